@@ -1,0 +1,1 @@
+"""HTML-CM objects: from documents, to facts, and back."""

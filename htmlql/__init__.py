@@ -1,0 +1,1 @@
+"""Query web pages as you read them."""

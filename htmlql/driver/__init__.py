@@ -1,0 +1,1 @@
+"""Runs a program: strata, rounds, fetching and regrouping, for every engine."""

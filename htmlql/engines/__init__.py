@@ -1,0 +1,1 @@
+"""Evaluators of one round of Datalog clauses."""

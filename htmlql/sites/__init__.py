@@ -1,0 +1,1 @@
+"""Wrappers and site maps, which both end as rules."""

@@ -1,0 +1,1 @@
+"""The command, the shell and the browser workbench."""

@@ -1,0 +1,1 @@
+"""Where pages come from: sources, fetching, the repository and forms."""

@@ -1,0 +1,1 @@
+"""HTML-QL text to one Datalog program."""

@@ -1,0 +1,1 @@
+"""One file for each pass; `translate.py` has their order."""
