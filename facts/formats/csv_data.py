@@ -1,0 +1,137 @@
+"""CSV and TSV, as spreadsheets save them and people type them, to a list of records."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from htmlql.facts.errors import PageError
+from htmlql.facts.formats.plain_text import tidy, unix_lines
+from htmlql.facts.limits import Limits
+from htmlql.facts.objects import Attributed, List
+
+SEPARATORS = "\t;,|"
+"""Of two that fit a file equally well the earlier wins, since commas are the likelier inside a value."""
+SAMPLE_ROWS = 100
+SAMPLE_SIZE = 200_000
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Without the empty cells at its end."""
+    fields: int
+    after_gap: bool
+
+
+def from_csv(text: str, usual_separator: str = ",", limits: Limits = Limits()) -> List:
+    """Raises `PageError`."""
+    text = unix_lines(text)
+    if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = _separator(text, usual_separator)
+    rows = list(_rows(text, separator))
+    if not rows:
+        return List()
+    header, *body = rows[_header_index(rows[:SAMPLE_ROWS]) :]
+    names = _names(header, body)
+    if len(names) * len(body) > limits.max_slots:
+        raise PageError(f"the table has more than {limits.max_slots} cells (--max-slots)")
+    padding = [""] * len(names)
+    return List([List(map(Attributed, names, row.cells + padding)) for row in body])
+
+
+def is_table(text: str) -> bool:
+    """Whether a text of unknown format has rows of equally many fields."""
+    return any(_fit(unix_lines(text[:SAMPLE_SIZE]), separator) == 1 for separator in SEPARATORS)
+
+
+def _rows(text: str, separator: str) -> Iterator[_Row]:
+    if csv.field_size_limit() < len(text):
+        csv.field_size_limit(len(text))
+    # In tab-separated files, a quotation mark is as often a part of the text as a mark around it.
+    literal = separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*+"[^\t\n"]*?[^\s"]', text)
+    reader = csv.reader(
+        io.StringIO(re.sub(rf'(?m)" ++(?={re.escape(separator)}|$)', '"', text)),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line, after_gap = 1, False
+    try:
+        for fields in reader:
+            cells = list(map(tidy, fields))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield _Row(line, cells, len(fields), after_gap)
+            line, after_gap = reader.line_num + 1, not cells
+    except csv.Error:
+        raise PageError(f"the row at line {line} has a quotation that does not end with its field") from None
+
+
+def _separator(text: str, usual: str) -> str:
+    fits = {separator: _fit(text[:SAMPLE_SIZE], separator) for separator in SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best] > 0.5 else usual
+
+
+def _fit(sample: str, separator: str) -> float:
+    """The share of rows that agree with the header on having several fields."""
+    rows: list[_Row] = []
+    with suppress(PageError):
+        rows.extend(islice(_rows(sample, separator), SAMPLE_ROWS))
+    if not rows:
+        return 0
+    start = _header_index(rows)
+    header = rows[start]
+    if header.fields < 2:
+        return 0
+    agreeing = sum(row.fields >= 2 and len(row.cells) <= header.fields for row in rows[start:])
+    if start and not header.after_gap and all(row.fields == 1 for row in rows[:start]):
+        # Either a title above a table, or the name of one column whose values hold this sign.
+        written = sample.split("\n")[header.line - 1]
+        in_values = f"{separator} " in written or re.search(r"\d,\d\d?\b", written) or start + 1 == len(rows)
+        if in_values and not rows[0].cells[0].startswith("#"):
+            return 0
+        return agreeing / (len(rows) - start + 0.1)
+    return agreeing / (len(rows) - start)
+
+
+def _header_index(rows: list[_Row]) -> int:
+    """Above the header may stand titles, comments, and narrower rows that an empty row sets apart."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    if not widths:
+        return next((index for index, row in enumerate(rows) if not row.cells[0].startswith("# ")), 0)
+    width = max(widths, key=lambda size: (widths[size], size))
+    full = next(index for index, row in enumerate(rows) if len(row.cells) >= width)
+    if rows[full].after_gap and full + 1 < len(rows):
+        return full
+    above = (len(row.cells) == 1 or row.cells[0].startswith("# ") for row in rows[:full])
+    return next((index for index, is_title in enumerate(above) if not is_title), full)
+
+
+def _names(header: _Row, body: list[_Row]) -> list[str]:
+    for row in body:
+        if len(row.cells) > header.fields:
+            raise PageError(
+                f"line {row.line} has {len(row.cells)} fields, but the header at line {header.line} has "
+                f"{header.fields}: put a value that holds the separator in double quotes"
+            )
+    width = max(len(row.cells) for row in [header, *body])
+    names = header.cells + [""] * (width - len(header.cells))
+    below = body[0].cells if body else []
+    if "" in names[1:] and len(below) == width and all(cell[:1].isalpha() for cell in below):
+        raise PageError(
+            f"either line {header.line} or line {body[0].line} could be the header: "
+            "name every column in the first, or remove it"
+        )
+    return [name or f"column {number}" for number, name in enumerate(names, 1)]
