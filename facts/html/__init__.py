@@ -1,1 +1,4 @@
 """HTML to HTML-CM."""
+
+CONVERTER_VERSION = 1
+"""Grows whenever a page may convert differently, so that stored objects are made again."""

@@ -1,0 +1,158 @@
+"""Tables without column headings: layout, infoboxes, and rows of labels and values."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from htmlql.facts.html.grid import HEADING, Cell, Grid, Row, look
+from htmlql.facts.html.nodes import IN_ROW
+from htmlql.facts.html.outline import (
+    LABELLED,
+    LONE,
+    RECORD,
+    Item,
+    Mark,
+    fold,
+    is_icon,
+    objects_of,
+    under,
+    value_of,
+)
+from htmlql.facts.objects import Attributed, Link, List, Object
+
+if TYPE_CHECKING:
+    from htmlql.facts.html.reader import Reader
+
+_TH = 16
+"""The dress of a `th`."""
+
+
+def read_rows(reader: Reader, grid: Grid) -> list[Item]:
+    repeated: dict[Cell, list[Item]] = {}
+    rows = [(row, _read_cells(reader, row, repeated)) for row in grid.rows]
+    filled = [items for _, cells in rows for items in cells if items]
+    if all(len(items) == 1 and type(items[0]) is Link for items in filled):
+        return [items[0] for items in filled]
+    read: list[Item] = []
+    section: Mark | None = None
+    held = read
+    for row, cells in rows:
+        label = _label(cells[0]) if cells else None
+        if label is not None and label.dress == _TH and (grid.is_across(row) or len(row) == 1):
+            if section is not None:
+                read.append(under(section.value, fold(held), section.joint))
+            section, held = label, []
+        else:
+            held += _row_items(reader, cells)
+    if section is not None:
+        read.append(under(section.value, fold(held), section.joint))
+    return read
+
+
+def _read_cells(reader: Reader, row: Row, repeated: dict[Cell, list[Item]]) -> list[list[Item]]:
+    """A name that spans rows belongs to each of them. Anything larger is layout, and counts once."""
+    cells = []
+    for cell in row:
+        if cell.rows == 1:
+            cells.append(_contents(reader, cell))
+        elif cell not in repeated:
+            items = _contents(reader, cell)
+            only = items[0] if len(items) == 1 else None
+            is_name = isinstance(only.label if isinstance(only, Link) else only, str)
+            label = _label(items)
+            repeated[cell] = items if is_name or (label is not None and not label.icons) else []
+            cells.append(items)
+        elif repeated[cell]:
+            cells.append(repeated[cell])
+    return cells
+
+
+def _contents(reader: Reader, cell: Cell) -> list[Item]:
+    if cell.is_th:
+        child = cell.node.first_child
+        if (child is not None and child.first_child is None and child.next is None) or look(
+            reader, cell
+        ) == HEADING:
+            name, joint = reader.title(cell.node)
+            return [] if name == "" else [name if is_icon(name) else Mark(LONE, name, _TH, joint)]
+    items = reader.contents(cell.node)
+    return fold(items) if len(items) > 1 else items
+
+
+def _label(items: list[Item]) -> Mark | None:
+    """The label that is all a cell holds."""
+    if len(items) == 1 and isinstance(items[0], Mark) and items[0].kind == LONE:
+        return items[0]
+    return None
+
+
+def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
+    filled = [index for index, items in enumerate(cells) if items]
+    if not filled:
+        return []
+    first = filled[0]
+    icons: list[Item] = []
+    if len(filled) > 2 and len(cells[first]) == 1 and is_icon(cells[first][0]) and _label(cells[filled[1]]):
+        icons, first = cells[first], filled[1]
+    label = _label(cells[first])
+    if label is None:
+        if len(filled) == 1:
+            return cells[first]
+        return _record(cells)
+    rest = [item for items in cells[first + 1 :] for item in items]
+    if label.dress != _TH and all(is_icon(item) for item in rest):
+        lone = Mark(LONE, label.value, label.dress, label.joint)
+        lone.icons = [*objects_of(icons), *label.icons, *objects_of(rest)]
+        lone.may_be_empty = label.may_be_empty
+        if first + 1 < len(cells):
+            lone.may_be_empty, lone.dress = True, label.dress | IN_ROW
+        reader.lone_labels += 1
+        return [lone]
+    return icons + _pairs(label, cells[first + 1 :])
+
+
+def _record(cells: list[list[Item]]) -> list[Item]:
+    values = [_cell_value(items) for items in cells]
+    first = next(items for items in cells if items)[0]
+    record = Mark(RECORD, List(values))
+    if isinstance(first, Mark):
+        record.rank = first.rank
+    return [record]
+
+
+def _pairs(label: Mark, cells: list[list[Item]]) -> list[Item]:
+    """`label => cells`, starting again at each further label like it that stands between values."""
+    pairs: list[Item] = []
+    held: list[list[Item]] = []
+    for index, items in enumerate(cells):
+        peer = _label(items)
+        alike = peer is not None and peer.dress == label.dress and peer.joint == label.joint
+        if peer is not None and alike and held and index + 1 < len(cells):
+            pairs += _pair(label, held)
+            label, held = peer, []
+        else:
+            held.append(items)
+    return pairs + _pair(label, held)
+
+
+def _pair(label: Mark, cells: list[list[Item]]) -> list[Item]:
+    filled = [items for items in cells if items]
+    value: Object
+    if len(filled) > 1 and (inner := _label(cells[0])) is not None and inner.dress == _TH:
+        value = Attributed(inner.value, _values(cells[1:]), inner.joint)
+    elif label.joint != " " or not filled:
+        # Beside `Price:` an empty cell is a spacer. Beside a row's heading it keeps the columns in step.
+        value = _values(filled)
+    else:
+        value = _values(cells)
+    return [*label.icons, Mark(LABELLED, Attributed(label.value, value, label.joint), label.dress | IN_ROW)]
+
+
+def _values(cells: list[list[Item]]) -> Object:
+    if len(cells) == 1:
+        return _cell_value(cells[0])
+    return List([_cell_value(items) for items in cells]) if cells else ""
+
+
+def _cell_value(items: list[Item]) -> Object:
+    return value_of(fold(items))

@@ -1,0 +1,154 @@
+"""A parsed page, and the ways to read it."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import Any, cast
+
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+from htmlql.facts.document import Focus, ReadSettings
+from htmlql.facts.errors import UsageError
+from htmlql.facts.html.controls import Controls
+from htmlql.facts.html.element import TEXT, Element
+from htmlql.facts.html.nesting import check_depth, check_nesting, too_deep
+from htmlql.facts.html.nodes import descendants
+from htmlql.facts.html.page import element_object, page_object
+from htmlql.facts.html.reader import Reader
+from htmlql.facts.objects import List, Object
+from htmlql.facts.urls import resolve
+
+_HARMLESS_TAGS = 12_000
+"""lexbor parses this many tags in under a second, however they nest."""
+_REFRESH = r"""(?is)\s*0*(?:0|\.)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
+
+
+class Markup:
+    def __init__(self, text: str, url: str | None, settings: ReadSettings) -> None:
+        self.text = text
+        self.url = url
+        self.settings = settings
+        self.limits = settings.limits
+        self._controls: dict[int | None, Controls] = {}
+        if settings.parser == "lexbor":
+            if len(text) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
+                check_nesting(text, self.limits)
+            self._tree = LexborHTMLParser(text)
+            self.root = cast(Element, self._tree.root)
+        elif settings.parser == "html5lib":
+            from htmlql.facts.html import soup
+
+            check_nesting(text, self.limits)
+            self.root = soup.parse(text)
+        else:
+            raise UsageError(f"unknown parser {settings.parser!r}: use lexbor or html5lib")
+
+    @property
+    def body(self) -> Element | None:
+        node = self.root.first_child
+        while node is not None and node.tag != "body":
+            node = node.next
+        return node
+
+    @cached_property
+    def base(self) -> str | None:
+        """The address that anchors are resolved against."""
+        for element in self.tagged("base"):
+            if (href := element.attributes.get("href")) is not None:
+                address = resolve(self.url, href)
+                if re.match(r"(?i)(?:https?|file|ftp):", address):
+                    return address
+                break
+        return self.url
+
+    def convert(self, focus: Focus | None = None) -> List:
+        """The page's object."""
+        try:
+            page = page_object(Reader(self))
+        except RecursionError:
+            raise too_deep(self.limits) from None
+        check_depth(page, self.limits)
+        return page
+
+    def content(self, element: Element) -> Object:
+        """One element or text node, converted alone."""
+        try:
+            value = element_object(self, element)
+        except RecursionError:
+            raise too_deep(self.limits) from None
+        if not isinstance(value, str):
+            check_depth(value, self.limits)
+        return value
+
+    def select(self, element: Element | None, css: str) -> list[Element]:
+        """The matches strictly inside `element`, or in the whole page, in document order."""
+        if element is not None and element.tag == TEXT:
+            return []
+        found: list[Element] = cast(Any, element or self.root).css(css)
+        if "," in css:
+            found = list({match.mem_id: match for match in found}.values())
+        if element is not None and found and found[0].mem_id == element.mem_id:
+            del found[0]
+        return found
+
+    def tagged(self, tag: str) -> list[Element]:
+        if self.settings.parser == "lexbor":
+            return cast("list[Element]", self._tree.tags(tag))
+        return self.select(None, tag)
+
+    def attribute(self, element: Element, name: str) -> str | None:
+        attributes = {} if element.tag == TEXT else element.attributes
+        if name not in attributes and (name := name.lower()) not in attributes:
+            return None
+        value = attributes[name] or ""
+        return resolve(self.base, value) if name in ("href", "src") else value
+
+    def jsonld(self, element: Element | None) -> list[Element]:
+        return self.select(element, 'script[type*="application/ld+json" i]')
+
+    def rank(self, element: Element) -> int:
+        """A number that grows in document order."""
+        return self._ranks.get(element.mem_id, 0)
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {node.mem_id: rank for rank, node in enumerate(descendants(self.root, seen_only=False), 1)}
+
+    def refresh(self) -> str | None:
+        """Where an immediate `meta` refresh leads."""
+        for meta in self.tagged("meta"):
+            attributes = meta.attributes
+            if "http-equiv" not in attributes or (attributes["http-equiv"] or "").lower() != "refresh":
+                continue
+            # A browser that runs scripts never sees a refresh inside `noscript`.
+            if meta.parent is not None and meta.parent.tag == "noscript":
+                continue
+            match = re.match(_REFRESH, attributes.get("content") or "")
+            target = match and (match[1] or match[2] or match[3] or "").strip()
+            return resolve(self.base, target) if target else None
+        return None
+
+    def controls(self, form: Element | None) -> Controls:
+        key = None if form is None else form.mem_id
+        if key not in self._controls:
+            self._controls[key] = Controls(self, form)
+        return self._controls[key]
+
+    def by_id(self, name: str) -> Element | None:
+        return self._ids.get(name)
+
+    @cached_property
+    def _ids(self) -> dict[str | None, Element]:
+        return {element.attributes["id"]: element for element in reversed(self.select(None, "[id]"))}
+
+
+def check_selector(css: str) -> str | None:
+    """What is wrong with a CSS selector, if anything."""
+    if "::" in re.sub(r""""[^"]*"|'[^']*'""", "", css):
+        return "a selector picks elements, so it cannot have `::`; for an attribute write `=> {@href => $X}`"
+    try:
+        LexborHTMLParser("").css(css)
+    except SelectolaxError:
+        return "this is not a CSS selector"
+    return None if css.strip() else "the selector is empty"

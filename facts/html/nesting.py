@@ -1,0 +1,79 @@
+"""Refusing markup and objects that nest too deeply."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from selectolax.lexbor import LexborHTMLParser
+
+from htmlql.facts.errors import PageError
+from htmlql.facts.limits import Limits
+from htmlql.facts.objects import Attributed, Link, List, Object
+
+_TAGS = r"<(/?)([a-zA-Z][^\s/>]*)"
+_NEVER_NEST = frozenset(
+    ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "wbr")
+    + ("a", "dd", "dt", "li", "option", "p", "td", "th", "tr")
+)
+
+
+def too_nested(limits: Limits) -> PageError:
+    return PageError(f"elements are nested more than {limits.max_nesting:,} deep (see --max-nesting)")
+
+
+def too_deep(limits: Limits) -> PageError:
+    return PageError(f"objects are nested more than {limits.max_depth:,} deep (see --max-depth)")
+
+
+def check_nesting(text: str, limits: Limits) -> None:
+    """Refuse deep markup before it is parsed, because parsers take time in the square of the depth.
+
+    Counting tags only raises a suspicion, since HTML closes many by itself. Parsing up to there settles it.
+    """
+    suspicious = limits.max_nesting
+    opened: list[str] = []
+    counts: Counter[str] = Counter()
+    for tag in re.finditer(_TAGS, text):
+        name = tag[2].lower()
+        if name in _NEVER_NEST:
+            continue
+        if not tag[1]:
+            opened.append(name)
+            counts[name] += 1
+            if len(opened) > suspicious:
+                if _depth_at_end(text[: tag.start()]) > limits.max_nesting:
+                    raise too_nested(limits)
+                suspicious *= 2
+        elif counts[name]:
+            while (closed := opened.pop()) != name:
+                counts[closed] -= 1
+            counts[name] -= 1
+
+
+def _depth_at_end(text: str) -> int:
+    node = LexborHTMLParser(text).root
+    depth = 0
+    while node is not None:
+        node = node.last_child
+        depth += 1
+    return depth
+
+
+def check_depth(value: Object, limits: Limits) -> None:
+    level = [value]
+    for _ in range(limits.max_depth):
+        inner: list[Object] = []
+        for member in level:
+            if isinstance(member, str):
+                continue
+            if isinstance(member, Attributed):
+                inner += (member.attribute, member.value)
+            elif isinstance(member, List):
+                inner += member
+            elif isinstance(member, Link):
+                inner.append(member.label)
+        if not inner:
+            return
+        level = inner
+    raise too_deep(limits)

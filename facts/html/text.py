@@ -1,0 +1,30 @@
+"""Text as a reader sees it."""
+
+from __future__ import annotations
+
+import re
+from unicodedata import normalize
+
+COLONS = (":", "：")
+
+_UNSEEN = re.compile("[\xad\u200b\ufeff]")
+
+
+def visible(text: str) -> str:
+    """In NFC, without soft hyphens and zero-width spaces."""
+    if "\xad" in text or "\u200b" in text or "\ufeff" in text:
+        text = _UNSEEN.sub("", text)
+    return normalize("NFC", text)
+
+
+def clean(text: str) -> str:
+    return " ".join((text if text.isascii() else visible(text)).split())
+
+
+def join_flowing(pieces: list[str]) -> str:
+    text = "".join(pieces)
+    return " ".join((text if text.isascii() else visible(text)).split())
+
+
+def join_preformatted(pieces: list[str]) -> str:
+    return visible("".join(pieces)).replace("\xa0", " ").strip()
