@@ -1,0 +1,91 @@
+"""Addresses in their one canonical spelling: a WHATWG URL with no fragment and no password."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import lru_cache
+from urllib.parse import quote_from_bytes, unquote, unquote_to_bytes, urlsplit
+
+# What a browser leaves unescaped in a path, so that a file's address equals the links to it.
+_PLAIN_IN_PATH = "/!$&'()*+,:;=@[]|~"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_SECRET_PARAMETER = re.compile(
+    r"(?i)([?&;][^=&;]*(?:pass(?:word|wd)?|pwd|secret|token|key|auth|signature|sig|session(?:id)?)=)([^&;#]+)"
+)
+
+
+def is_remote(address: str) -> bool:
+    return address.startswith(("http://", "https://"))
+
+
+def is_url(text: str) -> bool:
+    """Whether what a user typed is meant as a URL and not as a path."""
+    return text.lstrip()[:8].lower().startswith(("http://", "https://", "file:/"))
+
+
+def file_address(path: str) -> str:
+    """`path` is absolute and normalised."""
+    rooted = path if os.sep == "/" else "/" + path.replace(os.sep, "/")
+    return "file://" + quote_from_bytes(os.fsencode(rooted), _PLAIN_IN_PATH)
+
+
+def path_of(address: str) -> str:
+    rooted = os.fsdecode(unquote_to_bytes(address.removeprefix("file://")))
+    return rooted if os.sep == "/" else os.path.normpath(rooted[1:])
+
+
+def canonical(reference: str, base: str | None = None) -> str | None:
+    """None for what cannot be a page, such as `mailto:`."""
+    from ada_url import join_url, normalize_url
+
+    try:
+        url = (join_url(base, reference) if base else normalize_url(reference)).partition("#")[0]
+    except ValueError:
+        return None
+    if is_remote(url):
+        start = url.index("//") + 2
+        at = url.rfind("@", start, url.index("/", start))
+        return url if at < 0 else url[:start] + url[at + 1 :]
+    if url.startswith("file:///"):
+        path = path_of(url.partition("?")[0])
+        return None if "\0" in path else file_address(os.path.normpath(path))
+    return None
+
+
+def login_in(url: str) -> tuple[str, str] | None:
+    """The user and password written in a valid URL."""
+    from ada_url import URL
+
+    parsed = URL(url)
+    return (
+        (unquote(parsed.username), unquote(parsed.password)) if parsed.username or parsed.password else None
+    )
+
+
+def origin_of(address: str) -> str:
+    return address[: address.index("/", 8)]
+
+
+@lru_cache(maxsize=4096)
+def host_and_port(origin: str) -> tuple[str, int]:
+    parts = urlsplit(origin)
+    return parts.hostname or "", parts.port or _DEFAULT_PORTS[parts.scheme]
+
+
+def site_of(address: str) -> str:
+    """The host, with its port unless that is the scheme's own: `http` and `https` are one site."""
+    return origin_of(address).partition("//")[2]
+
+
+def secrets_in(address: str) -> list[str]:
+    return [found[2] for found in _SECRET_PARAMETER.finditer(address)]
+
+
+def shown(address: str) -> str:
+    """An address as messages give it: a file by its path, a URL without its secrets."""
+    if address.startswith("file:///"):
+        address = path_of(address).removeprefix(os.path.join(os.getcwd(), ""))
+    else:
+        address = _SECRET_PARAMETER.sub(r"\1***", re.sub(r"(?<=//)[^/]*@", "", address, count=1))
+    return "".join(letter if letter.isprintable() else "?" for letter in address)

@@ -1,0 +1,200 @@
+"""One run's pages from the network: each fetched once, through its redirects, within the run's bounds."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from htmlql.facts.reading import has_structure
+from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.client import Client
+from htmlql.web.downloader import Downloader
+from htmlql.web.lanes import concurrently
+from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
+from htmlql.web.outcome import MAX_REDIRECTS, NO_STRUCTURE, REDIRECTS, Outcome, unsuccessful
+from htmlql.web.robots import Robots
+from htmlql.web.scope import Scope
+from htmlql.web.spool import Spool
+from htmlql.web.summary import Summary
+
+if TYPE_CHECKING:
+    from htmlql.web.rendering import Renderer
+
+SUBMISSION = "htmlql-reply"
+"""The query parameter that marks an address as standing for the reply to a form."""
+
+
+class Crawler:
+    def __init__(self, client: Client, scope: Scope, summary: Summary, copying: bool) -> None:
+        self.client = client
+        self._scope = scope
+        self._summary = summary
+        self._wanted: Wanted = any_body if copying else has_structure
+        self._downloader = Downloader(client, scope)
+        self._robots = Robots(client, self._downloader)
+        self._spool = Spool()
+        self._renderer: Renderer | None = None
+        self._pages: dict[str, Outcome] = {}
+        self._hops: dict[str, Outcome] = {}
+        self._in_flight: dict[str, threading.Lock] = {}
+        self._charged: set[str] = set()
+        self._abandoned = False
+
+    def close(self, *, interrupted: bool) -> None:
+        try:
+            self._downloader.close(finished=not (interrupted or self._abandoned))
+        finally:
+            if self._renderer:
+                self._renderer.close()
+            self._spool.close()
+            if self.client.recorder:
+                self.client.recorder.publish()
+
+    def fetch(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        limits = self.client.limits
+        for place, (address, outcome) in enumerate(self._outcomes(addresses), 1):
+            self._abandoned = place < len(addresses)
+            if outcome.content and self.client.settings.render:
+                outcome = self._pages[address] = self.rendered(address, outcome)
+            yield address, outcome._replace(content=outcome.content and outcome.content.load(limits))
+        self._abandoned = False
+        if self.client.replies and (trouble := self.client.replies.database.trouble):
+            self._summary.warn(
+                f"pages are not being stored in {self.client.replies.database.path}: {trouble}"
+            )
+
+    def _outcomes(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        new = []
+        for address in addresses:
+            if known := self._pages.get(address) or self.client.submitted.get(address):
+                yield address, known
+            else:
+                new.append(address)
+        start = 0
+        while start < len(new):
+            # No more at once than the limit has room for, so that no race decides which pages are left out.
+            room = self.client.limits.max_pages - len(self._charged)
+            batch = new[start : start + room] if room > 0 else new[start:]
+            start += len(batch)
+            yield from concurrently(self._page, batch, lambda origin: self.client.host(origin).connections)
+
+    def _page(self, address: str) -> Outcome:
+        if f"{SUBMISSION}=" in address:
+            outcome = Outcome("failed", None, "it stands for the reply to a form that another session sent")
+        else:
+            permit = self._permit(address)
+            outcome = self._follow(Request(address), lambda request, again: self._hop(request, permit, again))
+        self._pages[address] = outcome
+        return outcome
+
+    def live_page(self, address: str, *, by_hand: bool) -> Outcome:
+        """A page as the server gives it now, since a stored form has a stale token and no cookie."""
+        known = self._pages.get(address) or self.client.submitted.get(address)
+        if known is None or (known.fate == "cached" and not self.client.settings.offline):
+            known = self._pages[address] = self.send(Request(address), address, self._spool, by_hand=by_hand)
+        if known.content and self.client.settings.render:
+            known = self._pages[address] = self.rendered(address, known)
+        return known
+
+    def send(self, request: Request, address: str, spool: Spool, *, by_hand: bool) -> Outcome:
+        """Neither stored nor shared with other pages: where a form leads may depend on what was sent.
+
+        What a user does `by_hand`, such as logging in, is not crawling, so robots.txt does not apply.
+        """
+        permit = (lambda url: None) if by_hand else self._permit(address)
+
+        def hop(step: Request, again: bool) -> Outcome:
+            name = address if step is request else step.url
+            return self._exchange(step, name, permit, spool, live=True)
+
+        return self._follow(request, hop)
+
+    def resource(self, request: Request) -> Outcome:
+        """A script or data that a page being rendered asks for."""
+
+        def hop(step: Request, again: bool) -> Outcome:
+            if step.method == "GET" and not again and (known := self._hops.get(step.url)) and known.content:
+                return known
+            outcome = self._exchange(step, step.url, self._robots.check, self._spool, wanted=any_body)
+            if step.method == "GET" and outcome.content:
+                self._hops[step.url] = outcome
+            return outcome
+
+        return self._follow(request, hop)
+
+    def _permit(self, address: str) -> Callable[[str], None]:
+        def permit(url: str) -> None:
+            self._robots.check(url)
+            limit = self.client.limits.max_pages
+            if address not in self._charged and not self.client.settings.offline:
+                if len(self._charged) >= limit:
+                    raise failure(f"not fetched, since the run has reached --max-pages {limit}")
+                self._charged.add(address)
+
+        return permit
+
+    def _follow(self, request: Request, hop: Callable[[Request, bool], Outcome]) -> Outcome:
+        passed: list[str] = []
+        outcome = Outcome("skipped")
+        while len(passed) <= MAX_REDIRECTS:
+            refusal = self._scope.refusal(request.url) if is_remote(request.url) else "out of scope"
+            if refusal:
+                detour = f" (it redirects to {shown(request.url)})" if passed else ""
+                return Outcome("skipped", outcome.status, refusal + (detour if ":" in refusal else ""))
+            # A site that sets a cookie and sends us back answers differently the second time.
+            outcome = hop(request, request.url in passed)
+            if outcome.location is None:
+                return (
+                    outcome
+                )
+            passed.append(request.url)
+            keeps_method = outcome.status in (307, 308)
+            request = request._replace(url=outcome.location) if keeps_method else Request(outcome.location)
+        return Outcome("failed", None, "its redirects never end")
+
+    def _hop(self, request: Request, permit: Callable[[str], None], again: bool) -> Outcome:
+        """Once in a run, even if many addresses redirect to this one."""
+        url = request.url
+        with self._in_flight.setdefault(url, threading.Lock()):
+            if again or url not in self._hops:
+                self._hops[url] = self._exchange(request, url, permit, self._spool, live=again)
+            return self._hops[url]
+
+    def _exchange(
+        self,
+        request: Request,
+        name: str,
+        permit: Callable[[str], None],
+        spool: Spool,
+        *,
+        live: bool = False,
+        wanted: Wanted | None = None,
+    ) -> Outcome:
+        try:
+            response, cached = self._downloader.get(request, wanted or self._wanted, permit, live=live)
+        except NoResponseError as error:
+            return error.outcome
+        if self.client.recorder:
+            self.client.recorder.write(request._replace(url=name), response)
+        outcome = _outcome(response, request.url, spool)
+        return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
+
+    def rendered(self, address: str, outcome: Outcome) -> Outcome:
+        from htmlql.web.rendering import Renderer
+
+        self._renderer = self._renderer or Renderer(self, self._scope, self._summary, self._spool)
+        return self._renderer.render(address, outcome)
+
+
+def _outcome(response: Response, url: str, spool: Spool) -> Outcome:
+    status, body = response.status, response.body
+    if status in REDIRECTS and response.location:
+        if target := canonical(response.location, url):
+            return Outcome("fetched", status, location=target)
+        return Outcome("skipped", status, "out of scope: it redirects to something that is not a page")
+    if not 200 <= status < 300:
+        return unsuccessful(status)
+    if body is None:
+        return Outcome("skipped", status, NO_STRUCTURE)
+    return Outcome("fetched", status, content=spool.keep(body, url, response.content_type), size=len(body))

@@ -1,0 +1,1 @@
+"""Filling in and sending forms as a browser does."""

@@ -1,0 +1,92 @@
+"""Who a request says we are, and so who else may be served its reply."""
+
+from __future__ import annotations
+
+import os
+import threading
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+from importlib import metadata
+
+from htmlql.web.addresses import login_in, origin_of, secrets_in
+
+PRODUCT = "htmlql"
+_HARMLESS = frozenset({"User-Agent", "Accept", "Accept-Language", "Accept-Encoding", "Cache-Control"})
+_ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+
+class Identity:
+    def __init__(self, headers: Mapping[str, str]) -> None:
+        # http.client writes headers as Latin-1, so this sends other letters as UTF-8.
+        given = {name.title(): value.strip().encode().decode("latin-1") for name, value in headers.items()}
+        self.user_agent = given.get("User-Agent") or f"{PRODUCT}/{metadata.version(PRODUCT)}"
+        self.secrets: set[str] = set()
+        """What the user told us in confidence, to be kept out of archives."""
+        self.posts = 0
+        self._public = {"Accept": _ACCEPT, "User-Agent": self.user_agent}
+        self._public |= {name: value for name, value in given.items() if name in _HARMLESS}
+        self._private = {name: value for name, value in given.items() if name not in _HARMLESS}
+        self._given = given
+        self._trusted: dict[str, dict[str, str]] = {}
+        self._trail = ""
+        self._entries: set[str] = set()
+        self._only_us = os.urandom(16).hex()
+        self._lock = threading.Lock()
+        for name, value in self._private.items():
+            if name not in ("Referer", "Origin", "Host", "X-Requested-With"):
+                self.secrets |= {value, value.rpartition(" ")[2].rpartition("=")[2]} - {""}
+
+    def trust(self, urls: Mapping[str, str]) -> None:
+        """The user named these URLs, each given as written and as an address."""
+        with self._lock:
+            for written, address in urls.items():
+                self.secrets |= set(secrets_in(address))
+                origin = origin_of(address)
+                headers = self._trusted.get(origin) or self._public | self._private
+                if "@" in written and (login := login_in(written)):
+                    basic = b64encode(":".join(login).encode()).decode()
+                    headers = headers | {"Authorization": f"Basic {basic}"}
+                    self.secrets |= {basic, login[1] or login[0]}
+                # A site may move us up to https with our credentials, but never down from it.
+                self._trusted[origin] = self._trusted[origin.replace("http:", "https:", 1)] = headers
+            self._entries.update(urls)
+            self._trail = digest(*sorted(self._entries))
+
+    def trusts(self, url: str) -> bool:
+        return origin_of(url) in self._trusted
+
+    def headers_for(self, url: str, cookie: str) -> dict[str, str]:
+        headers = dict(self._trusted.get(origin_of(url), self._public))
+        if cookie:
+            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), cookie]))
+        return headers
+
+    def headers_beside_session(self, url: str, session_agent: str) -> dict[str, str]:
+        """What to add to the caller's own session, whose choices otherwise stand."""
+        headers = self.headers_for(url, "")
+        if "Accept" not in self._given:
+            del headers["Accept"]
+        if "User-Agent" not in self._given and not session_agent.startswith("python-requests"):
+            del headers["User-Agent"]
+        return headers
+
+    def audience(self, url: str, cookie: str, session: str | None = "") -> str:
+        """Equal for two requests only if either may be served the other's reply.
+
+        After a form, or in the caller's `session`, cookies may be a login and count by their values.
+        Cookies picked up by merely following links differ on every run, so they count by the addresses
+        that the user started from: a secret link that logs one in is among those.
+        """
+        headers = self.headers_for(url, "")
+        if "User-Agent" not in self._given:
+            del headers["User-Agent"]
+        if cookie and (self.posts or session != ""):
+            cookie = f"{self.posts} {cookie}"
+        elif cookie:
+            cookie = self._trail
+        return digest(repr(sorted(headers.items())), cookie, self._only_us if session is None else session)
+
+
+def digest(*texts: str) -> str:
+    return sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""The page repository: replies and converted objects in one SQLite file."""

@@ -1,0 +1,115 @@
+"""Where a run may go: the hosts and folders that the user named, and what `--allow` adds."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from htmlql.facts.errors import UsageError
+from htmlql.web.addresses import canonical, host_and_port, is_remote, is_url, origin_of, path_of, site_of
+from htmlql.web.settings import WebSettings
+
+T = TypeVar("T")
+
+DENIED = "denied: it matches --deny"
+_HOST = r"(?P<wild>\*\.)?(?P<host>\[[0-9a-fA-F:.]+\]|\w[\w.-]*)(?::(?P<port>\d+))?(?P<path>/.*)?"
+
+
+class Scope:
+    def __init__(self, settings: WebSettings) -> None:
+        self.named: set[str] = set()
+        """The addresses that the user wrote out. Missing one of these is never an answer."""
+        self.urls: dict[str, str] = {}
+        """The named URLs as written, passwords included, each with its address."""
+        self._sites: set[str] = set()
+        self._hosts: set[tuple[str, int | None]] = set()
+        self._domains: set[tuple[str, int | None]] = set()
+        self._prefixes: list[str] = []
+        self._everywhere = False
+        self._folders: dict[str, str] = {}
+        self._denied = [_compiled(pattern) for pattern in _several(settings.deny)]
+        for entry in _several(settings.allow):
+            self._allow(os.fspath(entry))
+
+    def name_url(self, written: str, address: str) -> None:
+        self.named.add(address)
+        self.urls[written] = address
+        self._sites.add(site_of(address))
+
+    def add_folder(self, folder: str) -> None:
+        if folder not in self._folders:
+            self._folders[folder] = os.path.join(os.path.realpath(folder), "")
+
+    def _allow(self, entry: str) -> None:
+        if entry == "*":
+            self._everywhere = True
+            return
+        address = canonical(entry) if is_url(entry) else None
+        if address and is_remote(address):
+            self._prefixes.append(address)
+            return
+        path = path_of(address) if address else os.path.expanduser(entry)
+        if is_folder := os.path.isdir(path):
+            self.add_folder(os.path.abspath(path))
+        # The folder that mirrors a site often has the site's name, so an entry may be both.
+        if not self._allow_host(entry) and not is_folder:
+            raise UsageError(f"--allow {entry}: this is not a host, a URL prefix or a folder that exists")
+
+    def _allow_host(self, entry: str) -> bool:
+        parts = re.fullmatch(_HOST, entry)
+        address = parts and canonical("http://" + entry.removeprefix("*."))
+        if not parts or not address or (parts["wild"] and parts["path"]):
+            return False
+        host = host_and_port(origin_of(address))[0]
+        port = int(parts["port"]) if parts["port"] else None
+        if parts["path"]:
+            self._prefixes += [address, "https" + address.removeprefix("http")]
+        else:
+            (self._domains if parts["wild"] else self._hosts).add((host, port))
+        return True
+
+    def denies(self, address: str) -> bool:
+        return address not in self.named and any(pattern.search(address) for pattern in self._denied)
+
+    def refusal(self, address: str) -> str | None:
+        """Why a run may not go to this address."""
+        if address in self.named:
+            return None
+        if self.denies(address):
+            return DENIED
+        if is_remote(address):
+            if self._everywhere or self.names_host(address) or self._in_domains(address):
+                return None
+            return f"out of scope: add --allow {site_of(address)}"
+        # By the real path, so that a symbolic link in a downloaded site does not lead out of it.
+        path = os.path.join(os.path.realpath(path_of(address)), "")
+        if path.startswith(tuple(self._folders.values())):
+            return None
+        return f"out of scope: add --allow {os.path.dirname(path[:-1])}"
+
+    def names_host(self, address: str) -> bool:
+        """Whether the user spelled this host out, rather than letting it in by a wildcard."""
+        if site_of(address) in self._sites or address.startswith(tuple(self._prefixes)):
+            return True
+        host, port = host_and_port(origin_of(address))
+        return (host, None) in self._hosts or (host, port) in self._hosts
+
+    def _in_domains(self, address: str) -> bool:
+        host, port = host_and_port(origin_of(address))
+        return any(
+            f".{host}".endswith(f".{domain}") and only in (None, port) for domain, only in self._domains
+        )
+
+
+def _several(given: Sequence[T] | T) -> Sequence[T]:
+    """One text where a list was expected is not a list of letters."""
+    return given if isinstance(given, Sequence) and not isinstance(given, str) else [given]  # type: ignore[list-item]
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise UsageError(f"--deny {pattern}: this is not a regular expression: {error}") from None

@@ -1,0 +1,57 @@
+"""Bodies kept on disk, so that memory follows the answer and not the crawl."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from htmlql.facts.document import Document
+from htmlql.facts.errors import SourceError
+from htmlql.facts.limits import Limits
+
+_KEPT_IN_MEMORY = 4_000_000
+
+
+class Spool:
+    """The file has no name, so nothing is left behind even by `kill -9`."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+        self._lock = threading.Lock()
+
+    def keep(self, body: bytes, url: str, content_type: str) -> Spooled:
+        try:
+            with self._lock:
+                offset = self._file.seek(0, os.SEEK_END)
+                self._file.write(body)
+                self._file.flush()
+        except OSError as error:
+            raise SourceError(
+                f"cannot keep fetched pages in the temporary folder: {error.strerror}; set TMPDIR to another"
+            ) from None
+        return Spooled(self, offset, len(body), url, content_type)
+
+    def read(self, offset: int, size: int) -> bytes:
+        with self._lock:
+            self._file.seek(offset)
+            return self._file.read(size)
+
+    def close(self) -> None:
+        with self._lock, suppress(OSError):
+            self._file.close()
+
+
+class Spooled(NamedTuple):
+    """It loads only in this process, so workers get the document itself."""
+
+    spool: Spool
+    offset: int
+    size: int
+    url: str
+    content_type: str
+
+    def load(self, limits: Limits) -> Document:
+        return Document(self.spool.read(self.offset, self.size), self.url, self.content_type)

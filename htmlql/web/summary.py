@@ -1,0 +1,96 @@
+"""What became of each page of a run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Literal, TypeAlias
+
+from htmlql.web.addresses import shown
+
+Fate: TypeAlias = Literal["local", "fetched", "cached", "skipped", "failed"]
+
+_LISTED = 20
+
+
+class Summary:
+    """Each address counts once. `str()` is the closing line of a run."""
+
+    def __init__(self) -> None:
+        self.skips: dict[str, str] = {}
+        """Addresses that are definitely no page for this run, with the reason."""
+        self.failures: dict[str, str] = {}
+        """Addresses that were needed and could not be read, with the reason."""
+        self.warnings: list[str] = []
+        """Trouble that leaves the answer complete, such as a repository that cannot be written."""
+        self._fates: dict[str, Fate] = {}
+        self._counts: Counter[Fate] = Counter()
+
+    def count(self, address: str, fate: Fate, reason: str = "") -> None:
+        """A page that was read may still be skipped or fail, and one that failed stays failed."""
+        earlier = self._fates.get(address)
+        if earlier is not None:
+            if earlier in (fate, "failed") or fate not in ("skipped", "failed"):
+                return
+            self._counts[earlier] -= 1
+            self.skips.pop(address, None)
+        self._fates[address] = fate
+        self._counts[fate] += 1
+        if fate == "skipped":
+            self.skips[address] = reason
+        elif fate == "failed":
+            self.failures[address] = reason
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    @property
+    def local(self) -> int:
+        return self._counts["local"]
+
+    @property
+    def fetched(self) -> int:
+        return self._counts["fetched"]
+
+    @property
+    def cached(self) -> int:
+        return self._counts["cached"]
+
+    @property
+    def skipped(self) -> int:
+        return self._counts["skipped"]
+
+    @property
+    def failed(self) -> int:
+        return self._counts["failed"]
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the run is incomplete: every failure, or for very many, the first of each kind and a count."""
+        ordered = sorted(self.failures.items())
+        if len(ordered) <= _LISTED:
+            return [f"{shown(address)}: {reason}" for address, reason in ordered]
+        alike: dict[str, list[str]] = {}
+        for address, reason in ordered:
+            alike.setdefault(reason, []).append(address)
+        kinds = sorted(alike.items(), key=lambda kind: -len(kind[1]))
+        lines = [
+            f"{shown(first)}{f' and {len(others):,} more' if others else ''}: {reason}"
+            for reason, (first, *others) in kinds[:_LISTED]
+        ]
+        if rest := sum(len(addresses) for _, addresses in kinds[_LISTED:]):
+            lines.append(f"{rest:,} more pages failed")
+        return lines
+
+    def __str__(self) -> str:
+        parts = [f"{self.local:,} local"] if self.local else []
+        parts += [f"{self.fetched:,} fetched", f"{self.cached:,} cached", f"{self.skipped:,} skipped"]
+        # A reason's details follow a colon.
+        reasons = Counter(reason.partition(":")[0] for reason in self.skips.values())
+        if reasons:
+            commonest = sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))[:6]
+            parts[-1] += f" ({', '.join(f'{count:,} {reason}' for reason, count in commonest)})"
+        return f"pages: {', '.join(parts)}, {self.failed:,} failed"
+
+    def __repr__(self) -> str:
+        return f"<Summary of {self}>"
