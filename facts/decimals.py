@@ -10,7 +10,7 @@ from htmlql.facts.objects import Number, Object
 MAX_DIGITS = 1000
 """On either side of the point. Numbers are written in full, so `1e999999999` must not become one."""
 
-PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 
 
 def as_number(value: Decimal | int | str) -> Number:

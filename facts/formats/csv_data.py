@@ -40,7 +40,7 @@ def from_csv(text: str, usual_separator: str = ",", limits: Limits = Limits()) -
     rows = list(_rows(text, separator))
     if not rows:
         return List()
-    header, *body = rows[_header_index(rows[:SAMPLE_ROWS]) :]
+    header, *body = rows[_header_index(rows[:SAMPLE_ROWS], text[:SAMPLE_SIZE], separator) :]
     names = _names(header, body)
     if len(names) * len(body) > limits.max_slots:
         raise PageError(f"the table has more than {limits.max_slots} cells (--max-slots)")
@@ -91,22 +91,23 @@ def _fit(sample: str, separator: str) -> float:
         rows.extend(islice(_rows(sample, separator), SAMPLE_ROWS))
     if not rows:
         return 0
-    start = _header_index(rows)
-    header = rows[start]
-    if header.fields < 2:
-        return 0
-    agreeing = sum(row.fields >= 2 and len(row.cells) <= header.fields for row in rows[start:])
-    if start and not header.after_gap and all(row.fields == 1 for row in rows[:start]):
-        # Either a title above a table, or the name of one column whose values hold this sign.
-        written = sample.split("\n")[header.line - 1]
-        in_values = f"{separator} " in written or re.search(r"\d,\d\d?\b", written) or start + 1 == len(rows)
-        if in_values and not rows[0].cells[0].startswith("#"):
-            return 0
-        return agreeing / (len(rows) - start + 0.1)
-    return agreeing / (len(rows) - start)
+    rows = rows[_header_index(rows, sample, separator) :]
+    fields = rows[0].fields
+    return sum(row.fields >= 2 and len(row.cells) <= fields for row in rows) / len(rows) if fields > 1 else 0
 
 
-def _header_index(rows: list[_Row]) -> int:
+def _header_index(rows: list[_Row], sample: str, separator: str) -> int:
+    start = _title_count(rows)
+    if not start or rows[start].after_gap or rows[0].fields > 1 or rows[0].cells[0].startswith("#"):
+        return start
+    # Either a bare title above a table, or the name of one column whose values hold the separator.
+    written = "".join(sample.split("\n")[rows[start].line - 1 :][:1])
+    like_a_value = f"{separator} " in written or re.search(r"\d,\d\d?\b", written)
+    below = [row.fields > 1 for row in rows[start + 1 :]]
+    return 0 if like_a_value or sum(below) * 2 <= len(below) else start
+
+
+def _title_count(rows: list[_Row]) -> int:
     """Above the header may stand titles, comments, and narrower rows that an empty row sets apart."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     if not widths:

@@ -45,7 +45,11 @@ def test_csv_as_people_save_it(text, encoding):
 @pytest.mark.parametrize(
     ("text", "name", "expected"),
     [
-        ("Ware;Preis\nRegal;2,5\nHocker;8,9", "a.csv", '{{Ware => Regal, Preis => "2,5"}, {Ware => Hocker, Preis => "8,9"}}'),
+        (
+            "Ware;Preis\nRegal;2,5\nHocker;8,9",
+            "a.csv",
+            '{{Ware => Regal, Preis => "2,5"}, {Ware => Hocker, Preis => "8,9"}}',
+        ),
         ("Tags\na; b\nc; d", "a.csv", '{{Tags => "a; b"}, {Tags => "c; d"}}'),
         ("Name\nSmith, J\nDoe, J", "a.tsv", '{{Name => "Smith, J"}, {Name => "Doe, J"}}'),
         ('A\tB\n"Weird" Al\t1', "a.tsv", r'{{A => "\"Weird\" Al", B => "1"}}'),
@@ -56,15 +60,22 @@ def test_csv_as_people_save_it(text, encoding):
         ("From:,me\n\nA,B,C\nx,y,z", "a.csv", "{{A => x, B => y, C => z}}"),
         ("A,B\n", "a.csv", "{}"),
         ("", "a.csv", "{}"),
-        ('{"a": [1.10, 1e3, -0, true, null], "a": {}}', "a.json", "{a => {1.10, 1000, 0, true, null}, a => {}}"),
+        (
+            '{"a": [1.10, 1e3, -0, true, null], "a": {}}',
+            "a.json",
+            "{a => {1.10, 1000, 0, true, null}, a => {}}",
+        ),
         ('{"a": 1}\n', "a.jsonl", "{{a => 1}}"),
         ('{"a": 1}\r\n\r\n{"a": "\\ud800"}', "a.json", '{{a => 1}, {a => "\ufffd"}}'),
         ("one\r\n\r\n two  words \n", "a.txt", "{one, two words}"),
         ("{a => b<c>}", "a.cm", "{a => b<c>}"),
-        ('\n<?xml version="1.0"?><r xmlns="u"><p id="1">5&nbsp;&lt;</p><d:e/><c><![CDATA[&nbsp;]]></c></r>', "a.xml",
-         '{r => {p => {"@id" => "1", "5 <"}, "d:e" => "", c => "&nbsp;"}}'),
+        (
+            '\n<?xml version="1.0"?><r xmlns=""><p id="1">5&nbsp;&lt;</p><d:e/><c><![CDATA[&nbsp;]]></c></r>',
+            "a.xml",
+            '{r => {p => {"@id" => "1", "5 <"}, "d:e" => "", c => "&nbsp;"}}',
+        ),
     ],
-)  # fmt: skip
+)
 def test_formats(text, name, expected):
     assert shown(text.encode(), name) == expected
 

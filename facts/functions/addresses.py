@@ -1,0 +1,32 @@
+"""The parts of a URL, or of a link's anchor."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from htmlql.facts.functions.function import NotComputable
+from htmlql.facts.objects import Link, Object, text_of
+
+if TYPE_CHECKING:
+    from urllib.parse import SplitResult
+
+
+def host(address: Object) -> str:
+    return _parts(address).hostname or ""
+
+
+def path(address: Object) -> str:
+    return _parts(address).path
+
+
+def fragment(address: Object) -> str:
+    return _parts(address).fragment
+
+
+def _parts(address: Object) -> SplitResult:
+    from urllib.parse import urlsplit
+
+    try:
+        return urlsplit(address.url if isinstance(address, Link) else text_of(address))
+    except ValueError:
+        raise NotComputable("it is not a URL") from None
