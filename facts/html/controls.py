@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.labels import is_short
@@ -73,7 +74,7 @@ class Controls:
         """By the group's first member."""
         self.taken: set[int] = set()
         """The text nodes that the labels came from."""
-        self._markup = markup
+        self._markup = proxy(markup)  # A cycle would keep each parsed page alive until a collection.
         found = markup.select(form, "input, select, textarea")
         if form is None:
             found = [control for control in found if owner(control) is None]

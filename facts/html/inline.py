@@ -41,7 +41,8 @@ def read_link(reader: Reader, node: Element, attributes: Attributes) -> None:
         dress, space_before, space_after = 0, text[:1].isspace(), text[-1:].isspace()
     else:
         outer = reader.pieces, reader.dresses
-        pieces, dresses = reader.pieces, reader.dresses = [], {}
+        reader.pieces, reader.dresses = [], {}
+        pieces, dresses = reader.pieces, reader.dresses
         start = len(reader.items)
         reader.walk(child)
         if len(reader.items) > start:
@@ -111,7 +112,7 @@ def media_link(reader: Reader, node: Element, attributes: Attributes) -> Object:
     elif tag in ("frame", "iframe"):
         name = attributes.get("name")
     else:
-        name = attributes.get("alt")
+        name = None if tag in ("video", "audio") else attributes.get("alt")
         source = source or attributes.get("data") or attributes.get("code") or _first_source(node)
     label = reader.sourced(clean(name or ""), node)
     return Link(label, reader.sourced(resolve(reader.markup.base, source), node)) if source else label

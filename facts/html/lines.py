@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, cast
 
 from htmlql.facts.html.text import COLONS
-from htmlql.facts.objects import Attributed, Line, Link, Object, line, text_of
+from htmlql.facts.objects import Attributed, Line, Link, List, Object, line, text_of
 
 Piece: TypeAlias = str | Link | Attributed
 """The raw text of one node, a link, or a picture."""
@@ -42,9 +42,10 @@ def line_object(pieces: Sequence[Piece], join: Join) -> Object:
 
 def _shown(piece: Link | Attributed) -> str:
     """A picture's alt is not part of the word next to it."""
-    if isinstance(piece, Link) and not isinstance(piece.label, Attributed):
-        return text_of(piece.label)
-    text = text_of(piece)
+    if isinstance(piece, Link):
+        return _shown(piece.label) if isinstance(piece.label, Attributed) else text_of(piece.label)
+    # The fields of a control are not words on the page.
+    text = " " if isinstance(piece.value, List) else text_of(piece)
     return text and f" {text} "
 
 

@@ -12,9 +12,10 @@ from htmlql.facts.document import Focus, ReadSettings
 from htmlql.facts.errors import UsageError
 from htmlql.facts.html.controls import Controls
 from htmlql.facts.html.element import TEXT, Element
+from htmlql.facts.html.focus import focused_object
 from htmlql.facts.html.nesting import check_depth, check_nesting, too_deep
 from htmlql.facts.html.nodes import descendants
-from htmlql.facts.html.page import element_object, page_object
+from htmlql.facts.html.page import element_object, only_text, page_object
 from htmlql.facts.html.reader import Reader
 from htmlql.facts.objects import List, Object
 from htmlql.facts.urls import resolve
@@ -65,7 +66,10 @@ class Markup:
     def convert(self, focus: Focus | None = None) -> List:
         """The page's object."""
         try:
-            page = page_object(Reader(self))
+            # The shortcut leans on lexbor's searches, and beside html5lib's parse it would save nothing.
+            page = focused_object(self, focus) if focus and self.settings.parser == "lexbor" else None
+            if page is None:
+                page = page_object(Reader(self))
         except RecursionError:
             raise too_deep(self.limits) from None
         check_depth(page, self.limits)
@@ -73,12 +77,13 @@ class Markup:
 
     def content(self, element: Element) -> Object:
         """One element or text node, converted alone."""
+        if (text := only_text(element)) is not None:
+            return text
         try:
-            value = element_object(self, element)
+            value = element_object(Reader(self), element)
         except RecursionError:
             raise too_deep(self.limits) from None
-        if not isinstance(value, str):
-            check_depth(value, self.limits)
+        check_depth(value, self.limits)
         return value
 
     def select(self, element: Element | None, css: str) -> list[Element]:

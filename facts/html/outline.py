@@ -89,10 +89,10 @@ def fold(items: list[Item]) -> list[Item]:
 
 def as_record(items: list[Item]) -> list[Item]:
     """The one item, if any, that a list item, an article or a card becomes."""
+    first = items[0] if items else None
+    if isinstance(first, Mark) and first.kind == LEAD:
+        return [under(first.value, fold(items[1:]), first.joint)]
     if len(items) > 1:
-        first = items[0]
-        if isinstance(first, Mark) and first.kind == LEAD:
-            return [under(first.value, fold(items[1:]), first.joint)]
         items = fold(items)
     if len(items) > 1:
         first = items[0]

@@ -11,6 +11,7 @@ from htmlql.facts.html.forms import control_object
 from htmlql.facts.html.nodes import (
     CONTROL,
     HEADING,
+    INLINE,
     KINDS,
     PREFORMATTED,
     TABLE,
@@ -47,18 +48,26 @@ def title_of(reader: Reader) -> list[Object]:
     return []
 
 
-def element_object(markup: Markup, element: Element) -> Object:
+def only_text(element: Element) -> str | None:
+    """The object of a text node, or of a plain element that holds just one. Most that are selected do."""
     tag = element.tag
     if tag == TEXT:
         return clean(element.text_content or "")
-    if tag == "script":
-        return _script(markup, element)
-    kind = KINDS.get(tag)
     child = element.first_child
-    is_text = child is not None and child.next is None and child.tag == TEXT
-    if is_text and (kind is None or kind == UNSEEN or kind <= HEADING):
-        return clean(element.text())
-    reader = Reader(markup)
+    if child is None or child.next is not None or child.tag != TEXT or tag == "script":
+        return None
+    kind = KINDS.get(tag, INLINE)
+    return clean(child.text_content or "") if kind <= HEADING or kind == UNSEEN else None
+
+
+def element_object(reader: Reader, element: Element) -> Object:
+    if (text := only_text(element)) is not None:
+        return text
+    tag = element.tag
+    if tag == "script":
+        return _script(reader.markup, element)
+    kind = KINDS.get(tag, INLINE)
+    child = element.first_child
     if tag == "html":
         return page_object(reader)
     if kind == TABLE:
@@ -73,7 +82,7 @@ def element_object(markup: Markup, element: Element) -> Object:
         return _row(reader, element)
     if kind == UNSEEN or tag == "li":
         reader.walk(element if tag == "li" else child, alone=tag == "li")
-    elif kind is None or kind <= HEADING:
+    elif kind <= HEADING:
         reader.walk(child)
     else:
         reader.walk(element, alone=True)

@@ -39,7 +39,7 @@ from htmlql.facts.html.nodes import (
 )
 from htmlql.facts.html.outline import DOUBTFUL, LEAD, LONE, Item, Mark, as_record, fold, fold_labels
 from htmlql.facts.html.text import join_flowing, join_preformatted
-from htmlql.facts.objects import Object
+from htmlql.facts.objects import Attributed, Object
 
 if TYPE_CHECKING:
     from htmlql.facts.html.markup import Markup
@@ -267,7 +267,7 @@ class Reader:
 
 def _as_lead(item: Item) -> Item:
     if not isinstance(item, Mark):
-        return Mark(LEAD, item)
+        return item if isinstance(item, Attributed) else Mark(LEAD, item)
     if item.kind == DOUBTFUL or (item.kind == LONE and not item.icons):
         return Mark(LEAD, item.value, joint=item.joint)
     return item

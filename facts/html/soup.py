@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import cast
 
 import soupsieve
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
-from bs4.element import PreformattedString
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
 from htmlql.facts.html.element import COMMENT, TEXT
 
@@ -49,10 +49,14 @@ class SoupNode:
     def text_content(self) -> str | None:
         return str(self.node) if self.tag == TEXT else None
 
-    def text(self, separator: str = "") -> str:
+    @property
+    def line(self) -> int | None:
+        return self.node.sourceline if isinstance(self.node, Tag) else None
+
+    def text(self) -> str:
         inside = self.node.descendants if isinstance(self.node, Tag) else [self.node]
         texts = (node for node in inside if isinstance(node, NavigableString))
-        return separator.join(text for text in texts if not isinstance(text, PreformattedString))
+        return "".join(text for text in texts if not isinstance(text, PreformattedString))
 
     def css(self, selector: str) -> list[SoupNode]:
         """Like lexbor's, it includes this element."""

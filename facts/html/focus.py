@@ -1,0 +1,237 @@
+"""Converting only the parts of a page in which some labels can be.
+
+Two properties of the converter make this exact. An attribute's text always begins where a text node
+or an `alt` begins, so those that start like a label are its only *sites*. And a block converts alone
+as it does in its page, unless an ancestor rewrites it or it leaves a heading or a label open.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, cast
+
+from htmlql.facts.document import Focus
+from htmlql.facts.html.element import Element
+from htmlql.facts.html.forms import FORM_NAMES
+from htmlql.facts.html.grid import may_have_headings, row_groups
+from htmlql.facts.html.inline import MEDIA_NAMES
+from htmlql.facts.html.nodes import (
+    BLOCK,
+    EMPHASIS,
+    FRAMESET,
+    INLINE,
+    KINDS,
+    LIST_ITEM,
+    SECTION,
+    TABLE,
+    UNSEEN,
+    ancestors,
+    is_hidden,
+)
+from htmlql.facts.html.outline import (
+    DOUBTFUL,
+    LABELLED,
+    LONE,
+    NO_RANK,
+    OPEN_HEADING,
+    Item,
+    Mark,
+    fold,
+    objects_of,
+)
+from htmlql.facts.html.page import title_of
+from htmlql.facts.html.reader import Reader
+from htmlql.facts.html.text import is_as_seen, visible
+from htmlql.facts.objects import Attributed, List, labels_of
+
+if TYPE_CHECKING:
+    from htmlql.facts.html.markup import Markup
+
+_ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
+_NAMED_BY_ATTRIBUTE = "img[alt], area[alt], applet[alt], embed[alt], object[alt], iframe[name], a[aria-label]"
+_TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
+_EDGE = "\x01"
+_MOST_RETRIES = 2
+_MOST_NEEDLES = 12
+
+
+class _UnsureError(Exception):
+    """Only the whole page can tell."""
+
+
+def focused_object(markup: Markup, focus: Focus) -> List | None:
+    """An object that keeps the promise of `focus`, or `None` if the whole page must be converted."""
+    labels = focus.labels
+    if not labels or not labels.isdisjoint(_ADDED_NAMES) or (focus.together and "Title" in labels):
+        return None
+    regions = _Regions(markup, focus)
+    try:
+        parts = regions.read(_sites(markup, labels))
+    except _UnsureError:
+        return None
+    title = title_of(regions.reader) if "Title" in labels else []
+    return List(title + [List(objects_of(items)) for items in parts])
+
+
+@lru_cache(maxsize=64)
+def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
+    """Matches the edge before a text that starts with a label, or that a label starts with."""
+    choices = []
+    for label in sorted(labels):
+        letters = "".join(label.split())[:24]
+        if not letters or _EDGE in letters:
+            return None
+        pattern = ""
+        for letter in reversed(letters[1:]):
+            pattern = rf"\s*+(?:(?={_EDGE})|{re.escape(letter)}{pattern})"
+        choices.append(re.escape(letters[0]) + pattern)
+    return re.compile(f"{_EDGE}({'|'.join(choices)})")
+
+
+def _sites(markup: Markup, labels: frozenset[str]) -> list[Element]:
+    """The elements whose own text or `alt` may begin a label, in document order."""
+    pattern = _start_pattern(labels)
+    texts = f"{_EDGE}{cast(Any, markup.root).text(True, _EDGE, True, True)}{_EDGE}"
+    if pattern is None or not is_as_seen(texts, _EDGE):
+        raise _UnsureError
+    starts = pattern.findall(texts)
+    needles = set(starts)
+    if len(needles) > _MOST_NEEDLES:
+        raise _UnsureError
+    selectors = [_NAMED_BY_ATTRIBUTE, *(f":lexbor-contains({_css_string(needle)})" for needle in needles)]
+    sites = []
+    located = 0
+    for element in markup.select(None, ",".join(selectors)):
+        own = cast(Any, element).text(False, _EDGE, True, True)
+        count = len(pattern.findall(f"{_EDGE}{own}{_EDGE}")) if own else 0
+        located += count
+        if count or pattern.search(_attribute_texts(element)):
+            sites.append(element)
+    if located != len(starts):
+        raise _UnsureError
+    return sites
+
+
+def _attribute_texts(element: Element) -> str:
+    attributes = element.attributes
+    written = [attributes.get(name) for name in ("alt", "name", "aria-label")]
+    return "".join([f"{_EDGE}{visible(text).strip()}{_EDGE}" for text in written if text])
+
+
+@lru_cache(maxsize=256)
+def _css_string(text: str) -> str:
+    return '"' + "".join(letter if letter.isalnum() else f"\\{ord(letter):06x}" for letter in text) + '"'
+
+
+class _Regions:
+    def __init__(self, markup: Markup, focus: Focus) -> None:
+        self.reader = Reader(markup)
+        self._markup = markup
+        self._focus = focus
+        self._rewrites: dict[int, bool] = {}
+
+    def read(self, sites: list[Element]) -> list[list[Item]]:
+        """The items of blocks that hold all the sites, none inside another, in document order."""
+        paths = [path for site in sites if (path := _path_to(site))]
+        if self._focus.together and len(paths) > 1:
+            paths = [_shared_start(paths)]
+        regions: dict[int, tuple[list[Element], list[Item]]] = {}
+        for path in paths:
+            if not any(element.mem_id in regions for element in path):
+                items = self._settle(path)
+                regions[path[-1].mem_id] = path, items
+        return [
+            items
+            for path, items in regions.values()
+            if len(regions) == 1 or not any(element.mem_id in regions for element in path[:-1])
+        ]
+
+    def _settle(self, path: list[Element]) -> list[Item]:
+        """Shorten the path until it ends at a block that settles its labels, and read that."""
+        for depth, element in enumerate(path):
+            if self._rewrites_contents(element):
+                del path[depth + 1 :]
+                break
+        retries = 0
+        while path:
+            element = path[-1]
+            tag = element.tag
+            if BLOCK <= KINDS.get(tag, INLINE) <= FRAMESET and tag not in _TABLE_PARTS:
+                items = self._items(element)
+                if self._is_settled(items):
+                    return items
+                retries += len(items) > 1
+                if retries > _MOST_RETRIES:
+                    break
+            path.pop()
+        raise _UnsureError
+
+    def _rewrites_contents(self, element: Element) -> bool:
+        tag = element.tag
+        kind = KINDS.get(tag, INLINE)
+        if kind != LIST_ITEM and kind != TABLE:
+            return kind == EMPHASIS or kind > SECTION or tag in ("th", "caption", "thead", "tfoot")
+        key = element.mem_id
+        if key not in self._rewrites:
+            if kind == TABLE:
+                self._rewrites[key] = may_have_headings(self.reader, row_groups(element))
+            else:
+                self._rewrites[key] = bool(self._markup.select(element, "ul, ol, menu, dir"))
+        return self._rewrites[key]
+
+    def _items(self, element: Element) -> list[Item]:
+        reader = self.reader
+        if element.tag == "td":
+            items = reader.contents(element)
+            return fold(items) if len(items) > 1 else items
+        reader.walk(element, alone=True)
+        return reader.take(0)
+
+    def _is_settled(self, items: list[Item]) -> bool:
+        labels = self._focus.labels
+        found = []
+        for index, item in enumerate(items):
+            value = item.value if isinstance(item, Mark) else item
+            if isinstance(item, Mark) and item.kind in (DOUBTFUL, LONE, OPEN_HEADING):
+                opened = item.labelled if item.kind == DOUBTFUL else Attributed(value, "")
+                if not labels.isdisjoint(labels_of(opened)):
+                    return False
+            elif isinstance(value, Attributed) and not labels.isdisjoint(labels_of(value)):
+                found.append(index)
+        return not self._focus.together or len(found) < 2 or _stay_together(items[found[0] : found[-1] + 1])
+
+
+def _stay_together(items: list[Item]) -> bool:
+    """Whether no heading or label from outside can hold some of these items and not the rest."""
+    first = items[0]
+    dress = first.dress if isinstance(first, Mark) and first.kind == LABELLED else None
+    return all(
+        item.rank == NO_RANK and item.kind != LONE and (item.kind > DOUBTFUL or item.dress == dress)
+        for item in items[1:]
+        if isinstance(item, Mark)
+    )
+
+
+def _path_to(site: Element) -> list[Element] | None:
+    """From just inside `body` down to the site, or `None` if a reader does not see it."""
+    path = [site, *ancestors(site)]
+    if len(path) < 3:
+        raise _UnsureError
+    if path[-2].tag == "head":
+        return None
+    del path[-2:]
+    for element in path:
+        if KINDS.get(element.tag) == UNSEEN or is_hidden(element.attributes):
+            return None
+    path.reverse()
+    return path
+
+
+def _shared_start(paths: list[list[Element]]) -> list[Element]:
+    shared = []
+    for elements in zip(*paths, strict=False):
+        if len({element.mem_id for element in elements}) > 1:
+            break
+        shared.append(elements[0])
+    return shared
