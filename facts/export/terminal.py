@@ -44,7 +44,7 @@ def _table(value: Object, width: int) -> Table | None:
     drawn = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
-        title=heading and _plain(heading.attribute),
+        title=_plain(heading.attribute) if heading else None,
         title_justify="left",
         caption=f"{len(rows)} row{'s' * (len(rows) != 1)}",
         caption_justify="left",

@@ -150,7 +150,7 @@ class _Reader:
         return value
 
     def _bare_constant(self) -> Object:
-        if not PLAIN_NUMBER.fullmatch(self.token):
+        if not PLAIN_NUMBER.fullmatch(self.token) or re.match("0[0-9]", self.token):
             return None if self.token == "null" else " ".join(self.token.split())
         try:
             return as_number(self.token)

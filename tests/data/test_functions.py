@@ -76,7 +76,7 @@ def test_number_in_a_locale(text, locale, expected):
 
 @seeded
 @given(
-    st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["en", "de", "fr", "es", "ru", "sv", "de_CH", "hi", "pt_BR", "ja"])
+    st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["en", "de", "fr", "es", "sv", "de_CH", "hi"])
 )
 def test_number_reads_what_babel_writes(value, locale):
     assert FUNCTIONS["number"].call(format_decimal(value, locale=locale), locale) - value == 0

@@ -71,8 +71,8 @@ def test_only_long_lists_are_broken():
 
 
 def test_typed_by_hand():
-    typed = "# note\r\n{Version  2.10 ⇒ a⟨b⟩, # why\r\n 13-19}."
-    assert parse(typed) == List([Attributed("Version 2.10", Link("a", "b")), "13-19"])
+    typed = "# note\r\n{Version  2.10 ⇒ a⟨b⟩, # why\r\n 13-19, 0072}."
+    assert parse(typed) == List([Attributed("Version 2.10", Link("a", "b")), "13-19", "0072"])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,115 @@
+"""Choosing the subcommand, and turning whatever goes wrong into a message and an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from htmlql.facts.errors import HtmlqlError, QueryError, UsageError, nearest
+from htmlql.ui.command.streams import abandon_output, say, write
+
+COMMANDS = {
+    "run": "answer a query",
+    "compile": "print a query's pyDatalog clauses",
+    "show": "print a page as an object",
+    "facts": "print a page as node, edge, label and anchor facts",
+}
+"""Each is a module of this package, imported only when chosen."""
+
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\nsee `{self.prog} --help`")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        abandon_output()
+        return 0
+    except KeyboardInterrupt:
+        say("interrupted")
+        return INTERRUPTED
+    except HtmlqlError as error:
+        say(str(error), "" if isinstance(error, QueryError) else "error")
+        return error.exit_status
+    except Exception as error:
+        if os.environ.get("HTMLQL_DEBUG"):
+            raise
+        say(_unexpected(error), "error")
+        abandon_output()
+        return 1
+
+
+def _unexpected(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory: lower --max-facts or --jobs, or give fewer sources"
+    if isinstance(error, RecursionError):
+        return "something nests deeper than Python can follow: lower --max-depth or --max-nesting"
+    return f"a fault in htmlql itself ({type(error).__name__}: {error}); HTMLQL_DEBUG=1 shows where"
+
+
+def _dispatch(words: list[str]) -> int:
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
+    if not words or words[0] in ("-h", "--help"):
+        (write if words else say)(_overview())
+        return 0 if words else UsageError.exit_status
+    name, *words = words
+    if name == "--version":
+        from importlib.metadata import version
+
+        write(f"htmlql {version('htmlql')}\n")
+        return 0
+    if name not in COMMANDS:
+        raise UsageError(_unknown_command(name))
+    module = import_module(f"htmlql.ui.command.{name}")
+    parser = _Parser(f"htmlql {name}", description=COMMANDS[name], allow_abbrev=False)
+    module.add_arguments(parser)
+    return int(module.run(_parsed(parser, words)))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<9} {summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: htmlql COMMAND [ARGUMENT ...]\n\nQuery web pages as you read them.\n\n"
+        f"commands:\n{commands}\n"
+        "`htmlql COMMAND --help` lists a command's options, and `htmlql --version` prints the version.\n"
+        "To begin:\n"
+        "  htmlql show page.html\n"
+        "  htmlql run -e 'out : {$P} :- $U : {*Price => $P}.' page.html\n"
+    )
+
+
+def _unknown_command(name: str) -> str:
+    if near := nearest(name, COMMANDS):
+        return f"unknown command {name!r}: did you mean {near[0]!r}?"
+    return f"the first word is a command, not {name!r}: one of {', '.join(COMMANDS)}"
+
+
+def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    # argparse would take the descending field of `--sort -Price` for an option.
+    with suppress(ValueError):
+        while (place := words.index("--sort", 0, -1)) >= 0 and not words[place + 1].startswith("--"):
+            words[place : place + 2] = [f"--sort={words[place + 1]}"]
+    if "--" in words:
+        return parser.parse_args(words)
+    arguments, unknown = parser.parse_known_intermixed_args(words)
+    if unknown:
+        word = next((word.partition("=")[0] for word in unknown if word.startswith("-")), unknown[0])
+        near = nearest(word, parser._option_string_actions, cutoff=0.75)
+        parser.error(f"unexpected argument {word}" + (f": did you mean {near[0]}?" if near else ""))
+    return arguments

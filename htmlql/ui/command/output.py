@@ -1,0 +1,69 @@
+"""Where an object goes, and in which format."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from htmlql.facts.errors import SourceError
+from htmlql.facts.export import FORMATS, format_of, render, render_file
+from htmlql.facts.files import write_whole
+from htmlql.facts.objects import Object
+from htmlql.ui.command.streams import is_terminal, write
+
+
+def add_output_file(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "-o", "--output", type=_output_file, metavar="FILE", help="write this file, whole or not at all"
+    )
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", type=str.lower, choices=FORMATS, help="default: by the extension, or text")
+    add_output_file(group)
+    group.add_argument(
+        "--no-formula-guard",
+        dest="guard_formulas",
+        action="store_false",
+        help="in CSV, put no ' before a cell that a spreadsheet would run",
+    )
+    return group
+
+
+def _output_file(path: str) -> str | None:
+    """A mistyped path is refused now, and not after a crawl."""
+    if os.path.isdir(path) or not os.path.basename(path):
+        raise SourceError(f"cannot write {path!r}: -o takes a file, not a folder")
+    folder = os.path.dirname(path) or "."
+    if not os.path.isdir(folder):
+        raise SourceError(f"cannot write {path}: there is no folder {folder}")
+    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+        raise SourceError(f"cannot write {path}: Permission denied")
+    return None if path in ("-", "/dev/stdout") else path
+
+
+def chosen_format(arguments: argparse.Namespace) -> str:
+    return str(arguments.format or format_of(arguments.output or ""))
+
+
+def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = True) -> None:
+    guard = arguments.guard_formulas
+    if arguments.output and chosen_format(arguments) == format_of(arguments.output):
+        put_text(render_file(value, arguments.output, guard_formulas=guard), arguments)
+    elif arguments.format or not is_terminal(sys.stdout):
+        put_text(render(value, chosen_format(arguments), guard_formulas=guard), arguments)
+    else:
+        from rich.console import Console
+
+        from htmlql.facts.export.terminal import display
+
+        display(value, Console(), tables=tables)
+
+
+def put_text(text: str, arguments: argparse.Namespace) -> None:
+    if arguments.output:
+        write_whole(arguments.output, text)
+    else:
+        write(text)
