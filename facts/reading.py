@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode, http_content_type_encoding, to_unico
 from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import PageError, QueryError, UsageError
 from htmlql.facts.formats.kinds import Kind, declared_kind, is_html_root, likely_kinds
-from htmlql.facts.formats.plain_text import from_lines
+from htmlql.facts.formats.plain_text import from_lines, unfenced, unix_lines
 from htmlql.facts.limits import Limits
 from htmlql.facts.objects import Attributed, List, Object
 
@@ -67,7 +67,7 @@ def decode(document: Document, settings: ReadSettings) -> tuple[str, str]:
 
 def decode_text(body: bytes) -> str:
     """A file that a person wrote, such as a query, in whatever way their editor saved it."""
-    return _decoded(Document(body), ReadSettings(), "text")[0].replace("\r\n", "\n").replace("\r", "\n")
+    return unfenced(unix_lines(_decoded(Document(body), ReadSettings(), "text")[0]))
 
 
 def check_encoding(name: str) -> None:

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from htmlql.facts.errors import PageError
-from htmlql.facts.formats.plain_text import tidy, unix_lines
+from htmlql.facts.formats.plain_text import tidy, unfenced, unix_lines
 from htmlql.facts.limits import Limits
 from htmlql.facts.objects import Attributed, List
 
@@ -32,7 +32,7 @@ class _Row(NamedTuple):
 
 def from_csv(text: str, usual_separator: str = ",", limits: Limits = Limits()) -> List:
     """Raises `PageError`."""
-    text = unix_lines(text)
+    text = unfenced(unix_lines(text))
     if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
         separator, text = declared[1], text[declared.end() :]
     else:

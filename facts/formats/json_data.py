@@ -11,7 +11,7 @@ from numbers import Integral, Real
 
 from htmlql.facts.decimals import as_number
 from htmlql.facts.errors import PageError, UsageError
-from htmlql.facts.formats.plain_text import tidy
+from htmlql.facts.formats.plain_text import tidy, unfenced
 from htmlql.facts.limits import Limits
 from htmlql.facts.objects import Attributed, Link, List, Number, Object
 
@@ -33,18 +33,24 @@ _ESCAPES = r"""(?s)(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\(')?"""
 
 def from_json(text: str, limits: Limits = Limits()) -> Object:
     """Several values in a row are a list of them. Raises `PageError`."""
-    values = from_json_lines(text, limits, depth=0)
+    values = _values(text, limits, depth=0)
     if not values:
         raise PageError("it holds no JSON")
     return values[0] if len(values) == 1 else values
 
 
-def from_json_lines(text: str, limits: Limits = Limits(), depth: int = 1) -> List:
+def from_json_lines(text: str, limits: Limits = Limits()) -> Object:
+    """One array of objects is the same records, saved as JSON under the wrong name."""
+    values = _values(text, limits, depth=1)
+    return values[0] if len(values) == 1 and re.match(r"\s*\[\s*\{", text) else values
+
+
+def _values(text: str, limits: Limits, depth: int) -> List:
     try:
         try:
             values = _decode(text)
         except json.JSONDecodeError:
-            values = _decode(_repaired(text))
+            values = _decode(_repaired(unfenced(text)))
         return List([_convert(value, limits.max_depth - depth) for value in values])
     except json.JSONDecodeError as error:
         fault = error.msg.removesuffix(" at").lower()

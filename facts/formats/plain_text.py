@@ -22,5 +22,11 @@ def unix_lines(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
 
 
+def unfenced(text: str) -> str:
+    """Without the Markdown fence that a pasted text may have. Lines keep their numbers."""
+    opening = re.match(r"```[\w-]*", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
 def from_lines(text: str) -> List:
     return List(filter(None, map(tidy, text.splitlines())))

@@ -16,7 +16,7 @@ CM_HEADER = f"# htmlql objects, version {CM_VERSION}"
 _VERSION = r"(?i)\s*#\s*htmlql objects, version (\d{1,9})"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _WORD = r"\w++(?:(?:-++|(?<=\d)\.(?=\d))\w++)*+"
-_TOKEN = rf"""(?x) (?:\s++|\#[^\n]*+)*+ (?:
+_TOKEN = rf"""(?x) (?:\s++|\#[^\r\n]*+)*+ (?:
       (?P<string>{_STRING})
     | (?P<words>{_WORD}(?:[^\S\n]++{_WORD})*+ | -[0-9]+(?:\.[0-9]+)?)
     | (?P<arrow>=>|⇒)

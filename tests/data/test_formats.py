@@ -28,6 +28,7 @@ STOCK = '{{Name => Café, Price => "6.50"}, {Name => "Jug, large", Price => ""}}
         'Name,Price\rCafé,6.50\r"Jug, large",\r',
         "\ufeffName;Price\nCafé;6.50\nJug, large;\n;\n;\n",
         "Name\tPrice\nCafé\t6.50\nJug, large\t\n",
+        "```csv\nName;Price\nCafé;6.50\nJug, large;\n```\n",
         "sep=|\nName|Price\nCafé|6.50\nJug, large|\n",
         'Stock report,\n,\nName,Price\nCafé,6.50\n\n"Jug, large",\n',
         "Stock report\nName;Price\nCafé;6.50\nJug, large;\n",
@@ -68,6 +69,8 @@ def test_csv_as_people_save_it(text, encoding):
         ('{"a": 1}\n', "a.jsonl", "{{a => 1}}"),
         ('{"a": 1}\r\n\r\n{"a": "\\ud800"}', "a.json", '{{a => 1}, {a => "\ufffd"}}'),
         ("one\r\n\r\n two  words \n", "a.txt", "{one, two words}"),
+        ('[{"a": 1}, {"a": 2}]', "a.jsonl", "{{a => 1}, {a => 2}}"),
+        ("# note\r{a,\rb}", "a.cm", "{a, b}"),
         ("{a => b<c>}", "a.cm", "{a => b<c>}"),
         (
             '\n<?xml version="1.0"?><r xmlns=""><p id="1">5&nbsp;&lt;</p><d:e/><c><![CDATA[&nbsp;]]></c></r>',
