@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.inline import media_link
+from htmlql.facts.html.lines import without_tools
 from htmlql.facts.html.nodes import BLOCK, EMPHASIS, INLINE, KINDS, children, descendants, is_unseen
 from htmlql.facts.html.outline import OPEN_HEADING, Item, Mark, as_record, fold, is_icon, under
 from htmlql.facts.objects import Attributed, List, Object, text_of
@@ -19,6 +20,7 @@ _CAPTIONS: dict[str | None, str] = {"details": "summary", "figure": "figcaption"
 
 def read_heading(reader: Reader, node: Element) -> None:
     name, joint = reader.title(node)
+    name = without_tools(name)
     if is_icon(name) and not text_of(name):
         reader.items.append(name)
     elif name != "":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from weakref import proxy
 
 from htmlql.facts.html.element import TEXT, Element
-from htmlql.facts.html.labels import is_short
+from htmlql.facts.html.labels import could_be_label
 from htmlql.facts.html.nodes import (
     ANCHOR,
     BUTTON,
@@ -91,7 +91,7 @@ class Controls:
         for control in found:
             if (members := self.groups.get(control.mem_id)) is None:
                 self._label_field(control)
-            elif members[0] is control:
+            elif members[0] is control and control.mem_id not in self.group_labels:
                 self.group_labels[control.mem_id] = self._group_label(members)
 
     def _read_label_elements(self, form: Element | None, controls: list[Element]) -> None:
@@ -101,9 +101,14 @@ class Controls:
             target = label.attributes.get("for")
             inside = (node for node in descendants(label, seen_only=False) if node.mem_id in known)
             control = (by_id.get(target) if target else None) or next(inside, None)
-            if control is None or self.labels.get(control.mem_id):
+            if control is None:
                 continue
             text, nodes, has_link = _own_text(label)
+            if earlier := self.labels.get(control.mem_id):
+                if control_type(control) not in CHOICES:
+                    continue
+                # A group's label is often written as one more label of its first button.
+                self.group_labels[control.mem_id] = earlier
             self.labels[control.mem_id] = text
             if not has_link and not is_unseen(control):
                 self.taken.update(nodes)
@@ -159,6 +164,10 @@ class Controls:
         texts: list[str] = []
         nodes: list[int] = []
         has_text = left_row = False
+        # Text in or beside a column's heading names the column.
+        cell = next((above for above in ancestors(control) if above.tag in ("td", "th")), None)
+        if cell is not None and cell.tag == "th":
+            return "", []
         for node in _nodes_from(control, forward):
             tag = node.tag
             kind = KINDS.get(tag)
@@ -182,7 +191,7 @@ class Controls:
                 if (forward and tag != "td") or (left_row and tag == "th"):
                     break
         label = clean("".join(texts if forward else reversed(texts))).strip(_AROUND_A_LABEL)
-        return (label, nodes) if any(map(str.isalnum, label)) and is_short(label) else ("", [])
+        return (label, nodes) if could_be_label(label) else ("", [])
 
 
 def _in_label_of(node: Element, control: Element) -> bool:

@@ -16,6 +16,7 @@ from htmlql.facts.html.element import Element
 from htmlql.facts.html.forms import FORM_NAMES
 from htmlql.facts.html.grid import may_have_headings, row_groups
 from htmlql.facts.html.inline import MEDIA_NAMES
+from htmlql.facts.html.layout_tables import cell_items
 from htmlql.facts.html.nodes import (
     BLOCK,
     EMPHASIS,
@@ -27,6 +28,7 @@ from htmlql.facts.html.nodes import (
     TABLE,
     UNSEEN,
     ancestors,
+    dress_of,
     is_hidden,
 )
 from htmlql.facts.html.outline import (
@@ -37,7 +39,6 @@ from htmlql.facts.html.outline import (
     OPEN_HEADING,
     Item,
     Mark,
-    fold,
     objects_of,
 )
 from htmlql.facts.html.page import title_of
@@ -171,6 +172,8 @@ class _Regions:
         tag = element.tag
         kind = KINDS.get(tag, INLINE)
         if kind != LIST_ITEM and kind != TABLE:
+            if kind == INLINE:
+                return bool(dress_of(tag, element.attributes))
             return kind == EMPHASIS or kind > SECTION or tag in ("th", "caption", "thead", "tfoot")
         key = element.mem_id
         if key not in self._rewrites:
@@ -183,8 +186,7 @@ class _Regions:
     def _items(self, element: Element) -> list[Item]:
         reader = self.reader
         if element.tag == "td":
-            items = reader.contents(element)
-            return fold(items) if len(items) > 1 else items
+            return cell_items(reader, element)
         reader.walk(element, alone=True)
         return reader.take(0)
 

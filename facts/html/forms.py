@@ -45,12 +45,9 @@ def read_control(reader: Reader, node: Element) -> None:
         first_seen = next((member for member in group if _is_seen(member)), node)
         if first_seen.mem_id != node.mem_id:
             return
-    control = control_object(reader, node)
-    if reader.one_line:
-        reader.add_piece(control)
-    else:
-        reader.end_line()
-        reader.items.append(control)
+    # One inside a heading comes just before it, and leaves the heading's name plain.
+    reader.end_line()
+    reader.items.append(control_object(reader, node))
 
 
 def _is_seen(element: Element) -> bool:

@@ -12,13 +12,14 @@ from htmlql.facts.html.nodes import (
     BOLD,
     BREAK,
     CONTROL,
-    DRESSES,
     KINDS,
     MEDIA,
     TABLE,
     UNSEEN,
     breaks_lines,
     children,
+    class_role,
+    dress_of,
     is_hidden,
 )
 from htmlql.facts.html.text import COLONS
@@ -60,7 +61,10 @@ def row_groups(table: Element) -> list[Element]:
 
 
 def rows_of(group: Element) -> Iterator[Row]:
-    """Each row's own cells."""
+    """Each row's own cells. A `tr` is a group of one row."""
+    if group.tag == "tr":
+        yield cells_of(group)
+        return
     row = group.first_child
     while row is not None:
         if row.tag == "tr" and not is_hidden(row.attributes):
@@ -132,14 +136,18 @@ class Grid:
                 self.rows.append(row)
 
     def is_across(self, row: Row) -> bool:
-        """Whether the row is one cell across a wider table."""
-        return len(row) == 1 and row[0].columns >= self.width > 1
+        """Whether the row is one cell across a wider table, or most of it: spans are often miscounted."""
+        return len(row) == 1 and row[0].columns > max(1, self.width // 2)
 
 
 def look(reader: Reader, cell: Cell) -> int:
     """A glance at a cell, which stops at the first text that tells."""
     seen = EMPTY
-    waiting = [(cell.node.first_child, cell.is_th)]
+    row = cell.node.parent
+    styled = (
+        cell.is_th or _is_styled_as_heading(cell.node) or (row is not None and _is_styled_as_heading(row))
+    )
+    waiting = [(cell.node.first_child, styled)]
     while waiting:
         node, bold = waiting.pop()
         if node is None:
@@ -147,8 +155,8 @@ def look(reader: Reader, cell: Cell) -> int:
         waiting.append((node.next, bold))
         tag = node.tag
         if tag == TEXT:
-            if (node.text_content or "").strip() and node.mem_id not in reader.taken:
-                if not bold:
+            if (text := (node.text_content or "").strip()) and node.mem_id not in reader.taken:
+                if not bold and text != "#":
                     return PLAIN
                 seen = HEADING
             continue
@@ -164,8 +172,15 @@ def look(reader: Reader, cell: Cell) -> int:
             seen = max(seen, PICTURE)
         # A footnote mark is rarely inside the bold text that it follows.
         raised = tag == "sup" and seen == HEADING
-        waiting.append((node.first_child, bold or raised or DRESSES.get(tag) == BOLD))
+        waiting.append((node.first_child, bold or raised or dress_of(tag, attributes) == BOLD))
     return seen
+
+
+def _is_styled_as_heading(element: Element) -> bool:
+    attributes = element.attributes
+    return bool(attributes) and (
+        dress_of(None, attributes) == BOLD or class_role(attributes.get("class")) == "head"
+    )
 
 
 def _names_columns(reader: Reader, row: Row) -> bool | None:
@@ -227,10 +242,11 @@ def _is_heading_row(reader: Reader, grid: Grid, row: Row, above: list[Row]) -> b
         return len(row) > 1 and (divided or (is_th and not grid.rows_in_thead))
     if not is_th and named[0].node.text().rstrip().endswith(COLONS):
         return len(named) > 1 and named[1].node.text().rstrip().endswith(COLONS)
+    if len(row) % 2 == 0 and named == row[::2] and not any(cell.is_th for cell in row[1::2]):
+        return False  # Labels, each before a blank, a picture or a control.
     if grid.width == 1:
         return is_th or not any(_holds_blocks(cell.node) for cells in grid.rows for cell in cells)
-    # `<th>Name<td>` is a field left blank, while `<td><th>Total` has an empty corner.
-    return len(named) > 1 or (len(row) > 1 and (named[0] is not row[0] or all(cell.is_th for cell in row)))
+    return len(named) > 1 or (len(row) > 1 and is_th and (named[0] is not row[0] or row[1].is_th))
 
 
 def _holds_blocks(node: Element) -> bool:

@@ -45,7 +45,7 @@ def read_link(reader: Reader, node: Element, attributes: Attributes) -> None:
         pieces, dresses = reader.pieces, reader.dresses
         start = len(reader.items)
         reader.walk(child)
-        if len(reader.items) > start:
+        if len(reader.items) > start and not reader.one_line:
             inside = reader.take(start)
             reader.pieces, reader.dresses = outer
             reader.end_line()

@@ -24,7 +24,8 @@ _WORD = re.compile(r"\w").search
 _NOT_A_TITLE = re.compile(r"[\d.!?,;:：。！？，]").search
 _PROSE = re.compile(
     r"""[a-z]{4}[.!?]\s|[。，！“”"]|^[,.;)]|\b(?:[Ww]e|[Ss]?[Hh]e|[Tt]hey|[Tt]here|[Tt]hese|[Hh]ere|You|It|I)"""
-    r"""(?:['’]\w+)?\s[a-z]|\b(?:is|are|was|were|be|that|this|follows|following|below|said|says|wrote)$"""
+    r"""(?:['’]\w+)?\s[a-z]|\s(?:is|are|was|were|can|will|would|should|must)\b|^According to"""
+    r"""|(?:\s(?:be|that|this|follows|following|below|said|says|wrote)|说|表示)$"""
 ).search
 
 
@@ -126,7 +127,7 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
     else:
         name = line_object([*pieces[start:index], before], join)
     shown = text_of(name)
-    if not is_short(shown) or not _WORD(shown):
+    if not could_be_label(shown):
         return None
     following = rest or (text_of(pieces[index + 1]) if index + 1 < len(pieces) else "")
     if following.startswith((":", "//")) or (shown[-1].isdigit() and following[:1].isdigit()):
@@ -140,7 +141,7 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
     wide = colon.group() != ":"
     if dress and (ends_piece or starts_piece):
         form = EMPHASISED
-    elif _PROSE(shown) or shown.count("(") > shown.count(")"):
+    elif _PROSE(shown) or shown.count("(") > shown.count(")") or shown.count("[") > shown.count("]"):
         return None
     elif ends_piece or starts_piece:
         form = AT_AN_EDGE
@@ -162,15 +163,15 @@ def _bold_title(pieces: list[Piece], dresses: dict[int, int], start: int, join: 
         elif not is_icon(piece):
             return None
     name = join(texts)
-    if not is_short(name) or _NOT_A_TITLE(name) or not _WORD(name):
+    if not could_be_label(name) or _NOT_A_TITLE(name) or (name.islower() and len(name) < 4):
         return None
     title = Mark(LONE, name, dresses[start])
     title.icons = [piece for piece in pieces if not isinstance(piece, str)]
     return title
 
 
-def is_short(text: str) -> bool:
-    return len(text) <= _MOST_CHARACTERS and text.count(" ") < _MOST_WORDS
+def could_be_label(text: str) -> bool:
+    return len(text) <= _MOST_CHARACTERS and text.count(" ") < _MOST_WORDS and _WORD(text) is not None
 
 
 def _is_blank(piece: Piece) -> bool:

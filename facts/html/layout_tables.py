@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from htmlql.facts.html.element import Element
 from htmlql.facts.html.grid import HEADING, Cell, Grid, Row, look
 from htmlql.facts.html.nodes import IN_ROW
 from htmlql.facts.html.outline import (
@@ -38,7 +39,7 @@ def read_rows(reader: Reader, grid: Grid) -> list[Item]:
     held = read
     for row, cells in rows:
         label = _label(cells[0]) if cells else None
-        if label is not None and label.dress == _TH and (grid.is_across(row) or len(row) == 1):
+        if label is not None and label.dress == _TH and len(row) == 1:
             if section is not None:
                 read.append(under(section.value, fold(held), section.joint))
             section, held = label, []
@@ -75,7 +76,15 @@ def _contents(reader: Reader, cell: Cell) -> list[Item]:
         ) == HEADING:
             name, joint = reader.title(cell.node)
             return [] if name == "" else [name if is_icon(name) else Mark(LONE, name, _TH, joint)]
-    items = reader.contents(cell.node)
+    return cell_items(reader, cell.node)
+
+
+def cell_items(reader: Reader, node: Element) -> list[Item]:
+    """A cell ends its headings and labels, unless one of them is all that it holds."""
+    start = len(reader.items)
+    if not reader.read_classed_label(node, node.attributes):
+        reader.walk(node.first_child)
+    items = reader.take(start)
     return fold(items) if len(items) > 1 else items
 
 
@@ -98,6 +107,8 @@ def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
     if label is None:
         if len(filled) == 1:
             return cells[first]
+        return _record(cells)
+    if len(filled) > 2 and all((other := _label(cells[index])) and other.dress == _TH for index in filled):
         return _record(cells)
     rest = [item for items in cells[first + 1 :] for item in items]
     if label.dress != _TH and all(is_icon(item) for item in rest):

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, cast
 
 from htmlql.facts.html.text import COLONS
-from htmlql.facts.objects import Attributed, Line, Link, List, Object, line, text_of
+from htmlql.facts.objects import Attributed, Line, Link, Object, line, text_of
 
 Piece: TypeAlias = str | Link | Attributed
 """The raw text of one node, a link, or a picture."""
 Join: TypeAlias = Callable[[list[str]], str]
 
-_SEPARATORS = " ,|·•、，\n"
-_SEPARATORS_BETWEEN = _SEPARATORS + ";/-–—>»›"
+_SEPARATORS = " ,|·•、，»›\n"
+_SEPARATORS_BETWEEN = _SEPARATORS + ";/-–—>"
 
 
 def line_object(pieces: Sequence[Piece], join: Join) -> Object:
@@ -44,9 +44,25 @@ def _shown(piece: Link | Attributed) -> str:
     """A picture's alt is not part of the word next to it."""
     if isinstance(piece, Link):
         return _shown(piece.label) if isinstance(piece.label, Attributed) else text_of(piece.label)
-    # The fields of a control are not words on the page.
-    text = " " if isinstance(piece.value, List) else text_of(piece)
+    text = text_of(piece)
     return text and f" {text} "
+
+
+def without_tools(name: Object) -> Object:
+    """A heading without the bracketed links, like `[edit]`, that stand after its name."""
+    if not isinstance(name, Line) or name[-1] != "]":
+        return name
+    parts = list(name[:-1])
+    while parts and isinstance(parts[-1], Link):
+        parts.pop()
+    last = parts.pop() if parts else None
+    if not isinstance(last, str) or not last.endswith("["):
+        return name
+    if last != "[":
+        parts.append(last[: len(last[:-1].rstrip())])
+    if len(parts) < 2:
+        return parts[0] if parts else name
+    return line(parts, name.text[: name.text.rindex("[")].rstrip())
 
 
 def without_colon(name: Object) -> Object:

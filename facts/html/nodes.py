@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 from htmlql.facts.html.element import COMMENT, TEXT, Element
@@ -45,9 +46,21 @@ KINDS[None] = UNSEEN
 
 BOLD, ITALIC, LINKED, IN_ROW = 1, 2, 4, 8
 """The bits of a *dress*: how a text or a label is set off from its surroundings."""
-DRESSES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
+_DRESSES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
 
+_ROLES = {
+    **dict.fromkeys(("label", "key", "term"), "label"),
+    **dict.fromkeys(("value", "val"), "value"),
+    **dict.fromkeys(("head", "header", "colhead", "colheader", "thead", "tablehead", "tableheader"), "head"),
+}
 _DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none\b", re.IGNORECASE).search
+_BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE).search
+
+
+def dress_of(tag: str | None, attributes: Attributes) -> int:
+    if "style" in attributes and _BOLD_STYLE(attributes["style"] or ""):
+        return BOLD
+    return _DRESSES.get(tag, 0)
 
 
 def is_hidden(attributes: Attributes) -> bool:
@@ -107,6 +120,29 @@ def is_card(element: Element, attributes: Attributes) -> bool:
         if node is not None and node.tag == element.tag and _first_class(node.attributes) == name:
             return True
     return False
+
+
+@lru_cache(maxsize=4096)
+def class_role(classes: str | None) -> str | None:
+    """`label`, `value` or `head`, where the author's own name for an element ends in such a word."""
+    for name in (classes or "").split():
+        last = re.sub(r".*(?:[-_]|[a-z](?=[A-Z]))", "", name).lower()
+        if last in _ROLES:
+            return _ROLES[last]
+    return None
+
+
+def is_classed_label(element: Element, attributes: Attributes) -> bool:
+    """`<span class="spec-label">Weight</span>` before `<span class="spec-value">`."""
+    if class_role(attributes.get("class")) != "label":
+        return False
+    text = element.first_child
+    if text is None or text.tag != TEXT or text.next is not None:
+        return False
+    node = element.next
+    while node is not None and _is_gap(node):
+        node = node.next
+    return node is not None and node.tag != TEXT and class_role(node.attributes.get("class")) == "value"
 
 
 def _first_class(attributes: Attributes) -> list[str]:

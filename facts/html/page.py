@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING
 from htmlql.facts.html.controls import BUTTONS, control_type
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.forms import control_object
+from htmlql.facts.html.grid import row_groups
+from htmlql.facts.html.lines import without_tools
 from htmlql.facts.html.nodes import (
     CONTROL,
     HEADING,
     INLINE,
     KINDS,
+    LIST_ITEM,
     PREFORMATTED,
     TABLE,
     UNSEEN,
     ancestors,
 )
-from htmlql.facts.html.outline import RECORD, Item, Mark, fold, objects_of, value_of
+from htmlql.facts.html.outline import fold, objects_of, value_of
 from htmlql.facts.html.reader import Reader
 from htmlql.facts.html.tables import table_rows
 from htmlql.facts.html.text import clean
@@ -54,7 +57,7 @@ def only_text(element: Element) -> str | None:
     if tag == TEXT:
         return clean(element.text_content or "")
     child = element.first_child
-    if child is None or child.next is not None or child.tag != TEXT or tag == "script":
+    if child is None or child.next is not None or child.tag != TEXT or tag in ("script", "code"):
         return None
     kind = KINDS.get(tag, INLINE)
     return clean(child.text_content or "") if kind <= HEADING or kind == UNSEEN else None
@@ -67,38 +70,31 @@ def element_object(reader: Reader, element: Element) -> Object:
     if tag == "script":
         return _script(reader.markup, element)
     kind = KINDS.get(tag, INLINE)
-    child = element.first_child
     if tag == "html":
         return page_object(reader)
-    if kind == TABLE:
-        return List(objects_of(fold(table_rows(reader, element)[1])))
-    if kind in (HEADING, PREFORMATTED):
-        return reader.single_line(element, preformatted=kind == PREFORMATTED)
+    if kind == TABLE or tag in ("thead", "tbody", "tfoot"):
+        groups = row_groups(element) if kind == TABLE else [element]
+        return List(objects_of(fold(table_rows(reader, groups)[1])))
+    if kind == HEADING or _is_preformatted(element):
+        return without_tools(reader.single_line(element, preformatted=kind != HEADING))
     if kind == CONTROL:
         if control_type(element) in BUTTONS:
             return clean(element.attributes.get("value") or "")
         return control_object(reader, element)
     if tag == "tr":
-        return _row(reader, element)
-    if kind == UNSEEN or tag == "li":
-        reader.walk(element if tag == "li" else child, alone=tag == "li")
-    elif kind <= HEADING:
-        reader.walk(child)
+        reader.items += table_rows(reader, [element])[1]
+    elif kind == UNSEEN or (kind < HEADING and kind != LIST_ITEM):
+        reader.walk(element.first_child)
     else:
         reader.walk(element, alone=True)
-    return _own_value(fold(reader.take(0)), tag)
+    items = fold(reader.take(0))
+    # A list item or a row is itself the record, not a list that holds one.
+    return objects_of(items)[0] if tag in ("li", "tr") and len(items) == 1 else value_of(items)
 
 
-def _own_value(items: list[Item], tag: str | None) -> Object:
-    if tag == "li" and len(items) == 1 and isinstance(items[0], Mark) and items[0].kind == RECORD:
-        return items[0].value
-    return value_of(items)
-
-
-def _row(reader: Reader, row: Element) -> Object:
-    from htmlql.facts.html.grid import cells_of
-
-    return List(value_of(fold(reader.contents(cell.node))) for cell in cells_of(row))
+def _is_preformatted(element: Element) -> bool:
+    block = element.parent if element.tag == "code" else element
+    return block is not None and KINDS.get(block.tag) == PREFORMATTED
 
 
 def _script(markup: Markup, element: Element) -> Object:

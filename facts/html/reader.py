@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, cast
 from htmlql.facts.errors import PageError
 from htmlql.facts.html import blocks, forms, inline, tables
 from htmlql.facts.html.element import TEXT, Element
-from htmlql.facts.html.labels import ANY_LABEL, NO_LABELS, read_line
+from htmlql.facts.html.labels import ANY_LABEL, NO_LABELS, could_be_label, read_line
 from htmlql.facts.html.lines import Join, Piece, line_object, without_colon
 from htmlql.facts.html.nesting import too_deep, too_nested
 from htmlql.facts.html.nodes import (
     ANCHOR,
     ARTICLE,
     BLOCK,
+    BOLD,
     BREAK,
     BUTTON,
     CAPTIONED,
     CONTROL,
     DEFINITIONS,
-    DRESSES,
     EMPHASIS,
     FORM,
     FRAMESET,
@@ -34,11 +34,13 @@ from htmlql.facts.html.nodes import (
     TABLE,
     UNSEEN,
     Attributes,
+    dress_of,
     is_card,
+    is_classed_label,
     is_hidden,
 )
 from htmlql.facts.html.outline import DOUBTFUL, LEAD, LONE, Item, Mark, as_record, fold, fold_labels
-from htmlql.facts.html.text import join_flowing, join_preformatted
+from htmlql.facts.html.text import COLONS, clean, join_flowing, join_preformatted
 from htmlql.facts.objects import Attributed, Object
 
 if TYPE_CHECKING:
@@ -118,8 +120,16 @@ class Reader:
                     pieces.append(text)
             elif (kind := KINDS.get(tag, INLINE)) != UNSEEN:
                 attributes = node.attributes
-                if attributes and is_hidden(attributes) and (entered or not alone):
-                    kind = UNSEEN
+                if attributes:
+                    if "style" in attributes or "hidden" in attributes:
+                        if is_hidden(attributes) and (entered or not alone):
+                            kind = UNSEEN
+                        elif kind == INLINE and dress_of(tag, attributes):
+                            kind = EMPHASIS
+                    if kind <= BLOCK and "class" in attributes and self.read_classed_label(node, attributes):
+                        kind = UNSEEN
+                if kind == UNSEEN:
+                    pass
                 elif kind >= BREAK:
                     self._nesting = outer_nesting + len(entered) + 1
                     kind = self._read_inline(node, kind, attributes)
@@ -138,7 +148,7 @@ class Reader:
                         raise too_nested(self.limits)
                     if kind == EMPHASIS:
                         entered.append((node, kind, attributes, 0, self.dress))
-                        self.dress |= DRESSES[tag]
+                        self.dress |= dress_of(tag, attributes)
                     else:
                         entered.append((node, kind, attributes, len(items), self.lone_labels))
                         if kind == LIST_ITEM:
@@ -148,6 +158,21 @@ class Reader:
             node = node.next if entered or not alone else None
         self._nesting = outer_nesting
         self._walks -= 1
+
+    def read_classed_label(self, node: Element, attributes: Attributes) -> bool:
+        """Read an element that only its class marks as a label, as if it were bold and had a colon."""
+        if self.allowed != ANY_LABEL or not is_classed_label(node, attributes):
+            return False
+        text = self.text_at(cast(Element, node.first_child)) or ""
+        name = clean(text)
+        if not could_be_label(name) or any(colon in name for colon in COLONS):
+            return False
+        self.end_line()
+        self.add_piece(text, BOLD)
+        self.add_piece(":", BOLD)
+        if KINDS.get(node.tag) == BLOCK:
+            self.end_line()
+        return True
 
     def _read_inline(self, node: Element, kind: int, attributes: Attributes) -> int:
         """Returns `INLINE` if the element turns out to be only a wrapper."""

@@ -9,6 +9,7 @@ from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.grid import Cell, Grid, Row, may_have_headings, row_groups, split_headings
 from htmlql.facts.html.labels import EMPHASISED
 from htmlql.facts.html.layout_tables import read_rows
+from htmlql.facts.html.lines import without_colon
 from htmlql.facts.html.nodes import children
 from htmlql.facts.html.outline import RECORD, Item, Mark, fold, fold_labels, is_icon, under, value_of
 from htmlql.facts.objects import Attributed, Line, List, Object, line, text_of
@@ -25,18 +26,17 @@ class _Heading(NamedTuple):
 
 def read_table(reader: Reader, node: Element) -> None:
     captions = [reader.title(child) for child in children(node) if child.tag == "caption"]
-    titles, items = table_rows(reader, node)
+    titles, items = table_rows(reader, row_groups(node))
     for name, joint in reversed(captions + titles):
         if name != "":
             items = [under(name, fold(items), joint)]
     reader.items += items
 
 
-def table_rows(reader: Reader, node: Element) -> tuple[list[tuple[Object, str]], list[Item]]:
+def table_rows(reader: Reader, groups: list[Element]) -> tuple[list[tuple[Object, str]], list[Item]]:
     """The names in a table's title rows, and the items of the others."""
     slots, dress = reader.slots, reader.dress
     reader.slots = reader.dress = 0
-    groups = row_groups(node)
     grid = Grid(reader, groups)
     titles: list[Row] = []
     headings: list[Row] = []
@@ -66,7 +66,7 @@ class _Records:
         reader.in_column_heading = True
         names = {cell: _without_icons(reader.title(cell.node)[0]) for row in heading_rows for cell in row}
         reader.in_column_heading = False
-        self._heading_texts = [[text_of(names[cell]) for cell in row] for row in heading_rows]
+        self._heading_rows = heading_rows
         paths: list[list[Cell]] = [[] for _ in range(grid.width)]
         for row in heading_rows:
             for cell in row:
@@ -109,15 +109,12 @@ class _Records:
             slots[cell.column : cell.column + cell.columns] = [(cell, value)] * cell.columns
         if self._corner_is_empty and first.is_th and first.column == 0 and values[0] != "":
             fields = _fields([heading for heading in self._headings if heading.columns.start], slots)
-            return under(self._reader.title(first.node)[0], [List(fields)] if fields else [], " ")
+            name = self._reader.title(first.node)[0] if isinstance(values[0], List) else values[0]
+            return under(without_colon(name), [List(fields)] if fields else [], " ")
         return Mark(RECORD, List(_fields(self._headings, slots)))
 
     def _repeats_headings(self, row: Row) -> bool:
-        reader = self._reader
-        reader.in_column_heading = True
-        texts = [text_of(_without_icons(reader.title(cell.node)[0])) for cell in row]
-        reader.in_column_heading = False
-        return texts in self._heading_texts
+        return _written(row) in map(_written, self._heading_rows)
 
     def _value(self, cell: Cell) -> Object:
         reader = self._reader
@@ -134,6 +131,10 @@ class _Records:
             self._spanning[cell] = value
             reader.use_slots((reader.slots - slots) * (copies - 1))
         return value
+
+
+def _written(row: Row) -> list[list[str]]:
+    return [cell.node.text().split() for cell in row]
 
 
 def _heading_tree(

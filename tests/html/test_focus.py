@@ -1,0 +1,73 @@
+"""A focused conversion is held to the plain one."""
+
+import random
+
+import pytest
+from html_pages import corpus_pages, needs_corpora, parsed, random_page
+
+from htmlql.facts.document import Focus
+from htmlql.facts.html.focus import focused_object
+from htmlql.facts.html.origins import preorder
+from htmlql.facts.objects import Attributed, List, labels_of, text_of
+
+
+def promised(page, focus):
+    """The wanted objects in order, with their texts, and for `together` the groups that share a list."""
+
+    def wanted(value):
+        return isinstance(value, Attributed) and not focus.labels.isdisjoint(labels_of(value))
+
+    found = [(value, text_of(value)) for value in preorder(page) if wanted(value)]
+    lists = (value for value in preorder(page) if isinstance(value, List) and focus.together)
+    groups = [group for members in lists if len(group := list(filter(wanted, members))) > 1]
+    return found, groups
+
+
+def check_focus(markup, pick, tries):
+    """Returns how many tries took the shortcut and found something."""
+    whole = markup.convert()
+    known = sorted(
+        {label for value in preorder(whole) if isinstance(value, Attributed) for label in labels_of(value)}
+    )
+    shortcuts = 0
+    for _ in range(tries):
+        labels = pick.sample([*known, "Area"], pick.randint(1, 2 if known else 1))
+        focus = Focus(frozenset(labels), together=pick.random() < 0.5)
+        focused = focused_object(markup, focus)
+        if focused is not None:
+            expected = promised(whole, focus)
+            assert promised(focused, focus) == expected, (focus, markup.text[:3000])
+            shortcuts += bool(expected[0])
+    return shortcuts
+
+
+def test_random_pages():
+    assert sum(check_focus(parsed(random_page(seed)), random.Random(seed), 4) for seed in range(1500)) > 1000
+
+
+@needs_corpora
+def test_real_pages():
+    assert sum(check_focus(markup, random.Random(path.name), 6) for path, markup in corpus_pages(20)) > 100
+
+
+def test_the_rest_of_the_page_is_not_converted():
+    page = "<p>Intro</p><table><tr><td><b>Size:</b><tr><td>5</table><p>Outro</p>"
+    found = parsed(page).convert(Focus(frozenset(["Size"])))
+    assert text_of(found) == "Size: 5"
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "<b>Net</b> <b>weight:</b>",
+        "<b>N<span hidden>x</span>et weight:</b>",
+        "<b>Net&nbsp;\n weight :</b>",
+        "<b>Net wei&shy;ght:</b>",
+        "<h2>Net<br>weight</h2>",
+        "<h2><img src=i alt='Net weight'></h2>",
+    ],
+)
+def test_a_label_is_found_however_it_is_written(label):
+    focus = Focus(frozenset(["Net weight"]))
+    found, _ = promised(parsed(f"<p>Intro</p><div>{label} 5 g</div>").convert(focus), focus)
+    assert [value.value for value, _ in found] == ["5 g"]
