@@ -7,6 +7,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote_from_bytes, unquote, unquote_to_bytes, urlsplit
 
+REPLY_MARK = "htmlql-reply="
+
 # What a browser leaves unescaped in a path, so that a file's address equals the links to it.
 _PLAIN_IN_PATH = "/!$&'()*+,:;=@[]|~"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -76,6 +78,15 @@ def host_and_port(origin: str) -> tuple[str, int]:
 def site_of(address: str) -> str:
     """The host, with its port unless that is the scheme's own: `http` and `https` are one site."""
     return origin_of(address).partition("//")[2]
+
+
+def with_reply_mark(action: str, mark: str) -> str:
+    """An address that stands for the reply to a form, and is never itself requested."""
+    return f"{action}{'&' if '?' in action else '?'}{REPLY_MARK}{mark}"
+
+
+def without_reply_mark(address: str) -> str:
+    return re.sub(rf"[?&]{REPLY_MARK}[\w-]*$", "", address)
 
 
 def secrets_in(address: str) -> list[str]:

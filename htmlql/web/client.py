@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from htmlql.facts.limits import Limits
@@ -69,6 +70,14 @@ class Client:
 
     def host(self, origin: str) -> Host:
         return self._hosts.get(origin) or self._hosts.setdefault(origin, Host(origin, self.settings))
+
+    def reserve(self, address: str) -> str:
+        """This address for a form's reply, or a variant of it if the session has used it already."""
+        with self._lock:
+            variants = chain([address], (f"{address}-{number}" for number in count(2)))
+            free = next(variant for variant in variants if variant not in self.submitted)
+            self.submitted[free] = Outcome("failed", None, "interrupted")
+            return free
 
     def cookie_for(self, url: str) -> str:
         return self.transport.cookie_for(url) if self._http or self._transport else ""

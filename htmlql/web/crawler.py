@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from htmlql.facts.reading import has_structure
-from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, shown
 from htmlql.web.client import Client
 from htmlql.web.downloader import Downloader
 from htmlql.web.lanes import concurrently
@@ -19,10 +19,7 @@ from htmlql.web.spool import Spool
 from htmlql.web.summary import Summary
 
 if TYPE_CHECKING:
-    from htmlql.web.rendering import Renderer
-
-SUBMISSION = "htmlql-reply"
-"""The query parameter that marks an address as standing for the reply to a form."""
+    from htmlql.web.forms.submission import Submission
 
 
 class Crawler:
@@ -33,8 +30,7 @@ class Crawler:
         self._wanted: Wanted = any_body if copying else has_structure
         self._downloader = Downloader(client, scope)
         self._robots = Robots(client, self._downloader)
-        self._spool = Spool()
-        self._renderer: Renderer | None = None
+        self.spool = Spool()
         self._pages: dict[str, Outcome] = {}
         self._hops: dict[str, Outcome] = {}
         self._in_flight: dict[str, threading.Lock] = {}
@@ -45,19 +41,14 @@ class Crawler:
         try:
             self._downloader.close(finished=not (interrupted or self._abandoned))
         finally:
-            if self._renderer:
-                self._renderer.close()
-            self._spool.close()
+            self.spool.close()
             if self.client.recorder:
                 self.client.recorder.publish()
 
     def fetch(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
-        limits = self.client.limits
         for place, (address, outcome) in enumerate(self._outcomes(addresses), 1):
             self._abandoned = place < len(addresses)
-            if outcome.content and self.client.settings.render:
-                outcome = self._pages[address] = self.rendered(address, outcome)
-            yield address, outcome._replace(content=outcome.content and outcome.content.load(limits))
+            yield address, outcome
         self._abandoned = False
         if self.client.replies and (trouble := self.client.replies.database.trouble):
             self._summary.warn(
@@ -67,7 +58,7 @@ class Crawler:
     def _outcomes(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
         new = []
         for address in addresses:
-            if known := self._pages.get(address) or self.client.submitted.get(address):
+            if known := self.client.submitted.get(address) or self._pages.get(address):
                 yield address, known
             else:
                 new.append(address)
@@ -80,7 +71,7 @@ class Crawler:
             yield from concurrently(self._page, batch, lambda origin: self.client.host(origin).connections)
 
     def _page(self, address: str) -> Outcome:
-        if f"{SUBMISSION}=" in address:
+        if REPLY_MARK in address:
             outcome = Outcome("failed", None, "it stands for the reply to a form that another session sent")
         else:
             permit = self._permit(address)
@@ -90,14 +81,22 @@ class Crawler:
 
     def live_page(self, address: str, *, by_hand: bool) -> Outcome:
         """A page as the server gives it now, since a stored form has a stale token and no cookie."""
-        known = self._pages.get(address) or self.client.submitted.get(address)
+        known = self.client.submitted.get(address) or self._pages.get(address)
         if known is None or (known.fate == "cached" and not self.client.settings.offline):
-            known = self._pages[address] = self.send(Request(address), address, self._spool, by_hand=by_hand)
-        if known.content and self.client.settings.render:
-            known = self._pages[address] = self.rendered(address, known)
+            known = self._pages[address] = self._send(Request(address), address, self.spool, by_hand)
         return known
 
-    def send(self, request: Request, address: str, spool: Spool, *, by_hand: bool) -> Outcome:
+    def submit(self, submission: Submission, *, by_hand: bool) -> str:
+        """Sends a form, and keeps its reply for the rest of the session under the address returned."""
+        client, address = self.client, submission.address
+        client.identity.secrets |= submission.secrets
+        if not submission.is_plain_link:
+            address = client.reserve(address)
+            client.identity.posts += 1
+        client.submitted[address] = self._send(submission.request, address, client.spool, by_hand)
+        return address
+
+    def _send(self, request: Request, address: str, spool: Spool, by_hand: bool) -> Outcome:
         """Neither stored nor shared with other pages: where a form leads may depend on what was sent.
 
         What a user does `by_hand`, such as logging in, is not crawling, so robots.txt does not apply.
@@ -106,7 +105,7 @@ class Crawler:
 
         def hop(step: Request, again: bool) -> Outcome:
             name = address if step is request else step.url
-            return self._exchange(step, name, permit, spool, live=True)
+            return self._exchange(step, name, permit, spool, live=True, wanted=any_body)
 
         return self._follow(request, hop)
 
@@ -116,7 +115,7 @@ class Crawler:
         def hop(step: Request, again: bool) -> Outcome:
             if step.method == "GET" and not again and (known := self._hops.get(step.url)) and known.content:
                 return known
-            outcome = self._exchange(step, step.url, self._robots.check, self._spool, wanted=any_body)
+            outcome = self._exchange(step, step.url, self._robots.check, self.spool, wanted=any_body)
             if step.method == "GET" and outcome.content:
                 self._hops[step.url] = outcome
             return outcome
@@ -145,9 +144,7 @@ class Crawler:
             # A site that sets a cookie and sends us back answers differently the second time.
             outcome = hop(request, request.url in passed)
             if outcome.location is None:
-                return (
-                    outcome
-                )
+                return outcome
             passed.append(request.url)
             keeps_method = outcome.status in (307, 308)
             request = request._replace(url=outcome.location) if keeps_method else Request(outcome.location)
@@ -158,7 +155,7 @@ class Crawler:
         url = request.url
         with self._in_flight.setdefault(url, threading.Lock()):
             if again or url not in self._hops:
-                self._hops[url] = self._exchange(request, url, permit, self._spool, live=again)
+                self._hops[url] = self._exchange(request, url, permit, self.spool, live=again)
             return self._hops[url]
 
     def _exchange(
@@ -177,14 +174,8 @@ class Crawler:
             return error.outcome
         if self.client.recorder:
             self.client.recorder.write(request._replace(url=name), response)
-        outcome = _outcome(response, request.url, spool)
+        outcome = _outcome(response, name, spool)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
-
-    def rendered(self, address: str, outcome: Outcome) -> Outcome:
-        from htmlql.web.rendering import Renderer
-
-        self._renderer = self._renderer or Renderer(self, self._scope, self._summary, self._spool)
-        return self._renderer.render(address, outcome)
 
 
 def _outcome(response: Response, url: str, spool: Spool) -> Outcome:

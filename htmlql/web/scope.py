@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from htmlql.facts.errors import UsageError
 from htmlql.web.addresses import canonical, host_and_port, is_remote, is_url, origin_of, path_of, site_of
@@ -103,9 +103,9 @@ class Scope:
         )
 
 
-def _several(given: Sequence[T] | T) -> Sequence[T]:
+def _several(given: Sequence[T]) -> Sequence[T]:
     """One text where a list was expected is not a list of letters."""
-    return given if isinstance(given, Sequence) and not isinstance(given, str) else [given]  # type: ignore[list-item]
+    return [cast(T, given)] if isinstance(given, str | os.PathLike) else given
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

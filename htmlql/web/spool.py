@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import threading
 from contextlib import suppress
 from typing import NamedTuple
@@ -19,7 +18,9 @@ class Spool:
     """The file has no name, so nothing is left behind even by `kill -9`."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+        from tempfile import SpooledTemporaryFile
+
+        self._file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
 
     def keep(self, body: bytes, url: str, content_type: str) -> Spooled:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import socket
 import ssl
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from http.client import HTTPException, IncompleteRead
 from queue import Empty, SimpleQueue
@@ -40,7 +40,7 @@ class Transport:
         self._max_bytes = max_bytes
         self._resolver = Resolver()
         self._adapter = pinned_adapter(self._resolver, connections)
-        self._environments: dict[str, dict[str, Any]] = {}
+        self._environments: dict[str, Mapping[str, Any]] = {}
         self._callers = http
 
     def close(self) -> None:
@@ -126,7 +126,7 @@ class Transport:
             extract_cookies_to_jar(self._session.cookies, prepared, response.raw)
         return response
 
-    def _environment(self, origin: str) -> dict[str, Any]:
+    def _environment(self, origin: str) -> Mapping[str, Any]:
         """Proxies and certificate authorities."""
         if origin not in self._environments:
             self._environments[origin] = self._session.merge_environment_settings(

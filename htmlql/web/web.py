@@ -5,23 +5,25 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from htmlql.facts.document import ReadSettings
-from htmlql.facts.errors import SourceError
+from htmlql.facts.errors import SourceError, UsageError
 from htmlql.web.object_store import ObjectStore
+from htmlql.web.pages import Pages
 from htmlql.web.scope import Scope
 from htmlql.web.settings import WebSettings
 from htmlql.web.sources import Source, Sources
-from htmlql.web.summary import Summary
 from htmlql.web.visit import Visit
 
 if TYPE_CHECKING:
     import requests
 
     from htmlql.web.client import Client
-    from htmlql.web.crawler import Crawler
+    from htmlql.web.forms.model import Form
+    from htmlql.web.forms.submitter import Submitter
 
 
 class Web:
@@ -53,11 +55,36 @@ class Web:
         among them widen the scope. Relative ones join `folder`. With `copying`, bodies that have no
         structure are downloaded too.
         """
+        return Visit(self._pages(sources, copying), named, os.path.abspath(folder), self._reading)
+
+    def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
+        """Sends the form on `page` that has these fields. The reply's address is a source in this session."""
+        from htmlql.web.forms.submission import answers_from_python
+
+        with self._by_hand(page) as (submitter, address):
+            return submitter.for_user(address, answers_from_python(fields), button)
+
+    def forms(self, page: Source) -> list[Form]:
+        """The forms on a page, with their fields, options and buttons."""
+        with self._by_hand(page) as (submitter, address):
+            return submitter.forms(address)
+
+    @contextmanager
+    def _by_hand(self, page: Source) -> Iterator[tuple[Submitter, str]]:
+        from htmlql.web.forms.submitter import Submitter
+
+        pages = self._pages([page], copying=False)
+        with Visit(pages, [], os.getcwd(), self._reading) as visit:
+            if len(visit.sources) != 1:
+                raise UsageError(f"a form is on one page, and this source has {len(visit.sources)}")
+            yield Submitter(pages, self._reading, by_hand=True), visit.sources[0]
+
+    def _pages(self, sources: Sequence[Source], copying: bool) -> Pages:
         scope = Scope(self._settings)
         given = Sources(scope, self._reading, self._read_stdin)
         for source in sources:
             given.add(source)
-        return Visit(given, scope, named, os.path.abspath(folder), copying, self._new_crawler)
+        return Pages(given, scope, self._started_client, copying=copying, rendering=self._settings.render)
 
     def object_store(self) -> ObjectStore | None:
         return self._objects
@@ -79,10 +106,9 @@ class Web:
                 self._stdin = sys.stdin.buffer.read(self._reading.limits.max_bytes + 1)
             return self._stdin
 
-    def _new_crawler(self, scope: Scope, summary: Summary, copying: bool) -> Crawler:
+    def _started_client(self) -> Client:
         from htmlql.web.client import Client
-        from htmlql.web.crawler import Crawler
 
         with self._lock:
-            self._client = client = self._client or Client(self._settings, self._reading.limits, self._http)
-        return Crawler(client, scope, summary, copying)
+            self._client = self._client or Client(self._settings, self._reading.limits, self._http)
+            return self._client

@@ -58,7 +58,7 @@ def unpack(packed: bytes) -> Object:
 
 def unpack_focused(index: bytes, packed: bytes, labels: frozenset[str]) -> Object:
     """What `Focus(labels, together=True)` promises."""
-    found = set()
+    found: set[tuple[int, int, int, int]] = set()
     for label in labels:
         head = f"\n{quoted(label)}\t".encode()
         if (at := index.find(head)) >= 0:

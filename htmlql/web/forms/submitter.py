@@ -1,0 +1,105 @@
+"""One run's forms: reading them from their pages, and sending each once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from htmlql.facts.document import ReadSettings
+from htmlql.facts.errors import PageError, SourceError, UsageError
+from htmlql.facts.html.markup import Markup
+from htmlql.facts.objects import Object
+from htmlql.facts.reading import decode, read
+from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.forms.filling import Answers
+from htmlql.web.forms.model import Form, forms_of
+from htmlql.web.forms.submission import Submission, answers_in, prepare
+from htmlql.web.outcome import MAX_REDIRECTS, Outcome
+from htmlql.web.pages import Pages
+
+
+class Submitter:
+    def __init__(self, pages: Pages, reading: ReadSettings, *, by_hand: bool = False) -> None:
+        self._pages = pages
+        self._reading = reading
+        self._by_hand = by_hand
+        self._sent: dict[tuple[str, bytes | None], str] = {}
+        self._mistakes: dict[tuple[str, Object, str | None], int] = {}
+        self._forms: Callable[[str], list[Form] | Outcome] = lru_cache(maxsize=16)(self._read_forms)
+
+    def for_rules(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
+        """One bad row of input leaves the run incomplete. If no form can be sent, the query is wrong."""
+        addresses: list[str | None] = []
+        mistake = None
+        for asked in requests:
+            page, fields, button = asked
+            address = None
+            forms = self._forms(page)
+            if isinstance(forms, list):
+                try:
+                    address = self._send(prepare(forms, answers_in(fields), button))
+                except UsageError as error:
+                    mistake = mistake or UsageError(f"cannot submit a form on {shown(page)}: {error}")
+                    number = self._mistakes.setdefault(asked, len(self._mistakes) + 1)
+                    self._pages.summary.count(f"{page} (unsent form {number})", "failed", str(error))
+            addresses.append(address)
+        if mistake and not self._sent:
+            raise mistake
+        self._pages.require_something()
+        return addresses
+
+    def for_user(self, page: str, answers: Answers, button: str | None) -> str:
+        try:
+            address = self._send(prepare(self.forms(page), answers, button))
+        except UsageError as error:
+            raise UsageError(f"cannot submit a form on {shown(page)}: {error}") from None
+        for _, outcome in self._pages.outcomes([address]):
+            if outcome.content is None:
+                raise SourceError(f"the form on {shown(page)} got no usable reply: {outcome.reason}")
+        return address
+
+    def forms(self, page: str) -> list[Form]:
+        forms = self._forms(page)
+        if isinstance(forms, Outcome):
+            raise SourceError(f"{shown(page)}: {forms.reason}")
+        return forms
+
+    def _read_forms(self, page: str) -> list[Form] | Outcome:
+        address = page
+        for _ in range(MAX_REDIRECTS):
+            outcome = self._pages.live(address, by_hand=self._by_hand)
+            self._pages.count(address, outcome)
+            if outcome.content is None:
+                return outcome
+            try:
+                document = outcome.content.load(self._reading.limits)
+                markup = read(document, self._reading)
+                if not isinstance(markup, Markup):
+                    return []
+                onward = canonical(markup.refresh() or "")
+                if onward in (None, address, document.url) or (
+                    is_remote(address) and not is_remote(onward or "")
+                ):
+                    return forms_of(markup, decode(document, self._reading)[1])
+            except PageError as error:
+                outcome = Outcome("failed", None, str(error))
+                break
+            address = onward or address
+        else:
+            outcome = Outcome("failed", None, "its redirects never end")
+        self._pages.count(page, outcome)
+        return outcome
+
+    def _send(self, submission: Submission) -> str:
+        key = submission.request.url, submission.request.body
+        if key not in self._sent:
+            address = submission.address
+            later = submission.is_plain_link and not self._by_hand
+            if is_remote(address) and not later and not self._pages.is_archived(address):
+                address = self._pages.crawler.submit(submission, by_hand=self._by_hand)
+            self._pages.replies_to_forms.add(address)
+            self._sent[key] = address
+            if not later:
+                # A POST that failed leaves the run incomplete even if no rule reads its reply.
+                self._pages.count(*next(self._pages.outcomes([address])))
+        return self._sent[key]

@@ -1,0 +1,200 @@
+"""Pages after their scripts have run, in Chromium through Playwright.
+
+The browser has no network of its own. Each request of a page comes back to the run's own fetching,
+so scope, robots.txt, the repository and the archive all hold for it.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from mimetypes import guess_type
+from typing import TYPE_CHECKING
+
+from htmlql.facts.document import Document, ReadSettings
+from htmlql.facts.errors import PageError, SourceError
+from htmlql.facts.formats.kinds import declared_kind
+from htmlql.facts.reading import decode
+from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.crawler import Crawler
+from htmlql.web.messages import Request
+from htmlql.web.outcome import Outcome
+from htmlql.web.pages import Pages
+
+try:
+    from playwright.sync_api import Browser, Error, Playwright, Route, sync_playwright
+except ImportError:
+    raise SourceError("--render needs Playwright: pip install 'htmlql[render]'") from None
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
+_NO_NETWORK = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+_NEEDED = ("script", "xhr", "fetch", "stylesheet")
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_QUIET_SECONDS = 0.5
+_HTML = "text/html; charset=utf-8"
+_OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
+
+
+class Renderer:
+    def __init__(self, pages: Pages, crawler: Crawler) -> None:
+        self._pages = pages
+        self._crawler = crawler
+        self._limits = crawler.client.limits
+        self._rendered: dict[str, Outcome] = {}
+        # Playwright keeps to the thread that started it, which must not be running an event loop.
+        self._thread = ThreadPoolExecutor(1)
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._closing = False
+
+    def close(self, *, wait: bool) -> None:
+        self._closing = True
+        self._thread.submit(self._stop)
+        self._thread.shutdown(wait)
+
+    def render(self, address: str, outcome: Outcome) -> Outcome:
+        if address not in self._rendered:
+            try:
+                self._rendered[address] = self._thread.submit(self._render, outcome).result()
+            except PageError as error:
+                self._rendered[address] = Outcome("failed", outcome.status, str(error))
+        return self._rendered[address]
+
+    def _render(self, outcome: Outcome) -> Outcome:
+        document = outcome.content.load(self._limits) if outcome.content else None
+        url = document and document.url and canonical(document.url)
+        if (
+            not document
+            or not url
+            or document.converted
+            or declared_kind(document.content_type, url) != "html"
+        ):
+            return outcome
+        context = self._started().new_context(service_workers="block", accept_downloads=False)
+        try:
+            loading = _Loading(url, document, self._resource, self._pages)
+            context.route("**/*", loading.answer)
+            page = context.new_page()
+            text = self._settled(page, url, loading)
+            reached = canonical(page.url) or url
+        except Error as error:
+            raise PageError(f"the browser failed: {error.message.splitlines()[0].split(' at ')[0]}") from None
+        finally:
+            with suppress(Error):
+                context.close()
+        if loading.failure:
+            raise loading.failure
+        kept = self._crawler.spool.keep(text.encode(errors="replace"), reached, _HTML)
+        return outcome._replace(content=kept, size=kept.size)
+
+    def _settled(self, page: Page, url: str, loading: _Loading) -> str:
+        """The markup once nothing has been asked for, or has changed, for a moment."""
+        timeout = self._crawler.client.settings.timeout
+        deadline = time.monotonic() + timeout
+        page.set_default_timeout(timeout * 1000)
+        page.goto(url, wait_until="commit")
+        text, changed = "", time.monotonic()
+        while not self._closing and not loading.failure:
+            now = time.monotonic()
+            quiet = now - max(changed, loading.last_request) >= _QUIET_SECONDS
+            if quiet:
+                break
+            if now > deadline + loading.waited:
+                # A clock or a carousel never stops, and the page is there all the same.
+                if text and now - loading.last_request >= _QUIET_SECONDS:
+                    break
+                raise PageError(f"it was still loading after {timeout:g} s; see --timeout")
+            page.wait_for_timeout(100)
+            # Unlike `content`, this has a time limit, which a script that never ends needs.
+            latest = page.wait_for_function(
+                "document.readyState == 'complete' && document.documentElement.outerHTML", polling=50
+            ).json_value()
+            if len(latest) != len(text):
+                changed = time.monotonic()
+            text = latest
+        return f"<!doctype html>{text}"
+
+    def _resource(self, request: Request) -> Outcome:
+        at_hand = self._pages.at_hand(request.url, any_kind=True)
+        return at_hand or self._crawler.resource(request)
+
+    def _started(self) -> Browser:
+        if self._browser is None or not self._browser.is_connected():
+            self._playwright = self._playwright or sync_playwright().start()
+            chromium = self._playwright.chromium
+            own = os.path.exists(chromium.executable_path)
+            path = None if own else next(filter(None, map(shutil.which, _BROWSERS)), None)
+            try:
+                self._browser = chromium.launch(executable_path=path, args=_NO_NETWORK)
+            except Error as error:
+                raise SourceError(
+                    f"--render cannot start Chromium ({error.message.splitlines()[0]}); "
+                    "install it with `playwright install chromium`"
+                ) from None
+        return self._browser
+
+    def _stop(self) -> None:
+        if self._playwright:
+            self._playwright.stop()
+
+
+class _Loading:
+    """Answers the requests of one page."""
+
+    def __init__(
+        self, url: str, document: Document, fetch: Callable[[Request], Outcome], pages: Pages
+    ) -> None:
+        self.last_request = time.monotonic()
+        self.waited = 0.0
+        """Seconds spent on our own fetching, which has its own time limit."""
+        self.failure: Exception | None = None
+        self._url = url
+        self._document: Document | None = document
+        self._fetch = fetch
+        self._pages = pages
+
+    def answer(self, route: Route) -> None:
+        started = time.monotonic()
+        with suppress(Error):  # The page may have gone.
+            try:
+                self._answer(route)
+            except (PageError, SourceError) as error:
+                self.failure = error
+                route.abort()
+        self.last_request = time.monotonic()
+        self.waited += self.last_request - started
+
+    def _answer(self, route: Route) -> None:
+        asked, limits = route.request, self._pages.crawler.client.limits
+        if self._document:
+            text, self._document = decode(self._document, ReadSettings(limits=limits))[0], None
+            return route.fulfill(body=text.encode(errors="replace"), content_type=_HTML)
+        url = canonical(asked.url)
+        moves = asked.is_navigation_request() and asked.frame.parent_frame is None
+        if (
+            not url
+            or not (moves or asked.resource_type in _NEEDED)
+            or (is_remote(self._url) and not is_remote(url))
+        ):
+            return route.abort("aborted")
+        headers = {name: value for name, value in asked.headers.items() if name not in _OURS_TO_SET}
+        outcome = self._fetch(Request(url, asked.method, headers, asked.post_data_buffer))
+        if outcome.content:
+            found = outcome.content.load(limits)
+            content_type = found.content_type or guess_type(url)[0]
+            return route.fulfill(status=outcome.status, body=found.body, content_type=content_type)
+        if outcome.fate == "failed" and outcome.status not in (401, 403):
+            raise PageError(f"it needs {shown(url)}: {outcome.reason}")
+        if outcome.status is None:
+            self._pages.summary.warn(f"a script or its data was not loaded: {outcome.reason}")
+            return route.abort("aborted")
+        return route.fulfill(status=outcome.status if outcome.status >= 400 else 404)
