@@ -18,6 +18,7 @@ COMMANDS = {
     "compile": "print a query's pyDatalog clauses",
     "show": "print a page as an object",
     "facts": "print a page as node, edge, label and anchor facts",
+    "cache": "inspect or clear the page repository",
 }
 """Each is a module of this package, imported only when chosen."""
 
