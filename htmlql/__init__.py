@@ -1,1 +1,64 @@
-"""Query web pages as you read them."""
+"""Query web pages as you read them.
+
+>>> import htmlql
+>>> page = htmlql.Page("<p><b>Price:</b> 6")
+>>> htmlql.query("out : {$P} :- $U : {Price => $P}.", page).to_python()
+['6']
+
+The names here are the whole public interface.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from htmlql.api.page import Page
+    from htmlql.api.query import Query
+    from htmlql.api.result import CheckError, IncompleteError, Result
+    from htmlql.api.session import Session, compile, convert, load_facts, query
+    from htmlql.facts.errors import HtmlqlError, PageError, QueryError, SourceError, UsageError
+    from htmlql.facts.objects import Attributed, Link, List
+
+# Each is imported on first use, so that a worker process loads only what reads pages.
+_HOMES = {
+    "api.page": ("Page",),
+    "api.query": ("Query",),
+    "api.result": ("CheckError", "IncompleteError", "Result"),
+    "api.session": ("Session", "compile", "convert", "load_facts", "query"),
+    "facts.errors": ("HtmlqlError", "PageError", "QueryError", "SourceError", "UsageError"),
+    "facts.objects": ("Attributed", "Link", "List"),
+}
+
+__all__ = [
+    "Attributed",
+    "CheckError",
+    "HtmlqlError",
+    "IncompleteError",
+    "Link",
+    "List",
+    "Page",
+    "PageError",
+    "Query",
+    "QueryError",
+    "Result",
+    "Session",
+    "SourceError",
+    "UsageError",
+    "compile",
+    "convert",
+    "load_facts",
+    "query",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"htmlql.{module}"), name)
+        raise AttributeError(f"module 'htmlql' has no attribute {name!r}")

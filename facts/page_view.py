@@ -1,0 +1,111 @@
+"""One page as its clauses see it: its object and its located elements, each converted only when asked for."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from htmlql.facts.objects import Number, Object
+from htmlql.facts.tree import Tree
+
+if TYPE_CHECKING:
+    from htmlql.facts.html.element import Element
+    from htmlql.facts.html.markup import Markup
+    from htmlql.facts.oll import Search
+
+LOCATOR_PREDICATES = ("css", "oll", "jsonld", "html_attribute")
+
+
+class PageView(Tree):
+    """An element, or one of its HTML attributes, takes a node number too, with nothing in it."""
+
+    def __init__(self, url: str, markup: Markup | None, whole: Callable[[], Object]) -> None:
+        super().__init__()
+        self.url = url
+        self.stored: dict[str, set[tuple[Any, ...]]] = {}
+        """What this page's earlier clauses derived."""
+        self._markup = markup
+        self._whole = whole
+        self._root: int | None = None
+        self._elements: dict[int, tuple[Element | None, str]] = {}
+        self._numbers: dict[tuple[int, str], int] = {}
+        self._contents: dict[int, int] = {}
+        self._searches: dict[int, Search] = {}
+
+    def page(self) -> list[tuple[str, int]]:
+        if self._root is None:
+            self._root = self.add(self._whole())
+        return [(self.url, self._root)]
+
+    def document(self) -> list[tuple[str, int]]:
+        return [(self.url, self._number(None))] if self._markup else []
+
+    def content(self, number: int) -> int:
+        if number not in self._contents:
+            element, name = self._elements[number]
+            assert self._markup and element is not None
+            value = self._markup.attribute(element, name) if name else self._markup.content(element)
+            self._contents[number] = self.add(value)
+        return self._contents[number]
+
+    def css(self, number: int, selector: str) -> list[int]:
+        assert self._markup
+        return list(map(self._number, self._markup.select(self._elements[number][0], selector)))
+
+    def jsonld(self, number: int) -> list[int]:
+        assert self._markup
+        return list(map(self._number, self._markup.jsonld(self._elements[number][0])))
+
+    def html_attribute(self, number: int, name: str) -> int | None:
+        element = self._elements[number][0]
+        assert self._markup
+        if element is None or self._markup.attribute(element, name) is None:
+            return None
+        return self._number(element, name)
+
+    def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
+        from htmlql.facts.oll import Search, parse_locator
+
+        assert self._markup
+        start = self._elements[number][0] or self._markup.body
+        if start is None:
+            return []
+        if number not in self._searches:
+            self._searches[number] = Search(start)
+        found = self._searches[number].locate(parse_locator(expression))
+        return [(self._number(element), *map(Number, numbers)) for element, numbers in found]
+
+    def _number(self, element: Element | None, name: str = "") -> int:
+        key = (-1 if element is None else element.mem_id, name)
+        if key not in self._numbers:
+            self._numbers[key] = self.add(None)
+            self._elements[self._numbers[key]] = (element, name)
+        return self._numbers[key]
+
+    def element_of(self, node: int) -> Element | None:
+        """The located element that a node is, or was converted from."""
+        while self.parents[node] >= 0:
+            node = self.parents[node]
+        number = next((number for number, root in self._contents.items() if root == node), node)
+        return self._elements[number][0] if number in self._elements else None
+
+    def in_reading_order(self, nodes: Iterable[int]) -> list[int]:
+        """The page's own nodes come first, then each element's. Numbers alone follow the order of asking."""
+        if not self._elements:
+            return sorted(nodes)
+        owners = {root: number for number, root in self._contents.items()}
+        starts = sorted({*owners, *self._elements, *([] if self._root is None else [self._root])})
+
+        def place(node: int) -> tuple[int, str, int]:
+            start = starts[bisect_right(starts, node) - 1]
+            if start == self._root:
+                return (-2, "", node)
+            return (*self.rank(owners.get(start, start)), node - start if start in owners else -1)
+
+        return sorted(nodes, key=place)
+
+    def rank(self, number: int) -> tuple[int, str]:
+        element, name = self._elements[number]
+        assert self._markup
+        return (-1 if element is None else self._markup.rank(element), name)

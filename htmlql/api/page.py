@@ -1,0 +1,62 @@
+"""Pages that the caller already has."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from htmlql.facts.document import Document
+from htmlql.facts.errors import UsageError
+from htmlql.facts.objects import Attributed, Link, List
+
+
+class Page:
+    """A source made of text, bytes, a BeautifulSoup, a `requests.Response`, an object, or Python data."""
+
+    def __init__(self, html: Any, url: str | None = None) -> None:
+        if isinstance(html, str | bytes | bytearray):
+            document = Document(html if isinstance(html, str) else bytes(html), url)
+        elif _is_a(html, "bs4", "Tag"):
+            document = Document(str(html), url, "text/html")
+        elif _is_a(html, "requests", "Response"):
+            document = Document(html.content, url or html.url, html.headers.get("Content-Type", ""))
+        elif isinstance(html, List | Attributed | Link | dict | list | tuple):
+            from htmlql.facts.formats.json_data import from_python
+
+            document = Document(b"", url, converted=(from_python(html),))
+        else:
+            raise UsageError(
+                f"a page is text, bytes, a BeautifulSoup, a response or data, not {type(html).__name__}"
+            )
+        self.url = document.url
+        self._document = document
+
+    def __repr__(self) -> str:
+        return f"<Page {self.url or 'with no address'}>"
+
+
+Source: TypeAlias = "str | os.PathLike[str] | Page | Any"
+"""A path, glob, URL or `Page`; a BeautifulSoup or a response; or a list of these."""
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    """Without importing the module: a caller who has such a value has done so."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def documents_of(sources: Iterable[Source]) -> list[str | os.PathLike[str] | Document]:
+    found: list[str | os.PathLike[str] | Document] = []
+    for source in sources:
+        if isinstance(source, str) and source.lstrip().startswith("<") and not os.path.exists(source):
+            raise UsageError("a text source is a path or a URL; for markup, pass htmlql.Page(text)")
+        if isinstance(source, str | os.PathLike):
+            found.append(source)
+        elif isinstance(source, Page):
+            found.append(source._document)
+        elif type(source) in (list, tuple) or hasattr(source, "__next__") and not hasattr(source, "read"):
+            found += documents_of(source)
+        else:
+            found.append(Page(source)._document)
+    return found

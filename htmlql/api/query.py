@@ -1,0 +1,212 @@
+"""A query, parsed once, to be run any number of times."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from htmlql.api.page import Source, documents_of
+from htmlql.api.result import CheckError, IncompleteError, Report, Result, unknown_result
+from htmlql.driver.run import Request, Run
+from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
+from htmlql.facts.notation import show
+from htmlql.facts.objects import Object, members
+from htmlql.facts.reading import decode_text
+from htmlql.translator import syntax
+from htmlql.translator.datalog import Program
+from htmlql.translator.parse import parse
+from htmlql.translator.printer import print_program
+from htmlql.translator.translate import translate_rules
+
+if TYPE_CHECKING:
+    from htmlql.api.session import Session
+
+
+class _Translation:
+    def __init__(self, program: Program, parameters: dict[str, Object]) -> None:
+        self.program = program
+        self.parameters = parameters
+
+    @cached_property
+    def text(self) -> str:
+        return print_program(self.program)
+
+
+class Query:
+    """Made by `htmlql.compile` or `Session.compile`."""
+
+    def __init__(
+        self,
+        text: str | os.PathLike[str],
+        session: Session,
+        params: Mapping[str, object] | None = None,
+        file: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if isinstance(text, os.PathLike):
+            file, text = text, _read(text)
+        if not isinstance(text, str):
+            raise UsageError(f"a query is text or a pathlib.Path, not {type(text).__name__}")
+        self.text = text
+        self._session = session
+        self._folder = os.path.dirname(os.path.abspath(file)) if file else "."
+        with _within_python_limits():
+            self._rules = parse(text, os.fspath(file or "query"), session._settings.reading.limits.max_depth)
+        self._parameters = _parameters(params)
+        # A variable in a rule with no conditions can only be a parameter, so it may wait for `run`.
+        awaited = {
+            name: f"${name}" for rule in self._rules if not rule.conditions for name in syntax.names_in(rule)
+        }
+        self._awaits = bool(awaited.keys() - self._parameters.keys())
+        self._translation = self._translate(awaited | self._parameters)
+
+    @property
+    def datalog(self) -> str:
+        """The pyDatalog clauses."""
+        return self._translation.text
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._translation.program.warnings)
+
+    def run(
+        self,
+        *sources: Source,
+        params: Mapping[str, object] | None = None,
+        result: str | None = None,
+        partial: bool = False,
+        **options: Any,
+    ) -> Result:
+        """Raises `IncompleteError` or `CheckError`, unless `partial`. `options` override the session's."""
+        translation = self._with(params)
+        names = _result_names(translation.program)
+        if result is not None and result not in names:
+            raise unknown_result(result, names)
+        name = result or translation.program.shown
+        answer = Result(name, _report(self._run(translation, sources, options), name))
+        if answer.errors and not partial:
+            raise CheckError(answer.errors, answer)
+        if answer.problems and not partial:
+            raise IncompleteError(answer.problems, answer)
+        return answer
+
+    def standalone(self, *sources: Source, params: Mapping[str, object] | None = None) -> str:
+        """A Python script that holds the clauses and the pages' facts, and runs them on pyDatalog."""
+        from htmlql.driver.standalone import write_script
+
+        translation = self._with(params)
+        run = self._run(translation, sources, {}, keeps_pages=True)
+        if run.problems:
+            raise IncompleteError(run.problems)
+        return write_script(run, self.text, translation.parameters, translation.text)
+
+    def load(self, *sources: Source, params: Mapping[str, object] | None = None) -> dict[str, int]:
+        """Runs the query, and puts each result into this thread's pyDatalog program, for your own rules.
+
+        Returns the predicates with their arities.
+        """
+        from htmlql.api.own_logic import load_results
+
+        run = self._run(self._with(params), sources, {})
+        if run.problems:
+            raise IncompleteError(run.problems)
+        return load_results(run)
+
+    def _with(self, params: Mapping[str, object] | None) -> _Translation:
+        if not params and not self._awaits:
+            return self._translation
+        parameters = self._parameters | _parameters(params)
+        return self._translate(parameters)
+
+    def _translate(self, parameters: Mapping[str, Object]) -> _Translation:
+        with _within_python_limits():
+            program = translate_rules(self._rules, parameters, self._session._settings.functions or ())
+        return _Translation(program, dict(parameters))
+
+    def _run(
+        self,
+        translation: _Translation,
+        sources: tuple[Source, ...],
+        options: dict[str, Any],
+        keeps_pages: bool = False,
+    ) -> Run:
+        texts = [
+            each
+            for value in translation.parameters.values()
+            for each in members(value)
+            if isinstance(each, str)
+        ]
+        documents = documents_of(sources)
+        request = Request(
+            translation.program, lambda: translation.text, documents, self._folder, texts, keeps_pages
+        )
+        with self._session._for_a_run(options) as session, _within_python_limits():
+            return Run(request, session._web, session._settings)
+
+    def __repr__(self) -> str:
+        return f"<Query for {self._translation.program.shown}>"
+
+
+@contextmanager
+def _within_python_limits() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise HtmlqlError("the query, or a value that it builds, is nested too deeply") from None
+    except MemoryError:
+        raise HtmlqlError("there is not enough memory; a lower --max-facts stops such a run sooner") from None
+
+
+def _read(path: os.PathLike[str]) -> str:
+    try:
+        with open(path, "rb") as file:
+            return decode_text(file.read())
+    except OSError as fault:
+        raise SourceError(f"{os.fspath(path)}: {fault.strerror}") from None
+
+
+def _parameters(params: Mapping[str, object] | None) -> dict[str, Object]:
+    if not params:
+        return {}
+    from htmlql.facts.formats.json_data import from_python
+
+    found = {}
+    for name, value in params.items():
+        try:
+            found[name.removeprefix("$")] = from_python(
+                os.fspath(value) if isinstance(value, os.PathLike) else value
+            )
+        except HtmlqlError as fault:
+            raise UsageError(f"the parameter {name}: {fault}") from None
+    return found
+
+
+def _result_names(program: Program) -> list[str]:
+    return [name for name, plan in program.results.items() if plan.kind != "hidden"]
+
+
+def _report(run: Run, shown: str) -> Report:
+    program = run.evaluation.program
+    warnings = [*run.warnings, *_messages(run, "warning")]
+    if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
+        from htmlql.driver.hints import empty_answer_hint
+
+        warnings += filter(None, [empty_answer_hint(run)])
+    values = {name: partial(run.value, name) for name in _result_names(program)}
+    return Report(values, run.files, run.summary, warnings, _messages(run, "error"), run.problems)
+
+
+def _is_empty(run: Run, name: str) -> bool:
+    """Also where only aggregates of nothing stand in it."""
+    heads = run.evaluation.program.results[name].heads
+    if heads:
+        return not any(run.evaluation.relations[head.predicate] for head in heads)
+    return not run.value(name)
+
+
+def _messages(run: Run, check: str) -> list[str]:
+    if check not in run.evaluation.program.results:
+        return []
+    return [each if isinstance(each, str) else show(each) for each in members(run.value(check))]

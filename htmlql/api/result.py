@@ -1,0 +1,144 @@
+"""What a query answers, and the errors that carry a partial answer."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from htmlql.facts import export
+from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, nearest
+from htmlql.facts.files import write_whole
+from htmlql.facts.notation import pretty
+from htmlql.facts.objects import Object
+
+if TYPE_CHECKING:
+    from htmlql.web.summary import Summary
+
+
+def unknown_result(name: str, names: list[str]) -> UsageError:
+    near = nearest(name, names)
+    advice = f"did you mean `{near[0]}`?" if near else f"it has {', '.join(names)}"
+    return UsageError(f"the query has no result `{name}`; {advice}")
+
+
+class Report:
+    """What all the results of one run share."""
+
+    def __init__(
+        self,
+        values: Mapping[str, Callable[[], Object]],
+        files: dict[str, Object | bytes],
+        summary: Summary,
+        warnings: list[str],
+        errors: list[str],
+        problems: list[str],
+    ) -> None:
+        self.values = values
+        self.files = files
+        self.summary = summary
+        self.warnings = warnings
+        self.errors = errors
+        self.problems = problems
+
+
+class Result:
+    """One result of a run. `result["name"]` is another of the same run."""
+
+    def __init__(self, name: str, report: Report) -> None:
+        self.name = name
+        self.names = list(report.values)
+        self.warnings = report.warnings
+        """Values that could not be computed, hints, and the members of the result `warning`."""
+        self.errors = report.errors
+        """The members of the result `error`."""
+        self.problems = report.problems
+        """Why the answer is incomplete. Empty if it is complete."""
+        self.summary = report.summary
+        """How many pages were `local`, `fetched`, `cached`, `skipped` and `failed`."""
+        self.files = report.files
+        """For each quoted head, its object or the bytes that it copies."""
+        self._report = report
+
+    @property
+    def value(self) -> Object:
+        """The HTML-CM object."""
+        return self._report.values[self.name]()
+
+    def __getitem__(self, name: str) -> Result:
+        if name not in self.names:
+            raise unknown_result(str(name), self.names)
+        return Result(name, self._report)
+
+    def to_python(self) -> Any:
+        """Dictionaries, lists, texts and numbers, as `--format json` gives."""
+        return export.to_python(self.value)
+
+    def rows(self) -> list[Any]:
+        """One Python value for each member, as `--format jsonl` gives."""
+        return export.rows(self.value)
+
+    def to_csv(self, path: str | os.PathLike[str] | None = None, *, guard_formulas: bool = True) -> str:
+        """The CSV text, which is also written to `path` if there is one."""
+        text = export.render(self.value, "csv", guard_formulas=guard_formulas)
+        if path is not None:
+            write_whole(path, text)
+        return text
+
+    def to_pandas(self) -> Any:
+        """A data frame with the columns of `to_csv`."""
+        return export.to_pandas(self.value)
+
+    def write_files(self, folder: str | os.PathLike[str] = ".", *, guard_formulas: bool = True) -> None:
+        """Writes each quoted head under `folder`, in the format of its extension."""
+        for name, content in self.files.items():
+            path = os.path.join(folder, name)
+            try:
+                os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            except OSError as fault:
+                raise SourceError(f"cannot write {path}: {fault.strerror}") from None
+            is_copy = isinstance(content, bytes)
+            write_whole(
+                path, content if is_copy else export.render_file(content, path, guard_formulas=guard_formulas)
+            )  # type: ignore[arg-type]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.rows())
+
+    def __len__(self) -> int:
+        return len(export.row_objects(self.value))
+
+    def __str__(self) -> str:
+        return pretty(self.value)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return export.to_html(self.value)
+
+
+class _AnsweredError(HtmlqlError):
+    _opening = ""
+
+    def __init__(self, reasons: list[str], result: Result | None = None) -> None:
+        super().__init__(reasons)
+        self.reasons = reasons
+        self.result = result
+        """What was answered all the same."""
+
+    def __str__(self) -> str:
+        return self._opening + "; ".join(self.reasons)
+
+
+class IncompleteError(_AnsweredError):
+    """A page that was needed failed, or a limit cut the run short."""
+
+    exit_status = 3
+    _opening = "the answer is incomplete: "
+
+
+class CheckError(_AnsweredError):
+    """An `error` rule fired."""
+
+    exit_status = 4
+    _opening = "an error rule fired: "

@@ -1,0 +1,192 @@
+"""Runs a program: its strata in order, each round by round, fetching what each round wants."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from htmlql.driver.pages import World
+from htmlql.driver.results import Answer
+from htmlql.engines.auto import Auto
+from htmlql.engines.relations import Batch, Engine, PairRelation, Relation, TooManyFacts
+from htmlql.engines.seminaive import Seminaive
+from htmlql.facts.calls import Calls
+from htmlql.facts.equality import order_key
+from htmlql.facts.limits import Limits
+from htmlql.facts.objects import Link, Number, Object, text_of
+from htmlql.facts.templates import Row
+from htmlql.translator.datalog import DOWNLOADED, READABLE, SOURCE, STATUS, SUBMITTED, Program, Step, Stratum
+
+ENGINES = ("auto", "pydatalog", "seminaive")
+
+
+class Evaluation:
+    def __init__(
+        self,
+        program: Program,
+        world: World,
+        engine: str = "seminaive",
+        clauses_text: Callable[[], str] = str,
+        limits: Limits = Limits(),
+        functions: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        self.program = program
+        self.relations: defaultdict[str, Relation] = defaultdict(Relation)
+        self.calls = Calls(world.address, functions)
+        self.answers = {
+            name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
+        }
+        self.problems: list[str] = []
+        self.page_numbers: dict[str, int] = {}
+        self._world = world
+        self._limits = limits
+        self._room = limits.max_facts
+        self._engine_name = engine
+        self._engine: Engine
+        if engine == "auto":
+            self._engine = Auto(clauses_text, program, self.relations, self.calls)
+        elif engine == "pydatalog":
+            from htmlql.engines.pydatalog import PyDatalog
+
+            self._engine = PyDatalog(clauses_text(), program, self.relations, self.calls)
+        else:
+            self._engine = Seminaive(program, self.relations, self.calls)
+
+    @property
+    def engines_used(self) -> list[str]:
+        """Across pages, in the order that they ran."""
+        return self._engine.used if isinstance(self._engine, Auto) else [self._engine_name]
+
+    def run(self) -> Evaluation:
+        if self.program.source_variable:
+            self.relations[SOURCE].extend([(url, rank) for rank, url in enumerate(self._world.sources)])
+            self._load(self._world.sources)
+        for number, stratum in enumerate(self.program.strata):
+            try:
+                self._run_stratum(stratum)
+            except TooManyFacts:
+                self._give_up(self.program.strata[number:])
+                break
+            for name in stratum.results:
+                answer = self.answers[name]
+                self.relations.update(answer.views())
+                if not answer.is_derived_directly:
+                    _ = answer.value  # Now, so that its aggregates' warnings are the run's.
+        return self
+
+    def _give_up(self, unfinished: Sequence[Stratum]) -> None:
+        self.problems.append(
+            f"`{unfinished[0].results[0]}` derived more than {self._limits.max_facts:,} facts, so it and the "
+            "results after it are empty; check for conditions that share no variable, or raise --max-facts"
+        )
+        for name in (name for stratum in unfinished for name in stratum.results):
+            self.answers[name].abandon()
+
+    def _run_stratum(self, stratum: Stratum) -> None:
+        answers = [self.answers[name] for name in stratum.results]
+        deltas: dict[str, Batch] = {}
+        if stratum.is_recursive:
+            for answer in answers:
+                growing = answer.plan.views["growing"]
+                deltas[growing] = ()
+                if answer.is_derived_directly and answer.plan.shape.width == 2:
+                    self.relations[growing] = PairRelation()
+        matching = [step for step in stratum.steps if step.kind == "match"]
+        preparing = [step for step in stratum.steps if step.kind != "match"]
+        for number in range(self._limits.max_rounds):
+            for step in preparing:
+                self._prepare(step, deltas, not number)
+            # Nothing is stored until all rules have run, so that a round does not depend on their order.
+            matches = {step.predicate: self._derive(step, deltas, not number) for step in matching}
+            if not stratum.is_recursive:
+                for predicate, rows in matches.items():
+                    self._spend(self.relations[predicate].extend(rows))
+                return
+            deltas = self._store(matches, answers)
+            if not any(deltas.values()):
+                return
+        self.problems.append(
+            f"`{stratum.results[0]}` was still growing after {self._limits.max_rounds:,} rounds; "
+            "give the recursion a condition that ends it, or raise --max-rounds"
+        )
+
+    def _derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
+        return self._engine.derive(step, deltas, is_first, self._room)
+
+    def _spend(self, rows: Batch) -> Batch:
+        self._room -= len(rows)
+        if self._room < 0:
+            raise TooManyFacts
+        return rows
+
+    def _store(self, matches: dict[str, Batch], answers: list[Answer]) -> dict[str, Batch]:
+        deltas = {}
+        for answer in answers:
+            growing = answer.plan.views["growing"]
+            if answer.is_derived_directly:
+                rows = matches[growing]
+                if answer.plan.shape.kind == "value" and (None,) in rows:
+                    rows = set(rows) - {(None,)}
+                deltas[growing] = self._spend(self.relations[growing].add(rows))
+            else:
+                heads = [head.predicate for head in answer.plan.heads]
+                deltas[growing] = answer.grow(
+                    {h: self._spend(self.relations[h].add(matches[h])) for h in heads}
+                )
+        return deltas
+
+    def _prepare(self, step: Step, deltas: dict[str, Batch], is_first: bool) -> None:
+        new = self._spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
+        if step.kind == "read":
+            if any(atom.predicate in deltas for clause in step.clauses for atom in clause.body):
+                deltas[step.predicate] = new
+        elif step.kind == "page":
+            self._load(sorted((url for (url,) in new), key=lambda url: (len(url), url)))
+        elif new and step.kind == "status":
+            self._ask_status(new)
+        elif new:
+            self._submit(new)
+
+    def _load(self, addresses: Sequence[str]) -> None:
+        new = [address for address in addresses if address not in self.page_numbers]
+        if not new:
+            return
+        numbers = {address: number for number, address in enumerate(new, len(self.page_numbers) + 1)}
+        self.page_numbers |= numbers
+        places = dict.fromkeys(numbers, 0)
+        arrived: defaultdict[str, list[Row]] = defaultdict(list)
+        for answer in self._world.load(numbers):
+            arrived[DOWNLOADED].append((answer.address,))
+            if answer.failure is None:
+                arrived[READABLE].append(arrived[DOWNLOADED][-1])
+                places[answer.address] = answer.places
+            for predicate, rows in answer.rows:
+                arrived[predicate] += self._spend(rows)
+        for predicate, rows in arrived.items():
+            self.relations[predicate].extend(rows)
+        for count in places.values():
+            self.calls.places_before.append(self.calls.places_before[-1] + count)
+
+    def page_of(self, reference: Object) -> str | None:
+        if isinstance(reference, str | Link):
+            return self._world.address(reference if isinstance(reference, str) else reference.url)
+        return None
+
+    def _ask_status(self, asked: Batch) -> None:
+        pages = {reference: self.page_of(reference) for (reference,) in asked}
+        codes = self._world.status(sorted(set(filter(None, pages.values()))))
+        found = [(reference, codes.get(page or "")) for reference, page in pages.items()]
+        self.relations[STATUS].add(
+            [(reference, None if code is None else Number(code)) for reference, code in found]
+        )
+
+    def _submit(self, asked: Batch) -> None:
+        rows = sorted(asked, key=lambda row: list(map(order_key, row)))
+        requests = {
+            row: (page, row[1], None if row[2] is None else text_of(row[2]))
+            for row in rows
+            if (page := self.page_of(row[0]))
+        }
+        replies = dict(zip(requests, self._world.submit(list(requests.values())), strict=True))
+        self.relations[SUBMITTED].add([(*row, replies.get(row)) for row in rows])

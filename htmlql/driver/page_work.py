@@ -1,0 +1,198 @@
+"""What a worker does: takes a page from its bytes to the few rows of its page clauses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+
+from htmlql.engines.relations import TooManyFacts
+from htmlql.engines.seminaive import SeminaivePages
+from htmlql.facts.calls import PLACE_BITS
+from htmlql.facts.document import Document, Focus, Loadable, ReadSettings
+from htmlql.facts.errors import PageError
+from htmlql.facts.objects import Attributed, Link, List, Number, Object
+from htmlql.facts.page_view import PageView
+from htmlql.facts.reading import NoStructure, read
+from htmlql.facts.templates import Row
+from htmlql.translator.datalog import Clause, Program, Var
+
+if TYPE_CHECKING:
+    from htmlql.facts.html.markup import Markup
+    from htmlql.web.object_store import ObjectStore
+
+Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, list[str]]]
+"""Takes a page's address, markup and object. Gives the same object if it does not know the page, and complaints."""
+
+
+class PageJob(NamedTuple):
+    """All that a worker needs besides the pages."""
+
+    program: Program
+    settings: ReadSettings = ReadSettings()
+    clauses_text: str | None = None
+    """With this, pages are matched by pyDatalog."""
+    adjusters: Sequence[Adjuster] = ()
+    store: ObjectStore | None = None
+
+
+class PageTask(NamedTuple):
+    address: str
+    content: Loadable
+    number: int
+    clauses: tuple[int, ...]
+    is_remote: bool = False
+    may_redirect: bool = True
+
+
+class PageAnswer(NamedTuple):
+    address: str
+    rows: Sequence[tuple[str, list[Row]]] = ()
+    places: int = 0
+    failure: str | None = None
+    has_structure: bool = True
+    redirect: str | None = None
+    complaints: Sequence[tuple[int, list[str]]] = ()
+    """For each adjuster that knew the page: its index, and what did not fit."""
+
+
+class _PageEngine(Protocol):
+    def evaluate(self, clauses: Sequence[Clause], view: PageView) -> None: ...
+
+
+def as_markup(page: Markup | Object) -> Markup | None:
+    return None if page is None or isinstance(page, str | Number | Link | Attributed | List) else page
+
+
+class OpenPage:
+    """A document, parsed and converted no sooner and no further than it is needed."""
+
+    def __init__(self, address: str, document: Document, job: PageJob, is_remote: bool) -> None:
+        self.address = address
+        self.document = document
+        self.complaints: list[tuple[int, list[str]]] = []
+        self._job = job
+        self._store = job.store if job.store and (is_remote or job.store.keeps_files) else None
+
+    @cached_property
+    def parsed(self) -> Markup | Object:
+        return read(self.document, self._job.settings)
+
+    def stored(self, focus: Focus | None) -> tuple[Object] | None:
+        labels = focus.labels if focus and not self._job.adjusters else None
+        return self._store.get(self.document, self._job.settings, labels) if self._store else None
+
+    def whole(self, focus: Focus | None = None, stored: tuple[Object] | None = None) -> Object:
+        if stored:
+            value = stored[0]
+        elif markup := as_markup(self.parsed):
+            value = markup.convert(None if self._store or self._job.adjusters else focus)
+            if self._store and not markup.refresh():
+                self._store.put(self.document, self._job.settings, value)
+        else:
+            value = self.parsed  # type: ignore[assignment]
+        for index, adjust in enumerate(self._job.adjusters):
+            adjusted, complaints = adjust(self.address, self.parsed, value)
+            if adjusted is not value or complaints:
+                self.complaints.append((index, complaints))
+            value = adjusted
+        return value
+
+
+class _Selection(NamedTuple):
+    clauses: list[Clause]
+    reads_object: bool
+    reads_markup: bool
+    focus: Focus | None
+
+
+class PageWorker:
+    def __init__(self, job: PageJob) -> None:
+        self.job = job
+        self._selections: dict[tuple[int, ...], _Selection] = {}
+        self._shows_places = any(
+            a.predicate == "position" for clause in job.program.clauses() for a in clause.body
+        )
+
+    @cached_property
+    def _engine(self) -> _PageEngine:
+        if self.job.clauses_text is None:
+            return SeminaivePages(self.job.program.helpers, self.job.settings.limits.max_facts)
+        from htmlql.engines.pydatalog import PyDatalogPages
+
+        return PyDatalogPages(self.job.clauses_text, self.job.program)
+
+    def answer(self, task: PageTask) -> PageAnswer:
+        try:
+            return self._answer(task)
+        except NoStructure as fault:
+            return PageAnswer(task.address, failure=str(fault), has_structure=False)
+        except PageError as fault:
+            return PageAnswer(task.address, failure=str(fault))
+        except TooManyFacts:
+            most = self.job.settings.limits.max_facts
+            return PageAnswer(task.address, failure=f"it has more than {most:,} matches (--max-facts)")
+        except MemoryError:
+            return PageAnswer(task.address, failure="there is not enough memory to read it")
+
+    def _answer(self, task: PageTask) -> PageAnswer:
+        selection = self._selection(task.clauses)
+        page = OpenPage(task.address, task.content.load(self.job.settings.limits), self.job, task.is_remote)
+        stored = page.stored(selection.focus) if selection.reads_object else None
+        markup = as_markup(page.parsed) if selection.reads_markup or not stored else None
+        if markup and task.may_redirect and (target := markup.refresh()):
+            return PageAnswer(task.address, redirect=target)
+        view = PageView(task.address, markup, lambda: page.whole(selection.focus, stored))
+        return self.answer_view(view, task.number, task.clauses)._replace(complaints=page.complaints)
+
+    def answer_view(self, view: PageView, number: int, clauses: tuple[int, ...]) -> PageAnswer:
+        return self.answer_with_nodes(view, number, clauses)[0]
+
+    def answer_with_nodes(
+        self, view: PageView, number: int, clauses: tuple[int, ...]
+    ) -> tuple[PageAnswer, list[int]]:
+        """Node numbers leave the page as places: the page's number, and their rank in the list returned."""
+        selected = self._selection(clauses).clauses
+        self._engine.evaluate(selected, view)
+        found = [
+            (clause.head.predicate, rows, _node_columns(clause))
+            for clause in selected
+            if (rows := view.stored[clause.head.predicate])
+        ]
+        nodes = {row[column] for _, rows, columns in found for column in columns for row in rows} - {None}
+        # Ranking elements walks the whole markup, for nothing if no clause has two rows to put in order.
+        is_order_seen = self._shows_places or any(len(rows) > 1 for _, rows, _ in found)
+        ordered = view.in_reading_order(nodes) if is_order_seen else list(nodes)
+        places: dict[int | None, int | None] = dict(
+            zip(ordered, range(number << PLACE_BITS, 1 << 62), strict=False)
+        )
+        places[None] = None
+        answer = [(predicate, _with_places(rows, columns, places)) for predicate, rows, columns in found]
+        return PageAnswer(view.url, answer, len(ordered)), ordered
+
+    def _selection(self, indexes: tuple[int, ...]) -> _Selection:
+        if indexes not in self._selections:
+            chosen = [self.job.program.page_clauses[index] for index in indexes]
+            focuses = [page.focus for page in chosen if page.reads_object]
+            known = [focus for focus in focuses if focus]
+            labels = frozenset[str]().union(*(focus.labels for focus in known))
+            self._selections[indexes] = _Selection(
+                [page.clause for page in chosen],
+                bool(focuses),
+                any(atom.predicate == "document" for page in chosen for atom in page.clause.body),
+                Focus(labels, any(focus.together for focus in known)) if len(known) == len(focuses) else None,
+            )
+        return self._selections[indexes]
+
+
+def _node_columns(clause: Clause) -> list[int]:
+    return [
+        column for column, term in enumerate(clause.head.arguments) if isinstance(term, Var) and term.is_node
+    ]
+
+
+def _with_places(rows: set[Row], columns: list[int], places: dict[int | None, int | None]) -> list[Row]:
+    cells = list(zip(*rows, strict=True))
+    for column in columns:
+        cells[column] = tuple(map(places.__getitem__, cells[column]))
+    return list(zip(*cells, strict=True))

@@ -1,0 +1,202 @@
+"""A query as a Python script that holds its clauses and its pages' facts, and how such a script runs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from htmlql.driver.evaluation import Evaluation
+from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, as_markup
+from htmlql.driver.pages import ClauseChooser
+from htmlql.driver.run import Run
+from htmlql.facts.errors import PageError, UsageError
+from htmlql.facts.flatten import Fact, flatten, unflatten
+from htmlql.facts.notation import parse, pretty, show
+from htmlql.facts.objects import Attributed, Number, Object, text_of
+from htmlql.facts.page_view import LOCATOR_PREDICATES, PageView
+from htmlql.facts.tree import NO_PARENT
+from htmlql.translator.datalog import STATUS, SUBMITTED, Const, Program, reachable_atoms
+from htmlql.translator.printer import print_program
+from htmlql.translator.translate import translate
+
+FORMAT = 1
+
+_SCRIPT = '''\
+"""An HTML-QL query as pyDatalog clauses, with the facts of its pages. It reads no file and no network.
+
+htmlql's driver hands the clauses to pyDatalog round by round, and regroups what they derive.
+"""
+
+from htmlql.driver.standalone import replay
+
+QUERY = {query}
+
+PARAMETERS = {parameters!r}
+
+CLAUSES = {clauses}
+
+# What the run asked of the web: its sources, where references lead, statuses, and replies to forms.
+WEB = {{
+{web}}}
+
+FACTS = {{
+{facts}}}
+
+if __name__ == "__main__":
+    print(replay({format}, QUERY, PARAMETERS, CLAUSES, WEB, FACTS))
+'''
+
+
+def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses: str) -> str:
+    """`run` must have kept its pages."""
+    evaluation = run.evaluation
+    if own := [
+        name for name in evaluation.program.functions.values() if name in (run.settings.functions or {})
+    ]:
+        raise UsageError(f"a standalone script cannot hold your function {own[0]}()")
+    page_of = evaluation.page_of
+    web = {
+        "sources": list(run.pages.sources),
+        "addresses": dict(sorted(run.pages.resolved.items())),
+        "statuses": {page_of(asked): code and int(code) for asked, code in evaluation.relations[STATUS]},
+        "replies": {
+            (page_of(page), show(fields), button and text_of(button)): reply
+            for page, fields, button, reply in evaluation.relations[SUBMITTED]
+        },
+    }
+    facts = []
+    for address in evaluation.page_numbers:
+        if task := (run.pages.tasks or {}).get(address):
+            try:
+                page = OpenPage(address, task.content.load(run.job.settings.limits), run.job, task.is_remote)
+                lines = [f"        {fact!r},\n" for fact in _all_facts(evaluation.program, page)]
+            except PageError:
+                continue
+            facts += [f"    {address!r}: [\n", *lines, "    ],\n"]
+    return _SCRIPT.format(
+        query=_long_text(query),
+        parameters={name: show(value) for name, value in parameters.items()},
+        clauses=_long_text(clauses),
+        web="".join(f"    {name!r}: {value!r},\n" for name, value in web.items()),
+        facts="".join(facts),
+        format=FORMAT,
+    )
+
+
+def _long_text(text: str) -> str:
+    """A Python literal that keeps the lines."""
+    escaped = "".join(each if each in "\n'" else repr(each)[1:-1] for each in text)
+    return '"""\\\n' + escaped.replace('""', '"\\"').rstrip("\n") + '\n"""'
+
+
+def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
+    """Tries every locator on every located element, since which are asked for is up to the engine."""
+    view = PageView(page.address, as_markup(page.parsed), page.whole)
+    atoms = reachable_atoms([each.clause for each in program.page_clauses], program.helpers)
+    locators = dict.fromkeys(
+        (atom.predicate, *(term.value for term in atom.arguments if isinstance(term, Const)))
+        for atom in atoms
+        if atom.predicate in LOCATOR_PREDICATES
+    )
+    if any(atom.predicate == "page" for atom in atoms):
+        yield ("page", *view.page()[0])
+    elements = [number for _, number in view.document()] if locators else []
+    yield from (("document", page.address, number) for number in elements)
+    seen = set(elements)
+    for element in elements:
+        yield ("rank", element, *view.rank(element))
+        if element != elements[0]:
+            yield ("content", element, view.content(element))
+        for predicate, *arguments in locators if not view.rank(element)[1] else ():
+            answer = getattr(view, predicate)(element, *arguments)
+            for found in [] if answer is None else answer if isinstance(answer, list) else [answer]:
+                row = tuple(map(int, found)) if isinstance(found, tuple) else (found,)
+                yield (predicate, element, *arguments, *row)
+                if row[0] not in seen:
+                    seen.add(row[0])
+                    elements.append(row[0])
+    for node, value in enumerate(view.objects):
+        if view.parents[node] == NO_PARENT:
+            yield from flatten(view, node)
+        if isinstance(value, Attributed) and value.joint != ": ":
+            yield ("joint", node, value.joint)
+
+
+class _RecordedPage(PageView):
+    def __init__(self, url: str, facts: Sequence[Fact]) -> None:
+        super().__init__(url, None, lambda: None)
+        for value in unflatten(
+            fact for fact in facts if fact[0] in ("node", "edge", "label", "anchor", "joint")
+        ):
+            self.add(value)
+        self._said: dict[tuple[Any, ...], list[tuple[Any, ...]]] = defaultdict(list)
+        for fact in facts:
+            width = 3 if fact[0] in ("css", "oll", "html_attribute") else 2
+            self._said[fact[:width]].append(fact[width:])
+        self._root = next((root for (root,) in self._said["page", url]), None)
+        self._elements = {fact[1]: (None, fact[3]) for fact in facts if fact[0] == "rank"}
+        self._contents = {fact[1]: fact[2] for fact in facts if fact[0] == "content"}
+
+    def document(self) -> list[tuple[str, int]]:
+        return [(self.url, number) for (number,) in self._said["document", self.url]]
+
+    def css(self, number: int, selector: str) -> list[int]:
+        return [found for (found,) in self._said["css", number, selector]]
+
+    def jsonld(self, number: int) -> list[int]:
+        return [found for (found,) in self._said["jsonld", number]]
+
+    def html_attribute(self, number: int, name: str) -> int | None:
+        return next((found for (found,) in self._said["html_attribute", number, name]), None)
+
+    def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
+        return [(found, *map(Number, numbers)) for found, *numbers in self._said["oll", number, expression]]
+
+    def rank(self, number: int) -> tuple[int, str]:
+        rank, name = self._said["rank", number][0]
+        return rank, name
+
+
+class _RecordedWeb:
+    def __init__(self, job: PageJob, web: Mapping[str, Any], facts: Mapping[str, Sequence[Fact]]) -> None:
+        self.sources: Sequence[str] = web["sources"]
+        self._web = web
+        self._facts = facts
+        self._worker = PageWorker(job)
+        self._clauses_for = ClauseChooser(job.program, self.sources, self.address)
+
+    def address(self, reference: str) -> str | None:
+        address: str | None = self._web["addresses"].get(reference, reference.partition("#")[0])
+        return address
+
+    def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
+        for address in filter(self._facts.__contains__, numbers):
+            view = _RecordedPage(address, self._facts[address])
+            yield self._worker.answer_view(view, numbers[address], self._clauses_for(address))
+
+    def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
+        statuses: Mapping[str, int | None] = self._web["statuses"]
+        return statuses
+
+    def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
+        return [self._web["replies"].get((page, show(fields), button)) for page, fields, button in requests]
+
+
+def replay(
+    version: int,
+    query: str,
+    parameters: Mapping[str, str],
+    clauses: str,
+    web: Mapping[str, Any],
+    facts: Mapping[str, Sequence[Fact]],
+) -> str:
+    """The answer in object notation. Scripts call this, so its name and arguments stay as they are."""
+    if version > FORMAT:
+        raise SystemExit(f"this script has format {version}, which needs a newer htmlql")
+    program = translate(query, parameters={name: parse(value) for name, value in parameters.items()})
+    if not all(f"{clause.head.predicate}(" in clauses for clause in program.clauses()):
+        # Written by a version that named its predicates otherwise. The facts serve all the same.
+        clauses = print_program(program)
+    world = _RecordedWeb(PageJob(program, clauses_text=clauses), web, facts)
+    return pretty(Evaluation(program, world, "pydatalog", lambda: clauses).run().answers[program.shown].value)

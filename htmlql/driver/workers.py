@@ -1,0 +1,158 @@
+"""Spreads pages over this process, local worker processes or a Dask cluster. All three get the same batches."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_BATCH_BYTES = 1_000_000
+_BATCH_PAGES = 200
+_BYTES_FOR_A_PAGE = 2_000
+"""What a page costs whatever its size."""
+_SLOW_PATH = 20
+"""About how many times slower html5lib and pyDatalog are, which makes workers worth it that much sooner."""
+
+_kept = threading.local()
+
+
+def answer_batch(token: str, job: PageJob, tasks: list[PageTask]) -> list[PageAnswer]:
+    """Runs in a worker, which keeps its compiled clauses from one batch of a run to the next."""
+    if getattr(_kept, "token", None) != token:
+        _kept.token, _kept.worker = token, PageWorker(job)
+    return list(map(_kept.worker.answer, tasks))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, job: PageJob, jobs: int | None, client: Any = None) -> None:
+        """`client` is a Dask client."""
+        self.local = PageWorker(job)
+        self._job = job
+        self._token = os.urandom(8).hex()
+        self._client = client
+        self._count = max(1, sum(client.nthreads().values())) if client else jobs or cores()
+        self._pool: Executor | None = None
+        self._running: dict[Future[list[PageAnswer]], list[PageTask]] = {}
+        is_slow = job.clauses_text is not None or job.settings.parser != "lexbor"
+        self._batch_bytes = _BATCH_BYTES // (_SLOW_PATH if is_slow else 1)
+
+    def answers(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[PageAnswer]:
+        """For tasks with their sizes in bytes, in any order. Little work stays here: workers cost more to start."""
+        if self._count == 1 and not self._client:
+            yield from (self.local.answer(task) for task, _ in tasks)
+            return
+        batch: list[PageTask] = []
+        size = 0
+        for task, page_size in tasks:
+            if size >= self._batch_bytes or len(batch) == _BATCH_PAGES:
+                self._submit(batch)
+                batch, size = [], 0
+                yield from self._collect(leaving=2 * self._count)
+            batch.append(task)
+            size += page_size + _BYTES_FOR_A_PAGE
+        if self._running or (batch and self._client):
+            self._submit(batch)
+            yield from self._collect(leaving=0)
+        else:
+            yield from map(self.local.answer, batch)
+
+    def _submit(self, batch: list[PageTask]) -> None:
+        from concurrent.futures import BrokenExecutor, Future
+
+        self._pool = self._pool or self._new_pool()
+        try:
+            future = self._pool.submit(answer_batch, self._token, self._job, batch)
+        except BrokenExecutor as fault:
+            future = Future()
+            future.set_exception(fault)
+        self._running[future] = batch
+
+    def _collect(self, leaving: int) -> Iterator[PageAnswer]:
+        from concurrent.futures import FIRST_COMPLETED, wait
+
+        while len(self._running) > leaving:
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                if _worker_died(future):
+                    yield from self._recover()
+                    break
+                del self._running[future]
+                yield from future.result()
+
+    def _recover(self) -> Iterator[PageAnswer]:
+        """Runs the unanswered batches one at a time, halving any that kills its worker, down to the page at fault."""
+        suspects = list(self._running.values())
+        self.close()
+        while suspects:
+            batch = suspects.pop()
+            self._submit(batch)
+            future, _ = self._running.popitem()
+            if not _worker_died(future):
+                yield from future.result()
+                continue
+            self.close()
+            if len(batch) > 1:
+                suspects += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+            else:
+                yield PageAnswer(batch[0].address, failure="the worker process died while reading it")
+
+    def _new_pool(self) -> Executor:
+        pool: Executor
+        if self._client:
+            pool = self._client.get_executor(pure=False)
+        elif sys.platform == "linux" and threading.active_count() == 1:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            pool = ProcessPoolExecutor(self._count, get_context("fork"), _prepare_worker, (os.getpid(),))
+        else:
+            # Forking beside threads is unsafe, and `spawn` would run the user's script again. loky does neither.
+            import loky
+
+            pool = loky.ProcessPoolExecutor(self._count, initializer=_prepare_worker, initargs=(os.getpid(),))
+        return pool
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        for future in self._running:
+            future.cancel()
+        if pool and self._running:
+            for process in list((getattr(pool, "_processes", None) or {}).values()):
+                process.terminate()
+        self._running = {}
+        if pool:
+            pool.shutdown()
+
+
+def _worker_died(future: Future[list[PageAnswer]]) -> bool:
+    from concurrent.futures import BrokenExecutor
+
+    fault = future.exception()
+    return isinstance(fault, BrokenExecutor) or type(fault).__name__ == "KilledWorker"
+
+
+def _prepare_worker(parent: int) -> None:
+    """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
+    import gc
+    import time
+
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -1,0 +1,80 @@
+"""pyDatalog while the work across pages is small, and `seminaive` from the first step that might not be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from htmlql.engines.relations import Batch, Engine, Relations
+from htmlql.engines.seminaive import Seminaive
+from htmlql.facts.builtins import mode_of
+from htmlql.facts.calls import Calls
+from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.parts import Part
+from htmlql.translator.datalog import Atom, Program, Step, reachable_atoms
+
+BUDGET = 3000
+"""Literals that pyDatalog may resolve in one run. It takes some tens of microseconds for each."""
+_COST_OF_LOADING = 10
+_COST_OF_ASKING = 10
+_TEXT_PER_PIECE = 20
+
+
+class Auto:
+    def __init__(self, text: Callable[[], str], program: Program, relations: Relations, calls: Calls) -> None:
+        self.used: list[str] = []
+        self._text = text
+        self._arguments = (program, relations, calls)
+        self._program = program
+        self._relations = relations
+        self._engine: Engine | None = None
+        self._left = BUDGET - _COST_OF_LOADING * sum(len(clause.body) for clause in program.clauses())
+
+    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+        if not isinstance(self._engine, Seminaive):
+            self._left -= self._bound(step)
+            if self._left < 0 or (self._engine is None and not self._start_pydatalog()):
+                self._engine = Seminaive(*self._arguments)
+                self.used.append("seminaive")
+        assert self._engine
+        return self._engine.derive(step, deltas, is_first, room)
+
+    def _start_pydatalog(self) -> bool:
+        from htmlql.engines.pydatalog import PyDatalog, conflicts
+
+        if conflicts(self._program):
+            return False
+        self._engine = PyDatalog(self._text(), *self._arguments)
+        self.used.append("pydatalog")
+        return True
+
+    def _bound(self, step: Step) -> int:
+        """The most that a step can take: every combination of rows, through every literal."""
+        total = 0
+        for clause in step.clauses:
+            atoms = reachable_atoms([clause], self._program.helpers)
+            stored = [self._relations[atom.predicate] for atom in atoms if atom.kind == "stored"]
+            combinations = 1
+            for relation in stored:
+                combinations *= max(1, len(relation))
+            if combinations <= self._left and (openings := sum(map(_opens_a_value, atoms))):
+                cells = [cell for relation in stored for row in relation for cell in row]
+                cells += [getattr(term, "value", None) for atom in atoms for term in atom.arguments]
+                combinations *= max(map(_pieces, cells)) ** openings
+            total += _COST_OF_ASKING + combinations * len(atoms)
+        return total
+
+
+def _opens_a_value(atom: Atom) -> bool:
+    return atom.kind == "builtin" and mode_of(atom.predicate, len(atom.arguments))[0] in ("many", "rows")
+
+
+def _pieces(value: Any) -> int:
+    """About how many parts a value has, or could be split into."""
+    if isinstance(value, Part):
+        return _pieces(value.object)
+    if isinstance(value, List):
+        return 1 + sum(map(_pieces, value))
+    if isinstance(value, Link | Attributed):
+        return 1 + _pieces(value.label if isinstance(value, Link) else value.value)
+    return 1 + len(value) // _TEXT_PER_PIECE if isinstance(value, str) else 1

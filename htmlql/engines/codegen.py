@@ -1,0 +1,237 @@
+"""Clauses to Python functions: nested loops in the order of the body.
+
+No text from a query or a page reaches the generated source. Variables have names that the translator made,
+and everything else is handed in through the namespace.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from htmlql.engines.relations import TooManyFacts
+from htmlql.facts.builtins import PAGE_PREDICATES, PURE_PREDICATES, mode_of
+from htmlql.facts.equality import join_keys, key_of
+from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
+from htmlql.translator.passes.order_literals import JOINS
+
+# Python refuses more than 20 nested blocks in one function.
+_MOST_LOOPS = 16
+
+Ending = Literal["collect", "yield", "exists"]
+
+
+class Lookup(NamedTuple):
+    """How an index finds rows: by some columns as they are, some by `same`, and at most one by `equal`."""
+
+    exact: tuple[int, ...]
+    same: tuple[int, ...]
+    equal: int | None
+
+    def key(self, cell: Callable[[int], str]) -> str:
+        parts = [*map(cell, self.exact)]
+        parts += [f"({cell(i)} if {cell(i)}.__class__ is str else key_of({cell(i)}))" for i in self.same]
+        return parts[0] if len(parts) == 1 else _tuple(parts)
+
+
+def _tuple(items: Iterable[str]) -> str:
+    return "(" + "".join(f"{item}, " for item in items) + ")"
+
+
+class Generator:
+    """Generates into one namespace. Every function takes the page's view first, or None across pages."""
+
+    def __init__(self, helpers: Mapping[str, Helper]) -> None:
+        self.namespace: dict[str, Any] = {
+            "key_of": key_of,
+            "join_keys": join_keys,
+            "TooManyFacts": TooManyFacts,
+        }
+        self._helpers = helpers
+        self._generated: dict[str, list[str]] = {}
+
+    def named(self, value: object, stem: str) -> str:
+        name = f"{stem}_{len(self.namespace)}"
+        self.namespace[name] = value
+        return name
+
+    def builtin(self, atom: Atom) -> str:
+        if atom.predicate in PAGE_PREDICATES:
+            return f"view.{atom.predicate}"
+        return self.named(PURE_PREDICATES[atom.predicate][0], atom.predicate)
+
+    def scan(self, atom: Atom) -> str:
+        return f"view.stored[{self.named(atom.predicate, 'name')}]"
+
+    def index(self, atom: Atom, lookup: Lookup) -> str | None:
+        """A dictionary from a lookup's key to rows. None: scan, and test each row."""
+        return None
+
+    def function(
+        self,
+        parameters: Sequence[str],
+        given: Iterable[Var],
+        body: Sequence[Atom],
+        ending: Ending,
+        last: Callable[[Callable[[Term], str]], str],
+        delta: Atom | None = None,
+    ) -> str:
+        """`last` writes the innermost statement. The atom `delta` ranges over the parameter of that name."""
+        return _Function(self, parameters, given, ending, last, delta).define(body)
+
+    def helper(self, predicate: str) -> list[str]:
+        if predicate not in self._generated:
+            inputs, clauses = self._helpers[predicate]
+            self._generated[predicate] = []
+            for clause in clauses:
+                given, outputs = variables(clause.head.arguments[:inputs]), clause.head.arguments[inputs:]
+
+                def last(term: Callable[[Term], str], outputs: tuple[Term, ...] = outputs) -> str:
+                    return f"yield {_tuple(map(term, outputs))}" if outputs else "return True"
+
+                ending: Ending = "yield" if outputs else "exists"
+                self._generated[predicate].append(self.function((), given, clause.body, ending, last))
+        return self._generated[predicate]
+
+
+class _Function:
+    def __init__(
+        self,
+        generator: Generator,
+        parameters: Sequence[str],
+        given: Iterable[Var],
+        ending: Ending,
+        last: Callable[[Callable[[Term], str]], str],
+        delta: Atom | None,
+    ) -> None:
+        self.generator = generator
+        self.parameters = parameters
+        self.bound = dict.fromkeys(given)
+        self.ending = ending
+        self.last = last
+        self.delta = delta
+        self.lines: list[str] = []
+        self.depth = 1
+        self.joins: list[Atom] = []
+
+    def define(self, body: Sequence[Atom]) -> str:
+        name = self.generator.named(None, "clause")
+        # The outer loop runs once, so that a failed test can always `continue`.
+        self.lines.append(f"def {name}({self._arguments()}):")
+        self._loop("_", "(0,)")
+        for index, atom in enumerate(body):
+            if self.depth > _MOST_LOOPS and not self.joins:
+                self._go_on_elsewhere(body[index:])
+                break
+            self._literal(atom)
+        else:
+            self._line(self.last(self.term))
+        if self.ending == "collect" and self.depth > 2:
+            self.lines.append(" " * (self.depth - 1) + "if len(out) > room: raise TooManyFacts")
+        exec(compile("\n".join(self.lines), f"<{name}>", "exec"), self.generator.namespace)
+        return name
+
+    def _arguments(self) -> str:
+        return ", ".join(["view", *self.parameters, *map(self.term, self.bound)])
+
+    def _go_on_elsewhere(self, rest: Sequence[Atom]) -> None:
+        name = self.generator.function(self.parameters, self.bound, rest, self.ending, self.last, self.delta)
+        call = f"{name}({self._arguments()})"
+        self._line(
+            {"collect": call, "yield": f"yield from {call}", "exists": f"if {call}: return True"}[self.ending]
+        )
+
+    def term(self, term: Term) -> str:
+        return f"v_{term.name}" if isinstance(term, Var) else self.generator.named(term.value, "constant")
+
+    def _is_known(self, term: Term) -> bool:
+        return isinstance(term, Const) or term in self.bound
+
+    def _line(self, text: str) -> None:
+        self.lines.append(" " * self.depth + text)
+
+    def _loop(self, targets: str, rows: str) -> None:
+        self._line(f"for {targets} in {rows}:")
+        self.depth += 1
+
+    def _require(self, test: str, negated: bool = False) -> None:
+        self._line(f"if {'' if negated else 'not '}({test}): continue")
+
+    def _receive(self, terms: Sequence[Term], rows: str, checked: Iterable[int] = ()) -> None:
+        """Loops over rows. A column whose term is already known is compared, unless it was `checked`."""
+        targets, tests = [], []
+        for column, term in enumerate(terms):
+            if isinstance(term, Var) and term not in self.bound:
+                self.bound[term] = None
+                targets.append(self.term(term))
+            else:
+                targets.append(f"cell_{self.depth}_{column}")
+                if column not in checked:
+                    tests.append(f"{targets[-1]} == {self.term(term)}")
+        self._loop(_tuple(targets), rows)
+        for test in tests:
+            self._require(test)
+
+    def _literal(self, atom: Atom) -> None:
+        if atom.kind == "stored":
+            self._stored(atom)
+        elif atom.kind == "helper":
+            given, outputs = atom.arguments[: atom.inputs], atom.arguments[atom.inputs :]
+            arguments = ", ".join(["view", *map(self.term, given)])
+            calls = [f"{name}({arguments})" for name in self.generator.helper(atom.predicate)]
+            if outputs:
+                self._receive(outputs, _tuple(f"*{call}" for call in calls))
+            else:
+                self._require(" or ".join(calls), atom.negated)
+        elif atom.predicate in JOINS and not self._is_known(atom.arguments[1]):
+            self.joins.append(atom)
+        else:
+            self._builtin(atom)
+
+    def _builtin(self, atom: Atom) -> None:
+        yields, inputs = mode_of(atom.predicate, len(atom.arguments))
+        site = [self.generator.named(atom.site, "site")] if atom.site else []
+        call = (
+            f"{self.generator.builtin(atom)}({', '.join([*site, *map(self.term, atom.arguments[:inputs])])})"
+        )
+        outputs = atom.arguments[inputs:]
+        if yields == "truth":
+            self._require(call, atom.negated)
+        elif yields == "rows":
+            self._receive(outputs, call)
+        elif isinstance(outputs[0], Const) or outputs[0] in self.bound:
+            self._require(
+                f"{self.term(outputs[0])} {'in' if yields == 'many' else '=='} {call}", atom.negated
+            )
+        else:
+            self.bound[outputs[0]] = None
+            if yields == "many":
+                self._loop(self.term(outputs[0]), call)
+            else:
+                self._line(f"{self.term(outputs[0])} = {call}")
+            if yields == "maybe":
+                self._require(f"{self.term(outputs[0])} is not None")
+
+    def _stored(self, atom: Atom) -> None:
+        terms, joins, self.joins = atom.arguments, self.joins, []
+        probes = {column: term for column, term in enumerate(terms) if self._is_known(term)}
+        exact = tuple(probes)
+        joined: dict[str, list[int]] = {"same": [], "equal": []}
+        for join in joins:
+            joined[join.predicate].append(terms.index(join.arguments[1]))
+            probes[joined[join.predicate][-1]] = join.arguments[0]
+        lookup = Lookup(exact, tuple(joined["same"]), next(iter(joined["equal"]), None))
+        table = self.generator.index(atom, lookup) if probes and atom is not self.delta else None
+        key = lookup.key(lambda column: self.term(probes[column]))
+        if table is None:
+            self._receive(terms, "delta" if atom is self.delta else self.generator.scan(atom))
+        elif atom.negated:
+            self._require(f"{key} in {table}", negated=True)
+        else:
+            if lookup.equal is not None:
+                self._loop(f"loose_{self.depth}", f"join_keys({self.term(probes[lookup.equal])})")
+                key = f"({key}, loose_{self.depth - 1})"
+            self._receive(terms, f"{table}.get({key}, ())", exact)
+        for join in joins:
+            if table is None or join.predicate == "equal":
+                self._builtin(join)

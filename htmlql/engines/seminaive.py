@@ -1,0 +1,140 @@
+"""The bottom-up evaluator: each clause is a generated function over hash indexes, deltas or a page's view."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from htmlql.engines.codegen import Generator, Lookup
+from htmlql.engines.indexes import Grouping, Index
+from htmlql.engines.relations import Batch, PairRelation, Pairs, Relation, Relations
+from htmlql.facts.builtins import MODES, RUN_PREDICATES
+from htmlql.facts.calls import Calls
+from htmlql.facts.page_view import PageView
+from htmlql.translator.datalog import Atom, Clause, Helper, Program, Step, Term, Var
+from htmlql.translator.passes.order_literals import order_literals
+
+_COLLECTING = ("out", "room", "delta")
+
+
+def _add_row(head: Atom, term: Callable[[Term], str]) -> str:
+    return f"out.add(({''.join(term(argument) + ', ' for argument in head.arguments)}))"
+
+
+class SeminaivePages:
+    """Evaluates page clauses, reading node, edge, label and anchor as views of the page's objects."""
+
+    def __init__(self, helpers: Mapping[str, Helper], room: int) -> None:
+        self._generator = Generator(helpers)
+        self._functions: dict[str, Callable[..., None]] = {}
+        self._room = room
+
+    def evaluate(self, clauses: Sequence[Clause], view: PageView) -> None:
+        for clause in clauses:
+            predicate = clause.head.predicate
+            if predicate not in self._functions:
+                name = self._generator.function(
+                    _COLLECTING, (), clause.body, "collect", partial(_add_row, clause.head)
+                )
+                self._functions[predicate] = self._generator.namespace[name]
+            rows = view.stored[predicate] = set()
+            self._functions[predicate](view, rows, self._room, None)
+
+
+class _Plan(NamedTuple):
+    run: Callable[..., None]
+    refreshes: list[Callable[[], None]]
+    delta: str | None
+    prepare_delta: Callable[[Batch], Batch] | None
+
+
+class Seminaive(Generator):
+    """Evaluates the clauses across pages."""
+
+    def __init__(self, program: Program, relations: Relations, calls: Calls) -> None:
+        super().__init__(program.helpers)
+        self._functions = program.functions
+        self._relations = relations
+        self._calls = calls
+        self._plans: dict[str, list[_Plan]] = {}
+        self._indexes: dict[tuple[int, Lookup], Index] = {}
+        self._groupings: dict[tuple[str, int], Grouping] = {}
+        self._interned: dict[Any, Any] = {}
+        self._refreshes: list[Callable[[], None]] = []
+        self._gathered: tuple[Atom, Grouping] | None = None
+
+    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+        is_paired = isinstance(self._relations[step.predicate], PairRelation)
+        if step.predicate not in self._plans:
+            self._plans[step.predicate] = [
+                self._plan(clause, delta, is_paired)
+                for clause in step.clauses
+                for delta in [atom for atom in clause.body if atom.predicate in deltas] or [None]
+            ]
+        out: Any = defaultdict(set) if is_paired else set()
+        for plan in self._plans[step.predicate]:
+            delta = deltas[plan.delta] if plan.delta else ()
+            if delta or (is_first and not plan.delta):
+                for refresh in plan.refreshes:
+                    refresh()
+                plan.run(None, out, room, plan.prepare_delta(delta) if plan.prepare_delta else delta)
+        return Pairs(out) if is_paired else out
+
+    def _plan(self, clause: Clause, delta: Atom | None, is_paired: bool) -> _Plan:
+        body = (
+            clause.body
+            if delta is None or delta is clause.body[0]
+            else order_literals(clause.body, first=delta)
+        )
+        self._refreshes, self._gathered = [], self._gatherable(clause) if is_paired else None
+        # Helpers are generated again for each plan, which so learns of the indexes that they use.
+        self._generated.clear()
+        last: Callable[[Callable[[Term], str]], str] = partial(_add_row, clause.head)
+        if is_paired:
+            key, value = clause.head.arguments
+            method = "update" if self._gathered else "add"
+
+            def last(term: Callable[[Term], str]) -> str:
+                return f"out[{term(key)}].{method}({term(value)})"
+
+        run = self.namespace[self.function(_COLLECTING, (), body, "collect", last, delta)]
+        prepare = self._gathered[1].of if self._gathered and self._gathered[0] is delta else None
+        return _Plan(run, self._refreshes, delta.predicate if delta else None, prepare)
+
+    def _gatherable(self, clause: Clause) -> tuple[Atom, Grouping] | None:
+        """The atom whose column goes to the head's last one untouched, and so can go a whole set at a time."""
+        key, value = clause.head.arguments
+        users = [atom for atom in clause.body for term in atom.arguments if term == value]
+        if not isinstance(value, Var) or key == value or len(users) != 1 or users[0].kind != "stored":
+            return None
+        predicate, column = users[0].predicate, users[0].arguments.index(value)
+        if (predicate, column) not in self._groupings:
+            self._groupings[predicate, column] = Grouping(self._relations[predicate], column, self._interned)
+        return users[0], self._groupings[predicate, column]
+
+    def _relation(self, atom: Atom) -> Relation:
+        if self._gathered and atom is self._gathered[0]:
+            self._refreshes.append(self._gathered[1].refresh)
+            return self._gathered[1].grouped
+        return self._relations[atom.predicate]
+
+    def builtin(self, atom: Atom) -> str:
+        if atom.predicate in RUN_PREDICATES:
+            return self.named(getattr(self._calls, atom.predicate), atom.predicate)
+        if atom.predicate not in MODES:
+            return self.named(self._calls.function(self._functions[atom.predicate]), atom.predicate)
+        return super().builtin(atom)
+
+    def scan(self, atom: Atom) -> str:
+        return self.named(self._relation(atom), atom.predicate)
+
+    def index(self, atom: Atom, lookup: Lookup) -> str:
+        relation = self._relation(atom)
+        if (id(relation), lookup) not in self._indexes:
+            key = eval(f"lambda row: {lookup.key(lambda column: f'row[{column}]')}", self.namespace)
+            self._indexes[id(relation), lookup] = Index(relation, key, lookup.equal)
+        index = self._indexes[id(relation), lookup]
+        self._refreshes.append(index.refresh)
+        return self.named(index.table, "index")

@@ -1,0 +1,166 @@
+"""The Datalog program: all that the engines and the driver see of a query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+from htmlql.facts.document import Focus
+from htmlql.facts.objects import Object
+from htmlql.facts.templates import Member, Shape
+from htmlql.translator.syntax import Span
+
+
+class Var(NamedTuple):
+    name: str
+    is_node: bool = False
+
+
+class Const(NamedTuple):
+    value: Object | int
+
+
+Term: TypeAlias = Var | Const
+
+
+class Atom(NamedTuple):
+    predicate: str
+    arguments: tuple[Term, ...]
+    inputs: int
+    """How many leading arguments must be bound first."""
+    kind: Literal["builtin", "stored", "helper"] = "builtin"
+    negated: bool = False
+    site: str = ""
+    """`line:column` of the expression, for warnings. It is the built-in's first argument in Python."""
+    in_head: bool = False
+    """Computes a value of the head, so it waits until all conditions hold."""
+
+
+class Clause(NamedTuple):
+    head: Atom
+    body: tuple[Atom, ...]
+    rule: Span
+
+
+class Helper(NamedTuple):
+    """A predicate that is never stored: it is called, with its first `inputs` arguments bound."""
+
+    inputs: int
+    clauses: tuple[Clause, ...]
+
+
+class Origins(NamedTuple):
+    """The pages that a page clause is asked about."""
+
+    sources: bool = False
+    linked: bool = False
+    named: frozenset[str] = frozenset()
+
+    def union(self, other: Origins) -> Origins:
+        return Origins(self.sources or other.sources, self.linked or other.linked, self.named | other.named)
+
+
+class PageClause(NamedTuple):
+    """Needs one page only, whose address is its first column."""
+
+    clause: Clause
+    origins: Origins
+    reads_object: bool
+    focus: Focus | None
+
+
+StepKind: TypeAlias = Literal["read", "page", "status", "submit", "match"]
+
+
+class Step(NamedTuple):
+    """The clauses of one stored predicate. `page`, `status` and `submit` steps say what to fetch."""
+
+    kind: StepKind
+    predicate: str
+    clauses: tuple[Clause, ...]
+
+
+class Stratum(NamedTuple):
+    """A round runs the steps in order. Only a recursive stratum has more than one round."""
+
+    results: tuple[str, ...]
+    is_recursive: bool
+    steps: tuple[Step, ...]
+
+
+class Head(NamedTuple):
+    """How one rule's matches become members."""
+
+    predicate: str
+    template: Member
+    order: tuple[int, ...]
+    """The columns that hold places, the one that counts most first."""
+    identity: tuple[int, ...] | None
+    """With aggregates: the columns that tell one match from another, where that is not all of them."""
+    shows_order: bool
+    """False where the head has only aggregates and constants, so that matches need not be sorted."""
+    rule: Span
+
+
+View: TypeAlias = Literal["growing", "members", "in_order", "whole"]
+
+
+class ResultPlan(NamedTuple):
+    name: str
+    kind: Literal["result", "file", "copy", "hidden"]
+    shape: Shape
+    heads: tuple[Head, ...]
+    """Empty where recursive clauses derive the `growing` relation directly."""
+    views: dict[View, str]
+    """The relations that other rules read it through."""
+    merges_while_growing: bool = False
+    """A rule in its cycle looks at several members of one inner set together."""
+
+
+class Program(NamedTuple):
+    page_clauses: tuple[PageClause, ...]
+    helpers: dict[str, Helper]
+    strata: tuple[Stratum, ...]
+    results: dict[str, ResultPlan]
+    shown: str
+    functions: dict[str, str]
+    """For each function's predicate, the function's name in the language."""
+    sites: dict[str, Span]
+    source_variable: Span | None
+    """The first variable that ranges over the sources."""
+    named: tuple[str, ...]
+    """Quoted texts and parameters that may be addresses, which put their host or folder in scope."""
+    labels: tuple[tuple[str, Span], ...]
+    """The constants that patterns look for in pages."""
+    warnings: tuple[str, ...]
+
+    def clauses(self) -> Iterable[Clause]:
+        yield from (page.clause for page in self.page_clauses)
+        yield from (clause for helper in self.helpers.values() for clause in helper.clauses)
+        yield from (clause for stratum in self.strata for step in stratum.steps for clause in step.clauses)
+
+
+NO_PROGRAM = Program((), {}, (), {}, "", {}, {}, None, (), (), ())
+"""For reading pages without asking them anything."""
+
+SOURCE = "source"
+READABLE = "readable"
+DOWNLOADED = "downloaded"
+STATUS = "status"
+SUBMITTED = "submitted"
+DRIVER_RELATIONS = (SOURCE, READABLE, DOWNLOADED, STATUS, SUBMITTED)
+
+
+def variables(terms: Iterable[Term]) -> list[Var]:
+    return [term for term in terms if isinstance(term, Var)]
+
+
+def reachable_atoms(clauses: Iterable[Clause], helpers: dict[str, Helper]) -> list[Atom]:
+    """The atoms of these clauses, and of each helper that they come to call."""
+    atoms = [atom for clause in clauses for atom in clause.body]
+    seen = set()
+    for atom in atoms:
+        if atom.kind == "helper" and atom.predicate not in seen:
+            seen.add(atom.predicate)
+            atoms += [inner for clause in helpers[atom.predicate].clauses for inner in clause.body]
+    return atoms

@@ -1,0 +1,50 @@
+"""Refuses an aggregate that would count each match several times."""
+
+from __future__ import annotations
+
+from htmlql.translator import syntax
+from htmlql.translator.syntax import Group, Node, Pair, Rule, names_in
+
+
+def split_member(member: Node) -> tuple[list[Node], Node]:
+    """`a => b => tail` as its attributes and its tail."""
+    attributes = []
+    while isinstance(member, Pair):
+        attributes.append(member.attribute)
+        member = member.value
+    return attributes, member
+
+
+def check_aggregates(rule: Rule) -> None:
+    attributes, tail = split_member(rule.head)
+    if isinstance(tail, Group):
+        _check_set(tail, set().union(*map(names_in, attributes)), is_record=False)
+
+
+def _check_set(group: Group, keys: set[str], is_record: bool) -> None:
+    members = [split_member(member) for member in group.members]
+    if is_record:
+        fields = [node for attributes, tail in members for node in (*attributes, tail)]
+        keys = keys.union(*(names_in(node) for node in fields if _is_scalar(node)))
+    aggregates = [
+        node
+        for _, tail in members
+        if not isinstance(tail, Group)
+        for node in syntax.walk(tail)
+        if syntax.is_aggregate(node)
+    ]
+    counted = keys.union(*map(names_in, aggregates))
+    for attributes, tail in members:
+        if not isinstance(tail, Group):
+            continue
+        others = [variable for variable in syntax.variables_in(tail) if variable.name not in counted]
+        if aggregates and others:
+            raise aggregates[0].span.error(
+                f"this would count each match once for every ${others[0].name} in the set beside it",
+                "use two rules: one for the aggregate, and one for the set",
+            )
+        _check_set(tail, keys.union(*map(names_in, attributes)), is_record=not (attributes or is_record))
+
+
+def _is_scalar(node: Node) -> bool:
+    return not isinstance(node, Group) and not syntax.has_aggregate(node)

@@ -1,0 +1,202 @@
+"""Refuses what the grammar lets through but has no meaning: unknown names, and constructs out of place."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal
+
+from htmlql.facts.errors import nearest
+from htmlql.facts.functions import FUNCTIONS
+from htmlql.translator import syntax
+from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
+
+OPERATORS = ("+", "-", "*", "/", "∪", "∩")
+RUN_FUNCTIONS = {"page": (1, 1), "status": (1, 1), "position": (1, 1), "submit": (2, 3)}
+_LOCATORS = {"css": 1, "oll": 1, "jsonld": 0, "@": 1}
+
+_Markup = Literal["page", "element"] | None
+
+
+def check_rule(rule: Rule, results: Collection[str], own_functions: Collection[str]) -> list[str]:
+    """Returns warnings."""
+    checker = _Checker(results, own_functions)
+    if rule.is_file:
+        _check_file_name(rule)
+    checker.expression(rule.head, may_aggregate=True)
+    for condition in rule.conditions:
+        checker.condition(condition)
+    return checker.warnings
+
+
+def _check_file_name(rule: Rule) -> None:
+    steps = rule.name.replace("\\", "/").split("/")
+    if not steps[0] or not steps[-1].strip(".") or ".." in steps or ":" in steps[0] or "\0" in rule.name:
+        span = rule.span._replace(end=rule.span.start + len(rule.name) + 2)
+        raise span.error(
+            "a quoted head is a file name inside the output folder", "choose it with --output-dir"
+        )
+
+
+def _did_you_mean(word: str, known: Collection[str], otherwise: str = "") -> str:
+    near = nearest(word, known)
+    return f"did you mean `{near[0]}`?" if near else otherwise
+
+
+class _Checker:
+    def __init__(self, results: Collection[str], own_functions: Collection[str]) -> None:
+        self.results = results
+        self.own_functions = own_functions
+        self.warnings: list[str] = []
+
+    def condition(self, node: Node) -> None:
+        if isinstance(node, syntax.Not):
+            self.condition(node.inner)
+        elif isinstance(node, syntax.Reads):
+            if node.result not in self.results:
+                span = node.span._replace(end=node.span.start + len(node.result))
+                advice = f'a page is a variable, as in ${node.result.split()[0]}, or a quoted "URL or path"'
+                raise span.error(
+                    f"no rule defines `{node.result}`", _did_you_mean(node.result, self.results, advice)
+                )
+            self.pattern(node.pattern)
+        elif isinstance(node, syntax.OnPage):
+            if not isinstance(node.page, Variable):
+                self.expression(node.page)
+            self.pattern(node.pattern, own_set="page")
+        elif isinstance(node, syntax.Matches):
+            self.expression(node.subject)
+            self.pattern(node.pattern)
+        elif isinstance(node, syntax.Comparison):
+            self.comparison(node)
+
+    def comparison(self, node: syntax.Comparison) -> None:
+        for side in (node.left, node.right):
+            if isinstance(side, Regex):
+                raise side.span.error("a regular expression is a pattern", "match it with ~, as in $X ~ /…/")
+            self.expression(side)
+        sides = (node.left, node.right)
+        if all(isinstance(side, Constant) and side.bare and isinstance(side.value, str) for side in sides):
+            if node.operator != "in":
+                message = f"`{node.span.text}` compares two fixed words; is a $ missing?"
+                self.warnings.append(node.span.warning(message))
+
+    def expression(self, node: Node, may_aggregate: bool = False) -> None:
+        if isinstance(node, Variable) and not node.name:
+            raise node.span.error(
+                "`$` has no value here", "give the variable a name, and bind it in a pattern"
+            )
+        if isinstance(node, Regex):
+            raise node.span.error(
+                "a regular expression is not a value", "use it in a pattern, or in matches()"
+            )
+        if isinstance(node, Call):
+            self.call(node, may_aggregate)
+        elif isinstance(node, syntax.Pair):
+            self.expression(node.attribute)
+            self.expression(node.value, may_aggregate)
+        else:
+            for child in syntax.children(node):
+                self.expression(child, may_aggregate and isinstance(node, Group))
+
+    def call(self, node: Call, may_aggregate: bool) -> None:
+        if node.name in AGGREGATES and not may_aggregate:
+            hint = (
+                "compute it in the head of one rule, as in {N => count($X)}, and read that result in another"
+            )
+            raise node.span.error(f"{node.name}() cannot stand here: it belongs in a head, as a value", hint)
+        self.check_arguments(node)
+        if node.name == "position" and not isinstance(node.arguments[0], Variable):
+            raise node.span.error("position() takes a variable that is bound in a page")
+        passes_on = may_aggregate and node.name not in (*AGGREGATES, "status", "submit")
+        function = None if node.name in self.own_functions else FUNCTIONS.get(node.name)
+        for index, argument in enumerate(node.arguments):
+            if not (isinstance(argument, Regex) and function and function.regex_at == index):
+                self.expression(argument, passes_on and isinstance(argument, Call))
+
+    def check_arguments(self, node: Call) -> None:
+        if node.name in OPERATORS or node.name in self.own_functions:
+            return
+        function = FUNCTIONS.get(node.name)
+        counts = (1, 1) if node.name in AGGREGATES else RUN_FUNCTIONS.get(node.name)
+        if function is None and counts is None:
+            known = [*FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS, *self.own_functions]
+            advice = (
+                "a locator stands in a pattern"
+                if node.name in _LOCATORS
+                else "put a text with brackets in quotes"
+            )
+            span = node.span._replace(end=node.span.start + len(node.name))
+            raise span.error(f"there is no function `{node.name}`", _did_you_mean(node.name, known, advice))
+        least, most = counts or (function.least, function.most)  # type: ignore[union-attr]
+        if len(node.arguments) < least or (most is not None and len(node.arguments) > most):
+            wanted = f"at least {least}" if most is None else least if least == most else f"{least} to {most}"
+            plural = "" if (most or least) == 1 else "s"
+            raise node.span.error(f"{node.name}() takes {wanted} argument{plural}, not {len(node.arguments)}")
+        constants = [
+            each.value if isinstance(each, Constant) else each.pattern if isinstance(each, Regex) else ...
+            for each in node.arguments
+        ]
+        if function and (fault := function.check(constants)):
+            raise node.span.error(fault)
+
+    def pattern(self, node: Node, own_set: _Markup = None) -> None:
+        """`own_set` says what locators would search if this pattern is a set."""
+        if isinstance(node, Group):
+            for member in node.members:
+                self.member(member, own_set)
+        elif isinstance(node, syntax.Not | syntax.Maybe):
+            sign = "not" if isinstance(node, syntax.Not) else "?"
+            raise node.span.error(f"`{sign}` goes before a whole member of a set", f"write {{{sign} …}}")
+        elif isinstance(node, Locator):
+            self.locator_kind(node)
+            raise node.span.error(
+                "a locator is a member of the page's own set, or of the set right after another locator",
+                'it searches at any depth, so it needs no *: $Page : {css("li") => {css("a") => $X}}',
+            )
+        elif isinstance(node, syntax.Follow):
+            self.pattern(node.link)
+            self.pattern(node.page, own_set="page")
+        else:
+            for child in syntax.children(node):
+                self.pattern(child, own_set if isinstance(node, syntax.Either | syntax.Binding) else None)
+
+    def member(self, node: Node, markup: _Markup) -> None:
+        if isinstance(node, syntax.Not | syntax.Maybe | syntax.Either) and (
+            markup or not isinstance(node, syntax.Either)
+        ):
+            for child in syntax.children(node):
+                self.member(child, markup)
+        elif isinstance(node, Locator) and markup:
+            self.locator(node, markup)
+        else:
+            self.pattern(node)
+
+    def locator_kind(self, node: Locator) -> None:
+        if node.kind not in _LOCATORS:
+            advice = "a function stands in a head or a comparison; put a text with brackets in quotes"
+            raise node.span.error(
+                f"`{node.kind}(` is not a locator", _did_you_mean(node.kind, _LOCATORS, advice)
+            )
+
+    def locator(self, node: Locator, markup: _Markup) -> None:
+        self.locator_kind(node)
+        texts = [syntax.text_constant(argument) for argument in node.arguments]
+        if len(texts) != _LOCATORS[node.kind] or None in texts:
+            raise node.span.error(
+                f"{node.kind}() takes {'one quoted text' if _LOCATORS[node.kind] else 'nothing'}"
+            )
+        if node.kind == "@" and markup == "page":
+            raise node.span.error(
+                "there is no element here", f'locate one first: css("a") => {{@{texts[0]} => $X}}'
+            )
+        if node.kind == "css":
+            from htmlql.facts.html.markup import check_selector
+
+            if fault := check_selector(texts[0] or ""):
+                raise node.arguments[0].span.error(fault)
+        inner = node.inner
+        if isinstance(inner, Locator):
+            raise inner.span.error(
+                "a locator inside another goes in braces", f"write => {{{inner.span.text}}}"
+            )
+        self.pattern(inner, own_set=None if node.kind == "@" else "element")

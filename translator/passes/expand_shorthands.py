@@ -1,0 +1,52 @@
+"""Writes out dots, puts parameters in place of their variables, and finds the variables of OLL expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from htmlql.facts.errors import QueryError
+from htmlql.facts.objects import Object
+from htmlql.translator import syntax
+from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable
+
+
+def expand_shorthands(rule: Rule, parameters: Mapping[str, Object]) -> Rule:
+    def expand(node: Node) -> Node:
+        if isinstance(node, Variable):
+            return Constant(node.span, parameters[node.name]) if node.name in parameters else node
+        if isinstance(node, Locator) and node.kind == "oll":
+            node = replace(node, numbers=_numbers(tuple(map(expand, node.arguments))))
+        node = syntax.with_children(node, expand)
+        if isinstance(node, syntax.Dotted):
+            return _without_dot(node)
+        if isinstance(node, syntax.Binding) and isinstance(node.inner, syntax.Either):
+            options = tuple(replace(node, inner=option) for option in node.inner.options)
+            return syntax.Either(node.span, options)
+        return node
+
+    return syntax.with_children(rule, expand)
+
+
+def _without_dot(node: syntax.Dotted) -> Node:
+    if node.rest is None:
+        return syntax.Pair(node.span, node.first, Variable(node.span, ""))
+    rest = Group(node.rest.span, (node.rest,))
+    if isinstance(node.first, syntax.Anchored):
+        return syntax.Follow(node.span, node.first, rest)
+    return syntax.Pair(node.span, node.first, rest)
+
+
+def _numbers(arguments: tuple[Node, ...]) -> tuple[Node, ...]:
+    from htmlql.facts.oll import parse_locator
+
+    text = syntax.text_constant(arguments[0]) if len(arguments) == 1 else None
+    if text is None:
+        return ()
+    span = arguments[0].span
+    try:
+        return tuple(Variable(span, name) for name in parse_locator(text).variables)
+    except QueryError as error:
+        if span.text[1:-1] == text:
+            span = Span(span.source, span.start + error.column, span.start + error.column + error.length)
+        raise span.error(f"in this OLL expression: {error.message}", error.hint) from None

@@ -1,0 +1,58 @@
+"""The constants that matter outside the clauses: addresses set a run's scope, and labels serve its hints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from htmlql.facts.objects import members
+from htmlql.translator import syntax
+from htmlql.translator.passes.check_safety import without_not
+from htmlql.translator.syntax import Constant, Node, Rule, Span
+
+_TAKE_AN_ADDRESS = ("page", "status", "submit", "concat", "+", "coalesce")
+
+
+def find_addresses(rules: list[Rule]) -> tuple[str, ...]:
+    """The quoted texts and parameters that could become a page. Those that patterns look for cannot."""
+    found: list[Node] = []
+    for rule in rules:
+        found.append(rule.head)
+        for condition in map(without_not, rule.conditions):
+            if isinstance(condition, syntax.OnPage):
+                found.append(condition.page)
+            elif isinstance(condition, syntax.Comparison):
+                is_source = condition in rule.conditions and condition.operator in ("=", "in")
+                sides = (condition.left, condition.right)
+                found += [side for side in sides if is_source or isinstance(side, syntax.Call)]
+    return tuple(dict.fromkeys(text for node in found for text in _addresses(node)))
+
+
+def _addresses(node: Node) -> Iterator[str]:
+    if isinstance(node, Constant) and not node.bare:
+        yield from (member for member in members(node.value) if isinstance(member, str))
+    for index, child in enumerate(syntax.children(node)):
+        is_argument = isinstance(node, syntax.Call) and (index or node.name not in _TAKE_AN_ADDRESS)
+        if not is_argument or isinstance(child, syntax.Call):
+            yield from _addresses(child)
+
+
+def find_labels(rules: list[Rule]) -> tuple[tuple[str, Span], ...]:
+    patterns = [
+        condition.pattern
+        for rule in rules
+        for condition in rule.conditions
+        if isinstance(condition, syntax.OnPage | syntax.Reads)
+    ]
+    return tuple(label for pattern in patterns for label in labels_in(pattern))
+
+
+def labels_in(pattern: Node) -> Iterator[tuple[str, Span]]:
+    if text := syntax.text_constant(pattern):
+        yield text, pattern.span
+    elif isinstance(pattern, syntax.Locator):
+        yield from labels_in(pattern.inner)
+    elif isinstance(pattern, syntax.Anchored):
+        yield from labels_in(pattern.label)
+    elif not isinstance(pattern, syntax.Not):
+        for child in syntax.children(pattern):
+            yield from labels_in(child)

@@ -1,0 +1,317 @@
+"""Patterns to goals over a page's nodes, or over the parts of a value. All that a pattern means is here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from htmlql.facts.document import Focus
+from htmlql.facts.objects import Number
+from htmlql.translator import syntax
+from htmlql.translator.body import Body, Place
+from htmlql.translator.datalog import READABLE, Atom, Const, Origins, Term, Var
+from htmlql.translator.formula import Goal, Negation, Reading
+from htmlql.translator.syntax import (
+    Anchored,
+    Anywhere,
+    Binding,
+    Constant,
+    Either,
+    Follow,
+    Group,
+    Locator,
+    Maybe,
+    Neighbours,
+    Node,
+    Not,
+    Pair,
+    Regex,
+    Variable,
+    text_constant,
+)
+
+
+class Spot(NamedTuple):
+    """A node of a page, or a value or part of one."""
+
+    term: Term
+    reading: Reading | None = None
+
+    @property
+    def in_page(self) -> bool:
+        return self.reading is not None and self.reading.url is not None
+
+    @property
+    def place(self) -> Var | None:
+        return self.term if isinstance(self.term, Var) and self.term.is_node else None
+
+
+class Where(NamedTuple):
+    """How a pattern came to a spot, which decides the allowances that it gets."""
+
+    kind: Literal["side", "member", "part", "inside"]
+    """`side`: of `=>`, where a list's members count too. `part`: they have been tried.
+    `inside`: so has everything else in it."""
+    star: Spot | None = None
+    """Where the enclosing `*` starts."""
+    is_bound: bool = False
+    is_labelled: bool = False
+    """The spot was found by the pattern's own label."""
+
+
+SIDE, MEMBER = Where("side"), Where("member")
+_STEMS = {Pair: "Field", Group: "Row", Neighbours: "Row", Anchored: "Link", Follow: "Link"}
+
+
+def label_of(pattern: Node) -> str | None:
+    """A label that whatever matches the pattern must have."""
+    if isinstance(pattern, Binding):
+        return label_of(pattern.inner)
+    if isinstance(pattern, Follow):
+        return label_of(pattern.link)
+    if isinstance(pattern, Pair | Anchored):
+        return text_constant(pattern.attribute if isinstance(pattern, Pair) else pattern.label)
+    return text_constant(pattern)
+
+
+def _needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
+    """Under `*`, one member taken as a list of one would satisfy `not` and `?` that its real list does not."""
+    if isinstance(pattern, Binding):
+        return _needs_whole_list(pattern.inner, True)
+    return isinstance(pattern, Group) and (
+        is_bound or any(isinstance(m, Not | Maybe) for m in pattern.members)
+    )
+
+
+def _focus_of(pattern: Node) -> Focus | None:
+    fields = pattern.members if isinstance(pattern, Group) else (pattern,)
+    labels = [text_constant(field.attribute) if isinstance(field, Pair) else None for field in fields]
+    found = frozenset(label for label in labels if label is not None)
+    return None if None in labels else Focus(found, together=len(fields) > 1)
+
+
+class PatternLowering:
+    def __init__(self, body: Body, address: Callable[[Term, Node], Var]) -> None:
+        self.body = body
+        self.address = address
+
+    def call(self, spot: Spot, predicate: str, inputs: Sequence[Term] = (), *outputs: Term) -> None:
+        name = predicate if spot.in_page else f"part_{predicate}"
+        self.body.call(name, (spot.term, *inputs), *outputs, reading=spot.reading)
+
+    def step(self, spot: Spot, predicate: str, pattern: Node | str, *inputs: Term) -> Spot:
+        """The spots that a predicate leads to, named after what they should match."""
+        if isinstance(pattern, Binding):
+            pattern = pattern.variable
+        if isinstance(pattern, Variable) and pattern.name:
+            stem = f"{self.body.variable(pattern.name).name}_at"
+        else:
+            stem = pattern if isinstance(pattern, str) else _STEMS.get(type(pattern), "Node")
+        found = self.body.fresh(stem, is_node=True) if spot.in_page else self.body.fresh_part(stem)
+        self.call(spot, predicate, inputs, found)
+        return Spot(found, spot.reading)
+
+    def require_page(self, url: Var) -> None:
+        self.body.scope.items.append(Goal(Atom(READABLE, (url,), 1, "stored")))
+
+    def on_page(self, url: Var, origins: Origins, pattern: Node) -> None:
+        """Each member of the page's set starts a reading of its own, so that their matches do not multiply."""
+
+        def start(predicate: str) -> Spot:
+            spot = Spot(
+                self.body.fresh("Root" if predicate == "page" else "Html", True), Reading(url, origins)
+            )
+            self.body.scope.items.append(Goal(Atom(predicate, (url, spot.term), 1), spot.reading, opens=True))
+            return spot
+
+        self._in_markup(pattern, lambda: start("page"), lambda: start("document"), is_page=True)
+
+    def _in_markup(
+        self, pattern: Node, root: Callable[[], Spot], element: Callable[[], Spot], is_page: bool = False
+    ) -> None:
+        def again(inner: Node) -> None:
+            self._in_markup(inner, root, element, is_page)
+
+        def leaf(member: Node) -> None:
+            if isinstance(member, Locator):
+                self._locate(member, element())
+            elif isinstance(member, Either):
+                self.body.either(member.options, lambda option: self.members([option], leaf))
+            else:
+                self.member(member, root(), is_page)
+
+        if isinstance(pattern, Group):
+            self.members(pattern.members, leaf)
+        elif isinstance(pattern, Either):
+            self.body.either(pattern.options, again)
+        elif isinstance(pattern, Binding) and isinstance(pattern.inner, Group):
+            again(pattern.variable)
+            again(pattern.inner)
+        elif self.body.matters(pattern):
+            self.match(pattern, root(), SIDE)
+
+    def _locate(self, locator: Locator, holder: Spot) -> None:
+        arguments = [Const(text_constant(argument)) for argument in locator.arguments]
+        element = Spot(self.body.fresh("Element", is_node=True), holder.reading)
+        numbers = [self.body.target(number, element.place) for number in locator.numbers]
+        self.call(
+            holder,
+            "html_attribute" if locator.kind == "@" else locator.kind,
+            arguments,
+            element.term,
+            *numbers,
+        )
+        self._in_markup(locator.inner, lambda: self.step(element, "content", locator.inner), lambda: element)
+
+    def members(self, members: Sequence[Node], leaf: Callable[[Node], None]) -> None:
+        for member in members:
+            if isinstance(member, Not | Maybe):
+                lower = self.body.negate if isinstance(member, Not) else self.body.optionally
+                lower(member.inner, lambda inner: self.members([inner], leaf))
+            else:
+                leaf(member)
+
+    def member(self, pattern: Node, holder: Spot, is_page: bool = False) -> None:
+        if isinstance(pattern, Anywhere):
+            if is_page and pattern.depth is None and self._from_label(pattern.inner, holder):
+                return
+            if _needs_whole_list(pattern.inner):
+                self.match(pattern, holder, MEMBER)
+                return
+        if (label := label_of(pattern)) is not None:
+            self.match(
+                pattern, self.step(holder, "field", pattern, Const(label)), MEMBER._replace(is_labelled=True)
+            )
+        else:
+            self.match(pattern, self.step(holder, "member", pattern), MEMBER)
+
+    def _from_label(self, pattern: Node, root: Spot) -> bool:
+        """Starts `*pattern` at the nodes with its label, instead of walking the whole page."""
+        assert root.reading
+        if (label := label_of(pattern)) is not None:
+            found = self.step(root, "labelled", pattern, Const(label))
+            self.match(pattern, found, Where("inside", root, is_labelled=True))
+        elif (
+            isinstance(pattern, Group)
+            and pattern.members
+            and (label := label_of(pattern.members[0])) is not None
+        ):
+            first = self.step(root, "labelled", pattern.members[0], Const(label))
+            row = self.step(first, "member_of", pattern)
+            self.call(root, "whole" if _needs_whole_list(pattern) else "below", (row.term,))
+            self.match(pattern.members[0], first, MEMBER._replace(is_labelled=True))
+            self.members(pattern.members[1:], lambda member: self.member(member, row))
+        else:
+            return False
+        root.reading.focus = _focus_of(pattern)
+        return True
+
+    def match(self, pattern: Node, spot: Spot, where: Where) -> None:
+        inner = pattern.inner if isinstance(pattern, Binding) else pattern
+        if where.kind == "side" and isinstance(inner, Constant | Regex | Pair | Anchored | Follow):
+            spot, where = self.step(spot, "side", pattern), where._replace(kind="part")
+        if isinstance(pattern, Variable):
+            self._hold(pattern, spot)
+        elif isinstance(pattern, Constant | Regex):
+            self._text(pattern, spot, where)
+        elif isinstance(pattern, Binding):
+            self._hold(pattern.variable, spot)
+            kind = "part" if where.kind == "inside" else where.kind
+            self.match(pattern.inner, spot, where._replace(kind=kind, is_bound=True))
+        elif isinstance(pattern, Either):
+            self.body.either(pattern.options, lambda option: self.match(option, spot, where))
+        elif isinstance(pattern, Pair):
+            self._name(pattern.attribute, spot, "attribute", where.is_labelled)
+            self.match(pattern.value, self.step(spot, "value", pattern.value), SIDE)
+        elif isinstance(pattern, Anchored | Follow):
+            self._link(pattern, spot, where)
+        elif isinstance(pattern, Anywhere):
+            if pattern.depth is None:
+                self.match(pattern.inner, self.step(spot, "inside", pattern.inner), Where("inside", spot))
+            else:
+                found = self.step(spot, "within", pattern.inner, Const(pattern.depth))
+                self.match(pattern.inner, found, Where("part", spot))
+        elif isinstance(pattern, Group):
+            if where.star and _needs_whole_list(pattern, where.is_bound):
+                self.call(where.star, "whole", (spot.term,))
+            self.members(pattern.members, lambda member: self.member(member, spot))
+        elif isinstance(pattern, Neighbours):
+            current = None
+            for member in pattern.members:
+                following = () if current is None else (current.term,)
+                current = self.step(spot, "next_member" if following else "member", member, *following)
+                self.match(member, current, MEMBER)
+
+    def _hold(self, pattern: Node, spot: Spot) -> None:
+        if self.body.matters(pattern):
+            self.call(spot, "holds", (), self.body.target(pattern, spot.place))
+
+    def _name(self, pattern: Node, spot: Spot, role: str, is_labelled: bool) -> None:
+        """An attribute or a link's label. As a text, it is one of the labels of the object itself."""
+        if isinstance(pattern, Regex) or (
+            isinstance(pattern, Constant) and isinstance(pattern.value, str | Number)
+        ):
+            self._text(pattern, spot, Where("part", is_labelled=is_labelled))
+        elif self.body.matters(pattern):
+            self.match(pattern, self.step(spot, role, pattern), SIDE)
+
+    def _text(self, pattern: Constant | Regex, spot: Spot, where: Where) -> None:
+        if isinstance(pattern, Regex):
+            self._regex(pattern, spot, where)
+        elif isinstance(pattern.value, str):
+            if not where.is_labelled:
+                self.call(spot, "label", (Const(pattern.value),))
+        elif pattern.value is None:
+            self.call(spot, "node", (Const("null"),))
+        else:
+            found = self.body.fresh("Text")
+            self.call(spot, "label" if isinstance(pattern.value, Number) else "holds", (), found)
+            self.body.call("equal", (found, Const(pattern.value)), reading=spot.reading)
+
+    def _regex(self, pattern: Regex, spot: Spot, where: Where) -> None:
+        expression = Const(regex_text(pattern))
+        has_groups = any(map(self.body.matters, pattern.groups))
+        if has_groups and where.kind == "inside":
+            self.call(spot, "plain")
+        text = self.body.fresh("Text")
+        self.call(spot, "label", (), text)
+        if has_groups:
+            groups = [self.body.target(group, spot.place) for group in pattern.groups]
+            self.body.call("groups", (text, expression), *groups, reading=spot.reading)
+        else:
+            self.body.call("found", (text, expression), reading=spot.reading)
+        if has_groups or where.is_bound:
+            self.body.negate(
+                Variable(pattern.span, ""), lambda _: self._part_matches(spot, text, expression, where)
+            )
+
+    def _part_matches(self, spot: Spot, text: Var, expression: Const, where: Where) -> None:
+        """A line gives way to its parts, where they are tried as well: one match must not count twice."""
+        part = self.body.fresh("Part")
+        self.call(spot, "line", (text,), part)
+        self.body.call("found", (part, expression), reading=spot.reading)
+        if where.kind == "member":
+            self.call(spot, "plain")
+            self.body.scope.items[-1] = Negation(self.body.scope.items[-1:])
+
+    def _link(self, pattern: Anchored | Follow, spot: Spot, where: Where) -> None:
+        link = pattern.link if isinstance(pattern, Follow) else pattern
+        assert isinstance(link, Anchored)
+        is_labelled = where.is_labelled and where.kind == "inside"
+        if where.kind != "inside":
+            spot = self.step(spot, "link", link)
+        self._name(link.label, spot, "caption", is_labelled)
+        url = self.body.target(link.anchor, spot.place)
+        self.call(spot, "anchor", (), url)
+        if isinstance(pattern, Follow):
+            if spot.place and any(map(self.body.matters, syntax.variables_in(pattern.page))):
+                self.body.scope.places.append(Place(spot.place, counts=False))
+            page = self.address(url, link)
+            self.require_page(page)
+            self.on_page(page, Origins(linked=True), pattern.page)
+
+
+def regex_text(regex: Regex) -> str:
+    text = regex.pattern.pattern
+    return f"(?i){text}" if regex.pattern.flags & re.IGNORECASE else text

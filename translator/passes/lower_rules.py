@@ -1,0 +1,245 @@
+"""A rule's conditions and head to one formula."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from htmlql.facts.templates import Member, Shape
+from htmlql.translator import syntax
+from htmlql.translator.body import Body, Place
+from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View
+from htmlql.translator.formula import Goal, Item, Negation, Reading
+from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
+from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
+from htmlql.translator.passes.lower_patterns import MEMBER, SIDE, PatternLowering, Spot
+from htmlql.translator.passes.plan_results import ResultRelations, columns_of
+from htmlql.translator.syntax import Comparison, Constant, Group, Node, OnPage, Pair, Rule, Variable
+
+_TESTS = {"=": "equal", "!=": "unequal"}
+_ORDERS = {"<": "less", "<=": "at_most", ">": "greater", ">=": "at_least"}
+
+
+class LoweredRule(NamedTuple):
+    items: list[Item]
+    heads: list[tuple[Term, ...]]
+    """The arguments of what the rule derives: its match, or each member of a flat recursive result."""
+    template: Member | None = None
+    order: tuple[int, ...] = ()
+    identity: tuple[int, ...] | None = None
+    shows_order: bool = False
+
+
+def copied_page(rule: Rule) -> Node | None:
+    """The condition of `"file" : $X :- PAGE : $X`, which stands for a document's bytes."""
+    if not rule.is_file or not isinstance(rule.head, Variable):
+        return None
+    uses = [each for each in syntax.variables_in(rule) if each.name == rule.head.name]
+    found = [each for each in rule.conditions if isinstance(each, OnPage) and each.pattern is uses[-1]]
+    return found[0] if found and len(uses) == 2 else None
+
+
+class RuleLowering:
+    def __init__(
+        self,
+        rule: Rule,
+        bindings: Bindings,
+        results: Mapping[str, ResultRelations],
+        cycle: Collection[str],
+        callables: Callables,
+    ) -> None:
+        self.rule = rule
+        self.bindings = bindings
+        self.results = results
+        self.cycle = cycle
+        assigned = {variable.name for variable in bindings.assignments.values()}
+        self.body = Body(rule, bindings.sources | assigned)
+        self.patterns = PatternLowering(self.body, self._address)
+        self.expressions = ExpressionLowering(self.body, callables)
+        self.is_copy = all(map(copied_page, results[rule.name].rules))
+        uses_position = any(
+            isinstance(node, syntax.Call) and node.name == "position" for node in syntax.walk(rule)
+        )
+        self.is_ordered = uses_position or (not cycle and _has_free_variable(rule.head))
+
+    def lower(self) -> LoweredRule:
+        for condition in self.bindings.conditions:
+            for variable in syntax.variables_in(condition):
+                if variable.name in self.bindings.sources and self.body.binds(variable.name):
+                    self._range_over_sources(variable)
+            self._condition(condition)
+        self.expressions.in_head = True
+        result = self.results[self.rule.name]
+        if self.cycle and result.is_flat and isinstance(self.rule.head, Group):
+            members = [columns_of(member, result.shape) for member in self.rule.head.members]
+            return LoweredRule(
+                self.body.scope.items, [tuple(map(self.expressions.value, each)) for each in members]
+            )
+        template = self.expressions.template(self.rule.head)
+        column, places = self.expressions.column, self.body.scope.places
+        values = list(self.expressions.columns)
+        order = [column(place.term) for place in places] if self.is_ordered and not self.cycle else []
+        identity = None
+        if syntax.has_aggregate(self.rule.head):
+            identity = sorted(
+                {*map(column, values), *(column(place.term) for place in places if place.counts)}
+            )
+        columns = tuple(self.expressions.columns)
+        distinct = tuple(identity) if identity is not None and len(identity) < len(columns) else None
+        return LoweredRule(
+            self.body.scope.items, [columns], template, tuple(dict.fromkeys(order)), distinct, self.is_ordered
+        )
+
+    def _range_over_sources(self, variable: Variable) -> None:
+        place = self.body.fresh(f"{self.body.variable(variable.name).name}_at", is_node=True)
+        url = self.body.bind(variable.name, place)
+        self.body.scope.items.append(Goal(Atom(SOURCE, (url, place), 0, "stored")))
+
+    def _address(self, reference: Term, node: Node) -> Var:
+        url = self.body.fresh("Page")
+        atom = Atom("address", (reference, url), 1, site=self.expressions.callables.site(node.span))
+        self.body.scope.items.append(Goal(atom, demand="page"))
+        return url
+
+    def _condition(self, node: Node, page: tuple[Var, Origins] | None = None) -> None:
+        inner = without_not(node)
+        if isinstance(inner, OnPage) and page is None and not local_source(self.rule, node):
+            # Outside any `not`: a page that could not be read satisfies neither way.
+            page = self._page(inner)
+        if isinstance(node, syntax.Not):
+            self.body.negate(node.inner, lambda negated: self._condition(negated, page))
+        elif isinstance(node, OnPage):
+            url, origins = page or self._page(node)
+            if self.is_copy and node is copied_page(self.rule):
+                self.body.call("assign", (url,), self.body.target(node.pattern, None))
+            else:
+                self.patterns.on_page(url, origins, node.pattern)
+        elif isinstance(node, syntax.Reads):
+            self._read(self.results[node.result], node.pattern)
+        elif isinstance(node, syntax.Matches):
+            self.patterns.match(node.pattern, Spot(self.expressions.value(node.subject)), SIDE)
+        elif isinstance(node, Comparison):
+            self._comparison(node)
+
+    def _page(self, node: OnPage) -> tuple[Var, Origins]:
+        subject = node.page
+        if isinstance(subject, Variable) and (
+            not subject.name or subject.name not in self.body.scope.visible | self.bindings.sources
+        ):
+            place = self.body.fresh("Source_at", is_node=True)
+            url = self.body.bind(subject.name, place) if subject.name else self.body.fresh("Source")
+            self.body.scope.items.append(Goal(Atom(SOURCE, (url, place), 0, "stored")))
+            origins = Origins(sources=True)
+        elif isinstance(subject, Variable) and subject.name in self.bindings.sources:
+            url, origins = self.body.variable(subject.name), Origins(sources=True)
+        else:
+            url, named = (
+                self._address(self.expressions.value(subject), subject),
+                syntax.text_constant(subject),
+            )
+            origins = Origins(linked=True) if named is None else Origins(named=frozenset([named]))
+        if self.is_copy and node is copied_page(self.rule):
+            self.body.scope.items.append(Goal(Atom(DOWNLOADED, (url,), 1, "stored")))
+        else:
+            self.patterns.require_page(url)
+        return url, origins
+
+    def _comparison(self, node: Comparison) -> None:
+        value = self.expressions.value
+        if assigned := self.bindings.assignments.get(node):
+            other = node.right if assigned is node.left else node.left
+            if node.operator == "=":
+                value(other, into=self.body.bind(assigned.name, None))
+            else:
+                whole, place = value(other), self.body.fresh(f"{assigned.name}_at", is_node=True)
+                self.body.call("each", (whole,), place, self.body.bind(assigned.name, place))
+            return
+        sides = [value(node.left), value(node.right)]
+        if node.operator in _TESTS and Const(None) in sides:
+            sides.remove(Const(None))
+            test: Item = Goal(Atom("is_null", tuple(sides), 1))
+            self.body.scope.items.append(test if node.operator == "=" else Negation([test]))
+        elif node.operator in _ORDERS:
+            self.expressions.call(_ORDERS[node.operator], sides, at=node)
+        elif node.operator == "in":
+            self.body.call("contains", sides[::-1])
+        else:
+            self.body.call(_TESTS[node.operator], sides)
+
+    def _read(self, result: ResultRelations, pattern: Node) -> None:
+        if isinstance(pattern, Group):
+            self.patterns.members(pattern.members, lambda member: self._read_member(result, member))
+            return
+        whole = Spot(self.body.fresh("Whole"), Reading(result=result.name))
+        atom = Atom(result.relation("whole"), (whole.term,), 0, "stored")
+        self.body.scope.items.append(Goal(atom, whole.reading, opens=True))
+        self.patterns.match(pattern, whole, SIDE)
+
+    def _read_member(self, result: ResultRelations, pattern: Node) -> None:
+        scope, reading, shape = self.body.scope, Reading(result=result.name), result.shape
+        first_item, first_place, were_bound = len(scope.items), len(scope.places), len(scope.bound)
+        rank = self.body.fresh("Rank", is_node=True)
+        is_ranked = self.is_ordered and result.name not in self.cycle
+        by_column = _by_column(pattern, shape)
+        stems = shape.fields or (("Attribute", "Value") if shape.kind == "pair" else ("Member",))
+        columns = [Var("")] * shape.width
+        # In the order written, since the first occurrence of a variable is the one that binds it.
+        for index, part in by_column or []:
+            if not columns[index].name and isinstance(part, Variable):
+                columns[index] = self.body.target(part, rank if is_ranked else None)
+                continue
+            columns[index] = columns[index] if columns[index].name else self.body.fresh(stems[index])
+            self.patterns.match(
+                part, Spot(columns[index], reading), MEMBER if shape.kind == "value" else SIDE
+            )
+        columns = [
+            column if column.name else self.body.fresh(stem)
+            for column, stem in zip(columns, stems, strict=True)
+        ]
+        if by_column is None:
+            self.patterns.match(pattern, Spot(self._rebuilt(shape, columns, reading), reading), MEMBER)
+        binds = len(scope.bound) > were_bound
+        view: View = (
+            "growing" if result.name in self.cycle else "in_order" if is_ranked and binds else "members"
+        )
+        arguments = (*columns, rank) if view == "in_order" else tuple(columns)
+        scope.items.insert(
+            first_item, Goal(Atom(result.relation(view), arguments, 0, "stored"), reading, opens=True)
+        )
+        if binds:
+            # Members are distinct, so where their order is of no use, their columns tell them apart.
+            scope.places[first_place:first_place] = map(Place, [rank] if view == "in_order" else columns)
+
+    def _rebuilt(self, shape: Shape, columns: list[Var], reading: Reading) -> Var:
+        fields: list[Term] = []
+        for name, column in zip(shape.fields, columns, strict=False):
+            fields.append(self.body.fresh("Field"))
+            self.body.call("make_pair", (Const(name), column), fields[-1], reading=reading)
+        member = self.body.fresh("Member")
+        self.body.call("make_list" if fields else "make_pair", fields or columns, member, reading=reading)
+        return member
+
+
+def _by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | None:
+    """The patterns for the columns of a member, if the pattern follows its shape."""
+    if shape.kind == "value":
+        return [(0, pattern)]
+    if shape.kind == "pair":
+        return [(0, pattern.attribute), (1, pattern.value)] if isinstance(pattern, Pair) else None
+    if not isinstance(pattern, Group):
+        return None
+    found = [
+        (shape.fields.index(field.attribute.value), field.value)
+        for field in pattern.members
+        if isinstance(field, Pair)
+        and isinstance(field.attribute, Constant)
+        and field.attribute.value in shape.fields
+    ]
+    return found if len(found) == len(pattern.members) else None
+
+
+def _has_free_variable(head: Node) -> bool:
+    """Whether the order of matches can show, which it cannot through aggregates alone."""
+    if isinstance(head, Variable):
+        return True
+    return not syntax.is_aggregate(head) and any(map(_has_free_variable, syntax.children(head)))

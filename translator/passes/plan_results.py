@@ -1,0 +1,57 @@
+"""Gives each result the shape of its relation, and names the relations that it is read through."""
+
+from __future__ import annotations
+
+from htmlql.facts.templates import Shape
+from htmlql.translator import syntax
+from htmlql.translator.datalog import View
+from htmlql.translator.names import Names
+from htmlql.translator.syntax import Group, Node, Pair, Rule
+
+
+class ResultRelations:
+    def __init__(self, name: str, rules: list[Rule], names: Names) -> None:
+        self.name = name
+        self.rules = rules
+        self.views: dict[View, str] = {}
+        self._names = names
+        shapes = {
+            _shape_of(member) if isinstance(rule.head, Group) else None
+            for rule in rules
+            for member in (rule.head.members if isinstance(rule.head, Group) else [rule.head])
+        }
+        shape = shapes.pop() if len(shapes) == 1 else None
+        self.is_flat = shape is not None
+        """Every member is columns of one shape, with nothing to group."""
+        self.shape = shape or Shape()
+
+    def relation(self, view: View) -> str:
+        if view not in self.views:
+            self.views[view] = self._names.predicate(self.name, "" if view == "growing" else view)
+        return self.views[view]
+
+
+def _is_leaf(node: Node) -> bool:
+    return not isinstance(node, Group | Pair) and not syntax.has_aggregate(node)
+
+
+def _shape_of(member: Node) -> Shape | None:
+    if _is_leaf(member):
+        return Shape("value")
+    if isinstance(member, Pair):
+        return Shape("pair") if _is_leaf(member.value) else None
+    if not isinstance(member, Group) or not member.members:
+        return None
+    fields = [
+        syntax.text_constant(field.attribute) if isinstance(field, Pair) and _is_leaf(field.value) else None
+        for field in member.members
+    ]
+    distinct = tuple(field for field in dict.fromkeys(fields) if field is not None)
+    return Shape("record", distinct) if len(distinct) == len(fields) else None
+
+
+def columns_of(member: Node, shape: Shape) -> list[Node]:
+    """The expressions of a flat member, one for each column."""
+    if isinstance(member, Group):
+        return [field.value for field in member.members if isinstance(field, Pair)]
+    return [member.attribute, member.value] if isinstance(member, Pair) and shape.kind == "pair" else [member]

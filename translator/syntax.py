@@ -1,0 +1,257 @@
+"""The syntax tree of HTML-QL. Patterns, expressions and templates share the nodes that look alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+from htmlql.facts.errors import QueryError, line_and_column
+from htmlql.facts.objects import Object
+
+AGGREGATES = ("count", "count_distinct", "sum", "min", "max", "avg")
+
+
+class Source(NamedTuple):
+    text: str
+    file: str = "query"
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def place(self) -> str:
+        return "{}:{}".format(*line_and_column(self.source.text, self.start))
+
+    def to(self, last: Span) -> Span:
+        return Span(self.source, self.start, last.end)
+
+    def error(self, message: str, hint: str = "") -> QueryError:
+        return QueryError(
+            message, self.source.text, self.start, self.end - self.start, hint, self.source.file
+        )
+
+    def warning(self, message: str) -> str:
+        return f"{self.source.file}:{self.place}: {message}"
+
+
+@dataclass(eq=False)
+class Node:
+    span: Span
+
+
+@dataclass(eq=False)
+class Variable(Node):
+    name: str
+    """Empty for `$`."""
+
+
+@dataclass(eq=False)
+class Constant(Node):
+    value: Object
+    bare: bool = False
+
+
+@dataclass(eq=False)
+class Regex(Node):
+    pattern: re.Pattern[str]
+    groups: tuple[Variable, ...]
+
+
+@dataclass(eq=False)
+class Anchored(Node):
+    """`label<anchor>`; a missing half is `$`."""
+
+    label: Node
+    anchor: Node
+
+
+@dataclass(eq=False)
+class Pair(Node):
+    """`attribute => value`."""
+
+    attribute: Node
+    value: Node
+
+
+@dataclass(eq=False)
+class Group(Node):
+    """`{…}`."""
+
+    members: tuple[Node, ...]
+
+
+@dataclass(eq=False)
+class Neighbours(Node):
+    """`[…]`."""
+
+    members: tuple[Node, ...]
+
+
+@dataclass(eq=False)
+class Anywhere(Node):
+    """`*inner` and `*^depth inner`."""
+
+    inner: Node
+    depth: int | None = None
+
+
+@dataclass(eq=False)
+class Either(Node):
+    options: tuple[Node, ...]
+
+
+@dataclass(eq=False)
+class Binding(Node):
+    """`(variable ~ inner)`."""
+
+    variable: Node
+    inner: Node
+
+
+@dataclass(eq=False)
+class Not(Node):
+    """Of a condition, or of a member of a set."""
+
+    inner: Node
+
+
+@dataclass(eq=False)
+class Maybe(Node):
+    """`?inner`."""
+
+    inner: Node
+
+
+@dataclass(eq=False)
+class Follow(Node):
+    """`link : page`."""
+
+    link: Node
+    page: Node
+
+
+@dataclass(eq=False)
+class Dotted(Node):
+    """`first.rest`, until shorthands are expanded."""
+
+    first: Node
+    rest: Node | None
+
+
+@dataclass(eq=False)
+class Locator(Node):
+    """`kind(arguments) => inner`; `@name` has the kind `@`."""
+
+    kind: str
+    arguments: tuple[Node, ...]
+    inner: Node
+    numbers: tuple[Node, ...] = ()
+    """The variables of an OLL expression."""
+
+
+@dataclass(eq=False)
+class Call(Node):
+    """A function, an aggregate, or an operator named by its sign."""
+
+    name: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(eq=False)
+class OnPage(Node):
+    """`page : pattern`."""
+
+    page: Node
+    pattern: Node
+
+
+@dataclass(eq=False)
+class Reads(Node):
+    """`result : pattern`."""
+
+    result: str
+    pattern: Node
+
+
+@dataclass(eq=False)
+class Matches(Node):
+    """`subject ~ pattern`."""
+
+    subject: Node
+    pattern: Node
+
+
+@dataclass(eq=False)
+class Comparison(Node):
+    """Also `in`."""
+
+    operator: str
+    left: Node
+    right: Node
+
+
+@dataclass(eq=False)
+class Rule(Node):
+    name: str
+    is_file: bool
+    head: Node
+    conditions: tuple[Node, ...]
+
+
+def children(node: Node) -> Iterator[Node]:
+    """In the order written."""
+    for field in vars(node).values():
+        if isinstance(field, Node):
+            yield field
+        elif type(field) is tuple:
+            yield from field
+
+
+def walk(node: Node) -> Iterator[Node]:
+    waiting = [node]
+    while waiting:
+        current = waiting.pop()
+        yield current
+        waiting += reversed(list(children(current)))
+
+
+SomeNode = TypeVar("SomeNode", bound=Node)
+
+
+def with_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
+    changed: dict[str, object] = {}
+    for name, field in vars(node).items():
+        if isinstance(field, Node):
+            changed[name] = change(field)
+        elif type(field) is tuple:
+            changed[name] = tuple(map(change, field))
+    return replace(node, **changed) if changed else node  # type: ignore[arg-type]
+
+
+def variables_in(node: Node) -> list[Variable]:
+    return [found for found in walk(node) if isinstance(found, Variable) and found.name]
+
+
+def names_in(node: Node) -> set[str]:
+    return {variable.name for variable in variables_in(node)}
+
+
+def is_aggregate(node: Node) -> bool:
+    return isinstance(node, Call) and node.name in AGGREGATES
+
+
+def has_aggregate(node: Node) -> bool:
+    return any(map(is_aggregate, walk(node)))
+
+
+def text_constant(node: Node) -> str | None:
+    return node.value if isinstance(node, Constant) and isinstance(node.value, str) else None
