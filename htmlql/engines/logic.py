@@ -105,7 +105,7 @@ class PrivateLogic:
 
     def clear(self, predicate: str, arity: int) -> None:
         found = declare(predicate, arity)
-        found.db, found.clauses, found.index = pyEngine.FactDb(), pyEngine.FactDb(), pyEngine.FactIndex(arity)
+        found.db, found.clauses, found.index = type(found.db)(), type(found.db)(), type(found.index)(arity)
         found.recursive = False
 
     def take_clauses(self, predicate: str, arity: int) -> list[Any]:
