@@ -105,7 +105,8 @@ class PrivateLogic:
 
     def clear(self, predicate: str, arity: int) -> None:
         found = declare(predicate, arity)
-        found.db, found.clauses, found.index = type(found.db)(), type(found.db)(), type(found.index)(arity)
+        for clause in list(found.db.values()):
+            pyEngine.retract(clause)
         found.recursive = False
 
     def take_clauses(self, predicate: str, arity: int) -> list[Any]:
