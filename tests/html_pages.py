@@ -123,7 +123,7 @@ def random_page(seed):
             caption = wrap("caption", leaf()) if pick.random() < 0.15 else ""
             return wrap("table", caption + several(lambda: wrap(pick.choice(groups), rows(depth - 1)), 2))
         if roll < 0.49:
-            return wrap("ul", several(lambda: wrap("li", content(depth)), 3))
+            return wrap("ul", several(lambda: wrap(pick.choice(["li"] * 5 + ["ul"]), content(depth)), 3))
         if roll < 0.52:
             return wrap("dl", several(lambda: wrap(pick.choice(["dt", "dd"]), content(depth)), 4))
         return wrap(pick.choice(_COMMON_TAGS if roll < 0.92 else _RARE_TAGS), content(depth))

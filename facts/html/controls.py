@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 from typing import TYPE_CHECKING
 from weakref import proxy
 
@@ -72,8 +73,10 @@ class Controls:
         self.groups: dict[int, list[Element]] = {}
         self.group_labels: dict[int, str] = {}
         """By the group's first member."""
-        self.taken: set[int] = set()
-        """The text nodes that the labels came from."""
+        self.followers: set[int] = set()
+        """The members of a group after the first that is seen, where the group stands."""
+        self.taken: dict[int, int] = {}
+        """The text nodes that the labels came from, each with its control."""
         self._markup = proxy(markup)  # A cycle would keep each parsed page alive until a collection.
         found = markup.select(form, "input, select, textarea")
         if form is None:
@@ -88,6 +91,8 @@ class Controls:
                 self.groups[control.mem_id] = group
         for group in by_name.values():
             self._label_choices(group)
+            seen = dropwhile(lambda control: any(map(is_unseen, (control, *ancestors(control)))), group)
+            self.followers.update(control.mem_id for control in islice(seen, 1, None))
         for control in found:
             if (members := self.groups.get(control.mem_id)) is None:
                 self._label_field(control)
@@ -111,7 +116,7 @@ class Controls:
                 self.group_labels[control.mem_id] = earlier
             self.labels[control.mem_id] = text
             if not has_link and not is_unseen(control):
-                self.taken.update(nodes)
+                self.taken.update(dict.fromkeys(nodes, control.mem_id))
         for control in controls:
             if not self.labels.get(control.mem_id):
                 self.labels[control.mem_id] = self._aria_label(control)
@@ -156,7 +161,7 @@ class Controls:
 
     def _take(self, control: Element, *, forward: bool) -> str:
         text, nodes = self._beside(control, forward=forward)
-        self.taken.update(nodes)
+        self.taken.update(dict.fromkeys(nodes, control.mem_id))
         return text
 
     def _beside(self, control: Element, *, forward: bool) -> tuple[str, list[int]]:
@@ -177,7 +182,8 @@ class Controls:
                     texts.append(text)
                     nodes.append(node.mem_id)
                     has_text = has_text or bool(text.strip().strip(_AROUND_A_LABEL))
-                elif text.strip() and (has_text or not _in_label_of(node, control)):
+                elif text.strip() and (has_text or self.taken[node.mem_id] != control.mem_id):
+                    # A group's label stands before its first button's own, but never past another's.
                     break
             elif kind == ANCHOR and "href" in node.attributes:
                 return "", []
@@ -192,17 +198,6 @@ class Controls:
                     break
         label = clean("".join(texts if forward else reversed(texts))).strip(_AROUND_A_LABEL)
         return (label, nodes) if could_be_label(label) else ("", [])
-
-
-def _in_label_of(node: Element, control: Element) -> bool:
-    """Whether the text is the control's own label, which a group's label stands before."""
-    label = next((above for above in ancestors(node) if above.tag == "label"), None)
-    if label is None:
-        return False
-    target = label.attributes.get("for")
-    if target:
-        return target == control.attributes.get("id")
-    return any(above.mem_id == label.mem_id for above in ancestors(control))
 
 
 def _nodes_from(start: Element, forward: bool) -> Iterator[Element]:

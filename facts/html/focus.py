@@ -9,7 +9,11 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, cast
+from itertools import islice
+from operator import attrgetter
+from typing import TYPE_CHECKING, cast
+
+from selectolax.lexbor import LexborNode
 
 from htmlql.facts.document import Focus
 from htmlql.facts.html.element import Element
@@ -23,11 +27,13 @@ from htmlql.facts.html.nodes import (
     FRAMESET,
     INLINE,
     KINDS,
+    LIST,
     LIST_ITEM,
     SECTION,
     TABLE,
     UNSEEN,
     ancestors,
+    children,
     dress_of,
     is_hidden,
 )
@@ -43,18 +49,16 @@ from htmlql.facts.html.outline import (
 )
 from htmlql.facts.html.page import title_of
 from htmlql.facts.html.reader import Reader
-from htmlql.facts.html.text import is_as_seen, visible
+from htmlql.facts.html.text import clean, is_as_seen
 from htmlql.facts.objects import Attributed, List, labels_of
 
 if TYPE_CHECKING:
     from htmlql.facts.html.markup import Markup
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
-_NAMED_BY_ATTRIBUTE = "img[alt], area[alt], applet[alt], embed[alt], object[alt], iframe[name], a[aria-label]"
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
 _EDGE = "\x01"
 _MOST_RETRIES = 2
-_MOST_NEEDLES = 12
 
 
 class _UnsureError(Exception):
@@ -91,38 +95,36 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
 
 
 def _sites(markup: Markup, labels: frozenset[str]) -> list[Element]:
-    """The elements whose own text or `alt` may begin a label, in document order."""
+    """The text nodes that may begin a label, in document order. No Python runs for the other nodes."""
     pattern = _start_pattern(labels)
-    texts = f"{_EDGE}{cast(Any, markup.root).text(True, _EDGE, True, True)}{_EDGE}"
-    if pattern is None or not is_as_seen(texts, _EDGE):
+    root = cast(LexborNode, markup.root)
+    texts = f"{_EDGE}{root.text(separator=_EDGE, strip=True, skip_empty=True)}{_EDGE}"
+    if pattern is None or not is_as_seen(texts, _EDGE) or pattern.search(_attribute_texts(markup)):
         raise _UnsureError
-    starts = pattern.findall(texts)
-    needles = set(starts)
-    if len(needles) > _MOST_NEEDLES:
-        raise _UnsureError
-    selectors = [_NAMED_BY_ATTRIBUTE, *(f":lexbor-contains({_css_string(needle)})" for needle in needles)]
+    nodes = filter(attrgetter("is_text_node"), root.traverse(include_text=True, skip_empty=True))
     sites = []
-    located = 0
-    for element in markup.select(None, ",".join(selectors)):
-        own = cast(Any, element).text(False, _EDGE, True, True)
-        count = len(pattern.findall(f"{_EDGE}{own}{_EDGE}")) if own else 0
-        located += count
-        if count or pattern.search(_attribute_texts(element)):
-            sites.append(element)
-    if located != len(starts):
-        raise _UnsureError
+    passed = 0
+    for match in pattern.finditer(texts):
+        node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
+        passed = match.start() + 1
+        # The count is off if the page itself has the edge character.
+        if node is None or not pattern.match(f"{_EDGE}{node.text().strip()}{_EDGE}"):
+            raise _UnsureError
+        sites.append(cast(Element, node))
     return sites
 
 
-def _attribute_texts(element: Element) -> str:
-    attributes = element.attributes
-    written = [attributes.get(name) for name in ("alt", "name", "aria-label")]
-    return "".join([f"{_EDGE}{visible(text).strip()}{_EDGE}" for text in written if text])
-
-
-@lru_cache(maxsize=256)
-def _css_string(text: str) -> str:
-    return '"' + "".join(letter if letter.isalnum() else f"\\{ord(letter):06x}" for letter in text) + '"'
+def _attribute_texts(markup: Markup) -> str:
+    """The texts that pictures, frames and bare links take from their attributes."""
+    named = markup.tagged("iframe") + markup.select(None, "[aria-label]")
+    named += [element for element in markup.select(None, "[alt]") if element.tag != "a"]
+    texts = [
+        text.strip() if text.isascii() else clean(text)
+        for element in named
+        for text in map(element.attributes.get, ("alt", "name", "aria-label"))
+        if text
+    ]
+    return f"{_EDGE}{_EDGE.join(texts)}{_EDGE}"
 
 
 class _Regions:
@@ -171,7 +173,7 @@ class _Regions:
     def _rewrites_contents(self, element: Element) -> bool:
         tag = element.tag
         kind = KINDS.get(tag, INLINE)
-        if kind != LIST_ITEM and kind != TABLE:
+        if kind not in (LIST, LIST_ITEM, TABLE):
             if kind == INLINE:
                 return bool(dress_of(tag, element.attributes))
             return kind == EMPHASIS or kind > SECTION or tag in ("th", "caption", "thead", "tfoot")
@@ -179,6 +181,8 @@ class _Regions:
         if key not in self._rewrites:
             if kind == TABLE:
                 self._rewrites[key] = may_have_headings(self.reader, row_groups(element))
+            elif kind == LIST:
+                self._rewrites[key] = any(KINDS.get(child.tag) == LIST for child in children(element))
             else:
                 self._rewrites[key] = bool(self._markup.select(element, "ul, ol, menu, dir"))
         return self._rewrites[key]
@@ -216,8 +220,8 @@ def _stay_together(items: list[Item]) -> bool:
 
 
 def _path_to(site: Element) -> list[Element] | None:
-    """From just inside `body` down to the site, or `None` if a reader does not see it."""
-    path = [site, *ancestors(site)]
+    """From just inside `body` down to the site's element, or `None` if a reader does not see it."""
+    path = list(ancestors(site))
     if len(path) < 3:
         raise _UnsureError
     if path[-2].tag == "head":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.html.controls import BUTTONS, CHOICES, control_type, option_label, option_value, owner
 from htmlql.facts.html.element import Element
-from htmlql.facts.html.nodes import Attributes, ancestors, descendants, is_unseen
+from htmlql.facts.html.nodes import Attributes, descendants
 from htmlql.facts.html.outline import fold, value_of
 from htmlql.facts.html.text import clean, join_preformatted
 from htmlql.facts.objects import Attributed, List, Object
@@ -40,18 +40,11 @@ def read_control(reader: Reader, node: Element) -> None:
     kind = control_type(node)
     if kind in BUTTONS or (kind == "hidden" and not reader.in_form):
         return
-    if kind in CHOICES:
-        group = reader.markup.controls(owner(node)).groups.get(node.mem_id, [node])
-        first_seen = next((member for member in group if _is_seen(member)), node)
-        if first_seen.mem_id != node.mem_id:
-            return
+    if kind in CHOICES and node.mem_id in reader.markup.controls(owner(node)).followers:
+        return
     # One inside a heading comes just before it, and leaves the heading's name plain.
     reader.end_line()
     reader.items.append(control_object(reader, node))
-
-
-def _is_seen(element: Element) -> bool:
-    return not any(map(is_unseen, (element, *ancestors(element))))
 
 
 def control_object(reader: Reader, node: Element) -> Attributed:

@@ -112,7 +112,7 @@ class Grid:
     def _lay_out(self, reader: Reader, rows: Iterator[Row]) -> None:
         hanging: list[tuple[Cell, int]] = []
         for number, own in enumerate(rows):
-            above = [cell for cell, _ in hanging]
+            above = [cell for cell, _ in hanging] if hanging else ()
             row: Row = []
             column = passed = 0
             for cell in own:
@@ -130,10 +130,12 @@ class Grid:
                 hanging = sorted(
                     (pair for pair in hanging if pair[1] > number), key=lambda pair: pair[0].column
                 )
-            self.width = max(self.width, column)
-            reader.use_slots(sum(cell.columns for cell in above) + len(own) if above else len(own))
+                reader.use_slots(sum(cell.columns for cell in above))
+            if column > self.width:
+                self.width = column
             if own:
                 self.rows.append(row)
+                reader.slots += len(own)
 
     def is_across(self, row: Row) -> bool:
         """Whether the row is one cell across a wider table, or most of it: spans are often miscounted."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from htmlql.facts.html.lines import Join, Piece, line_object, without_colon
@@ -120,17 +121,20 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
         return None
     before, rest = text[: colon.start()], text[colon.end() :]
     ends_piece = not rest.strip()
+    name: Object
     if isinstance(piece, Link):
         if not ends_piece:
             return None
         name = line_object([*pieces[start:index], Link(without_colon(text), piece.url)], join)
+    elif index == start:
+        name = join([before])
     else:
         name = line_object([*pieces[start:index], before], join)
     shown = text_of(name)
     if not could_be_label(shown):
         return None
     following = rest or (text_of(pieces[index + 1]) if index + 1 < len(pieces) else "")
-    if following.startswith((":", "//")) or (shown[-1].isdigit() and following[:1].isdigit()):
+    if following.startswith((":", "//")) or (following[:1].isdigit() and shown.rpartition(" ")[2].isdigit()):
         return None
 
     worn = [dresses.get(at, 0) for at in range(start, index) if not _is_blank(pieces[at])]
@@ -141,7 +145,7 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
     wide = colon.group() != ":"
     if dress and (ends_piece or starts_piece):
         form = EMPHASISED
-    elif _PROSE(shown) or shown.count("(") > shown.count(")") or shown.count("[") > shown.count("]"):
+    elif _is_prose(shown):
         return None
     elif ends_piece or starts_piece:
         form = AT_AN_EDGE
@@ -151,6 +155,12 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
         return None
     linked = LINKED if isinstance(name, Link) else 0
     return _Label(name, form, dress | linked, "：" if wide else ": ", rest, index + 1)
+
+
+@lru_cache(maxsize=4096)
+def _is_prose(text: str) -> bool:
+    """Whether the words before a colon lead into a sentence, rather than name something."""
+    return bool(_PROSE(text)) or text.count("(") > text.count(")") or text.count("[") > text.count("]")
 
 
 def _bold_title(pieces: list[Piece], dresses: dict[int, int], start: int, join: Join) -> Mark | None:

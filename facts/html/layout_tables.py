@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.html.element import Element
 from htmlql.facts.html.grid import HEADING, Cell, Grid, Row, look
-from htmlql.facts.html.nodes import IN_ROW
+from htmlql.facts.html.nodes import IN_ROW, class_role
 from htmlql.facts.html.outline import (
     LABELLED,
     LONE,
@@ -38,8 +38,8 @@ def read_rows(reader: Reader, grid: Grid) -> list[Item]:
     section: Mark | None = None
     held = read
     for row, cells in rows:
-        label = _label(cells[0]) if cells else None
-        if label is not None and label.dress == _TH and len(row) == 1:
+        label = _label(cells[0]) if len(row) == len(cells) == 1 else None
+        if label is not None and label.dress == _TH:
             if section is not None:
                 read.append(under(section.value, fold(held), section.joint))
             section, held = label, []
@@ -71,9 +71,8 @@ def _read_cells(reader: Reader, row: Row, repeated: dict[Cell, list[Item]]) -> l
 def _contents(reader: Reader, cell: Cell) -> list[Item]:
     if cell.is_th:
         child = cell.node.first_child
-        if (child is not None and child.first_child is None and child.next is None) or look(
-            reader, cell
-        ) == HEADING:
+        is_leaf = child is not None and child.first_child is None and child.next is None
+        if is_leaf or look(reader, cell) == HEADING:
             name, joint = reader.title(cell.node)
             return [] if name == "" else [name if is_icon(name) else Mark(LONE, name, _TH, joint)]
     return cell_items(reader, cell.node)
@@ -82,7 +81,12 @@ def _contents(reader: Reader, cell: Cell) -> list[Item]:
 def cell_items(reader: Reader, node: Element) -> list[Item]:
     """A cell ends its headings and labels, unless one of them is all that it holds."""
     start = len(reader.items)
-    if not reader.read_classed_label(node, node.attributes):
+    text = reader.only_text(node)
+    if text == "":
+        return []
+    if class_role(node.attributes.get("class")) != "label" or not reader.read_classed_label(node):
+        if text is not None and ":" not in text and "：" not in text:
+            return [text]
         reader.walk(node.first_child)
     items = reader.take(start)
     return fold(items) if len(items) > 1 else items
@@ -96,6 +100,8 @@ def _label(items: list[Item]) -> Mark | None:
 
 
 def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
+    if len(cells) == 1 and _label(cells[0]) is None:
+        return cells[0]
     filled = [index for index, items in enumerate(cells) if items]
     if not filled:
         return []
@@ -108,18 +114,21 @@ def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
         if len(filled) == 1:
             return cells[first]
         return _record(cells)
-    if len(filled) > 2 and all((other := _label(cells[index])) and other.dress == _TH for index in filled):
+    # A row of nothing but labels. Of two cells without colons, the second is a value in bold.
+    many = len(filled) > (2 if label.joint == " " else 1)
+    if many and all((other := _label(cells[index])) and other.joint == label.joint for index in filled):
         return _record(cells)
-    rest = [item for items in cells[first + 1 :] for item in items]
-    if label.dress != _TH and all(is_icon(item) for item in rest):
+    beside = cells[first + 1 :]
+    if label.dress != _TH and all(is_icon(item) for items in beside for item in items):
+        rest = [item for items in beside for item in items]
         lone = Mark(LONE, label.value, label.dress, label.joint)
         lone.icons = [*objects_of(icons), *label.icons, *objects_of(rest)]
         lone.may_be_empty = label.may_be_empty
-        if first + 1 < len(cells):
+        if beside:
             lone.may_be_empty, lone.dress = True, label.dress | IN_ROW
         reader.lone_labels += 1
         return [lone]
-    return icons + _pairs(label, cells[first + 1 :])
+    return icons + (_pairs(label, beside) if len(beside) > 2 else _pair(label, beside))
 
 
 def _record(cells: list[list[Item]]) -> list[Item]:
@@ -166,4 +175,4 @@ def _values(cells: list[list[Item]]) -> Object:
 
 
 def _cell_value(items: list[Item]) -> Object:
-    return value_of(fold(items))
+    return items[0] if len(items) == 1 and isinstance(items[0], str) else value_of(fold(items))

@@ -9,20 +9,19 @@ from typing import Any, cast
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from htmlql.facts.document import Focus, ReadSettings
-from htmlql.facts.errors import UsageError
+from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.html.controls import Controls
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.focus import focused_object
-from htmlql.facts.html.nesting import check_depth, check_nesting, too_deep
+from htmlql.facts.html.nesting import check_depth, check_nesting, lexbor_tree, may_stall_lexbor
 from htmlql.facts.html.nodes import descendants
 from htmlql.facts.html.page import element_object, only_text, page_object
 from htmlql.facts.html.reader import Reader
 from htmlql.facts.objects import List, Object
 from htmlql.facts.urls import resolve
 
-_HARMLESS_TAGS = 12_000
-"""lexbor parses this many tags in under a second, however they nest."""
-_REFRESH = r"""(?is)\s*0*(?:0|\.)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
+_TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
+_REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
 
 
 class Markup:
@@ -33,9 +32,9 @@ class Markup:
         self.limits = settings.limits
         self._controls: dict[int | None, Controls] = {}
         if settings.parser == "lexbor":
-            if len(text) > 3 * _HARMLESS_TAGS and text.count("<") > _HARMLESS_TAGS:
+            if may_stall_lexbor(text):
                 check_nesting(text, self.limits)
-            self._tree = LexborHTMLParser(text)
+            self._tree = lexbor_tree(text)
             self.root = cast(Element, self._tree.root)
         elif settings.parser == "html5lib":
             from htmlql.facts.html import soup
@@ -71,7 +70,7 @@ class Markup:
             if page is None:
                 page = page_object(Reader(self))
         except RecursionError:
-            raise too_deep(self.limits) from None
+            raise PageError(_TOO_RECURSIVE) from None
         check_depth(page, self.limits)
         return page
 
@@ -82,7 +81,7 @@ class Markup:
         try:
             value = element_object(Reader(self), element)
         except RecursionError:
-            raise too_deep(self.limits) from None
+            raise PageError(_TOO_RECURSIVE) from None
         check_depth(value, self.limits)
         return value
 

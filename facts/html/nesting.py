@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
@@ -26,6 +26,22 @@ def too_deep(limits: Limits) -> PageError:
     return PageError(f"objects are nested more than {limits.max_depth:,} deep (see --max-depth)")
 
 
+def lexbor_tree(text: str) -> LexborHTMLParser:
+    try:
+        # Without this option a menu takes time in the square of its length.
+        return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+    except SelectolaxError:
+        raise PageError("the parser ran out of memory") from None
+
+
+def may_stall_lexbor(text: str) -> bool:
+    """Most pages have too few tags for that however they nest, and are spared `check_nesting`."""
+    if len(text) < 30_000:
+        return False
+    tags = text.count("<")
+    return tags > 12_000 or (tags > 6_000 and tags - 2 * text.count("</") > 3_000)
+
+
 def check_nesting(text: str, limits: Limits) -> None:
     """Refuse deep markup before it is parsed, because parsers take time in the square of the depth.
 
@@ -42,7 +58,7 @@ def check_nesting(text: str, limits: Limits) -> None:
             opened.append(name)
             counts[name] += 1
             if len(opened) > suspicious:
-                if _depth_at_end(text[: tag.start()]) > limits.max_nesting:
+                if _depth_at_end(text[: tag.start()] + "<i>") > limits.max_nesting:
                     raise too_nested(limits)
                 suspicious *= 2
         elif counts[name]:
@@ -52,7 +68,7 @@ def check_nesting(text: str, limits: Limits) -> None:
 
 
 def _depth_at_end(text: str) -> int:
-    node = LexborHTMLParser(text).root
+    node = lexbor_tree(text).root
     depth = 0
     while node is not None:
         node = node.last_child

@@ -53,12 +53,21 @@ _ROLES = {
     **dict.fromkeys(("value", "val"), "value"),
     **dict.fromkeys(("head", "header", "colhead", "colheader", "thead", "tablehead", "tableheader"), "head"),
 }
-_DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none\b", re.IGNORECASE).search
-_BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE).search
+
+
+@lru_cache(maxsize=1024)
+def _is_hiding_style(style: str | None) -> bool:
+    displays = re.findall(r"(?i)(?:^|;)\s*display\s*:\s*(\w+)", style or "")
+    return bool(displays) and displays[-1].lower() == "none"
+
+
+@lru_cache(maxsize=1024)
+def _is_bold_style(style: str | None) -> bool:
+    return re.search(r"(?i)font-weight\s*:\s*(?:bold|[6-9]00)", style or "") is not None
 
 
 def dress_of(tag: str | None, attributes: Attributes) -> int:
-    if "style" in attributes and _BOLD_STYLE(attributes["style"] or ""):
+    if "style" in attributes and _is_bold_style(attributes["style"]):
         return BOLD
     return _DRESSES.get(tag, 0)
 
@@ -66,7 +75,7 @@ def dress_of(tag: str | None, attributes: Attributes) -> int:
 def is_hidden(attributes: Attributes) -> bool:
     if "hidden" in attributes:
         return True
-    return "style" in attributes and _DISPLAY_NONE(attributes["style"] or "") is not None
+    return "style" in attributes and _is_hiding_style(attributes["style"])
 
 
 def is_unseen(element: Element) -> bool:
@@ -132,10 +141,8 @@ def class_role(classes: str | None) -> str | None:
     return None
 
 
-def is_classed_label(element: Element, attributes: Attributes) -> bool:
-    """`<span class="spec-label">Weight</span>` before `<span class="spec-value">`."""
-    if class_role(attributes.get("class")) != "label":
-        return False
+def precedes_value(element: Element) -> bool:
+    """Whether it holds only text, and the next element's class calls that a value."""
     text = element.first_child
     if text is None or text.tag != TEXT or text.next is not None:
         return False

@@ -87,6 +87,21 @@ def fold(items: list[Item]) -> list[Item]:
     return _fold_headings(items) if OPEN_HEADING in kinds else items
 
 
+def is_line(item: Item) -> bool:
+    return isinstance(item, str | Link | Line)
+
+
+def as_lead(item: Item) -> list[Item]:
+    """What a list item's first line becomes when a list follows it."""
+    if not isinstance(item, Mark):
+        return [Mark(LEAD, item) if is_line(item) else item]
+    if item.kind == DOUBTFUL or (item.kind == LONE and not item.icons):
+        return [Mark(LEAD, item.value, joint=item.joint)]
+    if item.kind == LABELLED and isinstance(item.value, Attributed):
+        return [Mark(LEAD, item.value.attribute, joint=item.value.joint or " "), item.value.value]
+    return [item]
+
+
 def as_record(items: list[Item]) -> list[Item]:
     """The one item, if any, that a list item, an article or a card becomes."""
     first = items[0] if items else None

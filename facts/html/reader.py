@@ -34,14 +34,15 @@ from htmlql.facts.html.nodes import (
     TABLE,
     UNSEEN,
     Attributes,
+    class_role,
     dress_of,
     is_card,
-    is_classed_label,
     is_hidden,
+    precedes_value,
 )
-from htmlql.facts.html.outline import DOUBTFUL, LEAD, LONE, Item, Mark, as_record, fold, fold_labels
+from htmlql.facts.html.outline import LONE, Item, Mark, as_lead, as_record, fold, fold_labels, is_line
 from htmlql.facts.html.text import COLONS, clean, join_flowing, join_preformatted
-from htmlql.facts.objects import Attributed, Object
+from htmlql.facts.objects import Object
 
 if TYPE_CHECKING:
     from htmlql.facts.html.markup import Markup
@@ -74,7 +75,7 @@ class Reader:
         self.gap = " "
         self.in_column_heading = False
         self.in_form = False
-        self.taken: set[int] = set()
+        self.taken: dict[int, int] = {}
         """Text nodes that serve as the labels of controls."""
         self.watching = False
         """Whether text must be read through `text_at`."""
@@ -126,7 +127,10 @@ class Reader:
                             kind = UNSEEN
                         elif kind == INLINE and dress_of(tag, attributes):
                             kind = EMPHASIS
-                    if kind <= BLOCK and "class" in attributes and self.read_classed_label(node, attributes):
+                    role = (
+                        class_role(attributes["class"]) if kind <= BLOCK and "class" in attributes else None
+                    )
+                    if role == "label" and self.read_classed_label(node):
                         kind = UNSEEN
                 if kind == UNSEEN:
                     pass
@@ -141,8 +145,15 @@ class Reader:
                     elif kind > SECTION:
                         self._nesting = outer_nesting + len(entered) + 1
                         _READERS[kind](self, node)
-                    elif kind == LIST and list_item_starts and len(items) == list_item_starts[-1] + 1:
-                        items[-1] = _as_lead(items[-1])
+                    elif kind == LIST and entered:
+                        if list_item_starts and len(items) == list_item_starts[-1] + 1:
+                            items[-1:] = as_lead(items[-1])
+                        elif entered[-1][1] == LIST and len(items) > entered[-1][3] and is_line(items[-1]):
+                            # A list written beside its item is drawn as if it were inside.
+                            items[-1:] = as_lead(items[-1])
+                            entered.append((node, ARTICLE, attributes, len(items) - 1, self.lone_labels))
+                            node = node.first_child
+                            continue
                 if kind <= SECTION and (child := node.first_child) is not None:
                     if len(entered) >= room:
                         raise too_nested(self.limits)
@@ -159,9 +170,9 @@ class Reader:
         self._nesting = outer_nesting
         self._walks -= 1
 
-    def read_classed_label(self, node: Element, attributes: Attributes) -> bool:
+    def read_classed_label(self, node: Element) -> bool:
         """Read an element that only its class marks as a label, as if it were bold and had a colon."""
-        if self.allowed != ANY_LABEL or not is_classed_label(node, attributes):
+        if self.allowed != ANY_LABEL or not precedes_value(node):
             return False
         text = self.text_at(cast(Element, node.first_child)) or ""
         name = clean(text)
@@ -246,23 +257,28 @@ class Reader:
         del self.items[start:]
         return taken
 
-    def single_line(self, element: Element, *, preformatted: bool = False) -> Object:
-        """All that is inside a block as one line, in which no label is sought."""
+    def only_text(self, element: Element) -> str | None:
+        """The text of an element that holds nothing else, as most cells do."""
         child = element.first_child
         if child is None:
             return ""
+        if child.next is None and not self.watching and (text := child.text_content) is not None:
+            return clean(text)
+        return None
+
+    def single_line(self, element: Element, *, preformatted: bool = False) -> Object:
+        """All that is inside a block as one line, in which no label is sought."""
+        if not preformatted and (text := self.only_text(element)) is not None:
+            return text
         outer = self.allowed, self.join, self.gap
         if preformatted:
             self.join, self.gap = self.joiner(join_preformatted), "\n"
-        if child.next is None and child.tag == TEXT and not self.watching:
-            value: Object = self.join([child.text_content or ""])
-        else:
-            self.one_line, self.allowed = True, NO_LABELS
-            self.walk(child)
-            value = line_object(self.pieces, self.join)
-            self.pieces.clear()
-            self.dresses.clear()
-            self.one_line = False
+        self.one_line, self.allowed = True, NO_LABELS
+        self.walk(element.first_child)
+        value = line_object(self.pieces, self.join)
+        self.pieces.clear()
+        self.dresses.clear()
+        self.one_line = False
         self.allowed, self.join, self.gap = outer
         return value
 
@@ -276,7 +292,9 @@ class Reader:
         """Count cells and their repeats, which can multiply a small page into a huge object."""
         self.slots += count
         if self.slots > self.limits.max_slots:
-            raise PageError(f"a table has more than {self.limits.max_slots:,} slots (see --max-slots)")
+            raise PageError(
+                f"a table or a list of terms fills over {self.limits.max_slots:,} slots (see --max-slots)"
+            )
 
     def text_at(self, node: Element) -> str | None:
         return " " if node.mem_id in self.taken else node.text_content
@@ -288,11 +306,3 @@ class Reader:
     def joiner(self, join: Join) -> Join:
         """Likewise for texts made from pieces."""
         return join
-
-
-def _as_lead(item: Item) -> Item:
-    if not isinstance(item, Mark):
-        return item if isinstance(item, Attributed) else Mark(LEAD, item)
-    if item.kind == DOUBTFUL or (item.kind == LONE and not item.icons):
-        return Mark(LEAD, item.value, joint=item.joint)
-    return item

@@ -10,6 +10,7 @@ import soupsieve
 from bs4 import BeautifulSoup
 from bs4.element import NavigableString, PageElement, PreformattedString, Tag
 
+from htmlql.facts.errors import UsageError
 from htmlql.facts.html.element import COMMENT, TEXT
 
 
@@ -62,7 +63,10 @@ class SoupNode:
         """Like lexbor's, it includes this element."""
         if not isinstance(self.node, Tag):
             return []
-        compiled = soupsieve.compile(selector)
+        try:
+            compiled = soupsieve.compile(selector)
+        except (soupsieve.SelectorSyntaxError, NotImplementedError):
+            raise UsageError(f"the html5lib parser cannot use the selector {selector!r}") from None
         found = [self] if compiled.match(self.node) else []
         return found + [SoupNode(tag) for tag in compiled.select(self.node)]
 
@@ -72,6 +76,8 @@ def _wrap(node: PageElement | None) -> SoupNode | None:
 
 
 def parse(text: str) -> SoupNode:
+    # lexbor drops lone surrogates too.
+    text = text.encode("utf-8", "ignore").decode()
     with warnings.catch_warnings():
         # It warns of pages that look like a file name or like XML.
         warnings.simplefilter("ignore", UserWarning)

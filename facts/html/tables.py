@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from htmlql.facts.html.element import TEXT, Element
+from htmlql.facts.html.element import Element
 from htmlql.facts.html.grid import Cell, Grid, Row, may_have_headings, row_groups, split_headings
 from htmlql.facts.html.labels import EMPHASISED
 from htmlql.facts.html.layout_tables import read_rows
@@ -118,17 +118,14 @@ class _Records:
 
     def _value(self, cell: Cell) -> Object:
         reader = self._reader
-        child = cell.node.first_child
-        if child is None:
-            return ""
-        if child.next is None and child.tag == TEXT and not reader.watching:
-            return reader.join([child.text_content or ""])
-        if cell in self._spanning:
+        if cell.rows > 1 and cell in self._spanning:
             return self._spanning[cell]
         slots = reader.slots
-        value = value_of(fold(reader.contents(cell.node)))
-        if (copies := min(cell.rows, len(self._grid.rows)) * cell.columns) > 1:
+        text = reader.only_text(cell.node)
+        value = value_of(fold(reader.contents(cell.node))) if text is None else text
+        if cell.rows > 1 or cell.columns > 1:
             self._spanning[cell] = value
+            copies = min(cell.rows, len(self._grid.rows)) * cell.columns
             reader.use_slots((reader.slots - slots) * (copies - 1))
         return value
 
@@ -163,9 +160,12 @@ def _fields(headings: list[_Heading], slots: list[tuple[Cell | None, Object]]) -
             inner = _fields(below, slots)
             fields.append(Attributed(name, inner[0] if len(inner) == 1 else List(inner) or "", None))
             continue
-        values = [value for value in dict(slots[columns.start : columns.stop]).values() if value != ""]
-        if values or name != "":
-            fields += [Attributed(name, value, None) for value in values or [""]]
+        if len(columns) == 1:
+            if (value := slots[columns.start][1]) or name:
+                fields.append(Attributed(name, value, None))
+            continue
+        values = [value for value in dict(slots[columns.start : columns.stop]).values() if value]
+        fields += [Attributed(name, value, None) for value in values or [""]]
     return fields
 
 

@@ -1,0 +1,68 @@
+"""Properties that hold on any page. `HTMLQL_FUZZ=50000` tries that many pages instead of a few hundred."""
+
+import itertools
+import os
+import random
+import re
+import unicodedata
+
+from html_pages import parsed, random_page
+
+from htmlql.facts.html.nodes import descendants
+from htmlql.facts.html.origins import origins, preorder
+from htmlql.facts.notation import parse, show
+from htmlql.facts.objects import Attributed, Link, List
+
+SEEDS = range(int(os.environ.get("HTMLQL_FUZZ", 300)))
+
+
+def mangled(seed):
+    pick = random.Random(seed)
+    tokens = re.findall(r"<[^>]*>|[^<]+", random_page(seed))
+    for _ in range(pick.randint(0, 8)):
+        tokens.insert(pick.randrange(len(tokens)), pick.choice([*tokens, "<", "&#0;", "<svg>", "<frameset>"]))
+    return "".join(token for token in tokens if pick.random() > 0.03)
+
+
+def numbered(seed):
+    """A random page in which many texts are words that occur once."""
+    numbers = itertools.count()
+    return re.sub(r"(?<=>)(?:Area|total|5 km)", lambda _: f"w{next(numbers)}w ", random_page(seed))
+
+
+def test_only_well_formed_objects_come_out():
+    for seed in SEEDS:
+        markup = parsed(mangled(seed), "lexbor" if seed % 8 else "html5lib")
+        page = markup.convert()
+        for value in (page, *map(markup.content, descendants(markup.root, seen_only=False))):
+            for part in preorder(value):
+                assert type(part) is str or isinstance(part, Link | Attributed | List), seed
+                if isinstance(part, str):
+                    assert part == part.strip() == unicodedata.normalize("NFC", part), seed
+        assert show(parse(show(page), "page")).replace('"', "") == show(page).replace('"', ""), seed
+
+
+def test_no_visible_word_is_lost():
+    for seed in SEEDS:
+        html = numbered(seed)
+        markup = parsed(html)
+        # Submit buttons are implied, a menu or an object shows no loose text, and
+        # column headings appear only in records, which a row across the table is not.
+        if not re.search("<button|<object|<select|colspan", html):
+            seen = " ".join(node.text_content or "" for node in descendants(markup.body))
+            kept = " ".join(part for part in preorder(markup.convert()) if isinstance(part, str))
+            assert set(re.findall(r"w\d+w", seen)) <= set(re.findall(r"w\d+w", kept)), (seed, html)
+
+
+def test_each_text_comes_from_an_element_that_shows_it():
+    checked = 0
+    for seed in SEEDS:
+        html = numbered(seed)
+        markup = parsed(re.sub(r"<(input|select)", "<br", html))
+        page = markup.convert()
+        for part, element in zip(preorder(page), origins(markup, page), strict=True):
+            if isinstance(part, str) and re.fullmatch(r"w\d+w", part):
+                own = [node.text_content or "" for node in descendants(element) if node.parent == element]
+                assert part in " ".join(own) or len(own) > 1, (seed, part)
+                checked += 1
+    assert checked > len(SEEDS) / 2
