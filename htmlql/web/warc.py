@@ -89,14 +89,21 @@ class Archives:
         return Outcome("local", capture.status, content=capture.record, size=capture.size)
 
     def _index(self, path: str) -> Iterator[tuple[str, str | None]]:
+        end = 0
         with _records(path, 0, SourceError) as records:
             for record in records:
                 offset = records.get_record_offset()
-                if getattr(record.raw_stream, "limit", 1) or records.err_count:
-                    raise SourceError(f"{path} is cut off or damaged in the record at byte {offset:,}")
+                declared = record.rec_headers.get_header("Content-Length")
+                if not declared or getattr(record.raw_stream, "limit", 1) or records.err_count:
+                    break
+                end = offset + records.get_record_length()
                 url = canonical(record.rec_headers.get_header("WARC-Target-URI") or "")
                 if url and is_remote(url) and record.rec_type in ("response", "resource"):
                     yield from self._note(record, Record(path, offset, url))
+            # warcio takes a record that breaks off for the end of the archive.
+            records.fh.seek(end)
+            if records.fh.read(1024).strip():
+                raise SourceError(f"{path} is cut off or damaged after byte {end:,}")
 
     def _note(self, record: Any, place: Record) -> Iterator[tuple[str, str | None]]:
         headers = record.http_headers or record.rec_headers

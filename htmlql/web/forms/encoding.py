@@ -10,7 +10,8 @@ from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
-import webencodings
+from w3lib.encoding import resolve_encoding
+from webencodings import LABELS
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.urls import resolve
@@ -20,6 +21,7 @@ from htmlql.web.forms.model import Form
 from htmlql.web.messages import Request
 
 _URLENCODED = "application/x-www-form-urlencoded"
+_MIXED_CASE = {"shift_jis": "Shift_JIS", "big5": "Big5"}
 
 
 class Entry(NamedTuple):
@@ -87,11 +89,16 @@ def request_of(filled: Filled, entries: list[Entry]) -> Request:
 
 def _charset(form: Form) -> tuple[str, str]:
     """The encoding's name on the web, and in Python."""
-    python_name = codecs.lookup(form.encoding).name
-    labels = [*(form.attributes.get("accept-charset") or "").replace(",", " ").split(), python_name]
-    found = next(filter(None, map(webencodings.lookup, labels)), None)
-    name, codec = (found.name, found.codec_info.name) if found else (python_name, python_name)
-    return ("UTF-8", "utf-8") if name.startswith("utf") else (name, codec)
+    labels = (form.attributes.get("accept-charset") or "").lower().replace(",", " ").split()
+    asked = [LABELS[label] for label in labels if label in LABELS]
+    own = codecs.lookup(form.encoding).name
+    names = asked or [name for name in LABELS.values() if resolve_encoding(name) == own]
+    name = names[0] if names else own
+    codec = resolve_encoding(name)
+    if codec is None or name.startswith("utf"):
+        return "UTF-8", "utf-8"
+    is_capitals = name.startswith(("iso", "koi", "euc", "ibm", "gbk"))
+    return _MIXED_CASE.get(name, name.upper() if is_capitals else name), codec
 
 
 def _provenance(page: str | None, action: str, *, posting: bool) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,7 +13,6 @@ from htmlql.facts.html.controls import (
     control_type,
     group_label,
     option_label,
-    option_value,
 )
 from htmlql.facts.html.element import Element
 from htmlql.facts.html.markup import Markup
@@ -131,7 +131,7 @@ def _options(markup: Markup, select: Element, menu: Field) -> list[Option]:
     options = [
         Option(
             option_label(option),
-            option_value(option),
+            _value_sent(option),
             "selected" in option.attributes,
             any("disabled" in node.attributes for node in (option, *_groups_around(option))),
             menu.place,
@@ -145,6 +145,13 @@ def _options(markup: Markup, select: Element, menu: Field) -> list[Option]:
     if not chosen and not (size.isdecimal() and float(size) > 1):
         chosen = [index for index, option in enumerate(options) if not option.disabled][:1]
     return [option._replace(selected=index in chosen) for index, option in enumerate(options)]
+
+
+def _value_sent(option: Element) -> str:
+    """Unlike in text that is shown, a no-break space stays one."""
+    if "value" in option.attributes:
+        return option.attributes["value"] or ""
+    return re.sub(r"[ \t\n\f\r]+", " ", option.text()).strip(" ")
 
 
 def _groups_around(option: Element) -> list[Element]:
