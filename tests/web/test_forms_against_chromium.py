@@ -58,7 +58,8 @@ CONTROLS = """
 <input type=radio name=none>
 <select name=first><option disabled>No<option> One&nbsp;two
  three </select><select name=last><option selected>1<option selected value=two>2<option>3</select>
-<select name=many multiple><option selected>1<option>2<optgroup disabled><option selected>3</optgroup></select>
+<select name=many multiple><option selected>1<option>2
+<optgroup disabled><option selected>3</optgroup></select>
 <select name=tall size=3><option>1</select><select name=empty></select>
 <select name=prompt><option selected disabled value="">Choose<option>1</select>
 <textarea name=area>
@@ -95,8 +96,7 @@ OURS = {
     "accept-charset": "<form accept-charset='junk latin2'><input name=é><input type=hidden name=_charset_>",
 }
 ENCODED = (
-    "<form><input name=q value=é><input type=hidden name=_charset_></form>"
-ENCODED += "<form method=post><input name=q>"
+    "<form><input name=q value=é><input type=hidden name=_charset_></form><form method=post><input name=q>"
 )
 
 
