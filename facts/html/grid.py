@@ -108,6 +108,11 @@ class Grid:
             self._lay_out(reader, rows_of(group))
             if group is groups[0] and group.tag == "thead":
                 self.rows_in_thead = len(self.rows)
+        # Columns in which no cell starts have no width: `colspan=99` means "to the end".
+        for row in self.rows:
+            last = row[-1]
+            if last.columns > 1:
+                last.columns = min(last.columns, self.width - last.column)
 
     def _lay_out(self, reader: Reader, rows: Iterator[Row]) -> None:
         hanging: list[tuple[Cell, int]] = []
@@ -131,15 +136,14 @@ class Grid:
                     (pair for pair in hanging if pair[1] > number), key=lambda pair: pair[0].column
                 )
                 reader.use_slots(sum(cell.columns for cell in above))
-            if column > self.width:
-                self.width = column
             if own:
+                self.width = max(self.width, own[-1].column + 1, min(column, 2))
                 self.rows.append(row)
                 reader.slots += len(own)
 
     def is_across(self, row: Row) -> bool:
-        """Whether the row is one cell across a wider table, or most of it: spans are often miscounted."""
-        return len(row) == 1 and row[0].columns > max(1, self.width // 2)
+        """Whether the row is one cell across a wider table. In a wide one, authors often miscount by one."""
+        return len(row) == 1 and row[0].columns >= self.width - (self.width > 4) > 1
 
 
 def look(reader: Reader, cell: Cell) -> int:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import Any, cast
-
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from typing import cast
 
 from htmlql.facts.document import Focus, ReadSettings
 from htmlql.facts.errors import PageError, UsageError
@@ -17,8 +15,11 @@ from htmlql.facts.html.nesting import check_depth, check_nesting, lexbor_tree, m
 from htmlql.facts.html.nodes import descendants
 from htmlql.facts.html.page import element_object, only_text, page_object
 from htmlql.facts.html.reader import Reader
+from htmlql.facts.html.selectors import check_selector, matches
 from htmlql.facts.objects import List, Object
 from htmlql.facts.urls import resolve
+
+__all__ = ["Markup", "check_selector"]
 
 _TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
 _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
@@ -89,9 +90,7 @@ class Markup:
         """The matches strictly inside `element`, or in the whole page, in document order."""
         if element is not None and element.tag == TEXT:
             return []
-        found: list[Element] = cast(Any, element or self.root).css(css)
-        if "," in css:
-            found = list({match.mem_id: match for match in found}.values())
+        found = matches(element or self.root, css)
         if element is not None and found and found[0].mem_id == element.mem_id:
             del found[0]
         return found
@@ -145,14 +144,3 @@ class Markup:
     @cached_property
     def _ids(self) -> dict[str | None, Element]:
         return {element.attributes["id"]: element for element in reversed(self.select(None, "[id]"))}
-
-
-def check_selector(css: str) -> str | None:
-    """What is wrong with a CSS selector, if anything."""
-    if "::" in re.sub(r""""[^"]*"|'[^']*'""", "", css):
-        return "a selector picks elements, so it cannot have `::`; for an attribute write `=> {@href => $X}`"
-    try:
-        LexborHTMLParser("").css(css)
-    except SelectolaxError:
-        return "this is not a CSS selector"
-    return None if css.strip() else "the selector is empty"

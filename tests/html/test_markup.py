@@ -22,6 +22,18 @@ def test_selection_is_strictly_inside_in_order_and_without_repeats(parser):
 
 
 @on_both
+@pytest.mark.parametrize(
+    ("css", "names"), [("> li", "ac"), (":scope > li li", "b"), ("div li", "abc"), ("[title=':scope']", "c")]
+)
+def test_selectors_inside_an_element(parser, css, names):
+    markup = parsed("<div><ul><li id=a><ul><li id=b></ul><li id=c title=:scope></ul></div><li id=d>", parser)
+    outer = markup.select(None, "ul")[0]
+    assert check_selector(css) is None
+    assert "".join(markup.attribute(item, "id") for item in markup.select(outer, css)) == names
+    assert not outer.attributes
+
+
+@on_both
 def test_anchors_follow_the_base(parser):
     markup = parsed('<base href="../up/"><a href=" a b.html?q#f" download>x</a>', parser, "http://h/d/e/p")
     assert markup.convert() == List([Link("x", "http://h/d/up/a%20b.html?q#f")])

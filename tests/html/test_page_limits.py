@@ -12,7 +12,10 @@ REFUSED = {
     "nested lists": ("<ul><li>x" * 5_000, "--max-nesting"),
     "nested objects": ("<ul><li>x" * 200, "--max-depth"),
     "huge spans": ("<table>" + "<tr><td colspan=1000 rowspan=65534>x" * 2_000, "--max-slots"),
-    "spans inside spans": ("<table><tr><th>a<th>b<tr><td>y<td colspan=1000>" * 5 + "x", "--max-slots"),
+    "spans inside spans": (
+        ("<table><tr>" + "<th>a" * 99 + "<tr><td>y<td colspan=98>") * 5 + "x",
+        "--max-slots",
+    ),
     "terms inside terms": ("<dl><dt>a<dt>b<dd>" * 60 + "x", "--max-slots"),
     "nested tables": ("<table><tr><td>" * 300, "nested"),
 }
