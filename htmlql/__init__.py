@@ -12,6 +12,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from htmlql.api.editor import Editor
+    from htmlql.api.learning import Wrapper, learn, locate
     from htmlql.api.page import Page
     from htmlql.api.query import Query
     from htmlql.api.result import CheckError, IncompleteError, Result
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that a worker process loads only what reads pages.
 _HOMES = {
+    "api.editor": ("Editor",),
+    "api.learning": ("Wrapper", "learn", "locate"),
     "api.page": ("Page",),
     "api.query": ("Query",),
     "api.result": ("CheckError", "IncompleteError", "Result"),
@@ -32,6 +36,7 @@ _HOMES = {
 __all__ = [
     "Attributed",
     "CheckError",
+    "Editor",
     "HtmlqlError",
     "IncompleteError",
     "Link",
@@ -44,9 +49,12 @@ __all__ = [
     "Session",
     "SourceError",
     "UsageError",
+    "Wrapper",
     "compile",
     "convert",
+    "learn",
     "load_facts",
+    "locate",
     "query",
 ]
 

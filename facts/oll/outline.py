@@ -22,6 +22,11 @@ def fold(text: str) -> str:
     return folded if folded.isascii() else unicodedata.normalize("NFC", folded)
 
 
+def words_of(text: str) -> str:
+    """The text without the colon, bullet or separator at its ends. Mere punctuation has no words."""
+    return text.strip(" :：|•·*>»›,;-–—") if any(map(str.isalnum, text)) else ""
+
+
 class Node:
     """An element or a text. What lies inside it has the ranks above `rank`, up to `end`."""
 

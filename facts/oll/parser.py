@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from htmlql.facts.errors import QueryError
 from htmlql.facts.grammar_tools import production, token
-from htmlql.facts.oll.syntax import ANY, CONTENTS, LAST, TEXT, Filter, Locator, Step, Wildcard
+from htmlql.facts.oll.syntax import ANY, CONTENTS, LAST, TEXT, WORDS, Filter, Locator, Step, Wildcard
 
 _EXPECTED = {
     "NAME": "a name",
@@ -77,7 +77,7 @@ class Grammar:
             raise _error(
                 p.lexer, f"a locator starts inside the body, so it never meets `{tag}`", *place, hint
             )
-        if tag == TEXT and any(each.name != CONTENTS for each in step.filters + step.checks):
+        if tag == TEXT and any(each.name not in (CONTENTS, WORDS) for each in step.filters + step.checks):
             raise _error(p.lexer, "text has no attributes", *place, "write text[contents -> '...']")
         if tag == LAST and step.pick is not None:
             raise _error(p.lexer, "`last` takes no number", *place, "any(-2) is the child before the last")

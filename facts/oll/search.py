@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from htmlql.facts.html.element import Element
-from htmlql.facts.oll.outline import SECTIONS, Node, Outline, fold
-from htmlql.facts.oll.syntax import ANY, CONTENTS, EACH, Filter, Locator, Step
+from htmlql.facts.oll.outline import SECTIONS, Node, Outline, fold, words_of
+from htmlql.facts.oll.syntax import ANY, CONTENTS, EACH, TAG, WORDS, Filter, Locator, Step
 
 Match = tuple[Node, tuple[int, ...]]
 """A node, and the numbers of the locator's variables."""
@@ -42,13 +42,13 @@ class Search(Outline):
     def locate(self, locator: Locator) -> list[tuple[Element, tuple[int, ...]]]:
         return [(node.element, numbers) for node, numbers in self.matches(locator)]
 
-    def matches(self, locator: Locator, start: Node | None = None) -> list[Match]:
-        """With `start`, as if the outline held only that node."""
+    def matches(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Match]:
+        """From `start`, never leaving `within`, which is `start` unless given."""
         start = start or self.root
         reached: list[Match] = [(start, ())]
         variables = locator.variables
         for step in locator.steps:
-            found = self._step(step, reached, start, variables)
+            found = self._step(step, reached, within or start, variables)
             if step.checks:
                 found = (match for match in found if self._passes(match[0], step.checks))
             reached = sorted(set(found), key=lambda match: (match[0].rank, match[1]))
@@ -70,6 +70,10 @@ class Search(Outline):
         """What the step would count, from this node, to make its pick."""
         pool, low, high = self._stretch(step, node, start or self.root)
         return pool[low:high]
+
+    def siblings(self, node: Node) -> list[Node]:
+        """The children of the node's parent that have its tag."""
+        return self._pool(node.parent, Step(".", False, node.tag)) if node.parent else [node]
 
     def _step(self, step: Step, reached: list[Match], start: Node, names: tuple[str, ...]) -> Iterator[Match]:
         pick = step.pick or (EACH if step.deep else 1)
@@ -142,6 +146,11 @@ class Search(Outline):
     def _values(self, node: Node, name: str) -> tuple[str, ...]:
         if name == CONTENTS:
             return (self.contents(node),)
+        if name == WORDS:
+            words = words_of(self.contents(node))
+            return (words,) if words else ()
+        if name == TAG:
+            return (node.tag,)
         attributes = node.attributes
         if name not in attributes:
             return ()

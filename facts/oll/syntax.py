@@ -9,6 +9,8 @@ TEXT = "text"
 ANY = "any"
 LAST = "last"
 CONTENTS = "contents"
+WORDS = "words"
+TAG = "tag"
 EACH = "$"
 
 Wildcard = tuple[str, ...]

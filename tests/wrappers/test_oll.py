@@ -59,6 +59,8 @@ def found(expression, html=PART, inside=None):
         ("*.tr[contents -> 'Manufacturer Gluco'], *.td", ["38"]),
         (r"*.a[contents -> 'It\'s a 5\* *']", ["It's a 5* sheet"]),
         ("*.a[contents -> 'It*sheet*sheet']", []),
+        ("*.text[words -> 'Menu'], *.text[words -> '*'](1)", ["Logo"]),
+        ("*.b, any(1)[tag -> 'table'].tr.th", ["Order Quantity"]),
         ("*.script.text", ["Component()"]),
         ("*.table.*.th[contents -> 'Available']", ["Available"]),
     ],
@@ -66,6 +68,11 @@ def found(expression, html=PART, inside=None):
 def test_steps(expression, expected):
     assert found(expression) == expected
     assert parse_locator(str(parse_locator(expression))) == parse_locator(expression)
+
+
+def test_words_ignore_colons_and_separators():
+    for html in ("<b>Area:</b><i>5</i>", "<b>• Area</b> : <i>5</i>"):
+        assert found("*.text[words -> 'Area'], any[words -> '*']", html) == ["5"]
 
 
 def test_a_search_never_leaves_its_start():

@@ -18,6 +18,8 @@ COMMANDS = {
     "compile": "print a query's pyDatalog clauses",
     "show": "print a page as an object",
     "facts": "print a page as node, edge, label and anchor facts",
+    "learn": "learn a wrapper from example values",
+    "locate": "print the OLL expressions for a text on a page",
     "cache": "inspect or clear the page repository",
 }
 """Each is a module of this package, imported only when chosen."""

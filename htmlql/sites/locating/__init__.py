@@ -1,0 +1,1 @@
+"""From a node that someone points at to OLL expressions that find its like on other pages."""

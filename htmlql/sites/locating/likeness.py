@@ -1,0 +1,166 @@
+"""How much a node on an unlabelled page looks like the one in an example."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+from htmlql.facts.oll import Node
+from htmlql.facts.oll.outline import INLINE, words_of
+from htmlql.facts.oll.syntax import TEXT
+from htmlql.sites.locating.page import Page
+from htmlql.sites.locating.proposals import spellings_of
+from htmlql.sites.locating.template import Template, kind_of
+
+DOUBTFUL = 0.5
+"""The likeness below which no value is better than this one."""
+_PLAIN_LABEL = 0.45
+_EMPHASIS = frozenset({"b", "i", "em", "strong", "sub", "sup", "mark", "u"})
+
+
+class Setting(NamedTuple):
+    """Where a node stands."""
+
+    label: str
+    """The label right before it, if it has one."""
+    plainly: bool
+    """Whether that is a label beyond doubt."""
+    before: str
+    """The nearest of the site's own wording before it."""
+    after: str
+    tag: str
+    """Of the element that holds its text."""
+    kinds: tuple[str, ...]
+    """Of the elements around its text, innermost first, without bare links and emphasis."""
+    places: tuple[int, ...]
+    """Of its text and the elements around it, each among its siblings."""
+    size: int
+    cut: bool
+    """Whether it is a text that runs on into emphasis."""
+
+
+class Likeness:
+    """Compares nodes with the examples of one field."""
+
+    def __init__(self, template: Template) -> None:
+        self._template = template
+        self._settings: dict[tuple[Node, Node], Setting] = {}
+        self._examples: list[tuple[Setting, list[str]]] = []
+        self._neighbours: set[str] = set()
+        self._values: set[str] = set()
+        self._scores: dict[Setting, float] = {}
+
+    def add(self, page: Page, node: Node, first: Node | None = None) -> None:
+        setting = self._setting(page, node, first or node)
+        around = [outer for outer in node.ancestors()[:3] if page.size(outer) < 200]
+        self._neighbours |= {kind_of(each.parent or each) for outer in around for each in page.inside(outer)}
+        label = page.before(first or node, 1)
+        self._examples.append(
+            (setting, spellings_of(self._template, page, label[0]) if setting.label else [])
+        )
+
+    def expect(self, value: str) -> None:
+        self._values.add(value)
+
+    def of(self, page: Page, node: Node | None, value: str, first: Node | None = None) -> float:
+        """From 0 to 1. `first` is the first member of the list that the node is in, which has the label."""
+        looks = max(resemblance(value, known) for known in self._values)
+        oddness = self._wording(value) + max(0.0, 0.55 - looks)
+        if node is None:
+            return 0.4 + 0.28 * looks - oddness
+        setting = self._setting(page, node, first or node)
+        if setting not in self._scores:
+            self._scores[setting] = max(
+                (self._agreement(setting, *each) for each in self._examples), default=0.5
+            )
+        texts = page.inside(node)
+        is_label = len(texts) == 1 and words_of(value) == page.words[texts[0]] and page.has_colon(texts[0])
+        mistaken = is_label and not any(known.endswith(":") for known in self._values)
+        return 0.72 * self._scores[setting] + 0.28 * looks - oddness - 0.4 * mistaken
+
+    def _wording(self, value: str) -> float:
+        """A value that every page has may come from a menu, above all if it is the example's own."""
+        if self._template.share(words_of(value)) < 0.6:
+            return 0.0
+        return 0.2 if value in self._values else 0.08
+
+    def _agreement(self, setting: Setting, example: Setting, labels: list[str]) -> float:
+        # Two labels that share a page name different things. Otherwise one may stand in for the other.
+        rival = example.plainly and setting.plainly and setting.label not in labels
+        rival = rival and self._template.meet(setting.label, example.label)
+        # Likewise an element of the kind that holds another text near the example.
+        kind = setting.kinds[0] if setting.kinds else ""
+        shifted = "." in kind and kind not in example.kinds and kind in self._neighbours
+        return _agreement(setting, example, labels) - 0.25 * rival - 0.4 * shifted
+
+    def _setting(self, page: Page, node: Node, first: Node) -> Setting:
+        key = (node, first)
+        if key not in self._settings:
+            self._settings[key] = self._describe(page, node, first)
+        return self._settings[key]
+
+    def _describe(self, page: Page, node: Node, first: Node) -> Setting:
+        template = self._template
+        between = [text for text in page.before(node, 60 * (node is not first)) if text.rank > first.end]
+        labels = [text for text in between if template.label_cost(page, text) < _PLAIN_LABEL]
+        earlier = labels or page.before(first, 12)
+        labelled = earlier and template.label_cost(page, earlier[0]) < 1.0
+        before, after = (
+            next((page.words[text] for text in texts if template.is_wording(page.words[text])), "")
+            for texts in (earlier, page.after(node, 12))
+        )
+        texts = page.inside(node)
+        outers = (texts[0] if texts else node).ancestors()
+        siblings = node.parent.children if node.parent and node.tag == TEXT else [node]
+        following = siblings[siblings.index(node) + 1 :][:1]
+        return Setting(
+            page.words[earlier[0]] if labelled else "",
+            bool(earlier) and template.label_cost(page, earlier[0]) < _PLAIN_LABEL,
+            before,
+            after,
+            outers[0].tag if outers else "",
+            tuple(kind for kind in map(kind_of, outers) if kind not in INLINE),
+            tuple(page.number(outer) for outer in [texts[0] if texts else node, *outers]),
+            len(texts),
+            any(each.tag in _EMPHASIS for each in following),
+        )
+
+
+def _agreement(setting: Setting, example: Setting, labels: list[str]) -> float:
+    tags = [[kind.partition(".")[0] for kind in each.kinds] for each in (setting, example)]
+    near = [ours == theirs for ours, theirs in zip(setting.kinds[:4], example.kinds[:4], strict=False)]
+    votes: list[tuple[float, float]] = [
+        (2.0, sum(weight * same for weight, same in zip((0.4, 0.25, 0.2, 0.15), near, strict=False))),
+        (1.0, tags[0] == tags[1]),
+        (0.6, setting.tag == example.tag),
+        (0.5, setting.places[:3] == example.places[:3]),
+        (0.4, setting.places == example.places),
+        (0.8, setting.size == example.size and setting.cut <= example.cut),
+        (1.0, setting.before == example.before or setting.before in labels),
+        (0.6, setting.after == example.after),
+    ]
+    if labels:
+        votes.append((5.0 if example.plainly else 1.5, setting.label in labels))
+    return sum(weight * vote for weight, vote in votes) / sum(weight for weight, _ in votes)
+
+
+@functools.lru_cache(maxsize=4096)
+def _traits(text: str) -> tuple[float, str, str, frozenset[str]]:
+    kinds = ["9" if sign.isdigit() else "a" if sign.isalpha() else sign for sign in text[:200]] or [""]
+    digits = kinds.count("9")
+    return digits / max(1, digits + kinds.count("a")), kinds[0], kinds[-1], frozenset(kinds)
+
+
+def resemblance(text: str, known: str) -> float:
+    """From 0 to 1: whether two texts look like values of one field."""
+    (digits, first, last, signs), (known_digits, known_first, known_last, known_signs) = map(
+        _traits, (text, known)
+    )
+    lengths = sorted((len(text) + 5, len(known) + 5))
+    return (
+        0.3 * (1 - abs(digits - known_digits))
+        + 0.2 * (first == known_first)
+        + 0.1 * (last == known_last)
+        + 0.2 * len(signs & known_signs) / len(signs | known_signs)
+        + 0.2 * min(1.0, 1.5 * lengths[0] / lengths[1])
+    )

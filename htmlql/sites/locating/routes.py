@@ -1,0 +1,157 @@
+"""Ways from one node to another, as OLL steps.
+
+Each route has a cost, which guesses how easily a change of layout breaks it: about 0 for a label,
+1 for a meaningful attribute, and 1 more for each position that has to be counted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from htmlql.facts.oll import Locator, Node
+from htmlql.facts.oll.outline import SECTIONS, fold
+from htmlql.facts.oll.syntax import ANY, TEXT, WORDS, Filter, Step, exactly
+from htmlql.sites.locating.page import Page
+from htmlql.sites.locating.template import GENERATED
+
+HAS_WORDS = Filter(WORDS, (("", ""),))
+_NAMING = {"itemprop": 0.4, "property": 0.5, "data-testid": 0.6, "id": 0.8, "class": 1.0, "rel": 1.1}
+_NAMING |= {"name": 1.2, "headers": 0.8, "data-label": 0.3, "data-th": 0.3, "role": 1.4}
+_STYLING = ("color", "size", "bgcolor", "style", "width", "align")
+_RARE_TAGS = {"h1": -0.3, "h2": 1.3, "h3": 1.6, "address": 0.7, "time": 1.0, "main": 0.7, "article": 1.0}
+_LINK_KIND = re.compile(r"(?:https?://[^/]+)?[./]*[A-Za-z_-]+/|[^?]*\?[\w-]+=")
+
+
+class Route(NamedTuple):
+    steps: tuple[Step, ...]
+    cost: float
+
+    def then(self, other: Route) -> Route:
+        return Route(self.steps + other.steps, self.cost + other.cost)
+
+    def dearer(self, cost: float) -> Route:
+        return Route(self.steps, self.cost + cost)
+
+    @property
+    def locator(self) -> Locator:
+        return Locator(self.steps)
+
+
+class Mark(NamedTuple):
+    """What sets an element apart from others with its tag."""
+
+    filters: tuple[Filter, ...]
+    cost: float
+
+
+def cheapest(routes: Iterator[Route] | list[Route], most: int) -> list[Route]:
+    best: dict[tuple[Step, ...], Route] = {}
+    for route in sorted(routes, key=lambda route: route.cost):
+        best.setdefault(route.steps, route)
+    return list(best.values())[:most]
+
+
+def name_words(text: str) -> set[str]:
+    """`ISBN-13`, `isbn_13` and `bookIsbn` share a word."""
+    return {word.lower().rstrip("s") for word in re.findall(r"[A-Z]{3,}(?![a-z])|[^\W\d_][a-z]{2,}", text)}
+
+
+class Router:
+    """Makes routes on one page. Wording and attributes that resemble `name` cost less."""
+
+    def __init__(self, page: Page, name: str = "", start: Node | None = None) -> None:
+        self.page = page
+        self.start = start or page.search.root
+        self._name = name_words(name)
+
+    def discount(self, text: str) -> float:
+        return 0.6 if self._name & name_words(text) else 0.0
+
+    def marks(self, node: Node) -> list[Mark]:
+        """The best few, cheapest first."""
+        found = [Mark((), _RARE_TAGS[node.tag])] if node.tag in _RARE_TAGS else []
+        attributes = node.attributes
+        for name, cost in (_NAMING | dict.fromkeys(_STYLING, 2.0)).items():
+            whole = fold(attributes.get(name) or "")
+            for value in whole.split()[:3] if name == "class" else [whole][: 0 < len(whole) < 80]:
+                odd = 1.2 if GENERATED.search(value) and name in _NAMING else 0.0
+                found.append(Mark((exactly(name, value),), cost + odd - self.discount(value)))
+        if node.tag == "a" and (kind := _LINK_KIND.match(fold(attributes.get("href") or ""))):
+            found.append(Mark((Filter("href", ((kind[0], ""),)),), 1.2 - self.discount(kind[0])))
+        return sorted(found, key=lambda mark: mark.cost)[:3]
+
+    def step(
+        self, origin: Node, node: Node, move: Literal[".", ","], deep: bool, mark: Mark, tag: str = ""
+    ) -> Route | None:
+        """The one step from `origin` that picks `node`, if there is one of this form."""
+        step = Step(move, deep, tag or node.tag, mark.filters)
+        choices = self.page.search.choices(step, origin, self.start)
+        if node not in choices:
+            return None
+        number = choices.index(node) + 1
+        counting = 0.1 * (len(choices) > 1) if number == 1 else min(0.6 + 0.2 * number, 2.5)
+        return Route((step._replace(pick=number if deep or number > 1 else None),), mark.cost + counting)
+
+    def rigid(self, origin: Node, node: Node, marked: bool = False) -> Route:
+        """Child by child. With `marked`, by a class or an id where there is one."""
+        route = Route((), 0.0)
+        while node is not origin and node.parent is not None:
+            marks = self.marks(node) if marked else []
+            mark = Mark(marks[0].filters, 0.4) if marks and marks[0].cost < 1.3 else Mark((), 0.3)
+            route = (self.step(node.parent, node, ".", False, mark) or route).then(route)
+            node = node.parent
+        return route
+
+    def descents(self, origin: Node, node: Node) -> list[Route]:
+        """Routes to a node from one that holds it."""
+        if origin is node:
+            return [Route((), 0.0)]
+        routes = [self.rigid(origin, node), self.rigid(origin, node, marked=True)]
+        size = min(0.03 * self.page.size(origin), 1.0)
+        if node.tag == TEXT:
+            routes += self._optional(self.step(origin, node, ".", True, Mark((HAS_WORDS,), 0.3 + size), TEXT))
+        if node.parent is origin and len(origin.children) > 1 and origin.children[-1] is node:
+            routes.append(Route((Step(".", False, ANY, (), -1),), 1.0))
+        for inner in [node, *node.ancestors()[:2]]:
+            if inner is origin:
+                break
+            if inner.tag == TEXT or inner.tag in SECTIONS:
+                continue
+            marks = [Mark(mark.filters, 0.15 + 0.35 * mark.cost) for mark in self.marks(inner)[:2]]
+            for mark in [*marks, Mark((), 0.35 + size)]:
+                for route in self._optional(self.step(origin, inner, ".", True, mark)):
+                    routes.append(route.then(self.rigid(inner, node)))
+        return cheapest(routes, 5)
+
+    def onwards(self, origin: Node, node: Node) -> list[Route]:
+        """Routes to a node from an earlier one."""
+        routes: list[Route] = []
+        branch = next(each for each in [node, *node.ancestors()] if each.parent and each.parent.holds(origin))
+        forms = [(ANY, Mark((), 0.1)), (ANY, Mark((HAS_WORDS,), 0.2)), (branch.tag, Mark((), 0.25))]
+        forms += [(branch.tag, Mark(mark.filters, 0.45)) for mark in self.marks(branch)[:1]]
+        for tag, mark in forms:
+            for scan in self._optional(self.step(origin, branch, ",", False, mark, tag)):
+                routes += map(scan.then, self.descents(branch, node))
+        if node.tag == TEXT:
+            routes += self._optional(self.step(origin, node, ",", True, Mark((HAS_WORDS,), 0.35), TEXT))
+        element = node.parent if node.tag == TEXT else node
+        if element is not None and not element.holds(origin):
+            marks = [Mark(mark.filters, 0.4 + 0.4 * mark.cost) for mark in self.marks(element)[:2]]
+            for mark in [*marks, Mark((), 0.9)]:
+                for route in self._optional(self.step(origin, element, ",", True, mark)):
+                    routes.append(route.then(self.rigid(element, node)))
+        return cheapest(routes, 9)
+
+    def entries(self, node: Node, mark: Mark) -> list[Route]:
+        """Routes from the start straight to a node at any depth: each with this mark, or a counted one."""
+        counted = self.step(self.start, node, ".", True, mark)
+        if counted is None:
+            return []
+        each = Route((counted.steps[0]._replace(pick=None),), mark.cost)
+        return [each, counted.dearer(0.3)]
+
+    @staticmethod
+    def _optional(route: Route | None) -> list[Route]:
+        return [route] if route else []

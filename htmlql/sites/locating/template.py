@@ -1,0 +1,114 @@
+"""What the pages of one site have in common, which tells their wording from their data."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from htmlql.facts.objects import Attributed, List, Object, text_of
+from htmlql.facts.oll import Node
+from htmlql.facts.oll.syntax import TEXT, WORDS
+from htmlql.sites.locating.page import Page
+
+LONGEST_LABEL = 45
+NOT_A_LABEL = 9.0
+_LOOKS = {"th": 0.2, "dt": 0.2, "label": 0.2, "caption": 0.5, "legend": 0.3, "b": 0.7, "strong": 0.7}
+_LOOKS |= dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), 0.9)
+GENERATED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|clear\w*)$")
+"""Names that a program made up, or that depend on position or state."""
+_LABEL_CLASS = re.compile(r"label|lbl|\bkey\b", re.IGNORECASE)
+
+
+class Template:
+    """The example pages, and those of the other pages that are built like one of them."""
+
+    def __init__(self, examples: Sequence[Page], others: Iterable[Page], data: Iterable[str] = ()) -> None:
+        self.examples = list(dict.fromkeys(examples))
+        self.pages = list(self.examples)
+        self.strangers: list[Page] = []
+        builds = [_build(page) for page in self.examples]
+        for page in others:
+            if page not in self.examples:
+                build = _build(page)
+                alike = any(len(build & each) >= 0.3 * len(build | each) for each in builds)
+                (self.pages if alike else self.strangers).append(page)
+        self._data = set(data)
+        self._counts = Counter(stem for page in self.pages for stem in set(map(_stem, page.words.values())))
+        self._label_costs: dict[Node, float] = {}
+
+    def share(self, words: str) -> float:
+        """The part of the other pages that have these words too; all of them, when there are none."""
+        others = len(self.pages) - 1
+        return max(0, self._counts[_stem(words)] - 1) / others if others else 1.0
+
+    def is_wording(self, words: str) -> bool:
+        return len(self.pages) > 1 and self.share(words) >= 0.6 and words not in self._data
+
+    def meet(self, words: str, other: str) -> bool:
+        """Whether some page has both."""
+        indexes = (page.search.index(TEXT, WORDS) for page in self.pages)
+        return any(words in index and other in index for index in indexes)
+
+    def label_cost(self, page: Page, text: Node) -> float:
+        """From 0, for what is surely a label, to `NOT_A_LABEL`."""
+        if text not in self._label_costs:
+            self._label_costs[text] = self._label_cost(page, text)
+        return self._label_costs[text]
+
+    def _label_cost(self, page: Page, text: Node) -> float:
+        words = page.words[text]
+        holders = text.ancestors()[:3]
+        if len(words) > LONGEST_LABEL or words in self._data or holders[0].tag == "option":
+            return NOT_A_LABEL
+        if page.has_colon(text):
+            return wordiness(words) + (0.0 if self.share(words) else 1.0)
+        if not self.share(words):
+            return NOT_A_LABEL
+        own = [node for node in holders if page.size(node) == 1]
+        cost = min((_look(node) for node in own), default=1.8)
+        if self.is_wording(words):
+            cost = min(cost, 0.9)
+        cost += wordiness(words)
+        return cost + 1.5 * any(map(str.isdigit, words)) + 0.4 * any(node.tag == "a" for node in own)
+
+
+def wordiness(label: str) -> float:
+    """The cost of a label that is nearly a sentence."""
+    return 0.2 * max(0, label.count(" ") - 2)
+
+
+def _stem(words: str) -> str:
+    return words.removesuffix("s")
+
+
+def _look(node: Node) -> float:
+    if _LABEL_CLASS.search(node.attributes.get("class") or ""):
+        return 0.3
+    return _LOOKS.get(node.tag, 1.8)
+
+
+def _build(page: Page) -> set[tuple[str, ...]]:
+    """The page's labels and kinds of nesting; for a document without markup, its attributes."""
+    if not page.search.nodes:
+        return {(name,) for name in _attributes(page.value)}
+    labels = {(words,) for text, words in page.words.items() if page.has_colon(text)}
+    kinds = {node: kind_of(node) for node in page.search.nodes}
+    return {*labels, *((kinds.get(node.parent or node, ""), kind) for node, kind in kinds.items())}
+
+
+def _attributes(value: Object) -> Iterable[str]:
+    if isinstance(value, Attributed):
+        return (text_of(value.attribute), *_attributes(value.value))
+    return (name for member in value for name in _attributes(member)) if isinstance(value, List) else ()
+
+
+def kind_of(node: Node) -> str:
+    """The tag and the first class that means something."""
+    return _kind(node.tag, node.attributes.get("class") or "")
+
+
+@functools.lru_cache(maxsize=4096)
+def _kind(tag: str, classes: str) -> str:
+    return next((f"{tag}.{name}" for name in classes.split() if not GENERATED.search(name)), tag)

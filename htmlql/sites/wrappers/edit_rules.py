@@ -1,0 +1,172 @@
+"""From the edits of one page to rules for all pages like it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.notation import show
+from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, text_of
+from htmlql.sites.locating.page import Page, spans
+from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.differences import Edit, Slot, differences
+from htmlql.sites.wrappers.editing import Place, chain, places
+from htmlql.sites.wrappers.ways import is_on
+
+Path = tuple[str, ...]
+
+
+class EditRules:
+    """A place becomes the shortest path of labels that leads there, and a text from the page a field."""
+
+    def __init__(self, template: Template) -> None:
+        self.rules: dict[str, None] = {}
+        self.wanted: dict[str, dict[Page, Sequence[str]]] = {}
+        """The fields that the rules read, with their examples."""
+        self.lists: set[str] = set()
+        self.pointed: dict[Page, list[str]] = {}
+        """The labels at which each page was edited."""
+        self._template = template
+        self._conditions: list[str] = []
+
+    def add(self, page: Page, edited: Object) -> None:
+        edits = differences(page.value, edited)
+        if not edits:
+            raise UsageError(f"the edited object is the same as that of {page.name}")
+        self.pointed.setdefault(page, [])
+        for edit in edits:
+            self._conditions = []
+            alike = {
+                each.at for each in edits if each.at and each._replace(at=None) == edit._replace(at=None)
+            }
+            parts = self._at(page, edit, alike) if edit.at else []
+            if edit.action == "rename":
+                parts.append(f"To => {show(edit.value)}")
+            elif edit.action == "replace" and edit.at:
+                parts.append(f"With => {self._replacement(page, edit.at, edit.value)}")
+            elif edit.action == "add":
+                parts.append(f"Object => {self._template_of(page, edit.value, 'new')}")
+            parts += self._destination(page, edit.to) if edit.to else []
+            body = " :-\n    " + ",\n    ".join(self._conditions) if self._conditions else ""
+            self.rules[f"{edit.action} : {{{{{', '.join(parts)}}}}}{body}."] = None
+
+    def _at(self, page: Page, edit: Edit, alike: set[Place]) -> list[str]:
+        assert edit.at
+        target = chain(page.value, edit.at)[-1]
+        paths = self._paths(page, edit.at)
+        label = paths[0][-1]
+        if self._is_data(page, target, label):
+            return [f"At => {self._field(page, f'{edit.action} {len(self.rules) + 1}', [label], False)}"]
+        reached = {path: set(places(page.value, path)) for path in paths}
+        if edit.action != "replace" and len(reached[paths[0]]) > 1 and reached[paths[0]] <= alike:
+            return [f"At => {_written(paths[0])}", "Every => yes"]
+        if unique := [path for path in paths if len(reached[path]) == 1]:
+            return [f"At => {_written(self._surest(unique))}"]
+        narrowest = min(paths, key=lambda path: len(reached[path]))
+        is_column = isinstance(target, Attributed) and target.joint is None
+        if edit.action in ("rename", "delete") and (is_column or reached[narrowest] <= alike):
+            return [f"At => {_written(narrowest)}", "Every => yes"]
+        raise UsageError(f"cannot learn to {edit.action} {show(label)}: no labels tell it from its namesakes")
+
+    def _paths(self, page: Page, place: Place) -> list[Path]:
+        """Shortest first."""
+        objects = chain(page.value, place)
+        own = labels_of(objects[-1])
+        if not own:
+            raise UsageError(
+                f"cannot learn an edit of {show(objects[-1])[:60]}: it has no label to be found by"
+            )
+        self.pointed[page].append(own[0])
+        outer = [labels[0] for each in objects[:-1] if (labels := labels_of(each))][-5:]
+        return [(*some, own[0]) for size in range(4) for some in list(combinations(outer, size))[::-1]]
+
+    def _surest(self, paths: list[Path]) -> Path:
+        return max(
+            paths, key=lambda path: sum(len(places(page.value, path)) == 1 for page in self._template.pages)
+        )
+
+    def _is_data(self, page: Page, target: Object, label: str) -> bool:
+        """A heading or a text that the other pages word differently."""
+        others = [other for other in self._template.pages if other is not page]
+        is_label = isinstance(target, Attributed) and target.joint != " "
+        shared = sum(bool(places(other.value, [label])) for other in others)
+        return not is_label and len(others) > 1 and not shared and is_on(page, label)
+
+    def _destination(self, page: Page, slot: Slot) -> list[str]:
+        path: Path = ()
+        if slot.under:
+            paths = self._paths(page, slot.under)
+            unique = [each for each in paths if len(places(page.value, each)) == 1]
+            if not unique:
+                raise UsageError(f"cannot learn to put anything under {show(paths[0][0])}: it has namesakes")
+            path = self._surest(unique)
+        if slot.under and self._is_data(page, chain(page.value, slot.under)[-1], path[-1]):
+            under = [self._field(page, f"heading {len(self.rules) + 1}", path[-1:], False)]
+        else:
+            under = list(map(show, path))
+        under += [] if slot.group is None else [show(text_of(slot.group))]
+        before = [f"Before => {show(label)}" for label in labels_of(slot.before)[:1]]
+        return [f"Under => {' => '.join(under)}"] * bool(under) + before
+
+    def _replacement(self, page: Page, place: Place, value: Object) -> str:
+        target = chain(page.value, place)[-1]
+        label = labels_of(target)[0]
+        read = len(self._conditions)
+        written = self._template_of(page, value, f"new {label}" if isinstance(target, Attributed) else "new")
+        if isinstance(target, Attributed) and len(self._conditions) == read:
+            # Nothing on the page leads to this value, so it is right only where the old one is the same.
+            old = show(text_of(target.value))
+            self._conditions.append(f"$U : {{*{show(label)} => $Old}}, text($Old) = {old}")
+        return written
+
+    def _template_of(self, page: Page, value: Object, name: str) -> str:
+        """The object, with a variable for each text that came from the page."""
+        if isinstance(value, Attributed):
+            attribute = show(Attributed(value.attribute, "")).removesuffix('""')
+            return attribute + self._template_of(page, value.value, f"{name} {text_of(value.attribute)}")
+        if isinstance(value, Link):
+            label = self._template_of(page, text_of(value), name)
+            if not is_on(page, value.url):
+                return label + show(Link("", value.url)).removeprefix('""')
+            return f"{label}<{self._field(page, f'{name} address', [value.url], False)}>"
+        if not isinstance(value, List):
+            text = text_of(value)
+            return self._field(page, name, [text], False) if text and is_on(page, text) else show(value)
+        texts = [each for each in value if isinstance(each, str) and each]
+        if texts and len(texts) == len(value) and any(is_on(page, text) for text in texts):
+            return self._field(page, name, texts, True)
+        self._refuse_data_as_names(page, value)
+        inner = (
+            self._template_of(page, each, name + f" {n}" * (not isinstance(each, Attributed)))
+            for n, each in enumerate(value, 1)
+        )
+        return "{" + ", ".join(inner) + "}"
+
+    def _refuse_data_as_names(self, page: Page, value: List) -> None:
+        """`Austria => "784 km"` would be learned as an attribute `Austria` for every country."""
+        pairs = [each for each in value if isinstance(each, Attributed) and isinstance(each.attribute, str)]
+        for text in map(page.search.contents, page.texts):
+            inside = [
+                each for each in pairs if spans(text_of(each.attribute), text) and text_of(each.value) in text
+            ]
+            if len(inside) > 1 and not any(
+                self._template.is_wording(text_of(each.attribute)) for each in inside
+            ):
+                raise UsageError(
+                    f"cannot learn {show(inside[0])}: the name of a new attribute is the same on every page,"
+                    " and this one is part of the page's data; give the names and the values as two lists"
+                )
+
+    def _field(self, page: Page, name: str, values: Sequence[str], many: bool) -> str:
+        self.wanted.setdefault(name, {})[page] = values
+        if many:
+            self.lists.add(name)
+        variable = f"$V{len(self._conditions) + 1}"
+        result, part = ("found", "Values") if many else ("value", "Value")
+        self._conditions.append(f"{result} : {{{{Field => {show(name)}, {part} => {variable}}}}}")
+        return variable
+
+
+def _written(path: Path) -> str:
+    return " => ".join(map(show, path))

@@ -1,0 +1,204 @@
+"""Choosing, for one field, the ways that fit its examples and make most sense on the other pages."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.oll import Node
+from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
+from htmlql.sites.locating.routes import Router
+from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.readings import Hit, Reading, Scope, is_counted
+from htmlql.sites.wrappers.trimming import HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.wrappers.ways import Way, likeliest, places_of, ways_around, ways_to
+
+Wanted = Mapping[Scope, Sequence[str]]
+"""A field's values where they are known. No values mean that there are none."""
+
+_MOST_WAYS = 400
+_MOST_RULES = 4
+_RIGHT, _WRONG = 1.0, -3.0
+
+
+class Rule(NamedTuple):
+    way: Way
+    unless: tuple[Reading, ...] = ()
+    """Earlier readings that take precedence where they match."""
+
+
+class Field(NamedTuple):
+    name: str
+    many: bool
+    rules: list[Rule]
+
+
+def learn_field(template: Template, scopes: Sequence[Scope], name: str, wanted: Wanted, many: bool) -> Field:
+    rules, given = Contest(template, scopes, name, wanted, wanted, many).winners()
+    if many and any(set(values) - given[scope] for scope, values in wanted.items()):
+        rules = _one_by_one(template, scopes, name, wanted) or rules
+    return Field(name, many, rules)
+
+
+def _one_by_one(template: Template, scopes: Sequence[Scope], name: str, wanted: Wanted) -> list[Rule]:
+    """For a list whose members stand in unrelated places."""
+    rules: list[Rule] = []
+    covered: set[tuple[Scope, str]] = set()
+    for scope, value in ((scope, value) for scope, values in wanted.items() for value in values):
+        if (scope, value) not in covered and len(rules) < 2 * _MOST_RULES:
+            more, given = Contest(template, scopes, name, {scope: [value]}, wanted, False).winners()
+            rules += [rule for rule in more if rule not in rules]
+            covered |= {(each, text) for each, texts in given.items() for text in texts}
+    return rules
+
+
+class Contest:
+    """Tries every way to the `seeds` on every page, or in every row.
+
+    On a labelled page a way is right or wrong. On another it gains by how much its value looks like
+    the examples, and by how many other places on that page show the same value.
+    """
+
+    def __init__(
+        self,
+        template: Template,
+        scopes: Sequence[Scope],
+        name: str,
+        seeds: Wanted,
+        wanted: Wanted,
+        many: bool,
+    ) -> None:
+        self._template, self._seeds, self._wanted, self._many = template, seeds, wanted, many
+        self._scopes = scopes
+        self._likeness = Likeness(template)
+        self._costs: dict[Way, float] = {}
+        self._hits: dict[tuple[Reading, Scope], list[Hit]] = {}
+        for scope, values in seeds.items():
+            if values:
+                self._propose(scope, name, values)
+        ways = [way for way in sorted(self._costs, key=self._costs.__getitem__) if self._fits_a_seed(way)]
+        self._values = {
+            way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes}
+            for way in ways[:_MOST_WAYS]
+        }
+        self._worth = {scope: self._weigh(scope) for scope in scopes}
+
+    def winners(self) -> tuple[list[Rule], dict[Scope, set[str]]]:
+        """Rules in order, each for the pages that the earlier ones miss; and what they give on each."""
+        rules: list[Rule] = []
+        given: dict[Scope, set[str]] = defaultdict(set)
+        left = list(self._scopes)
+        ways = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in self._seeds)]
+        ways = ways or list(self._values)
+        while left and ways and len(rules) < _MOST_RULES:
+            way = max(ways, key=lambda way: self._merit(way, left, bool(rules)))
+            if rules and self._merit(way, left, True) <= 0:
+                break
+            values = self._values[way]
+            clash = any(
+                values[scope] and _texts(values[scope]) != given[scope] for scope in given if given[scope]
+            )
+            rules.append(Rule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
+            for scope in left:
+                given[scope] = _texts(values[scope]) if self._gain(way, scope) > _WRONG else set()
+            left = [scope for scope in left if not self._reached(way.reading, scope)]
+        return rules, given
+
+    def _propose(self, scope: Scope, name: str, values: Sequence[str]) -> None:
+        router = Router(scope.page, name, scope.start)
+        found = [] if scope.start else list(ways_around(self._template, scope, name, values, self._many))
+        places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
+        for place in likeliest(router, self._template, places, values[0]):
+            self._likeness.add(scope.page, place.node)
+            found += ways_to(self._template, router, place, values, self._many)
+        for value in values:
+            self._likeness.expect(value)
+        exact = not self._many and any(way.cut == WHOLE for way, _ in found)
+        for way, cost in found:
+            # People copy what they see, so a place that shows just the value is the likelier source.
+            cost += 1.2 * (exact and way.cut != WHOLE)
+            self._costs[way] = min(cost, self._costs.get(way, cost))
+
+    def _reached(self, reading: Reading, scope: Scope) -> list[Hit]:
+        if (reading, scope) not in self._hits:
+            self._hits[reading, scope] = reading.hits(scope)
+        return self._hits[reading, scope]
+
+    def _fits_a_seed(self, way: Way) -> bool:
+        for scope, values in self._seeds.items():
+            got = _texts(way.take(self._reached(way.reading, scope)))
+            if values and (got >= set(values) if self._many else got == set(values)):
+                return True
+        return False
+
+    def _weigh(self, scope: Scope) -> dict[str, float]:
+        """What each value that some way takes from here is worth."""
+        likeness: dict[str, float] = {}
+        votes: dict[str, dict[Node | Reading, float]] = defaultdict(dict)
+        scores: dict[tuple[Hit, Node | None], float] = {}
+        for way, values in self._values.items():
+            hits = values[scope]
+            for hit in hits[: 60 if self._many else 3]:
+                first = hits[0].node if self._many else None
+                if (hit, first) not in scores:
+                    scores[hit, first] = self._likeness.of(scope.page, hit.node, hit.text, first)
+                score = scores[hit, first]
+                likeness[hit.text] = max(score, likeness.get(hit.text, 0.0))
+                if len(hits) == 1 or self._many:
+                    inner = scope.page.inside(hit.node)[:1] if hit.node else []
+                    voter = inner[0] if inner else way.reading
+                    vote = score * math.exp(-self._costs[way] / 2)
+                    votes[hit.text][voter] = max(vote, votes[hit.text].get(voter, 0.0))
+        support = {value: sum(votes[value].values()) for value in likeness}
+        most = max([1e-9, *support.values()])
+        sway = 0.05 if self._many else 0.15
+        return {
+            value: score - DOUBTFUL - sway * (1 - support[value] / most) for value, score in likeness.items()
+        }
+
+    def _gain(self, way: Way, scope: Scope) -> float:
+        got = [hit.text for hit in self._values[way][scope]]
+        worth = [self._worth[scope].get(value, 0.0) for value in got]
+        if not got:
+            return 0.0
+        if scope in self._wanted:
+            return self._verdict(got, worth, self._wanted[scope])
+        if len(got) > 1 and not self._many:
+            return -0.05
+        sure = sum(each > 0.3 for each in self._worth[scope].values()) if self._many else 1
+        return sum(worth) / max(len(got), min(sure, len(got) + 2)) - 0.03 * self._costs[way]
+
+    def _verdict(self, got: list[str], worth: list[float], wanted: Sequence[str]) -> float:
+        if not self._many:
+            return _RIGHT if len(got) == 1 and got[0] in wanted else _WRONG
+        # People give the first few members of a list, so more of the same kind after them are welcome.
+        extra = [each for value, each in zip(got, worth, strict=True) if value not in wanted]
+        if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
+            return _WRONG
+        return _RIGHT - 0.15 * bool(extra) - 0.3 * (set(got[: len(wanted)]) != set(wanted))
+
+    def _merit(self, way: Way, scopes: list[Scope], further: bool) -> float:
+        """A further rule has to earn its place on each page where it gives something."""
+        toll = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if further else 0.0
+        return (
+            sum(self._gain(way, scope) for scope in scopes)
+            - toll
+            - (0.03 if further else 0.12) * (self._costs[way] + further)
+        )
+
+    def _guarded(self, way: Way) -> Way:
+        """Where a number is absent, the text beside it must not pass for it."""
+        values = [hit.text for hits in self._values[way].values() for hit in hits]
+        examples = [value for values in self._wanted.values() for value in values]
+        if way.cut.keep or not all(map(is_numeric, examples)):
+            return way
+        # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
+        needed = 0.6 if is_counted(way.reading) else 1.0
+        usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
+        return Way(way.reading, way.cut._replace(keep=HAS_DIGIT)) if usual else way
+
+
+def _texts(hits: list[Hit]) -> set[str]:
+    return {hit.text for hit in hits}

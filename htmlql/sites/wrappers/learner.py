@@ -1,0 +1,108 @@
+"""From lessons and unlabelled pages to a wrapper and its report."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain, islice
+
+from htmlql.driver.single import answer_page
+from htmlql.facts.equality import same
+from htmlql.facts.errors import UsageError
+from htmlql.facts.notation import show
+from htmlql.facts.objects import List, Object, members
+from htmlql.sites.locating.page import Page
+from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
+from htmlql.sites.wrappers.edit_rules import EditRules
+from htmlql.sites.wrappers.fields import Field, learn_field
+from htmlql.sites.wrappers.landmarks import choose_landmarks
+from htmlql.sites.wrappers.lessons import Lessons
+from htmlql.sites.wrappers.readings import Scope
+from htmlql.sites.wrappers.records import Rows, learn_rows
+from htmlql.sites.wrappers.report import FieldReport, Report
+from htmlql.sites.wrappers.writing import Learned, description, write_wrapper
+
+SAMPLE = 24
+"""So many unlabelled pages guide the choice of rules. The rest are only reported on."""
+
+
+def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report]:
+    known = {page.address for page in lessons.pages}
+    others = (page for page in others if page.address not in known)
+    sample = list(islice(others, SAMPLE))
+    learned = _learn(lessons, sample)
+    text = write_wrapper(learned)
+    row_fields = learned.rows.fields if learned.rows else []
+    every = [*learned.fields, *learned.helpers, *row_fields]
+    report = Report({field.name: FieldReport(description(field)) for field in every}, list(known))
+    program = Adjuster(text, "the learned wrapper").program
+    for page in chain(lessons.pages, sample, others):
+        results = answer_page(program, page.address, page.content, (page.value,))
+        report.note(page.address, results, [field.name for field in row_fields])
+        report.warnings += _disagreements(lessons, page, results)
+        if learned.edits:
+            for reason in adjust(results | {"warning": List()}, page.value)[1]:
+                report.unfit.setdefault(reason, []).append(page.address)
+    return text, report
+
+
+def _learn(lessons: Lessons, sample: Sequence[Page]) -> Learned:
+    template = Template(list(lessons.pages), sample, chain(*lessons.pages.values()))
+    edits = EditRules(template)
+    for page, edited in lessons.edits:
+        edits.add(page, edited)
+    pointed = {page: [*values, *edits.pointed.get(page, ())] for page, values in lessons.pages.items()}
+    return Learned(
+        [page.address.rstrip("/").partition("?")[0].rpartition("/")[2] for page in lessons.pages],
+        choose_landmarks(template, pointed),
+        _fields(template, lessons.fields, lessons.lists),
+        _fields(template, edits.wanted, edits.lists),
+        list(edits.rules),
+        _rows(template, lessons) if lessons.records else None,
+    )
+
+
+def _fields(
+    template: Template, wanted: Mapping[str, Mapping[Page, Sequence[str]]], lists: Collection[str]
+) -> list[Field]:
+    scopes = {page: Scope(page) for page in template.pages}
+    fields = []
+    for name, examples in wanted.items():
+        given = {scopes[page]: values for page, values in examples.items()}
+        fields.append(_with_rules(learn_field(template, list(scopes.values()), name, given, name in lists)))
+    return fields
+
+
+def _rows(template: Template, lessons: Lessons) -> Rows:
+    for examples in lessons.groupings():
+        lists = {name for _, record in examples for name, values in record.items() if len(values) > 1}
+        if rows := learn_rows(template, examples, lists | lessons.lists):
+            return rows._replace(fields=list(map(_with_rules, rows.fields)))
+    address = lessons.records[0][0].name
+    raise UsageError(f"the values do not stand together in a row or card that repeats on {address}")
+
+
+def _with_rules(field: Field) -> Field:
+    if not field.rules:
+        raise UsageError(
+            f"no rule can find {field.name}: give a value for it, as one piece of the page shows it"
+        )
+    return field
+
+
+def _disagreements(lessons: Lessons, page: Page, results: dict[str, Object]) -> Iterator[str]:
+    record = next(records_of(results, "records"), {})
+    for name, examples in lessons.fields.items():
+        if page in examples:
+            got = [each for each in members(record.get(name)) if each is not None]
+            if not set(examples[page]) <= set(got) or (got and not examples[page]):
+                yield f"no rule fits all examples: on {page.name}, {name} is {show(record.get(name))}"
+    rows = list(records_of(results, "rows"))
+    for name, value in (pair for each, pairs in lessons.records if each is page for pair in pairs):
+        if value and not any(value in members(row.get(name)) for row in rows):
+            yield f"no rule fits all examples: on {page.name}, no record has {name} {show(value)}"
+    for each, edited in lessons.edits:
+        if each is page and not same(
+            adjust(results | {"records": None, "rows": None}, page.value)[0], edited
+        ):
+            yield f"the rules make of {page.name} more or less than the edited object: preview it"

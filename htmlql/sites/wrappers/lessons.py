@@ -1,0 +1,111 @@
+"""What the user said about the example pages, checked against them."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterator, Sequence
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.objects import Object
+from htmlql.facts.oll.outline import fold
+from htmlql.facts.urls import resolve
+from htmlql.sites.locating.page import Page
+from htmlql.sites.wrappers.adjusting import URL
+from htmlql.sites.wrappers.records import Example
+from htmlql.sites.wrappers.ways import is_on, places_of
+
+Pairs = Sequence[tuple[str, str]]
+"""Names and values in the order given. An empty value says that there is none."""
+
+
+class Lessons:
+    def __init__(self) -> None:
+        self.pages: dict[Page, list[str]] = {}
+        """Each example page, with the values on it."""
+        self.fields: dict[str, dict[Page, list[str]]] = {}
+        self.lists: set[str] = set()
+        self.records: list[tuple[Page, Pairs]] = []
+        self.edits: list[tuple[Page, Object]] = []
+
+    def add_values(self, page: Page, pairs: Pairs) -> None:
+        """A later lesson about the same field of the same page corrects the earlier one."""
+        for name, values in _grouped(self._checked(page, pairs)).items():
+            self.fields.setdefault(name, {})[page] = values
+            if len(values) > 1:
+                self.lists.add(name)
+
+    def add_records(self, page: Page, pairs: Pairs) -> None:
+        self.records.append((page, self._checked(page, pairs)))
+
+    def add_edit(self, page: Page, edited: Object) -> None:
+        self.pages.setdefault(page, [])
+        self.edits.append((page, edited))
+
+    def groupings(self) -> Iterator[list[Example]]:
+        """The ways to read the pairs as records, likeliest first. The page decides which is right."""
+        seen = []
+        for split in (_side_by_side, _in_turn, _one_each):
+            examples = [Example(page, record) for page, pairs in self.records for record in split(pairs)]
+            if examples not in seen:
+                seen.append(examples)
+                yield examples
+
+    def _checked(self, page: Page, pairs: Pairs) -> Pairs:
+        if not pairs:
+            raise UsageError(f"the example {page.name} has no values: give at least one FIELD=VALUE")
+        checked = [(_name(name), _as_on(page, name, fold(value))) for name, value in pairs]
+        self.pages.setdefault(page, []).extend(value for _, value in checked if value)
+        return checked
+
+
+def _name(name: str) -> str:
+    if not fold(name) or fold(name) == URL:
+        raise UsageError(f"a field needs a name, and not {URL}, which is the page's address")
+    return fold(name)
+
+
+def _as_on(page: Page, name: str, value: str) -> str:
+    """A value may have been copied from the page's source, with entities or as a relative address."""
+    if not value:
+        return value
+    for spelling in (value, fold(html.unescape(value))):
+        if is_on(page, spelling):
+            address = resolve(page.markup.base, spelling)
+            shown = any(not place.attribute for place in places_of(page, spelling))
+            linked = not shown and any(place.text == address for place in places_of(page, address))
+            return address if linked else spelling
+    if is_on(page, address := resolve(page.markup.base, html.unescape(value))):
+        return address
+    raise page.absent(value, f"{name}: the value")
+
+
+def _grouped(pairs: Pairs) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, value in pairs:
+        found.setdefault(name, []).extend([value] if value and value not in found.get(name, ()) else [])
+    return found
+
+
+def _in_turn(pairs: Pairs) -> list[dict[str, list[str]]]:
+    """`name=A tag=x tag=y name=B`: a field that comes back starts the next record."""
+    records: list[list[tuple[str, str]]] = [[]]
+    for name, value in pairs:
+        if name in dict(records[-1]) and name != records[-1][-1][0]:
+            records.append([])
+        records[-1].append((name, value))
+    return list(map(_grouped, records))
+
+
+def _side_by_side(pairs: Pairs) -> list[dict[str, list[str]]]:
+    """`name=A name=B price=1 price=2`."""
+    counts = {sum(name == each for each, _ in pairs) for name, _ in pairs}
+    return _one_each(pairs) if len(counts) == 1 else _in_turn(pairs)
+
+
+def _one_each(pairs: Pairs) -> list[dict[str, list[str]]]:
+    records: list[list[tuple[str, str]]] = []
+    for name, value in pairs:
+        if all(name in dict(record) for record in records):
+            records.append([])
+        next(record for record in records if name not in dict(record)).append((name, value))
+    return list(map(_grouped, records))

@@ -1,0 +1,227 @@
+"""The patterns that a learned rule can use to reach a text: by label, by locator or in the head.
+
+Each can be tried on a page directly, which makes thousands of trials affordable. Whatever is
+reported afterwards comes from running the written rules.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from htmlql.facts.notation import quote, show
+from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, members, text_of
+from htmlql.facts.oll import Locator, Node
+from htmlql.facts.oll.syntax import TEXT
+from htmlql.sites.locating.page import Page, spans
+from htmlql.sites.locating.proposals import label_of
+from htmlql.sites.locating.routes import name_words
+from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
+
+_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
+_LONGEST_TEXT = 3000
+
+Part = Literal["whole", "first", "members", "links"]
+_PARTS: tuple[tuple[Part, float], ...] = (("whole", 0.0), ("links", 0.1), ("first", 0.15), ("members", 0.2))
+
+
+class Hit(NamedTuple):
+    text: str
+    node: Node | None = None
+
+
+class Scope:
+    """Where one value is looked for: a page, an element of it, or a row of a table in its object."""
+
+    def __init__(self, page: Page, start: Node | None = None, row: List | None = None) -> None:
+        self.page = page
+        self.start = start
+        self.row = row
+
+
+class ByLocator(NamedTuple):
+    locator: Locator
+    attribute: str = ""
+
+    def hits(self, scope: Scope) -> list[Hit]:
+        page = scope.page
+        nodes = page.find(self.locator, scope.start)
+        if not self.attribute:
+            return [Hit(page.shown(node), node) for node in nodes]
+        elements = [node for node in nodes if self.attribute in node.attributes]
+        return [Hit(page.markup.attribute(node.element, self.attribute) or "", node) for node in elements]
+
+    def pattern(self, variable: str) -> str:
+        inner = f"{{@{self.attribute} => {variable}}}" if self.attribute else variable
+        return f"oll({quote(str(self.locator))}) => {inner}"
+
+    @property
+    def label(self) -> str:
+        return label_of(self.locator.steps)
+
+    @property
+    def description(self) -> str:
+        first = self.locator.steps[0]
+        marked = next((step for step in self.locator.steps if step.filters), first)
+        if self.label:
+            return f"by the wording {quote(self.label)}"
+        if is_counted(self) and not first.deep:
+            return "by position"
+        return "by markup, " + str(Locator((marked._replace(move=".", deep=False, pick=None),)))
+
+
+class ByLabel(NamedTuple):
+    """`*label => $X` in the page's object, each label anywhere in the value of the one before.
+
+    In a row of a table, the labels are a column's stacked headings.
+    """
+
+    labels: tuple[str, ...]
+    part: Part = "whole"
+    is_column: bool = False
+
+    def hits(self, scope: Scope) -> list[Hit]:
+        if scope.row is not None:
+            values = [cell for headings, cell in cells_of(scope.row) if headings == self.labels]
+        else:
+            found = labelled(scope.page).get(self.labels[-1], [])
+            values = [each.value for each, outer in found if set(self.labels[:-1]) <= set(outer)]
+        if self.part == "first":
+            values = [first for value in values for first in members(value)[:1]]
+        elif self.part != "whole":
+            values = [member for value in values for member in members(value)]
+        if self.part == "links":
+            values = [value.label for value in values if isinstance(value, Link)]
+        return [Hit(text_of(value)) for value in values]
+
+    def pattern(self, variable: str) -> str:
+        inner = {"members": f"{{{variable}}}", "links": f"{{{variable}<>}}"}.get(self.part, variable)
+        return "".join(f"{'*' * (not self.is_column)}{show(label)} => " for label in self.labels) + inner
+
+    @property
+    def label(self) -> str:
+        return self.labels[-1]
+
+    @property
+    def description(self) -> str:
+        return ("by the column " if self.is_column else "by the label ") + " under ".join(
+            map(quote, reversed(self.labels))
+        )
+
+
+class InHead(NamedTuple):
+    """The title, or a `meta` element's content."""
+
+    selector: str
+    label: str = ""
+
+    def hits(self, scope: Scope) -> list[Hit]:
+        page = scope.page
+        elements = page.markup.select(None, self.selector)
+        if self.selector.startswith("meta"):
+            texts = (page.markup.attribute(element, "content") for element in elements)
+            return [Hit(text) for text in texts if text is not None]
+        return [Hit(text_of(page.markup.content(element))) for element in elements]
+
+    def pattern(self, variable: str) -> str:
+        inner = f"{{@content => {variable}}}" if self.selector.startswith("meta") else variable
+        return f"css({quote(self.selector)}) => {inner}"
+
+    @property
+    def description(self) -> str:
+        return f"by markup, {self.selector}"
+
+
+Reading = ByLocator | ByLabel | InHead
+
+
+def is_counted(reading: Reading) -> bool:
+    """Whether it rests on positions alone."""
+    return isinstance(reading, ByLocator) and not any(step.filters for step in reading.locator.steps)
+
+
+def text_expression(reading: Reading, variable: str) -> str:
+    first = isinstance(reading, ByLabel) and reading.part == "first"
+    return f"text(nth({variable}, 1))" if first else f"text({variable})"
+
+
+@functools.lru_cache(maxsize=64)
+def labelled(page: Page) -> dict[str, list[tuple[Attributed, tuple[str, ...]]]]:
+    """The page's attributed objects by label, each with the labels that it stands under."""
+    index: dict[str, list[tuple[Attributed, tuple[str, ...]]]] = defaultdict(list)
+
+    def walk(value: Object, outer: tuple[str, ...]) -> None:
+        if isinstance(value, List):
+            for member in value:
+                walk(member, outer)
+        elif isinstance(value, Link):
+            walk(value.label, outer)
+        elif isinstance(value, Attributed):
+            labels = labels_of(value)
+            for label in labels:
+                index[label].append((value, outer))
+            walk(value.attribute, outer)
+            walk(value.value, outer + labels)
+
+    walk(page.value, ())
+    return index
+
+
+def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
+    """What stands under each column heading of a row, and under each stack of headings."""
+    for member in members(row):
+        if isinstance(member, Attributed) and member.joint is None and member.attribute != "Image":
+            for heading in labels_of(member)[:1]:
+                yield (*above, heading), member.value
+                yield from cells_of(member.value, (*above, heading))
+
+
+def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
+    for headings, cell in cells_of(row):
+        if spans(value, text_of(cell)):
+            for part, cost in _PARTS:
+                yield ByLabel(headings, part, True), cost + 0.5 * any(cells_of(cell))
+
+
+def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator[tuple[Reading, float]]:
+    """Readings of each attributed object that holds the value, with their costs."""
+    others = [labelled(other) for other in template.pages if other is not page]
+    for label, found in labelled(page).items():
+        if len(label) > LONGEST_LABEL or label == value or (label == "Title" and page.search.nodes):
+            continue
+        for each, outer in found:
+            text = text_of(each.value)
+            if len(text) > _LONGEST_TEXT or not spans(value, text):
+                continue
+            shared = any(label in index for index in others)
+            cost = -0.2 if each.joint != " " else 0.3 if shared else 1.8
+            cost += 2.0 * (label == "Image" or bool(others and not shared))
+            cost += 0.8 * any(isinstance(member, Attributed) for member in members(each.value))
+            cost += wordiness(label) - 1.2 * bool(name_words(name) & name_words(label))
+            paths = [((label,), cost)]
+            if len(found) > 1 or any(len(index.get(label, ())) > 1 for index in others):
+                paths += [((above, label), cost + 0.2 + 1.0 * (not others)) for above in outer[:-4:-1]]
+            for labels, price in paths:
+                yield from ((ByLabel(labels, part), price + more) for part, more in _PARTS)
+
+
+def in_head(page: Page) -> Iterator[tuple[Reading, float]]:
+    yield InHead("head > title"), 2.0
+    for element in page.markup.select(None, "meta[content]"):
+        for kind in ("property", "name", "itemprop"):
+            if (name := element.attributes.get(kind)) and name.replace(":", "").replace("_", "").isalnum():
+                yield InHead(f"meta[{kind}='{name}']"), 1.6 if name.lower() != "keywords" else 3.0
+
+
+def attribute_holders(page: Page, value: str, start: Node | None = None) -> list[tuple[Node, str]]:
+    """The elements that have the value in an attribute, with its name."""
+    found = []
+    for node in page.search.nodes if start is None else [n for n in page.search.nodes if start.holds(n)]:
+        attributes = {} if node.tag == TEXT else node.attributes
+        for name in attributes:
+            known = name in _ATTRIBUTES or name.startswith(("data-", "aria-"))
+            if known and spans(value, page.markup.attribute(node.element, name) or ""):
+                found.append((node, name))
+    return found

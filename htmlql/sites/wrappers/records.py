@@ -1,0 +1,260 @@
+"""Learning one record for each repeated row or card, from the values of one or two."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.objects import Attributed, List, Object, text_of
+from htmlql.facts.oll import Locator, Node
+from htmlql.facts.oll.syntax import ANY, EACH, TAG, TEXT, Step, exactly
+from htmlql.sites.locating.page import Page, spans
+from htmlql.sites.locating.proposals import propose, repeating
+from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.template import Template, kind_of
+from htmlql.sites.wrappers.fields import Field, learn_field
+from htmlql.sites.wrappers.readings import ByLabel, Scope, cells_of
+from htmlql.sites.wrappers.ways import places_of
+
+Record = Mapping[str, Sequence[str]]
+
+_MOST_PAGES = 6
+_MOST_ROWS = 40
+
+
+class Example(NamedTuple):
+    page: Page
+    record: Record
+
+    @property
+    def values(self) -> list[str]:
+        return [value for values in self.record.values() for value in values]
+
+
+class Rows(NamedTuple):
+    locator: Locator | None
+    """None for the rows of a table that are known by its column headings."""
+    fields: list[Field]
+    hops: Mapping[str, tuple[Step, ...]]
+    """Where a record is a run of siblings: the steps from the first to the one that has each field."""
+    repeats: bool
+    """Whether a page has rows that say the same, which only their position keeps apart."""
+
+
+def learn_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
+    """`lists` are the fields that have several values in a record."""
+    if not all(example.values for example in examples):
+        return None
+    return _by_columns(template, examples, lists) or _by_markup(template, examples, lists)
+
+
+def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
+    scopes = [
+        Scope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page.value)
+    ]
+    homes = []
+    for example in examples:
+        fitting = (
+            s for s in scopes if s.page is example.page and s not in homes and _row_has(s.row, example)
+        )
+        homes += [scope for scope in [next(fitting, None)] if scope]
+    if len(homes) < len(examples):
+        return None
+    headings = {names for names, _ in cells_of(homes[0].row)}
+    scopes = [scope for scope in scopes if headings <= {names for names, _ in cells_of(scope.row)}]
+    tried = list(dict.fromkeys(homes + scopes[: _MOST_PAGES * _MOST_ROWS]))
+    fields = [_field(template, tried, homes, examples, name, lists) for name in _names(examples)]
+    readings = [rule.way.reading for field in fields for rule in field.rules]
+    whole = [reading._replace(part="whole") for reading in readings if isinstance(reading, ByLabel)]
+    # A heading that two columns share cannot tell them apart.
+    if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
+        return None
+    return Rows(None, fields, {}, _repeats([(scope.page, _said(scope, fields)) for scope in scopes]))
+
+
+def _table_rows(value: Object) -> Iterator[List]:
+    if isinstance(value, Attributed):
+        yield from _table_rows(value.value)
+    elif isinstance(value, List):
+        if value and all(isinstance(member, Attributed) and any(cells_of(member)) for member in value):
+            yield value
+        for member in value:
+            yield from _table_rows(member)
+
+
+def _row_has(row: Object, example: Example) -> bool:
+    texts = [text_of(cell) for _, cell in cells_of(row)]
+    return all(any(spans(value, text) for text in texts) for value in example.values)
+
+
+def _by_markup(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
+    fullest = max(examples, key=lambda example: len(example.record))
+    trials = []
+    for block in _blocks(fullest)[:3]:
+        hops = _run_of_siblings(fullest, block)
+        for node in [hops[0]] if hops else [block, *block.ancestors()[:-1]][:4]:
+            for route in _routes(template, fullest.page, node):
+                merit = _merit(template, fullest.page, node, route)
+                trials.append((merit, route.locator, hops[1] if hops else {}))
+    for merit, locator, hops_of in sorted(trials, key=lambda trial: -trial[0]):
+        if merit > 0 and (homes := _homes(examples, locator, hops_of)):
+            return _fields_in(template, examples, homes, lists, Rows(locator, [], hops_of, False))
+    return None
+
+
+def _blocks(example: Example) -> list[Node]:
+    """The smallest elements that hold all of a record's values, smallest first."""
+    places = [[place.node for place in places_of(example.page, value)] for value in example.values]
+    found = {}
+    for node in min(places, key=len)[:50]:
+        outers = node.ancestors() if node.tag == TEXT else [node, *node.ancestors()]
+        block = next(outer for outer in outers if all(any(map(outer.holds, nodes)) for nodes in places))
+        found[block] = example.page.size(block)
+    return sorted(found, key=found.__getitem__)
+
+
+def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tuple[Step, ...]]] | None:
+    """For records with no element of their own, like `dt` and `dd`: the first sibling, and the hops."""
+    children = block.children
+    kinds = list(map(kind_of, children))
+    holding = {}
+    for name, values in example.record.items():
+        for value in values[:1]:
+            nodes = [place.node for place in places_of(example.page, value, block)]
+            holding[name] = [at for at, child in enumerate(children) if any(map(child.holds, nodes))]
+    if len(holding) < 2 or not all(holding.values()):
+        return None
+    pivot = min(holding.values(), key=len)[0]
+    at = {name: min(places, key=lambda place: abs(place - pivot - 0.25)) for name, places in holding.items()}
+    first, last = min(at.values()), max(at.values())
+    recurs = kinds.count(kinds[first]) > 1 and kinds.count(kinds[last]) > 1
+    if first == last or not recurs or kinds[first] in kinds[first + 1 : last + 1] or block.tag == "tr":
+        return None
+    if TEXT in (kinds[first], *(kinds[place] for place in at.values())):
+        return None
+    # Each hop checks the tag, so a missing sibling gives nothing instead of the next record's.
+    hops = [
+        Step(",", False, ANY, (), 1, (exactly(TAG, child.tag),)) for child in children[first + 1 : last + 1]
+    ]
+    return children[first], {name: tuple(hops[: place - first]) for name, place in at.items()}
+
+
+def _routes(template: Template, page: Page, node: Node) -> list[Route]:
+    router = Router(page)
+    routes = [each for route in propose(template, router, node, 25, False) for each in repeating(route)]
+    for mark in router.marks(node):
+        routes += router.entries(node, mark)[:1]
+    if node.parent is not None:
+        inside = (
+            [Route((), 2.0)]
+            if node.parent.parent is None
+            else propose(template, router, node.parent, 25, False)
+        )
+        marks = [(), *(mark.filters for mark in router.marks(node)[:1])]
+        routes += [
+            route.then(Route((Step(".", False, node.tag, each, EACH),), 0.2))
+            for route in inside
+            for each in marks
+        ]
+    return list(dict.fromkeys(routes))
+
+
+def _merit(template: Template, page: Page, row: Node, route: Route) -> float:
+    """Grows with the rows that are built like this one, and shrinks with any others."""
+    pages = dict.fromkeys([page, *template.pages[:_MOST_PAGES]])
+    found = [each.find(route.locator) for each in pages]
+    nested = any(outer.holds(inner) for outer, inner in zip(found[0], found[0][1:], strict=False))
+    if row not in found[0] or nested or max(map(len, found)) < 2:
+        return 0.0
+    own = _build(row)
+    total = 0.0
+    for rows in filter(None, found):
+        spread = rows[:: 1 + len(rows) // _MOST_ROWS]
+        likeness = [_likeness(own, _build(other)) for other in spread]
+        total += len(rows) * sum(each - 0.6 for each in likeness) / len(spread)
+    return total * (1 - 0.01 * route.cost)
+
+
+_Build = tuple[tuple[str, ...], frozenset[str]]
+
+
+def _build(row: Node) -> _Build:
+    """The kinds of the element and of those around it, and the kinds inside it."""
+    inner = [row, *row.children, *(each for child in row.children[:20] for each in child.children)]
+    return tuple(map(kind_of, [row, *row.ancestors()[:3]])), frozenset(map(kind_of, inner[:80]))
+
+
+def _likeness(one: _Build, other: _Build) -> float:
+    outside = 0.3 * (one[0][0] == other[0][0]) + 0.45 * (one[0][1:] == other[0][1:])
+    return outside + 0.25 * len(one[1] & other[1]) / len(one[1] | other[1])
+
+
+def _part(page: Page, row: Node, hops: tuple[Step, ...]) -> Node | None:
+    """The sibling that the hops lead to."""
+    return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
+
+
+def _homes(examples: Sequence[Example], locator: Locator, hops: Mapping[str, tuple[Step, ...]]) -> list[Node]:
+    """A row for each example, or none at all."""
+    homes: list[Node] = []
+    for page, record in examples:
+        wanted = [
+            (hops.get(name, ()), [place.node for place in places_of(page, value)])
+            for name, values in record.items()
+            for value in values
+        ]
+        for row in page.find(locator):
+            parts = ((_part(page, row, steps), nodes) for steps, nodes in wanted)
+            if row not in homes and all(part and any(map(part.holds, nodes)) for part, nodes in parts):
+                homes.append(row)
+                break
+        else:
+            return []
+    return homes
+
+
+def _fields_in(
+    template: Template, examples: Sequence[Example], homes: list[Node], lists: set[str], rows: Rows
+) -> Rows:
+    assert rows.locator
+    every = [(page, row) for page in template.pages[:_MOST_PAGES] for row in page.find(rows.locator)]
+    own = [(example.page, home) for example, home in zip(examples, homes, strict=True)]
+    tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * _MOST_ROWS)])
+    fields = []
+    said: dict[tuple[Page, Node], tuple[str, ...]] = dict.fromkeys(every, ())
+    for name in _names(examples):
+        parts = {(page, row): _part(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
+        scopes = {key: Scope(key[0], part) for key, part in parts.items() if part}
+        here = [scopes[key] for key in tried if key in scopes]
+        fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
+        for key in said.keys() & scopes.keys():
+            said[key] += (name, *_said(scopes[key], fields[-1:]))
+    names = len(fields)
+    filled = [(page, texts) for (page, _), texts in said.items() if len(texts) > names]
+    return rows._replace(fields=fields, repeats=_repeats(filled))
+
+
+def _field(
+    template: Template,
+    scopes: Sequence[Scope],
+    homes: Sequence[Scope | None],
+    examples: Sequence[Example],
+    name: str,
+    lists: set[str],
+) -> Field:
+    pairs = zip(homes, examples, strict=True)
+    wanted = {home: example.record[name] for home, example in pairs if home and name in example.record}
+    return learn_field(template, scopes, name, wanted, name in lists)
+
+
+def _names(examples: Sequence[Example]) -> list[str]:
+    return list(dict.fromkeys(name for example in examples for name in example.record))
+
+
+def _said(scope: Scope, fields: Sequence[Field]) -> tuple[str, ...]:
+    ways = [rule.way for field in fields if not field.many for rule in field.rules]
+    return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
+
+
+def _repeats(said: Sequence[tuple[Page, tuple[str, ...]]]) -> bool:
+    return len(set(said)) < len(said)

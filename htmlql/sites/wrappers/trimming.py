@@ -1,0 +1,170 @@
+"""Regular expressions that cut wanted values out of a longer text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.functions.texts import matches, replace, split
+from htmlql.facts.notation import printable
+from htmlql.facts.objects import text_of
+from htmlql.sites.locating.page import spans
+
+HAS_DIGIT = r"^.*\d.*"
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_OUTSIDE_BRACKETS = r"(?![^()]*\))"
+_LONGEST_LITERAL = 50
+_MOST_COUNTED = 6
+
+_Priced = tuple[str, float]
+
+
+class Cut(NamedTuple):
+    """Drop a heading, split at a separator, then keep a part of each piece. Each is optional."""
+
+    heading: str = ""
+    separator: str = ""
+    keep: str = ""
+    cost: float = 0.0
+
+    def apply(self, text: str) -> list[str]:
+        if self.heading:
+            text = replace(text, re.compile(self.heading), "")
+        pieces = split(text, re.compile(self.separator)) if self.separator else (text,)
+        if self.keep:
+            keep = re.compile(self.keep)
+            pieces = tuple(part for piece in pieces for part in matches(piece, keep))
+        return [text_of(piece) for piece in pieces if piece]
+
+    def pieces(self, text: str) -> str:
+        """The expression for the first two stages, given the one for the text."""
+        if self.heading:
+            text = f'replace({text}, /{self.heading}/, "")'
+        return f"split({text}, /{self.separator}/)" if self.separator else text
+
+    @property
+    def description(self) -> str:
+        kept = ", if it has a digit" if self.keep == HAS_DIGIT else ", trimmed" * bool(self.keep)
+        return ", split" * bool(self.separator) + kept
+
+
+WHOLE = Cut()
+
+
+def cuts_for(text: str, values: Sequence[str], many: bool) -> list[Cut]:
+    """Cuts that give the first value from this text; with `many`, those that split it too."""
+    if text == values[0]:
+        return [WHOLE]
+    found = [Cut(keep=keep, cost=0.5 + cost) for keep, cost in _keeps(text, values[0])]
+    if many:
+        found += _splits(text, values)
+    fitting = [cut for cut in dict.fromkeys(found) if values[0] in cut.apply(text)]
+    return sorted(fitting, key=lambda cut: (not set(values) <= set(cut.apply(text)), cut.cost))[:14]
+
+
+def is_numeric(value: str) -> bool:
+    digits = sum(map(str.isdigit, value))
+    return digits > 0 and digits >= 0.4 * sum(map(str.isalnum, value))
+
+
+def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
+    if is_numeric(values[0]):
+        yield Cut(keep=_shape(values[0]), cost=0.9)
+    headings = [("", 0.0)]
+    if label := re.match(r"[^:]{1,40}: ", text):
+        headings.append(("^" + _general(label[0]), 0.1))
+    signs = dict.fromkeys(re.findall(r"[,;] | ?[|•·/>›»、，] ?| [-–—&+] |\n|(?<!\d)[,;]|[,;](?!\d)", text))
+    separators = [(_literal(sign) + _OUTSIDE_BRACKETS, 0.0) for sign in list(signs)[:4]]
+    separators += [(f"(?:,? and |, ){_OUTSIDE_BRACKETS}", 0.3), (" ", 0.8)]
+    for heading, heading_cost in headings:
+        for separator, cost in separators:
+            cut = Cut(heading, separator, "", 0.3 + heading_cost + cost)
+            pieces = cut.apply(text)
+            if len(pieces) > 1:
+                yield (
+                    cut._replace(keep=r"^(.+?)\.?$")
+                    if text.endswith(".") and pieces[-1] not in values
+                    else cut
+                )
+                for piece in [piece for piece in pieces if piece != values[0] and spans(values[0], piece)][
+                    :1
+                ]:
+                    for keep, more in _keeps(piece, values[0]):
+                        yield cut._replace(keep=keep, cost=cut.cost + 0.1 + more)
+
+
+def _keeps(text: str, value: str) -> Iterator[_Priced]:
+    for start, end in spans(value, text)[:2]:
+        prefix, suffix = text[:start], text[end:]
+        for left, left_cost in _lefts(prefix):
+            for rest, cost in _rests(value, suffix):
+                yield left + rest, left_cost + cost
+        if is_numeric(value) and prefix:
+            yield f"^.*?({_shape(value)})", 0.35
+            for word in re.findall(r"^\W*[^\W\d]+", suffix):
+                yield f"^.*?({_shape(value)}){_literal(word)}", 0.25
+
+
+def _lefts(prefix: str) -> Iterator[_Priced]:
+    if not prefix:
+        yield "^", 0.0
+        return
+    word, sign = _ending(prefix)
+    if len(prefix) < _LONGEST_LITERAL:
+        yield "^" + _general(prefix), 0.05 if ":" in sign or not any(map(str.isalpha, prefix)) else 0.35
+    if word and word + sign != prefix:
+        yield f"^.*?{_general(word + sign)}", 0.15 if ":" in sign else 0.45
+    if sign:
+        count, vague = prefix.count(sign), 0.5 * sign.isspace()
+        through = f".*?{_literal(sign)}"
+        if count <= _MOST_COUNTED:
+            yield "^" + (through if count == 1 else _times(sign, count)), 0.1 + 0.15 * count + vague
+        yield f"^.*{_literal(sign)}", 0.35 + vague
+
+
+def _rests(value: str, suffix: str) -> Iterator[_Priced]:
+    """For the value, in a group, and what ends it."""
+    if is_numeric(value) and suffix:
+        yield f"({_shape(value)})", 0.0 if re.fullmatch(rf"\W?{_NUMBER}%?", value) else 0.3
+    if not suffix:
+        yield "(.+)$", 0.0
+        return
+    word, sign = (part[::-1] for part in _ending(suffix[::-1]))
+    vague = 0.5 * sign.isspace()
+    if len(suffix) < _LONGEST_LITERAL:
+        yield f"(.+?)(?:{_general(suffix)})?$", 0.4 if any(map(str.isalnum, suffix)) else 0.1
+    if word:
+        stop = _literal(sign) + (r"\d" if word[0].isdigit() else _literal(word))
+        yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45
+    if sign:
+        stop, count = _literal(sign), value.count(sign)
+        body = _times(sign, count) + ".+?" if count else ".+?"
+        if count <= _MOST_COUNTED:
+            yield f"({body})(?:{stop}|$)", 0.2 + 0.2 * count + vague
+        yield f"(.+){stop}", 0.35 + vague
+
+
+def _times(sign: str, count: int) -> str:
+    """Up to and including so many of the sign. The group is atomic, or a failure takes exponential time."""
+    return f"(?>.*?{_literal(sign)}){{{count}}}"
+
+
+def _ending(text: str) -> tuple[str, str]:
+    """The last word, and the signs and spaces after it."""
+    found = re.match(r"(\W*)(\w*)", text[::-1])
+    return (found[2][::-1], found[1][::-1]) if found else ("", "")
+
+
+def _literal(text: str) -> str:
+    return printable(re.sub(r"[\\.^$*+?{}\[\]|()/]", r"\\\g<0>", text))
+
+
+def _general(text: str) -> str:
+    """The text, with any number in place of each of its numbers."""
+    return _NUMBER.join(map(_literal, re.split(_NUMBER, text)))
+
+
+def _shape(value: str) -> str:
+    """The value, with any number and any word in place of its own."""
+    return r"[^\W\d]+".join(map(_general, re.split(r"[^\W\d]+", value)))

@@ -1,0 +1,141 @@
+"""The ways in which one value could have been extracted from its page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.objects import text_of
+from htmlql.facts.oll import Node
+from htmlql.facts.oll.syntax import Step
+from htmlql.sites.locating.page import Page, spans
+from htmlql.sites.locating.proposals import propose, repeating
+from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.readings import (
+    ByLocator,
+    Hit,
+    Reading,
+    Scope,
+    attribute_holders,
+    by_columns,
+    by_labels,
+    in_head,
+)
+from htmlql.sites.wrappers.trimming import WHOLE, Cut, cuts_for
+
+_MOST_PLACES = 8
+_MOST_TRIMMED_PLACES = 3
+_ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
+_ASIDE_NAME = re.compile(r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend")
+
+
+class Way(NamedTuple):
+    reading: Reading
+    cut: Cut = WHOLE
+
+    def take(self, hits: list[Hit]) -> list[Hit]:
+        """The distinct values in what the reading reached."""
+        found: dict[str, Hit] = {}
+        for hit in hits:
+            for value in self.cut.apply(hit.text):
+                found.setdefault(value, Hit(value, hit.node))
+        return list(found.values())
+
+    @property
+    def description(self) -> str:
+        return self.reading.description + self.cut.description
+
+
+class Place(NamedTuple):
+    """A node that has a value in its text, or in an attribute."""
+
+    node: Node
+    text: str
+    attribute: str = ""
+
+
+def places_of(page: Page, value: str, start: Node | None = None) -> list[Place]:
+    """Those that show just the value come first, then the shortest."""
+    found = [Place(node, page.shown(node)) for node in page.holders(value, start)]
+    if not found:
+        holders = attribute_holders(page, value, start)
+        found = [Place(node, page.markup.attribute(node.element, name) or "", name) for node, name in holders]
+    return sorted(found, key=lambda place: len(place.text))
+
+
+def likeliest(router: Router, template: Template, places: list[Place], value: str) -> list[Place]:
+    """The few places that the user most probably meant."""
+
+    def doubt(place: Place) -> float:
+        before = router.page.before(place.node, 1)
+        label = min((template.label_cost(router.page, text) for text in before), default=2.0)
+        marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
+        return min(label, *marks, 2.0) + _aside(place.node)
+
+    exact = sorted((place for place in places[:200] if place.text == value), key=doubt)
+    inexact = [place for place in places if place.text != value][:20]
+    inexact.sort(key=lambda place: doubt(place) + len(place.text) / 50)
+    return exact[:_MOST_PLACES] + inexact[: _MOST_TRIMMED_PLACES - bool(exact)]
+
+
+def ways_to(
+    template: Template, router: Router, place: Place, values: Sequence[str], many: bool
+) -> Iterator[tuple[Way, float]]:
+    """Through the markup, to the place of the first value."""
+    cuts = cuts_for(place.text, values, many)
+    routes = propose(template, router, place.node, 60 if cuts == [WHOLE] else 14, not place.attribute)
+    if many:
+        routes += [each for route in routes for each in repeating(route)]
+    elif router.start.parent is not None:
+        # A second match inside a row would make a second record.
+        routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
+    aside = _aside(place.node)
+    for route in routes:
+        if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
+            for cut in cuts:
+                way = Way(ByLocator(route.locator, place.attribute), cut)
+                yield way, route.cost + cut.cost + aside
+
+
+def ways_around(
+    template: Template, scope: Scope, name: str, values: Sequence[str], many: bool
+) -> Iterator[tuple[Way, float]]:
+    """Through the page's object and its head."""
+    if scope.row is None:
+        readings = [*by_labels(template, scope.page, name, values[0]), *in_head(scope.page)]
+    else:
+        readings = list(by_columns(scope.row, values[0]))
+    for reading, cost in readings:
+        texts = [hit.text for hit in reading.hits(scope) if spans(values[0], hit.text)]
+        for text in sorted(texts, key=len)[:1]:
+            for cut in cuts_for(text, values, many):
+                # A label says little about a value that is a small part of what it labels.
+                remainder = 0.0 if cut.separator else min((len(text) - len(values[0])) / 80, 2.0)
+                yield Way(reading, cut), cost + cut.cost + remainder
+
+
+def _first_only(step: Step) -> Step:
+    return step._replace(pick=1) if step.deep and step.pick is None else step
+
+
+def _aside(node: Node) -> float:
+    """What it costs to take a value from a menu or a footer."""
+    outers = node.ancestors()
+    if any(outer.tag in _ASIDE for outer in outers):
+        return 1.5
+    names = " ".join(outer.attributes.get(name) or "" for outer in outers[:6] for name in ("class", "id"))
+    return 0.8 * bool(_ASIDE_NAME.search(names))
+
+
+def _reads_own_value(route: Route, attribute: str, value: str) -> bool:
+    filters = (each for step in route.steps for each in step.filters if each.name == attribute)
+    return any(value in piece for each in filters for piece in each.patterns[0])
+
+
+def is_on(page: Page, value: str) -> bool:
+    """Whether any way could lead to the value."""
+    texts = (hit.text for reading, _ in in_head(page) for hit in reading.hits(Scope(page)))
+    in_object = not page.search.nodes and spans(value, text_of(page.value))
+    return bool(in_object or places_of(page, value)) or any(spans(value, text) for text in texts)
