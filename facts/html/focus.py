@@ -57,6 +57,7 @@ if TYPE_CHECKING:
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
+_MAY_HAVE_ARIA_LABEL = re.compile("-[lL][aA][bB]").search
 _EDGE = "\x01"
 _MOST_RETRIES = 2
 
@@ -116,8 +117,10 @@ def _sites(markup: Markup, labels: frozenset[str]) -> list[Element]:
 
 def _attribute_texts(markup: Markup) -> str:
     """The texts that pictures, frames and bare links take from their attributes."""
-    named = markup.tagged("iframe") + markup.select(None, "[aria-label]")
-    named += [element for element in markup.select(None, "[alt]") if element.tag != "a"]
+    named = [element for tag in ("img", "area", "applet", "iframe") for element in markup.tagged(tag)]
+    # Starting the selector engine costs more than this look at the source.
+    if _MAY_HAVE_ARIA_LABEL(markup.text):
+        named += markup.select(None, "a[aria-label]")
     texts = [
         text.strip() if text.isascii() else clean(text)
         for element in named

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.lines import line_object
 from htmlql.facts.html.nodes import Attributes, descendants
-from htmlql.facts.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, value_of
+from htmlql.facts.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, objects_of
 from htmlql.facts.html.text import clean
-from htmlql.facts.objects import Attributed, Link, Object, text_of
+from htmlql.facts.objects import Attributed, Link, List, Object, line, text_of
 from htmlql.facts.urls import resolve
 
 if TYPE_CHECKING:
@@ -90,7 +90,12 @@ def _linked_blocks(items: list[Item], url: str) -> list[Item]:
         pair = only.value
         if isinstance(pair, Attributed) and isinstance(pair.attribute, str) and isinstance(pair.value, str):
             return [Link(text_of(pair), url)]
-    return [Link(value_of(fold(items)), url)]
+    parts = objects_of(fold(items))
+    if len(parts) == 1:
+        return [Link(parts[0], url)]
+    # `Next<br>page` is known by its whole text too.
+    label = List(parts)
+    return [Link(line(parts, text_of(label)) if all(isinstance(part, str) for part in parts) else label, url)]
 
 
 def read_media(reader: Reader, node: Element, attributes: Attributes) -> bool:
@@ -112,7 +117,7 @@ def media_link(reader: Reader, node: Element, attributes: Attributes) -> Object:
     elif tag in ("frame", "iframe"):
         name = attributes.get("name")
     else:
-        name = None if tag in ("video", "audio") else attributes.get("alt")
+        name = attributes.get("alt") if tag == "applet" else None
         source = source or attributes.get("data") or attributes.get("code") or _first_source(node)
     label = reader.sourced(clean(name or ""), node)
     return Link(label, reader.sourced(resolve(reader.markup.base, source), node)) if source else label

@@ -23,11 +23,11 @@ _BULLETS = " \t\r\n\xa0•·»›*-–—|"
 _COLON = re.compile("[:：]").search
 _WORD = re.compile(r"\w").search
 _NOT_A_TITLE = re.compile(r"[\d.!?,;:：。！？，]").search
-_PROSE = re.compile(
+_PROSE = (
     r"""[a-z]{4}[.!?]\s|[。，！“”"]|^[,.;)]|\b(?:[Ww]e|[Ss]?[Hh]e|[Tt]hey|[Tt]here|[Tt]hese|[Hh]ere|You|It|I)"""
     r"""(?:['’]\w+)?\s[a-z]|\s(?:is|are|was|were|can|will|would|should|must)\b|^According to"""
     r"""|(?:\s(?:be|that|this|follows|following|below|said|says|wrote)|说|表示)$"""
-).search
+)
 
 
 class _Label(NamedTuple):
@@ -160,7 +160,11 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
 @lru_cache(maxsize=4096)
 def _is_prose(text: str) -> bool:
     """Whether the words before a colon lead into a sentence, rather than name something."""
-    return bool(_PROSE(text)) or text.count("(") > text.count(")") or text.count("[") > text.count("]")
+    return (
+        bool(re.search(_PROSE, text))
+        or text.count("(") > text.count(")")
+        or text.count("[") > text.count("]")
+    )
 
 
 def _bold_title(pieces: list[Piece], dresses: dict[int, int], start: int, join: Join) -> Mark | None:

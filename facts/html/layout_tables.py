@@ -14,11 +14,12 @@ from htmlql.facts.html.outline import (
     Item,
     Mark,
     fold,
+    folded_value,
     is_icon,
     objects_of,
     under,
-    value_of,
 )
+from htmlql.facts.html.text import COLONS
 from htmlql.facts.objects import Attributed, Link, List, Object
 
 if TYPE_CHECKING:
@@ -70,11 +71,12 @@ def _read_cells(reader: Reader, row: Row, repeated: dict[Cell, list[Item]]) -> l
 
 def _contents(reader: Reader, cell: Cell) -> list[Item]:
     if cell.is_th:
-        child = cell.node.first_child
-        is_leaf = child is not None and child.first_child is None and child.next is None
-        if is_leaf or look(reader, cell) == HEADING:
+        text = reader.only_text(cell.node)
+        if text and not text.endswith(COLONS):
+            return [Mark(LONE, text, _TH)]
+        if look(reader, cell) == HEADING:
             name, joint = reader.title(cell.node)
-            return [] if name == "" else [name if is_icon(name) else Mark(LONE, name, _TH, joint)]
+            return [] if name == "" else [Mark(LONE, name, _TH, joint)]
     return cell_items(reader, cell.node)
 
 
@@ -99,9 +101,19 @@ def _label(items: list[Item]) -> Mark | None:
     return None
 
 
+def _is_like(label: Mark, cell: list[Item]) -> bool:
+    other = _label(cell)
+    return other is not None and other.dress == label.dress and other.joint == label.joint
+
+
 def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
-    if len(cells) == 1 and _label(cells[0]) is None:
-        return cells[0]
+    # Most rows are a wrapper, or a label and a plain text.
+    label = _label(cells[0]) if cells else None
+    if label is None:
+        if len(cells) == 1:
+            return cells[0]
+    elif len(cells) == 2 and len(cells[1]) == 1 and isinstance(cells[1][0], str):
+        return _labelled(label, cells[1][0])
     filled = [index for index, items in enumerate(cells) if items]
     if not filled:
         return []
@@ -114,9 +126,9 @@ def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
         if len(filled) == 1:
             return cells[first]
         return _record(cells)
-    # A row of nothing but labels. Of two cells without colons, the second is a value in bold.
-    many = len(filled) > (2 if label.joint == " " else 1)
-    if many and all((other := _label(cells[index])) and other.joint == label.joint for index in filled):
+    # A row of little but labels has no values. Of two cells without colons, the second is a bold value.
+    alike = sum(_is_like(label, cells[index]) for index in filled)
+    if 3 * alike > 2 * len(filled) and (len(filled) > 2 or (len(filled) == 2 and label.joint != " ")):
         return _record(cells)
     beside = cells[first + 1 :]
     if label.dress != _TH and all(is_icon(item) for items in beside for item in items):
@@ -132,7 +144,7 @@ def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
 
 
 def _record(cells: list[list[Item]]) -> list[Item]:
-    values = [_cell_value(items) for items in cells]
+    values = [folded_value(items) for items in cells]
     first = next(items for items in cells if items)[0]
     record = Mark(RECORD, List(values))
     if isinstance(first, Mark):
@@ -146,8 +158,7 @@ def _pairs(label: Mark, cells: list[list[Item]]) -> list[Item]:
     held: list[list[Item]] = []
     for index, items in enumerate(cells):
         peer = _label(items)
-        alike = peer is not None and peer.dress == label.dress and peer.joint == label.joint
-        if peer is not None and alike and held and index + 1 < len(cells):
+        if peer is not None and _is_like(label, items) and held and index + 1 < len(cells):
             pairs += _pair(label, held)
             label, held = peer, []
         else:
@@ -165,14 +176,14 @@ def _pair(label: Mark, cells: list[list[Item]]) -> list[Item]:
         value = _values(filled)
     else:
         value = _values(cells)
+    return _labelled(label, value)
+
+
+def _labelled(label: Mark, value: Object) -> list[Item]:
     return [*label.icons, Mark(LABELLED, Attributed(label.value, value, label.joint), label.dress | IN_ROW)]
 
 
 def _values(cells: list[list[Item]]) -> Object:
     if len(cells) == 1:
-        return _cell_value(cells[0])
-    return List([_cell_value(items) for items in cells]) if cells else ""
-
-
-def _cell_value(items: list[Item]) -> Object:
-    return items[0] if len(items) == 1 and isinstance(items[0], str) else value_of(fold(items))
+        return folded_value(cells[0])
+    return List([folded_value(items) for items in cells]) if cells else ""

@@ -77,19 +77,21 @@ def _depth_at_end(text: str) -> int:
 
 
 def check_depth(value: Object, limits: Limits) -> None:
-    level = [value]
+    level = [] if isinstance(value, str) else [value]
     for _ in range(limits.max_depth):
+        if not level:
+            return
         inner: list[Object] = []
         for member in level:
-            if isinstance(member, str):
-                continue
-            if isinstance(member, Attributed):
-                inner += (member.attribute, member.value)
+            if type(member) is Attributed:
+                if type(member.attribute) is not str:
+                    inner.append(member.attribute)
+                if type(member.value) is not str:
+                    inner.append(member.value)
+            elif type(member) is Link:
+                if type(member.label) is not str:
+                    inner.append(member.label)
             elif isinstance(member, List):
-                inner += member
-            elif isinstance(member, Link):
-                inner.append(member.label)
-        if not inner:
-            return
+                inner += [part for part in member if type(part) is not str]
         level = inner
     raise too_deep(limits)

@@ -48,12 +48,6 @@ BOLD, ITALIC, LINKED, IN_ROW = 1, 2, 4, 8
 """The bits of a *dress*: how a text or a label is set off from its surroundings."""
 _DRESSES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
 
-_ROLES = {
-    **dict.fromkeys(("label", "key", "term"), "label"),
-    **dict.fromkeys(("value", "val"), "value"),
-    **dict.fromkeys(("head", "header", "colhead", "colheader", "thead", "tablehead", "tableheader"), "head"),
-}
-
 
 @lru_cache(maxsize=1024)
 def _is_hiding_style(style: str | None) -> bool:
@@ -136,8 +130,12 @@ def class_role(classes: str | None) -> str | None:
     """`label`, `value` or `head`, where the author's own name for an element ends in such a word."""
     for name in (classes or "").split():
         last = re.sub(r".*(?:[-_]|[a-z](?=[A-Z]))", "", name).lower()
-        if last in _ROLES:
-            return _ROLES[last]
+        if last in ("label", "key", "term"):
+            return "label"
+        if last in ("value", "val"):
+            return "value"
+        if last.endswith(("head", "header")):
+            return "head"
     return None
 
 

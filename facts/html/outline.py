@@ -71,6 +71,12 @@ def value_of(items: Sequence[Item]) -> Object:
     return List((item.value,)) if item.kind == RECORD else item.value
 
 
+def folded_value(items: list[Item]) -> Object:
+    if len(items) == 1 and not isinstance(only := items[0], Mark):
+        return only
+    return value_of(fold(items))
+
+
 def under(name: Object, items: Sequence[Item], joint: str) -> Object:
     return Attributed(name, value_of(items), joint) if items else name
 

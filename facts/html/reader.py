@@ -127,10 +127,8 @@ class Reader:
                             kind = UNSEEN
                         elif kind == INLINE and dress_of(tag, attributes):
                             kind = EMPHASIS
-                    role = (
-                        class_role(attributes["class"]) if kind <= BLOCK and "class" in attributes else None
-                    )
-                    if role == "label" and self.read_classed_label(node):
+                    is_label = "class" in attributes and class_role(attributes["class"]) == "label"
+                    if is_label and kind <= BLOCK and self.read_classed_label(node):
                         kind = UNSEEN
                 if kind == UNSEEN:
                     pass

@@ -11,7 +11,7 @@ from htmlql.facts.html.labels import EMPHASISED
 from htmlql.facts.html.layout_tables import read_rows
 from htmlql.facts.html.lines import without_colon
 from htmlql.facts.html.nodes import children
-from htmlql.facts.html.outline import RECORD, Item, Mark, fold, fold_labels, is_icon, under, value_of
+from htmlql.facts.html.outline import RECORD, Item, Mark, fold, fold_labels, folded_value, is_icon, under
 from htmlql.facts.objects import Attributed, Line, List, Object, line, text_of
 
 if TYPE_CHECKING:
@@ -121,8 +121,9 @@ class _Records:
         if cell.rows > 1 and cell in self._spanning:
             return self._spanning[cell]
         slots = reader.slots
-        text = reader.only_text(cell.node)
-        value = value_of(fold(reader.contents(cell.node))) if text is None else text
+        value: Object = reader.only_text(cell.node)
+        if value is None:
+            value = folded_value(reader.contents(cell.node))
         if cell.rows > 1 or cell.columns > 1:
             self._spanning[cell] = value
             copies = min(cell.rows, len(self._grid.rows)) * cell.columns

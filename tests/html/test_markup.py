@@ -6,7 +6,7 @@ from html_pages import PARSERS, parsed
 from htmlql.facts.html.controls import control_label, group_label
 from htmlql.facts.html.markup import check_selector
 from htmlql.facts.html.origins import origins, preorder, source_line
-from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.objects import Attributed, Link, List, labels_of
 from htmlql.facts.urls import resolve
 
 on_both = pytest.mark.parametrize("parser", PARSERS)
@@ -132,6 +132,11 @@ def test_origins_and_lines(parser):
         (Link("6", "u"), "a", 4),
         ("6", "a", 4),
     ]
+
+
+def test_a_link_broken_into_lines_is_known_by_its_whole_text():
+    (link,) = parsed("<a href=u>Next<br>page</a>").convert()
+    assert "Next page" in labels_of(link)
 
 
 def test_origins_of_an_adjusted_object():
