@@ -158,7 +158,8 @@ def print_clause(clause: Clause) -> str:
 
     def literal(atom: Atom) -> str:
         arguments = [term(argument, atom.kind == "builtin") for argument in atom.arguments]
-        return f"{'~' * atom.negated}{atom.predicate}({', '.join(arguments + [repr(atom.site)] * bool(atom.site))})"
+        arguments += [repr(atom.site)] if atom.site else []
+        return f"{'~' if atom.negated else ''}{atom.predicate}({', '.join(arguments)})"
 
     head, body = literal(clause.head), list(map(literal, clause.body))
     # The space keeps a text that pyDatalog misreads from standing alone.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.facts import export
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, nearest
+from htmlql.facts.export.tables import row_objects
 from htmlql.facts.files import write_whole
 from htmlql.facts.notation import pretty
 from htmlql.facts.objects import Object
@@ -97,16 +98,16 @@ class Result:
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
             except OSError as fault:
                 raise SourceError(f"cannot write {path}: {fault.strerror}") from None
-            is_copy = isinstance(content, bytes)
-            write_whole(
-                path, content if is_copy else export.render_file(content, path, guard_formulas=guard_formulas)
-            )  # type: ignore[arg-type]
+            if isinstance(content, bytes):
+                write_whole(path, content)
+            else:
+                write_whole(path, export.render_file(content, path, guard_formulas=guard_formulas))
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())
 
     def __len__(self) -> int:
-        return len(export.row_objects(self.value))
+        return len(row_objects(self.value))
 
     def __str__(self) -> str:
         return pretty(self.value)

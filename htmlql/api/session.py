@@ -72,7 +72,7 @@ class Session:
     def compile(
         self, text: _Path, *, params: Mapping[str, object] | None = None, file: _Path | None = None
     ) -> Query:
-        """`text` may be a `pathlib.Path`. `file` names the query in errors, and anchors its relative paths."""
+        """`text` may be a `pathlib.Path`. `file` names it in errors, and anchors its relative paths."""
         return Query(text, self, params, file)
 
     def query(
@@ -95,7 +95,7 @@ class Session:
             yield page.address, value
 
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
-        """Fills in and sends the form that has these fields. Returns the reply's address, which is a source."""
+        """Sends the form that has these fields. Returns the reply's address, which is a source."""
         return self._web.submit(documents_of([page])[0], fields, button)
 
     def close(self) -> None:
@@ -126,7 +126,7 @@ class Session:
 
     @contextmanager
     def _for_a_run(self, options: Mapping[str, Any]) -> Iterator[Session]:
-        """This session, or one with other options. Logins carry over unless those are about fetching or reading."""
+        """This session, or one with other options. Logins carry over unless fetching or reading changes."""
         if not options and not self._is_lent:
             yield self
             return

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from htmlql.web.object_store import ObjectStore
 
 Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, list[str]]]
-"""Takes a page's address, markup and object. Gives the same object if it does not know the page, and complaints."""
+"""From a page's address, markup and object, to its object (the same if it is unknown) and complaints."""
 
 
 class PageJob(NamedTuple):

@@ -131,7 +131,7 @@ class Pages:
             self._progress(self._answered, self._asked)
 
     def _destination(self, redirect: str, task: PageTask) -> str | None:
-        """None to read the page as it is: it only reloads itself, or is a saved copy that points back to the web."""
+        """None to read the page as it is: it reloads itself, or is a saved copy that points to the web."""
         target = self._visit.address(redirect)
         is_saved_copy = target and not task.is_remote and not target.startswith("file:")
         self._has_remote |= task.is_remote
@@ -177,7 +177,7 @@ class Pages:
         return answer
 
     def _permitted(self, addresses: list[str]) -> list[str]:
-        """Once the network has had a say, a local file is opened only if the user or a local page named it."""
+        """Once the network has had a say, a file is opened only if the user or a local page named it."""
         if not self._has_remote or not any(address.startswith("file:") for address in addresses):
             return addresses
         cells = [

@@ -143,7 +143,7 @@ def _dask_client(scheduler: Any, stack: ExitStack) -> Any:
     except ImportError:
         raise UsageError("--scheduler needs Dask: install htmlql with its `dask` extra") from None
     try:
-        return stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))
+        return stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as fault:
         raise SourceError(f"no Dask scheduler answers at {scheduler}: {fault}") from None
 

@@ -109,7 +109,7 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
         if element != elements[0]:
             yield ("content", element, view.content(element))
         for predicate, *arguments in locators if not view.rank(element)[1] else ():
-            answer = getattr(view, predicate)(element, *arguments)
+            answer = getattr(view, str(predicate))(element, *arguments)
             for found in [] if answer is None else answer if isinstance(answer, list) else [answer]:
                 row = tuple(map(int, found)) if isinstance(found, tuple) else (found,)
                 yield (predicate, element, *arguments, *row)

@@ -1,4 +1,4 @@
-"""Spreads pages over this process, local worker processes or a Dask cluster. All three get the same batches."""
+"""Spreads pages over this process, local worker processes or a Dask cluster, in the same batches."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Workers:
         self._batch_bytes = _BATCH_BYTES // (_SLOW_PATH if is_slow else 1)
 
     def answers(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[PageAnswer]:
-        """For tasks with their sizes in bytes, in any order. Little work stays here: workers cost more to start."""
+        """For tasks with their sizes, in any order. A single batch stays here: workers cost more to start."""
         if self._count == 1 and not self._client:
             yield from (self.local.answer(task) for task, _ in tasks)
             return
@@ -91,7 +91,7 @@ class Workers:
                 yield from future.result()
 
     def _recover(self) -> Iterator[PageAnswer]:
-        """Runs the unanswered batches one at a time, halving any that kills its worker, down to the page at fault."""
+        """Runs the unanswered batches one by one, halving any that kills its worker to find the page."""
         suspects = list(self._running.values())
         self.close()
         while suspects:
@@ -117,7 +117,7 @@ class Workers:
 
             pool = ProcessPoolExecutor(self._count, get_context("fork"), _prepare_worker, (os.getpid(),))
         else:
-            # Forking beside threads is unsafe, and `spawn` would run the user's script again. loky does neither.
+            # Forking beside threads is unsafe, and `spawn` would run the user's script again.
             import loky
 
             pool = loky.ProcessPoolExecutor(self._count, initializer=_prepare_worker, initargs=(os.getpid(),))

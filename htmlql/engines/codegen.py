@@ -221,7 +221,8 @@ class _Function:
             joined[join.predicate].append(terms.index(join.arguments[1]))
             probes[joined[join.predicate][-1]] = join.arguments[0]
         lookup = Lookup(exact, tuple(joined["same"]), next(iter(joined["equal"]), None))
-        table = self.generator.index(atom, lookup) if probes and atom is not self.delta else None
+        is_looked_up = atom.negated or (probes and atom is not self.delta)
+        table = self.generator.index(atom, lookup) if is_looked_up else None
         key = lookup.key(lambda column: self.term(probes[column]))
         if table is None:
             self._receive(terms, "delta" if atom is self.delta else self.generator.scan(atom))

@@ -1,4 +1,4 @@
-"""A pyDatalog program of our own, kept apart from the caller's, and all that we do with pyDatalog's internals."""
+"""A pyDatalog program of our own, apart from the caller's. All use of pyDatalog's internals is here."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ class PrivateLogic:
         found.recursive = False
 
     def take_clauses(self, predicate: str, arity: int) -> list[Any]:
-        """Removes them, so that the predicate is only what is stored, and recursion is driven from outside."""
+        """Removes them: the predicate is then what is stored, and recursion is driven from outside."""
         clauses = list(declare(predicate, arity).db.values())
         self.clear(predicate, arity)
         return clauses

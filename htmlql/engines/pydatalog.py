@@ -1,4 +1,4 @@
-"""Runs the printed clauses on pyDatalog: page clauses on a page's flattened facts, the rest on stored rows."""
+"""Runs the printed clauses on pyDatalog: page clauses on a page's facts, the rest on stored rows."""
 
 from __future__ import annotations
 

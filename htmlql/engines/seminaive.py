@@ -23,6 +23,11 @@ def _add_row(head: Atom, term: Callable[[Term], str]) -> str:
     return f"out.add(({''.join(term(argument) + ', ' for argument in head.arguments)}))"
 
 
+def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
+    growing: list[Atom | None] = [atom for atom in clause.body if atom.predicate in deltas]
+    return growing or [None]
+
+
 class SeminaivePages:
     """Evaluates page clauses, reading node, edge, label and anchor as views of the page's objects."""
 
@@ -71,7 +76,7 @@ class Seminaive(Generator):
             self._plans[step.predicate] = [
                 self._plan(clause, delta, is_paired)
                 for clause in step.clauses
-                for delta in [atom for atom in clause.body if atom.predicate in deltas] or [None]
+                for delta in _deltas_of(clause, deltas)
             ]
         out: Any = defaultdict(set) if is_paired else set()
         for plan in self._plans[step.predicate]:
@@ -104,7 +109,7 @@ class Seminaive(Generator):
         return _Plan(run, self._refreshes, delta.predicate if delta else None, prepare)
 
     def _gatherable(self, clause: Clause) -> tuple[Atom, Grouping] | None:
-        """The atom whose column goes to the head's last one untouched, and so can go a whole set at a time."""
+        """The atom whose column goes to the head's last one untouched, so a whole set at a time."""
         key, value = clause.head.arguments
         users = [atom for atom in clause.body for term in atom.arguments if term == value]
         if not isinstance(value, Var) or key == value or len(users) != 1 or users[0].kind != "stored":

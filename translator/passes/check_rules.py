@@ -75,10 +75,11 @@ class _Checker:
                 raise side.span.error("a regular expression is a pattern", "match it with ~, as in $X ~ /…/")
             self.expression(side)
         sides = (node.left, node.right)
-        if all(isinstance(side, Constant) and side.bare and isinstance(side.value, str) for side in sides):
-            if node.operator != "in":
-                message = f"`{node.span.text}` compares two fixed words; is a $ missing?"
-                self.warnings.append(node.span.warning(message))
+        words = [
+            side for side in sides if isinstance(side, Constant) and side.bare and syntax.text_constant(side)
+        ]
+        if len(words) == 2 and node.operator != "in":
+            self.warnings.append(node.span.warning(f"`{node.span.text}` compares two words; is a $ missing?"))
 
     def expression(self, node: Node, may_aggregate: bool = False) -> None:
         if isinstance(node, Variable) and not node.name:

@@ -1,4 +1,4 @@
-"""Finds what binds each variable, and refuses a rule in which something needs a variable that nothing binds."""
+"""Finds what binds each variable, and refuses a rule that needs a variable which nothing binds."""
 
 from __future__ import annotations
 

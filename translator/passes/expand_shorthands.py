@@ -1,4 +1,4 @@
-"""Writes out dots, puts parameters in place of their variables, and finds the variables of OLL expressions."""
+"""Writes out dots, puts parameters in place of their variables, and finds OLL's variables."""
 
 from __future__ import annotations
 

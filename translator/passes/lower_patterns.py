@@ -76,7 +76,7 @@ def label_of(pattern: Node) -> str | None:
 
 
 def _needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
-    """Under `*`, one member taken as a list of one would satisfy `not` and `?` that its real list does not."""
+    """Under `*`, a member taken as a list of one would satisfy a `not` or `?` that its list does not."""
     if isinstance(pattern, Binding):
         return _needs_whole_list(pattern.inner, True)
     return isinstance(pattern, Group) and (
@@ -116,7 +116,7 @@ class PatternLowering:
         self.body.scope.items.append(Goal(Atom(READABLE, (url,), 1, "stored")))
 
     def on_page(self, url: Var, origins: Origins, pattern: Node) -> None:
-        """Each member of the page's set starts a reading of its own, so that their matches do not multiply."""
+        """Each member of the page's set is a reading of its own, so that matches do not multiply."""
 
         def start(predicate: str) -> Spot:
             spot = Spot(

@@ -1,4 +1,4 @@
-"""Formulas to plain clauses: each negation and choice becomes a helper predicate, named and made only once."""
+"""Formulas to plain clauses: each negation and choice becomes a helper predicate, made only once."""
 
 from __future__ import annotations
 
@@ -109,7 +109,8 @@ class ClauseMaker:
         is_new = key not in self._made
         if is_new:
             own = Names().predicate(self.rule.name) + "_"
-            self._made[key] = self.names.predicate(self.rule.name, *(word.removeprefix(own) for word in words))
+            shortened = [word.removeprefix(own) for word in words]
+            self._made[key] = self.names.predicate(self.rule.name, *shortened)
         return self._made[key], is_new
 
 

@@ -56,13 +56,11 @@ def _separate(
     used = needed.union(*map(inputs, rest))
     exported = [var for item in local for var in outputs(item) if var in used]
     exported.sort(key=lambda var: var.is_node)
-    # Inside a `not` or `?` that looks beyond the page, the enclosing page clause supplies the nodes to start from.
+    # Inside a `not` or `?` that looks beyond the page, the enclosing clause gives the nodes to start at.
     given = tuple(dict.fromkeys([reading.url, *free(local)])) if reading.url else ()
     enclosing = context.get(reading, [])
     name = store(reading, [*enclosing, *local], (*given, *exported))
-    atom = Atom(
-        name, (*given, *exported), len(given), "stored"
-    )
+    atom = Atom(name, (*given, *exported), len(given), "stored")
     if reading.url:
         context[reading] = [*enclosing, Goal(atom._replace(inputs=0))]
     first = next(index for index, item in enumerate(items) if id(item) in is_local)
