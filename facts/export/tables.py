@@ -31,9 +31,10 @@ def _all_attributed(listed: tuple[Object, ...]) -> TypeGuard[tuple[Attributed, .
 def heading_of(value: Object) -> Attributed | None:
     """The lone `Answer => {...}` that holds the rows. Under another name, a lone record is a row itself."""
     fields = fields_of(value)
-    if len(fields) == 1 and isinstance(fields[0].value, List):
-        return fields[0] if fields[0].attribute == "Answer" or not fields_of(fields[0].value) else None
-    return None
+    if len(fields) != 1 or not isinstance(fields[0].value, List):
+        return None
+    is_record = len({field.attribute for field in fields_of(fields[0].value)}) == len(fields[0].value) > 0
+    return None if is_record and fields[0].attribute != "Answer" else fields[0]
 
 
 def row_objects(value: Object) -> tuple[Object, ...]:
@@ -50,7 +51,7 @@ def table(value: Object) -> Table:
 
 
 def _row(value: Object, keyed: bool) -> dict[str, Cell]:
-    cells: dict[str, Cell] = {}
+    cells: dict[str, list[Cell]] = {}
     if keyed and isinstance(value, Attributed):
         inner = {text_of(field.attribute) for field in fields_of(value.value)}
         _fill(cells, "attribute" if "name" in inner else "name", value.attribute)
@@ -62,12 +63,12 @@ def _row(value: Object, keyed: bool) -> dict[str, Cell]:
             _fill(cells, text_of(member.attribute), member.value)
         else:
             _fill(cells, f"column {number}", member)
-    return cells
+    return {name: found[0] if len(found) == 1 else _joined(List(found)) for name, found in cells.items()}
 
 
-def _fill(cells: dict[str, Cell], column: str, value: Object) -> None:
+def _fill(cells: dict[str, list[Cell]], column: str, value: Object) -> None:
     if value is None or isinstance(value, str | Number):
-        cells[column] = value if column not in cells else f"{text_of(cells[column])}; {text_of(value)}"
+        cells.setdefault(column, []).append(value)
     elif isinstance(value, Link):
         _fill(cells, column, text_of(value))
         _fill(cells, f"{column}.url", value.url)
@@ -93,12 +94,14 @@ def _columns(rows: list[dict[str, Cell]]) -> list[str]:
     for column in dict.fromkeys(column for row in rows for column in row):
         families.setdefault(column.partition(".")[0], []).append(column)
     # A null where other rows have `a.b` needs no column `a`.
+    parents = {
+        column.rpartition(".")[0] for family in families.values() for column in family if "." in column
+    }
     return [
         column
         for family in families.values()
         for column in family
-        if not any(other.startswith(f"{column}.") for other in family)
-        or any(row.get(column) not in (None, "") for row in rows)
+        if column not in parents or any(row.get(column) not in (None, "") for row in rows)
     ]
 
 

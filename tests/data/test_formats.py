@@ -3,6 +3,8 @@ import gzip
 from decimal import Decimal
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import PageError, UsageError
@@ -210,3 +212,18 @@ def test_python_values():
     )
     with pytest.raises(UsageError, match="bytes"):
         from_python(b"x")
+
+
+PIECES = [*'{}[]<>"\\,;:\t\n\r #/&=1a\0é\ud800', "<a>", "</a>", "&amp;", "sep=", "/*", "1e9", "null", "```"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_is_an_object_or_a_page_error(text):
+    for extension in ("json", "jsonl", "csv", "tsv", "xml", "txt", "cm"):
+        try:
+            written = shown(text, f"a.{extension}")
+        except PageError as error:
+            assert str(error)
+        else:
+            assert show(parse(written)) == written

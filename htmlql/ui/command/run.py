@@ -56,7 +56,7 @@ def _deliver(result: Result, arguments: argparse.Namespace) -> None:
         say("no file was written, since an error rule fired", "warning")
         return
     if result.files:
-        result.write_files(arguments.output_dir)
+        result.write_files(arguments.output_dir, guard_formulas=arguments.guard_formulas)
     if result.name not in result.files or arguments.result or arguments.output:
         put_object(arrange(result.value, arguments.sort, arguments.limit), arguments)
 
