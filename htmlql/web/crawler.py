@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from htmlql.facts.reading import has_structure
-from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, shown
+from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, origin_of, shown
 from htmlql.web.client import Client
 from htmlql.web.downloader import Downloader
 from htmlql.web.lanes import concurrently
@@ -51,9 +51,7 @@ class Crawler:
             yield address, outcome
         self._abandoned = False
         if self.client.replies and (trouble := self.client.replies.database.trouble):
-            self._summary.warn(
-                f"pages are not being stored in {self.client.replies.database.path}: {trouble}"
-            )
+            self._summary.warn_unstored(self.client.settings.cache_folder(), trouble)
 
     def _outcomes(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
         new = []
@@ -112,11 +110,17 @@ class Crawler:
     def resource(self, request: Request) -> Outcome:
         """A script or data that a page being rendered asks for."""
 
+        # A header that the script chose may be a login of its own.
+        personal = any(name == "authorization" or name.startswith("x-") for name in request.headers)
+
         def hop(step: Request, again: bool) -> Outcome:
-            if step.method == "GET" and not again and (known := self._hops.get(step.url)) and known.content:
+            shared = step.method == "GET" and not personal and not again
+            if shared and (known := self._hops.get(step.url)) and known.content:
                 return known
-            outcome = self._exchange(step, step.url, self._robots.check, self.spool, wanted=any_body)
-            if step.method == "GET" and outcome.content:
+            outcome = self._exchange(
+                step, step.url, self._robots.check, self.spool, live=not shared, wanted=any_body
+            )
+            if shared and outcome.content:
                 self._hops[step.url] = outcome
             return outcome
 
@@ -147,7 +151,7 @@ class Crawler:
                 return outcome
             passed.append(request.url)
             keeps_method = outcome.status in (307, 308)
-            request = request._replace(url=outcome.location) if keeps_method else Request(outcome.location)
+            request = _redirected(request, outcome.location) if keeps_method else Request(outcome.location)
         return Outcome("failed", None, "its redirects never end")
 
     def _hop(self, request: Request, permit: Callable[[str], None], again: bool) -> Outcome:
@@ -176,6 +180,14 @@ class Crawler:
             self.client.recorder.write(request._replace(url=name), response)
         outcome = _outcome(response, name, spool)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
+
+
+def _redirected(request: Request, url: str) -> Request:
+    """Another site gets the same body, but not the headers that were meant for the first."""
+    if url.startswith(f"{origin_of(request.url)}/"):
+        return request._replace(url=url)
+    kept = {name: value for name, value in request.headers.items() if name.lower() == "content-type"}
+    return request._replace(url=url, headers=kept)
 
 
 def _outcome(response: Response, url: str, spool: Spool) -> Outcome:

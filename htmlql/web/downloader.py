@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from htmlql.web.repository.replies import StoredReply
 
 _FAILURES_IN_A_ROW = 20
+_ROBOTS_SECONDS = 24 * 3600
 
 
 class Downloader:
@@ -77,6 +78,8 @@ class Downloader:
         return stored
 
     def _is_usable(self, stored: StoredReply, url: str) -> bool:
+        if url.endswith("/robots.txt") and stored.age > _ROBOTS_SECONDS:
+            return False
         if self._max_age is not None:
             return 0 <= stored.age < self._max_age
         if "set-cookie" in stored.response.headers and not self._client.cookie_for(url):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from base64 import b64encode
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from htmlql.web.addresses import login_in, origin_of, secrets_in
 
 PRODUCT = "htmlql"
 _HARMLESS = frozenset({"User-Agent", "Accept", "Accept-Language", "Accept-Encoding", "Cache-Control"})
+_SECRET_HEADER = r"(?i)auth|key|pass|secret|session|token"
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 
@@ -34,8 +36,10 @@ class Identity:
         self._only_us = os.urandom(16).hex()
         self._lock = threading.Lock()
         for name, value in self._private.items():
-            if name not in ("Referer", "Origin", "Host", "X-Requested-With"):
-                self.secrets |= {value, value.rpartition(" ")[2].rpartition("=")[2]} - {""}
+            if name == "Cookie":
+                self.secrets |= {pair.partition("=")[2] for pair in value.split(";")} - {""}
+            elif re.search(_SECRET_HEADER, name):
+                self.secrets |= set(value.split()[-1:])
 
     def trust(self, urls: Mapping[str, str]) -> None:
         """The user named these URLs, each given as written and as an address."""

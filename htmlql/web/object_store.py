@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from htmlql.facts.document import Document, ReadSettings
@@ -45,6 +46,17 @@ class ObjectStore:
 
         if document.converted is None:
             self._opened().put("objects", _key(document, settings), *packing.pack(value))
+
+    def obstacle(self) -> str | None:
+        """Why the user's chosen folder cannot be written. A worker that finds out has nobody to tell."""
+        if not self.keeps_files:
+            return None
+        folder = self._place.cache_folder()
+        try:
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+        except OSError as error:
+            return error.strerror
+        return None if os.access(folder, os.W_OK) else "the folder is read-only"
 
     def close(self) -> None:
         if self._database:

@@ -48,4 +48,4 @@ def unsuccessful(status: int) -> Outcome:
 
 
 def too_large(max_bytes: int) -> str:
-    return f"larger than {max_bytes:,} bytes; raise --max-bytes"
+    return f"too large: over {max_bytes:,} bytes; raise --max-bytes"

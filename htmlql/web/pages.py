@@ -11,6 +11,7 @@ from htmlql.web.addresses import is_remote, shown
 from htmlql.web.files import file_outcome
 from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome
 from htmlql.web.scope import DENIED, Scope
+from htmlql.web.settings import WebSettings
 from htmlql.web.sources import Sources
 from htmlql.web.summary import Summary
 
@@ -22,7 +23,13 @@ if TYPE_CHECKING:
 
 class Pages:
     def __init__(
-        self, given: Sources, scope: Scope, client: Callable[[], Client], *, copying: bool, rendering: bool
+        self,
+        given: Sources,
+        scope: Scope,
+        client: Callable[[], Client],
+        settings: WebSettings,
+        *,
+        copying: bool,
     ) -> None:
         self.given = given
         self.scope = scope
@@ -30,7 +37,7 @@ class Pages:
         self.replies_to_forms: set[str] = set()
         self._client = client
         self._copying = copying
-        self._rendering = rendering
+        self._settings = settings
         self._crawler: Crawler | None = None
         self._renderer: Renderer | None = None
         self._read_any = False
@@ -40,6 +47,8 @@ class Pages:
         try:
             if self._crawler:
                 self._crawler.close(interrupted=interrupted)
+            elif self._settings.record is not None:
+                self.summary.warn("--record has nothing to write, since no page came from the network")
         finally:
             if self._renderer:
                 self._renderer.close(wait=not interrupted)
@@ -70,12 +79,12 @@ class Pages:
 
     def as_seen(self, address: str, outcome: Outcome) -> Outcome:
         """With `--render`, the page after its scripts have run."""
-        if not self._rendering or outcome.content is None:
+        if not self._settings.render or outcome.content is None:
             return outcome
         if self._renderer is None:
             from htmlql.web.rendering import Renderer
 
-            self._renderer = Renderer(self, self.crawler)
+            self._renderer = Renderer(self, self.crawler, self.given.reading)
         return self._renderer.render(address, outcome)
 
     def is_archived(self, address: str) -> bool:

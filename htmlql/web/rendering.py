@@ -15,10 +15,10 @@ from contextlib import suppress
 from mimetypes import guess_type
 from typing import TYPE_CHECKING
 
-from htmlql.facts.document import Document, ReadSettings
+from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError
-from htmlql.facts.formats.kinds import declared_kind
-from htmlql.facts.reading import decode
+from htmlql.facts.html.markup import Markup
+from htmlql.facts.reading import has_structure, read
 from htmlql.web.addresses import canonical, is_remote, shown
 from htmlql.web.crawler import Crawler
 from htmlql.web.messages import Request
@@ -27,6 +27,7 @@ from htmlql.web.pages import Pages
 
 try:
     from playwright.sync_api import Browser, Error, Playwright, Route, sync_playwright
+    from playwright.sync_api import TimeoutError as BrowserTimeout
 except ImportError:
     raise SourceError("--render needs Playwright: pip install 'htmlql[render]'") from None
 
@@ -40,15 +41,30 @@ _NO_NETWORK = [
 _NEEDED = ("script", "xhr", "fetch", "stylesheet")
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _QUIET_SECONDS = 0.5
+_RESTLESS_SECONDS = 5
+_MOST_WAITING = 4
+"""How many time-outs a page may spend in all on our own polite fetching."""
+_NOWHERE = "http://page.invalid/"
+_WATCH_TIMERS = """{
+    const pending = window.htmlqlTimers = new Set(), set = setTimeout, clear = clearTimeout;
+    window.setTimeout = (action, delay, ...rest) => {
+        const timer = set(action, delay, ...rest);
+        if (!(delay > 3000)) { pending.add(timer); set(() => pending.delete(timer), delay); }
+        return timer;
+    };
+    window.clearTimeout = timer => { pending.delete(timer); clear(timer); };
+}"""
+_LOOK = "document.readyState == 'complete' && [document.documentElement.outerHTML, htmlqlTimers.size]"
 _HTML = "text/html; charset=utf-8"
 _OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
 
 
 class Renderer:
-    def __init__(self, pages: Pages, crawler: Crawler) -> None:
+    def __init__(self, pages: Pages, crawler: Crawler, reading: ReadSettings) -> None:
         self._pages = pages
         self._crawler = crawler
-        self._limits = crawler.client.limits
+        self._reading = reading
+        self._timeout = crawler.client.settings.timeout
         self._rendered: dict[str, Outcome] = {}
         # Playwright keeps to the thread that started it, which must not be running an event loop.
         self._thread = ThreadPoolExecutor(1)
@@ -70,22 +86,23 @@ class Renderer:
         return self._rendered[address]
 
     def _render(self, outcome: Outcome) -> Outcome:
-        document = outcome.content.load(self._limits) if outcome.content else None
-        url = document and document.url and canonical(document.url)
-        if (
-            not document
-            or not url
-            or document.converted
-            or declared_kind(document.content_type, url) != "html"
-        ):
+        document = outcome.content.load(self._reading.limits) if outcome.content else None
+        if document is None or document.converted or not has_structure(document.content_type, document.url):
             return outcome
+        markup = read(document, self._reading)
+        if not isinstance(markup, Markup):
+            return outcome
+        url = canonical(document.url or "") or _NOWHERE
         context = self._started().new_context(service_workers="block", accept_downloads=False)
         try:
-            loading = _Loading(url, document, self._resource, self._pages)
+            loading = _Loading(url, markup.text, self._resource, self._pages)
             context.route("**/*", loading.answer)
+            context.add_init_script(_WATCH_TIMERS)
             page = context.new_page()
             text = self._settled(page, url, loading)
             reached = canonical(page.url) or url
+        except BrowserTimeout:
+            raise self._too_slow() from None
         except Error as error:
             raise PageError(f"the browser failed: {error.message.splitlines()[0].split(' at ')[0]}") from None
         finally:
@@ -93,35 +110,35 @@ class Renderer:
                 context.close()
         if loading.failure:
             raise loading.failure
-        kept = self._crawler.spool.keep(text.encode(errors="replace"), reached, _HTML)
+        body = text.encode(self._reading.encoding or "utf-8", "xmlcharrefreplace")
+        kept = self._crawler.spool.keep(body, document.url if reached == url else reached, _HTML)
         return outcome._replace(content=kept, size=kept.size)
 
     def _settled(self, page: Page, url: str, loading: _Loading) -> str:
         """The markup once nothing has been asked for, or has changed, for a moment."""
-        timeout = self._crawler.client.settings.timeout
-        deadline = time.monotonic() + timeout
-        page.set_default_timeout(timeout * 1000)
+        page.set_default_timeout(self._timeout * 1000)
         page.goto(url, wait_until="commit")
-        text, changed = "", time.monotonic()
+        text = ""
+        started = changed = time.monotonic()
         while not self._closing and not loading.failure:
             now = time.monotonic()
-            quiet = now - max(changed, loading.last_request) >= _QUIET_SECONDS
-            if quiet:
-                break
-            if now > deadline + loading.waited:
+            spent = now - started - min(loading.waited, _MOST_WAITING * self._timeout)
+            if text and now - loading.last_request >= _QUIET_SECONDS:
                 # A clock or a carousel never stops, and the page is there all the same.
-                if text and now - loading.last_request >= _QUIET_SECONDS:
+                if now - changed >= _QUIET_SECONDS or spent > min(_RESTLESS_SECONDS, self._timeout):
                     break
-                raise PageError(f"it was still loading after {timeout:g} s; see --timeout")
+            elif spent > self._timeout:
+                raise self._too_slow()
             page.wait_for_timeout(100)
             # Unlike `content`, this has a time limit, which a script that never ends needs.
-            latest = page.wait_for_function(
-                "document.readyState == 'complete' && document.documentElement.outerHTML", polling=50
-            ).json_value()
-            if len(latest) != len(text):
+            latest, timers = page.wait_for_function(_LOOK, polling=50).json_value()
+            if timers or latest != text:
                 changed = time.monotonic()
             text = latest
         return f"<!doctype html>{text}"
+
+    def _too_slow(self) -> PageError:
+        return PageError(f"its scripts were still busy after {self._timeout:g} s; see --timeout")
 
     def _resource(self, request: Request) -> Outcome:
         at_hand = self._pages.at_hand(request.url, any_kind=True)
@@ -150,15 +167,13 @@ class Renderer:
 class _Loading:
     """Answers the requests of one page."""
 
-    def __init__(
-        self, url: str, document: Document, fetch: Callable[[Request], Outcome], pages: Pages
-    ) -> None:
+    def __init__(self, url: str, text: str, fetch: Callable[[Request], Outcome], pages: Pages) -> None:
         self.last_request = time.monotonic()
         self.waited = 0.0
         """Seconds spent on our own fetching, which has its own time limit."""
         self.failure: Exception | None = None
         self._url = url
-        self._document: Document | None = document
+        self._text: str | None = text
         self._fetch = fetch
         self._pages = pages
 
@@ -175,8 +190,8 @@ class _Loading:
 
     def _answer(self, route: Route) -> None:
         asked, limits = route.request, self._pages.crawler.client.limits
-        if self._document:
-            text, self._document = decode(self._document, ReadSettings(limits=limits))[0], None
+        if self._text is not None:
+            text, self._text = self._text, None
             return route.fulfill(body=text.encode(errors="replace"), content_type=_HTML)
         url = canonical(asked.url)
         moves = asked.is_navigation_request() and asked.frame.parent_frame is None

@@ -80,7 +80,8 @@ class Scope:
         if self.denies(address):
             return DENIED
         if is_remote(address):
-            if self._everywhere or self.names_host(address) or self._in_domains(address):
+            by_wildcard = self._everywhere or self._in_domains(address)
+            if by_wildcard or self._has_whole_host(address) or address.startswith(tuple(self._prefixes)):
                 return None
             return f"out of scope: add --allow {site_of(address)}"
         # By the real path, so that a symbolic link in a downloaded site does not lead out of it.
@@ -91,7 +92,10 @@ class Scope:
 
     def names_host(self, address: str) -> bool:
         """Whether the user spelled this host out, rather than letting it in by a wildcard."""
-        if site_of(address) in self._sites or address.startswith(tuple(self._prefixes)):
+        return self._has_whole_host(address) or site_of(address) in map(site_of, self._prefixes)
+
+    def _has_whole_host(self, address: str) -> bool:
+        if site_of(address) in self._sites:
             return True
         host, port = host_and_port(origin_of(address))
         return (host, None) in self._hosts or (host, port) in self._hosts

@@ -33,7 +33,7 @@ class Sources:
         """Other spellings of addresses."""
         self.archives: Archives | None = None
         self._scope = scope
-        self._reading = reading
+        self.reading = reading
         self._stdin = stdin
         self._cm_files: set[str] = set()
 
@@ -48,6 +48,9 @@ class Sources:
             self._add_path(os.fspath(source))
         else:
             raise UsageError(f"a source is a path, a URL or an htmlql.Page, not {type(source).__name__}")
+
+    def reads_archive(self, path: str | os.PathLike[str]) -> bool:
+        return bool(self.archives and os.path.realpath(path) in map(os.path.realpath, self.archives.listed))
 
     def _add_url(self, url: str) -> None:
         address = canonical(url)
@@ -73,8 +76,8 @@ class Sources:
         self._keep(address, document)
 
     def _add_stream(self, name: str, body: bytes) -> None:
-        if len(body) > self._reading.limits.max_bytes:
-            raise SourceError(f"{name} is {too_large(self._reading.limits.max_bytes)}")
+        if len(body) > self.reading.limits.max_bytes:
+            raise SourceError(f"{name} is {too_large(self.reading.limits.max_bytes)}")
         self._keep(name, Document(body))
 
     def _keep(self, address: str, document: Document) -> None:
@@ -96,7 +99,7 @@ class Sources:
             # A pipe, as from the shell's <(...), can be read only once and only here.
             try:
                 with open(path, "rb") as stream:
-                    self._add_stream(written, stream.read(self._reading.limits.max_bytes + 1))
+                    self._add_stream(written, stream.read(self.reading.limits.max_bytes + 1))
             except OSError as error:
                 raise SourceError(f"cannot read {written}: {error.strerror}") from None
         elif not self._add_glob(path):
@@ -146,11 +149,11 @@ class Sources:
         from htmlql.facts.reading import decode
 
         try:
-            file = LocalFile(address).load(self._reading.limits)
-            text, _ = decode(file, self._reading)
+            file = LocalFile(address).load(self.reading.limits)
+            text, _ = decode(file, self.reading)
         except PageError as error:
             raise SourceError(f"cannot read {shown(address)}: {error}") from None
-        for name, value in parse_cm(normalize("NFC", text), shown(address), limits=self._reading.limits):
+        for name, value in parse_cm(normalize("NFC", text), shown(address), limits=self.reading.limits):
             if name is None:
                 self._keep(address, file._replace(converted=(value,)))
                 continue

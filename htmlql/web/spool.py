@@ -23,7 +23,7 @@ class Spool:
         self._file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
 
-    def keep(self, body: bytes, url: str, content_type: str) -> Spooled:
+    def keep(self, body: bytes, url: str | None, content_type: str) -> Spooled:
         try:
             with self._lock:
                 offset = self._file.seek(0, os.SEEK_END)
@@ -51,7 +51,7 @@ class Spooled(NamedTuple):
     spool: Spool
     offset: int
     size: int
-    url: str
+    url: str | None
     content_type: str
 
     def load(self, limits: Limits) -> Document:

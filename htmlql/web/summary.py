@@ -44,6 +44,11 @@ class Summary:
         if text not in self.warnings:
             self.warnings.append(text)
 
+    def warn_unstored(self, folder: str, reason: str) -> None:
+        start = f"pages are not being stored in {folder}: "
+        if not any(warning.startswith(start) for warning in self.warnings):
+            self.warnings.append(start + reason)
+
     @property
     def local(self) -> int:
         return self._counts["local"]

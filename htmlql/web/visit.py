@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from htmlql.web.forms.submitter import Submitter
 
 _LONGEST_PATH = 4096
+_NEVER_IN_A_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 
 
 class Visit:
@@ -44,7 +46,7 @@ class Visit:
                 scope.name_url(text, address)
                 return
             path = path_of(address)
-        elif text.strip("./\\ ") and len(text) < _LONGEST_PATH and text.isprintable():
+        elif text.strip("./\\ ") and len(text) < _LONGEST_PATH and not re.search(_NEVER_IN_A_PATH, text):
             # Not "/" or "..": those are something to split a text by, and must not open the whole disk.
             path = os.path.normpath(os.path.join(folder, text))
         else:
@@ -93,8 +95,8 @@ class Visit:
             if outcome.status is None or is_transient(outcome.status) or outcome.content:
                 self._pages.count(address, outcome)
             else:
-                # Even a 403 answers this question.
-                self.summary.count(address, "fetched" if is_remote(address) else "local")
+                # Even a 403, or a named page's 404, answers this question.
+                self.summary.count(address, "skipped", outcome.reason)
         return found
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import BufferedReader
 
 from htmlql.facts.document import Document
 from htmlql.facts.errors import HtmlqlError, PageError, SourceError
@@ -30,6 +31,9 @@ class Record(NamedTuple):
             if reason := record.rec_headers.get_header("WARC-Truncated"):
                 raise PageError(f"the archive holds only its start (WARC-Truncated: {reason})")
             headers = record.http_headers or record.rec_headers
+            coding = headers.get_header("Content-Encoding", "").lower()
+            if coding in ("br", "zstd") and coding not in BufferedReader.get_supported_decompressors():
+                raise PageError(f"its body is compressed with {coding}, which warcio cannot unpack here")
             body = record.content_stream().read(limits.max_bytes + 1)
         if len(body) > limits.max_bytes:
             raise PageError(too_large(limits.max_bytes))
@@ -43,17 +47,20 @@ class _Capture(NamedTuple):
     size: int = 0
     location: str | None = None
     digest: str | None = None
+    is_elsewhere: bool = False
+    """A revisit of a body that only an archive that we were not given holds."""
 
 
 class Archives:
     def __init__(self) -> None:
         self._captures: dict[str, list[_Capture]] = {}
         self._count = 0
-        self._listed: dict[str, list[str]] = {}
+        self._bodies: dict[str, _Capture] = {}
+        self.listed: dict[str, list[str]] = {}
 
     def add(self, path: str) -> list[str]:
         """The archive's HTML pages, as of a folder; or if it has none, its other readable records."""
-        if path not in self._listed:
+        if path not in self.listed:
             pages, others = [], []
             for address, kind in self._index(path):
                 if kind == "html":
@@ -62,8 +69,8 @@ class Archives:
                     others.append(address)
             if not pages and not others:
                 raise SourceError(f"{path} holds no pages")
-            self._listed[path] = pages or others
-        return self._listed[path]
+            self.listed[path] = pages or others
+        return self.listed[path]
 
     def outcome(self, address: str) -> Outcome | None:
         """None if no archive has the address."""
@@ -84,6 +91,8 @@ class Archives:
             return Outcome("failed", None, "its redirects never end")
         if not 200 <= capture.status < 300:
             return unsuccessful(capture.status)
+        if capture.is_elsewhere:
+            return Outcome("failed", capture.status, "its body is in an earlier archive; give that one first")
         if capture.record is None:
             return Outcome("skipped", capture.status, NO_STRUCTURE)
         return Outcome("local", capture.status, content=capture.record, size=capture.size)
@@ -94,11 +103,11 @@ class Archives:
             for record in records:
                 offset = records.get_record_offset()
                 declared = record.rec_headers.get_header("Content-Length")
-                if not declared or getattr(record.raw_stream, "limit", 1) or records.err_count:
+                if not declared or getattr(record.raw_stream, "limit", True) or records.err_count:
                     break
                 end = offset + records.get_record_length()
                 url = canonical(record.rec_headers.get_header("WARC-Target-URI") or "")
-                if url and is_remote(url) and record.rec_type in ("response", "resource"):
+                if url and is_remote(url) and record.rec_type in ("response", "resource", "revisit"):
                     yield from self._note(record, Record(path, offset, url))
             # warcio takes a record that breaks off for the end of the archive.
             records.fh.seek(end)
@@ -122,6 +131,16 @@ class Archives:
             location and canonical(location, place.url),
             record.rec_headers.get_header("WARC-Payload-Digest"),
         )
+        if has_body and record.rec_type == "revisit":
+            original = self._bodies.get(capture.digest or "")
+            if original and original.record:
+                capture = capture._replace(record=original.record._replace(url=place.url), size=original.size)
+            elif place.url in self._captures:
+                return
+            else:
+                capture = capture._replace(is_elsewhere=True)
+        elif has_body and capture.digest:
+            self._bodies[capture.digest] = capture
         captures = self._captures.setdefault(place.url, [])
         # A later success puts right an earlier failure, such as a 503 or a redirect to the login page.
         bodies = [earlier for earlier in captures if earlier.record]

@@ -84,7 +84,12 @@ class Web:
         given = Sources(scope, self._reading, self._read_stdin)
         for source in sources:
             given.add(source)
-        return Pages(given, scope, self._started_client, copying=copying, rendering=self._settings.render)
+        if self._settings.record is not None and given.reads_archive(self._settings.record):
+            raise UsageError("--record would replace an archive that is being read; choose another name")
+        pages = Pages(given, scope, self._started_client, self._settings, copying=copying)
+        if self._objects and (obstacle := self._objects.obstacle()):
+            pages.summary.warn_unstored(self._settings.cache_folder(), obstacle)
+        return pages
 
     def object_store(self) -> ObjectStore | None:
         return self._objects

@@ -7,7 +7,7 @@ pytest.importorskip("playwright")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 
 APP = """fetch('/data', {method: 'POST', body: 'q'}).then(reply => reply.json())
-    .then(data => setTimeout(() => document.body.append(data.price), 100))"""
+    .then(data => setTimeout(() => document.body.append(data.price), 900))"""
 
 
 def test_pages_built_by_scripts(serve):

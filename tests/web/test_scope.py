@@ -112,3 +112,9 @@ def test_messages_hold_no_secrets(serve):
     _, summary = follow(site, "/a?page=2&api_key=hunter2")
     assert "/a?page=2&api_key=***" in summary.problems[0] and "hunter2" not in summary.problems[0]
     assert shown("http://me:hunter2@x.test/\x1b[2J") == "http://x.test/?[2J"
+
+
+def test_robots_txt_holds_for_a_host_allowed_by_prefix(serve):
+    other = serve({"/robots.txt": "User-agent: *\nDisallow: /docs/x", "*": "ok"})
+    paths = [f"{other.url}{path}" for path in ("/docs/a", "/docs/x", "/blog")]
+    assert follow(serve({}), *paths, allow=[f"{other.url}/docs/"])[0] == ["ok", None, None]

@@ -9,7 +9,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 from web_server import bodies, follow, new_web, redirect, reply
 
-from htmlql.facts.errors import PageError, SourceError
+from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.notation import parse
 
@@ -136,3 +136,25 @@ def test_real_archives():
     for path in CORPUS.iterdir():
         (page,) = replay(path)[0].values()
         assert page.rstrip().endswith("</html>")
+
+
+def test_a_revisit_has_the_body_of_its_original(tmp_path):
+    first = archive(("/a", 200, b"A", {}))
+    digest = next(WARCIterator(io.BytesIO(first))).rec_headers["WARC-Payload-Digest"]
+    writer = BufferWARCWriter(gzip=False)
+    for path, payload in (("/twin", digest), ("/lost", "sha1:OTHER")):
+        head = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], "HTTP/1.1")
+        url = f"http://x.test{path}"
+        writer.write_record(writer.create_revisit_record(url, payload, "http://x.test/a", "2020", head))
+    (tmp_path / "a.warc").write_bytes(first + writer.get_contents())
+    found, summary = replay(tmp_path / "a.warc")
+    assert list(found.values()) == ["A", "A", None] and "earlier archive" in summary.problems[0]
+
+
+def test_recording_never_replaces_its_own_source_or_passes_in_silence(tmp_path):
+    (tmp_path / "a.warc").write_bytes(archive(("/a", 200, b"A", {})))
+    with pytest.raises(UsageError, match="being read"):
+        new_web(record=tmp_path / "a.warc").visit([tmp_path / "a.warc"], [], ".")
+    with new_web(record=tmp_path / "b.warc").visit([tmp_path / "a.warc"], [], ".") as visit:
+        bodies(visit, visit.sources)
+    assert "nothing to write" in visit.summary.warnings[0]
