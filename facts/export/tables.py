@@ -76,16 +76,24 @@ def _fill(cells: dict[str, list[Cell]], column: str, value: Object) -> None:
         for field in fields:
             _fill(cells, f"{column}.{text_of(field.attribute)}", field.value)
     else:
-        _fill(cells, column, _joined(value))
+        shown = [member for member in members(value) if not _is_icon(member)]
+        _fill(cells, column, shown[0] if len(shown) == 1 < len(members(value)) else _joined(value))
+
+
+def _is_icon(value: Object) -> bool:
+    """An image without a text, such as the flag before a country's name."""
+    return isinstance(value, Attributed) and value.attribute == "Image" and not text_of(value.value)
 
 
 def _joined(value: Object) -> str:
     """A line of prose keeps its wording. In any other list, members stay apart and attributes are named."""
     if isinstance(value, Attributed):
         return f"{text_of(value.attribute)}: {_joined(value.value)}"
-    if not isinstance(value, List) or (isinstance(value, Line) and any(type(part) is str for part in value)):
+    if not isinstance(value, List) or (
+        isinstance(value, Line) and any(type(part) is not Link for part in value)
+    ):
         return text_of(value)
-    return "; ".join(map(_joined, value))
+    return "; ".join(_joined(member) for member in value if not _is_icon(member))
 
 
 def _columns(rows: list[dict[str, Cell]]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from htmlql.facts.functions.function import Constant, NotComputable
 from htmlql.facts.functions.locales import locale_named
@@ -27,7 +28,7 @@ def date(value: Object, style: Object = "") -> str:
     text, name = text_of(value).strip(), text_of(style)
     try:
         if "%" not in name:
-            return datetime.date(*_first_date(text.lower(), _style(name))).isoformat()
+            return datetime.date(*_first_date(normalize("NFKC", text).lower(), _style(name))).isoformat()
         moment = datetime.datetime.strptime(text, name)
     except (ValueError, re.error) as error:
         raise NotComputable(str(error)) from None
@@ -70,7 +71,7 @@ def _first_date(text: str, style: _Style) -> tuple[int, int, int]:
 def _style(locale: str) -> _Style:
     months, day_first = _of_locale(locale) if locale else (_english_months(), None)
     month = rf"(?P<month>{'|'.join(map(re.escape, sorted(months, key=len, reverse=True)))})\.?"
-    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?", r"(?P<year>\d{4})"
+    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", r"(?P<year>\d{4})"
     gap = r"[-/.,\s]{0,3}(?:(?:of|de|del)\s)?"
     spellings = [
         rf"{year}(?:[-/.]|[年년]) ?(?P<month>\d\d?)(?:[-/.]|[月월]) ?{day}",
@@ -90,7 +91,7 @@ def _english_months() -> dict[str, int]:
 def _of_locale(name: str) -> tuple[dict[str, int], bool]:
     locale = locale_named(name)
     months = _english_months() | {
-        spelling.lower().rstrip("."): number
+        normalize("NFKC", spelling).lower().rstrip("."): number
         for context in ("format", "stand-alone")
         for width in ("wide", "abbreviated")
         for number, spelling in locale.months[context][width].items()

@@ -13,6 +13,7 @@ from htmlql.facts.objects import Number, Object, text_of
 
 # A hyphen after a word or a digit is no minus. A currency sign or code may stand between it and the digits.
 _MINUS = r"(?<![\w-])[-\u2212\u2013](?:[A-Z]{0,3}[$¢-¥\u20a0-\u20bf] ?|[A-Z]{3} ?)?"
+_FULL_WIDTH = str.maketrans("．，－￥", ".,-¥")
 _SPACES = " \xa0\u202f\u2009"
 
 
@@ -28,7 +29,8 @@ def number(value: Object, locale: Object = "en") -> Number:
         return value
     name = text_of(locale)
     style = _style(name)
-    found = style.numeral.search(text_of(value))
+    text = text_of(value)
+    found = style.numeral.search(text if text.isascii() else text.translate(_FULL_WIDTH))
     if not found:
         raise NotComputable("it holds no number")
     minus, digits, exponent = found.groups("")
@@ -50,10 +52,10 @@ def check_locale(_: Constant, locale: Constant = ...) -> None:
 def _style(name: str) -> _Style:
     point, groups, last, others = (".", ",", 3, 3) if name == "en" else _symbols(name)
     group = f"[{re.escape(groups)}]"
-    # A space or an apostrophe is inside a number only before a whole group.
-    soft = "".join(mark for mark in groups if mark not in ".,")
-    gap = rf"|[{soft}](?=\d{{{last}}}(?!\d))" if soft else ""
-    numeral = rf"({_MINUS})?((?:(?<![\w.,])[.,])?\d+(?:(?:[.,\u066b\u066c]{gap})\d+)*)([eE][-+]?\d+\b)?"
+    # Even where a locale has no such groups, `1 234` must not pass for 1.
+    spaced = rf"\d{{1,3}}(?:[{_SPACES}'’]\d{{3}}(?!\d))+"
+    run = rf"(?:{spaced}|(?:(?<![\w.,])[.,])?\d+)(?:[.,\u066b\u066c]\d+)*"
+    numeral = rf"({_MINUS})?({run})([eE][-+]?\d+\b)?"
     grouped = rf"(?!0)\d{{1,{others}}}(?:{group}\d{{{others}}})*{group}\d{{{last}}}"
     well_formed = rf"(?:\d*|{grouped})(?:[{point}\u066b]\d+)?"
     to_plain: dict[int, str | None] = dict.fromkeys(map(ord, groups))

@@ -44,7 +44,9 @@ def show(value: Object) -> str:
     if isinstance(value, List):
         return "{" + ", ".join(map(show, value)) + "}"
     if isinstance(value, Link):
-        label = f"({show(value.label)})" if isinstance(value.label, Attributed | Link) else show(value.label)
+        label = show(value.label)
+        if isinstance(value.label, Attributed | Link) or label.startswith("-"):
+            label = f"({label})"
         return f"{label}<{value.url if _BARE_URL.fullmatch(value.url) else quote(value.url)}>"
     return "null" if value is None else str(value)
 

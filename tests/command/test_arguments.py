@@ -60,6 +60,8 @@ def test_parameters_and_another_result(htmlql):
         (["run", "stock.html"], 2, "the query is missing"),
         (["run", NAMES, "stock.html"], 2, "put -e before"),
         (["run", "a.hql", "-e", NAMES], 2, "more than one query"),
+        (["run", "-e", "out : {} :-  : {*Name => }."], 2, "single quotes"),
+        (["run", "a.hql", "-o", "./a.hql"], 2, "replace the query"),
         (["run", "gone.hql"], 1, "gone.hql"),
         (["run", "-e", NAMES, "gone.html"], 1, "gone.html"),
         (["run", "-e", "out : {a =>}."], 2, ":1:12:"),

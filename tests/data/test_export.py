@@ -71,6 +71,7 @@ def test_json_keeps_every_digit():
         ("{Answer => 6, Answer => 10}", ["Answer", "6", "10"]),
         ("{urlset => {url => loc => a, url => loc => b}}", ["url.loc", "a", "b"]),
         ("{x => {A => 1, B => 2}}", ["x.A,x.B", "1,2"]),
+        ('{{A => {Image => ""<f.png>, Peru<p>}}}', ["A,A.url", "Peru,p"]),
         ("{GA => 89, FL => 71}", ["name,value", "GA,89", "FL,71"]),
         ("{x => {A => 1, B => 2}, y => {A => 3, B => 4}}", ["name,A,B", "x,1,2", "y,3,4"]),
         ('{{"=h" => "=1+1", B => "-3.5", C => "@x", D => "-"}}', ["'=h,B,C,D", "'=1+1,-3.5,'@x,-"]),

@@ -27,8 +27,9 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         nonlocal bar, due
         if time.monotonic() >= due:
             bar = bar or _new_bar()
+            bar.update(bar.task_ids[0], completed=done, total=known)
             bar.start()
-            bar.update(bar.task_ids[0], completed=done, total=known, refresh=True)
+            bar.refresh()
             due = time.monotonic() + _REDRAW_SECONDS
 
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 from typing import NamedTuple
 
@@ -39,7 +40,12 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
     if len(files) + bool(arguments.texts) > 1:
         raise UsageError(f"there is more than one query: {', '.join(files + ['-e'] * bool(arguments.texts))}")
     if arguments.texts:
-        return GivenQuery("\n".join(arguments.texts), None, sources, params)
+        text = "\n".join(arguments.texts)
+        if "$" not in text and re.match(r'[^"#]*:-\s*:', text):
+            raise UsageError(
+                "the query has lost its variables: put it in single quotes, so the shell keeps $"
+            )
+        return GivenQuery(text, None, sources, params)
     if not sources:
         raise UsageError(_NO_QUERY)
     file = (files or sources)[0]
@@ -48,6 +54,9 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
         raise UsageError(f"standard input cannot hold the query here: {_NO_QUERY}")
     if file == "-":
         return GivenQuery(decode_text(sys.stdin.buffer.read()), None, sources, params)
+    output = getattr(arguments, "output", None)
+    if output and os.path.realpath(output) == os.path.realpath(file):
+        raise UsageError(f"-o would replace the query {file}")
     return GivenQuery(_read(file), file, sources, params)
 
 
