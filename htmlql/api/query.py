@@ -22,6 +22,7 @@ from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate_rules
 
 if TYPE_CHECKING:
+    from htmlql.api.explaining import Explanation
     from htmlql.api.session import Session
 
 
@@ -91,6 +92,24 @@ class Query:
         if answer.problems and not partial:
             raise IncompleteError(answer.problems, answer)
         return answer
+
+    def explain(
+        self,
+        *sources: Source,
+        answer: Object | int = None,
+        params: Mapping[str, object] | None = None,
+        result: str | None = None,
+        **options: Any,
+    ) -> Explanation:
+        """Runs the query, to prove `answer`, or without one to show where each rule's matches run out."""
+        from htmlql.api.explaining import Explanation
+
+        translation = self._with(params)
+        if result is not None and result not in (names := _result_names(translation.program)):
+            raise unknown_result(result, names)
+        name = result or translation.program.shown
+        run = self._run(translation, sources, options, keeps_pages=True)
+        return Explanation(run, self._rules, translation.parameters, Result(name, _report(run, name)), answer)
 
     def standalone(self, *sources: Source, params: Mapping[str, object] | None = None) -> str:
         """A Python script that holds the clauses and the pages' facts, and runs them on pyDatalog."""

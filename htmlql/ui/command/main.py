@@ -18,9 +18,12 @@ COMMANDS = {
     "compile": "print a query's pyDatalog clauses",
     "show": "print a page as an object",
     "facts": "print a page as node, edge, label and anchor facts",
+    "find": "print patterns that reach a text on a page",
+    "explain": "show why an answer holds, or where a rule's matches run out",
     "learn": "learn a wrapper from example values",
     "locate": "print the OLL expressions for a text on a page",
     "cache": "inspect or clear the page repository",
+    "bench": "time htmlql against other tools, with every answer checked",
 }
 """Each is a module of this package, imported only when chosen."""
 

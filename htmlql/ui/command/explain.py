@@ -1,0 +1,34 @@
+"""`htmlql explain`: why an answer holds, or where each rule's matches run out."""
+
+from __future__ import annotations
+
+import argparse
+
+from htmlql import IncompleteError
+from htmlql.ui.command.options import add_session_options, session_from
+from htmlql.ui.command.progress import progress_bar
+from htmlql.ui.command.queries import add_query_arguments, query_from
+from htmlql.ui.command.streams import say, write
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_query_arguments(parser)
+    parser.add_argument("--answer", metavar="TEXT", help="prove this part of the result: a text or a pattern")
+    parser.add_argument("--result", metavar="NAME", help="the result that has it (default: the last rule's)")
+    add_session_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    given = query_from(arguments)
+    with progress_bar() as progress, session_from(arguments, progress=progress) as session:
+        query = session.compile(given.text, params=given.params, file=given.file)
+        explanation = query.explain(*given.sources, answer=arguments.answer, result=arguments.result)
+        text = str(explanation)
+    write(f"{text}\n")
+    result = explanation.result
+    for warning in result.warnings:
+        if not warning.startswith("hint: "):
+            say(warning, "warning")
+    for problem in result.problems:
+        say(problem, "incomplete")
+    return IncompleteError.exit_status if result.problems else 0
