@@ -8,11 +8,11 @@ from typing import NamedTuple
 from htmlql.facts.errors import UsageError
 from htmlql.facts.oll import Locator, Node
 from htmlql.facts.oll.outline import fold
-from htmlql.facts.oll.syntax import TEXT
+from htmlql.facts.oll.syntax import TEXT, WORDS, exactly
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.page import Page
 from htmlql.sites.locating.proposals import forms_of, propose
-from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.routes import Mark, Route, Router
 from htmlql.sites.locating.template import Template
 
 MOST_PLACES = 10
@@ -73,6 +73,25 @@ def resilient(template: Template, page: Page, node: Node) -> Locator:
     def merit(route: Route) -> float:
         reached = [(other, found) for other in template.pages[1:] for found in other.find(route.locator)]
         fits = (likeness.of(other, found, other.shown(found)) for other, found in reached)
-        return sum(min(fit, 0.7) - DOUBTFUL for fit in fits) - 0.25 * route.cost
+        return sum(min(fit, 0.7) - DOUBTFUL for fit in fits) - 0.25 * _fragility(route)
 
-    return max(filter(unambiguous, propose(template, Router(page), node, 120)), key=merit).locator
+    routes = [*propose(template, Router(page), node, 250), *_by_itself(template, page, node)]
+    return max(filter(unambiguous, routes), key=merit).locator
+
+
+def _fragility(route: Route) -> float:
+    """Classes belong to the style sheet, which is the first thing that a redesign replaces."""
+    counts = sum(isinstance(step.pick, int) and step.pick > 1 for step in route.steps)
+    return (
+        route.cost
+        + 0.5 * counts
+        + 1.8 * any(each.name == "class" for step in route.steps for each in step.filters)
+    )
+
+
+def _by_itself(template: Template, page: Page, node: Node) -> list[Route]:
+    """A label, or a link that every page has, is best found by its own words."""
+    words = page.words.get(node)
+    if words and (page.has_colon(node) or (len(template.pages) > 2 and template.share(words) > 0.9)):
+        return Router(page).entries(node, Mark((exactly(WORDS, words),), 0.9))[:1]
+    return []

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 
 from htmlql.facts.oll import Node
-from htmlql.facts.oll.syntax import CONTENTS, EACH, TEXT, WORDS, Filter, Step, exactly
+from htmlql.facts.oll.syntax import ANY, CONTENTS, EACH, TEXT, WORDS, Filter, Step, exactly
 from htmlql.sites.locating.page import Page
 from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
 from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of
@@ -44,7 +44,9 @@ def repeating(route: Route) -> Iterator[Route]:
         step = route.steps[at]
         if not (step.deep and step.move == ","):
             each = step._replace(pick=None if step.deep else EACH)
-            yield Route((*route.steps[:at], each, *route.steps[at + 1 :]), route.cost)
+            yield Route(
+                (*route.steps[:at], each, *route.steps[at + 1 :]), route.cost + 0.4 * (step.tag == ANY)
+            )
 
 
 def label_of(steps: tuple[Step, ...]) -> str:

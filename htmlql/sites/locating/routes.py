@@ -150,7 +150,7 @@ class Router:
         if counted is None:
             return []
         each = Route((counted.steps[0]._replace(pick=None),), mark.cost)
-        return [each, counted.dearer(0.3)]
+        return [each, counted.dearer(0.6)]
 
     @staticmethod
     def _optional(route: Route | None) -> list[Route]:

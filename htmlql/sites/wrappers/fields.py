@@ -11,7 +11,7 @@ from htmlql.facts.oll import Node
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
-from htmlql.sites.wrappers.readings import Hit, Reading, Scope, is_counted
+from htmlql.sites.wrappers.readings import Hit, Reading, Scope, is_counted, is_named
 from htmlql.sites.wrappers.trimming import HAS_DIGIT, WHOLE, is_numeric
 from htmlql.sites.wrappers.ways import Way, likeliest, places_of, ways_around, ways_to
 
@@ -33,6 +33,10 @@ class Field(NamedTuple):
     name: str
     many: bool
     rules: list[Rule]
+
+    @property
+    def description(self) -> str:
+        return "; or ".join(rule.way.description for rule in self.rules)
 
 
 def learn_field(template: Template, scopes: Sequence[Scope], name: str, wanted: Wanted, many: bool) -> Field:
@@ -97,14 +101,25 @@ class Contest:
             if rules and self._merit(way, left, True) <= 0:
                 break
             values = self._values[way]
-            clash = any(
-                values[scope] and _texts(values[scope]) != given[scope] for scope in given if given[scope]
-            )
+            clash = self._dissent(way, given) > 0
             rules.append(Rule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
             for scope in left:
                 given[scope] = _texts(values[scope]) if self._gain(way, scope) > _WRONG else set()
             left = [scope for scope in left if not self._reached(way.reading, scope)]
+            ways = [each for each in ways if self._may_follow(each, way, given, left)]
         return rules, given
+
+    def _dissent(self, way: Way, given: Mapping[Scope, set[str]]) -> float:
+        """The part of the pages with a value so far on which this way gives another."""
+        values = self._values[way]
+        both = [scope for scope in given if given[scope] and values[scope]]
+        return sum(_texts(values[scope]) != given[scope] for scope in both) / max(1, len(both))
+
+    def _may_follow(self, way: Way, earlier: Way, given: Mapping[Scope, set[str]], left: list[Scope]) -> bool:
+        """Unless an example calls for it, a further rule must be another road to the same values."""
+        if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
+            return True
+        return (way.cut == WHOLE or way.cut == earlier.cut) and self._dissent(way, given) <= 0.15
 
     def _propose(self, scope: Scope, name: str, values: Sequence[str]) -> None:
         router = Router(scope.page, name, scope.start)
@@ -192,7 +207,7 @@ class Contest:
         """Where a number is absent, the text beside it must not pass for it."""
         values = [hit.text for hits in self._values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
-        if way.cut.keep or not all(map(is_numeric, examples)):
+        if way.cut.keep or is_named(way.reading) or not all(map(is_numeric, examples)):
             return way
         # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
         needed = 0.6 if is_counted(way.reading) else 1.0

@@ -73,7 +73,7 @@ def _by_distance(nodes: Sequence[Node], around: Sequence[Node]) -> list[Node]:
 def _wording(template: Template, page: Page, around: Sequence[Node]) -> Iterator[tuple[str, Reading]]:
     if not page.search.nodes:
         yield from ((label, ByLabel((label,))) for label in labelled(page) if len(label) < LONGEST_LABEL)
-    surest = 0.95 if len(template.pages) > 1 else 0.5
+    surest = 0.95 if len(template.pages) > 3 else 0.5
     for text in _by_distance(page.wordy, around)[:400]:
         if template.label_cost(page, text) < surest:
             words = page.words[text]

@@ -20,7 +20,7 @@ from htmlql.sites.wrappers.lessons import Lessons
 from htmlql.sites.wrappers.readings import Scope
 from htmlql.sites.wrappers.records import Rows, learn_rows
 from htmlql.sites.wrappers.report import FieldReport, Report
-from htmlql.sites.wrappers.writing import Learned, description, write_wrapper
+from htmlql.sites.wrappers.writing import Learned, write_wrapper
 
 SAMPLE = 24
 """So many unlabelled pages guide the choice of rules. The rest are only reported on."""
@@ -34,7 +34,7 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
     text = write_wrapper(learned)
     row_fields = learned.rows.fields if learned.rows else []
     every = [*learned.fields, *learned.helpers, *row_fields]
-    report = Report({field.name: FieldReport(description(field)) for field in every}, list(known))
+    report = Report({field.name: FieldReport(field.description) for field in every}, list(known))
     program = Adjuster(text, "the learned wrapper").program
     for page in chain(lessons.pages, sample, others):
         results = answer_page(program, page.address, page.content, (page.value,))

@@ -14,7 +14,8 @@ from typing import Literal, NamedTuple
 from htmlql.facts.notation import quote, show
 from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.syntax import TEXT
+from htmlql.facts.oll.outline import words_of
+from htmlql.facts.oll.syntax import CONTENTS, TEXT, WORDS
 from htmlql.sites.locating.page import Page, spans
 from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import name_words
@@ -63,6 +64,8 @@ class ByLocator(NamedTuple):
 
     @property
     def description(self) -> str:
+        if not self.locator.steps:
+            return "the whole of it"
         first = self.locator.steps[0]
         marked = next((step for step in self.locator.steps if step.filters), first)
         if self.label:
@@ -142,6 +145,15 @@ def is_counted(reading: Reading) -> bool:
     return isinstance(reading, ByLocator) and not any(step.filters for step in reading.locator.steps)
 
 
+def is_named(reading: Reading) -> bool:
+    """Whether a column or an attribute says what the text itself is."""
+    if isinstance(reading, ByLocator):
+        return any(
+            each.name not in (WORDS, CONTENTS) for step in reading.locator.steps[-1:] for each in step.filters
+        )
+    return not isinstance(reading, ByLabel) or reading.is_column
+
+
 def text_expression(reading: Reading, variable: str) -> str:
     first = isinstance(reading, ByLabel) and reading.part == "first"
     return f"text(nth({variable}, 1))" if first else f"text({variable})"
@@ -196,11 +208,13 @@ def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator
             if len(text) > _LONGEST_TEXT or not spans(value, text):
                 continue
             shared = any(label in index for index in others)
-            cost = -0.2 if each.joint != " " else 0.3 if shared else 1.8
+            written = page.search.index(TEXT, WORDS).get(words_of(label), ())[:5]
+            look = min((template.label_cost(page, text) for text in written), default=0.3 if shared else 1.8)
+            cost = -0.2 + wordiness(label) if each.joint != " " else min(look, 2.0) - 0.25
             cost += 2.0 * (label == "Image" or bool(others and not shared))
             cost += 0.8 * any(isinstance(member, Attributed) for member in members(each.value))
-            cost += wordiness(label) - 1.2 * bool(name_words(name) & name_words(label))
-            paths = [((label,), cost)]
+            cost -= 1.2 * bool(name_words(name) & name_words(label))
+            paths: list[tuple[tuple[str, ...], float]] = [((label,), cost)]
             if len(found) > 1 or any(len(index.get(label, ())) > 1 for index in others):
                 paths += [((above, label), cost + 0.2 + 1.0 * (not others)) for above in outer[:-4:-1]]
             for labels, price in paths:

@@ -46,6 +46,7 @@ class Report:
         found = {text_of(each["Field"]): each["Values"] for each in records_of(results, "found")}
         record = next(records_of(results, "records"), {})
         for name, report in self.fields.items():
+            value: Object
             if name in row_fields:
                 column = List(row[name] or None for row in rows)
                 value = column if any(column) else None

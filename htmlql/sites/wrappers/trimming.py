@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from htmlql.facts.functions.texts import matches, replace, split
 from htmlql.facts.notation import printable
-from htmlql.facts.objects import text_of
+from htmlql.facts.objects import Object, text_of
 from htmlql.sites.locating.page import spans
 
 HAS_DIGIT = r"^.*\d.*"
@@ -31,7 +31,7 @@ class Cut(NamedTuple):
     def apply(self, text: str) -> list[str]:
         if self.heading:
             text = replace(text, re.compile(self.heading), "")
-        pieces = split(text, re.compile(self.separator)) if self.separator else (text,)
+        pieces: Sequence[Object] = split(text, re.compile(self.separator)) if self.separator else (text,)
         if self.keep:
             keep = re.compile(self.keep)
             pieces = tuple(part for piece in pieces for part in matches(piece, keep))

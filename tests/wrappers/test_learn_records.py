@@ -1,0 +1,114 @@
+import pytest
+from wrappers.wrapper_sites import run
+
+import htmlql
+from htmlql import Page, UsageError
+
+TEAS = [
+    ("Assam", "6.50", "in stock"),
+    ("Sencha", None, "sold out"),
+    ("Oolong", "11.00", None),
+    ("Keemun", "8.20", "in stock"),
+    ("Rooibos", "4.00", "last few"),
+]
+MENU = "<ul class=menu><li><a href=/>Home</a><li><a href=/b>Basket</a></ul><h1>Teas</h1>"
+
+
+def each(row, *parts):
+    return "".join(
+        row.format(*(part.format(value) if value else "" for part, value in zip(parts, tea, strict=True)))
+        for tea in TEAS
+    )
+
+
+LAYOUTS = {
+    "cards": each(
+        "<div class=tea>{}{}{}</div>", "<h3>{}</h3>", "<span class=p>{}</span>", "<span class=s>{}</span>"
+    ),
+    "labelled": each(
+        "<article>{}{}{}</article>", "<h3>{}</h3>", "<p>Price: <i>{}</i>", "<p>Stock: <i>{}</i>"
+    ),
+    "headed table": "<table><tr><th>Tea<th>Cost<th>Left" + each("<tr><td>{}<td>{}<td>{}", "{}", "{}", "{}"),
+    "bare table": "<table>" + each("<tr><td>{}<td>{}<td>{}", "{}", "{}", "{}"),
+    "items": "<ol>" + each("<li>{}{}{}", "<a href=x>{}</a>", " <b>{}</b>", " <em>{}</em>"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_missing_fields_are_null_and_never_shift(layout):
+    page = Page(MENU + LAYOUTS[layout])
+    wrapper = htmlql.learn([(page, {"name": "Assam", "price": "6.50", "stock": "in stock"})], records=True)
+    assert [tuple(record.values()) for record in run(wrapper, page)] == TEAS
+    assert wrapper.report.records == len(TEAS)
+    assert not wrapper.report.warnings + htmlql.query(wrapper.text, page).warnings
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("name", "Assam"), ("price", "6.50"), ("name", "Oolong"), ("price", "11.00")],
+        [("name", "Assam"), ("name", "Oolong"), ("price", "6.50"), ("price", "11.00")],
+        [("name", "Assam"), ("price", "6.50"), ("name", "Sencha")],
+        [("name", "Assam"), ("name", "Sencha"), ("price", "6.50")],
+        [{"name": "Sencha", "price": None}, {"name": "Keemun", "price": "8.20"}],
+    ],
+)
+def test_two_records_in_any_order(pairs):
+    page = Page(MENU + LAYOUTS["cards"])
+    records = run(htmlql.learn([(page, pairs)], records=True), page)
+    assert records == [{"name": name, "price": price} for name, price, _ in TEAS]
+
+
+def test_one_field_leaves_the_menu_alone():
+    page = Page(MENU + LAYOUTS["items"])
+    assert run(htmlql.learn([(page, [{"name": "Oolong"}])]), page) == [{"name": tea[0]} for tea in TEAS]
+
+
+def test_cards_across_the_rows_of_a_grid():
+    card = "<div class=card><h3>{0}</h3><p>From {1} EUR</p></div>".format
+    page = Page("".join(f"<div class=line>{card(a, 1)}{card(b, 25)}</div>" for a, b in ("AB", "CD")))
+    records = run(htmlql.learn([(page, [{"name": "B", "price": "25"}])]), page)
+    assert [tuple(record.values()) for record in records] == [
+        ("A", "1"),
+        ("B", "25"),
+        ("C", "1"),
+        ("D", "25"),
+    ]
+
+
+@pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
+def test_records_with_no_element_of_their_own(engine):
+    page = Page("<dl>" + each("{}{}", "<dt>{}", "<dd>{}", ""))
+    records = run(htmlql.learn([(page, [{"name": "Assam", "price": "6.50"}])]), page, engine=engine)
+    assert records == [{"name": name, "price": price} for name, price, _ in TEAS]
+
+
+@pytest.mark.parametrize(
+    "tags", [lambda tags: " ".join(f"<a class=tag>{tag}</a>" for tag in tags), ", ".join]
+)
+def test_lists_inside_records(tags):
+    quotes = {"To be": ["life", "death"], "Or not": [], "That is": ["logic", "life", "art"]}
+    page = Page(
+        "".join(f"<div class=q><q>{q}</q><p class=t>{tags(each)}</p></div>" for q, each in quotes.items())
+    )
+    records = run(htmlql.learn([(page, [{"text": "To be", "tags": ["life", "death"]}])]), page)
+    assert {record["text"]: record["tags"] for record in records} == quotes
+
+
+def test_spanning_cells_and_identical_rows():
+    page = Page("<table><tr><th>Day<th>Tea<tr><td rowspan=3>Monday<td>Assam<tr><td>Oolong<tr><td>Oolong")
+    records = run(htmlql.learn([(page, [{"day": "Monday", "tea": "Assam"}])]), page)
+    assert [(record["day"], record["tea"]) for record in records] == [("Monday", "Assam")] + [
+        ("Monday", "Oolong")
+    ] * 2
+
+
+def test_a_field_that_every_record_loses_is_reported():
+    wrapper = htmlql.learn([(Page(MENU + LAYOUTS["cards"]), [{"name": "Assam", "price": "6.50"}])])
+    changed = Page(MENU + LAYOUTS["cards"].replace("span class=p", "del"))
+    assert "price is missing from every record" in htmlql.query(wrapper.text, changed).warnings[0]
+
+
+def test_values_that_do_not_repeat_are_refused():
+    with pytest.raises(UsageError, match="row or card that repeats"):
+        htmlql.learn([(Page("<h1>Assam</h1><p>6.50"), [{"name": "Assam", "price": "6.50"}])])
