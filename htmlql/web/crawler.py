@@ -60,6 +60,10 @@ class Crawler:
                 yield address, known
             else:
                 new.append(address)
+        if self.client.settings.offline:
+            # With nothing to wait for, threads would only slow each other down.
+            yield from ((address, self._page(address)) for address in new)
+            return
         start = 0
         while start < len(new):
             # No more at once than the limit has room for, so that no race decides which pages are left out.

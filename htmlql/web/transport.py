@@ -63,11 +63,10 @@ class Transport:
         return repr((prepared.url, sorted(prepared.headers.lower_items())))
 
     def require_public(self, url: str) -> None:
-        origin = origin_of(url)
         try:
-            addresses = self._resolver.addresses(host_and_port(origin)[0])
+            addresses = self._resolver.addresses(host_and_port(origin_of(url))[0])
         except socket.gaierror as error:
-            if select_proxy(url, self._environment(origin)["proxies"]):
+            if self._is_proxied(url):
                 return  # Behind a proxy, outside names often resolve only there.
             raise self._explained(error) from None
         if not all(map(is_public, addresses)):
@@ -75,10 +74,20 @@ class Transport:
 
     def send(self, request: Request, wanted: Wanted, *, trusted: bool) -> Response:
         """The caller's own session, with its credentials, serves only `trusted` requests."""
-        # A socket's time-out starts again with each byte. Only a second thread can hold the whole
-        # exchange to a deadline, whatever adapter is in use.
+        is_ours = not (self._callers and trusted) and not self._is_proxied(request.url)
+        try:
+            if not is_ours:
+                return self._watched(request, wanted, trusted)
+            with self._open(request, trusted) as response:
+                return self._read(request.url, response, wanted)
+        except _ERRORS as error:
+            raise self._explained(error) from None
+
+    def _watched(self, request: Request, wanted: Wanted, trusted: bool) -> Response:
+        """On a connection that is not ours, only a second thread can hold the exchange to its deadline."""
         done: SimpleQueue[Response | BaseException] = SimpleQueue()
         opened: list[requests.Response] = []
+        late = threading.Event()
 
         def exchange() -> None:
             try:
@@ -89,7 +98,6 @@ class Transport:
             except BaseException as error:
                 done.put(error)
 
-        late = threading.Event()
         threading.Thread(target=exchange, daemon=True).start()
         try:
             result = done.get(timeout=self._timeout)
@@ -99,11 +107,13 @@ class Transport:
             for response in opened:
                 with suppress(AttributeError, ValueError, RuntimeError, OSError):
                     response.raw.shutdown()
-        if isinstance(result, _ERRORS):
-            raise self._explained(result) from None
         if isinstance(result, BaseException):
             raise result
         return result
+
+    def _is_proxied(self, url: str) -> bool:
+        proxies = self._environment(origin_of(url))["proxies"]
+        return bool(proxies and select_proxy(url, proxies))
 
     def _open(self, request: Request, trusted: bool) -> requests.Response:
         if self._callers and trusted:
@@ -119,8 +129,9 @@ class Transport:
         # Session.request would search the environment and .netrc each time, which doubles a request's cost.
         prepared = _prepared(request)
         environment = self._environment(origin_of(request.url))
+        timeout: Any = urllib3.Timeout(total=self._timeout)
         response = self._adapter.send(
-            prepared, True, self._timeout, environment["verify"], proxies=environment["proxies"]
+            prepared, True, timeout, environment["verify"], proxies=environment["proxies"]
         )
         if "set-cookie" in response.headers:
             extract_cookies_to_jar(self._session.cookies, prepared, response.raw)
@@ -163,7 +174,7 @@ class Transport:
                 return failure(f"the certificate is not trusted: {cause.verify_message}")
             if isinstance(cause, socket.gaierror):
                 return failure("the host's name was not found", transient=cause.errno == socket.EAI_AGAIN)
-            if isinstance(cause, TimeoutError):
+            if isinstance(cause, TimeoutError | urllib3.exceptions.ReadTimeoutError):
                 return failure(f"timed out after {self._timeout:g} s; see --timeout", transient=True)
             if isinstance(cause, IncompleteRead | urllib3.exceptions.InvalidChunkLength):
                 return failure("the reply was cut off", transient=True)
