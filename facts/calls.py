@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 from htmlql.facts.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
@@ -44,7 +44,7 @@ class Calls:
         takes_null = False
         if name in self._own_functions:
             # Cached, since a clause may be evaluated more than once, and the function may not be pure.
-            compute = lru_cache(maxsize=None, typed=True)(partial(_call_own, self._own_functions[name]))
+            compute = partial(_raising, cache(partial(_call_own, self._own_functions[name])))
         elif name in FUNCTIONS:
             compute, takes_null = FUNCTIONS[name].call, FUNCTIONS[name].takes_null
         elif name == "page":
@@ -101,13 +101,20 @@ class Calls:
         return self._ordered(">=", site, left, right)
 
 
-def _call_own(function: Callable[..., Any], *arguments: Object) -> Object:
+def _raising(compute: Callable[..., Object | NotComputable], *arguments: Object) -> Object:
+    value = compute(*arguments)
+    if isinstance(value, NotComputable):
+        raise NotComputable(*value.args)
+    return value
+
+
+def _call_own(function: Callable[..., Any], *arguments: Object) -> Object | NotComputable:
     from htmlql.facts.formats.json_data import from_python
 
     try:
         return from_python(function(*map(_as_argument, arguments)))
     except Exception as fault:
-        raise NotComputable(f"{type(fault).__name__}: {fault}") from fault
+        return NotComputable(f"{type(fault).__name__}: {fault}")
 
 
 def _as_argument(value: Object) -> Any:

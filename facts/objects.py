@@ -131,16 +131,16 @@ def text_of(value: Object) -> str:
 
 def labels_of(value: Object) -> tuple[str, ...]:
     """The texts that a constant or a regular expression can match this object by."""
-    if isinstance(value, str):
+    if type(value) is str:
         return (value,)
-    if isinstance(value, Line):
-        return (value.text,)
-    if isinstance(value, Link | Attributed):
-        name = name_of(value)
-        if isinstance(name, str):
+    if type(value) is Attributed or type(value) is Link:
+        name = value.attribute if type(value) is Attributed else name_of(value)
+        if type(name) is str:
             return (name,)
         return tuple(dict.fromkeys(text for face in faces(value) for text in labels_of(face)))
-    return (str(value),) if isinstance(value, Number) else ()
+    if type(value) is Line:
+        return (value.text,)
+    return (str(value),) if type(value) is Number else ()
 
 
 def name_of(value: Link | Attributed) -> Object:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from htmlql.facts.aggregates import grouping_columns, summarise
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from htmlql.facts.calls import Calls
 
 _Attributes = tuple[Object, ...]
+_Matches = Sequence[Row]
+"""Matches that differ only inside aggregates, and so fill a template in one go."""
 
 
 def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Object:
@@ -23,16 +27,36 @@ def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Ob
     for head, rows in matches:
         member = Member((Fixed(""), *head.attributes), head.tail)
         if isinstance(head.tail, SetTemplate) and not head.attributes:
-            fill = holder.inner(("",)).fill
-            for row in rows:
-                fill(head.tail, row)
+            holder.inner(("",)).fill_all(head.tail, rows)
         else:
-            for row in rows:
-                holder.add(member, row)
+            for alike in _gathered(head, rows):
+                holder.add(member, alike)
         if not rows and (ungrouped := _ungrouped(member)):
-            holder.add(ungrouped, None)
+            holder.add(ungrouped, ())
     values = [found.value for found in holder.finish(calls) if isinstance(found, Attributed)]
     return values[0] if len(values) == 1 else List(values)
+
+
+def _tails(member: Member) -> Iterator[Column | Fixed | Aggregate | Computed]:
+    yield from member.attributes
+    if isinstance(member.tail, SetTemplate):
+        for inner in member.tail.members:
+            yield from _tails(inner)
+    else:
+        yield member.tail
+
+
+def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
+    tails = list(_tails(head))
+    if not any(isinstance(tail, Aggregate | Computed) for tail in tails):
+        return zip(rows)
+    columns = [column.number for tail in tails for column in grouping_columns(tail)]
+    if not columns:
+        return [rows] if rows else []
+    groups: dict[Hashable, list[Row]] = {}
+    for key, row in zip(map(itemgetter(*columns), rows), rows, strict=True):
+        groups.setdefault(key, []).append(row)
+    return groups.values()
 
 
 def _ungrouped(member: Member) -> Member | None:
@@ -49,19 +73,31 @@ def _ungrouped(member: Member) -> Member | None:
         return None
     if member.attributes:
         return Member(member.attributes, SetTemplate(tuple(filter(None, kept))))
-    if any(isinstance(leaf, Column) for inner in tail.members for leaf in (*inner.attributes, inner.tail)):
-        return None
     fields = [
         found or (Member(inner.attributes, SetTemplate(())) if isinstance(inner.tail, SetTemplate) else inner)
         for found, inner in zip(kept, tail.members, strict=True)
     ]
-    return Member((), SetTemplate(tuple(fields)))
+    record = Member((), SetTemplate(tuple(fields)))
+    return None if any(any(grouping_columns(part)) for part in _tails(record)) else record
 
 
 def _nest(attributes: _Attributes, value: Object) -> Object:
     for attribute in reversed(attributes):
         value = Attributed(attribute, value)
     return value
+
+
+def _plain_records(template: SetTemplate, rows: Sequence[Row]) -> Iterator[List] | None:
+    """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
+    record = template.members[0] if len(template.members) == 1 else None
+    if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
+        return None
+    columns = []
+    for attributes, tail in record.tail.members:
+        if len(attributes) != 1 or not isinstance(attributes[0], Fixed) or not isinstance(tail, Column):
+            return None
+        columns.append(map(Attributed, repeat(attributes[0].value), map(itemgetter(tail.number), rows)))
+    return map(List, zip(*columns, strict=True))
 
 
 class _Summaries:
@@ -71,10 +107,8 @@ class _Summaries:
         self.attributes = attributes
         self.rows: dict[int, tuple[Aggregate | Computed, list[Row]]] = {}
 
-    def add(self, summary: Aggregate | Computed, row: Row | None) -> None:
-        rows = self.rows.setdefault(id(summary), (summary, []))[1]
-        if row is not None:
-            rows.append(row)
+    def add(self, summary: Aggregate | Computed, matches: _Matches) -> None:
+        self.rows.setdefault(id(summary), (summary, []))[1].extend(matches)
 
     def objects(self, calls: Calls) -> list[Object]:
         values = dict.fromkeys(summarise(summary, rows, calls) for summary, rows in self.rows.values())
@@ -86,16 +120,25 @@ class GrowingSet:
 
     def __init__(self, attributes: _Attributes = ()) -> None:
         self.attributes = attributes
-        self.entries: dict[Hashable, Object | GrowingSet | _Record | _Summaries] = {}
+        self.entries: dict[Hashable, GrowingSet | _Record | _Summaries | None] = {}
+        """A finished member is its own key. One that still grows has a tuple for a key."""
         self._alone: tuple[Object, List] | None = None
 
-    def fill(self, template: SetTemplate, row: Row | None) -> list[Hashable]:
-        """Returns the keys of the entries that this match touched."""
-        self._open()
-        return [self.add(member, row) for member in template.members]
+    def fill_all(self, template: SetTemplate, rows: Sequence[Row]) -> None:
+        if (records := _plain_records(template, rows)) is not None:
+            self._open()
+            self.entries.update(dict.fromkeys(records))
+        else:
+            for alike in _gathered(Member((), template), rows):
+                self.fill(template, alike)
 
-    def add(self, member: Member, row: Row | None) -> Hashable:
-        cells, tail = row or (), member.tail
+    def fill(self, template: SetTemplate, matches: _Matches) -> list[Hashable]:
+        """Returns the keys of the entries that these matches touched."""
+        self._open()
+        return [self.add(member, matches) for member in template.members]
+
+    def add(self, member: Member, matches: _Matches) -> Hashable:
+        cells, tail = matches[0] if matches else (), member.tail
         attributes = tuple([attribute.of(cells) for attribute in member.attributes])
         if isinstance(tail, Column | Fixed):
             return self.add_object(_nest(attributes, tail.of(cells)))
@@ -104,12 +147,12 @@ class GrowingSet:
             key = (_Summaries, *map(key_of, attributes), *grouped)
             summaries = self.entries.setdefault(key, _Summaries(attributes))
             assert isinstance(summaries, _Summaries)
-            summaries.add(tail, row)
+            summaries.add(tail, matches)
             return key
         if attributes:
-            self.inner(attributes).fill(tail, row)
+            self.inner(attributes).fill(tail, matches)
             return _set_key(attributes)
-        return self._add_record(tail, row)
+        return self._add_record(tail, matches)
 
     def add_object(self, value: Object) -> Hashable:
         attributes, tail = [], value
@@ -117,7 +160,7 @@ class GrowingSet:
             attributes.append(tail.attribute)
             tail = tail.value
         if not attributes or not isinstance(tail, List):
-            self.entries.setdefault(value, value)
+            self.entries[value] = None
             return value
         key = _set_key(attributes)
         is_first = key not in self.entries
@@ -144,49 +187,41 @@ class GrowingSet:
             for member in members:
                 self.add_object(member)
 
-    def _add_record(self, template: SetTemplate, row: Row | None) -> Hashable:
-        cells = row or ()
-        outside: list[Hashable] = []
-        is_closed = True
+    def _add_record(self, template: SetTemplate, matches: _Matches) -> Hashable:
+        cells = matches[0] if matches else ()
+        fields: list[Object] = []
+        open_fields: list[Hashable] = []
         for attributes, tail in template.members:
+            names = tuple([attribute.of(cells) for attribute in attributes])
             if isinstance(tail, Column | Fixed):
-                value = tail.of(cells)
-                for attribute in reversed(attributes):
-                    value = Attributed(attribute.of(cells), value)
-                if value is not None:
-                    outside.append(value)
+                if (field := _nest(names, tail.of(cells))) is not None:
+                    fields.append(field)
+            elif isinstance(tail, SetTemplate):
+                open_fields.append((GrowingSet, *names))
             else:
-                is_closed = False
-                grouped = () if isinstance(tail, SetTemplate) else grouping_columns(tail)
-                kind = GrowingSet if isinstance(tail, SetTemplate) else _Summaries
-                outside.append((kind, *(leaf.of(cells) for leaf in (*attributes, *grouped))))
-        if is_closed:
-            closed = List(outside)  # type: ignore[arg-type]
-            self.entries.setdefault(closed, closed)
-            return closed
-        key = (_Record, *outside)
+                open_fields.append((_Summaries, *names, *(each.of(cells) for each in grouping_columns(tail))))
+        if not open_fields:
+            return self.add_object(List(fields))
+        key = (_Record, *fields, *open_fields)
         record = self.entries.get(key)
         if not isinstance(record, _Record):
             record = self.entries[key] = _Record(template, cells)
-        record.fill(template, row)
+        record.fill(template, matches)
         return key
 
     def members_at(self, keys: Iterable[Hashable], calls: Calls) -> list[Object]:
         found: list[Object] = []
         for key in keys:
-            entry = self.entries[key]
-            if isinstance(entry, GrowingSet | _Record | _Summaries):
-                found += entry.objects(calls)
-            else:
-                found.append(entry)
-        return [member for member in found if member is not None]
+            if type(key) is tuple and (entry := self.entries[key]):
+                found += [member for member in entry.objects(calls) if member is not None]
+            elif key is not None:
+                found.append(key)  # type: ignore[arg-type]
+        return found
 
     def finish(self, calls: Calls) -> List:
         found = self.members_at(self.entries, calls)
         # Entries are distinct, but one that grew may have become identical to another.
-        if len(found) > 1 and any(type(key) is tuple for key in self.entries):
-            return List(dict.fromkeys(found))
-        return List(found)
+        return List(dict.fromkeys(found) if len(found) > 1 and any(self.entries.values()) else found)
 
     def objects(self, calls: Calls) -> list[Object]:
         return [self._alone[0] if self._alone else _nest(self.attributes, self.finish(calls))]
@@ -207,18 +242,17 @@ class _Record:
             if isinstance(member.tail, Column | Fixed):
                 self.fields.append(_nest(attributes, member.tail.of(cells)))
             else:
-                self.growing.append(
-                    (GrowingSet if isinstance(member.tail, SetTemplate) else _Summaries)(attributes)
-                )
+                kind = GrowingSet if isinstance(member.tail, SetTemplate) else _Summaries
+                self.growing.append(kind(attributes))
                 self.fields.append(self.growing[-1])
 
-    def fill(self, template: SetTemplate, row: Row | None) -> None:
+    def fill(self, template: SetTemplate, matches: _Matches) -> None:
         tails = [tail for _, tail in template.members if not isinstance(tail, Column | Fixed)]
         for field, tail in zip(self.growing, tails, strict=True):
             if isinstance(field, GrowingSet) and isinstance(tail, SetTemplate):
-                field.fill(tail, row)
+                field.fill(tail, matches)
             elif isinstance(field, _Summaries) and not isinstance(tail, SetTemplate):
-                field.add(tail, row)
+                field.add(tail, matches)
 
     def objects(self, calls: Calls) -> list[Object]:
         found: list[Object] = []

@@ -40,31 +40,29 @@ class Tree:
         self.objects: list[Object] = []
         self.ends: list[int] = []
         self.parents: list[int] = []
-        self._by_label: dict[int, dict[str, list[int]]] = {}
         self._fields: dict[int, dict[str, list[int]]] = {}
 
     def add(self, root: Object) -> int:
         objects, ends, parents = self.objects, self.ends, self.parents
 
-        def place(value: Object, parent: int) -> None:
-            node = len(objects)
-            objects.append(value)
-            parents.append(parent)
-            ends.append(node + 1)
-            if type(value) is str:
-                return
-            if isinstance(value, Attributed):
-                place(value.attribute, node)
-                place(value.value, node)
-            elif isinstance(value, Link):
-                place(value.label, node)
-            elif isinstance(value, List):
-                for member in value:
-                    place(member, node)
-            ends[node] = len(objects)
+        def place(holder: int, children: Iterable[Object]) -> None:
+            for child in children:
+                node = len(objects)
+                objects.append(child)
+                parents.append(holder)
+                ends.append(node + 1)
+                if type(child) is str:
+                    continue
+                if type(child) is Attributed:
+                    place(node, (child.attribute, child.value))
+                elif type(child) is Link:
+                    place(node, (child.label,))
+                elif isinstance(child, List):
+                    place(node, child)
+                ends[node] = len(objects)
 
         first = len(objects)
-        place(root, NO_PARENT)
+        place(NO_PARENT, (root,))
         return first
 
     def children(self, node: int) -> list[int]:
@@ -146,9 +144,11 @@ class Tree:
                 yield from self.within(child, left)
 
     def labelled(self, root: int, text: str) -> list[int]:
-        if root not in self._by_label:
-            self._by_label[root] = self._index(self.inside(root))
-        return self._by_label[root].get(text, [])
+        return [
+            node
+            for node, value in enumerate(self.objects[root : self.ends[root]], root)
+            if (value == text if type(value) is str else text in labels_of(value))
+        ]
 
     def below(self, root: int, node: int) -> bool:
         return node != root or not isinstance(self.objects[root], List)

@@ -26,7 +26,9 @@ def _whole(p: Any) -> Span:
     return span_of(p[1]).to(span_of(p[len(p) - 1]))
 
 
-def _negative(span: Span, operand: syntax.Node) -> Constant | None:
+def _negative(span: Span, operand: syntax.Node) -> syntax.Node | None:
+    if isinstance(operand, syntax.Anchored) and (label := _negative(span, operand.label)):
+        return syntax.Anchored(span, label, operand.anchor)
     if isinstance(operand, Constant) and isinstance(operand.value, Number):
         return Constant(span, Number(operand.value.copy_negate()), True)
     return None

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from htmlql.driver.budget import Budget, TooDeep
 from htmlql.driver.pages import World
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
@@ -16,7 +17,17 @@ from htmlql.facts.equality import order_key
 from htmlql.facts.limits import Limits
 from htmlql.facts.objects import Link, Number, Object, text_of
 from htmlql.facts.templates import Row
-from htmlql.translator.datalog import DOWNLOADED, READABLE, SOURCE, STATUS, SUBMITTED, Program, Step, Stratum
+from htmlql.translator.datalog import (
+    DOWNLOADED,
+    READABLE,
+    SOURCE,
+    STATUS,
+    SUBMITTED,
+    Program,
+    Step,
+    Stratum,
+    reachable_atoms,
+)
 
 ENGINES = ("auto", "pydatalog", "seminaive")
 
@@ -41,7 +52,7 @@ class Evaluation:
         self.page_numbers: dict[str, int] = {}
         self._world = world
         self._limits = limits
-        self._room = limits.max_facts
+        self._budget = Budget(limits)
         self._engine_name = engine
         self._engine: Engine
         if engine == "auto":
@@ -65,8 +76,8 @@ class Evaluation:
         for number, stratum in enumerate(self.program.strata):
             try:
                 self._run_stratum(stratum)
-            except TooManyFacts:
-                self._give_up(self.program.strata[number:])
+            except (TooManyFacts, TooDeep) as fault:
+                self._give_up(self.program.strata[number:], fault)
                 break
             for name in stratum.results:
                 answer = self.answers[name]
@@ -75,11 +86,14 @@ class Evaluation:
                     _ = answer.value  # Now, so that its aggregates' warnings are the run's.
         return self
 
-    def _give_up(self, unfinished: Sequence[Stratum]) -> None:
-        self.problems.append(
-            f"`{unfinished[0].results[0]}` derived more than {self._limits.max_facts:,} facts, so it and the "
-            "results after it are empty; check for conditions that share no variable, or raise --max-facts"
-        )
+    def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
+        reason = f"derived more than {self._limits.max_facts:,} facts"
+        advice = "look for conditions that share no variable, or an endless recursion; or raise --max-facts"
+        if isinstance(fault, TooDeep):
+            reason = f"built a value nested more than {self._limits.max_depth} deep"
+            advice = "give the recursion a condition that ends it, or raise --max-depth"
+        name = unfinished[0].results[0]
+        self.problems.append(f"`{name}` {reason}, so it and the results after it are empty; {advice}")
         for name in (name for stratum in unfinished for name in stratum.results):
             self.answers[name].abandon()
 
@@ -94,6 +108,11 @@ class Evaluation:
                     self.relations[growing] = PairRelation()
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
+        builds_values = not all(answer.is_derived_directly for answer in answers) or any(
+            atom.predicate in self.program.functions or atom.predicate.startswith("make_")
+            for step in stratum.steps
+            for atom in reachable_atoms(step.clauses, self.program.helpers)
+        )
         for number in range(self._limits.max_rounds):
             for step in preparing:
                 self._prepare(step, deltas, not number)
@@ -101,9 +120,9 @@ class Evaluation:
             matches = {step.predicate: self._derive(step, deltas, not number) for step in matching}
             if not stratum.is_recursive:
                 for predicate, rows in matches.items():
-                    self._spend(self.relations[predicate].extend(rows))
+                    self._budget.spend(self.relations[predicate].extend(rows))
                 return
-            deltas = self._store(matches, answers)
+            deltas = self._store(matches, answers, builds_values)
             if not any(deltas.values()):
                 return
         self.problems.append(
@@ -112,15 +131,11 @@ class Evaluation:
         )
 
     def _derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
-        return self._engine.derive(step, deltas, is_first, self._room)
+        return self._engine.derive(step, deltas, is_first, self._budget.room)
 
-    def _spend(self, rows: Batch) -> Batch:
-        self._room -= len(rows)
-        if self._room < 0:
-            raise TooManyFacts
-        return rows
-
-    def _store(self, matches: dict[str, Batch], answers: list[Answer]) -> dict[str, Batch]:
+    def _store(
+        self, matches: dict[str, Batch], answers: list[Answer], builds_values: bool
+    ) -> dict[str, Batch]:
         deltas = {}
         for answer in answers:
             growing = answer.plan.views["growing"]
@@ -128,16 +143,19 @@ class Evaluation:
                 rows = matches[growing]
                 if answer.plan.shape.kind == "value" and (None,) in rows:
                     rows = set(rows) - {(None,)}
-                deltas[growing] = self._spend(self.relations[growing].add(rows))
+                new = {growing: self.relations[growing].add(rows)}
             else:
                 heads = [head.predicate for head in answer.plan.heads]
-                deltas[growing] = answer.grow(
-                    {h: self._spend(self.relations[h].add(matches[h])) for h in heads}
-                )
+                new = {head: self.relations[head].add(matches[head]) for head in heads}
+            for rows in new.values():
+                self._budget.spend(rows)
+                if builds_values:
+                    self._budget.weigh(rows)
+            deltas[growing] = new[growing] if answer.is_derived_directly else answer.grow(new)
         return deltas
 
     def _prepare(self, step: Step, deltas: dict[str, Batch], is_first: bool) -> None:
-        new = self._spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
+        new = self._budget.spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
         if step.kind == "read":
             if any(atom.predicate in deltas for clause in step.clauses for atom in clause.body):
                 deltas[step.predicate] = new
@@ -162,7 +180,7 @@ class Evaluation:
                 arrived[READABLE].append(arrived[DOWNLOADED][-1])
                 places[answer.address] = answer.places
             for predicate, rows in answer.rows:
-                arrived[predicate] += self._spend(rows)
+                arrived[predicate] += self._budget.spend(rows)
         for predicate, rows in arrived.items():
             self.relations[predicate].extend(rows)
         for count in places.values():

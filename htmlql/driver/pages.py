@@ -13,7 +13,7 @@ from htmlql.facts.objects import Link, Object
 from htmlql.facts.parts import holds, inside
 from htmlql.facts.templates import Row
 from htmlql.translator.datalog import Program
-from htmlql.web.addresses import is_url, shown
+from htmlql.web.addresses import is_url, path_of, shown
 from htmlql.web.outcome import NO_STRUCTURE
 
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class Pages:
             address = self.address(text)
             if address is None and not is_url(text):
                 raise SourceError(f"{text!r} is not a path or an http(s) URL")
-            if address and address.startswith("file:") and not os.path.exists(shown(address)):
+            if address and address.startswith("file:") and not os.path.exists(path_of(address)):
                 raise SourceError(f"{shown(address)}: no such file")
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:

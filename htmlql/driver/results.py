@@ -68,14 +68,14 @@ class Answer:
             assert isinstance(template, SetTemplate)
             for row in new_matches[head.predicate]:
                 alone = GrowingSet()
-                alone.fill(template, row)
+                alone.fill(template, [row])
                 filled.append((template, row, alone.finish(self._calls)))
         self._rounds.append(filled)
         found = [member for _, _, alone in filled for member in alone]
         if self.plan.merges_while_growing:
             filled.sort(key=lambda entry: order_key(entry[2]))
             touched = dict.fromkeys(
-                key for template, row, _ in filled for key in self._merged.fill(template, row)
+                key for template, row, _ in filled for key in self._merged.fill(template, [row])
             )
             found = self._merged.members_at(touched, self._calls)
         return self._relations[self.plan.views["growing"]].add({(member,) for member in found})
@@ -93,7 +93,7 @@ class Answer:
                 whole.add_object(self.plan.shape.join(row))
         for filled in self._rounds:
             for template, row, _ in sorted(filled, key=lambda entry: order_key(entry[2])):
-                whole.fill(template, row)
+                whole.fill(template, [row])
         return whole.finish(self._calls)
 
     def abandon(self) -> None:

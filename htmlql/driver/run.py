@@ -11,6 +11,7 @@ from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.pages import Pages
 from htmlql.driver.workers import Workers
+from htmlql.facts.collector import patient_collector
 from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.objects import Object, members, text_of
@@ -67,6 +68,7 @@ class Run:
         self.settings = settings
         copies = [name for name, plan in program.results.items() if plan.kind == "copy"]
         with ExitStack() as stack:
+            stack.enter_context(patient_collector())
             visit = stack.enter_context(
                 web.visit(request.sources, named, request.folder, copying=bool(copies))
             )

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.facts.collector import PATIENT
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -155,4 +156,4 @@ def _prepare_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(*PATIENT)

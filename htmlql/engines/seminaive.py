@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from htmlql.engines.codegen import Generator, Lookup
@@ -13,7 +14,7 @@ from htmlql.engines.relations import Batch, PairRelation, Pairs, Relation, Relat
 from htmlql.facts.builtins import MODES, RUN_PREDICATES
 from htmlql.facts.calls import Calls
 from htmlql.facts.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Helper, Program, Step, Term, Var
+from htmlql.translator.datalog import Atom, Clause, Helper, Program, Step, Term, Var, variables
 from htmlql.translator.passes.order_literals import order_literals
 
 _COLLECTING = ("out", "room", "delta")
@@ -26,6 +27,17 @@ def _add_row(head: Atom, term: Callable[[Term], str]) -> str:
 def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
     growing: list[Atom | None] = [atom for atom in clause.body if atom.predicate in deltas]
     return growing or [None]
+
+
+def _rearranged_columns(step: Step) -> list[int] | None:
+    """For a step that only reorders the columns of one relation, whose rows so need no check for repeats."""
+    if len(step.clauses) != 1 or [(atom.kind, atom.negated) for atom in step.clauses[0].body] != [
+        ("stored", False)
+    ]:
+        return None
+    head, columns = step.clauses[0].head.arguments, step.clauses[0].body[0].arguments
+    is_plain = 1 < len(columns) == len(set(variables(columns)))
+    return list(map(columns.index, head)) if is_plain and set(head) == set(columns) else None
 
 
 class SeminaivePages:
@@ -72,6 +84,8 @@ class Seminaive(Generator):
 
     def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
         is_paired = isinstance(self._relations[step.predicate], PairRelation)
+        if not deltas and (columns := _rearranged_columns(step)):
+            return list(map(itemgetter(*columns), self._relations[step.clauses[0].body[0].predicate]))
         if step.predicate not in self._plans:
             self._plans[step.predicate] = [
                 self._plan(clause, delta, is_paired)

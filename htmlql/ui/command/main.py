@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
+from htmlql.facts.collector import patient_collector
 from htmlql.facts.errors import HtmlqlError, QueryError, UsageError, nearest
 from htmlql.ui.command.streams import abandon_output, say, write
 
@@ -22,6 +23,7 @@ COMMANDS = {
     "explain": "show why an answer holds, or where a rule's matches run out",
     "learn": "learn a wrapper from example values",
     "locate": "print the OLL expressions for a text on a page",
+    "serve": "work in a browser: query, teach wrappers and record site maps",
     "cache": "inspect or clear the page repository",
     "bench": "time htmlql against other tools, with every answer checked",
 }
@@ -35,6 +37,7 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}\nsee `{self.prog} --help`")
 
 
+@patient_collector()
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -1,0 +1,47 @@
+"""Counts what a run derives against its limits."""
+
+from __future__ import annotations
+
+from htmlql.engines.relations import Batch, TooManyFacts
+from htmlql.facts.limits import Limits
+from htmlql.facts.objects import Attributed, Link, List
+
+_LETTERS_IN_A_FACT = 100
+
+
+class TooDeep(Exception):  # noqa: N818
+    """A recursion built a value past the limit of nesting."""
+
+
+class Budget:
+    def __init__(self, limits: Limits) -> None:
+        self.room = limits.max_facts
+        self._max_depth = limits.max_depth
+
+    def spend(self, rows: Batch) -> Batch:
+        self._take(len(rows))
+        return rows
+
+    def weigh(self, rows: Batch) -> None:
+        """For a recursion that builds values, which may grow without end while their number stays small."""
+        level: list[object] = [cell for row in rows for cell in row]
+        for _ in range(self._max_depth + 2):
+            inner: list[object] = []
+            for value in level:
+                if isinstance(value, str):
+                    self.room -= len(value) // _LETTERS_IN_A_FACT
+                elif isinstance(value, List):
+                    inner += value
+                elif isinstance(value, Attributed):
+                    inner += (value.attribute, value.value)
+                elif isinstance(value, Link):
+                    inner.append(value.label)
+            self._take(len(inner))
+            if not (level := inner):
+                return
+        raise TooDeep
+
+    def _take(self, facts: int) -> None:
+        self.room -= facts
+        if self.room < 0:
+            raise TooManyFacts

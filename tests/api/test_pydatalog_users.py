@@ -1,0 +1,74 @@
+import pytest
+from pyDatalog import Logic, pyDatalog, pyEngine
+
+import htmlql
+
+PAGE = htmlql.Page("<p><b>Name:</b> True<p><a href='x.html'>Next</a>")
+NAME = "out : {$N} :- $U : {Name => $N}."
+
+
+@pytest.fixture(autouse=True)
+def fresh_program():
+    Logic()
+
+
+def answers(goal):
+    return sorted(pyDatalog.ask(goal).answers)
+
+
+def test_a_run_leaves_the_callers_rules_alone():
+    pyDatalog.load("+ label('mine', 1)\nout(X) <= label(X, 1)")
+    assert htmlql.query(NAME, PAGE, engine="pydatalog").to_python() == ["True"]
+    assert answers("out(X)") == [("mine",)]
+
+
+def test_the_callers_resolvers_do_not_answer_for_us(monkeypatch):
+    monkeypatch.setitem(pyEngine.Python_resolvers, "source2/2", lambda *terms: [("other", 0)])
+    assert htmlql.query(NAME, PAGE).to_python() == ["True"]
+    with pytest.raises(htmlql.UsageError, match="resolver `source`"):
+        htmlql.query(NAME, PAGE, engine="pydatalog")
+
+
+def test_own_rules_over_the_facts_of_pages():
+    htmlql.load_facts(PAGE)
+    htmlql.load_facts(htmlql.Page("<a href='y.html'>Back</a>"))
+    pyDatalog.load("link(Text, Url) <= anchor(N, Url) & label(N, Text)")
+    assert answers("link(T, U)") == [("Back", "y.html"), ("Next", "x.html")]
+
+
+def test_own_rules_over_the_results_of_a_query():
+    query = htmlql.compile(
+        "price : {{Name => a, Price => 3}, {Name => b, Price => 9}}. none : {$X} :- $X in {}."
+    )
+    assert query.load() == {"price": 2, "none": 1}
+    pyDatalog.load("dear(N) <= price(N, P) & (P > 5) & ~none(N)")
+    assert answers("dear(N)") == [("b",)]
+
+
+def test_the_printed_clauses_are_what_pydatalog_runs(capsys):
+    script = htmlql.compile(NAME).standalone(htmlql.Page("<p><b>Name:</b> Ann<p><b>Town:</b> Ely"))
+    edited = script.replace("field(Root, 'Name'", "field(Root, 'Town'")
+    assert edited != script
+    exec(edited, {"__name__": "__main__"})
+    assert capsys.readouterr().out == "{Ely}\n"
+
+
+def test_text_stays_text_in_clauses_and_scripts(capsys):
+    text = '"""\'); raise SystemExit(1) # \\ \u2028\x0c+ out(1) \\"'
+    query = htmlql.compile(
+        f"out : {{$X}} :- # \u2028 + out(2) \x0c\n $X = {htmlql.facts.notation.show(text)}."
+    )
+    assert query.run(engine="pydatalog").to_python() == [text]
+    exec(query.standalone(), {"__name__": "__main__"})
+    assert capsys.readouterr().out == f"{query.run()}\n"
+
+
+def test_auto_gives_small_joins_to_pydatalog_and_moves_on_when_they_grow():
+    def used(count):
+        query = htmlql.compile(f"n : {{0}}. n : {{$X + 1}} :- n : {{$X}}, $X < {count}.")
+        run = query._run(query._translation, (), {})
+        assert len(run.value("n")) == count + 1
+        return run.evaluation.engines_used
+
+    assert used(3) == ["pydatalog"]
+    assert used(500) == ["pydatalog", "seminaive"]
