@@ -1,0 +1,79 @@
+"""Actions on a finished run: a screenful of rows, and downloads."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from htmlql.api.explaining import Explanation
+from htmlql.facts import export
+from htmlql.facts.export.tables import Cell, Table, is_tabular, row_objects
+from htmlql.facts.objects import List, Number, Object
+from htmlql.ui.workbench.desk import Desk
+from htmlql.ui.workbench.trees import nodes_of
+
+_ROWS_AT_ONCE = 200
+_COLUMNS_SHOWN = 100
+_LONGEST_CELL = 400
+
+
+class View(NamedTuple):
+    name: str
+    sort: str | None
+    value: Object
+    table: Table
+    is_tabular: bool
+
+
+class Answers:
+    def __init__(self, text: str, explanation: Explanation) -> None:
+        self.text = text
+        self.explanation = explanation
+        self.result = explanation.result
+        self._view: View | None = None
+
+    def view(self, name: str, sort: str | None) -> View:
+        view = self._view
+        if view is None or view[:2] != (name, sort):
+            value = export.arrange(self.result[name].value, sort)
+            table = export.table(value)
+            view = self._view = View(name, sort, value, table, is_tabular(value) or len(table.columns) < 3)
+        return view
+
+
+def rows(desk: Desk, run: str, name: str, sort: str | None = None, start: int = 0) -> dict[str, Any]:
+    view = desk.runs[run].view(name, sort)
+    window = slice(start, start + _ROWS_AT_ONCE)
+    return {
+        **table_of(view.table, window),
+        "step": _ROWS_AT_ONCE,
+        "tree": nodes_of(List(row_objects(view.value)[window])),
+        "isTabular": view.is_tabular,
+    }
+
+
+def table_of(table: Table, window: slice = slice(_ROWS_AT_ONCE)) -> dict[str, Any]:
+    columns, shown = table.columns[:_COLUMNS_SHOWN], table.rows[window]
+    return {
+        "columns": columns,
+        "moreColumns": len(table.columns) - len(columns),
+        "numeric": [any(isinstance(row.get(column), Number) for row in shown) for column in columns],
+        "cells": [[_cell(row.get(column)) for column in columns] for row in shown],
+        "count": len(table.rows),
+    }
+
+
+def _cell(cell: Cell) -> str | None:
+    text = None if cell is None else str(cell)
+    return f"{text[:_LONGEST_CELL]}…" if text and len(text) > _LONGEST_CELL else text
+
+
+def download(desk: Desk, run: str, name: str, format: str | None = None, sort: str | None = None) -> bytes:
+    """Without a format, the file of a quoted head."""
+    answers = desk.runs[run]
+    if format:
+        text = export.render(answers.view(name, sort).value, format)
+    elif isinstance(content := answers.result.files[name], bytes):
+        return content
+    else:
+        text = export.render_file(content, name)
+    return text.encode(errors="backslashreplace")

@@ -1,0 +1,142 @@
+"""What the worker's actions share: one session, with its logins, and what the browser refers to."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from htmlql import Page, Query, Session
+from htmlql.api.page import documents_of
+from htmlql.facts.errors import SourceError, UsageError
+from htmlql.ui.workbench.launch import EXAMPLES, Launch
+from htmlql.ui.workbench.reach import Reach
+from htmlql.web.addresses import file_address, is_remote, shown
+from htmlql.web.visit import Visit
+
+if TYPE_CHECKING:
+    from htmlql.ui.workbench.answers import Answers
+    from htmlql.ui.workbench.pages import Shown
+
+T = TypeVar("T")
+
+EXAMPLES_ADDRESS = file_address(os.path.join(EXAMPLES, ""))
+_PIPED = "-"
+
+
+class Recent(Generic[T]):
+    """The last few, each under a key that no other worker would give."""
+
+    def __init__(self, most: int, advice: str) -> None:
+        self._most = most
+        self._advice = advice
+        self._kept: dict[str, T] = {}
+        self._lock = threading.Lock()
+
+    def keep(self, thing: T) -> str:
+        key = os.urandom(8).hex()
+        with self._lock:
+            self._kept[key] = thing
+            if len(self._kept) > self._most:
+                del self._kept[next(iter(self._kept))]
+        return key
+
+    def __getitem__(self, key: str) -> T:
+        try:
+            return self._kept[key]
+        except KeyError:
+            raise UsageError(self._advice) from None
+
+
+class Desk:
+    def __init__(self, launch: Launch, progress: Callable[[int, int], None]) -> None:
+        self.launch = launch
+        self.pages: Recent[Shown] = Recent(16, "this page is no longer held: open it again")
+        self.runs: Recent[Answers] = Recent(3, "this answer is no longer held: run the query again")
+        self._progress = progress
+        self._options = {**launch.options, "wrappers": (), "sites": ()}
+        self._session = Session(**self._options)
+        self._named_urls: set[str] = set()
+        self._given_files = [*launch.options.get("wrappers", ()), *launch.options.get("sites", ())]
+        self._reach = Reach([*self._first_sources(), *launch.options.get("allow", ()), *self._first_names()])
+
+    def _first_sources(self) -> list[str]:
+        """Folders and archives as they were written, and what globs expand to."""
+        with self._session._web.visit(documents_of(self._as_sources(self.launch.sources)), (), ".") as visit:
+            return [*self.launch.sources, *filter(_is_file, visit.sources)]
+
+    def _first_names(self) -> list[str]:
+        """What `htmlql run` would take from the same command line."""
+        launch = self.launch
+        session = self.session(launch.options.get("wrappers", ()), launch.options.get("sites", ()))
+        try:
+            query = session.compile(launch.query or "", params=launch.params, file=launch.file)
+            named = [text if "://" in text else os.path.join(query._folder, text) for text in _named(query)]
+        except UsageError:
+            named = []
+        values = [text for text in launch.params.values() if text.strip("./\\ ")]
+        return [*named, *values, *filter(None, [launch.file])]
+
+    def session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = (), **options: Any) -> Session:
+        """With the same connections and logins."""
+        for file in (*wrappers, *sites):
+            was_saved_here = file == os.path.basename(file) and not os.path.islink(file)
+            if file not in self._given_files and not (was_saved_here and file.endswith((".hql", ".toml"))):
+                self._reach.check_source(file)
+        varied = Session(**self._options | {"wrappers": wrappers, "sites": sites} | options)
+        varied._web = self._session._web
+        return varied
+
+    def running_session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = ()) -> Session:
+        return self.session(wrappers, sites, progress=self._progress)
+
+    def sources(self, written: Sequence[str]) -> list[Any]:
+        """As the API takes them, if all are in reach."""
+        added = [source for source in written if source not in self.launch.sources]
+        if _PIPED in added:
+            raise UsageError("standard input is a source only if the workbench was started with -")
+        for source in added:
+            self._reach.check_source(source)
+        if any(sign in source for source in added for sign in "*?["):
+            with self._session._web.visit(added, (), ".") as visit:
+                self._reach.check_named(filter(_is_file, visit.sources))
+        return self._as_sources(written)
+
+    def _as_sources(self, written: Sequence[str]) -> list[Any]:
+        return [Page(self.launch.piped or b"") if source == _PIPED else source for source in written]
+
+    def admit(self, query: Query, parameters: Sequence[str] = ()) -> None:
+        """A query may not name a file that is out of reach. The sites that it names can be looked at."""
+        self._reach.check_named(_named(query), query._folder)
+        self._reach.check_named(parameters)
+        self._named_urls |= {text for text in (*_named(query), *parameters) if is_remote(text)}
+
+    def visit(self, sources: Sequence[str]) -> Visit:
+        named = [*self._reach.folders, *self._named_urls]
+        return self._session._web.visit(documents_of(self.sources(sources)), named, ".", copying=True)
+
+    def address_in_scope(self, visit: Visit, reference: str) -> str:
+        address = visit.address(reference)
+        if address is None:
+            raise SourceError(f"{shown(reference)} is not a page")
+        if _is_file(address) and address not in visit.sources:
+            self._reach.check_source(address)
+        return address
+
+    def close(self) -> None:
+        self._session.close()
+
+
+def label(address: str) -> str:
+    """As short as it can be, and without secrets."""
+    is_example = address.startswith(EXAMPLES_ADDRESS)
+    return address.replace(EXAMPLES_ADDRESS, "examples/") if is_example else shown(address)
+
+
+def _named(query: Query) -> Sequence[str]:
+    return query._translation.program.named
+
+
+def _is_file(address: str) -> bool:
+    return address.startswith("file:")

@@ -1,0 +1,97 @@
+"""Actions that explain a finished run: why a row holds, and where each rule's matches run out."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from htmlql.driver.explaining.places import Place
+from htmlql.driver.explaining.proofs import Derivation, Step
+from htmlql.facts.errors import line_and_column
+from htmlql.facts.export.tables import heading_of, row_objects
+from htmlql.facts.notation import show
+from htmlql.facts.objects import Link, Object, text_of
+from htmlql.facts.tree import Tree
+from htmlql.translator.syntax import Span
+from htmlql.ui.workbench.desk import EXAMPLES_ADDRESS, Desk, label
+
+_MOST_DERIVATIONS = 200
+_LONGEST_VALUE = 160
+
+
+def prove(desk: Desk, run: str, name: str, sort: str | None, row: int, cell: str | None) -> dict[str, Any]:
+    """`place` is where on the pages the text of the clicked `cell` most likely came from."""
+    answers = desk.runs[run]
+    answer = row_objects(answers.view(name, sort).value)[row]
+    proof = answers.explanation.prove(_node_of(answer, answers.result[name].value), name)
+    derivations = proof.derivations[:_MOST_DERIVATIONS]
+    places = [place for each in derivations for step in each.steps for place in step.places]
+    best = max(places, key=lambda place: _likeness(place.value, cell or ""), default=None)
+    return {
+        "derivations": [_derivation(each, answers.text) for each in derivations],
+        "more": len(proof.derivations) - len(derivations) + proof.more,
+        "query": answers.text,
+        "place": best and _place(best),
+    }
+
+
+def diagnose(desk: Desk, run: str) -> str:
+    return str(desk.runs[run].explanation)
+
+
+def _node_of(row: Object, value: Object) -> int:
+    """A row that is only a text would be taken for a pattern, so rows go by their place in the result."""
+    tree = Tree()
+    tree.add(value)
+    rows = tree.member(0)
+    if heading_of(value):
+        rows = tree.member(tree.ends[rows[0] + 1])
+    return next(node for node in rows if tree.objects[node] is row)
+
+
+def _likeness(value: Object, cell: str) -> int:
+    if isinstance(value, Link) and value.url == cell:
+        return 3
+    text = text_of(value)
+    if not text or not cell:
+        return 0 if text else -1
+    # A cell may be a number that was read out of the text, or several texts joined.
+    return 3 if text == cell else 2 if cell in text.replace(",", "") or text in cell.split("; ") else 0
+
+
+def _derivation(derivation: Derivation, query: str) -> dict[str, Any]:
+    rule = derivation.rule
+    return {
+        "number": derivation.number,
+        "result": derivation.result,
+        "value": _brief(derivation.value),
+        "span": _span(rule, query),
+        "line": line_and_column(rule.source.text, rule.start)[0],
+        "steps": [_step(step, query) for step in derivation.steps],
+    }
+
+
+def _step(step: Step, query: str) -> dict[str, Any]:
+    values = [f"${name} = {_brief(value)}" for name, value in step.values.items()]
+    return {
+        "condition": " ".join(step.condition.text.split()),
+        "span": _span(step.condition, query),
+        "places": [_place(place, "no match" if step.is_negated else "") for place in step.places],
+        "read": [*map(_brief, step.read), *values],
+        "derivations": step.derivations,
+        "more": step.more,
+    }
+
+
+def _place(place: Place, otherwise: str = "") -> dict[str, Any]:
+    text = otherwise if place.is_whole_page else _brief(place.labelled)
+    return {"address": place.url, "label": label(place.url), "node": place.node, "text": text}
+
+
+def _span(span: Span, query: str) -> tuple[int, int] | None:
+    """None for a rule that was planned from a site map."""
+    return span[1:] if span.source.text == query else None
+
+
+def _brief(value: Object) -> str:
+    text = show(value).replace(EXAMPLES_ADDRESS, "examples/")
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

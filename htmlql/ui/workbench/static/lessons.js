@@ -1,0 +1,134 @@
+// What the user has taught: values with their names, and edits of the tree. It emits "taught" on any change.
+
+import { $, alertOf, clipped, empty, fill, h, remover } from "./dom.js";
+import { page, refresh, showing, tree } from "./page.js";
+import { ask } from "./question.js";
+import { emit, on, state } from "./state.js";
+
+const form = $("#lesson");
+const isTeaching = () => state.mode === "teach-mode";
+const fieldNames = () => [...new Set(state.project.lessons.flatMap(({ records }) => records.flat().map(([name]) => name)))];
+let returnsToTree = false;
+
+function lessonHere() {
+  const { lessons } = state.project;
+  const { address, label } = page;
+  if (!lessons.some((lesson) => lesson.address === address)) lessons.push({ address, label, records: [[]], edits: [] });
+  return lessons.find((lesson) => lesson.address === address);
+}
+
+function changed() {
+  const { project } = state;
+  project.lessons = project.lessons.filter(({ records, edits }) => records.flat().length || edits.length);
+  draw();
+  refresh();
+  emit("taught");
+}
+
+function teach(name, value) {
+  const { records } = lessonHere();
+  // "None here" and a value contradict each other, and the later one stands.
+  const kept = records.pop().filter((pair) => pair[0] !== name || (value && pair[1] && pair[1] !== value));
+  records.push([...kept, [name, value]]);
+  changed();
+}
+
+function offer({ node, selected, inTree }) {
+  const { objects } = page;
+  const image = objects.lineage(node).find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
+  returnsToTree = inTree;
+  form.hidden = false;
+  form.field.value = objects.suggestedName(node);
+  form.text.value = selected || (image ? objects.own(image) : objects.text(node));
+  fill($("#field-names"), fieldNames().map((value) => h("option", { value })));
+  form.field.focus();
+  form.field.select();
+}
+
+function closeOffer() {
+  form.hidden = true;
+  if (returnsToTree) $("#tree").focus();
+}
+
+async function edit(method) {
+  if (!page || tree.current === null) return alertOf(new Error(`Choose a line of the tree to ${method}.`));
+  const { objects } = page;
+  const node = objects.editable(tree.current);
+  const isNamed = objects.kind(node) === "attributed";
+  const name = clipped(objects.text(isNamed ? node + 1 : node), 60);
+  if (method === "rename" && !isNamed) return alertOf(new Error("Only an attribute can be renamed. To name a value, click it."));
+  const more = method === "rename" ? [await ask({ title: `Rename ${name} to`, value: name, action: "Rename" })] : [];
+  if (more[0] === null || more[0] === name) return;
+  lessonHere().edits.push({ edit: [method, objects.place(node), ...more], text: [method, name, ...more.map((to) => `to ${to}`)].join(" ") });
+  form.hidden = true;
+  changed();
+}
+
+function entry(content, name, remove) {
+  return h("div.entry", {}, h("code", {}, content), remove && remover(name, () => (remove(), changed())));
+}
+
+function group(lesson) {
+  const { records, edits } = lesson;
+  const pair = (record) => ([name, value], index) => {
+    const content = [h("span.keyword", {}, name), h("span.sign", {}, " => "), value || h("i.note", {}, "none here")];
+    return entry(content, name, () => record.splice(index, 1));
+  };
+  const row = (record, index) => [
+    state.project.teachesRows && h("p.note", {}, `Row ${index + 1}${record.length ? "" : ": click its values"}`),
+    record.map(pair(record)),
+  ];
+  // An edit's place counts on those before it, so they are undone from the last.
+  const undoable = ({ text }, index) => entry(text, text, index === edits.length - 1 && (() => edits.pop()));
+  const title = h("button.link", { onclick: () => showing(lesson.address).catch(alertOf) }, lesson.label);
+  return h("div.group", {}, h("h3", {}, title), records.map(row), edits.map(undoable));
+}
+
+function draw() {
+  const { lessons, teachesRows } = state.project;
+  const here = lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
+  const lacking = page ? fieldNames().filter((name) => !here.some((pair) => pair[0] === name)) : [];
+  const none = (name) => [" ", h("button", { ariaLabel: `No ${name} here`, onclick: () => teach(name, "") }, name)];
+  $("#teach-kind").value = teachesRows ? "rows" : "page";
+  $("#next-row").hidden = !teachesRows;
+  $("#next-row").disabled = !here.length;
+  $("#forget").disabled = !lessons.length;
+  fill(
+    $("#lessons"),
+    lessons.map(group),
+    !lessons.length && form.hidden && empty("Click a value and give it a name, or rename and delete in the tree. The other pages then show what they give."),
+    lacking.length > 0 && h("p.note", {}, `To correct this ${teachesRows ? "row" : "page"}, click the right value. Or say that it has no`, lacking.map(none)),
+  );
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  closeOffer();
+  teach(form.field.value.trim(), form.text.value.trim());
+};
+form.onkeydown = ({ key }) => key === "Escape" && closeOffer();
+$("#teach-kind").onchange = ({ target }) => {
+  state.project.teachesRows = target.value === "rows";
+  for (const lesson of state.project.lessons) lesson.records = [lesson.records.flat()];
+  changed();
+};
+$("#next-row").onclick = () => {
+  lessonHere().records.push([]);
+  draw();
+};
+$("#forget").onclick = () => {
+  if (!confirm("Forget all lessons?")) return;
+  state.project.lessons = [];
+  changed();
+};
+$("#rename").onclick = () => edit("rename");
+$("#delete").onclick = () => edit("delete");
+$("#tree").addEventListener("keydown", ({ key }) => {
+  const method = { F2: "rename", Delete: "delete", Backspace: "delete" }[key];
+  if (method && isTeaching()) edit(method);
+});
+on("pick", (picked) => isTeaching() && (offer(picked), draw()));
+on("page", () => {
+  form.hidden = true;
+  draw();
+});

@@ -1,0 +1,162 @@
+// The page beside its tree: choosing one, and pointing from either to the other.
+// It emits "page" once one is open, "pick" for a click, and "follow" for a link that is to be followed.
+
+import { latestOnly } from "./api.js";
+import { $, alertOf, fill, h, number } from "./dom.js";
+import { Objects } from "./objects.js";
+import * as preview from "./preview.js";
+import { emit, on, state } from "./state.js";
+import { Tree } from "./tree.js";
+
+export let page = null;
+let listed = { pages: [], count: 0 };
+let trail = [];
+let pointed = null;
+const callForPage = latestOnly();
+const callForList = latestOnly();
+
+export const tree = new Tree($("#tree"), {
+  point: (node) => preview.mark("pointed", spotsOf(node === null ? [] : [node]), true),
+  pick: (node) => pick({ node, link: urlOf(page.objects.linkAround(node)), inTree: true }),
+  follow: (node) => emit("follow", { node, link: urlOf(node) }),
+});
+
+const urlOf = (link) => (link === undefined ? undefined : page.objects.own(link));
+
+function spotsOf(nodes) {
+  const textOf = (node) => (page.objects.kind(node) === "text" ? page.objects.own(node) : "");
+  return page?.origins ? nodes.map((node) => [page.origins[node], textOf(node)]) : [];
+}
+
+/** The object that a reader would mean by this spot of the page. */
+function nodeAt({ elements, text }) {
+  const { objects } = page;
+  const nodes = elements.map((element) => page.nodesOf.get(element)).find(Boolean) ?? [];
+  const isThere = (own) => own && (text.includes(own) || own.includes(text));
+  const texts = text ? nodes.filter((node) => objects.kind(node) === "text" && isThere(objects.own(node))) : [];
+  const closeness = (node) => -Math.abs(objects.own(node).length - text.length);
+  const node = texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? nodes[0];
+  return node || null;
+}
+
+export function choose(nodes) {
+  tree.mark("chosen", nodes, true);
+  preview.mark("chosen", spotsOf(nodes), true);
+}
+
+function pick(details) {
+  choose([details.node]);
+  emit("pick", details);
+}
+
+function pointOnPage(spot) {
+  const node = spot && page ? nodeAt(spot) : null;
+  if (node === pointed) return;
+  const nodes = (pointed = node) === null ? [] : [node];
+  tree.mark("pointed", nodes, true);
+  preview.mark("pointed", spotsOf(nodes));
+}
+
+function pickOnPage(spot) {
+  if (spot.field && state.mode === "map-mode") return emit("field", spot.field);
+  let node = page && nodeAt(spot);
+  if (!node) return;
+  const link = spot.elements.map((element) => page.links[element]).find(Boolean);
+  if (link && spot.follows) return emit("follow", { node, link });
+  // A label stands for its value, unless it heads a whole section.
+  const outer = page.objects.parents[node];
+  const value = page.objects.kind(outer) === "attributed" && node === outer + 1 && page.objects.end(node);
+  if (value && page.objects.kind(value) === "text" && !spot.selected) node = value;
+  pick({ node: page.objects.innermostValue(node), link, selected: spot.selected });
+}
+
+/** What decides how a page is read. Lessons are given on the page as it is, with only their own edits. */
+function readingOf(address) {
+  const { wrappers, lessons } = state.project;
+  if (state.mode !== "teach-mode") return { wrappers: [...wrappers], edits: [] };
+  const edits = lessons.find((lesson) => lesson.address === address)?.edits ?? [];
+  return { wrappers: [], edits: edits.map(({ edit }) => edit) };
+}
+
+/** Throws if it cannot be opened, and then the page before stays. */
+export async function open(address, { linkedFrom = "", isNewStep = true } = {}) {
+  const reading = readingOf(address);
+  $("#stage").classList.add("loading");
+  try {
+    const opened = await callForPage("open_page", { address, sources: state.project.sources, linked_from: linkedFrom, ...reading });
+    if (page && isNewStep && page.address !== opened.address) trail.push(page.address);
+    show({ ...opened, reading: JSON.stringify(reading) });
+    alertOf(null);
+  } catch (error) {
+    if (!error.cancelled) showPlace();
+    throw error;
+  }
+}
+
+export const showing = async (address) => page?.address === address || open(address);
+
+/** Reads the page again if wrappers or edits have changed. */
+export async function refresh() {
+  if (!page || page.reading === JSON.stringify(readingOf(page.address))) return;
+  const { current } = tree;
+  await open(page.address).catch(alertOf);
+  if (current !== null) choose([Math.min(current, page.tree.length - 1)]);
+}
+
+function show(opened) {
+  const isAnother = page?.address !== opened?.address || !opened;
+  page = opened;
+  pointed = null;
+  if (page) {
+    page.objects = new Objects(page.tree);
+    page.nodesOf = Map.groupBy(page.origins?.keys() ?? [], (node) => page.origins[node]);
+  }
+  $("#no-page").hidden = Boolean(page);
+  $("#preview").style.visibility = page ? "" : "hidden";
+  const { scrollX, scrollY } = $("#preview").contentWindow;
+  preview.show(page ?? {});
+  if (!isAnother) $("#preview").contentWindow.scrollTo(scrollX, scrollY);
+  tree.show(page?.objects);
+  showPlace();
+  emit("page");
+}
+
+function showPlace() {
+  const index = listed.pages.findIndex(({ address }) => address === page?.address);
+  const choices = page && index < 0 ? [page, ...listed.pages] : listed.pages;
+  fill($("#page-list"), choices.map(({ address, label }) => h("option", { value: address }, label))).value = page?.address;
+  $("#page-count").textContent = `${index < 0 ? "–" : number(index + 1)} / ${number(listed.count)}`;
+  $("#page-back").disabled = !trail.length;
+  $("#page-previous").disabled = $("#page-next").disabled = !listed.count;
+  $("#stage").classList.remove("loading");
+}
+
+export function turn(step) {
+  const index = listed.pages.findIndex(({ address }) => address === page?.address);
+  if (listed.count) open(listed.pages.at((index + step) % listed.pages.length).address).catch(alertOf);
+}
+
+/** Lists the sources' pages, and opens the first that is new to the list. Throws if a source is unusable. */
+export async function listPages({ afresh = false } = {}) {
+  if (afresh) {
+    callForPage();
+    [listed, trail] = [{ pages: [], count: 0 }, []];
+    show(null);
+  }
+  const before = new Set(listed.pages.map(({ address }) => address));
+  listed = await callForList("list_pages", { sources: state.project.sources });
+  const isKept = listed.pages.some(({ address }) => address === page?.address);
+  const next = listed.pages.find(({ address }) => !before.has(address)) ?? (isKept ? null : listed.pages[0]);
+  if (next) await open(next.address).catch(alertOf);
+  else isKept ? showPlace() : show(null);
+}
+
+export async function startPages() {
+  await preview.ready;
+  preview.listen({ point: pointOnPage, pick: pickOnPage });
+  $("#page-list").onchange = ({ target }) => open(target.value).catch(alertOf);
+  $("#page-back").onclick = () => open(trail.pop(), { isNewStep: false }).catch(alertOf);
+  $("#page-previous").onclick = () => turn(-1);
+  $("#page-next").onclick = () => turn(1);
+  on("follow", ({ link }) => state.mode === "map-mode" || open(link, { linkedFrom: page.address }).catch(alertOf));
+}

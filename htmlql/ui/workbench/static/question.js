@@ -1,0 +1,49 @@
+// Asking for one line of text, and saving a file with it.
+
+import { call } from "./api.js";
+import { $ } from "./dom.js";
+import { state } from "./state.js";
+
+const dialog = $("#question");
+const input = $("input", dialog);
+const note = $(".note", dialog);
+const confirm = $(".primary", dialog);
+$("[type=button]", dialog).onclick = () => dialog.close();
+
+/** Resolves to what `accept` returns, or to null. It stays open while `accept` throws or returns nothing. */
+export function ask({ title, value, action, remark = "", accept = (text) => text }) {
+  $("h2", dialog).textContent = title;
+  input.value = value;
+  input.oninput = () => {
+    note.textContent = remark;
+    confirm.textContent = action;
+  };
+  input.oninput();
+  dialog.showModal();
+  input.select();
+  return new Promise((resolve) => {
+    dialog.onclose = () => dialog.open || resolve(null);
+    $("form", dialog).onsubmit = async (event) => {
+      event.preventDefault();
+      try {
+        const answer = await accept(input.value.trim());
+        if (!answer) return;
+        dialog.close();
+        resolve(answer);
+      } catch (error) {
+        note.textContent = error.message;
+      }
+    };
+  });
+}
+
+/** Resolves to the file's name, or to null. */
+export function save(kind, name, text) {
+  async function accept(name) {
+    const outcome = await call("save", { kind, name, text, replace: confirm.textContent === "Replace" });
+    if (outcome.saved) return outcome.name;
+    note.textContent = `${outcome.name} already exists in ${state.folder}.`;
+    confirm.textContent = "Replace";
+  }
+  return ask({ title: `Save the ${kind} as`, value: name, action: "Save", remark: `In ${state.folder}`, accept });
+}

@@ -1,0 +1,139 @@
+"""The server's hold on the worker: calls, progress, cancelling, and a new worker when one is lost."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections import deque
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from itertools import count
+from multiprocessing import get_context
+from typing import Any
+
+from htmlql.facts.errors import HtmlqlError
+from htmlql.ui.workbench.launch import Launch
+from htmlql.ui.workbench.worker import (
+    CANCELLED,
+    PAGES_DONE,
+    PAGES_KNOWN,
+    WAS_CANCELLED,
+    Call,
+    Outcome,
+    refusal,
+    work,
+)
+
+_PATIENCE = 3
+"""Seconds that a job gets to stop by itself, which keeps the session's logins."""
+_LOST = refusal("the process that runs queries ended, perhaps for lack of memory; try again", 500)
+
+
+class _Process:
+    def __init__(self, launch: Launch) -> None:
+        context = get_context("spawn")
+        self.shared = context.RawArray("q", 3)
+        self._connection, theirs = context.Pipe()
+        self._process = context.Process(target=work, args=(theirs, self.shared, launch))
+        self._process.start()
+        theirs.close()
+        try:
+            error = self._connection.recv()
+        except EOFError:
+            error = HtmlqlError("the process that runs queries could not start")
+        if error:
+            self._process.join()
+            raise error
+        self.is_alive = True
+        self._waiting: dict[int, Future[Outcome]] = {}
+        self._lock = threading.Lock()
+        threading.Thread(target=self._receive, daemon=True).start()
+
+    def send(self, call: Call) -> Future[Outcome]:
+        answer: Future[Outcome] = Future()
+        with self._lock, suppress(OSError):
+            if self.is_alive:
+                self._waiting[call.number] = answer
+                self._connection.send(call)
+            else:
+                answer.set_result(_LOST)
+        return answer
+
+    def _receive(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                number, outcome = self._connection.recv()
+                self._waiting.pop(number).set_result(outcome)
+        with self._lock:
+            self.is_alive = False
+            while self._waiting:
+                self._waiting.popitem()[1].set_result(_LOST)
+
+    def stop(self, number: int, answer: Future[Outcome]) -> None:
+        self.shared[CANCELLED] = number
+        if self._process.pid and self._process.is_alive():
+            os.kill(self._process.pid, signal.SIGINT)
+        if wait([answer], _PATIENCE).not_done:
+            self._process.kill()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._connection.send(None)
+        self._process.join(_PATIENCE)
+        self._process.kill()
+
+
+class Supervisor:
+    def __init__(self, launch: Launch) -> None:
+        """Raises what `htmlql run` would for such sources and options."""
+        self._launch = launch
+        self._process = _Process(launch)
+        self._numbers = count(1)
+        self._lock = threading.RLock()
+        self._turn = threading.Condition(self._lock)
+        self._job: tuple[str, int, Future[Outcome]] | None = None
+        # A cancel can overtake its job on the way here.
+        self._cancelled: deque[str] = deque(maxlen=100)
+
+    def look_up(self, action: str, arguments: dict[str, Any]) -> Outcome:
+        return self._send(action, arguments)[1].result()
+
+    def run(self, name: str, action: str, arguments: dict[str, Any]) -> Outcome:
+        """The browser names a job, to ask about it and to cancel it."""
+        with self._turn:
+            self._turn.wait_for(lambda: self._job is None or name in self._cancelled)
+            if name in self._cancelled:
+                return WAS_CANCELLED
+            self._process.shared[PAGES_DONE] = self._process.shared[PAGES_KNOWN] = 0
+            number, answer = self._send(action, arguments)
+            self._job = name, number, answer
+        outcome = answer.result()
+        with self._turn:
+            self._job = None
+            self._turn.notify_all()
+            return WAS_CANCELLED if name in self._cancelled else outcome
+
+    def progress(self, name: str) -> dict[str, int]:
+        job, shared = self._job, self._process.shared
+        if job and job[0] == name:
+            return {"done": shared[PAGES_DONE], "known": shared[PAGES_KNOWN]}
+        return {"waiting": job is not None}
+
+    def cancel(self, name: str) -> None:
+        with self._turn:
+            self._cancelled.append(name)
+            self._turn.notify_all()
+            job, process = self._job, self._process
+        if job and job[0] == name:
+            process.stop(*job[1:])
+
+    def close(self) -> None:
+        self._process.close()
+
+    def _send(self, action: str, arguments: dict[str, Any]) -> tuple[int, Future[Outcome]]:
+        with self._lock:
+            if not self._process.is_alive:
+                self._process = _Process(self._launch)
+            number = next(self._numbers)
+            return number, self._process.send(Call(number, action, arguments))

@@ -1,0 +1,119 @@
+"""The action that learns a wrapper from the browser's lessons, and tries it on the other pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, TypedDict
+
+import htmlql
+from htmlql.facts.errors import SourceError
+from htmlql.facts.export.tables import Cell, Table
+from htmlql.facts.objects import Attributed, Object, members, text_of
+from htmlql.sites.wrappers.editing import chain, places
+from htmlql.sites.wrappers.report import Report
+from htmlql.ui.workbench.answers import table_of
+from htmlql.ui.workbench.desk import Desk, label
+from htmlql.ui.workbench.pages import as_source, edited, read_pages
+
+_PAGES_TRIED = 60
+_ROWS_SHOWN = 600
+_PAGE, _NOTE = "page ", "note "
+"""A field's name never ends in a space."""
+
+
+class Lesson(TypedDict):
+    address: str
+    records: list[list[tuple[str, str]]]
+    """Names and values. An empty value says that the page has none."""
+    edits: list[list[Any]]
+
+
+def learn(desk: Desk, lessons: Sequence[Lesson], sources: Sequence[str], rows: bool) -> dict[str, Any]:
+    session = desk.session()
+    with desk.visit(sources) as visit:
+        taught = [desk.address_in_scope(visit, lesson["address"]) for lesson in lessons]
+        count = len({*visit.sources, *taught})
+        spread = visit.sources[:: -(-len(visit.sources) // _PAGES_TRIED) or 1]
+        opened = {page.address: page for page in read_pages(session, visit, [*taught, *spread])}
+    if not opened.keys() >= set(taught):
+        raise SourceError("; ".join(visit.summary.problems) or "a page that was taught is gone")
+    pages = {address: as_source(page) for address, page in opened.items()}
+    examples: list[tuple[Any, Any]] = []
+    for address, lesson in zip(taught, lessons, strict=True):
+        records = [_fields(record) for record in lesson["records"] if record]
+        if records:
+            examples.append((pages[address], records if rows else records[0]))
+        if lesson["edits"]:
+            examples.append((pages[address], edited(opened[address].whole(), lesson["edits"])))
+    wrapper = htmlql.learn(examples, *pages.values(), records=rows, session=session)
+    edits = [edit for lesson in lessons for edit in lesson["edits"]]
+    outcomes = [
+        (address, row)
+        for address, page in pages.items()
+        for row in _rows(wrapper, page, edits, rows, session)[: _ROWS_SHOWN // len(pages)]
+    ]
+    columns = dict.fromkeys(name for _, row in outcomes for name in row if name != _NOTE)
+    notes = [_NOTE] if any(row[_NOTE] for _, row in outcomes) else []
+    table = Table([_PAGE, *columns, *notes], [{_PAGE: label(address), **row} for address, row in outcomes])
+    report = wrapper.report
+    return {
+        "text": wrapper.text,
+        "table": table_of(table, slice(None)),
+        "addresses": [address for address, _ in outcomes],
+        "doubtful": [bool(row[_NOTE]) for _, row in outcomes],
+        "ways": {name: field.way for name, field in report.fields.items()},
+        "warnings": [*report.warnings, *report.problems, *visit.summary.problems],
+        "recognised": report.pages - len(report.unrecognised),
+        "tried": report.pages,
+        "known": count,
+        "records": report.records,
+    }
+
+
+def _fields(pairs: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """A name that is given several values is a list."""
+    values: dict[str, list[str]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return {name: given if len(given) > 1 else given[0] or None for name, given in values.items()}
+
+
+def _rows(
+    wrapper: htmlql.Wrapper, page: htmlql.Page, edits: list[list[Any]], rows: bool, session: htmlql.Session
+) -> list[dict[str, Cell]]:
+    report, address = wrapper.report, page.url or ""
+    renamed: dict[str, Cell] = {}
+    notes = list(_notes(report, address))
+    if edits and address not in report.unrecognised:
+        ((_, adjusted, _),) = wrapper.preview(page, session=session)
+        renamed = {edit[2]: _cell(_value_named(adjusted, edit[2])) for edit in edits if edit[0] == "rename"}
+        renamed["edits "] = (
+            "not all made" if any(address in each for each in report.unfit.values()) else "made"
+        )
+    found = [field.found.get(address) for field in report.fields.values()]
+    records = list(zip_longest(*map(members, found))) if rows and found else [tuple(found)]
+    return [
+        {**dict(zip(report.fields, map(_cell, record), strict=True)), **renamed, _NOTE: "; ".join(notes)}
+        for record in records
+    ]
+
+
+def _notes(report: Report, address: str) -> Iterator[str]:
+    if address in report.unrecognised:
+        yield "not recognised"
+    for name, field in report.fields.items():
+        if address in field.missing:
+            yield f"no {name}"
+        if address in field.ambiguous:
+            yield f"{name} matches several values"
+    yield from (reason for reason, addresses in report.unfit.items() if address in addresses)
+
+
+def _value_named(page: Object, name: str) -> Object:
+    found = (chain(page, place)[-1] for place in places(page, [name]))
+    return next((each.value for each in found if isinstance(each, Attributed)), None)
+
+
+def _cell(value: Object) -> Cell:
+    return None if value is None else "; ".join(map(text_of, members(value)))
