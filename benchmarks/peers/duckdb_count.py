@@ -1,0 +1,17 @@
+"""duckdb_count.py CSV SQL: the number that the SQL gives, with the file as the table `edge(a, b)`."""
+
+import json
+import sys
+
+import duckdb
+
+
+def main(file: str, sql: str) -> None:
+    # Binding the path as a parameter would make DuckDB import pandas, which takes longer than the query.
+    literal = file.replace("'", "''")
+    duckdb.execute(f"CREATE TABLE edge(a, b) AS FROM read_csv('{literal}', header = true)")
+    print(json.dumps({"Pairs": duckdb.execute(sql).fetchall()[0][0]}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

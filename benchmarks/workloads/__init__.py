@@ -1,0 +1,1 @@
+"""The workloads, by the input that they run on."""

@@ -1,0 +1,101 @@
+"""How much of the real corpora is read rightly, and how often learned wrappers are right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from htmlql.benchmarks import reading_accuracy
+from htmlql.benchmarks.plan import LeftOutError, Scoring, part_of
+
+_Shares = Iterator[tuple[str, float, int | None]]
+
+
+def _share(measure: str, score: reading_accuracy.Score) -> tuple[str, float, int]:
+    return measure, score.share, score.out_of
+
+
+def _require(*packages: str) -> None:
+    for package in packages:
+        if not find_spec(package):
+            raise LeftOutError(f"what needs {package}, which htmlql's `bench` extra brings")
+
+
+def _table_pairs(corpora: Path) -> _Shares:
+    part_of(corpora, "tables/wikipedia")
+    yield _share("true (heading, cell) pairs read, mean of tables", reading_accuracy.table_pairs(corpora))
+    _require("pandas", "lxml")
+    yield _share("the same, by pandas.read_html", reading_accuracy.table_pairs_by_pandas(corpora))
+
+
+def _visible_words(corpora: Path) -> _Shares:
+    part_of(corpora, "pages")
+    yield _share("visible words that reach the model", reading_accuracy.visible_words(corpora))
+
+
+def _labelled_values(corpora: Path) -> _Shares:
+    part_of(corpora, "swde")
+    yield _share("SWDE's true values that stand under a label", reading_accuracy.labelled_values(corpora))
+
+
+def _parser_agreement(corpora: Path) -> _Shares:
+    part_of(corpora, "pages")
+    yield _share("pages that give one object on both parsers", reading_accuracy.parser_agreement(corpora))
+
+
+def _wrappers(corpora: Path) -> _Shares:
+    part_of(corpora, "swde")
+    _require("lxml")
+    from htmlql.benchmarks.wrapper_accuracy import swde_accuracy
+
+    for examples, taught in ((1, "one example page"), (2, "two example pages")):
+        found = swde_accuracy(corpora, examples)
+        yield f"F1 on SWDE, from {taught}", found.all_sites, None
+        yield f"F1 on SWDE's held-out sites, from {taught}", found.held_out_sites, None
+
+
+def _wrapper_peers(corpora: Path) -> _Shares:
+    part_of(corpora, "swde")
+    for tool, package in (("absolute XPath", "lxml"), ("autoscraper", "autoscraper")):
+        _require(package)
+        from htmlql.benchmarks.wrapper_accuracy import swde_accuracy
+
+        yield f"F1 on SWDE by {tool}, from one example page", swde_accuracy(corpora, 1, tool).all_sites, None
+
+
+def _redesign(corpora: Path) -> _Shares:
+    part_of(corpora, "redesign")
+    _require("lxml")
+    from htmlql.benchmarks.wrapper_accuracy import redesign_accuracy
+
+    found = redesign_accuracy(corpora)
+    yield "populations right after the Factbook's redesign", found.right / sum(found), sum(found)
+    yield "populations not wrong (right, or left empty)", 1 - found.wrong / sum(found), sum(found)
+
+
+def _locators(corpora: Path) -> _Shares:
+    part_of(corpora, "swde")
+    _require("lxml")
+    from htmlql.benchmarks.wrapper_accuracy import locator_survival
+
+    found = locator_survival(corpora)["any"]
+    yield "resilient locators that survive a change of layout", found.resilient, found.trials
+    yield "rigid locators that survive it", found.rigid, found.trials
+
+
+def accuracy_workloads(corpora: Path) -> list[Scoring]:
+    return [
+        Scoring(name, "accuracy", about, partial(shares, corpora))
+        for name, about, shares in (
+            ("table-pairs", "cells of Wikipedia's tables under the right heading", _table_pairs),
+            ("visible-words", "words of news, blog and reference pages that are kept", _visible_words),
+            ("labelled-values", "values of SWDE's sites that a label reaches", _labelled_values),
+            ("parser-agreement", "lexbor against html5lib on every page (minutes)", _parser_agreement),
+            ("wrappers", "wrappers learned from one or two pages of SWDE's sites", _wrappers),
+            ("wrapper-peers", "the same by an absolute XPath and by autoscraper (minutes)", _wrapper_peers),
+            ("redesign", "a wrapper learned in 2011, on the Factbook of 2016", _redesign),
+            ("locators", "locators after seeded changes of layout", _locators),
+        )
+    ]
