@@ -11,7 +11,8 @@ from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.html.controls import Controls
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.focus import focused_object
-from htmlql.facts.html.nesting import check_depth, check_nesting, lexbor_tree, may_stall_lexbor
+from htmlql.facts.html.lexbor import lexbor_tree
+from htmlql.facts.html.nesting import check_depth, check_nesting, may_stall_lexbor
 from htmlql.facts.html.nodes import descendants
 from htmlql.facts.html.page import element_object, only_text, page_object
 from htmlql.facts.html.reader import Reader

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
-
 from htmlql.facts.errors import PageError
+from htmlql.facts.html.lexbor import lexbor_tree
 from htmlql.facts.limits import Limits
 from htmlql.facts.objects import Attributed, Link, List, Object
 
@@ -24,14 +23,6 @@ def too_nested(limits: Limits) -> PageError:
 
 def too_deep(limits: Limits) -> PageError:
     return PageError(f"objects are nested more than {limits.max_depth:,} deep (see --max-depth)")
-
-
-def lexbor_tree(text: str) -> LexborHTMLParser:
-    try:
-        # Without this option a menu takes time in the square of its length.
-        return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
-    except SelectolaxError:
-        raise PageError("the parser ran out of memory") from None
 
 
 def may_stall_lexbor(text: str) -> bool:
@@ -77,7 +68,7 @@ def _depth_at_end(text: str) -> int:
 
 
 def check_depth(value: Object, limits: Limits) -> None:
-    level = [] if isinstance(value, str) else [value]
+    level: list[Object] = [] if isinstance(value, str) else [value]
     for _ in range(limits.max_depth):
         if not level:
             return

@@ -24,7 +24,7 @@ from htmlql.facts.html.nodes import (
 from htmlql.facts.html.outline import fold, objects_of, value_of
 from htmlql.facts.html.reader import Reader
 from htmlql.facts.html.tables import table_rows
-from htmlql.facts.html.text import clean
+from htmlql.facts.html.text import clean, visible
 from htmlql.facts.objects import Attributed, List, Object
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _is_preformatted(element: Element) -> bool:
 def _script(markup: Markup, element: Element) -> Object:
     text = element.text().strip()
     if "json" not in (element.attributes.get("type") or "").lower():
-        return text
+        return visible(text).strip()
     from htmlql.facts.formats.json_data import from_json
 
     text = re.sub(_SCRIPT_WRAPPING, "", text)
