@@ -23,7 +23,9 @@ COMMANDS = {
     "explain": "show why an answer holds, or where a rule's matches run out",
     "learn": "learn a wrapper from example values",
     "locate": "print the OLL expressions for a text on a page",
+    "map": "check a site map, and draw it or print a query's plan",
     "serve": "work in a browser: query, teach wrappers and record site maps",
+    "shell": "browse pages and try rules at a prompt",
     "cache": "inspect or clear the page repository",
     "bench": "time htmlql against other tools, with every answer checked",
 }

@@ -1,0 +1,120 @@
+"""Adjusting the current page's object by hand, and learning a wrapper from that."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
+
+import htmlql
+from htmlql import Editor, UsageError
+from htmlql.facts.notation import parse
+from htmlql.facts.objects import Object, text_of
+from htmlql.ui.command.streams import say
+from htmlql.ui.shell.querying import output_path
+from htmlql.ui.shell.workspace import Lesson, Workspace
+
+_QUOTED = r'"(?:\\.|[^"\\])*"'
+
+
+def _sides(rest: str, usage: str) -> tuple[str, str]:
+    found = re.fullmatch(rf"((?:{_QUOTED}|[^\"])+?)\s*(?:=>|=)\s*(.*)", rest, re.DOTALL)
+    if found is None:
+        raise UsageError(f"write {usage}")
+    return found[1], found[2]
+
+
+def _value(text: str) -> Object:
+    return parse(text) if text.startswith(('"', "{")) else text
+
+
+def _place(text: str) -> list[str] | list[int]:
+    """Labels joined by dots, or the numbers of members, from 1."""
+    if re.fullmatch(r"[1-9]\d*(\.[1-9]\d*)*", text):
+        return [int(number) - 1 for number in text.split(".")]
+    steps = re.findall(rf"\s*({_QUOTED}|(?:[^.]|\.(?=\s|$)|(?<=\d)\.(?=\d))+)", text)
+    return [text_of(_value(step.strip())) for step in steps]
+
+
+def _lesson(space: Workspace) -> Lesson:
+    page = space.library.current
+    return space.lessons.setdefault(page.address, Lesson(page.source, [], []))
+
+
+def _adjust(space: Workspace, change: Callable[[Editor], Editor]) -> None:
+    page = space.library.current
+    adjusted = change(Editor(page.value)).value
+    _lesson(space).versions.append((page.value, adjusted))
+    page.value = adjusted
+    say("changed; .show has the page as it is now, and .learn makes a wrapper that does this to all")
+
+
+def rename(space: Workspace, rest: str) -> None:
+    place, name = _sides(rest, ".rename LABEL => NAME")
+    if not name:
+        raise UsageError("write the new name after =>")
+    _adjust(space, lambda editor: editor.rename(_place(place), text_of(_value(name))))
+
+
+def delete(space: Workspace, rest: str) -> None:
+    _adjust(space, lambda editor: editor.delete(_place(rest)))
+
+
+def replace(space: Workspace, rest: str) -> None:
+    place, value = _sides(rest, ".replace LABEL => VALUE")
+    _adjust(space, lambda editor: editor.replace(_place(place), _value(value)))
+
+
+def move(space: Workspace, rest: str) -> None:
+    place, under = _sides(rest, ".move LABEL => LABEL, or .move LABEL => for the top")
+    _adjust(space, lambda editor: editor.move(_place(place), _place(under)))
+
+
+def add(space: Workspace, rest: str) -> None:
+    place, value = _sides(rest, ".add NAME => VALUE, or .add LABEL.NAME => VALUE")
+    *under, name = map(str, _place(place))
+    _adjust(space, lambda editor: editor.add(name, _value(value), under))
+
+
+def teach(space: Workspace, rest: str) -> None:
+    name, value = _sides(rest, ".teach FIELD => VALUE, with the value as the page shows it")
+    field = (text_of(_value(name)), text_of(_value(value)))
+    # Learning it alone refuses a value that is not on the page now, and not after many more.
+    if field[1]:
+        htmlql.learn([(space.library.current.source, [field])], session=space.session)
+    _lesson(space).fields.append(field)
+    say("noted; .learn makes a wrapper that finds it on all pages")
+
+
+def undo(space: Workspace, rest: str) -> None:
+    lesson = _lesson(space)
+    if lesson.versions:
+        space.library.current.value = lesson.versions.pop()[0]
+    elif lesson.fields:
+        lesson.fields.pop()
+    else:
+        raise UsageError("there is nothing to undo on this page")
+    say("undone")
+
+
+def learn(space: Workspace, rest: str) -> None:
+    lessons = space.lessons.values()
+    examples: list[tuple[object, object]] = [(each.source, each.fields) for each in lessons if each.fields]
+    examples += [(each.source, each.versions[-1][1]) for each in lessons if each.versions]
+    if not examples:
+        raise UsageError(
+            "there is nothing to learn from; first .teach, .rename, .delete, .replace, .move or .add"
+        )
+    folder = "" if rest else space.closing.enter_context(TemporaryDirectory())
+    path = output_path(space, rest) if rest else os.path.join(folder, "wrapper.hql")
+    wrapper = htmlql.learn(examples, *space.library.sources, session=space.session)
+    wrapper.save(path)
+    space.use_wrapper(path)
+    say(str(wrapper.report))
+    for warning in wrapper.report.warnings:
+        say(warning, "warning")
+    for problem in wrapper.report.problems:
+        say(problem, "incomplete")
+    saved = f", and is saved in {path}" if rest else "; .learn FILE saves it"
+    say(f"the wrapper now adjusts the pages{saved}")

@@ -1,0 +1,129 @@
+"""What a shell remembers, and how it shows a result."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+from htmlql import CheckError, IncompleteError, Page, Query, Result, Session, UsageError
+from htmlql.facts.export import arrange, render
+from htmlql.facts.objects import Attributed, List, Object
+from htmlql.ui.command.progress import progress_bar
+from htmlql.ui.command.run import report
+from htmlql.ui.command.streams import is_terminal, say, write
+from htmlql.ui.shell.library import Library
+from htmlql.ui.shell.rulebook import Rulebook
+from htmlql.web.addresses import shown
+
+
+class Asked(NamedTuple):
+    text: str
+    name: str
+
+
+class Lesson(NamedTuple):
+    """What was taught on one page."""
+
+    source: str | Page
+    fields: list[tuple[str, str]]
+    versions: list[tuple[Object, Object]]
+    """Its object before and after each adjustment."""
+
+
+class Workspace:
+    def __init__(
+        self,
+        new_session: Callable[..., Session],
+        options: Mapping[str, Any],
+        is_interactive: bool,
+        closing: ExitStack,
+    ) -> None:
+        """`new_session` has the command line's `options`, and takes others that override them."""
+        self.closing = closing
+        self.is_interactive = is_interactive
+        self.session = closing.enter_context(new_session())
+        self.engine: str = options.get("engine", "auto")
+        self.lessons: dict[str, Lesson] = {}
+        self.library = Library()
+        self.rules = Rulebook()
+        self.parameters: dict[str, str] = {}
+        self.most_rows = 50 if is_terminal(sys.stdout) else 0
+        self.asked: Asked | None = None
+        self.result: Result | None = None
+        self.status = 0
+        """That of the first entry that went wrong."""
+        self.next_text = ""
+        """What the next prompt starts with."""
+        self.replaced: int | None = None
+        """The rule that the next one entered takes the place of."""
+        self.is_finished = False
+        self._new_session = new_session
+        self._wrappers = options.get("wrappers", [])
+
+    def use_wrapper(self, path: str) -> None:
+        """After those of the command line, and in place of the one learned before."""
+        self.session = self.closing.enter_context(self._new_session(wrappers=[*self._wrappers, path]))
+        self.library.reload(self.session)
+
+    def about(self, name: str = "") -> Asked:
+        """The query for a result, or else the last one."""
+        if name:
+            name = self.rules.entries[self.rules.indexes_of(name)[0]].name
+        elif self.asked and self.asked.name not in self.rules.names:
+            return self.asked
+        elif self.asked or self.rules.names:
+            name = self.asked.name if self.asked else self.rules.entries[-1].name
+        else:
+            raise UsageError("there is no query yet; enter a rule or a pattern first")
+        return Asked(self.rules.text_for(name), name)
+
+    def compile(self, text: str) -> Query:
+        used = {name: value for name, value in self.parameters.items() if re.search(rf"\b{name}\b", text)}
+        return self.session.compile(text, params=used)
+
+    def answer(self, asked: Asked) -> None:
+        query = self.compile(asked.text)
+        self.asked, self.result = asked, None
+        with progress_bar() as progress:
+            result = self.result = query.run(
+                *self.library.sources, result=asked.name, partial=True, engine=self.engine, progress=progress
+            )
+        self.show_result(result)
+        result.warnings[:] = [each.replace("`htmlql explain`", ".explain") for each in result.warnings]
+        report(result)
+        if result.errors or result.problems:
+            self.fail((CheckError if result.errors else IncompleteError).exit_status)
+
+    def show_result(self, result: Result) -> None:
+        if result.name in result.files:
+            say(f"`{result.name}` is a file; .export writes it")
+            return
+        value = arrange(result.value, None, self.most_rows or None)
+        self.show(value if result.name in self.rules.names else _with_paths(value))
+        if self.most_rows and len(result) > self.most_rows:
+            say(f"these are the first of {len(result):,} rows; see more with .limit, or .export them")
+
+    def show(self, value: Object, *, tables: bool = True) -> None:
+        if is_terminal(sys.stdout):
+            from rich.console import Console
+
+            from htmlql.facts.export.terminal import display
+
+            display(value, Console(), tables=tables)
+        else:
+            write(render(value, "text"))
+
+    def fail(self, status: int) -> None:
+        self.status = self.status or status
+
+
+def _with_paths(value: Object) -> Object:
+    """The answer to a question names local pages as the shell's other messages do."""
+    if type(value) is List:
+        return List(map(_with_paths, value))
+    if isinstance(value, Attributed):
+        return Attributed(value.attribute, _with_paths(value.value), value.joint)
+    return shown(value) if isinstance(value, str) and value.startswith("file:///") else value
