@@ -24,11 +24,13 @@ from htmlql.translator.translate import translate_rules
 if TYPE_CHECKING:
     from htmlql.api.explaining import Explanation
     from htmlql.api.session import Session
+    from htmlql.sites.maps.planner import Plan
 
 
 class _Translation:
-    def __init__(self, program: Program, parameters: dict[str, Object]) -> None:
+    def __init__(self, program: Program, parameters: dict[str, Object], plan: Plan | None = None) -> None:
         self.program = program
+        self.plan = plan
         self.parameters = parameters
 
     @cached_property
@@ -60,6 +62,10 @@ class Query:
         awaited = {
             name: f"${name}" for rule in self._rules if not rule.conditions for name in syntax.names_in(rule)
         }
+        if session._sites:
+            from htmlql.sites.maps.planner import awaited_parameters
+
+            awaited |= {name: f"${name}" for name in awaited_parameters(session._sites, self._rules)}
         self._awaits = bool(awaited.keys() - self._parameters.keys())
         self._translation = self._translate(awaited | self._parameters)
 
@@ -67,6 +73,11 @@ class Query:
     def datalog(self) -> str:
         """The pyDatalog clauses."""
         return self._translation.text
+
+    @property
+    def plan(self) -> str:
+        """The query's text, with each read of a site written out as rules."""
+        return self._translation.plan.text if self._translation.plan else self.text
 
     @property
     def warnings(self) -> list[str]:
@@ -109,7 +120,8 @@ class Query:
             raise unknown_result(result, names)
         name = result or translation.program.shown
         run = self._run(translation, sources, options, keeps_pages=True)
-        return Explanation(run, self._rules, translation.parameters, Result(name, _report(run, name)), answer)
+        rules = translation.plan.rules if translation.plan else self._rules
+        return Explanation(run, rules, translation.parameters, Result(name, _report(run, name)), answer)
 
     def standalone(self, *sources: Source, params: Mapping[str, object] | None = None) -> str:
         """A Python script that holds the clauses and the pages' facts, and runs them on pyDatalog."""
@@ -119,7 +131,8 @@ class Query:
         run = self._run(translation, sources, {}, keeps_pages=True)
         if run.problems:
             raise IncompleteError(run.problems)
-        return write_script(run, self.text, translation.parameters, translation.text)
+        text = translation.plan.text if translation.plan else self.text
+        return write_script(run, text, translation.parameters, translation.text)
 
     def load(self, *sources: Source, params: Mapping[str, object] | None = None) -> dict[str, int]:
         """Runs the query, and puts each result into this thread's pyDatalog program, for your own rules.
@@ -140,8 +153,14 @@ class Query:
         return self._translate(parameters)
 
     def _translate(self, parameters: Mapping[str, Object]) -> _Translation:
+        sites, functions = self._session._sites, self._session._settings.functions or ()
         with _within_python_limits():
-            program = translate_rules(self._rules, parameters, self._session._settings.functions or ())
+            if sites:
+                from htmlql.sites.maps.planner import plan
+
+                planned = plan(self._rules, sites, parameters, functions)
+                return _Translation(planned.program, dict(parameters), planned)
+            program = translate_rules(self._rules, parameters, functions)
         return _Translation(program, dict(parameters))
 
     def _run(
@@ -162,7 +181,10 @@ class Query:
             translation.program, lambda: translation.text, documents, self._folder, texts, keeps_pages
         )
         with self._session._for_a_run(options) as session, _within_python_limits():
-            return Run(request, session._web, session._settings)
+            run = Run(request, session._web, session._settings)
+        if translation.plan:
+            translation.plan.add_faults(run)
+        return run
 
     def __repr__(self) -> str:
         return f"<Query for {self._translation.program.shown}>"

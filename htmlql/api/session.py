@@ -27,6 +27,8 @@ from htmlql.web.web import Web
 if TYPE_CHECKING:
     import requests
 
+    from htmlql.sites.maps import SiteMap
+
 _Path = str | os.PathLike[str]
 _PARSERS = ("lexbor", "html5lib")
 
@@ -64,7 +66,7 @@ class Session:
         if options.get("cache", True) is None:
             options["cache"] = False
         self._web = Web(WebSettings(**options), reading, http)
-        self._sites = _several(sites)
+        self._sites = [_load_map(path, functions or {}) for path in _several(sites)]
         adjusters = [(os.fspath(path), _load_wrapper(path)) for path in _several(wrappers)]
         self._settings = RunSettings(engine, reading, jobs, scheduler, functions, adjusters, progress)
         self._is_lent = False
@@ -147,6 +149,12 @@ def _load_wrapper(path: _Path) -> Any:
     from htmlql.sites.wrappers import load_wrapper
 
     return load_wrapper(path)
+
+
+def _load_map(path: _Path, functions: Mapping[str, object]) -> SiteMap:
+    from htmlql.sites.maps import load_map
+
+    return load_map(path, functions)
 
 
 def _check(options: Mapping[str, Any]) -> None:

@@ -1,0 +1,118 @@
+"""A map as the planner sees it: what each kind of page offers, and the moves between kinds."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from htmlql.sites.maps.fragments import TO, Fragment, expression, form_value, pattern, template
+from htmlql.sites.maps.model import Edge, SiteMap
+from htmlql.translator.passes.check_safety import bound_by
+from htmlql.web.addresses import is_url
+
+_PAGES_BEHIND_A_LINK = 2
+_PAGES_BEHIND_ROWS = 10
+
+
+class Offer(NamedTuple):
+    """A pattern on a kind of page."""
+
+    page: str
+    fragment: Fragment
+    link: str | None = None
+    """For a link's pattern, the private field that stands for its `$To`."""
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(map(self.field, self.fragment.fields))
+
+    @property
+    def certain(self) -> set[str]:
+        """The fields that a match never leaves null."""
+        return set(map(self.field, bound_by(self.fragment.node, or_null=False)))
+
+    def field(self, variable: str) -> str:
+        return self.link if self.link and variable == TO else variable
+
+
+class Move(NamedTuple):
+    """A way to a kind of page. One with no `source` is its entry URL."""
+
+    source: str | None
+    target: str
+    needs: tuple[str, ...]
+    cost: int
+    offer: Offer | None = None
+    """What the source page must match first."""
+    address: Fragment | None = None
+    edge: Edge | None = None
+
+
+def is_private(field: str) -> bool:
+    return " " in field
+
+
+class Graph:
+    def __init__(self, site: SiteMap) -> None:
+        self.site = site
+        self.offers = {
+            name: [Offer(name, pattern(text)) for text in kind.patterns] for name, kind in site.pages.items()
+        }
+        self.moves = [self._entry(name, kind.url) for name, kind in site.pages.items() if kind.url]
+        self.paging: dict[str, list[Move]] = {}
+        for number, edge in enumerate(site.edges):
+            move = _move(edge, f"{TO} {number}", self.offers[edge.source])
+            if edge.is_paging:
+                self.paging.setdefault(edge.source, []).append(move)
+                continue
+            self.moves.append(move)
+            if move.offer and move.offer not in self.offers[edge.source]:
+                self.offers[edge.source].append(move.offer)
+        self.offered = {
+            name: list(dict.fromkeys(f for offer in offers for f in offer.fields if not is_private(f)))
+            for name, offers in self.offers.items()
+        }
+        self.inputs = list(
+            dict.fromkeys(
+                field
+                for move in self.moves
+                for field in move.needs
+                if move.source is None or field not in self.offered[move.source]
+                if not is_private(field)
+            )
+        )
+        self.fields = list(dict.fromkeys([*self.inputs, *(f for own in self.offered.values() for f in own)]))
+
+    @property
+    def parameters(self) -> list[str]:
+        """The variables that entry URLs start with."""
+        starts = (re.match(r"\$\{?([^\W\d]\w*)", kind.url or "") for kind in self.site.pages.values())
+        return [start[1] for start in starts if start]
+
+    def views(self) -> dict[str, dict[str, Fragment]]:
+        """Each name that the map answers to, with the expression for each field."""
+        feeds = {self.site.name: {field: f"${field}" for field in self.fields}} | self.site.feeds
+        return {name: {field: expression(text) for field, text in own.items()} for name, own in feeds.items()}
+
+    def _entry(self, name: str, url: str) -> Move:
+        is_remote = is_url(url) or url.startswith("$")
+        if not is_remote:
+            url = os.path.join(os.path.dirname(os.path.abspath(self.site.file)).replace("$", "$$"), url)
+        address = expression(template(url, is_url=is_remote))
+        return Move(None, name, address.fields, 1, address=address)
+
+
+def _move(edge: Edge, private: str, offers: list[Offer]) -> Move:
+    if edge.link is None:
+        needs = dict.fromkeys(
+            field for value in (edge.form or {}).values() for field in form_value(value).fields
+        )
+        guard = Offer(edge.source, pattern(edge.when)) if edge.when else None
+        return Move(edge.source, edge.target, tuple(needs), edge.cost or 1, guard, edge=edge)
+    link = pattern(edge.link)
+    cost = edge.cost or (_PAGES_BEHIND_A_LINK if link.fields == (TO,) else _PAGES_BEHIND_ROWS)
+    if link.variable:
+        binder = next((offer for offer in offers if link.variable in offer.fields), None)
+        return Move(edge.source, edge.target, link.fields, cost, binder, edge=edge)
+    return Move(edge.source, edge.target, (private,), cost, Offer(edge.source, link, private), edge=edge)

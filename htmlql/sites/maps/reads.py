@@ -1,0 +1,98 @@
+"""What a query's condition asks of a site."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from htmlql.translator import syntax
+from htmlql.translator.passes.check_safety import without_not
+from htmlql.translator.syntax import Constant, Group, Maybe, Node, Not, Pair, Reads, Span, Variable
+
+
+class Asked(NamedTuple):
+    """One member of the record."""
+
+    field: str
+    place: Span
+    value: Node
+    is_required: bool
+    is_plain: bool
+    """Whether the text of `value` is a pattern that means the same in another rule."""
+
+
+class SiteRead(NamedTuple):
+    condition: Node
+    site: str
+    name: Span
+    asked: list[Asked]
+    is_positive: bool
+    """False under `not` and `?`, where a missing row can be an answer."""
+    edits: dict[Span, str]
+
+
+def name_span(read: Reads) -> Span:
+    return read.span._replace(end=read.span.start + len(read.span.text.partition(":")[0].rstrip()))
+
+
+def site_read(condition: Node) -> SiteRead:
+    read = without_not(condition)
+    assert isinstance(read, Reads)
+    record, is_positive = read.pattern, condition is read
+    if isinstance(record, Group) and len(record.members) == 1:
+        record = record.members[0]
+    elif not isinstance(record, syntax.Anywhere):
+        raise _not_a_record(read, record)
+    while isinstance(record, Not | Maybe | syntax.Anywhere):
+        record, is_positive = record.inner, is_positive and isinstance(record, syntax.Anywhere)
+    if not isinstance(record, Group) or not record.members:
+        raise _not_a_record(read, record)
+    asked, edits = [], {}
+    for member in record.members:
+        pair = member.inner if isinstance(member, Not | Maybe) else member
+        if not isinstance(pair, Pair) or not (field := syntax.text_constant(pair.attribute)):
+            raise _not_a_record(read, member)
+        if isinstance(member, Not) and isinstance(pair.value, Variable) and not pair.value.name:
+            # The plan's rows have every field, and a missing one is null.
+            edits[member.span] = f"{pair.attribute.span.text} => null"
+        between = member.span.source.text[pair.attribute.span.end : pair.value.span.start]
+        is_plain = ("=>" in between or "⇒" in between) and not any(
+            isinstance(node, Not | Maybe) for node in syntax.walk(pair.value)
+        )
+        may_be_null = isinstance(pair.value, Constant) and pair.value.value is None
+        asked.append(
+            Asked(field, pair.attribute.span, pair.value, member is pair and not may_be_null, is_plain)
+        )
+    return SiteRead(condition, read.result, name_span(read), asked, is_positive, edits)
+
+
+def _not_a_record(read: Reads, node: Node) -> Exception:
+    hint = f"write {read.result} : {{{{Field => $X, …}}}}; `htmlql map` lists the fields"
+    if isinstance(node, Group) and node.members and all(isinstance(each, Group) for each in node.members):
+        return node.span.error(
+            "under `not`, a site is read one record at a time",
+            "join the records in another rule, and negate that",
+        )
+    return node.span.error(
+        "a site is read by naming the fields of a record, since they decide what is fetched", hint
+    )
+
+
+def split_records(condition: Node) -> str | None:
+    """`site : {a, b}` as `site : {a}, site : {b}`, since each record has a plan of its own."""
+    if not isinstance(condition, Reads) or not isinstance(condition.pattern, Group):
+        return None
+    members = condition.pattern.members
+    if len(members) < 2 or any(isinstance(member, Pair) for member in members):
+        return None
+    return ", ".join(f"{name_span(condition).text} : {{{member.span.text}}}" for member in members)
+
+
+def is_position(node: Node) -> bool:
+    return isinstance(node, syntax.Call) and node.name == "position"
+
+
+def constants_in(value: Node) -> list[Constant]:
+    """The values that a pattern lists, if it does no more than that."""
+    options = value.options if isinstance(value, syntax.Either) else (value,)
+    constants = [option for option in options if isinstance(option, Constant)]
+    return constants if len(constants) == len(options) else []

@@ -1,0 +1,112 @@
+"""The cheapest tree of moves through a map that reaches the fields asked for."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+from typing import TypeAlias
+
+from htmlql.facts.errors import UsageError
+from htmlql.sites.maps.graph import Graph, Move, is_private
+
+Tree: TypeAlias = tuple[Move, ...]
+"""Each move starts from an entry URL or from the target of an earlier one. No kind of page comes twice."""
+
+_PAGES_IN_A_SERIES = 10
+_MOST_TRIES = 50_000
+_MOST_TRIES_TO_RELATE = 2_000
+
+
+class Router:
+    def __init__(self, graph: Graph, given: Collection[str]) -> None:
+        self.graph = graph
+        self.given = given
+        self._parameters = set(graph.parameters)
+        self._leaving: dict[str | None, list[Move]] = {}
+        for move in graph.moves:
+            self._leaving.setdefault(move.source, []).append(move)
+        self._needed = {field for move in graph.moves for field in move.needs}
+
+    def fields(self, moves: Sequence[Move]) -> set[str]:
+        """A form's input is a field of the pages behind it."""
+        return {field for move in moves for field in (*move.needs, *self.graph.offered[move.target])}
+
+    def lacking(self, move: Move, known: Collection[str]) -> list[str]:
+        return [f for f in move.needs if not (is_private(f) or f in self.given or f in known)]
+
+    def usable(self) -> list[Move]:
+        """The moves that some tree could hold."""
+        moves: list[Move] = []
+        size = -1
+        while size != len(moves):
+            size, known, reached = len(moves), self.fields(moves), {None, *(move.target for move in moves)}
+            moves = [m for m in self.graph.moves if m.source in reached and not self.lacking(m, known)]
+        return moves
+
+    def extended(self, start: Tree, wanted: Sequence[str]) -> Tree | None:
+        """Best first. A tree with unrelated branches is taken only if there is no other."""
+        if not self.fields(self.usable()).issuperset(wanted):
+            return None
+        ticket = count()
+        waiting: list[tuple[int, int, Tree, bool]] = [(0, next(ticket), start, True)]
+        seen: set[object] = set()
+        fallback, last_try = None, _MOST_TRIES
+        while waiting and len(seen) < last_try:
+            cost, _, tree, may_branch = heapq.heappop(waiting)
+            known, visited = self.fields(tree), [move.target for move in tree]
+            missing = next((field for field in wanted if field not in known), None)
+            if missing is None and all(shared for _, shared in self.branches(tree)):
+                return tree
+            if missing is None and fallback is None:
+                fallback, last_try = tree, len(seen) + _MOST_TRIES_TO_RELATE
+            state = frozenset(visited), frozenset(known), may_branch or visited[-1]
+            if missing is None or state in seen:
+                continue
+            seen.add(state)
+            # A path runs on until it gains something. So the same tree is not built in every order.
+            for source in [*reversed(visited), None] if may_branch else visited[-1:]:
+                for move in self._leaving.get(source, ()):
+                    if move.target not in visited and not self.lacking(move, known):
+                        gained, grown = self.fields([move]) - known, (*tree, move)
+                        gains = missing in gained or any(map(self._opens_a_form, gained))
+                        heapq.heappush(waiting, (self.cost(grown, wanted), next(ticket), grown, gains))
+        if waiting and fallback is None:
+            raise UsageError(
+                f"{self.graph.site.file}: there are too many ways to {', '.join(wanted)} to compare; "
+                "ask for fewer fields in one read, or remove edges that no query needs"
+            )
+        return fallback
+
+    def _opens_a_form(self, field: str) -> bool:
+        return field in self._needed and field not in self.given and not is_private(field)
+
+    def cost(self, tree: Tree, wanted: Collection[str]) -> int:
+        """An estimate of the pages fetched."""
+        pages: dict[str | None, int] = {None: 1}
+        linking = {move.source for move in tree if move.edge and move.edge.link}
+        for move in tree:
+            pages[move.target] = pages[move.source] * move.cost
+            is_read = move.target in linking or any(f in wanted for f in self.graph.offered[move.target])
+            if is_read and (paging := self.graph.paging.get(move.target)):
+                pages[move.target] *= max(m.edge and m.edge.cost or _PAGES_IN_A_SERIES for m in paging)
+        return sum(pages.values()) - 1
+
+    def branches(self, tree: Tree) -> Iterator[tuple[list[Move], set[str]]]:
+        """The later branches from pages that stand for nothing, such as a home page, with the fields that
+        each shares with the rest. Only those can say which of its rows belong to which of the others."""
+        blank: set[str | None] = {None}
+        for index, move in enumerate(tree):
+            if move.source not in blank:
+                continue
+            if not self._named([move]):
+                blank.add(move.target)
+            if any(earlier.source == move.source for earlier in tree[:index]):
+                branch = [move]
+                for later in tree[index + 1 :]:
+                    if any(later.source == each.target for each in branch):
+                        branch.append(later)
+                yield branch, self._named(branch) & self._named([m for m in tree if m not in branch])
+
+    def _named(self, moves: Sequence[Move]) -> set[str]:
+        return {field for field in self.fields(moves) - self._parameters if not is_private(field)}

@@ -1,0 +1,139 @@
+"""A route as rules. Each move makes a result that carries the row so far, so its fields stay together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from htmlql.sites.maps.checking import CheckWriter
+from htmlql.sites.maps.fragments import Fragment, form_value, quoted
+from htmlql.sites.maps.graph import Graph, Move, Offer
+from htmlql.sites.maps.narrowing import Narrowing
+from htmlql.sites.maps.rows import Rows, page_of
+from htmlql.sites.maps.script import record, rule_text
+from htmlql.sites.maps.steps import Route, Step
+
+
+class RouteWriter:
+    def __init__(
+        self, graph: Graph, route: Route, rows: Rows, fields: Mapping[str, Fragment], keeps_equal_rows: bool
+    ) -> None:
+        self.checker = CheckWriter(graph.site, rows)
+        self._paging = graph.paging
+        self._steps = route.steps
+        self._rows = rows
+        self._fields = fields
+        self._keeps_equal_rows = keeps_equal_rows
+        self._asked = {field for fragment in fields.values() for field in fragment.fields}
+        self._kept = {*self._asked, *route.inputs}
+        self._places: list[str] = []
+        rows.bound += route.inputs
+
+    def write(self, result: str, narrowing: Narrowing) -> None:
+        rows = self._rows
+        narrowing.start(rows)
+        for index, (action, is_optional) in enumerate(self._steps):
+            if isinstance(action, Move):
+                rows.body += narrowing.conditions(rows)
+            if is_optional:
+                rows.settle("rows", self._live(index))
+            if isinstance(action, Move):
+                self._move(action, is_optional, self._live(index + 1))
+            else:
+                self._take(action, is_optional)
+        columns = [(name, value.written(rows.variable)) for name, value in self._fields.items()]
+        columns += [(f"{rows.variable(f)} #", f"${rows.variable(f)}") for f in dict.fromkeys(self._places)]
+        rows.rules.append(rule_text(result, record(columns), rows.body))
+        self._check()
+
+    def _live(self, index: int) -> set[str]:
+        return self._kept.union(*((page_of(step.page), *step.fields) for step in self._steps[index:]))
+
+    def _take(self, offer: Offer, is_optional: bool) -> None:
+        rows, page = self._rows, page_of(offer.page)
+        keys = [page, *(field for field in offer.fields if field in rows.bound)]
+        new = [field for field in offer.fields if field not in rows.bound]
+        conditions = [*rows.present([page]), *rows.match(offer, rows.bound)[0]]
+        rows.nullable.update(field for field in new if field not in offer.certain)
+        for field in [f for f in new if self._keeps_equal_rows and f in self._asked and f in offer.certain]:
+            # Equal rows are one member of a result, but an aggregate must count each.
+            place = f"{field} at"
+            conditions.append(f"${rows.variable(place)} = position(${rows.variable(field)})")
+            new.append(place)
+            self._places += [page, place]
+            self._kept.update(self._places)
+        if is_optional:
+            body = [rows.read(rows.result, keys), *conditions]
+            rows.join(rows.define([offer.page, "fields"], rows.record([*keys, *new]), body), keys, new, True)
+        else:
+            rows.body += conditions
+            rows.bound += new
+
+    def _address(self, move: Move, variables: Mapping[str, str]) -> str:
+        def variable(field: str) -> str:
+            return variables.get(field) or self._rows.variable(field)
+
+        if move.address:
+            return f"page({move.address.written(variable)})"
+        if not move.edge or move.edge.form is None:
+            return f"page(${variable(move.needs[0])})"
+        fields = record((name, form_value(value).written(variable)) for name, value in move.edge.form.items())
+        button = f", {quoted(move.edge.button)}" if move.edge.button else ""
+        return f"submit(${variable(page_of(move.source))}, {fields}{button})"
+
+    def _move(self, move: Move, is_optional: bool, live: set[str]) -> None:
+        rows, kind = self._rows, move.target
+        is_read = any(step.page == kind and not _is_form(step) for step in self._steps)
+        page = f"first {kind}" if is_read and kind in self._paging else page_of(kind)
+        keys, values = (
+            [page_of(move.source)] * bool(move.source) + [*move.needs],
+            {page: self._address(move, {})},
+        )
+        if is_optional:
+            body = [rows.read(rows.result, keys), *rows.present(keys)] if rows.record(keys) != "{}" else []
+            arrival = rows.define([kind], rows.record([*keys, page], values), body)
+            rows.join(arrival, keys, [page], True)
+        else:
+            rows.body += rows.present(keys)
+            rows.settle(kind, live, values)
+            arrival = rows.result
+        if page != page_of(kind):
+            arrival = self._turn_pages(kind, page, arrival)
+            if is_optional:
+                rows.settle("rows", {page, *live})
+            rows.join(arrival, [page], [page_of(kind)], is_optional)
+        self.checker.arrive(kind, arrival)
+
+    def _turn_pages(self, kind: str, first: str, arrival: str) -> str:
+        """A result of its own, so that the rows keep the order of the first pages."""
+        rows, page = self._rows, page_of(kind)
+        start = rows.record([first, page], {page: f"${rows.variable(first)}"})
+        series = rows.define([kind, "series"], start, [rows.read(arrival, [first])])
+        for move in self._paging[kind]:
+            body, variables = rows.match(move.offer) if move.offer else ([], {})
+            body += [
+                f"${variables[f]} != null" for f in move.needs if move.offer and f not in move.offer.certain
+            ]
+            member = rows.record([first, page], {page: self._address(move, variables)})
+            rows.rules.append(rule_text(series, member, [rows.read(series, [first, page]), *body]))
+        return series
+
+    def _check(self) -> None:
+        moves = [step.action for step in self._steps if isinstance(step.action, Move)]
+        offers = [step.action for step in self._steps if isinstance(step.action, Offer)]
+        guards = [move.offer for move in moves if move.edge and move.edge.form is not None]
+        for action, is_optional in self._steps:
+            if isinstance(action, Offer) and not is_optional and action not in guards:
+                self.checker.fit(action)
+        links = [move for move in moves if move.offer and move.offer not in guards]
+        for index, move in enumerate(links):
+            assert move.offer
+            told_apart = self._asked.union(*(later.needs for later in links[index + 1 :])) - {
+                *move.offer.fields
+            }
+            for other in offers:
+                if other.page == move.source and (fields := [f for f in other.fields if f in told_apart]):
+                    self.checker.pairing(move, other, fields)
+
+
+def _is_form(step: Step) -> bool:
+    return isinstance(step.action, Move) and bool(step.action.edge and step.action.edge.form is not None)
