@@ -20,7 +20,7 @@ HAS_WORDS = Filter(WORDS, (("", ""),))
 _NAMING = {"itemprop": 0.4, "property": 0.5, "data-testid": 0.6, "id": 0.8, "class": 1.0, "rel": 1.1}
 _NAMING |= {"name": 1.2, "headers": 0.8, "data-label": 0.3, "data-th": 0.3, "role": 1.4}
 _STYLING = ("color", "size", "bgcolor", "style", "width", "align")
-_RARE_TAGS = {"h1": -0.3, "h2": 1.3, "h3": 1.6, "address": 0.7, "time": 1.0, "main": 0.7, "article": 1.0}
+_RARE_TAGS = {"h1": -0.7, "h2": 1.3, "h3": 1.6, "address": 0.7, "time": 1.0, "main": 0.7, "article": 1.0}
 _LINK_KIND = re.compile(r"(?:https?://[^/]+)?[./]*[A-Za-z_-]+/|[^?]*\?[\w-]+=")
 
 

@@ -18,7 +18,8 @@ from htmlql.sites.wrappers.ways import Way, likeliest, places_of, ways_around, w
 Wanted = Mapping[Scope, Sequence[str]]
 """A field's values where they are known. No values mean that there are none."""
 
-_MOST_WAYS = 400
+_MOST_WAYS = 300
+_MOST_MEMBERS = 20
 _MOST_RULES = 4
 _RIGHT, _WRONG = 1.0, -3.0
 
@@ -83,10 +84,12 @@ class Contest:
             if values:
                 self._propose(scope, name, values)
         ways = [way for way in sorted(self._costs, key=self._costs.__getitem__) if self._fits_a_seed(way)]
-        self._values = {
-            way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes}
-            for way in ways[:_MOST_WAYS]
-        }
+        self._try(ways[: 2 * _MOST_WAYS], list(seeds))
+        right = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in seeds)]
+        self._try((right or ways)[:_MOST_WAYS], scopes)
+
+    def _try(self, ways: list[Way], scopes: Sequence[Scope]) -> None:
+        self._values = {way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways}
         self._worth = {scope: self._weigh(scope) for scope in scopes}
 
     def winners(self) -> tuple[list[Rule], dict[Scope, set[str]]]:
@@ -94,8 +97,7 @@ class Contest:
         rules: list[Rule] = []
         given: dict[Scope, set[str]] = defaultdict(set)
         left = list(self._scopes)
-        ways = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in self._seeds)]
-        ways = ways or list(self._values)
+        ways = list(self._values)
         while left and ways and len(rules) < _MOST_RULES:
             way = max(ways, key=lambda way: self._merit(way, left, bool(rules)))
             if rules and self._merit(way, left, True) <= 0:
@@ -155,7 +157,7 @@ class Contest:
         scores: dict[tuple[Hit, Node | None], float] = {}
         for way, values in self._values.items():
             hits = values[scope]
-            for hit in hits[: 60 if self._many else 3]:
+            for hit in hits[: _MOST_MEMBERS if self._many else 3]:
                 first = hits[0].node if self._many else None
                 if (hit, first) not in scores:
                     scores[hit, first] = self._likeness.of(scope.page, hit.node, hit.text, first)
@@ -175,7 +177,7 @@ class Contest:
 
     def _gain(self, way: Way, scope: Scope) -> float:
         got = [hit.text for hit in self._values[way][scope]]
-        worth = [self._worth[scope].get(value, 0.0) for value in got]
+        worth = [self._worth[scope].get(value, 0.0) for value in got[:_MOST_MEMBERS]]
         if not got:
             return 0.0
         if scope in self._wanted:
@@ -183,13 +185,13 @@ class Contest:
         if len(got) > 1 and not self._many:
             return -0.05
         sure = sum(each > 0.3 for each in self._worth[scope].values()) if self._many else 1
-        return sum(worth) / max(len(got), min(sure, len(got) + 2)) - 0.03 * self._costs[way]
+        return sum(worth) / max(len(worth), min(sure, len(worth) + 2)) - 0.03 * self._costs[way]
 
     def _verdict(self, got: list[str], worth: list[float], wanted: Sequence[str]) -> float:
         if not self._many:
             return _RIGHT if len(got) == 1 and got[0] in wanted else _WRONG
         # People give the first few members of a list, so more of the same kind after them are welcome.
-        extra = [each for value, each in zip(got, worth, strict=True) if value not in wanted]
+        extra = [each for value, each in zip(got, worth, strict=False) if value not in wanted]
         if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
             return _WRONG
         return _RIGHT - 0.15 * bool(extra) - 0.3 * (set(got[: len(wanted)]) != set(wanted))

@@ -39,6 +39,9 @@ class Way(NamedTuple):
         """The distinct values in what the reading reached."""
         found: dict[str, Hit] = {}
         for hit in hits:
+            if self.cut is WHOLE and hit.text:
+                found.setdefault(hit.text, hit)
+                continue
             for value in self.cut.apply(hit.text):
                 found.setdefault(value, Hit(value, hit.node))
         return list(found.values())
