@@ -88,7 +88,7 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
     # A piece of a word is worth showing only where there is nothing better.
     worth = [(finder, each) for finder, each in best if each.cuts_a_word == best[0][1].cuts_a_word]
     findings.more += len(best) - len(worth)
-    findings.found = [finder.finding(sighting) for finder, sighting in worth]
+    findings.found = [finder.finding(sighting, isinstance(target, int)) for finder, sighting in worth]
     if not best:
         findings.near = near_labels(str(target).strip(), texts, _MOST_NEAR)
     return findings

@@ -179,9 +179,11 @@ class Finder:
         for each in self._in_object(root, sought):
             yield each._replace(element=element, attribute=attribute, remark=each.remark or remark)
 
-    def finding(self, sighting: Sighting) -> Finding:
+    def finding(self, sighting: Sighting, only_sets: bool = False) -> Finding:
+        """`only_sets` leaves out the patterns for the page's own list, which no member of a set can match."""
         value = self._view.objects[sighting.node]
-        patterns = self._best(self._routes(sighting))
+        routes = self._routes(sighting)
+        patterns = self._best(route for route in routes if not (only_sets and route[0].startswith("[")))
         if sighting.part and sighting.attribute not in ("href", "src"):
             text, (node, core) = text_of(value), sighting.core
             narrowed = sighting._replace(

@@ -12,9 +12,9 @@ from htmlql.driver.explaining.places import KeptPage
 from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageTask, PageWorker
 from htmlql.driver.pages import ClauseChooser
 from htmlql.driver.run import Run, RunSettings
-from htmlql.engines.relations import TooManyFacts
 from htmlql.facts.document import Document
 from htmlql.facts.errors import PageError
+from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.objects import Attributed, List, Number, Object, members, text_of
 from htmlql.translator import syntax
 from htmlql.translator.datalog import NO_PROGRAM, STATUS, SUBMITTED, Program

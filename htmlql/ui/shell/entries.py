@@ -15,7 +15,7 @@ ASKED = "answer"
 
 _COMMAND = re.compile(r"\s*(\.?)([A-Za-z]+|\?)(?:\s+(.*))?", re.DOTALL)
 _COMMENTS = r"(?:\s|#[^\n]*)*+"
-_QUESTION = re.compile(rf"{_COMMENTS}(?:(?P<pattern>(?=[{{*]))|\?-|(?=\$))")
+_QUESTION = re.compile(rf"{_COMMENTS}(?:(?P<pattern>(?=[{{\[*]))|\?-|(?=\$))")
 
 
 def command_in(text: str, names: Collection[str]) -> tuple[str, str] | None:
@@ -40,7 +40,7 @@ def conditions_in(text: str) -> str | None:
     rest = text[found.end() :].strip()
     if found["pattern"] is None:
         return rest
-    return f"$Page : {rest}" if rest.startswith("{") else f"$Page : {{{rest.removesuffix('.')}}}"
+    return f"$Page : {rest}" if rest.startswith(("{", "[")) else f"$Page : {{{rest.removesuffix('.')}}}"
 
 
 def as_rule(conditions: str, name: str, parameters: Collection[str], shows_pages: bool) -> str:

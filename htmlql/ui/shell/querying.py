@@ -10,7 +10,6 @@ from pathlib import Path
 from htmlql import QueryError, SourceError, UsageError
 from htmlql.driver.evaluation import ENGINES
 from htmlql.driver.explaining.wording import counted
-from htmlql.facts.errors import nearest
 from htmlql.facts.export import render_file
 from htmlql.facts.files import write_whole
 from htmlql.facts.reading import decode_text
@@ -27,7 +26,7 @@ def ask(space: Workspace, conditions: str) -> None:
         name += "_"
     try:
         rule = as_rule(conditions, name, space.parameters, len(space.library.pages) > 1)
-        _answer(space, Asked(Rulebook([*space.rules.entries, *entries_in(rule)]).text_for(name), name))
+        _answer(space, space.query_for(name, Rulebook([*space.rules.entries, *entries_in(rule)])))
     except QueryError as error:
         # Its line and column are those of a rule that the user never saw.
         raise UsageError(str(error).partition(": ")[2]) from None
@@ -41,17 +40,14 @@ def add_rules(space: Workspace, entries: Sequence[Entry], replaced: int | None =
     new = [entry for entry in entries if entry not in others]
     book = Rulebook([*others[:start], *new, *others[start:]])
     name = entries[-1].name
-    for each in dict.fromkeys(entry.name for entry in entries):
-        if not book.missing_for(each):
-            space.compile(book.text_for(each))
+    awaited = {entry.name: space.awaited(entry.name, book) for entry in entries}
     earlier, space.rules = space.rules, book
-    if missing := book.missing_for(name):
-        near = nearest(missing[0], book.names)
-        advice = f"; did you mean `{near[0]}`? .edit changes the rule" if near else ""
-        say(f"the rule is kept, and waits for a rule that defines `{missing[0]}`{advice}", "warning")
+    if gap := awaited[name]:
+        advice = f"; {gap.hint} .edit changes the rule" if gap.hint.endswith("?") else ""
+        say(f"the rule is kept, but {gap.message} yet{advice}", "warning")
         return
     try:
-        _answer(space, Asked(book.text_for(name), name))
+        _answer(space, space.query_for(name, book))
     except KeyboardInterrupt:
         space.rules, space.asked = earlier, None
         raise

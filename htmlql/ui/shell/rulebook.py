@@ -12,7 +12,6 @@ from htmlql.translator.parse import parse
 from htmlql.translator.passes.find_constants import find_addresses
 from htmlql.translator.passes.stratify import reads_of
 from htmlql.translator.syntax import Constant, walk
-from htmlql.translator.translate import CHECKS
 from htmlql.web.addresses import is_url
 
 
@@ -50,13 +49,9 @@ class Rulebook:
             needed.update(*(entry.reads for entry in self.entries if entry.name in needed))
         return needed
 
-    def missing_for(self, name: str) -> list[str]:
-        return sorted(self.needed_by([name]).difference(self.names))
-
-    def text_for(self, name: str) -> str:
-        """Only what the result and the checks need. Other rules leave their lines empty."""
-        checks = [check for check in CHECKS if not self.missing_for(check)]
-        needed = self.needed_by([name, *checks])
+    def text_for(self, names: Collection[str]) -> str:
+        """Only what these results need. Other rules leave their lines empty."""
+        needed = self.needed_by(names)
         texts = (each.text if each.name in needed else "\n" * each.text.count("\n") for each in self.entries)
         return "\n".join(texts)
 

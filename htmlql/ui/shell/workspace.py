@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from htmlql import CheckError, IncompleteError, Page, Query, Result, Session, UsageError
+from htmlql import CheckError, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.export import arrange, render
 from htmlql.facts.objects import Attributed, List, Object
+from htmlql.translator.translate import CHECKS
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.run import report
 from htmlql.ui.command.streams import is_terminal, say, write
@@ -78,7 +79,21 @@ class Workspace:
             name = self.asked.name if self.asked else self.rules.entries[-1].name
         else:
             raise UsageError("there is no query yet; enter a rule or a pattern first")
-        return Asked(self.rules.text_for(name), name)
+        return self.query_for(name, self.rules)
+
+    def query_for(self, name: str, book: Rulebook) -> Asked:
+        checks = [check for check in CHECKS if check in book.names and not self.awaited(check, book)]
+        return Asked(book.text_for([name, *checks]), name)
+
+    def awaited(self, name: str, book: Rulebook) -> QueryError | None:
+        """What says that the result reads another that is not defined yet. Any other mistake is raised."""
+        try:
+            self.compile(book.text_for([name]))
+        except QueryError as error:
+            if error.message.startswith("no rule defines"):
+                return error
+            raise
+        return None
 
     def compile(self, text: str) -> Query:
         used = {name: value for name, value in self.parameters.items() if re.search(rf"\b{name}\b", text)}
