@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from htmlql.facts.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
+from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.objects import Line, Link, List, Number, Object, text_of
 
 PLACE_BITS = 32
@@ -20,11 +21,13 @@ class Calls:
         self,
         resolve: Callable[[str], str | None],
         own_functions: Mapping[str, Callable[..., Any]] | None = None,
+        most_calls: int = Limits().max_facts,
     ) -> None:
         self.troubles: dict[str, tuple[str, str]] = {}
         """For each site, what went wrong there, and an example."""
         self.places_before: list[int] = [0, 0]
         """For each page's number, how many places the pages before it have."""
+        self._calls_left = most_calls
         self._resolve = resolve
         self._own_functions = own_functions or {}
         self._functions: dict[str, Callable[..., Object]] = {}
@@ -52,6 +55,9 @@ class Calls:
         title = f"{name}()" if name.isidentifier() else f"`{name}`"
 
         def call(site: str, *arguments: Any) -> Object:
+            self._calls_left -= 1
+            if self._calls_left < 0:
+                raise TooManyFacts
             if not takes_null:
                 for argument in arguments:
                     if argument is None:

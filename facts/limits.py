@@ -17,6 +17,10 @@ class Limits(NamedTuple):
     max_slots: int = 5_000_000
     """Slots in the grid of one table."""
     max_facts: int = 10_000_000
-    """Facts derived in one run."""
+    """Facts derived in one run, and also calls of functions."""
     max_rounds: int = 100_000
     """Rounds of one recursion."""
+
+
+class TooManyFacts(Exception):  # noqa: N818
+    """An evaluation went past `max_facts`. The driver turns this into an incomplete run."""

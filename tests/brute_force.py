@@ -1,4 +1,4 @@
-"""The language's definitions, read directly: try everything, share nothing with the translator but its parser."""
+"""The language's definitions, read directly: it shares nothing with the translator but the parser."""
 
 from htmlql.facts.objects import Attributed, Line, Link, List, Number, text_of
 from htmlql.translator import syntax as s

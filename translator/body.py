@@ -49,7 +49,7 @@ class Body:
         return self._variables[name]
 
     def fresh(self, stem: str, is_node: bool = False) -> Var:
-        return Var(self._names.variable(stem), is_node)
+        return Var(self._names.variable(stem), is_node, stem)
 
     def fresh_part(self, stem: str) -> Var:
         """For a part of a value, whose place is a path."""

@@ -14,6 +14,8 @@ from htmlql.translator.syntax import Span
 class Var(NamedTuple):
     name: str
     is_node: bool = False
+    stem: str = ""
+    """For a variable that the query did not name: its name, but for a number that keeps it apart."""
 
 
 class Const(NamedTuple):

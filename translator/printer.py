@@ -21,6 +21,7 @@ from htmlql.translator.datalog import (
     Var,
     variables,
 )
+from htmlql.translator.names import Names
 from htmlql.translator.prelude import prelude_for
 from htmlql.translator.syntax import Span
 
@@ -121,7 +122,8 @@ def _view_notes(plan: ResultPlan) -> Iterator[str]:
 
 
 def _regrouping(head: Head, clause: Clause) -> str:
-    names = [term.name for term in variables(clause.head.arguments)]
+    spelling = _variable_names(clause)[0]
+    names = [spelling[var] for var in variables(clause.head.arguments)]
 
     def written(part: Member | SetTemplate | Aggregate | Computed | Column | Fixed) -> str:
         if isinstance(part, Member):
@@ -134,26 +136,30 @@ def _regrouping(head: Head, clause: Clause) -> str:
             return f"{part.function}({', '.join(map(written, part.arguments))})"
         return f"${names[part.number]}" if isinstance(part, Column) else show(part.value)
 
-    order = f", in the order of {', '.join(names[column] for column in head.order)}" if head.order else ""
-    return _comment_safe(f"# Regrouped as {written(head.template)}{order}.")
+    order = f",\n# in the order of {', '.join(names[column] for column in head.order)}" if head.order else ""
+    note = f"# Regrouped as {_comment_safe(written(head.template))}{order}."
+    return note if len(note) > _WIDTH else note.replace("\n#", "")
+
+
+def _variable_names(clause: Clause) -> tuple[dict[Var, str], Names]:
+    """The query's own names stay. The others are numbered afresh, since most are alone in their clause."""
+    own = dict.fromkeys(var for atom in (clause.head, *clause.body) for var in variables(atom.arguments))
+    names = Names(var.name for var in own if not var.stem)
+    return {var: names.variable(var.stem) if var.stem else var.name for var in own}, names
 
 
 def print_clause(clause: Clause) -> str:
-    taken = {var.name for atom in (clause.head, *clause.body) for var in variables(atom.arguments)}
+    spelling, names = _variable_names(clause)
     constants: dict[str, str] = {}
 
     def term(argument: Term, in_builtin: bool) -> str:
         if isinstance(argument, Var):
-            return argument.name
+            return spelling[argument]
         if _is_literal(argument, in_builtin):
             return str(argument.value) if isinstance(argument.value, Number) else repr(argument.value)
         value: Object = argument.value  # type: ignore[assignment]
         if (notation := show(value)) not in constants:
-            number = len(constants) + 1
-            constants[notation] = next(
-                name for i in range(number, 10**9) if (name := f"Const{i}") not in taken
-            )
-            taken.add(constants[notation])
+            constants[notation] = names.variable("Constant")
         return constants[notation]
 
     def literal(atom: Atom) -> str:
@@ -166,7 +172,7 @@ def print_clause(clause: Clause) -> str:
     body[:0] = [
         f"constant({f' {text}' if text in _MISREAD else text!r}, {name})" for text, name in constants.items()
     ]
-    if not body and not taken:
+    if not body and not spelling:
         return f"+ {head}"
     body = body or ["(Always == 1)"]
     line = f"{head} <= {' & '.join(body)}"

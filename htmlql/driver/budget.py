@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from htmlql.engines.relations import Batch, TooManyFacts
-from htmlql.facts.limits import Limits
+from htmlql.engines.relations import Batch
+from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.objects import Attributed, Link, List
 
 _LETTERS_IN_A_FACT = 100
+_FACTS_IN_A_NEW_VALUE = 4
 
 
 class TooDeep(Exception):  # noqa: N818
@@ -24,6 +25,7 @@ class Budget:
 
     def weigh(self, rows: Batch) -> None:
         """For a recursion that builds values, which may grow without end while their number stays small."""
+        self._take(_FACTS_IN_A_NEW_VALUE * len(rows))
         level: list[object] = [cell for row in rows for cell in row]
         for _ in range(self._max_depth + 2):
             inner: list[object] = []
@@ -36,7 +38,7 @@ class Budget:
                     inner += (value.attribute, value.value)
                 elif isinstance(value, Link):
                     inner.append(value.label)
-            self._take(len(inner))
+            self._take(_FACTS_IN_A_NEW_VALUE * len(inner))
             if not (level := inner):
                 return
         raise TooDeep

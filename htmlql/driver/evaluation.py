@@ -10,11 +10,11 @@ from htmlql.driver.budget import Budget, TooDeep
 from htmlql.driver.pages import World
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
-from htmlql.engines.relations import Batch, Engine, PairRelation, Relation, TooManyFacts
+from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.calls import Calls
 from htmlql.facts.equality import order_key
-from htmlql.facts.limits import Limits
+from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.objects import Link, Number, Object, text_of
 from htmlql.facts.templates import Row
 from htmlql.translator.datalog import (
@@ -44,7 +44,7 @@ class Evaluation:
     ) -> None:
         self.program = program
         self.relations: defaultdict[str, Relation] = defaultdict(Relation)
-        self.calls = Calls(world.address, functions)
+        self.calls = Calls(world.address, functions, limits.max_facts)
         self.answers = {
             name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
         }
@@ -76,14 +76,11 @@ class Evaluation:
         for number, stratum in enumerate(self.program.strata):
             try:
                 self._run_stratum(stratum)
+                for name in stratum.results:
+                    self.relations.update(self.answers[name].finish())
             except (TooManyFacts, TooDeep) as fault:
                 self._give_up(self.program.strata[number:], fault)
                 break
-            for name in stratum.results:
-                answer = self.answers[name]
-                self.relations.update(answer.views())
-                if not answer.is_derived_directly:
-                    _ = answer.value  # Now, so that its aggregates' warnings are the run's.
         return self
 
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:

@@ -12,7 +12,7 @@ from htmlql.facts.objects import Object
 from htmlql.facts.parts import holds, inside
 
 _LONGEST_LABEL = 80
-_LARGEST_PAGE = 3_000_000
+_BYTES_TO_SEARCH = 3_000_000
 
 
 def texts_in(values: Iterable[Object]) -> set[str]:
@@ -33,10 +33,12 @@ def empty_answer_hint(run: Run) -> str | None:
     if not program.labels:
         return None
     values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
+    room = _BYTES_TO_SEARCH
     for task in run.pages.sample:
         try:
             document = task.content.load(run.job.settings.limits)
-            if len(document.body) <= _LARGEST_PAGE:
+            if len(document.body) <= room:
+                room -= len(document.body)
                 values.append(OpenPage(task.address, document, run.job._replace(store=None), False).whole())
         except PageError:
             continue

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
-from htmlql.engines.relations import TooManyFacts
 from htmlql.engines.seminaive import SeminaivePages
 from htmlql.facts.calls import PLACE_BITS
 from htmlql.facts.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.errors import PageError
+from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.objects import Attributed, Link, List, Number, Object
 from htmlql.facts.page_view import PageView
 from htmlql.facts.reading import NoStructure, read

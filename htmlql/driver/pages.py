@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from htmlql.web.visit import Visit
 
 _MOST_REFRESHES = 10
-_SAMPLED = 6
+_SAMPLED = 30
 _NO_WAY_IN = "out of scope: a page from the network cannot lead to a local file"
 
 

@@ -100,8 +100,10 @@ class Answer:
         self._rounds = []
         self.value = List()
 
-    def views(self) -> Iterator[tuple[str, Relation]]:
-        """The relations that later strata read."""
+    def finish(self) -> Iterator[tuple[str, Relation]]:
+        """Gives the relations that later strata read."""
+        if not self.is_derived_directly:
+            _ = self.value  # Now, so that its aggregates' warnings are the run's.
         for view, predicate in self.plan.views.items():
             if view == "members" and self.is_derived_directly and not self._may_merge():
                 yield predicate, self._relations[self.plan.views["growing"]]

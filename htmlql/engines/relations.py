@@ -12,10 +12,6 @@ from htmlql.translator.datalog import Step
 Batch: TypeAlias = Collection[Row]
 
 
-class TooManyFacts(Exception):  # noqa: N818
-    """A step was stopped, since it derived more than it had room for."""
-
-
 class Pairs:
     """A batch of two columns, as a set for each key. Recursion then unites whole sets instead of tuples."""
 

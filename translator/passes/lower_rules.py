@@ -96,7 +96,7 @@ class RuleLowering:
         self.body.scope.items.append(Goal(Atom(SOURCE, (url, place), 0, "stored")))
 
     def _address(self, reference: Term, node: Node) -> Var:
-        url = self.body.fresh("Page")
+        url = self.body.fresh("Url")
         atom = Atom("address", (reference, url), 1, site=self.expressions.callables.site(node.span))
         self.body.scope.items.append(Goal(atom, demand="page"))
         return url
