@@ -94,7 +94,7 @@ class Crawler:
         client.identity.secrets |= submission.secrets
         if not submission.is_plain_link:
             address = client.reserve(address)
-            client.identity.posts += 1
+        client.identity.logins += 1
         client.submitted[address] = self._send(submission.request, address, client.spool, by_hand)
         return address
 

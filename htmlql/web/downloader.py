@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from htmlql.web.addresses import origin_of
+from htmlql.web.addresses import origin_of, secrets_in
 from htmlql.web.client import Client
 from htmlql.web.identity import digest
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, failure
@@ -106,4 +106,10 @@ class Downloader:
         if client.replies and keep:
             audience = confirmed.audience if confirmed else client.audience(request.url, cookie)
             client.replies.put(request.url, audience, response)
+        if "set-cookie" in response.headers and self._may_log_in(request.url):
+            client.identity.logins += 1
         return response, confirmed is not None
+
+    def _may_log_in(self, url: str) -> bool:
+        """A named URL may too, but `Identity.audience` already tells those apart."""
+        return url in self._scope.replies_to_forms or (bool(secrets_in(url)) and url not in self._scope.named)

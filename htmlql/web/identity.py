@@ -25,7 +25,8 @@ class Identity:
         self.user_agent = given.get("User-Agent") or f"{PRODUCT}/{metadata.version(PRODUCT)}"
         self.secrets: set[str] = set()
         """What the user told us in confidence, to be kept out of archives."""
-        self.posts = 0
+        self.logins = 0
+        """How many requests so far may have logged us in."""
         self._public = {"Accept": _ACCEPT, "User-Agent": self.user_agent}
         self._public |= {name: value for name, value in given.items() if name in _HARMLESS}
         self._private = {name: value for name, value in given.items() if name not in _HARMLESS}
@@ -78,15 +79,15 @@ class Identity:
     def audience(self, url: str, cookie: str, session: str | None = "") -> str:
         """Equal for two requests only if either may be served the other's reply.
 
-        After a form, or in the caller's `session`, cookies may be a login and count by their values.
+        After a possible login, or in the caller's `session`, cookies count by their values.
         Cookies picked up by merely following links differ on every run, so they count by the addresses
         that the user started from: a secret link that logs one in is among those.
         """
         headers = self.headers_for(url, "")
         if "User-Agent" not in self._given:
             del headers["User-Agent"]
-        if cookie and (self.posts or session != ""):
-            cookie = f"{self.posts} {cookie}"
+        if cookie and (self.logins or session != ""):
+            cookie = f"{self.logins} {cookie}"
         elif cookie:
             cookie = self._trail
         return digest(repr(sorted(headers.items())), cookie, self._only_us if session is None else session)

@@ -34,7 +34,6 @@ class Pages:
         self.given = given
         self.scope = scope
         self.summary = Summary()
-        self.replies_to_forms: set[str] = set()
         self._client = client
         self._copying = copying
         self._settings = settings
@@ -118,7 +117,7 @@ class Pages:
             absent = reason.startswith(NOT_FOUND)
             named = address in self.scope.named
             # Many sites answer a search that finds nothing with a 404.
-            if named or (address in self.replies_to_forms and not absent):
+            if named or (address in self.scope.replies_to_forms and not absent):
                 fate = "failed"
                 reason += "; see --ignore-robots" if "robots.txt" in reason else ""
             if named and absent:

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import os
 import shutil
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from mimetypes import guess_type
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
+from typing import Any
 
 from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError
@@ -26,13 +28,10 @@ from htmlql.web.outcome import Outcome
 from htmlql.web.pages import Pages
 
 try:
-    from playwright.sync_api import Browser, Error, Playwright, Route, sync_playwright
+    from playwright.sync_api import Browser, Error, Page, Playwright, Route, sync_playwright
     from playwright.sync_api import TimeoutError as BrowserTimeout
 except ImportError:
     raise SourceError("--render needs Playwright: pip install 'htmlql[render]'") from None
-
-if TYPE_CHECKING:
-    from playwright.sync_api import Page
 
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -40,21 +39,25 @@ _NO_NETWORK = [
 ]
 _NEEDED = ("script", "xhr", "fetch", "stylesheet")
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_HASTY_SECONDS = 2
 _QUIET_SECONDS = 0.5
 _RESTLESS_SECONDS = 5
 _MOST_WAITING = 4
 """How many time-outs a page may spend in all on our own polite fetching."""
 _NOWHERE = "http://page.invalid/"
-_WATCH_TIMERS = """{
-    const pending = window.htmlqlTimers = new Set(), set = setTimeout, clear = clearTimeout;
+_WATCH = """{
+    const watch = window.htmlqlWatch = {changes: 0, timers: new Set()};
+    const set = setTimeout, clear = clearTimeout;
+    new MutationObserver(() => watch.changes++)
+        .observe(document, {subtree: true, childList: true, characterData: true});
     window.setTimeout = (action, delay, ...rest) => {
         const timer = set(action, delay, ...rest);
-        if (!(delay > 3000)) { pending.add(timer); set(() => pending.delete(timer), delay); }
+        if (!(delay > 3000)) { watch.timers.add(timer); set(() => watch.timers.delete(timer), delay); }
         return timer;
     };
-    window.clearTimeout = timer => { pending.delete(timer); clear(timer); };
+    window.clearTimeout = timer => { watch.timers.delete(timer); clear(timer); };
 }"""
-_LOOK = "document.readyState == 'complete' && [document.documentElement.outerHTML, htmlqlTimers.size]"
+_ACTIVITY = "document.readyState == 'complete' && [htmlqlWatch.changes, htmlqlWatch.timers.size]"
 _HTML = "text/html; charset=utf-8"
 _OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
 
@@ -66,24 +69,40 @@ class Renderer:
         self._reading = reading
         self._timeout = crawler.client.settings.timeout
         self._rendered: dict[str, Outcome] = {}
-        # Playwright keeps to the thread that started it, which must not be running an event loop.
-        self._thread = ThreadPoolExecutor(1)
+        self._jobs: SimpleQueue[tuple[Outcome, Future[Outcome]] | None] = SimpleQueue()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._closing = False
+        # Playwright keeps to the thread that started it, which must not be running an event loop.
+        # As a daemon, it cannot delay the exit after Ctrl-C.
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
 
     def close(self, *, wait: bool) -> None:
         self._closing = True
-        self._thread.submit(self._stop)
-        self._thread.shutdown(wait)
+        self._jobs.put(None)
+        # Even in haste, give it a moment: Python can crash if it exits while Playwright is closing.
+        self._thread.join(None if wait else _HASTY_SECONDS)
 
     def render(self, address: str, outcome: Outcome) -> Outcome:
         if address not in self._rendered:
+            result: Future[Outcome] = Future()
+            self._jobs.put((outcome, result))
             try:
-                self._rendered[address] = self._thread.submit(self._render, outcome).result()
+                self._rendered[address] = result.result()
             except PageError as error:
                 self._rendered[address] = Outcome("failed", outcome.status, str(error))
         return self._rendered[address]
+
+    def _serve(self) -> None:
+        for outcome, result in iter(self._jobs.get, None):
+            try:
+                result.set_result(self._render(outcome))
+            except BaseException as error:
+                result.set_exception(error)
+        if self._playwright:
+            with suppress(Exception):  # Ctrl-C at a terminal has already ended the browser.
+                self._playwright.stop()
 
     def _render(self, outcome: Outcome) -> Outcome:
         document = outcome.content.load(self._reading.limits) if outcome.content else None
@@ -97,7 +116,7 @@ class Renderer:
         try:
             loading = _Loading(url, markup.text, self._resource, self._pages)
             context.route("**/*", loading.answer)
-            context.add_init_script(_WATCH_TIMERS)
+            context.add_init_script(_WATCH)
             page = context.new_page()
             text = self._settled(page, url, loading)
             reached = canonical(page.url) or url
@@ -118,24 +137,23 @@ class Renderer:
         """The markup once nothing has been asked for, or has changed, for a moment."""
         page.set_default_timeout(self._timeout * 1000)
         page.goto(url, wait_until="commit")
-        text = ""
+        changes = None
         started = changed = time.monotonic()
         while not self._closing and not loading.failure:
             now = time.monotonic()
             spent = now - started - min(loading.waited, _MOST_WAITING * self._timeout)
-            if text and now - loading.last_request >= _QUIET_SECONDS:
+            if changes is not None and now - loading.last_request >= _QUIET_SECONDS:
                 # A clock or a carousel never stops, and the page is there all the same.
                 if now - changed >= _QUIET_SECONDS or spent > min(_RESTLESS_SECONDS, self._timeout):
                     break
             elif spent > self._timeout:
                 raise self._too_slow()
             page.wait_for_timeout(100)
-            # Unlike `content`, this has a time limit, which a script that never ends needs.
-            latest, timers = page.wait_for_function(_LOOK, polling=50).json_value()
-            if timers or latest != text:
+            latest, timers = _evaluated(page, _ACTIVITY)
+            if timers or latest != changes:
                 changed = time.monotonic()
-            text = latest
-        return f"<!doctype html>{text}"
+            changes = latest
+        return f"<!doctype html>{_evaluated(page, 'document.documentElement.outerHTML')}"
 
     def _too_slow(self) -> PageError:
         return PageError(f"its scripts were still busy after {self._timeout:g} s; see --timeout")
@@ -159,9 +177,15 @@ class Renderer:
                 ) from None
         return self._browser
 
-    def _stop(self) -> None:
-        if self._playwright:
-            self._playwright.stop()
+
+def _evaluated(page: Page, expression: str) -> Any:
+    """Unlike `evaluate`, this has a time limit, which a script that never ends needs."""
+    while True:
+        try:
+            return page.wait_for_function(expression, polling=50).json_value()
+        except Error as error:
+            if "context was destroyed" not in error.message:  # The page has just moved on.
+                raise
 
 
 class _Loading:

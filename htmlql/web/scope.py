@@ -23,6 +23,8 @@ class Scope:
         """The addresses that the user wrote out. Missing one of these is never an answer."""
         self.urls: dict[str, str] = {}
         """The named URLs as written, passwords included, each with its address."""
+        self.replies_to_forms: set[str] = set()
+        """These were asked for too, but a page chose where they are, so they do not widen the scope."""
         self._sites: set[str] = set()
         self._hosts: set[tuple[str, int | None]] = set()
         self._domains: set[tuple[str, int | None]] = set()

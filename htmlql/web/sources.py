@@ -153,7 +153,10 @@ class Sources:
             text, _ = decode(file, self.reading)
         except PageError as error:
             raise SourceError(f"cannot read {shown(address)}: {error}") from None
-        for name, value in parse_cm(normalize("NFC", text), shown(address), limits=self.reading.limits):
+        objects = parse_cm(normalize("NFC", text), shown(address), limits=self.reading.limits)
+        if not objects:
+            raise SourceError(f"{shown(address)} holds no objects")
+        for name, value in objects:
             if name is None:
                 self._keep(address, file._replace(converted=(value,)))
                 continue

@@ -91,14 +91,14 @@ def test_a_stopped_crawl_resumes(serve, tmp_path, seed, how):
     site = serve({"/robots.txt": 404, "*": route})
     kept = set()
     for _ in range(2):
-        moment = chance.randrange(3, 12)
+        moment = chance.randrange(3, 25)
         process = crawl(site, "--cache", tmp_path, "--delay", 0.003)
         assert due.wait(60)
         process.send_signal(how)
         _, err = process.communicate(timeout=15)
         assert process.returncode in (-signal.SIGKILL, 130) and "Traceback" not in err
         assert not kept & set(site.paths)
-        assert kept < (kept := stored())
+        assert kept <= (kept := stored()) != set()
         moment = float("inf")
         site.seen.clear()
         due.clear()

@@ -1,9 +1,11 @@
 import gzip
+import random
 import shutil
 import ssl
 import subprocess
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 import requests
@@ -250,3 +252,28 @@ def test_fetching_does_not_run_far_ahead_of_its_reader(serve):
             time.sleep(0.2)
             counts.append(len(site.seen))
     assert counts[-1] < 300
+
+
+def test_a_malformed_reply_is_a_page_or_is_counted(serve, tmp_path):
+    chance = random.Random(5)
+    names = "Content-Length Content-Type Content-Encoding Transfer-Encoding Location Set-Cookie Retry-After"
+    names += " Cache-Control Expires Date Age ETag Vary"
+    values = ["", "-1", "2", "9" * 400, "é", "²", "gzip", "chunked", "a=b; expires=0; max-age=x", "max-age=²"]
+    values += ["http://[", "//", "\\x", "?\0", "a\r\n b", "Thu, 01 Jan 99999999999 00:00:00 GMT", "=;=", "*"]
+
+    def garbled(handler):
+        status = chance.choice(["200", "200", "200 é", "204", "301", "304", "307", "503", "999", "100", "x"])
+        lines = [f"{name}: {chance.choice(values)}" for name in chance.sample(names.split(), 3)]
+        handler.wfile.write("\r\n".join([f"HTTP/1.1 {status}", *lines, "", "ok"]).encode("latin-1"))
+        handler.close_connection = True
+
+    site = serve({"/robots.txt": 404, "*": garbled})
+    read = 0
+    for start in [*range(0, 150, 15)] * 2:
+        paths = [f"/{number}" for number in range(start, start + 15)]
+        found, summary = follow(site, *paths, cache=tmp_path, record=tmp_path / "a.warc", connections=1)
+        assert found.count(None) == summary.skipped + summary.failed
+        read += len(paths) - found.count(None)
+        with suppress(SourceError), new_web().visit([tmp_path / "a.warc"], [], ".") as visit:
+            assert None not in bodies(visit, visit.sources).values()
+    assert read > 30

@@ -93,6 +93,7 @@ OURS = {
         <td><input type=submit></tr></form><form action=two><tr><td><select name=b><option>1</select></form>
         </table><div><form action=three></div><input name=c>
         <form action=ignored><input name=d></form><input name=e>""",
+    "upgrade": "<meta http-equiv=Content-Security-Policy content=upgrade-insecure-requests><form></form>",
     "accept-charset": "<form accept-charset='junk latin2'><input name=é><input type=hidden name=_charset_>",
 }
 ENCODED = (

@@ -21,11 +21,15 @@ def test_pages_built_by_scripts(serve):
             "/data": reply('{"price": "6 €"}', content_type="application/json"),
             "/moved": "<script>location = '/new'</script>",
             "/new": "<p>Arrived",
+            "/strict": """<meta http-equiv=Content-Security-Policy content="script-src 'unsafe-inline'">
+                <body><script>document.write('al' + 'lowed')</script>""",
             "/broken": "<script>fetch('/down')</script>",
             "/down": 503,
         }
     )
-    (app, moved, broken, data), summary = follow(site, "/app", "/moved", "/broken", "/data", render=True)
+    paths = ["/app", "/moved", "/broken", "/data", "/strict"]
+    (app, moved, broken, data, strict), summary = follow(site, *paths, render=True)
+    assert "allowed" in strict
     assert "Café" in app and "6 €</body>" in app and "Arrived" in moved and data == '{"price": "6 €"}'
     assert broken is None and "/down: HTTP 503" in summary.problems[0]
     (post,) = [request for request in site.seen if request.method == "POST"]

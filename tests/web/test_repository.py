@@ -90,7 +90,7 @@ def test_an_interrupted_run_resumes_and_a_finished_one_does_not(serve, cache):
     assert site.paths == ["/a", "/b", "/a"]
 
 
-@pytest.mark.parametrize("way", ["form", "header", "url", "link", "session", "session auth"])
+@pytest.mark.parametrize("way", ["form", "header", "url", "link", "found link", "session", "session auth"])
 def test_replies_to_a_login_are_served_to_nobody_else(serve, cache, way):
     def whoami(handler):
         handler.reply(handler.headers["Cookie"] or handler.headers["Authorization"] or "nobody", **HOUR)
@@ -113,7 +113,7 @@ def test_replies_to_a_login_are_served_to_nobody_else(serve, cache, way):
             web.submit(site.url, {"p": user})
         start = {"url": site.url.replace("//", f"//{user}:x@"), "link": f"{site.url}/in?token={user}"}
         with web.visit([start.get(way, site.url)], [], ".") as visit:
-            bodies(visit, visit.sources)
+            bodies(visit, [start["link"]] if way == "found link" else visit.sources)
             return bodies(visit, [f"{site.url}/me"]).popitem()[1]
 
     ann, bob = page_of("secret-anne"), page_of("secret-bobo")

@@ -52,6 +52,7 @@ def test_a_loop_of_symbolic_links_ends(tmp_path, write):
     ("source", "words"),
     [
         ("indx.html", "did you mean index.html"),
+        ("empty.cm", "holds no objects"),
         ("*.csv", "no file matches"),
         ("data", "holds no HTML files"),
         ("www.example.org/a", "write https://www.example.org/a"),
@@ -63,6 +64,7 @@ def test_a_loop_of_symbolic_links_ends(tmp_path, write):
 )
 def test_a_missing_source_is_an_error(tmp_path, write, monkeypatch, source, words):
     write("index.html", "data/a.json")
+    write("empty.cm", text="\n")
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SourceError, match=words):
         new_web().visit([source], [], tmp_path)

@@ -73,6 +73,8 @@ def request_of(filled: Filled, entries: list[Entry]) -> Request:
     if method == "dialog" or action is None:
         raise UsageError(f"the form sends nothing to a server: its action is {written[:60]!r}")
     action = without_reply_mark(action)
+    if form.upgrades:
+        action = re.sub("^http:", "https:", action)
     codec = _charset(form)[1]
     headers = _provenance(form.url, action, posting=method == "post")
     if method != "post":

@@ -21,6 +21,8 @@ from htmlql.facts.html.text import clean
 from htmlql.web.forms.owners import CONTROLS, owners_of
 from htmlql.web.forms.values import sanitized
 
+_UPGRADING = 'head meta[http-equiv="content-security-policy" i][content*="upgrade-insecure-requests" i]'
+
 
 class Option(NamedTuple):
     label: str
@@ -75,13 +77,15 @@ class Form(NamedTuple):
     base: str | None
     encoding: str
     """The page's."""
+    upgrades: bool
+    """Whether the page asks that `http` addresses be requested by `https`."""
 
 
 def forms_of(markup: Markup, encoding: str) -> list[Form]:
     elements = markup.select(None, "form")
-    forms = {
-        form.mem_id: Form(form.attributes, [], [], markup.url, markup.base, encoding) for form in elements
-    }
+    upgrades = bool(markup.select(None, _UPGRADING))
+    page = markup.url, markup.base, encoding, upgrades
+    forms = {form.mem_id: Form(form.attributes, [], [], *page) for form in elements}
     controls = markup.select(None, ", ".join(CONTROLS))
     owners = owners_of(markup, elements, controls)
     for place, (control, owner) in enumerate(zip(controls, owners, strict=True)):

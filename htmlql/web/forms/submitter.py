@@ -97,7 +97,7 @@ class Submitter:
             later = submission.is_plain_link and not self._by_hand
             if is_remote(address) and not later and not self._pages.is_archived(address):
                 address = self._pages.crawler.submit(submission, by_hand=self._by_hand)
-            self._pages.replies_to_forms.add(address)
+            self._pages.scope.replies_to_forms.add(address)
             self._sent[key] = address
             if not later:
                 # A POST that failed leaves the run incomplete even if no rule reads its reply.
