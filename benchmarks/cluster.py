@@ -19,6 +19,7 @@ _PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 class Cluster(NamedTuple):
     address: str
+    scheduler: subprocess.Popen[bytes]
     workers: list[subprocess.Popen[bytes]]
 
 
@@ -29,13 +30,14 @@ def local_cluster(launcher: Launcher, folder: Path, workers: int) -> Iterator[Cl
     file = folder / "scheduler.json"
     with ExitStack() as stack:
         command = ["-m", "dask", "scheduler", *_PRIVATE, "--port", "0", "--scheduler-file", str(file)]
-        address = _address(stack.enter_context(launcher.start(command)), file)
+        scheduler = stack.enter_context(launcher.start(command))
+        address = _address(scheduler, file)
         command = ["-m", "dask", "worker", address, *_PRIVATE, "--nthreads", "1", "--no-nanny"]
         command += ["--local-directory", str(folder)]
         started = [stack.enter_context(launcher.start(command)) for _ in range(workers)]
         with Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             client.wait_for_workers(workers, _PATIENCE)
-        yield Cluster(address, started)
+        yield Cluster(address, scheduler, started)
 
 
 def _address(scheduler: subprocess.Popen[bytes], file: Path) -> str:

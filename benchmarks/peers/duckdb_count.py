@@ -9,8 +9,9 @@ import duckdb
 def main(file: str, sql: str) -> None:
     # Binding the path as a parameter would make DuckDB import pandas, which takes longer than the query.
     literal = file.replace("'", "''")
-    duckdb.execute(f"CREATE TABLE edge(a, b) AS FROM read_csv('{literal}', header = true)")
-    print(json.dumps({"Pairs": duckdb.execute(sql).fetchall()[0][0]}))
+    database = duckdb.connect()
+    database.execute(f"CREATE TABLE edge(a, b) AS FROM read_csv('{literal}', header = true)")
+    print(json.dumps({"Pairs": database.execute(sql).fetchall()[0][0]}))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,147 @@
+"""Page clauses on a real Dask cluster on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+import htmlql
+from htmlql.benchmarks.cluster import local_cluster
+from htmlql.benchmarks.generated.manual import write_manual
+from htmlql.benchmarks.generated.shop import write_shop, write_shop_archive
+from htmlql.benchmarks.processes import Launcher
+
+distributed = pytest.importorskip("distributed")
+
+PAGES = 1_100
+CODES = 'out : {{code => $C, price => $P}} :- $U : {*{UPC => $C, "Price (incl. tax)" => $P}}.'
+
+
+def truth(products):
+    return [{"code": product.code, "price": product.price} for product in products]
+
+
+@contextmanager
+def started(folder, bytecode, workers):
+    with (
+        local_cluster(Launcher(bytecode, timeout=60), folder, workers) as cluster,
+        distributed.Client(cluster.address, set_as_default=False) as client,
+    ):
+        yield cluster, client
+
+
+@pytest.fixture(scope="module")
+def bytecode(tmp_path_factory):
+    return tmp_path_factory.mktemp("launcher")
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory, bytecode):
+    with started(tmp_path_factory.mktemp("cluster"), bytecode, workers=2) as pair:
+        yield pair
+
+
+@pytest.fixture
+def client(running):
+    return running[1]
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    products = write_shop(folder / "files", PAGES, seed=3, brief=True)
+    assert write_shop_archive(folder / "shop.warc.gz", PAGES, seed=3) == products
+    return folder, truth(products)
+
+
+def batches_done(client):
+    return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
+@pytest.mark.parametrize("source", ["files", "shop.warc.gz"])
+def test_every_worker_takes_part_and_the_order_is_kept(client, inputs, source):
+    folder, rows = inputs
+    before = batches_done(client)
+    with htmlql.Session(scheduler=client, cache=False) as session:
+        assert session.query(CODES, folder / source).rows() == rows
+    assert all(count > before[worker] for worker, count in batches_done(client).items())
+    assert client.status == "running"
+
+
+def run_command(folder, *words):
+    command = [sys.executable, "-m", "htmlql", "run", "--no-cache", "--format", "jsonl", "-e", CODES, *words]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+def test_the_command_takes_an_address_and_relative_paths(running, inputs):
+    (cluster, client), (folder, rows) = running, inputs
+    before = batches_done(client)
+    done = run_command(folder, "files", "--scheduler", cluster.address)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert list(map(json.loads, done.stdout.splitlines())) == rows
+    assert batches_done(client) != before
+
+
+@pytest.mark.parametrize("options", [{}, {"engine": "pydatalog", "parser": "html5lib"}])
+def test_a_recursive_query_answers_as_it_does_alone(client, tmp_path, options):
+    chapters = write_manual(tmp_path / "site", 12, seed=1, sections=0)
+    query = """
+        r : {$Start}.
+        r : {$X} :- r : {$Y}, $Y : {*<$X>}.
+        out : {$T} :- r : {$U}, $U : {Title => $T}."""
+    params = {"Start": (tmp_path / "site" / "index.html").as_uri()}
+    titles = htmlql.query(query, params=params, scheduler=client, **options).rows()
+    assert titles == htmlql.query(query, params=params, jobs=1).rows()
+    assert sorted(titles) == sorted(chapter.title for chapter in chapters)
+
+
+def test_your_own_functions_need_not_reach_the_workers(client, inputs):
+    folder, rows = inputs
+    query = "out : {flip($C)} :- $U : {*UPC => $C}."
+    options = {"scheduler": client, "functions": {"flip": lambda text: text[::-1]}}
+    assert htmlql.query(query, folder / "files" / "1", **options).rows() == [
+        row["code"][::-1] for row in rows[1000:]
+    ]
+
+
+def test_a_page_that_a_worker_cannot_read_makes_the_answer_incomplete(client, tmp_path):
+    products = write_shop(tmp_path / "shop", 3, seed=1)
+    (tmp_path / "shop" / "large.html").write_text("<p>UPC" * 5_000)
+    with pytest.raises(htmlql.IncompleteError, match=r"large\.html.*--max-bytes") as caught:
+        htmlql.query(CODES, tmp_path / "shop", scheduler=client, max_bytes=20_000)
+    assert caught.value.result.rows() == truth(products)
+
+
+def test_an_address_with_no_scheduler_is_named(inputs):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        done = run_command(inputs[0], "files", "--scheduler", address)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert f"no Dask scheduler answers at {address}" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_workers_that_are_killed_midway_lose_nothing(tmp_path, bytecode, inputs):
+    folder, rows = inputs
+    with started(tmp_path, bytecode, workers=3) as (cluster, client):
+        addresses = {pid: address for address, pid in client.run(os.getpid).items()}
+        for victim, source in zip(cluster.workers, ("files", "shop.warc.gz"), strict=False):
+            # A frozen worker is given batches and finishes none, so it is sure to die with some in hand.
+            victim.send_signal(signal.SIGSTOP)
+            held = []
+
+            def kill_it(done, known, victim=victim, held=held):
+                if victim.poll() is None:
+                    held += client.processing()[addresses[victim.pid]]
+                    victim.kill()
+                    victim.wait()
+
+            result = htmlql.query(CODES, folder / source, scheduler=client, cache=False, progress=kill_it)
+            assert held
+            assert result.rows() == rows
