@@ -182,7 +182,7 @@ class Crawler:
             return error.outcome
         if self.client.recorder:
             self.client.recorder.write(request._replace(url=name), response)
-        outcome = _outcome(response, name, spool)
+        outcome = _outcome(response, name, spool, storable=not live and not response.forbids_storing)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
 
 
@@ -194,7 +194,7 @@ def _redirected(request: Request, url: str) -> Request:
     return request._replace(url=url, headers=kept)
 
 
-def _outcome(response: Response, url: str, spool: Spool) -> Outcome:
+def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> Outcome:
     status, body = response.status, response.body
     if status in REDIRECTS and response.location:
         if target := canonical(response.location, url):
@@ -204,4 +204,5 @@ def _outcome(response: Response, url: str, spool: Spool) -> Outcome:
         return unsuccessful(status)
     if body is None:
         return Outcome("skipped", status, NO_STRUCTURE)
-    return Outcome("fetched", status, content=spool.keep(body, url, response.content_type), size=len(body))
+    content = spool.keep(body, url, response.content_type, storable=storable)
+    return Outcome("fetched", status, content=content, size=len(body))

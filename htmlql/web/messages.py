@@ -32,6 +32,10 @@ class Response(NamedTuple):
         return self.headers.get("content-type", "")
 
     @property
+    def forbids_storing(self) -> bool:
+        return "no-store" in self.headers.get("cache-control", "").lower()
+
+    @property
     def location(self) -> str:
         """http.client reads headers as Latin-1, and servers write addresses in UTF-8."""
         return quote(

@@ -9,6 +9,7 @@ from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.html import CONVERTER_VERSION
 from htmlql.facts.objects import Object
 from htmlql.web.settings import WebSettings
+from htmlql.web.spool import Unstorable
 
 if TYPE_CHECKING:
     from htmlql.web.repository.database import Database
@@ -44,7 +45,7 @@ class ObjectStore:
         """`value` is the whole page's object."""
         from htmlql.web.repository import packing
 
-        if document.converted is None:
+        if document.converted is None and not isinstance(document, Unstorable):
             self._opened().put("objects", _key(document, settings), *packing.pack(value))
 
     def obstacle(self) -> str | None:

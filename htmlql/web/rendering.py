@@ -26,6 +26,7 @@ from htmlql.web.crawler import Crawler
 from htmlql.web.messages import Request
 from htmlql.web.outcome import Outcome
 from htmlql.web.pages import Pages
+from htmlql.web.spool import Unstorable
 
 try:
     from playwright.sync_api import Browser, Error, Page, Playwright, Route, sync_playwright
@@ -130,7 +131,8 @@ class Renderer:
         if loading.failure:
             raise loading.failure
         body = text.encode(self._reading.encoding or "utf-8", "xmlcharrefreplace")
-        kept = self._crawler.spool.keep(body, document.url if reached == url else reached, _HTML)
+        address = document.url if reached == url else reached
+        kept = self._crawler.spool.keep(body, address, _HTML, storable=not isinstance(document, Unstorable))
         return outcome._replace(content=kept, size=kept.size)
 
     def _settled(self, page: Page, url: str, loading: _Loading) -> str:

@@ -14,6 +14,12 @@ from htmlql.facts.limits import Limits
 _KEPT_IN_MEMORY = 4_000_000
 
 
+class Unstorable(Document):
+    """Neither it nor its object may be kept in the repository."""
+
+    __slots__ = ()
+
+
 class Spool:
     """The file has no name, so nothing is left behind even by `kill -9`."""
 
@@ -23,7 +29,7 @@ class Spool:
         self._file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
 
-    def keep(self, body: bytes, url: str | None, content_type: str) -> Spooled:
+    def keep(self, body: bytes, url: str | None, content_type: str, *, storable: bool) -> Spooled:
         try:
             with self._lock:
                 offset = self._file.seek(0, os.SEEK_END)
@@ -33,7 +39,7 @@ class Spool:
             raise SourceError(
                 f"cannot keep fetched pages in the temporary folder: {error.strerror}; set TMPDIR to another"
             ) from None
-        return Spooled(self, offset, len(body), url, content_type)
+        return Spooled(self, offset, len(body), url, content_type, storable)
 
     def read(self, offset: int, size: int) -> bytes:
         with self._lock:
@@ -53,6 +59,8 @@ class Spooled(NamedTuple):
     size: int
     url: str | None
     content_type: str
+    storable: bool
 
     def load(self, limits: Limits) -> Document:
-        return Document(self.spool.read(self.offset, self.size), self.url, self.content_type)
+        kind = Document if self.storable else Unstorable
+        return kind(self.spool.read(self.offset, self.size), self.url, self.content_type)

@@ -14,6 +14,7 @@ import pytest
 import requests
 from web_server import bodies, follow, new_web, redirect, reply
 
+import htmlql
 from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import SourceError
 from htmlql.facts.limits import Limits
@@ -257,6 +258,20 @@ def test_objects_are_kept_by_all_that_their_conversion_depends_on(cache):
     for other in ({"parser": "html5lib"}, {"encoding": "cp1252"}, {"limits": Limits(max_depth=3)}):
         assert store.get(page, settings._replace(**other)) is None
     assert store.keeps_files and not new_web(cache=True).object_store().keeps_files
+
+
+def test_objects_are_not_kept_for_replies_that_may_not_be(serve, cache):
+    form = "<title>Form</title><form method=post action=/sent></form>"
+    site = serve(
+        {"/": form, "/sent": "<title>Sent", "/secret": reply("<title>Secret", cache_control="no-store")}
+    )
+    site.routes["/open"] = "<title>Open"
+    with htmlql.Session(cache=cache) as session:
+        sources = [session.submit(site.url, {}), f"{site.url}/secret", f"{site.url}/open"]
+        titles = session.query("out : {$T} :- $U : {Title => $T}.", *sources).to_python()
+    assert titles == ["Sent", "Secret", "Open"]
+    kept = [unpack(packed) for _, _, packed in database_in(str(cache), 10**9).rows("objects")]
+    assert kept == [List([Attributed("Title", "Open")])]
 
 
 def random_object(chance, depth):

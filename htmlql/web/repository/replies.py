@@ -71,7 +71,7 @@ class Replies:
         key = digest(url, audience)
         if status not in _STORABLE:
             return
-        if "no-store" in _cache_control(headers) or "*" in headers.get("vary", ""):
+        if response.forbids_storing or "*" in headers.get("vary", ""):
             self.database.delete("replies", key)
             return
         kept = {name: headers[name] for name in _KEPT if name in headers}
