@@ -7,10 +7,8 @@ import duckdb
 
 
 def main(file: str, sql: str) -> None:
-    # Binding the path as a parameter would make DuckDB import pandas, which takes longer than the query.
-    literal = file.replace("'", "''")
     database = duckdb.connect()
-    database.execute(f"CREATE TABLE edge(a, b) AS FROM read_csv('{literal}', header = true)")
+    database.execute("CREATE TABLE edge(a, b) AS FROM read_csv(?, header = true)", [file])
     print(json.dumps({"Pairs": database.execute(sql).fetchall()[0][0]}))
 
 

@@ -128,20 +128,18 @@ def test_an_address_with_no_scheduler_is_named(inputs):
 
 
 def test_workers_that_are_killed_midway_lose_nothing(tmp_path, bytecode, inputs):
+    class KilledAtWork(distributed.WorkerPlugin):
+        def transition(self, key, start, finish, **details):
+            if finish == "executing":
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    def doom(dask_worker):
+        dask_worker.plugins["killed-at-work"] = KilledAtWork()
+
     folder, rows = inputs
     with started(tmp_path, bytecode, workers=3) as (cluster, client):
         addresses = {pid: address for address, pid in client.run(os.getpid).items()}
         for victim, source in zip(cluster.workers, ("files", "shop.warc.gz"), strict=False):
-            # A frozen worker is given batches and finishes none, so it is sure to die with some in hand.
-            victim.send_signal(signal.SIGSTOP)
-            held = []
-
-            def kill_it(done, known, victim=victim, held=held):
-                if victim.poll() is None:
-                    held += client.processing()[addresses[victim.pid]]
-                    victim.kill()
-                    victim.wait()
-
-            result = htmlql.query(CODES, folder / source, scheduler=client, cache=False, progress=kill_it)
-            assert held
-            assert result.rows() == rows
+            client.run(doom, workers=[addresses[victim.pid]])
+            assert htmlql.query(CODES, folder / source, scheduler=client, cache=False).rows() == rows
+            assert victim.wait(30) == -signal.SIGKILL
