@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
@@ -25,7 +26,7 @@ class Calls:
     ) -> None:
         self.troubles: dict[str, tuple[str, str]] = {}
         """For each site, what went wrong there, and an example."""
-        self.places_before: list[int] = [0, 0]
+        self.places_before = array("q", [0, 0])
         """For each page's number, how many places the pages before it have."""
         self._calls_left = most_calls
         self._resolve = resolve

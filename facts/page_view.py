@@ -32,6 +32,8 @@ class PageView(Tree):
         self._numbers: dict[tuple[int, str], int] = {}
         self._contents: dict[int, int] = {}
         self._searches: dict[int, Search] = {}
+        self._is_numbered_in_order = True
+        """True while all elements came from one search, which spares ranking them."""
 
     def page(self) -> list[tuple[str, int]]:
         if self._root is None:
@@ -51,18 +53,18 @@ class PageView(Tree):
 
     def css(self, number: int, selector: str) -> list[int]:
         assert self._markup
-        return list(map(self._number, self._markup.select(self._elements[number][0], selector)))
+        return self._numbered(self._markup.select(self._elements[number][0], selector))
 
     def jsonld(self, number: int) -> list[int]:
         assert self._markup
-        return list(map(self._number, self._markup.jsonld(self._elements[number][0])))
+        return self._numbered(self._markup.jsonld(self._elements[number][0]))
 
     def html_attribute(self, number: int, name: str) -> int | None:
         element = self._elements[number][0]
         assert self._markup
         if element is None or self._markup.attribute(element, name) is None:
             return None
-        return self._number(element, name)
+        return self._numbered([element], name)[0]
 
     def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
         from htmlql.facts.oll import Search, parse_locator
@@ -74,7 +76,12 @@ class PageView(Tree):
         if number not in self._searches:
             self._searches[number] = Search(start)
         found = self._searches[number].locate(parse_locator(expression))
-        return [(self._number(element), *map(Number, numbers)) for element, numbers in found]
+        elements = self._numbered([element for element, _ in found])
+        return [(element, *map(Number, counts)) for element, (_, counts) in zip(elements, found, strict=True)]
+
+    def _numbered(self, elements: list[Element], name: str = "") -> list[int]:
+        self._is_numbered_in_order &= len(self._elements) == 1
+        return [self._number(element, name) for element in elements]
 
     def _number(self, element: Element | None, name: str = "") -> int:
         key = (-1 if element is None else element.mem_id, name)
@@ -101,7 +108,11 @@ class PageView(Tree):
             start = starts[bisect_right(starts, node) - 1]
             if start == self._root:
                 return (-2, "", node)
-            return (*self.rank(owners.get(start, start)), node - start if start in owners else -1)
+            number = owners.get(start, start)
+            return (
+                *((number, "") if self._is_numbered_in_order else self.rank(number)),
+                node - start if start in owners else -1,
+            )
 
         return sorted(nodes, key=place)
 

@@ -127,7 +127,7 @@ class GrowingSet:
     def fill_all(self, template: SetTemplate, rows: Sequence[Row]) -> None:
         if (records := _plain_records(template, rows)) is not None:
             self._open()
-            self.entries.update(dict.fromkeys(records))
+            self.entries.update(zip(records, repeat(None)))
         else:
             for alike in _gathered(Member((), template), rows):
                 self.fill(template, alike)

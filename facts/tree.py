@@ -44,6 +44,11 @@ class Tree:
 
     def add(self, root: Object) -> int:
         objects, ends, parents = self.objects, self.ends, self.parents
+        if root is None or type(root) is str:
+            objects.append(root)
+            parents.append(NO_PARENT)
+            ends.append(len(objects))
+            return len(objects) - 1
 
         def place(holder: int, children: Iterable[Object]) -> None:
             for child in children:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from htmlql.driver.budget import Budget, TooDeep
@@ -53,6 +54,8 @@ class Evaluation:
         self._world = world
         self._limits = limits
         self._budget = Budget(limits)
+        asked = {atom.predicate for clause in program.clauses() for atom in clause.body}
+        self._page_states = asked & {READABLE, DOWNLOADED}
         self._engine_name = engine
         self._engine: Engine
         if engine == "auto":
@@ -76,6 +79,7 @@ class Evaluation:
         for number, stratum in enumerate(self.program.strata):
             try:
                 self._run_stratum(stratum)
+                self._engine.end_stratum()
                 for name in stratum.results:
                     self.relations.update(self.answers[name].finish())
             except (TooManyFacts, TooDeep) as fault:
@@ -167,21 +171,25 @@ class Evaluation:
         new = [address for address in addresses if address not in self.page_numbers]
         if not new:
             return
-        numbers = {address: number for number, address in enumerate(new, len(self.page_numbers) + 1)}
-        self.page_numbers |= numbers
-        places = dict.fromkeys(numbers, 0)
+        first = len(self.page_numbers) + 1
+        numbers = dict(zip(new, range(first, first + len(new)), strict=True))
+        if self.page_numbers:
+            self.page_numbers |= numbers
+        else:
+            self.page_numbers = numbers
+        places = [0] * len(new)
         arrived: defaultdict[str, list[Row]] = defaultdict(list)
         for answer in self._world.load(numbers):
-            arrived[DOWNLOADED].append((answer.address,))
-            if answer.failure is None:
-                arrived[READABLE].append(arrived[DOWNLOADED][-1])
-                places[answer.address] = answer.places
+            index = numbers[answer.address] - first
+            places[index] = answer.places
+            for name in self._page_states:
+                if name == DOWNLOADED or answer.failure is None:
+                    arrived[name].append((new[index],))
             for predicate, rows in answer.rows:
                 arrived[predicate] += self._budget.spend(rows)
         for predicate, rows in arrived.items():
             self.relations[predicate].extend(rows)
-        for count in places.values():
-            self.calls.places_before.append(self.calls.places_before[-1] + count)
+        self.calls.places_before.extend(accumulate(places, initial=self.calls.places_before.pop()))
 
     def page_of(self, reference: Object) -> str | None:
         if isinstance(reference, str | Link):

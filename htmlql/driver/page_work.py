@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
+from itertools import count
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from htmlql.engines.seminaive import SeminaivePages
 from htmlql.facts.calls import PLACE_BITS
@@ -101,6 +103,7 @@ class OpenPage:
 
 class _Selection(NamedTuple):
     clauses: list[Clause]
+    node_columns: list[tuple[str, list[int]]]
     reads_object: bool
     reads_markup: bool
     focus: Focus | None
@@ -143,7 +146,8 @@ class PageWorker:
         if markup and task.may_redirect and (target := markup.refresh()):
             return PageAnswer(task.address, redirect=target)
         view = PageView(task.address, markup, lambda: page.whole(selection.focus, stored))
-        return self.answer_view(view, task.number, task.clauses)._replace(complaints=page.complaints)
+        answer = self.answer_with_nodes(view, task.number, task.clauses)[0]
+        return answer._replace(complaints=page.complaints) if page.complaints else answer
 
     def answer_view(self, view: PageView, number: int, clauses: tuple[int, ...]) -> PageAnswer:
         return self.answer_with_nodes(view, number, clauses)[0]
@@ -152,20 +156,21 @@ class PageWorker:
         self, view: PageView, number: int, clauses: tuple[int, ...]
     ) -> tuple[PageAnswer, list[int]]:
         """Node numbers leave the page as places: the page's number, and their rank in the list returned."""
-        selected = self._selection(clauses).clauses
-        self._engine.evaluate(selected, view)
-        found = [
-            (clause.head.predicate, rows, _node_columns(clause))
-            for clause in selected
-            if (rows := view.stored[clause.head.predicate])
-        ]
-        nodes = {row[column] for _, rows, columns in found for column in columns for row in rows} - {None}
+        selection = self._selection(clauses)
+        self._engine.evaluate(selection.clauses, view)
+        nodes: set[Any] = set()
+        found = []
         # Ranking elements walks the whole markup, for nothing if no clause has two rows to put in order.
-        is_order_seen = self._shows_places or any(len(rows) > 1 for _, rows, _ in found)
+        is_order_seen = self._shows_places
+        for predicate, columns in selection.node_columns:
+            if rows := view.stored[predicate]:
+                found.append((predicate, rows, columns))
+                is_order_seen |= len(rows) > 1
+                for column in columns:
+                    nodes.update(map(itemgetter(column), rows))
+        nodes.discard(None)
         ordered = view.in_reading_order(nodes) if is_order_seen else list(nodes)
-        places: dict[int | None, int | None] = dict(
-            zip(ordered, range(number << PLACE_BITS, 1 << 62), strict=False)
-        )
+        places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None
         answer = [(predicate, _with_places(rows, columns, places)) for predicate, rows, columns in found]
         return PageAnswer(view.url, answer, len(ordered)), ordered
@@ -178,6 +183,7 @@ class PageWorker:
             labels = frozenset[str]().union(*(focus.labels for focus in known))
             self._selections[indexes] = _Selection(
                 [page.clause for page in chosen],
+                [(page.clause.head.predicate, _node_columns(page.clause)) for page in chosen],
                 bool(focuses),
                 any(atom.predicate == "document" for page in chosen for atom in page.clause.body),
                 Focus(labels, any(focus.together for focus in known)) if len(known) == len(focuses) else None,
@@ -192,7 +198,10 @@ def _node_columns(clause: Clause) -> list[int]:
 
 
 def _with_places(rows: set[Row], columns: list[int], places: dict[int | None, int | None]) -> list[Row]:
-    cells = list(zip(*rows, strict=True))
-    for column in columns:
-        cells[column] = tuple(map(places.__getitem__, cells[column]))
-    return list(zip(*cells, strict=True))
+    placed = []
+    for row in rows:
+        cells = list(row)
+        for column in columns:
+            cells[column] = places[cells[column]]
+        placed.append(tuple(cells))
+    return placed

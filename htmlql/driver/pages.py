@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from htmlql.driver.file_gate import REFUSAL, FileGate
 from htmlql.driver.page_work import PageAnswer, PageTask
 from htmlql.driver.workers import Workers
 from htmlql.facts.errors import SourceError
-from htmlql.facts.objects import Link, Object
-from htmlql.facts.parts import holds, inside
-from htmlql.facts.templates import Row
+from htmlql.facts.objects import Object
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, path_of, shown
 from htmlql.web.outcome import NO_STRUCTURE
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _MOST_REFRESHES = 10
 _SAMPLED = 30
-_NO_WAY_IN = "out of scope: a page from the network cannot lead to a local file"
 
 
 class World(Protocol):
@@ -45,7 +43,7 @@ class ClauseChooser:
     def __init__(
         self, program: Program, sources: Sequence[str], address: Callable[[str], str | None]
     ) -> None:
-        self._sources = set(sources)
+        self.sources = frozenset(sources)
         origins = [page.origins for page in program.page_clauses]
         self._linked = tuple(index for index, origin in enumerate(origins) if origin.linked)
         self._of_sources = tuple(
@@ -57,7 +55,7 @@ class ClauseChooser:
                 self._named.setdefault(address(text), set()).add(index)
 
     def __call__(self, address: str) -> tuple[int, ...]:
-        usual = self._of_sources if address in self._sources else self._linked
+        usual = self._of_sources if address in self.sources else self._linked
         return tuple(sorted(self._named[address].union(usual))) if address in self._named else usual
 
 
@@ -89,9 +87,10 @@ class Pages:
         self._copies = any(plan.kind == "copy" for plan in program.results.values())
         self._clauses_for = ClauseChooser(program, self.sources, self.address)
         self._asked = self._answered = 0
-        self._has_remote = False
-        self._vouched = {*self.sources, *map(self.address, program.named)}
-        self._local_rows: list[list[Row]] = []
+        self._gate = FileGate(program.named, self.address)
+        self._follows = any(
+            step.kind not in ("read", "match") for each in program.strata for step in each.steps
+        )
 
     def address(self, reference: str) -> str | None:
         address = self._visit.address(self._parameters.get(reference, reference))
@@ -110,11 +109,12 @@ class Pages:
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
         self._asked += len(numbers)
-        targets = {address: [address] for address in self._permitted(list(numbers))}
+        targets = self._permitted(numbers)
+        redirects: dict[str, list[str]] = {}
         for hop in range(_MOST_REFRESHES + 1):
             redirected: dict[str, list[str]] = {}
             tasks: dict[str, PageTask] = {}
-            for answer in self._workers.answers(self._tasks(targets, numbers, tasks)):
+            for answer in self._workers.answers(self._tasks(targets, redirects, numbers, tasks)):
                 task = tasks.pop(answer.address)
                 if answer.redirect is None:
                     yield self._noted(answer, task)
@@ -124,8 +124,9 @@ class Pages:
                     redirected.setdefault(target, []).append(task.address)
                 else:
                     self._visit.fail(task.address, "its meta refresh goes round in a circle")
-            if not (targets := {target: redirected[target] for target in self._permitted(list(redirected))}):
+            if not redirected:
                 break
+            targets, redirects = self._permitted(redirected), redirected
         self._answered = self._asked
         if self._progress:
             self._progress(self._answered, self._asked)
@@ -134,16 +135,20 @@ class Pages:
         """None to read the page as it is: it reloads itself, or is a saved copy that points to the web."""
         target = self._visit.address(redirect)
         is_saved_copy = target and not task.is_remote and not target.startswith("file:")
-        self._has_remote |= task.is_remote
-        if target and not task.is_remote:
-            self._vouched.add(target)
+        self._gate.has_heard_network |= task.is_remote
+        self._gate.note_local([] if task.is_remote else [(target,)])
         return None if target == task.address or is_saved_copy else target
 
     def _tasks(
-        self, targets: Mapping[str, list[str]], numbers: Mapping[str, int], made: dict[str, PageTask]
+        self,
+        targets: Sequence[str],
+        redirects: Mapping[str, list[str]],
+        numbers: Mapping[str, int],
+        made: dict[str, PageTask],
     ) -> Iterator[tuple[PageTask, int]]:
-        for reply in self._visit.fetch(list(targets)):
-            for address in targets[reply.address]:
+        """A page that another redirects to is read under that one's address."""
+        for reply in self._visit.fetch(targets):
+            for address in redirects.get(reply.address) or (reply.address,):
                 if reply.content is not None:
                     clauses = self._clauses_for(address)
                     made[address] = PageTask(address, reply.content, numbers[address], clauses, reply.remote)
@@ -160,42 +165,32 @@ class Pages:
         if answer.failure is None:
             self.read += 1
             self.sample[_SAMPLED:] = [task]
-            self._has_remote |= task.is_remote
-            if not task.is_remote:
-                self._local_rows += [rows for _, rows in answer.rows]
+            self._gate.has_heard_network |= task.is_remote
+            for _, rows in answer.rows if self._follows and not task.is_remote else ():
+                self._gate.note_local(rows)
             for index, complaints in answer.complaints:
                 about = self.complaints.setdefault(index, {})
                 for complaint in complaints:
                     about.setdefault(complaint, []).append(task.address)
-        elif task.clauses or not self._copies:
-            if answer.has_structure or (
-                task.address in self._vouched and not self._copies and not task.is_remote
-            ):
-                self._visit.fail(task.address, answer.failure)
-            elif not self._copies:
-                self._visit.skip(task.address, NO_STRUCTURE)
+        elif self._copies and not (task.clauses and answer.has_structure):
+            pass  # What is only copied need not be readable.
+        elif answer.has_structure or (task.address in self._clauses_for.sources and not task.is_remote):
+            self._visit.fail(task.address, answer.failure)
+        else:
+            self._visit.skip(task.address, NO_STRUCTURE)
         return answer
 
-    def _permitted(self, addresses: list[str]) -> list[str]:
-        """Once the network has had a say, a file is opened only if the user or a local page named it."""
-        if not self._has_remote or not any(address.startswith("file:") for address in addresses):
-            return addresses
-        cells = [
-            cell for rows in self._local_rows for row in rows for cell in row if not isinstance(cell, int)
-        ]
-        self._local_rows = []
-        for value in (holds(part) for cell in cells for part in inside(cell)):
-            if isinstance(value, str | Link):
-                self._vouched.add(self.address(value if isinstance(value, str) else value.url))
-        refused = {
-            address for address in addresses if address.startswith("file:") and address not in self._vouched
-        }
-        for address in refused:
-            self._visit.skip(address, _NO_WAY_IN)
-        return [address for address in addresses if address not in refused]
+    def _permitted(self, addresses: Iterable[str]) -> list[str]:
+        permitted = []
+        for address in addresses:
+            if address not in self._clauses_for.sources and self._gate.refuses(address):
+                self._visit.skip(address, REFUSAL)
+            else:
+                permitted.append(address)
+        return permitted
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
-        return self._visit.status(self._permitted(list(addresses)))
+        return self._visit.status(self._permitted(addresses))
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
         permitted = set(self._permitted([page for page, _, _ in requests]))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, pairwise, starmap
+from operator import eq, itemgetter
 
 from htmlql.engines.relations import Batch, Pairs, Relation, Relations
 from htmlql.facts.calls import Calls
@@ -22,7 +22,7 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     if head.order and all(set(map(type, map(itemgetter(column), rows))) == {int} for column in head.order):
         key = itemgetter(*head.order)
         rows.sort(key=key)
-        is_settled = len(set(map(key, rows))) == len(rows)
+        is_settled = not any(starmap(eq, pairwise(map(key, rows))))
     else:
         is_settled = not head.order and not head.shows_order
     if not is_settled and len(rows) > 1:

@@ -136,6 +136,7 @@ class _RecordedPage(PageView):
             self._said[fact[:width]].append(fact[width:])
         self._root = next((root for (root,) in self._said["page", url]), None)
         self._elements = {fact[1]: (None, fact[3]) for fact in facts if fact[0] == "rank"}
+        self._is_numbered_in_order = False
         self._contents = {fact[1]: fact[2] for fact in facts if fact[0] == "content"}
 
     def document(self) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
@@ -15,8 +16,10 @@ from htmlql.facts.collector import PATIENT
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-_BATCH_BYTES = 1_000_000
-_BATCH_PAGES = 200
+_WORTH_WORKERS = 1_000_000
+"""Bytes of pages. Less is read sooner here than workers can start."""
+_BATCH_BYTES = (150_000, 2_000_000)
+"""Batches grow during a run: small ones share out a small job evenly, and large ones cost less to send."""
 _BYTES_FOR_A_PAGE = 2_000
 """What a page costs whatever its size."""
 _SLOW_PATH = 20
@@ -47,27 +50,39 @@ class Workers:
         self._pool: Executor | None = None
         self._running: dict[Future[list[PageAnswer]], list[PageTask]] = {}
         is_slow = job.clauses_text is not None or job.settings.parser != "lexbor"
-        self._batch_bytes = _BATCH_BYTES // (_SLOW_PATH if is_slow else 1)
+        self._weight = _SLOW_PATH if is_slow else 1
 
     def answers(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[PageAnswer]:
-        """For tasks with their sizes, in any order. A single batch stays here: workers cost more to start."""
+        """For tasks with their sizes in bytes, in any order."""
         if self._count == 1 and not self._client:
             yield from (self.local.answer(task) for task, _ in tasks)
             return
-        batch: list[PageTask] = []
-        size = 0
-        for task, page_size in tasks:
-            if size >= self._batch_bytes or len(batch) == _BATCH_PAGES:
-                self._submit(batch)
-                batch, size = [], 0
-                yield from self._collect(leaving=2 * self._count)
-            batch.append(task)
-            size += page_size + _BYTES_FOR_A_PAGE
-        if self._running or (batch and self._client):
+        batches, first, size = self._batches(tasks), [], 0
+        for batch, size in batches:
+            first.append(batch)
+            if size >= _WORTH_WORKERS:
+                break
+        if size < _WORTH_WORKERS and not self._client:
+            yield from (self.local.answer(task) for batch in first for task in batch)
+            return
+        for batch in chain(first, (batch for batch, _ in batches)):
             self._submit(batch)
-            yield from self._collect(leaving=0)
-        else:
-            yield from map(self.local.answer, batch)
+            yield from self._collect(leaving=3 * self._count)
+        yield from self._collect(leaving=0)
+
+    def _batches(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[tuple[list[PageTask], int]]:
+        """Each with the size of all so far."""
+        least, most = _BATCH_BYTES
+        batch: list[PageTask] = []
+        size = sent = 0
+        for task, page_size in tasks:
+            batch.append(task)
+            size += (page_size + _BYTES_FOR_A_PAGE) * self._weight
+            if size - sent >= min(max(least, sent // 16), most):
+                yield batch, size
+                batch, sent = [], size
+        if batch:
+            yield batch, size
 
     def _submit(self, batch: list[PageTask]) -> None:
         from concurrent.futures import BrokenExecutor, Future

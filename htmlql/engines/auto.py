@@ -39,6 +39,10 @@ class Auto:
         assert self._engine
         return self._engine.derive(step, deltas, is_first, room)
 
+    def end_stratum(self) -> None:
+        if self._engine:
+            self._engine.end_stratum()
+
     def _start_pydatalog(self) -> bool:
         from htmlql.engines.pydatalog import PyDatalog, conflicts
 

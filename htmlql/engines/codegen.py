@@ -17,6 +17,7 @@ from htmlql.translator.passes.order_literals import JOINS
 
 # Python refuses more than 20 nested blocks in one function.
 _MOST_LOOPS = 16
+_ALWAYS_NAMED = {"key_of": key_of, "join_keys": join_keys, "TooManyFacts": TooManyFacts}
 
 Ending = Literal["collect", "yield", "exists"]
 
@@ -42,13 +43,15 @@ class Generator:
     """Generates into one namespace. Every function takes the page's view first, or None across pages."""
 
     def __init__(self, helpers: Mapping[str, Helper]) -> None:
-        self.namespace: dict[str, Any] = {
-            "key_of": key_of,
-            "join_keys": join_keys,
-            "TooManyFacts": TooManyFacts,
-        }
+        self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
         self._helpers = helpers
         self._generated: dict[str, list[str]] = {}
+
+    def forget(self) -> None:
+        """In place, since the functions and their namespace refer to each other."""
+        self.namespace.clear()
+        self.namespace.update(_ALWAYS_NAMED)
+        self._generated.clear()
 
     def named(self, value: object, stem: str) -> str:
         name = f"{stem}_{len(self.namespace)}"

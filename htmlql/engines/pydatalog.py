@@ -174,6 +174,9 @@ class PyDatalog(_Loaded):
                     rows.update(self.logic.ask(clause))
         return rows
 
+    def end_stratum(self) -> None:
+        """Later strata may read any of the facts."""
+
     def _catch_up(self, name: str) -> None:
         batches = self._relations[name].batches
         for batch in batches[self._asserted.get(name, 0) :]:

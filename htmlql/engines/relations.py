@@ -88,3 +88,6 @@ class Engine(Protocol):
         `deltas` has every relation that grows in this stratum. A clause that uses none is evaluated in the
         first round only. May raise `TooManyFacts` past `room` rows.
         """
+
+    def end_stratum(self) -> None:
+        """Lets go of what served only the steps so far."""

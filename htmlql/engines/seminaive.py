@@ -101,6 +101,12 @@ class Seminaive(Generator):
                 plan.run(None, out, room, plan.prepare_delta(delta) if plan.prepare_delta else delta)
         return Pairs(out) if is_paired else out
 
+    def end_stratum(self) -> None:
+        self._refreshes, self._gathered = [], None
+        for held in (self._plans, self._indexes, self._groupings, self._interned):
+            held.clear()
+        self.forget()
+
     def _plan(self, clause: Clause, delta: Atom | None, is_paired: bool) -> _Plan:
         body = (
             clause.body

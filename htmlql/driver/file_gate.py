@@ -1,0 +1,35 @@
+"""Keeps pages from the network from leading to local files, even to those in scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from htmlql.facts.objects import Link
+from htmlql.facts.parts import holds, inside
+from htmlql.facts.templates import Row
+
+REFUSAL = "out of scope: a page from the network cannot lead to a local file"
+
+
+class FileGate:
+    """Values carry no origin. So once the network has had a say, a file is opened only if the user or a
+    local page mentioned it."""
+
+    def __init__(self, named: Iterable[str], address: Callable[[str], str | None]) -> None:
+        self.has_heard_network = False
+        self._address = address
+        self._mentioned = set(map(address, named))
+        self._unsearched: list[Row] = []
+
+    def note_local(self, rows: Sequence[Row]) -> None:
+        self._unsearched += rows
+
+    def refuses(self, address: str) -> bool:
+        if not self.has_heard_network or not address.startswith("file:"):
+            return False
+        cells = [cell for row in self._unsearched for cell in row if not isinstance(cell, int)]
+        self._unsearched = []
+        for value in (holds(part) for cell in cells for part in inside(cell)):
+            if isinstance(value, str | Link):
+                self._mentioned.add(self._address(value if isinstance(value, str) else value.url))
+        return address not in self._mentioned
