@@ -8,7 +8,7 @@ from htmlql.api.explaining import Explanation
 from htmlql.facts import export
 from htmlql.facts.export.tables import Cell, Table, is_tabular, row_objects
 from htmlql.facts.objects import List, Number, Object
-from htmlql.ui.workbench.desk import Desk
+from htmlql.ui.workbench.desk import Desk, label
 from htmlql.ui.workbench.trees import nodes_of
 
 _ROWS_AT_ONCE = 200
@@ -64,6 +64,7 @@ def table_of(table: Table, window: slice = slice(_ROWS_AT_ONCE)) -> dict[str, An
 
 def _cell(cell: Cell) -> str | None:
     text = None if cell is None else str(cell)
+    text = label(text) if text and text.startswith("file:///") else text
     return f"{text[:_LONGEST_CELL]}…" if text and len(text) > _LONGEST_CELL else text
 
 

@@ -11,7 +11,7 @@ from htmlql import Page, Query, Session
 from htmlql.api.page import documents_of
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.ui.workbench.launch import EXAMPLES, Launch
-from htmlql.ui.workbench.reach import Reach
+from htmlql.ui.workbench.reach import Reach, local_path, paths_among
 from htmlql.web.addresses import file_address, is_remote, shown
 from htmlql.web.visit import Visit
 
@@ -72,11 +72,10 @@ class Desk:
         session = self.session(launch.options.get("wrappers", ()), launch.options.get("sites", ()))
         try:
             query = session.compile(launch.query or "", params=launch.params, file=launch.file)
-            named = [text if "://" in text else os.path.join(query._folder, text) for text in _named(query)]
+            named = paths_among(_named(query), query._folder)
         except UsageError:
             named = []
-        values = [text for text in launch.params.values() if text.strip("./\\ ")]
-        return [*named, *values, *filter(None, [launch.file])]
+        return [*named, *paths_among(launch.params.values()), *filter(None, [launch.file])]
 
     def session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = (), **options: Any) -> Session:
         """With the same connections and logins."""
@@ -84,7 +83,8 @@ class Desk:
             was_saved_here = file == os.path.basename(file) and not os.path.islink(file)
             if file not in self._given_files and not (was_saved_here and file.endswith((".hql", ".toml"))):
                 self._reach.check_source(file)
-        varied = Session(**self._options | {"wrappers": wrappers, "sites": sites} | options)
+        options |= {"wrappers": wrappers, "sites": sites}
+        varied = Session(**self._options | options)
         varied._web = self._session._web
         return varied
 
@@ -98,8 +98,9 @@ class Desk:
             raise UsageError("standard input is a source only if the workbench was started with -")
         for source in added:
             self._reach.check_source(source)
-        if any(sign in source for source in added for sign in "*?["):
-            with self._session._web.visit(added, (), ".") as visit:
+        # A folder or a glob may hold symbolic links.
+        if expanding := [source for source in added if not os.path.isfile(source) and local_path(source)]:
+            with self._session._web.visit(expanding, (), ".") as visit:
                 self._reach.check_named(filter(_is_file, visit.sources))
         return self._as_sources(written)
 

@@ -12,7 +12,7 @@ import htmlql
 EXAMPLES = os.path.realpath(Path(htmlql.__file__).with_name("examples"))
 
 _FIRST_QUERY = """\
-# Click a value on the page or in its tree to ask for it, or write your own rules.
+# Click a value above to ask for it, or write your own rules.
 pages : {{Page => $Page, Title => $Title}} :- $Page : {?Title => $Title}.
 """
 _EXAMPLES = (
@@ -41,6 +41,7 @@ def projects(launch: Launch) -> Iterator[dict[str, Any]]:
         yield {
             "title": os.path.basename(launch.file) if launch.file else "Your pages",
             "text": _FIRST_QUERY if launch.query is None else launch.query,
+            "placeholder": _FIRST_QUERY,
             "file": launch.file,
             "sources": list(launch.sources),
             "params": dict(launch.params),

@@ -9,20 +9,19 @@ from typing import Any
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.html.element import Element
-from htmlql.facts.html.nodes import ancestors, is_card
+from htmlql.facts.html.nodes import ancestors
 from htmlql.facts.notation import quote, show
 from htmlql.facts.objects import Link, labels_of
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
 from htmlql.ui.workbench.desk import Desk
-from htmlql.ui.workbench.picking import Group, Pick, Picker, pairing_warning, selectors_of_its_kind
+from htmlql.ui.workbench.picking import Group, Pick, Picker, is_row, pairing_warning, selectors_of_its_kind
 from htmlql.web.addresses import path_of
 from htmlql.web.forms.model import Button, Field, Form, forms_of
 
 _NEXT = re.compile(r"(?i)\W*(?:next|older|more)(?: (?:page|posts|results))?\W*|[>›»→]+")
 _MENUS = ("nav", "footer", "aside")
 _LEVELS_IN_A_ROW = 4
-_ROWS = ("tr", "li", "article")
 _MOST_CHOICES = 5
 
 
@@ -40,11 +39,8 @@ def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, An
     alike = [f"css({quote(css)}) => {picker.within(element, pick)}" for css in selectors_of_its_kind(element)]
     by_label = [f"*{show(text)}<$To>" for text in labels[:1]]
     is_paging = "next" in (element.attributes.get("rel") or "").split() or any(map(_NEXT.fullmatch, labels))
-    is_one_of_many = not is_paging and _is_in_a_row(element)
-    tried = (
-        picker.tried(text, [pick]) for text in (alike + by_label if is_one_of_many else by_label + alike)
-    )
-    if not (choices := list(dict.fromkeys(filter(None, tried)))):
+    is_one_of_many = not is_paging and _is_one_of_many(element, link.url, picker.page.address)
+    if not (choices := picker.working(alike + by_label if is_one_of_many else by_label + alike, [pick])):
         raise UsageError("no pattern reaches this link")
     groups = picker.adding(picker.groups([Pick(**each) for each in picks]), Group([pick], choices))
     choices = list(dict.fromkeys(groups[-1].choices + choices))
@@ -56,12 +52,14 @@ def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, An
     }
 
 
-def _is_in_a_row(link: Element) -> bool:
-    """Whether it is one of a list's items or a table's rows, and no menu's."""
+def _is_one_of_many(link: Element, target: str, page: str) -> bool:
+    """A menu's links also stand in a list, but alone in their items, and lead to pages beside this one."""
     around = list(ancestors(link))
-    if any(outer.tag in _MENUS for outer in around):
+    rows = list(filter(is_row, around[:_LEVELS_IN_A_ROW]))
+    if not rows or any(outer.tag in _MENUS for outer in around):
         return False
-    return any(outer.tag in _ROWS or is_card(outer, outer.attributes) for outer in around[:_LEVELS_IN_A_ROW])
+    is_beside = "?" not in target and target.rstrip("/").rpartition("/")[0] == page.rpartition("/")[0]
+    return not is_beside or rows[0].text().split() != link.text().split()
 
 
 def forms(desk: Desk, page: str) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ with every other, so values that were clicked in one row get one pattern for the
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from htmlql.driver.explaining.selectors import named_selectors
 from htmlql.driver.single import answer_page
 from htmlql.facts.errors import QueryError, UsageError
 from htmlql.facts.html.element import Element
-from htmlql.facts.html.nodes import ancestors
+from htmlql.facts.html.nodes import ancestors, is_card
 from htmlql.facts.html.origins import origins
 from htmlql.facts.notation import quote
 from htmlql.facts.objects import Attributed, Link, List, Object, members
@@ -25,6 +25,8 @@ from htmlql.facts.tree import NO_PARENT, Tree
 from htmlql.translator.translate import translate
 from htmlql.ui.workbench.desk import Desk
 from htmlql.ui.workbench.pages import Shown
+
+_MOST_CHOICES = 3
 
 
 class Pick(NamedTuple):
@@ -47,6 +49,11 @@ class Group(NamedTuple):
     @property
     def matches(self) -> int:
         return self.choices[0].matches
+
+    @property
+    def leans_on_a_neighbour(self) -> bool:
+        """That may be a label in the next cell, or only another value of the same row."""
+        return self.choices[0].text.lstrip("*").startswith("[")
 
 
 def patterns(desk: Desk, page: str, picks: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -91,22 +98,41 @@ class Picker:
 
     def adding(self, groups: list[Group], new: Group) -> list[Group]:
         """The new one, or the group that it has joined, comes last."""
-        for group in (each for each in groups if each.matches > 1 and new.matches > 1):
-            picks = group.picks + new.picks
-            tried = (self.tried(text, picks) for text in (*self._by_labels(picks), *self._by_markup(picks)))
-            if choices := [
-                each for each in tried if each and each.matches <= max(group.matches, new.matches)
-            ]:
-                return [*(each for each in groups if each is not group), Group(picks, choices[:3])]
+        for group in groups:
+            if choices := self._together(group, new)[:_MOST_CHOICES]:
+                return [
+                    *(each for each in groups if each is not group),
+                    Group(group.picks + new.picks, choices),
+                ]
         return [*groups, new]
 
-    def _alone(self, pick: Pick) -> list[Choice]:
-        (finding,) = htmlql.find(self.page.source, pick.node, session=self.page.session).found
-        if not finding.patterns:
-            raise UsageError("no pattern reaches this; try a value next to it")
-        return [Choice(each.as_member(pick.name), each.matches) for each in finding.patterns]
+    def _together(self, *pair: Group) -> list[Choice]:
+        picks = [pick for group in pair for pick in group.picks]
+        row = self._element_around(picks)
+        is_in_a_row = row is not None and is_row(row)
+        if not all(group.matches > 1 or (is_in_a_row and group.leans_on_a_neighbour) for group in pair):
+            return []
+        # More matches than either has alone would be pairs that the page does not have.
+        most = max(group.matches for group in pair)
+        labelled = [each for each in self.working(self._by_labels(picks), picks) if each.matches <= most]
+        located = self.working(self._by_markup(row, picks), picks) if row else []
+        return [each for each in labelled + located if each.matches > 1]
 
-    def tried(self, member: str, picks: Sequence[Pick]) -> Choice | None:
+    def _alone(self, pick: Pick) -> list[Choice]:
+        """What `find` gives, and then the same place in every row."""
+        (finding,) = htmlql.find(self.page.source, pick.node, session=self.page.session).found
+        choices = [Choice(each.as_member(pick.name), each.matches) for each in finding.patterns]
+        if self.elements and all(each.matches == 1 for each in choices):
+            row = next(filter(is_row, ancestors(self.elements[pick.node])), None)
+            choices += self.working(self._by_markup(row, [pick]), [pick])[:1] if row else []
+        if not choices:
+            raise UsageError("no pattern reaches this; try a value next to it")
+        return choices
+
+    def working(self, members: Iterable[str], picks: Sequence[Pick]) -> list[Choice]:
+        return [choice for member in members if (choice := self._tried(member, picks))]
+
+    def _tried(self, member: str, picks: Sequence[Pick]) -> Choice | None:
         """None unless one of its matches has just the values that were clicked."""
         head = ", ".join(f"F{number} => ${pick.name}" for number, pick in enumerate(picks))
         try:
@@ -132,20 +158,24 @@ class Picker:
         if row and all(text != f"${pick.name}" for text, pick in zip(inner, picks, strict=True)):
             yield f"*{{{', '.join(inner)}}}"
 
-    def _by_markup(self, picks: Sequence[Pick]) -> Iterator[str]:
-        if not (markup := self.page.markup):
-            return
-        elements = [self.elements[pick.node] for pick in picks]
-        around = [{outer.mem_id for outer in ancestors(element)} for element in elements]
-        row = next((e for e in ancestors(elements[0]) if all(e.mem_id in each for each in around)), None)
-        if row is None:
-            return
+    def _element_around(self, picks: Sequence[Pick]) -> Element | None:
+        if not self.elements:
+            return None
+        first, *others = (list(ancestors(self.elements[pick.node])) for pick in picks)
+        shared = [{outer.mem_id for outer in around} for around in others]
+        return next((outer for outer in first if all(outer.mem_id in each for each in shared)), None)
+
+    def _by_markup(self, row: Element, picks: Sequence[Pick]) -> Iterator[str]:
+        markup, elements = self.page.markup, [self.elements[pick.node] for pick in picks]
+        assert markup
         inner = []
         for pick, element in zip(picks, elements, strict=True):
-            selectors = (*named_selectors(element), element.tag or "*", _steps(row, element))
+            named = sorted([*named_selectors(element), element.tag or "*"], key=lambda css: " " in css)
+            selectors = [*named, _steps(row, element)]
             only = next((css for css in selectors if len(markup.select(row, css)) == 1), selectors[-1])
             inner.append(f"css({quote(only)}) => {self.within(element, pick)}")
-        yield from (f"css({quote(css)}) => {{{', ?'.join(inner)}}}" for css in selectors_of_its_kind(row))
+        repeated = (css for css in selectors_of_its_kind(row) if len(markup.select(None, css)) > 1)
+        yield from (f"css({quote(css)}) => {{{', ?'.join(inner)}}}" for css in repeated)
 
     def within(self, element: Element, pick: Pick) -> str:
         """The pattern for the pick in its element, converted alone."""
@@ -157,6 +187,12 @@ class Picker:
         wanted = self.tree.objects[pick.node]
         twin = content.objects.index(wanted) if wanted in content.objects else 0
         return _way(List([content.objects[0]]), twin + 1, pick)
+
+
+def is_row(element: Element) -> bool:
+    return element.tag in ("tr", "li", "article") or (
+        element.tag == "div" and is_card(element, element.attributes)
+    )
 
 
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
@@ -182,4 +218,4 @@ def _steps(row: Element, element: Element) -> str:
         while sibling is not None:
             number, sibling = number + (sibling.tag == step.tag), sibling.prev
         steps.append(f"{step.tag}:nth-of-type({number})")
-    return " > ".join(reversed(steps))
+    return "> " + " > ".join(reversed(steps))

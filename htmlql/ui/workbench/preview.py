@@ -26,8 +26,8 @@ _WORDS = {
     "optgroup option p pre q rp rt ruby s samp section select small span strike strong style sub summary "
     "sup table tbody td textarea tfoot th thead time tr tt u ul var wbr",
     "attributes": "align alt bgcolor border cellpadding cellspacing checked class clear color cols colspan "
-    "dir face height hidden id lang media multiple nowrap open placeholder role rows rowspan selected size "
-    "span start style text title type valign value width",
+    "dir face height hidden id itemprop lang media multiple nowrap open placeholder role rows rowspan "
+    "selected size span start style text title type valign value width",
     "left out": "-comment base datalist meta noembed noframes noscript param script source svg template "
     "title track",
 }

@@ -49,7 +49,7 @@ def _node_of(row: Object, value: Object) -> int:
 
 
 def _likeness(value: Object, cell: str) -> int:
-    if isinstance(value, Link) and value.url == cell:
+    if isinstance(value, Link) and cell in (value.url, label(value.url)):
         return 3
     text = text_of(value)
     if not text or not cell:

@@ -28,11 +28,8 @@ class Reach:
             self._check(path)
 
     def check_named(self, texts: Iterable[str], folder: str = ".") -> None:
-        """These are a query's constants or parameters, most of which are no paths at all."""
-        for text in texts:
-            path = local_path(text, folder) if text.strip("./\\ ") else None
-            if path and os.path.lexists(path):
-                self._check(path)
+        for path in paths_among(texts, folder):
+            self._check(path)
 
     def _check(self, path: str) -> None:
         real = os.path.realpath(path)
@@ -42,6 +39,12 @@ class Reach:
                 f"{shown(file_address(path))} is out of scope: "
                 f"start the workbench with --allow {shown(file_address(folder))}"
             )
+
+
+def paths_among(texts: Iterable[str], folder: str = ".") -> list[str]:
+    """Of a query's constants or parameters. As in a run, `/` and `..` are something to split a text by."""
+    paths = (local_path(text, folder) for text in texts if text.strip("./\\ "))
+    return [path for path in paths if path and os.path.lexists(path)]
 
 
 def local_path(text: str, folder: str = ".") -> str | None:

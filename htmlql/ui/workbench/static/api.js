@@ -15,16 +15,17 @@ export async function call(action, parameters = {}, { keepalive = false } = {}) 
   throw Object.assign(new Error(), type === "application/json" ? await reply.json() : { message: await reply.text() });
 }
 
-/** A `call` whose reply is dropped, as cancelled, once a later one has been made. */
+/** A `call` whose reply is thrown away, as cancelled, after a later call or after `drop()`. */
 export function latestOnly() {
   let latest = 0;
-  return async (action, parameters) => {
+  async function callLatest(action, parameters) {
     const mine = ++latest;
-    const [settled] = await Promise.allSettled([action && call(action, parameters)]);
+    const [settled] = await Promise.allSettled([call(action, parameters)]);
     if (mine !== latest) throw { cancelled: true };
     if (settled.status === "rejected") throw settled.reason;
     return settled.value;
-  };
+  }
+  return Object.assign(callLatest, { drop: () => void ++latest });
 }
 
 /** Long calls of one kind: one at a time, with progress and a Cancel button in `status`. */

@@ -39,7 +39,7 @@ function row(field) {
 /** `send(answers, button)` is called with the fields that were filled in. */
 export async function showForms(page, send) {
   fill(formsPanel);
-  const forms = await callForForms(page?.preview && "forms", { page: page?.key }).catch(alertOf);
+  const forms = page ? await callForForms("forms", { page: page.key }).catch(alertOf) : callForForms.drop();
   const formFor = ({ fields, buttons }, index) => {
     const rows = fields.map(row);
     const senders = (buttons.length ? buttons : [null]).map((name) => h("button", { value: name ?? "" }, name ?? "Send"));

@@ -44,7 +44,7 @@ function splitter(handle, property, share, keys) {
   handle.onpointermove = (event) => {
     if (handle.hasPointerCapture(event.pointerId)) set(100 * share(event, main.getBoundingClientRect()));
   };
-  handle.onkeydown = ({ key }) => key in keys && set(Number(handle.ariaValueNow) + keys[key]);
+  handle.addEventListener("keydown", ({ key }) => key in keys && set(Number(handle.ariaValueNow) + keys[key]));
   set(50);
 }
 

@@ -38,8 +38,11 @@ export function takenAt(text, caret) {
   return variables?.map((word) => word.text.slice(1)) ?? ["Page"];
 }
 
-/** The members go into the set at the caret, or else into a new rule. A head that is a record gets their fields. */
-export function withPatterns(text, caret, members, names) {
+/**
+ * The members go into the set at the caret, or else into a new rule. A head that is a record gets their fields.
+ * Over several pages a new rule `namesPage`, or equal values of different pages would become one row.
+ */
+export function withPatterns(text, caret, members, names, namesPage) {
   const fields = names.map((name) => `${name} => $${name}`).join(", ");
   const listed = members.join(", ");
   const slot = slotAt(text, caret);
@@ -48,7 +51,7 @@ export function withPatterns(text, caret, members, names) {
     const name = unused("picked", rules.map((words) => words[0]?.text));
     const unended = rules.at(-1).at(-1);
     const ended = unended ? `${text.slice(0, unended.end)}.${text.slice(unended.end)}` : text;
-    const start = `${ended.trimEnd()}${ended.trim() && "\n\n"}${name} : {{${fields}}} :-\n    $Page : {${listed}`;
+    const start = `${ended.trimEnd()}${ended.trim() && "\n\n"}${name} : {{${namesPage ? "Page => $Page, " : ""}${fields}}} :-\n    $Page : {${listed}`;
     return { text: `${start}}.\n`, caret: start.length };
   }
   const { rule, arrow, after } = slot;

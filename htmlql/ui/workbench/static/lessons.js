@@ -1,7 +1,7 @@
 // What the user has taught: values with their names, and edits of the tree. It emits "taught" on any change.
 
 import { $, alertOf, clipped, empty, fill, h, remover } from "./dom.js";
-import { page, refresh, showing, tree } from "./page.js";
+import { page, refresh, showing, suggestedName, tree } from "./page.js";
 import { ask } from "./question.js";
 import { emit, on, state } from "./state.js";
 
@@ -38,7 +38,7 @@ function offer({ node, selected, inTree }) {
   const image = objects.lineage(node).find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
   returnsToTree = inTree;
   form.hidden = false;
-  form.field.value = objects.suggestedName(node);
+  form.field.value = suggestedName(node);
   form.text.value = selected || (image ? objects.own(image) : objects.text(node));
   fill($("#field-names"), fieldNames().map((value) => h("option", { value })));
   form.field.focus();
@@ -106,7 +106,7 @@ form.onsubmit = (event) => {
   closeOffer();
   teach(form.field.value.trim(), form.text.value.trim());
 };
-form.onkeydown = ({ key }) => key === "Escape" && closeOffer();
+form.addEventListener("keydown", ({ key }) => key === "Escape" && closeOffer());
 $("#teach-kind").onchange = ({ target }) => {
   state.project.teachesRows = target.value === "rows";
   for (const lesson of state.project.lessons) lesson.records = [lesson.records.flat()];

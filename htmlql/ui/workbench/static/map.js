@@ -7,7 +7,7 @@ import { formsPanel, showForms } from "./forms.js";
 import { tabs } from "./frame.js";
 import { listing, painted } from "./highlight.js";
 import { identifier } from "./objects.js";
-import { page, showing } from "./page.js";
+import { page, showing, suggestedName } from "./page.js";
 import { run } from "./query.js";
 import { ask, save } from "./question.js";
 import { canUndo, followLink, kindHere, offerField, record, retarget, secrets, sendForm, startHere, undo } from "./recording.js";
@@ -23,7 +23,7 @@ tabs($("#map-outputs"));
 fill($("#recording"), formsPanel, steps);
 
 function edgeEntry(edge, map) {
-  const link = ({ text, matches }) => h("option", { value: text, selected: text === edge.link }, `${text}  (${counted(matches, "link")})`);
+  const link = ({ text, matches }) => h("option", { value: text, selected: text === edge.link }, `${counted(matches, "link")}: ${text}`);
   const how = edge.choices
     ? h("select.grow", { ariaLabel: "Links to follow", onchange: ({ target }) => record(() => (edge.link = target.value)) }, edge.choices.map(link))
     : h("code.grow", {}, Object.entries(edge.form).map(([field, value]) => `${field} = ${value}`).join(", ") || edge.button);
@@ -72,12 +72,18 @@ function drawSteps() {
   if (focused >= 0) controls()[focused]?.focus();
 }
 
+/** As an image, in which nothing can run. It shrinks to fit, as long as it stays readable. */
+function picture({ svg, description }) {
+  const onload = ({ target }) => (target.style.zoom = Math.max(0.75, Math.min(1, $("#graph").clientHeight / target.naturalHeight)));
+  return h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description, onload });
+}
+
 async function drawMap() {
   const { map, params } = state.project;
   let error = null;
   $("#save-map").disabled = $("#query-map").disabled = true;
   try {
-    drawn = await callToDraw(map?.kinds.length > 0 && "draw_map", { recorded: map, params });
+    drawn = map?.kinds.length ? await callToDraw("draw_map", { recorded: map, params }) : callToDraw.drop();
   } catch (fault) {
     if (fault.cancelled) return;
     [drawn, error] = [null, fault];
@@ -86,7 +92,7 @@ async function drawMap() {
   $("#save-map").disabled = !drawn;
   $("#query-map").disabled = !drawn?.query;
   fill($("#map-messages"), error && message("error", error.message, error.hint && `\n${error.hint}`), warnings?.map((text) => message("warning", text)));
-  fill($("#graph"), drawn ? h("img", { src: `data:image/svg+xml,${encodeURIComponent(drawn.svg)}`, alt: drawn.description }) : empty("The graph grows as you go."));
+  fill($("#graph"), drawn ? picture(drawn) : empty("The graph grows as you go."));
   fill($("#toml"), drawn ? listing(drawn.text) : empty("The map's file appears here."));
 }
 
@@ -119,7 +125,7 @@ async function nameField(node) {
     await offerField(node, identifier(text));
     return true;
   };
-  await ask({ title: "Offer this value as the field", value: page.objects.suggestedName(node), action: "Offer", accept });
+  await ask({ title: "Offer this value as the field", value: suggestedName(node), action: "Offer", accept });
 }
 
 function drawAll() {

@@ -3,7 +3,7 @@
 
 import { latestOnly } from "./api.js";
 import { $, alertOf, fill, h, number } from "./dom.js";
-import { Objects } from "./objects.js";
+import { Objects, identifier } from "./objects.js";
 import * as preview from "./preview.js";
 import { emit, on, state } from "./state.js";
 import { Tree } from "./tree.js";
@@ -23,9 +23,11 @@ export const tree = new Tree($("#tree"), {
 
 const urlOf = (link) => (link === undefined ? undefined : page.objects.own(link));
 
+/** What is nowhere on the page, such as a name that an edit gave, has the page itself as its origin. */
 function spotsOf(nodes) {
   const textOf = (node) => (page.objects.kind(node) === "text" ? page.objects.own(node) : "");
-  return page?.origins ? nodes.map((node) => [page.origins[node], textOf(node)]) : [];
+  const elementOf = (node) => page.origins[node] || page.origins[page.objects.innermostValue(node)];
+  return page?.origins ? nodes.filter(elementOf).map((node) => [elementOf(node), textOf(node)]) : [];
 }
 
 /** The object that a reader would mean by this spot of the page. */
@@ -35,13 +37,21 @@ function nodeAt({ elements, text }) {
   const isThere = (own) => own && (text.includes(own) || own.includes(text));
   const texts = text ? nodes.filter((node) => objects.kind(node) === "text" && isThere(objects.own(node))) : [];
   const closeness = (node) => -Math.abs(objects.own(node).length - text.length);
-  const node = texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? nodes[0];
-  return node || null;
+  // The blank space of an element that holds several objects side by side means none of them.
+  const whole = nodes.every((node) => node < objects.end(nodes[0])) ? nodes[0] : null;
+  return (texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? whole) || null;
 }
 
 export function choose(nodes) {
   tree.mark("chosen", nodes, true);
   preview.mark("chosen", spotsOf(nodes), true);
+}
+
+/** From the value's label, or else from what the page's author calls its element. */
+export function suggestedName(node) {
+  const [, tag, attributes] = page.preview?.[page.origins[node]] ?? [];
+  const named = [attributes?.itemprop, attributes?.class?.match(/^[a-z_-]{3,20}(?=\s|$)/i)?.[0], /^(a|h\d)$/.test(tag) && "Name"];
+  return page.objects.suggestedName(node) || identifier(named.find(Boolean) ?? "");
 }
 
 function pick(details) {
@@ -93,6 +103,7 @@ export async function open(address, { linkedFrom = "", isNewStep = true } = {}) 
   }
 }
 
+export const pageCount = () => listed.count;
 export const showing = async (address) => page?.address === address || open(address);
 
 /** Reads the page again if wrappers or edits have changed. */
@@ -121,10 +132,19 @@ function show(opened) {
   emit("page");
 }
 
+/** Long paths would push what tells the pages apart out of sight. */
+function sharedFolder(labels) {
+  let folder = labels.some((label) => label.length > 50) ? labels[0] : "";
+  while (folder && !(folder.endsWith("/") && labels.every((label) => label.startsWith(folder) && label !== folder))) folder = folder.slice(0, -1);
+  return folder;
+}
+
 function showPlace() {
   const index = listed.pages.findIndex(({ address }) => address === page?.address);
   const choices = page && index < 0 ? [page, ...listed.pages] : listed.pages;
-  fill($("#page-list"), choices.map(({ address, label }) => h("option", { value: address }, label))).value = page?.address;
+  const folder = sharedFolder(choices.map(({ label }) => label));
+  fill($("#page-list"), choices.map(({ address, label }) => h("option", { value: address }, label.slice(folder.length))));
+  Object.assign($("#page-list"), { value: page?.address, title: page?.label ?? "" });
   $("#page-count").textContent = `${index < 0 ? "–" : number(index + 1)} / ${number(listed.count)}`;
   $("#page-back").disabled = !trail.length;
   $("#page-previous").disabled = $("#page-next").disabled = !listed.count;
@@ -139,7 +159,7 @@ export function turn(step) {
 /** Lists the sources' pages, and opens the first that is new to the list. Throws if a source is unusable. */
 export async function listPages({ afresh = false } = {}) {
   if (afresh) {
-    callForPage();
+    callForPage.drop();
     [listed, trail] = [{ pages: [], count: 0 }, []];
     show(null);
   }

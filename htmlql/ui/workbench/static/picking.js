@@ -4,7 +4,7 @@ import { latestOnly } from "./api.js";
 import { $, alertOf, counted, fill, h, unused } from "./dom.js";
 import { area, edit } from "./editor.js";
 import { takenAt, withPatterns } from "./inserting.js";
-import { page } from "./page.js";
+import { page, pageCount, suggestedName } from "./page.js";
 import { on, state } from "./state.js";
 
 const callForPatterns = latestOnly();
@@ -13,24 +13,26 @@ let streak = null;
 
 function endStreak() {
   streak = null;
-  callForPatterns();
+  callForPatterns.drop();
   fill($("#choices"));
 }
 
 function insert(patterns) {
   const members = patterns.map(({ names, choices }) => streak.chosen[names] ?? choices[0].text);
-  const { text, caret } = withPatterns(streak.text, streak.caret, members, streak.picks.map(({ name }) => name));
+  const names = streak.picks.map(({ name }) => name);
+  const { text, caret } = withPatterns(streak.text, streak.caret, members, names, pageCount() > 1);
   streak.made = text;
   edit(text, caret);
   streak.left = caret;
 }
 
 async function pick(node) {
-  if (streak?.left !== area.selectionStart) streak = { text: area.value, caret: area.selectionStart, picks: [], chosen: {} };
+  const text = area.value === state.project.placeholder ? "" : area.value;
+  if (streak?.left !== area.selectionStart) streak = { text, caret: area.selectionStart, picks: [], chosen: {} };
   streak.left = area.selectionStart;
   if (streak.picks.some((earlier) => earlier.node === node)) return;
   const taken = [...takenAt(streak.text, streak.caret), ...streak.picks.map(({ name }) => name)];
-  const name = unused(page.objects.suggestedName(node) || "Value", taken);
+  const name = unused(suggestedName(node) || "Value", taken);
   const picks = (streak.picks = [...streak.picks, { node, name }]);
   const { patterns, warning } = await callForPatterns("patterns", { page: page.key, picks }).catch((error) => {
     if (!error.cancelled) picks.pop();
@@ -38,7 +40,7 @@ async function pick(node) {
   });
   insert(patterns);
   const { names, choices } = patterns.find((pattern) => pattern.names.includes(name));
-  const option = ({ text, matches }) => h("option", { value: text }, `${text}  (${counted(matches, "match", "matches")} here)`);
+  const option = ({ text, matches }) => h("option", { value: text }, `${counted(matches, "match", "matches")}: ${text}`);
   const onchange = ({ target }) => {
     streak.chosen[names] = target.value;
     insert(patterns);

@@ -35,9 +35,9 @@ function showMistake(error, warnings = []) {
 async function check() {
   clearTimeout(timer);
   try {
-    const checked = await callToCheck(state.project.text.trim() && "check", request());
-    showMistake(null, checked.warnings);
-    showDatalog(checked.datalog);
+    const checked = state.project.text.trim() ? await callToCheck("check", request()) : callToCheck.drop();
+    showMistake(null, checked?.warnings);
+    showDatalog(checked?.datalog);
     followCaret({ orFirst: true });
   } catch (error) {
     if (error.cancelled) return;
@@ -68,7 +68,7 @@ export async function saveQuery() {
 
 function changed() {
   markStale();
-  callToCheck();
+  callToCheck.drop();
   clearTimeout(timer);
   timer = setTimeout(check, PAUSE_IN_TYPING);
 }

@@ -7,26 +7,27 @@ import { state } from "./state.js";
 const dialog = $("#question");
 const input = $("input", dialog);
 const note = $(".note", dialog);
-const confirm = $(".primary", dialog);
-$("[type=button]", dialog).onclick = () => dialog.close();
+const form = $("form", dialog);
+form.cancel.onclick = () => dialog.close();
 
 /** Resolves to what `accept` returns, or to null. It stays open while `accept` throws or returns nothing. */
 export function ask({ title, value, action, remark = "", accept = (text) => text }) {
   $("h2", dialog).textContent = title;
+  $(".primary", dialog).textContent = action;
   input.value = value;
   input.oninput = () => {
     note.textContent = remark;
-    confirm.textContent = action;
+    form.replace.hidden = true;
   };
   input.oninput();
   dialog.showModal();
   input.select();
   return new Promise((resolve) => {
     dialog.onclose = () => dialog.open || resolve(null);
-    $("form", dialog).onsubmit = async (event) => {
+    form.onsubmit = form.replace.onclick = async (event) => {
       event.preventDefault();
       try {
-        const answer = await accept(input.value.trim());
+        const answer = await accept(input.value.trim(), event.target === form.replace);
         if (!answer) return;
         dialog.close();
         resolve(answer);
@@ -39,11 +40,11 @@ export function ask({ title, value, action, remark = "", accept = (text) => text
 
 /** Resolves to the file's name, or to null. */
 export function save(kind, name, text) {
-  async function accept(name) {
-    const outcome = await call("save", { kind, name, text, replace: confirm.textContent === "Replace" });
+  async function accept(name, replace) {
+    const outcome = await call("save", { kind, name, text, replace });
     if (outcome.saved) return outcome.name;
     note.textContent = `${outcome.name} already exists in ${state.folder}.`;
-    confirm.textContent = "Replace";
+    form.replace.hidden = false;
   }
   return ask({ title: `Save the ${kind} as`, value: name, action: "Save", remark: `In ${state.folder}`, accept });
 }

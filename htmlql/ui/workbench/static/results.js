@@ -15,7 +15,7 @@ let rows = null;
 
 export function clearResult(text, error) {
   run = null;
-  callForRows();
+  callForRows.drop();
   closeProof();
   fill($("#messages"), error && message("error", error.message));
   fill($("#answers"), text && empty(text)).classList.remove("stale");

@@ -201,4 +201,4 @@ function nodeAt(element) {
 }
 
 /** The last part of an address, which is what tells one link of a page from another. */
-const ending = (url) => clipped(url.match(/[^/]*\/?$/)[0] || url, 40);
+const ending = (url) => clipped(url.replace(/[?#].*/, (rest) => rest.replaceAll("/", "")).match(/[^/]*\/?$/)[0] || url, 22);

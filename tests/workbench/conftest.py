@@ -1,0 +1,73 @@
+import os
+import shutil
+
+import pytest
+from web_server import Site
+
+from workbench.workbench_server import STOCK, Server
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    """Its working folder holds `pages`, which is in scope, and `private`, which is not."""
+    folder = tmp_path_factory.mktemp("workbench")
+    for name, text in {"pages/stock.html": STOCK, "private/diary.html": "<title>Dear diary</title>"}.items():
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(text)
+    started = Server(folder, "pages/stock.html", "--no-cache", "--retries", "0")
+    yield started
+    started.stop()
+
+
+@pytest.fixture
+def site():
+    sites = []
+
+    def start(routes):
+        sites.append(Site(routes))
+        return sites[-1]
+
+    yield start
+    for each in sites:
+        each.stop()
+
+
+def without_browser(reason):
+    if os.environ.get("HTMLQL_REQUIRE_BROWSER"):
+        pytest.fail(f"{reason}, and HTMLQL_REQUIRE_BROWSER is set", pytrace=False)
+    pytest.skip(f"{reason}, so the workbench cannot be tried in a browser")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    """For the package and no longer: other tests start Playwright too, and a thread can hold only one."""
+    program = shutil.which("chromium")
+    if not program:
+        without_browser("there is no chromium on PATH")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        without_browser("Playwright is not installed")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield chromium.new_context(viewport={"width": 1280, "height": 720})
+
+
+@pytest.fixture
+def tab(browser, server):
+    from workbench.workbench_tab import Tab
+
+    with browser.new_page() as page:
+        opened = Tab(page, server)
+        yield opened
+    assert opened.errors == []

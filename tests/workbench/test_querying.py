@@ -1,0 +1,114 @@
+"""Query mode, in a browser."""
+
+import re
+
+from workbench.workbench_server import ENDLESS_JOIN, ROWS
+
+ALL = (["Mug", "6"], ["Jug", "10"], ["Bowl", "8"])
+
+
+def test_query_to_result_to_datalog(tab):
+    page = tab.page
+    tab.run(f"# ☕🍵 counts as two\nnames : {{$N}} :- $U : {{*Name => $N}}.\n{ROWS}")
+    tab.expect_cells("#answers", *ALL)
+    tab.press("Price")
+    tab.expect_cells("#answers", ["Mug", "6"], ["Bowl", "8"], ["Jug", "10"])
+    tab.press("Download")
+    with page.expect_download() as download:
+        tab.press("CSV")
+    assert download.value.suggested_filename == "out.csv"
+    assert download.value.path().read_text() == "Name,Price\nMug,6\nBowl,8\nJug,10\n"
+
+    page.locator("#answers td", has_text="8").click()
+    tab.expect_text("#proof", 'Price => "8"')
+    tab.expect_text("#tree .chosen", "8")
+    tab.expect_mark_on("chosen", tab.preview.get_by_text("8"))
+
+    page.select_option("#result-view", "Tree")
+    tab.expect_text("#answers [role=tree]", "Name => Bowl")
+    tab.choose_tab("Datalog")
+    clauses = page.locator("#datalog .tied", has_text="# out :")
+    assert "<=" in clauses.inner_text()
+    clauses.hover()
+    assert page.inner_text("#editor mark.rule") == ROWS.removesuffix(".")
+    tab.choose_tab("Facts")
+    tab.expect_text("#facts", re.compile(r"\+ label\(\d+, 'Mug'\)"))
+
+
+def test_mistakes_are_marked_and_empty_answers_explained(tab):
+    tab.editor.fill("# 🍵\nout : {$Typo} :- $U : {*Name => $N}.")
+    tab.expect_text("#mistake", "Line 2:")
+    assert tab.page.inner_text("#editor mark.error") == "$Typo"
+    tab.run("out : {$N} :- $U : {*Nmae => $N}.")
+    tab.expect_text("#messages", "Name")
+    tab.expect_count("#editor mark.error", 0)
+    tab.press("Show where the matches run out")
+    tab.expect_text("#proof", "Nmae")
+
+
+def test_pointing_and_click_to_pattern(tab):
+    tab.preview.get_by_text("Jug").hover()
+    tab.expect_text("#tree .pointed", "Jug")
+    tab.tree.get_by_text("Bowl").hover()
+    tab.expect_mark_on("pointed", tab.preview.get_by_text("Bowl"))
+
+    tab.preview.get_by_text("Jug").click()
+    tab.expect_query("picked : {{Name => $Name}} :-\n    $Page : {*Name => $Name}.\n")
+    tab.tree.get_by_text("10").click()
+    tab.expect_query(re.compile(re.escape("{*{Name => $Name, Price => $Price}}")))
+    tab.page.keyboard.press("Control+Enter")
+    tab.expect_cells("#answers", *ALL)
+
+    tab.editor.fill('mine : {{Name => $Name}} :- $Name = "}. {", $U : {}')
+    tab.editor.press("ArrowLeft")
+    tab.preview.get_by_text("Mug").click()
+    tab.expect_query('mine : {{Name => $Name, Name2 => $Name2}} :- $Name = "}. {", $U : {*Name => $Name2}')
+    tab.editor.press("Control+z")
+    tab.expect_query('mine : {{Name => $Name}} :- $Name = "}. {", $U : {}')
+
+
+def test_by_keyboard_alone_and_after_a_reload(tab):
+    keys = tab.page.keyboard
+    for key in ("F6", "F6", "End", "Enter"):
+        keys.press(key)
+    tab.expect_query(re.compile(r"\*Price => \$Price"))
+    keys.press("Control+Enter")
+    tab.expect_cells("#answers", ["6"], ["10"], ["8"])
+    for key in ("F6", "F6", "ArrowDown", "Enter"):
+        keys.press(key)
+    tab.expect_text("#tree .chosen", "10")
+
+    reached = []
+    for _ in range(30):
+        keys.press("Tab")
+        reached.append(tab.page.evaluate("document.activeElement.id"))
+    assert {"project", "page-list", "tree", "split-rows", "run", "result-view"} <= set(reached)
+    tab.page.reload()
+    tab.expect_query(re.compile(r"\*Price => \$Price"))
+
+
+def test_an_example_is_ready_to_run_in_light_and_dark(tab):
+    tab.page.select_option("#project", label="Example: Crawl a catalogue")
+    tab.page.locator("#answers td", has_text="Japan").click()
+    tab.expect_text("#proof", "because of")
+    tab.expect_text("#tree .chosen", "Japan")
+    paper = "getComputedStyle(document.body).backgroundColor"
+    light = tab.page.evaluate(paper)
+    tab.press("Switch between light and dark")
+    assert (light, tab.page.evaluate(paper)) == ("rgb(255, 255, 255)", "rgb(25, 28, 34)")
+    assert tab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_cancel_and_a_hundred_thousand_rows(tab):
+    tab.run(ENDLESS_JOIN)
+    tab.expect_count("#run-status progress", 1)
+    tab.press("Cancel")
+    tab.expect_text("#run-status", "Cancelled")
+
+    high, low = (", ".join(map(str, range(*span))) for span in ((0, 100_000, 250), (250,)))
+    tab.run(f"out : {{{{N => $A + $B}}}} :- $A in {{{high}}}, $B in {{{low}}}.")
+    tab.expect_text("#pager", "1–200 of 100,000 rows")
+    tab.press("Last rows")
+    tab.expect_text("#answers tbody tr:last-child", "99999")
+    tab.page.select_option("#result-view", "Tree")
+    assert tab.page.evaluate("document.querySelectorAll('*').length") < 6_000
