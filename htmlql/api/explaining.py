@@ -160,9 +160,9 @@ class Explanation(_Printed):
     @cached_property
     def rules(self) -> list[RuleReport]:
         """For each rule, how many matches are left after each condition, and where they run out."""
-        from htmlql.driver.explaining.diagnosis import Diagnosis
+        from htmlql.driver.explaining.diagnosis import diagnose
 
-        return [Diagnosis(self._replay, rule, self._parameters).report() for rule in self._rules]
+        return [diagnose(self._replay, rule, self._parameters) for rule in self._rules]
 
     def __str__(self) -> str:
         blocks = [str(self.proof)] if self.proof else ["\n".join(wording.report_lines(r)) for r in self.rules]

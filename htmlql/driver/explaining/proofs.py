@@ -11,6 +11,7 @@ from htmlql.driver.explaining.coverage import Coverage
 from htmlql.driver.explaining.places import KeptPage, Place
 from htmlql.driver.explaining.replay import Replay, Spot
 from htmlql.driver.explaining.witnesses import UNTOLD, Witness, witness
+from htmlql.facts.collector import patient_collector
 from htmlql.facts.errors import HtmlqlError
 from htmlql.facts.objects import Attributed, Link, List, Object
 from htmlql.translator import syntax
@@ -137,7 +138,8 @@ class Prover:
     def _matches_for(self, result: str, wanted: Iterable[tuple[int, bool]]) -> list[_Match]:
         """For nodes of a result, each with whether all inside it is wanted too."""
         if result not in self._reasons:
-            self._settle(self._cycles[result])
+            with patient_collector():
+                self._settle(self._cycles[result])
         reasons, view = self._reasons[result], self._replay.result(result).view
         nodes = [each for node, whole in wanted for each in (view.inside(node) if whole else [node])]
         found: dict[int, _Match] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from htmlql.driver.explaining.stages import Stage
@@ -137,10 +138,36 @@ def _joined(holder: Group, member: Node) -> Iterator[Edit]:
     index = holder.members.index(member)
     before = holder.members[index - 1]
     if index and isinstance(before, Anywhere) and not isinstance(member, Anywhere):
-        start, end = before.inner.span.start, member.span.end
+        start = before.inner.span.start
         is_set = isinstance(before.inner, Group) and _has_braces(before.inner)
         opening = (before.inner.span.end - 1, before.inner.span.end, "") if is_set else (start, start, "{")
-        yield Edit("these are members of one inner list, so they need braces", (opening, (end, end, "}")))
+        for last in holder.members[index : index + _MOST_WRAPPED]:
+            closing = (last.span.end, last.span.end, "}")
+            yield Edit("these are members of one inner list, so they need braces", (opening, closing))
+
+
+def rows_kept_apart(condition: Node) -> Iterator[tuple[Node, Edit]]:
+    """`*A, *B` as `*{A, B}`, the longest run first, each with its first member."""
+    for group in (node for node in syntax.walk(condition) if isinstance(node, Group)):
+        for is_starred, members in groupby(group.members, _is_starred_field):
+            run = list(members) if is_starred else []
+            for start, end in sorted(
+                combinations(range(len(run) + 1), 2), key=lambda ends: ends[0] - ends[1]
+            ):
+                if end - start > 1 and (start == 0 or end == len(run)):
+                    first, *others = run[start:end]
+                    last = others[-1].span.end
+                    stars = [(each.span.start, each.span.start + 1, "") for each in others]
+                    braces = [(first.span.start, first.span.start + 1, "*{"), (last, last, "}")]
+                    reason = "each * searches alone, so the fields of different rows are paired"
+                    yield first, Edit(reason, (*stars, *braces))
+
+
+def _is_starred_field(member: Node) -> bool:
+    is_starred = (
+        isinstance(member, Anywhere) and member.depth is None and isinstance(member.inner, syntax.Pair)
+    )
+    return is_starred and bool(syntax.names_in(member))
 
 
 def _wrapped(holder: Group, member: Node) -> Iterator[Edit]:

@@ -14,8 +14,9 @@ from htmlql.translator.syntax import Span
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:
-    from htmlql.driver.explaining.diagnosis import ConditionReport, Failure, Fix, RuleReport
+    from htmlql.driver.explaining.diagnosis import ConditionReport, Failure, RuleReport
     from htmlql.driver.explaining.finding import Finding
+    from htmlql.driver.explaining.mending import Fix
     from htmlql.driver.explaining.proofs import Derivation, Step
 
 _WIDTH = 100
@@ -136,6 +137,8 @@ def _condition_lines(report: ConditionReport) -> Iterator[str]:
     for failure in report.never_matched:
         notes.append(f"the optional `{_first_line(failure.part)}` never matches, so it is always null")
         notes += _failure_lines(failure)
+    if report.crossed_rows:
+        notes += _fix_lines(report.crossed_rows)
     yield from (_MARGIN + note for note in notes)
 
 
