@@ -81,11 +81,17 @@ def _unfilled(
     """Blames the first move that cannot be made on the way to `field`, were every input given."""
     graph = view.graph
     tree = Router(graph, {need for move in graph.moves for need in move.needs}).extended((), [field]) or ()
-    move, need = next(
+    blocked = [
         (move, need)
         for index, move in enumerate(tree)
         for need in router.lacking(move, router.fields(tree[:index]))
-    )
+    ]
+    if not blocked:
+        return read.name.error(
+            f"no one way through {graph.site.file} has all of {', '.join(fields)}",
+            "they belong to different forms; ask for fewer, or let a page's pattern bind them",
+        )
+    move, need = blocked[0]
     wanted = next(name for name, fragment in fields.items() if field in fragment.fields)
     name = next((name for name, fragment in view.fields.items() if fragment.variable == need), None)
     hint = f"set the parameter: --set {need}=…, or params= in Python"

@@ -22,10 +22,11 @@ class CheckWriter:
     def _subject(self, kind: str) -> str:
         return f"{self._site.file}: a `{kind}` page"
 
-    def arrive(self, kind: str, result: str) -> None:
+    def arrive(self, kind: str, result: str, must_exist: bool) -> None:
         column = self._rows.variable(page_of(kind))
         self._pages[kind] = self._rows.read(result, [page_of(kind)])
-        self.checks.append(Visited(result, column, self._subject(kind), self._site.pages[kind].empty))
+        empty = self._site.pages[kind].empty
+        self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist))
 
     def _misfit(self, kind: str, conditions: list[str], fault: Fault) -> None:
         result = self._rows.define([kind, "misfits"], f"${self._rows.variable(page_of(kind))}", conditions)

@@ -33,6 +33,7 @@ class Visited(NamedTuple):
     column: str
     subject: str
     empty: str | int | None
+    must_exist: bool
 
     def found(self, run: Run) -> Iterator[tuple[Fault, str]]:
         skips = run.summary.skips
@@ -48,7 +49,7 @@ class Visited(NamedTuple):
         if reason == DENIED or (is_absent and isinstance(self.empty, int)):
             return None
         is_certain = self.empty is not None if is_absent else not reason.startswith(NO_STRUCTURE)
-        return Fault(f"{self.subject} was skipped ({reason})", is_certain)
+        return Fault(f"{self.subject} was skipped ({reason})", is_certain or self.must_exist)
 
 
 def faults_of(checks: Iterable[Misfit | Visited], run: Run) -> list[Fault]:

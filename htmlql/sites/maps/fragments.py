@@ -133,8 +133,9 @@ def _shown_in(text: str, before: str) -> Iterator[None]:
         start = error.args[2] - len(before)
         # Places in a hint would count from the rule's start.
         message, hint = error.message, re.sub(r"the (`.`) at \d+:\d+", r"a \1", error.hint)
-        if error.message.endswith("a full stop, but the query ends"):
-            start, message, hint = len(text.rstrip()) - 1, "there is one `}` too many", ""
+        if re.match("expected .*(a full stop|a comparison).*, but", message) and "}" in text[:start]:
+            # Only outside all braces can a rule expect these.
+            start, message, hint = text.rfind("}", 0, start), "there is one `}` too many", ""
         elif start >= len(text):
             message = re.sub(r"but (found `}`|the query ends)", "but the text ends", message)
         start = max(0, min(start, len(text)))
@@ -160,6 +161,8 @@ def template(text: str, is_url: bool = False) -> str:
         value = f"${name}"
         for sign in _RESERVED_IN_URLS if is_url and slot.start() else ():
             value = f'replace({value}, "{sign}", "%{ord(sign):X}")'
+        if is_url and not slot.start() and text.startswith("/", at):
+            value = f'replace({value}, /\\/$/, "")'
         pieces += [quoted(plain), value] if plain else [value]
         plain = ""
     if (plain := plain + text[at:]) or not pieces:

@@ -6,13 +6,13 @@ import os
 import re
 from typing import NamedTuple
 
-from htmlql.sites.maps.fragments import TO, Fragment, expression, form_value, pattern, template
+from htmlql.sites.maps.fragments import TO, Fragment, expression, form_value, pattern, quoted, template
 from htmlql.sites.maps.model import Edge, SiteMap
 from htmlql.translator.passes.check_safety import bound_by
 from htmlql.web.addresses import is_url
 
 _PAGES_BEHIND_A_LINK = 2
-_PAGES_BEHIND_ROWS = 10
+PAGES_BEHIND_ROWS = 10
 
 
 class Offer(NamedTuple):
@@ -47,6 +47,14 @@ class Move(NamedTuple):
     """What the source page must match first."""
     address: Fragment | None = None
     edge: Edge | None = None
+
+    @property
+    def is_link(self) -> bool:
+        return self.edge is not None and self.edge.link is not None
+
+    @property
+    def is_form(self) -> bool:
+        return self.edge is not None and self.edge.link is None
 
 
 def is_private(field: str) -> bool:
@@ -96,10 +104,13 @@ class Graph:
         return {name: {field: expression(text) for field, text in own.items()} for name, own in feeds.items()}
 
     def _entry(self, name: str, url: str) -> Move:
-        is_remote = is_url(url) or url.startswith("$")
-        if not is_remote:
-            url = os.path.join(os.path.dirname(os.path.abspath(self.site.file)).replace("$", "$$"), url)
-        address = expression(template(url, is_url=is_remote))
+        if is_url(url) or url.startswith("$"):
+            address = expression(template(url, is_url=True))
+        else:
+            # The folder is a text of its own, which puts it in the run's scope.
+            start = url[: url.partition("$")[0].rfind("/") + 1]
+            folder = os.path.join(os.path.dirname(os.path.abspath(self.site.file)), start)
+            address = expression(f"concat({quoted(folder)}, {template(url.removeprefix(start))})")
         return Move(None, name, address.fields, 1, address=address)
 
 
@@ -111,7 +122,7 @@ def _move(edge: Edge, private: str, offers: list[Offer]) -> Move:
         guard = Offer(edge.source, pattern(edge.when)) if edge.when else None
         return Move(edge.source, edge.target, tuple(needs), edge.cost or 1, guard, edge=edge)
     link = pattern(edge.link)
-    cost = edge.cost or (_PAGES_BEHIND_A_LINK if link.fields == (TO,) else _PAGES_BEHIND_ROWS)
+    cost = edge.cost or (_PAGES_BEHIND_A_LINK if link.fields == (TO,) else PAGES_BEHIND_ROWS)
     if link.variable:
         binder = next((offer for offer in offers if link.variable in offer.fields), None)
         return Move(edge.source, edge.target, link.fields, cost, binder, edge=edge)

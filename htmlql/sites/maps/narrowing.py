@@ -51,6 +51,12 @@ class Narrowing:
         if self._inputs:
             rows.body.append(rows.read(self._given, self._inputs))
 
+    def binder(self, rows: Rows, names: Collection[str]) -> str | None:
+        """A condition that binds those of these variables that fill a form."""
+        values = {rows.variable(field): each.value for field, each in self._inputs.items()}
+        columns = [(name, value.span.text) for name, value in values.items() if names_in(value) & {*names}]
+        return f"{self._given} : {{{record(columns)}}}" if columns else None
+
     def conditions(self, rows: Rows) -> list[str]:
         """Those that the fields found so far allow, if any of them is new."""
         ready = [(each, value) for each, value in self._asked if set(value.fields) <= set(rows.bound)]

@@ -23,6 +23,7 @@ from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_rules import check_rule
+from htmlql.translator.passes.check_safety import bound_by
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.passes.stratify import reads_of
 from htmlql.translator.syntax import Rule, Span
@@ -66,8 +67,11 @@ def plan(
     rules = _rewritten(rules, {read.span: text for read in reads if (text := split_records(read))})
     for rule in rules:
         planner.rule(expand_shorthands(rule, parameters), _readers(rule.name, rules))
-    texts = {file: "\n".join(written) for file, written in planner.written.items()}
-    generated = [rule for file, text in texts.items() for rule in parse(text, f"{file} (plan)")]
+    generated, preamble = [], ""
+    for file, written in planner.written.items():
+        # The blank lines give a warning the line number that the whole plan has.
+        generated += parse("\n" * preamble.count("\n") + "\n".join(written), f"{file} (plan)")
+        preamble += "\n".join([*written, "\n"])
     rules = [*generated, *_rewritten(rules, planner.edits)]
     # The address of a site that this query does not read is no mistyped parameter.
     idle = set(awaited_parameters(sites, rules))
@@ -76,7 +80,7 @@ def plan(
         name: each if name in own else each._replace(kind="hidden") for name, each in program.results.items()
     }
     program = program._replace(results=results, warnings=(*program.warnings, *planner.warnings))
-    return Plan(program, rules, "\n\n".join([*texts.values(), rules[-1].span.source.text]), planner.checks)
+    return Plan(program, rules, preamble + rules[-1].span.source.text, planner.checks)
 
 
 def _rewritten(rules: list[Rule], edits: dict[Span, str]) -> list[Rule]:
@@ -148,14 +152,19 @@ class _Planner:
         self._unread.discard(read.site)
         self.edits |= {read.name: result, **read.edits}
         counts = any(syntax.is_aggregate(node) or is_position(node) for node in syntax.walk(rule))
+        uncertain = bound_by(read.condition).difference(
+            *(bound_by(c, or_null=False) for c in rule.conditions)
+        )
         for graph, route, fields, inputs in choice.bindings:
             taken = {*syntax.names_in(rule), *self._parameters}
             rows = Rows(graph.site.name, self._results, taken, [f for f in route.inputs if f not in inputs])
             asked = [(each, fields[each.field]) for each in read.asked if each.is_required]
             writer = RouteWriter(graph, route, rows, fields, counts)
-            writer.write(
-                result, Narrowing(choice.context, asked, inputs, lambda c: edited(c.span, self.edits))
-            )
+            narrowing = Narrowing(choice.context, asked, inputs, lambda node: edited(node.span, self.edits))
+            writer.write(result, narrowing)
+            if binder := narrowing.binder(rows, uncertain):
+                # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
+                self.edits[read.name] = f"{binder}, {result}"
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
             for kind in route.unrelated:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from functools import cached_property
 from typing import TypeAlias
 
 from htmlql.facts.errors import UsageError
-from htmlql.sites.maps.graph import Graph, Move, is_private
+from htmlql.sites.maps.graph import PAGES_BEHIND_ROWS, Graph, Move, is_private
 
 Tree: TypeAlias = tuple[Move, ...]
 """Each move starts from an entry URL or from the target of an earlier one. No kind of page comes twice."""
 
 _PAGES_IN_A_SERIES = 10
-_MOST_TRIES = 50_000
-_MOST_TRIES_TO_RELATE = 2_000
+_MOST_TRIES = 100_000
+_MOST_TRIES_TO_RELATE = 10_000
 
 
 class Router:
@@ -45,21 +46,20 @@ class Router:
         return moves
 
     def extended(self, start: Tree, wanted: Sequence[str]) -> Tree | None:
-        """Best first. A tree with unrelated branches is taken only if there is no other."""
+        """An A* search. A tree with unrelated branches is taken only if no other is found."""
         if not self.fields(self.usable()).issuperset(wanted):
             return None
-        ticket = count()
-        waiting: list[tuple[int, int, Tree, bool]] = [(0, next(ticket), start, True)]
+        waiting: list[tuple[int, int, int, Tree, bool]] = [(0, 0, 0, start, True)]
         seen: set[object] = set()
-        fallback, last_try = None, _MOST_TRIES
-        while waiting and len(seen) < last_try:
-            cost, _, tree, may_branch = heapq.heappop(waiting)
+        fallback, tries, last_try = None, 0, _MOST_TRIES
+        while waiting and tries < last_try:
+            *_, tree, may_branch = heapq.heappop(waiting)
             known, visited = self.fields(tree), [move.target for move in tree]
             missing = next((field for field in wanted if field not in known), None)
             if missing is None and all(shared for _, shared in self.branches(tree)):
                 return tree
             if missing is None and fallback is None:
-                fallback, last_try = tree, len(seen) + _MOST_TRIES_TO_RELATE
+                fallback, last_try = tree, tries + _MOST_TRIES_TO_RELATE
             state = frozenset(visited), frozenset(known), may_branch or visited[-1]
             if missing is None or state in seen:
                 continue
@@ -68,9 +68,10 @@ class Router:
             for source in [*reversed(visited), None] if may_branch else visited[-1:]:
                 for move in self._leaving.get(source, ()):
                     if move.target not in visited and not self.lacking(move, known):
-                        gained, grown = self.fields([move]) - known, (*tree, move)
+                        gained, grown, tries = self.fields([move]) - known, (*tree, move), tries + 1
                         gains = missing in gained or any(map(self._opens_a_form, gained))
-                        heapq.heappush(waiting, (self.cost(grown, wanted), next(ticket), grown, gains))
+                        rest = self._least_cost([f for f in wanted if f not in known and f not in gained])
+                        heapq.heappush(waiting, (self.cost(grown, wanted) + rest, rest, tries, grown, gains))
         if waiting and fallback is None:
             raise UsageError(
                 f"{self.graph.site.file}: there are too many ways to {', '.join(wanted)} to compare; "
@@ -78,16 +79,45 @@ class Router:
             )
         return fallback
 
+    def _least_cost(self, missing: list[str]) -> int:
+        """Fields that no one kind of page has together need a kind each."""
+        total, counted = 0, set[str]()
+        for kinds in (self._fewest[field] for field in missing):
+            if counted.isdisjoint(kinds):
+                total += min(kinds.values())
+                counted.update(kinds)
+        return total
+
+    @cached_property
+    def _fewest(self) -> dict[str, dict[str, int]]:
+        """For each field, the kinds of page that have it, with the fewest pages that each could take."""
+        moves, pages = self.usable(), dict[str | None, int]({None: 1})
+        while better := [
+            (pages[move.source] * move.cost, move.target)
+            for move in moves
+            if move.source in pages and pages[move.source] * move.cost < pages.get(move.target, math.inf)
+        ]:
+            pages |= {target: count for count, target in sorted(better, reverse=True)}
+        fewest: dict[str, dict[str, int]] = {}
+        for move in moves:
+            for field in self.fields([move]):
+                fewest.setdefault(field, {})[move.target] = pages[move.target]
+        return fewest
+
     def _opens_a_form(self, field: str) -> bool:
         return field in self._needed and field not in self.given and not is_private(field)
 
     def cost(self, tree: Tree, wanted: Collection[str]) -> int:
         """An estimate of the pages fetched."""
         pages: dict[str | None, int] = {None: 1}
-        linking = {move.source for move in tree if move.edge and move.edge.link}
+        by_row = [move for move in tree if move.is_form and self.lacking(move, ())]
+        read = {move.source for move in tree if move.is_link or move in by_row}
         for move in tree:
             pages[move.target] = pages[move.source] * move.cost
-            is_read = move.target in linking or any(f in wanted for f in self.graph.offered[move.target])
+            if move in by_row:
+                # Sent once for each row that fills it, and dearer than that row's own link.
+                pages[move.target] *= PAGES_BEHIND_ROWS + 1
+            is_read = move.target in read or any(f in wanted for f in self.graph.offered[move.target])
             if is_read and (paging := self.graph.paging.get(move.target)):
                 pages[move.target] *= max(m.edge and m.edge.cost or _PAGES_IN_A_SERIES for m in paging)
         return sum(pages.values()) - 1

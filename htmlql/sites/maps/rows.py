@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
+from htmlql.sites.maps.fragments import TO
 from htmlql.sites.maps.graph import Offer, is_private
 from htmlql.sites.maps.script import FreshNames, record, rule_text
 
@@ -33,8 +34,8 @@ class Rows:
 
     def variable(self, field: str) -> str:
         if field not in self._variables:
-            stem = (field[0].upper() + field[1:]).rstrip("0123456789 ") if is_private(field) else field
-            self._variables[field] = self.names.new(stem)
+            stem = field[0].upper() + field[1:] if is_private(field) else field
+            self._variables[field] = self.names.new(TO if field.startswith(f"{TO} ") else stem)
         return self._variables[field]
 
     def record(self, fields: Iterable[str], values: Mapping[str, str] | None = None) -> str:

@@ -14,15 +14,6 @@ class Step(NamedTuple):
     is_optional: bool
     """A row for which it fails is kept, with null fields."""
 
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return self.action.needs if isinstance(self.action, Move) else self.action.fields
-
-    @property
-    def page(self) -> str | None:
-        """The kind of page that it works on."""
-        return self.action.source if isinstance(self.action, Move) else self.action.page
-
 
 class Route(NamedTuple):
     steps: list[Step]
@@ -85,7 +76,7 @@ class _Chooser:
     def _prepare(self, move: Move) -> None:
         if move.offer and move.offer not in self._offers:
             self._offers.append(move.offer)
-        for field in () if move.edge and move.edge.link else move.needs:
+        for field in () if move.is_link else move.needs:
             if field in self.router.given:
                 self.inputs += [field] * (field not in self.inputs)
             elif field not in self._bound(self.tree):
@@ -107,7 +98,11 @@ class _Chooser:
     def _confirm_inputs(self, page: str) -> None:
         """A search may answer with near misses. A page that states the input can be held to it."""
         offers = [offer for offer in self.router.graph.offers[page] if not any(map(is_private, offer.fields))]
-        for field in self.inputs:
+        arrivals = {move.target: move for move in self.tree}
+        way = [arrivals[page]]
+        while way[-1].source is not None:
+            way.append(arrivals[way[-1].source])
+        for field in (field for field in self.inputs if any(field in move.needs for move in way)):
             stating = [offer for offer in offers if field in offer.fields]
             if stating and not any(offer.page == page and field in offer.fields for offer in self._offers):
                 self._offers.append(min(stating, key=lambda offer: len(offer.fields)))

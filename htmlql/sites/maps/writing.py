@@ -10,7 +10,7 @@ from htmlql.sites.maps.graph import Graph, Move, Offer
 from htmlql.sites.maps.narrowing import Narrowing
 from htmlql.sites.maps.rows import Rows, page_of
 from htmlql.sites.maps.script import record, rule_text
-from htmlql.sites.maps.steps import Route, Step
+from htmlql.sites.maps.steps import Route
 
 
 class RouteWriter:
@@ -19,6 +19,7 @@ class RouteWriter:
     ) -> None:
         self.checker = CheckWriter(graph.site, rows)
         self._paging = graph.paging
+        self._starts = set(graph.parameters)
         self._steps = route.steps
         self._rows = rows
         self._fields = fields
@@ -46,7 +47,14 @@ class RouteWriter:
         self._check()
 
     def _live(self, index: int) -> set[str]:
-        return self._kept.union(*((page_of(step.page), *step.fields) for step in self._steps[index:]))
+        live = set(self._kept)
+        for action, _ in self._steps[index:]:
+            live.update(
+                (*self._start(action), *action.needs)
+                if isinstance(action, Move)
+                else (page_of(action.page), *action.fields)
+            )
+        return live
 
     def _take(self, offer: Offer, is_optional: bool) -> None:
         rows, page = self._rows, page_of(offer.page)
@@ -68,6 +76,17 @@ class RouteWriter:
             rows.body += conditions
             rows.bound += new
 
+    def _start(self, move: Move) -> list[str]:
+        """A form on the first page of a series need not be on the others."""
+        if move.source is None:
+            return []
+        is_on_first = not move.offer and move.source != move.target and self._is_paged(move.source)
+        return [f"first {move.source}" if is_on_first else page_of(move.source)]
+
+    def _is_paged(self, kind: str) -> bool:
+        offers = (step.action for step in self._steps if isinstance(step.action, Offer))
+        return kind in self._paging and any(offer.page == kind for offer in offers)
+
     def _address(self, move: Move, variables: Mapping[str, str]) -> str:
         def variable(field: str) -> str:
             return variables.get(field) or self._rows.variable(field)
@@ -78,16 +97,12 @@ class RouteWriter:
             return f"page(${variable(move.needs[0])})"
         fields = record((name, form_value(value).written(variable)) for name, value in move.edge.form.items())
         button = f", {quoted(move.edge.button)}" if move.edge.button else ""
-        return f"submit(${variable(page_of(move.source))}, {fields}{button})"
+        return f"submit(${variable(*self._start(move))}, {fields}{button})"
 
     def _move(self, move: Move, is_optional: bool, live: set[str]) -> None:
         rows, kind = self._rows, move.target
-        is_read = any(step.page == kind and not _is_form(step) for step in self._steps)
-        page = f"first {kind}" if is_read and kind in self._paging else page_of(kind)
-        keys, values = (
-            [page_of(move.source)] * bool(move.source) + [*move.needs],
-            {page: self._address(move, {})},
-        )
+        page = f"first {kind}" if self._is_paged(kind) else page_of(kind)
+        keys, values = [*self._start(move), *move.needs], {page: self._address(move, {})}
         if is_optional:
             body = [rows.read(rows.result, keys), *rows.present(keys)] if rows.record(keys) != "{}" else []
             arrival = rows.define([kind], rows.record([*keys, page], values), body)
@@ -101,7 +116,7 @@ class RouteWriter:
             if is_optional:
                 rows.settle("rows", {page, *live})
             rows.join(arrival, [page], [page_of(kind)], is_optional)
-        self.checker.arrive(kind, arrival)
+        self.checker.arrive(kind, arrival, must_exist=not move.edge and not {*move.needs} - self._starts)
 
     def _turn_pages(self, kind: str, first: str, arrival: str) -> str:
         """A result of its own, so that the rows keep the order of the first pages."""
@@ -120,7 +135,7 @@ class RouteWriter:
     def _check(self) -> None:
         moves = [step.action for step in self._steps if isinstance(step.action, Move)]
         offers = [step.action for step in self._steps if isinstance(step.action, Offer)]
-        guards = [move.offer for move in moves if move.edge and move.edge.form is not None]
+        guards = [move.offer for move in moves if move.is_form]
         for action, is_optional in self._steps:
             if isinstance(action, Offer) and not is_optional and action not in guards:
                 self.checker.fit(action)
@@ -133,7 +148,3 @@ class RouteWriter:
             for other in offers:
                 if other.page == move.source and (fields := [f for f in other.fields if f in told_apart]):
                     self.checker.pairing(move, other, fields)
-
-
-def _is_form(step: Step) -> bool:
-    return isinstance(step.action, Move) and bool(step.action.edge and step.action.edge.form is not None)
