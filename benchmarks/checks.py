@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 Check: TypeAlias = Callable[[list[Any]], str | None]
 """Takes the rows that the program printed as JSON Lines."""
 
-_QUOTED = 120
+_QUOTED = 200
 
 
 def rows_are(truth: Iterable[Any], seen_as: Callable[[Any], Any] = lambda row: row) -> Check:

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 import htmlql
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.py")
+_LONG_RUN = 20
+"""Seconds, beside which compiling is small."""
 
 
 class Finished(NamedTuple):
@@ -49,10 +51,11 @@ class Launcher:
         self._environment["PYTHONPATH"] = os.pathsep.join(paths)
 
     def time(self, arguments: Sequence[str]) -> Finished:
-        """A run that had to compile a module is a warm-up, and is made again."""
+        """A short run that had to compile a module is a warm-up, and is made again."""
         compiled = self._compiled()
         finished = self.run(arguments)
-        return finished if self._compiled() == compiled else self.run(arguments)
+        is_fair = self._compiled() == compiled or finished.seconds > _LONG_RUN
+        return finished if is_fair else self.run(arguments)
 
     def run(self, arguments: Sequence[str]) -> Finished:
         output, errors, figures = (self._folder / name for name in ("stdout", "stderr", "figures"))

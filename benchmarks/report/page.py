@@ -40,7 +40,7 @@ th, td { padding: .25rem 1.2rem .25rem 0; border-bottom: 1px solid var(--line) }
 _TONES = dict.fromkeys(("met", "faster", "better"), "good") | dict.fromkeys(
     ("missed", "slower", "worse", "wrong", "failed"), "bad"
 )
-_ORDER = ("faults", "targets", "changes", "peers", "engines", "accuracy", "left-out")
+_ORDER = ("faults", "targets", "peers", "engines", "accuracy", "changes", "left-out")
 
 
 def as_html(results: Results, earlier: Results | None = None) -> str:

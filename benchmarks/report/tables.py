@@ -77,7 +77,7 @@ def _peers(results: Results) -> Table:
             opening = ["", ""] if place else [trial.workload, trial.input]
             rows.append([*opening, timing.program, *_figures(trial, timing)])
     note = (
-        "Whole process against whole process. auto is htmlql's default, and the last column is its speed "
+        "Whole process against whole process. auto is htmlql's default, and each ratio is its speed "
         "against the peer: under 1 is a loss. Memory is the peak of the largest process."
     )
     headings = ["workload", "input", "program", "time", "CPU", "memory", "MB/s", "htmlql"]
@@ -130,8 +130,8 @@ def _changes(results: Results, earlier: Results) -> Table:
     for trial, old, new in _pairs(results, earlier):
         ratio = new.seconds / old.seconds
         word = "slower" if ratio > _NOISE else "faster" if ratio < 1 / _NOISE else ""
-        times = [seconds(old.seconds), seconds(new.seconds), f"{ratio - 1:+.0%}"]
-        memory = f"{(new.peak_bytes - old.peak_bytes) / 1e6:+.0f} MB"
+        times = [seconds(old.seconds), seconds(new.seconds), f"{ratio - 1:+z.0%}"]
+        memory = f"{round((new.peak_bytes - old.peak_bytes) / 1e6):+} MB"
         rows.append([trial.workload, trial.input, new.program, *times, memory, word])
         ratios += [] if new.program in PEERS else [ratio]
     shares = {(each.workload, each.measure): each.share for each in earlier.accuracy}
@@ -144,9 +144,9 @@ def _changes(results: Results, earlier: Results) -> Table:
             )
     notes = [f"Against the run of {earlier.started}."]
     if ratios:
-        notes.append(f"htmlql's times changed by {geometric_mean(ratios) - 1:+.0%} (geometric mean).")
+        notes.append(f"htmlql's times changed by {geometric_mean(ratios) - 1:+z.0%} (geometric mean).")
     if unmatched := sum(len(t.timings) for t in results.measured) + len(results.accuracy) - len(rows):
-        notes.append(f"Figures with none for the same workload and size in that run: {unmatched}.")
+        notes.append(f"Left out, as that run has no figure for the same workload and size: {unmatched}.")
     if any(
         results.machine.get(name) != earlier.machine.get(name) for name in ("processor", "cores", "python")
     ):

@@ -1,6 +1,9 @@
 """`htmlql bench`, its saved runs and its reports."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -151,7 +154,7 @@ def test_a_comparison_names_what_changed_and_what_it_could_not_match(bench):
     out = " ".join(bench("--load", edited(slow_down), "--compare", STORED)[1].split())
     assert out.count("slower") == 1
     assert "+100%" in out
-    assert "with none for the same workload and size" in out
+    assert "no figure for the same workload and size" in out
     assert "another processor" in out
 
 
@@ -176,3 +179,16 @@ def test_refreshing_the_manual_replaces_only_the_named_runs_blocks():
     assert page.endswith(other)
     with pytest.raises(UsageError, match="no place"):
         refreshed(other, {"new": load_results(STORED)})
+
+
+def test_a_run_that_is_stopped_removes_its_inputs_and_saves_nothing(tmp_path):
+    command = [sys.executable, "-m", "htmlql", "bench", "--json", "run.json"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr.readline().startswith("[1/")
+        assert list(tmp_path.iterdir())
+        process.terminate()
+        assert "the run was interrupted" in process.stderr.read()
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
