@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Mapping
 
 from htmlql.facts.html.element import TEXT as TEXT_NODE
 from htmlql.facts.html.element import Element
+from htmlql.facts.html.text import clean
 from htmlql.facts.oll.syntax import TEXT
 
 SECTIONS = frozenset({"thead", "tbody", "tfoot"})
@@ -15,11 +15,6 @@ INLINE = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span "  # noqa: SIM905
     "strike strong sub sup time tt u var wbr".split()
 )
-
-
-def fold(text: str) -> str:
-    folded = " ".join(text.split())
-    return folded if folded.isascii() else unicodedata.normalize("NFC", folded)
 
 
 def words_of(text: str) -> str:
@@ -77,7 +72,7 @@ class Outline:
                 raw = node.element.text_content if node.tag == TEXT else node.element.text()
             else:
                 raw = "".join(self._pieces[node.first_piece : node.last_piece])
-            text = self._contents[node] = fold(raw or "")
+            text = self._contents[node] = clean(raw or "")
         return text
 
     def _walk(self) -> None:
@@ -98,7 +93,7 @@ class Outline:
             tag = element.tag or "-"
             if tag == TEXT_NODE:
                 raw = element.text_content or " "
-                if not raw.isspace():
+                if not raw.isspace() and (raw.isascii() or clean(raw)):
                     rank += 1
                     inside.children.append(Node(element, TEXT, inside, rank, len(pieces)))
                     if inside.tag not in _CODE:

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from htmlql.facts.html.element import Element
-from htmlql.facts.oll.outline import SECTIONS, Node, Outline, fold, words_of
+from htmlql.facts.html.text import clean
+from htmlql.facts.oll.outline import SECTIONS, Node, Outline, words_of
 from htmlql.facts.oll.syntax import ANY, CONTENTS, EACH, TAG, WORDS, Filter, Locator, Step
 
 Match = tuple[Node, tuple[int, ...]]
@@ -154,5 +155,5 @@ class Search(Outline):
         attributes = node.attributes
         if name not in attributes:
             return ()
-        value = fold(attributes[name] or "")
+        value = clean(attributes[name] or "")
         return (value, *set(value.split())) if name == "class" and " " in value else (value,)

@@ -14,6 +14,7 @@ from htmlql.api.result import IncompleteError
 from htmlql.api.session import Session
 from htmlql.driver.page_work import PageJob
 from htmlql.driver.run import open_pages
+from htmlql.facts.collector import patient_collector
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.files import write_whole
 from htmlql.facts.objects import Attributed, Link, List, Object, text_of
@@ -63,7 +64,7 @@ def learn(
     """
     lessons = Lessons()
     problems: list[str] = []
-    with nullcontext(session) if session else Session() as opened:
+    with patient_collector(), nullcontext(session) if session else Session() as opened:
         pages: dict[object, Page] = {}
         for example in examples.items() if isinstance(examples, Mapping) else examples:
             if not isinstance(example, tuple | list) or len(example) != 2:

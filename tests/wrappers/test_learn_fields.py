@@ -169,3 +169,57 @@ def test_page_text_stays_text_in_the_rules(name, label, before, after):
     wrapper = htmlql.learn([(page, {name: "Value"})])
     assert [list(record.values()) for record in run(wrapper, page)] == [["Value"]]
     assert "\x1b" not in wrapper.text
+
+
+def test_a_value_among_unlabelled_lines_is_found_by_its_shape(tmp_path):
+    lines = {
+        "a": "1 Elm St<br>Waco, TX 76701<br>(254) 555-1000",
+        "b": "Box 9<br>2 Oak Rd<br>Ada, MI 49221<br>(517) 555-2000",
+    }
+    site = write_pages(
+        tmp_path, {name: f"<h1>{name}</h1><p id=at>{text}<br>Open daily" for name, text in lines.items()}
+    )
+    wrapper = htmlql.learn({site / "a.html": {"phone": "(254) 555-1000"}}, site)
+    assert by_page(wrapper, site, "phone")["b"] == "(517) 555-2000"
+
+
+def test_a_value_that_all_samples_share_is_not_given_up_for_one_that_varies(tmp_path):
+    html = (
+        "<h1>{0}</h1><p><b>Team:</b> <a>Celtics</a><p><b>Born:</b> in {0}ville<p>Drafted by <a>{1}</a> in May"
+    )
+    drafts = {"Al": "Celtics", "Bo": "Lakers", "Cy": "Knicks", "Di": "Pacers"}
+    site = write_pages(tmp_path, {name: html.format(name, team) for name, team in drafts.items()})
+    wrapper = htmlql.learn({site / "Al.html": {"club": "Celtics"}}, site)
+    assert set(by_page(wrapper, site, "club").values()) == {"Celtics"}
+
+
+@pytest.mark.parametrize(
+    ("html", "typed", "value"),
+    [
+        ("<pre>one\n  <b>two</b></pre>", "one two", "one\n  two"),
+        ("<p>Rei&shy;se\u200b b&uuml;ro</p>", "Reise bu\u0308ro", "Reise büro"),
+        ("<p>Fish&nbsp;&amp; chips</p>", "Fish&nbsp;&amp; chips", "Fish & chips"),
+        ("<p>The <i>Iliad</i>, abridged</p>", " The Iliad, abridged ", "The Iliad, abridged"),
+    ],
+)
+def test_values_as_people_copy_them(html, typed, value):
+    page = Page("<h2>Notes</h2>" + html)
+    assert run(htmlql.learn([(page, {"v": typed})]), page) == [{"v": value}]
+
+
+def test_values_that_only_the_metadata_has():
+    html = """<title>{0} | Shop</title><meta property="og:type" content="{1}">
+    <script type="application/ld+json">{{"name": "x", "brand": {{"name": "{2}"}}}}</script><h1>Welcome</h1>"""
+    lesson = {"name": "Green tea", "kind": "drink", "brand": "Acme"}
+    wrapper = htmlql.learn([(Page(html.format(*lesson.values())), lesson)])
+    assert run(wrapper, Page(html.format("Mug", "ware", "Potts"))) == [
+        {"name": "Mug", "kind": "ware", "brand": "Potts"}
+    ]
+
+
+def test_a_list_from_one_column_keeps_to_it():
+    page = Page(
+        "<table>" + "".join(f"<tr><td>tea {name}<td>{len(name)}.50<td><a>buy</a>" for name in "abcde")
+    )
+    wrapper = htmlql.learn([(page, {"names": ["tea b", "tea c"]})])
+    assert run(wrapper, page) == [{"names": [f"tea {name}" for name in "abcde"]}]

@@ -112,3 +112,14 @@ def test_a_field_that_every_record_loses_is_reported():
 def test_values_that_do_not_repeat_are_refused():
     with pytest.raises(UsageError, match="row or card that repeats"):
         htmlql.learn([(Page("<h1>Assam</h1><p>6.50"), [{"name": "Assam", "price": "6.50"}])])
+
+
+def test_records_in_data():
+    page = Page({"items": [{"tea": "Assam", "size": "5 g"}, {"tea": "Mate", "size": "70 g"}]})
+    records = run(htmlql.learn([(page, [{"name": "Assam", "grams": "5"}])]), page)
+    assert records == [{"name": "Assam", "grams": "5"}, {"name": "Mate", "grams": "70"}]
+
+
+def test_a_frameset_has_no_records():
+    with pytest.raises(UsageError, match="row or card"):
+        htmlql.learn([(Page("<title>Hi</title><frameset><frame src=a></frameset>"), [{"t": "Hi"}])])

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
+from htmlql.facts.html.text import clean
 from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.outline import fold
 from htmlql.facts.oll.syntax import TEXT, WORDS, exactly
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.page import Page
@@ -32,13 +32,13 @@ class Located(NamedTuple):
 
 def locate_text(page: Page, text: str, samples: Sequence[Page] = ()) -> list[Located]:
     """The first few nodes that show just this text; failing those, the ones that contain it."""
-    text = fold(text)
+    text = clean(text)
     if not text:
         raise UsageError("the text to locate is empty")
     holders = page.holders(text)
     if not holders:
         raise page.absent(text, "the text")
-    nodes = [node for node in holders if fold(page.shown(node)) == text] or holders
+    nodes = [node for node in holders if clean(page.shown(node)) == text] or holders
     template = Template([page], samples, [text])
     pages = template.pages + template.strangers
     places = []

@@ -65,7 +65,7 @@ class Likeness:
     def of(self, page: Page, node: Node | None, value: str, first: Node | None = None) -> float:
         """From 0 to 1. `first` is the first member of the list that the node is in, which has the label."""
         looks = max(resemblance(value, known) for known in self._values)
-        oddness = self._wording(value) + max(0.0, 0.55 - looks)
+        oddness = self._wording(page, node, value) + max(0.0, 0.55 - looks)
         if node is None:
             return 0.4 + 0.28 * looks - oddness
         setting = self._setting(page, node, first or node)
@@ -78,13 +78,17 @@ class Likeness:
         mistaken = is_label and not any(known.endswith(":") for known in self._values)
         return 0.72 * self._scores[setting] + 0.28 * looks - oddness - 0.4 * mistaken
 
-    def _wording(self, value: str) -> float:
-        """A value that every page has may come from a menu, above all if it is the example's own."""
-        if self._template.share(words_of(value)) < 0.6:
+    def _wording(self, page: Page, node: Node | None, value: str) -> float:
+        """A value that every page has may come from a menu, above all where its neighbours never change."""
+        template = self._template
+        if template.share(words_of(value)) < 0.6:
             return 0.0
-        return 0.2 if value in self._values else 0.08
+        around = [*page.before(node, 4), *page.after(node, 4)] if node else []
+        in_menu = around and all(template.share(page.words[text]) >= 0.6 for text in around)
+        return 0.25 if in_menu and value in self._values else 0.04
 
     def _agreement(self, setting: Setting, example: Setting, labels: list[str]) -> float:
+        setting, example = _unwrapped(setting, example), _unwrapped(example, setting)
         # Two labels that share a page name different things. Otherwise one may stand in for the other.
         rival = example.plainly and setting.plainly and setting.label not in labels
         rival = rival and self._template.meet(setting.label, example.label)
@@ -124,6 +128,12 @@ class Likeness:
             len(texts),
             any(each.tag in _EMPHASIS for each in following),
         )
+
+
+def _unwrapped(setting: Setting, other: Setting) -> Setting:
+    """Without a link around the text that the other, in the same element, does without."""
+    is_extra = setting.tag == "a" and setting.kinds[1:4] == other.kinds[:3] != setting.kinds[:3]
+    return setting._replace(kinds=setting.kinds[1:]) if is_extra else setting
 
 
 def _agreement(setting: Setting, example: Setting, labels: list[str]) -> float:

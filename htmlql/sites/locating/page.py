@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 
 from htmlql.facts.document import ReadSettings
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import PageError, UsageError, nearest
 from htmlql.facts.html.markup import Markup
+from htmlql.facts.html.text import clean
 from htmlql.facts.notation import quote
-from htmlql.facts.objects import Attributed, Link, List, Object, text_of
+from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, text_of
 from htmlql.facts.oll import Locator, Node, Search
-from htmlql.facts.oll.outline import fold, words_of
+from htmlql.facts.oll.outline import words_of
 from htmlql.facts.oll.syntax import TEXT
 from htmlql.web.addresses import shown
+
+Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 
 _rank = attrgetter("rank")
 
@@ -40,11 +45,12 @@ class Page:
 
     @cached_property
     def markup(self) -> Markup:
-        return self.content if isinstance(self.content, Markup) else Markup("", None, ReadSettings())
+        return self.content if isinstance(self.content, Markup) else _blank()
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.markup.body or self.markup.root)
+        # A frameset has no body, and locators find nothing in it.
+        return Search(self.markup.body or _blank().body or self.markup.root)
 
     @cached_property
     def value(self) -> Object:
@@ -63,6 +69,20 @@ class Page:
     @cached_property
     def wordy(self) -> list[Node]:
         return list(self.words)
+
+    @cached_property
+    def labelled(self) -> Labelled:
+        """Its attributed objects by label, each with the labels that it stands under."""
+        return _by_label(self.value)
+
+    @cached_property
+    def linked_data(self) -> Labelled:
+        """Likewise for its JSON-LD blocks."""
+        blocks = []
+        for script in self.markup.jsonld(None):
+            with suppress(PageError):
+                blocks.append(self.markup.content(script))
+        return _by_label(List(blocks))
 
     def before(self, node: Node, most: int) -> list[Node]:
         """The texts with words that come before the node, nearest first."""
@@ -91,8 +111,6 @@ class Page:
 
     def shown(self, node: Node) -> str:
         """What `text($X)` gives a query that locates the node."""
-        if node.tag == TEXT:
-            return self.search.contents(node)
         if node not in self._shown:
             self._shown[node] = text_of(self.markup.content(node.element))
         return self._shown[node]
@@ -105,6 +123,7 @@ class Page:
 
     def holders(self, text: str, start: Node | None = None) -> list[Node]:
         """The smallest nodes that show the text as whole words, in document order."""
+        text = clean(text)
         squeezed = text.replace(" ", "")
         found = []
         pending = [start or self.search.root]
@@ -117,7 +136,7 @@ class Page:
                 and squeezed in self.search.contents(child).replace(" ", "")
             ]
             pending += inner
-            if not inner and node.parent is not None and spans(text, fold(self.shown(node))):
+            if not inner and node.parent is not None and spans(text, clean(self.shown(node))):
                 found.append(node)
         return sorted(found, key=_rank)
 
@@ -129,6 +148,30 @@ class Page:
         listed = "".join(f"\n  {quote(each[:120])}" for each in dict.fromkeys(near))
         advice = f"; the nearest texts are:{listed}" if near else ", nor is anything like it"
         return UsageError(f"{what} {quote(text)} is not on {self.name}{advice}")
+
+
+def _blank() -> Markup:
+    return Markup("", None, ReadSettings())
+
+
+def _by_label(whole: Object) -> Labelled:
+    index: Labelled = defaultdict(list)
+
+    def walk(value: Object, outer: tuple[str, ...]) -> None:
+        if isinstance(value, List):
+            for member in value:
+                walk(member, outer)
+        elif isinstance(value, Link):
+            walk(value.label, outer)
+        elif isinstance(value, Attributed):
+            labels = labels_of(value)
+            for label in labels:
+                index[label].append((value, outer))
+            walk(value.attribute, outer)
+            walk(value.value, outer + labels)
+
+    walk(whole, ())
+    return index
 
 
 def spans(part: str, text: str) -> list[tuple[int, int]]:
@@ -150,7 +193,7 @@ _INSIDE_WORD = re.compile(
 
 
 def _cuts(text: str, at: int) -> bool:
-    return bool(_INSIDE_WORD.match(text, at))
+    return bool(_INSIDE_WORD.match(text, at)) and not (text[at - 1].islower() and text[at].isupper())
 
 
 def _place(nodes: list[Node], rank: int) -> int:

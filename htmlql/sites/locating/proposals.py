@@ -51,8 +51,11 @@ def repeating(route: Route) -> Iterator[Route]:
 
 def label_of(steps: tuple[Step, ...]) -> str:
     """The wording that a route is anchored at, if any."""
-    filters = (each for step in steps for each in step.filters if each.name in (WORDS, CONTENTS))
-    return next(filter(None, ("".join(each.patterns[0]) for each in filters)), "")
+    filters = (each for step in steps for each in step.filters)
+    texts = ((each.name, "".join(each.patterns[0])) for each in filters)
+    # A filter on contents may give only the shape of a value. As a label, it has the colon.
+    labels = (text for name, text in texts if name == WORDS or (name == CONTENTS and text.endswith(":")))
+    return next((label for label in labels if any(map(str.isalpha, label))), "")
 
 
 def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Route]:
@@ -65,6 +68,8 @@ def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Rou
             # Blocks get moved whole, so a label is safest in a small block that it shares with the node.
             cost += min(0.2 * math.log2(max(1, page.size(common) - page.size(node))), 1.0) * (cost > 0.3)
             cost += 1.0 + 0.15 * distance if distance else 0.0
+            namesakes = page.search.index(TEXT, WORDS)[page.words[text]]
+            cost += 0.8 * (cost > 0.3 and sum(map(router.start.holds, namesakes[:50])) > 2)
             labels.append((cost - 2 * router.discount(page.words[text]), text))
     for cost, text in sorted(labels, key=lambda label: label[0])[:3]:
         onwards = router.onwards(text, node)
@@ -83,7 +88,7 @@ def _anchors(template: Template, router: Router, text: Node) -> list[Route]:
     repeated = any(len(page.search.index(TEXT, WORDS).get(words, ())) > 1 for page in template.pages)
     if not repeated:
         return routes[::2]
-    if whole != words:
+    if whole.endswith(":"):
         routes += router.entries(text, Mark((exactly(CONTENTS, whole),), 0.1))[:1]
     label = Step(".", True, TEXT, spellings[-1].filters)
     scopes = []

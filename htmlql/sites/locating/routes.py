@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from htmlql.facts.html.text import clean
 from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.outline import SECTIONS, fold
-from htmlql.facts.oll.syntax import ANY, TEXT, WORDS, Filter, Step, exactly
+from htmlql.facts.oll.outline import SECTIONS
+from htmlql.facts.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, Step, exactly
 from htmlql.sites.locating.page import Page
 from htmlql.sites.locating.template import GENERATED
 
@@ -21,6 +22,7 @@ _NAMING = {"itemprop": 0.4, "property": 0.5, "data-testid": 0.6, "id": 0.8, "cla
 _NAMING |= {"name": 1.2, "headers": 0.8, "data-label": 0.3, "data-th": 0.3, "role": 1.4}
 _STYLING = ("color", "size", "bgcolor", "style", "width", "align")
 _RARE_TAGS = {"h1": -0.7, "h2": 1.3, "h3": 1.6, "address": 0.7, "time": 1.0, "main": 0.7, "article": 1.0}
+_SHAPES = (("www.", ""), ("http", "://", ""), ("", "@", ".", ""))
 _LINK_KIND = re.compile(r"(?:https?://[^/]+)?[./]*[A-Za-z_-]+/|[^?]*\?[\w-]+=")
 
 
@@ -74,11 +76,11 @@ class Router:
         found = [Mark((), _RARE_TAGS[node.tag])] if node.tag in _RARE_TAGS else []
         attributes = node.attributes
         for name, cost in (_NAMING | dict.fromkeys(_STYLING, 2.0)).items():
-            whole = fold(attributes.get(name) or "")
+            whole = clean(attributes.get(name) or "")
             for value in whole.split()[:3] if name == "class" else [whole][: 0 < len(whole) < 80]:
                 odd = 1.2 if GENERATED.search(value) and name in _NAMING else 0.0
                 found.append(Mark((exactly(name, value),), cost + odd - self.discount(value)))
-        if node.tag == "a" and (kind := _LINK_KIND.match(fold(attributes.get("href") or ""))):
+        if node.tag == "a" and (kind := _LINK_KIND.match(clean(attributes.get("href") or ""))):
             found.append(Mark((Filter("href", ((kind[0], ""),)),), 1.2 - self.discount(kind[0])))
         return sorted(found, key=lambda mark: mark.cost)[:3]
 
@@ -112,6 +114,10 @@ class Router:
         size = min(0.03 * self.page.size(origin), 1.0)
         if node.tag == TEXT:
             routes += self._optional(self.step(origin, node, ".", True, Mark((HAS_WORDS,), 0.3 + size), TEXT))
+            for mark in self._by_shape(node):
+                routes += self._optional(
+                    self.step(origin, node, ".", True, mark._replace(cost=mark.cost + size))
+                )
         if node.parent is origin and len(origin.children) > 1 and origin.children[-1] is node:
             routes.append(Route((Step(".", False, ANY, (), -1),), 1.0))
         for inner in [node, *node.ancestors()[:2]]:
@@ -123,7 +129,7 @@ class Router:
             for mark in [*marks, Mark((), 0.35 + size)]:
                 for route in self._optional(self.step(origin, inner, ".", True, mark)):
                     routes.append(route.then(self.rigid(inner, node)))
-        return cheapest(routes, 5)
+        return cheapest(routes, 6)
 
     def onwards(self, origin: Node, node: Node) -> list[Route]:
         """Routes to a node from an earlier one."""
@@ -136,13 +142,15 @@ class Router:
                 routes += map(scan.then, self.descents(branch, node))
         if node.tag == TEXT:
             routes += self._optional(self.step(origin, node, ",", True, Mark((HAS_WORDS,), 0.35), TEXT))
+            for mark in self._by_shape(node):
+                routes += self._optional(self.step(origin, node, ",", True, mark))
         element = node.parent if node.tag == TEXT else node
         if element is not None and not element.holds(origin):
             marks = [Mark(mark.filters, 0.4 + 0.4 * mark.cost) for mark in self.marks(element)[:2]]
             for mark in [*marks, Mark((), 0.9)]:
                 for route in self._optional(self.step(origin, element, ",", True, mark)):
                     routes.append(route.then(self.rigid(element, node)))
-        return cheapest(routes, 9)
+        return cheapest(routes, 10)
 
     def entries(self, node: Node, mark: Mark) -> list[Route]:
         """Routes from the start straight to a node at any depth: each with this mark, or a counted one."""
@@ -151,6 +159,16 @@ class Router:
             return []
         each = Route((counted.steps[0]._replace(pick=None),), mark.cost)
         return [each, counted.dearer(0.6)]
+
+    def _by_shape(self, text: Node) -> list[Mark]:
+        """By the signs that tell a phone number, a price or an address from its neighbours: `(*) *-*`."""
+        contents = self.page.search.contents(text)
+        if 2 * sum(map(str.isdigit, contents)) >= len(contents) - 3 > 0:
+            pieces = tuple(re.split(r"\d+(?:,\d+)*", contents))
+        else:
+            pieces = next((shape for shape in _SHAPES if Filter(CONTENTS, (shape,)).accepts(contents)), ())
+        telling = len(pieces) > 1 and "".join(pieces).strip()
+        return [Mark((Filter(CONTENTS, (pieces,)),), 0.75)] if telling else []
 
     @staticmethod
     def _optional(route: Route | None) -> list[Route]:

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from htmlql.facts.objects import Attributed, List, Object, text_of
 from htmlql.facts.oll import Node
 from htmlql.facts.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.page import Page
@@ -92,16 +91,10 @@ def _look(node: Node) -> float:
 def _build(page: Page) -> set[tuple[str, ...]]:
     """The page's labels and kinds of nesting; for a document without markup, its attributes."""
     if not page.search.nodes:
-        return {(name,) for name in _attributes(page.value)}
+        return {(name,) for name in page.labelled}
     labels = {(words,) for text, words in page.words.items() if page.has_colon(text)}
     kinds = {node: kind_of(node) for node in page.search.nodes}
     return {*labels, *((kinds.get(node.parent or node, ""), kind) for node, kind in kinds.items())}
-
-
-def _attributes(value: Object) -> Iterable[str]:
-    if isinstance(value, Attributed):
-        return (text_of(value.attribute), *_attributes(value.value))
-    return (name for member in value for name in _attributes(member)) if isinstance(value, List) else ()
 
 
 def kind_of(node: Node) -> str:

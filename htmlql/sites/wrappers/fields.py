@@ -89,7 +89,9 @@ class Contest:
         self._try((right or ways)[:_MOST_WAYS], scopes)
 
     def _try(self, ways: list[Way], scopes: Sequence[Scope]) -> None:
-        self._values = {way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways}
+        self._values = {
+            way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways
+        }
         self._worth = {scope: self._weigh(scope) for scope in scopes}
 
     def winners(self) -> tuple[list[Rule], dict[Scope, set[str]]]:
@@ -166,11 +168,11 @@ class Contest:
                 if len(hits) == 1 or self._many:
                     inner = scope.page.inside(hit.node)[:1] if hit.node else []
                     voter = inner[0] if inner else way.reading
-                    vote = score * math.exp(-self._costs[way] / 2)
+                    vote = max(0.01, score - DOUBTFUL) * math.exp(-self._costs[way] / 2)
                     votes[hit.text][voter] = max(vote, votes[hit.text].get(voter, 0.0))
         support = {value: sum(votes[value].values()) for value in likeness}
         most = max([1e-9, *support.values()])
-        sway = 0.05 if self._many else 0.15
+        sway = 0.05 if self._many else 0.28
         return {
             value: score - DOUBTFUL - sway * (1 - support[value] / most) for value, score in likeness.items()
         }
@@ -194,7 +196,8 @@ class Contest:
         extra = [each for value, each in zip(got, worth, strict=False) if value not in wanted]
         if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
             return _WRONG
-        return _RIGHT - 0.15 * bool(extra) - 0.3 * (set(got[: len(wanted)]) != set(wanted))
+        doubt = 0.35 - 0.5 * sum(extra) / len(extra) if extra else 0.0
+        return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
 
     def _merit(self, way: Way, scopes: list[Scope], further: bool) -> float:
         """A further rule has to earn its place on each page where it gives something."""

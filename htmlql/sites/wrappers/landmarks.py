@@ -10,7 +10,7 @@ from htmlql.facts.oll import Locator, Node
 from htmlql.facts.oll.syntax import TEXT, WORDS, Step, exactly
 from htmlql.sites.locating.page import Page
 from htmlql.sites.locating.template import GENERATED, LONGEST_LABEL, Template
-from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, Scope, labelled
+from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, Scope
 from htmlql.sites.wrappers.ways import places_of
 
 _WANTED = 6
@@ -72,7 +72,7 @@ def _by_distance(nodes: Sequence[Node], around: Sequence[Node]) -> list[Node]:
 
 def _wording(template: Template, page: Page, around: Sequence[Node]) -> Iterator[tuple[str, Reading]]:
     if not page.search.nodes:
-        yield from ((label, ByLabel((label,))) for label in labelled(page) if len(label) < LONGEST_LABEL)
+        yield from ((label, ByLabel((label,))) for label in page.labelled if len(label) < LONGEST_LABEL)
     surest = 0.95 if len(template.pages) > 3 else 0.5
     for text in _by_distance(page.wordy, around)[:400]:
         if template.label_cost(page, text) < surest:

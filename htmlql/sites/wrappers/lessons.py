@@ -6,8 +6,8 @@ import html
 from collections.abc import Iterator, Sequence
 
 from htmlql.facts.errors import UsageError
+from htmlql.facts.html.text import clean
 from htmlql.facts.objects import Object
-from htmlql.facts.oll.outline import fold
 from htmlql.facts.urls import resolve
 from htmlql.sites.locating.page import Page
 from htmlql.sites.wrappers.adjusting import URL
@@ -53,27 +53,28 @@ class Lessons:
     def _checked(self, page: Page, pairs: Pairs) -> Pairs:
         if not pairs:
             raise UsageError(f"the example {page.name} has no values: give at least one FIELD=VALUE")
-        checked = [(_name(name), _as_on(page, name, fold(value))) for name, value in pairs]
+        checked = [(_name(name), _as_on(page, name, clean(value))) for name, value in pairs]
         self.pages.setdefault(page, []).extend(value for _, value in checked if value)
         return checked
 
 
 def _name(name: str) -> str:
-    if not fold(name) or fold(name) == URL:
+    if not clean(name) or clean(name) == URL:
         raise UsageError(f"a field needs a name, and not {URL}, which is the page's address")
-    return fold(name)
+    return clean(name)
 
 
 def _as_on(page: Page, name: str, value: str) -> str:
     """A value may have been copied from the page's source, with entities or as a relative address."""
     if not value:
         return value
-    for spelling in (value, fold(html.unescape(value))):
+    for spelling in (value, clean(html.unescape(value))):
         if is_on(page, spelling):
             address = resolve(page.markup.base, spelling)
-            shown = any(not place.attribute for place in places_of(page, spelling))
-            linked = not shown and any(place.text == address for place in places_of(page, address))
-            return address if linked else spelling
+            if shown := [place.text for place in places_of(page, spelling) if not place.attribute]:
+                # Preformatted text keeps its line breaks.
+                return shown[0] if clean(shown[0]) == spelling else spelling
+            return address if any(place.text == address for place in places_of(page, address)) else spelling
     if is_on(page, address := resolve(page.markup.base, html.unescape(value))):
         return address
     raise page.absent(value, f"{name}: the value")

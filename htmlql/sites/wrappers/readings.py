@@ -6,8 +6,6 @@ reported afterwards comes from running the written rules.
 
 from __future__ import annotations
 
-import functools
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -89,7 +87,7 @@ class ByLabel(NamedTuple):
         if scope.row is not None:
             values = [cell for headings, cell in cells_of(scope.row) if headings == self.labels]
         else:
-            found = labelled(scope.page).get(self.labels[-1], [])
+            found = scope.page.labelled.get(self.labels[-1], [])
             values = [each.value for each, outer in found if set(self.labels[:-1]) <= set(outer)]
         if self.part == "first":
             values = [first for value in values for first in members(value)[:1]]
@@ -137,7 +135,25 @@ class InHead(NamedTuple):
         return f"by markup, {self.selector}"
 
 
-Reading = ByLocator | ByLabel | InHead
+class InLinkedData(NamedTuple):
+    """A property in a JSON-LD block, each name anywhere in the value of the one before."""
+
+    names: tuple[str, ...]
+    label: str = ""
+
+    def hits(self, scope: Scope) -> list[Hit]:
+        found = scope.page.linked_data.get(self.names[-1], [])
+        return [Hit(text_of(each.value)) for each, outer in found if set(self.names[:-1]) <= set(outer)]
+
+    def pattern(self, variable: str) -> str:
+        return "jsonld() => " + "".join(f"*{show(name)} => " for name in self.names) + variable
+
+    @property
+    def description(self) -> str:
+        return f"by JSON-LD, {'.'.join(self.names)}"
+
+
+Reading = ByLocator | ByLabel | InHead | InLinkedData
 
 
 def is_counted(reading: Reading) -> bool:
@@ -159,32 +175,10 @@ def text_expression(reading: Reading, variable: str) -> str:
     return f"text(nth({variable}, 1))" if first else f"text({variable})"
 
 
-@functools.lru_cache(maxsize=64)
-def labelled(page: Page) -> dict[str, list[tuple[Attributed, tuple[str, ...]]]]:
-    """The page's attributed objects by label, each with the labels that it stands under."""
-    index: dict[str, list[tuple[Attributed, tuple[str, ...]]]] = defaultdict(list)
-
-    def walk(value: Object, outer: tuple[str, ...]) -> None:
-        if isinstance(value, List):
-            for member in value:
-                walk(member, outer)
-        elif isinstance(value, Link):
-            walk(value.label, outer)
-        elif isinstance(value, Attributed):
-            labels = labels_of(value)
-            for label in labels:
-                index[label].append((value, outer))
-            walk(value.attribute, outer)
-            walk(value.value, outer + labels)
-
-    walk(page.value, ())
-    return index
-
-
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
     """What stands under each column heading of a row, and under each stack of headings."""
     for member in members(row):
-        if isinstance(member, Attributed) and member.joint is None and member.attribute != "Image":
+        if isinstance(member, Attributed) and member.attribute != "Image":
             for heading in labels_of(member)[:1]:
                 yield (*above, heading), member.value
                 yield from cells_of(member.value, (*above, heading))
@@ -199,8 +193,8 @@ def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
 
 def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator[tuple[Reading, float]]:
     """Readings of each attributed object that holds the value, with their costs."""
-    others = [labelled(other) for other in template.pages if other is not page]
-    for label, found in labelled(page).items():
+    others = [other.labelled for other in template.pages if other is not page]
+    for label, found in page.labelled.items():
         if len(label) > LONGEST_LABEL or label == value or (label == "Title" and page.search.nodes):
             continue
         for each, outer in found:
@@ -222,7 +216,11 @@ def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator
 
 
 def in_head(page: Page) -> Iterator[tuple[Reading, float]]:
+    """The page's metadata, which people seldom mean when the body shows the same."""
     yield InHead("head > title"), 2.0
+    for key, found in list(page.linked_data.items())[:200]:
+        paths = ((*outer[-1:], key) for each, outer in found[:5] if not isinstance(each.value, List))
+        yield from ((InLinkedData(names), 1.6) for names in dict.fromkeys(paths))
     for element in page.markup.select(None, "meta[content]"):
         for kind in ("property", "name", "itemprop"):
             if (name := element.attributes.get(kind)) and name.replace(":", "").replace("_", "").isalnum():

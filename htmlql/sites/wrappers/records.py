@@ -49,9 +49,7 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 
 def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    scopes = [
-        Scope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page.value)
-    ]
+    scopes = [Scope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page)]
     homes = []
     for example in examples:
         fitting = (
@@ -72,14 +70,23 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
     return Rows(None, fields, {}, _repeats([(scope.page, _said(scope, fields)) for scope in scopes]))
 
 
-def _table_rows(value: Object) -> Iterator[List]:
-    if isinstance(value, Attributed):
-        yield from _table_rows(value.value)
-    elif isinstance(value, List):
-        if value and all(isinstance(member, Attributed) and any(cells_of(member)) for member in value):
-            yield value
-        for member in value:
-            yield from _table_rows(member)
+def _table_rows(page: Page) -> Iterator[List]:
+    """Rows under column headings; in data, any list of attributed objects."""
+    is_data = page.markup is not page.content
+
+    def is_cell(member: Object) -> bool:
+        return isinstance(member, Attributed) and (is_data or member.joint is None)
+
+    def search(value: Object) -> Iterator[List]:
+        if isinstance(value, Attributed):
+            yield from search(value.value)
+        elif isinstance(value, List):
+            if value and value is not page.value and all(map(is_cell, value)):
+                yield value
+            for member in value:
+                yield from search(member)
+
+    return search(page.value)
 
 
 def _row_has(row: Object, example: Example) -> bool:

@@ -62,7 +62,7 @@ class Report:
     def __str__(self) -> str:
         recognised = self.pages - len(self.unrecognised)
         counts = f"recognised {recognised:,} of {self.pages:,} page{'s' * (self.pages != 1)}"
-        lines = [counts + f", with {self.records:,} records" * bool(self.records)]
+        lines = [counts + f", with {self.records:,} record{'s' * (self.records != 1)}" * bool(self.records)]
         lines += _listing("  not recognised", self.unrecognised)
         for name, report in self.fields.items():
             lines.append(f"{name}: {self._share(report)}, {report.way}")
