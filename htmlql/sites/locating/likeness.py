@@ -81,7 +81,7 @@ class Likeness:
     def _wording(self, page: Page, node: Node | None, value: str) -> float:
         """A value that every page has may come from a menu, above all where its neighbours never change."""
         template = self._template
-        if template.share(words_of(value)) < 0.6:
+        if len(template.pages) == 1 or template.share(words_of(value)) < 0.6:
             return 0.0
         around = [*page.before(node, 4), *page.after(node, 4)] if node else []
         in_menu = around and all(template.share(page.words[text]) >= 0.6 for text in around)

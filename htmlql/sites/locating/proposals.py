@@ -69,7 +69,10 @@ def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Rou
             cost += min(0.2 * math.log2(max(1, page.size(common) - page.size(node))), 1.0) * (cost > 0.3)
             cost += 1.0 + 0.15 * distance if distance else 0.0
             namesakes = page.search.index(TEXT, WORDS)[page.words[text]]
-            cost += 0.8 * (cost > 0.3 and sum(map(router.start.holds, namesakes[:50])) > 2)
+            # A weak label that recurs, like "buy" in each row, may as well belong to the item before.
+            cost += 1.5 * (
+                template.label_cost(page, text) > 0.5 and sum(map(router.start.holds, namesakes[:50])) > 2
+            )
             labels.append((cost - 2 * router.discount(page.words[text]), text))
     for cost, text in sorted(labels, key=lambda label: label[0])[:3]:
         onwards = router.onwards(text, node)

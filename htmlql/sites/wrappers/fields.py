@@ -196,7 +196,7 @@ class Contest:
         extra = [each for value, each in zip(got, worth, strict=False) if value not in wanted]
         if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
             return _WRONG
-        doubt = 0.35 - 0.5 * sum(extra) / len(extra) if extra else 0.0
+        doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
         return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
 
     def _merit(self, way: Way, scopes: list[Scope], further: bool) -> float:
