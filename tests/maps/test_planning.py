@@ -249,3 +249,4 @@ def test_explain_follows_the_plan(shop):
     text = "out : {$M} :- shop : {{Part => 1, Maker => $M}}."
     query = htmlql.compile(text, params={"Start": shop.url}, sites=shop.maps, cache=False)
     assert "find?q=1" in str(query.explain(answer="Gluco"))
+    assert "misfits" not in str(query.explain())

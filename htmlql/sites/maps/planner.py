@@ -33,6 +33,7 @@ from htmlql.translator.translate import translate_rules
 class Plan(NamedTuple):
     program: Program
     rules: list[Rule]
+    """For explanations, so without those that look for misfits, which should have no matches."""
     text: str
     """A query that needs no map, and has the same answer."""
     checks: list[Misfit | Visited]
@@ -80,7 +81,9 @@ def plan(
         name: each if name in own else each._replace(kind="hidden") for name, each in program.results.items()
     }
     program = program._replace(results=results, warnings=(*program.warnings, *planner.warnings))
-    return Plan(program, rules, preamble + rules[-1].span.source.text, planner.checks)
+    misfits = {check.result for check in planner.checks if isinstance(check, Misfit)}
+    answering = [rule for rule in rules if rule.name not in misfits]
+    return Plan(program, answering, preamble + rules[-1].span.source.text, planner.checks)
 
 
 def _rewritten(rules: list[Rule], edits: dict[Span, str]) -> list[Rule]:
