@@ -32,6 +32,7 @@ class PageView(Tree):
         self._numbers: dict[tuple[int, str], int] = {}
         self._contents: dict[int, int] = {}
         self._searches: dict[int, Search] = {}
+        self._origins: list[Element] = []
         self._is_numbered_in_order = True
         """True while all elements came from one search, which spares ranking them."""
 
@@ -97,24 +98,35 @@ class PageView(Tree):
         number = next((number for number, root in self._contents.items() if root == node), node)
         return self._elements[number][0] if number in self._elements else None
 
-    def in_reading_order(self, nodes: Iterable[int]) -> list[int]:
-        """The page's own nodes come first, then each element's. Numbers alone follow the order of asking."""
+    def in_reading_order(self, nodes: Iterable[int], interleaved: bool = False) -> list[int]:
+        """The page's own nodes come before those of located elements, unless they are to be `interleaved`."""
         if not self._elements:
             return sorted(nodes)
         owners = {root: number for number, root in self._contents.items()}
-        starts = sorted({*owners, *self._elements, *([] if self._root is None else [self._root])})
+        starts = sorted({*owners, *self._elements})
+        own = self.inside(self._root) if self._root is not None else range(0)
+        is_ranked = not self._is_numbered_in_order or (interleaved and bool(own))
+        places, reached = {}, -2
+        for node in sorted(nodes):
+            if node in own:
+                reached = max(reached, self.origin(node)) if interleaved else reached
+                places[node] = (reached, "", node)
+            else:
+                start = starts[bisect_right(starts, node) - 1]
+                number = owners.get(start, start)
+                element = self.rank(number) if is_ranked else (number, "")
+                places[node] = (*element, (node - start if start in owners else -1) - len(self.objects))
+        return sorted(places, key=places.__getitem__)
 
-        def place(node: int) -> tuple[int, str, int]:
-            start = starts[bisect_right(starts, node) - 1]
-            if start == self._root:
-                return (-2, "", node)
-            number = owners.get(start, start)
-            return (
-                *((number, "") if self._is_numbered_in_order else self.rank(number)),
-                node - start if start in owners else -1,
-            )
+    def origin(self, node: int) -> int:
+        """The rank of the element in which one of the page's own nodes starts."""
+        from htmlql.facts.html.origins import origins
 
-        return sorted(nodes, key=place)
+        assert self._markup and self._root is not None
+        self._origins = self._origins or origins(self._markup, self.objects[self._root])
+        while self.ends[node] > node + 1:
+            node += 1
+        return self._markup.rank(self._origins[node - self._root])
 
     def rank(self, number: int) -> tuple[int, str]:
         element, name = self._elements[number]

@@ -190,22 +190,24 @@ class GrowingSet:
     def _add_record(self, template: SetTemplate, matches: _Matches) -> Hashable:
         cells = matches[0] if matches else ()
         fields: list[Object] = []
-        open_fields: list[Hashable] = []
+        keys: list[Object] = []
+        open_fields: list[_Attributes] = []
         for attributes, tail in template.members:
             names = tuple([attribute.of(cells) for attribute in attributes])
             if isinstance(tail, Column | Fixed):
                 if (field := _nest(names, tail.of(cells))) is not None:
                     fields.append(field)
-            elif isinstance(tail, SetTemplate):
-                open_fields.append((GrowingSet, *names))
-            else:
-                open_fields.append((_Summaries, *names, *(each.of(cells) for each in grouping_columns(tail))))
+                continue
+            grouped = () if isinstance(tail, SetTemplate) else grouping_columns(tail)
+            open_fields.append(names)
+            keys += [leaf.of(cells) for leaf in (*attributes, *grouped) if isinstance(leaf, Column)]
         if not open_fields:
             return self.add_object(List(fields))
-        key = (_Record, *fields, *open_fields)
+        # Rules may each add a set or an aggregate to one record, if it has fields to know it by.
+        key = (_Record, tuple(fields), tuple(keys) if fields else (*keys, *open_fields))
         record = self.entries.get(key)
         if not isinstance(record, _Record):
-            record = self.entries[key] = _Record(template, cells)
+            record = self.entries[key] = _Record()
         record.fill(template, matches)
         return key
 
@@ -234,21 +236,24 @@ def _set_key(attributes: Iterable[Object]) -> Hashable:
 class _Record:
     """A record with inner sets or aggregates. Its other fields are the same in all of its matches."""
 
-    def __init__(self, template: SetTemplate, cells: Row) -> None:
-        self.fields: list[Object | GrowingSet | _Summaries] = []
-        self.growing: list[GrowingSet | _Summaries] = []
-        for member in template.members:
-            attributes = tuple([attribute.of(cells) for attribute in member.attributes])
-            if isinstance(member.tail, Column | Fixed):
-                self.fields.append(_nest(attributes, member.tail.of(cells)))
-            else:
-                kind = GrowingSet if isinstance(member.tail, SetTemplate) else _Summaries
-                self.growing.append(kind(attributes))
-                self.fields.append(self.growing[-1])
+    def __init__(self) -> None:
+        self.fields: dict[Hashable, Object | GrowingSet | _Summaries] = {}
 
     def fill(self, template: SetTemplate, matches: _Matches) -> None:
-        tails = [tail for _, tail in template.members if not isinstance(tail, Column | Fixed)]
-        for field, tail in zip(self.growing, tails, strict=True):
+        cells, is_new = matches[0] if matches else (), not self.fields
+        unnamed = 0
+        for index, (attributes, tail) in enumerate(template.members):
+            if isinstance(tail, Column | Fixed) and not is_new:
+                continue
+            names = tuple([attribute.of(cells) for attribute in attributes])
+            if isinstance(tail, Column | Fixed):
+                self.fields[index] = _nest(names, tail.of(cells))
+                continue
+            unnamed += not names
+            key = (isinstance(tail, SetTemplate), names or unnamed)
+            if key not in self.fields:
+                self.fields[key] = (GrowingSet if isinstance(tail, SetTemplate) else _Summaries)(names)
+            field = self.fields[key]
             if isinstance(field, GrowingSet) and isinstance(tail, SetTemplate):
                 field.fill(tail, matches)
             elif isinstance(field, _Summaries) and not isinstance(tail, SetTemplate):
@@ -256,6 +261,6 @@ class _Record:
 
     def objects(self, calls: Calls) -> list[Object]:
         found: list[Object] = []
-        for field in self.fields:
+        for field in self.fields.values():
             found += field.objects(calls) if isinstance(field, GrowingSet | _Summaries) else [field]
         return [List([field for field in found if field is not None])]

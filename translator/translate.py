@@ -14,7 +14,7 @@ from htmlql.translator.names import Names
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_aggregates import check_aggregates
 from htmlql.translator.passes.check_rules import check_rule
-from htmlql.translator.passes.check_safety import check_safety, local_source, page_variable
+from htmlql.translator.passes.check_safety import check_safety, local_source, page_variable, tested_optionals
 from htmlql.translator.passes.derive_demands import derive_demands
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.passes.find_constants import find_addresses, find_labels
@@ -51,6 +51,7 @@ def translate_rules(
     for rule in rules:
         warnings += check_rule(rule, results, functions)
         source_variables += _source_variables(rule)
+        warnings += tested_optionals(rule)
         check_aggregates(rule)
     assembly = _Assembly(stratify(rules))
     shown = [rule for rule in rules if rule.is_file or rule.name not in CHECKS] or rules

@@ -21,7 +21,7 @@ FUNCTIONS = {
     "round": Function(1, 2, operators.rounded),
     "abs": Function(1, 1, operators.absolute),
     "date": Function(1, 2, dates.date, check_constants=dates.check_style),
-    "nth": Function(2, 2, lists.nth, check_constants=lists.check_index),
+    "nth": Function(2, 2, lists.nth),
     "union": Function(2, None, lists.union),
     "intersection": Function(2, None, lists.intersection),
     "difference": Function(2, None, lists.difference),

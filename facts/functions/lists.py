@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 
 from htmlql.facts.decimals import plain_number
 from htmlql.facts.equality import key_of
-from htmlql.facts.functions.function import Constant, NotComputable
+from htmlql.facts.functions.function import NotComputable
 from htmlql.facts.objects import List, Object, members
 
 
@@ -16,11 +15,6 @@ def nth(value: Object, index: Object) -> Object:
     if abs(place) > len(listed):
         raise NotComputable(f"a list of {len(listed)} has no member {place}")
     return listed[place - 1 if place > 0 else place]
-
-
-def check_index(_: Constant, index: Constant) -> None:
-    if index is not ... and not isinstance(index, re.Pattern):
-        _place(index)
 
 
 def _place(index: Object) -> int:

@@ -17,7 +17,7 @@ from htmlql.facts.objects import Attributed, Link, List, Number, Object
 from htmlql.facts.page_view import PageView
 from htmlql.facts.reading import NoStructure, read
 from htmlql.facts.templates import Row
-from htmlql.translator.datalog import Clause, Program, Var
+from htmlql.translator.datalog import Clause, Program, Var, reachable_atoms
 
 if TYPE_CHECKING:
     from htmlql.facts.html.markup import Markup
@@ -109,13 +109,21 @@ class _Selection(NamedTuple):
     focus: Focus | None
 
 
+def compares_places(program: Program) -> bool:
+    """Whether places from different page clauses meet: as positions, or as alternatives of one variable."""
+    clauses = [clause for stratum in program.strata for step in stratum.steps for clause in step.clauses]
+    return any(
+        atom.predicate == "position"
+        or (atom.kind == "helper" and len(program.helpers[atom.predicate].clauses) > 1)
+        for atom in reachable_atoms(clauses, program.helpers)
+    )
+
+
 class PageWorker:
     def __init__(self, job: PageJob) -> None:
         self.job = job
         self._selections: dict[tuple[int, ...], _Selection] = {}
-        self._shows_places = any(
-            a.predicate == "position" for clause in job.program.clauses() for a in clause.body
-        )
+        self._compares_places = compares_places(job.program)
 
     @cached_property
     def _engine(self) -> _PageEngine:
@@ -161,7 +169,7 @@ class PageWorker:
         nodes: set[Any] = set()
         found = []
         # Ranking elements walks the whole markup, for nothing if no clause has two rows to put in order.
-        is_order_seen = self._shows_places
+        is_order_seen = self._compares_places
         for predicate, columns in selection.node_columns:
             if rows := view.stored[predicate]:
                 found.append((predicate, rows, columns))
@@ -169,7 +177,7 @@ class PageWorker:
                 for column in columns:
                     nodes.update(map(itemgetter(column), rows))
         nodes.discard(None)
-        ordered = view.in_reading_order(nodes) if is_order_seen else list(nodes)
+        ordered = view.in_reading_order(nodes, self._compares_places) if is_order_seen else sorted(nodes)
         places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None
         answer = [(predicate, _with_places(rows, columns, places)) for predicate, rows, columns in found]
@@ -181,12 +189,15 @@ class PageWorker:
             focuses = [page.focus for page in chosen if page.reads_object]
             known = [focus for focus in focuses if focus]
             labels = frozenset[str]().union(*(focus.labels for focus in known))
+            reads_markup = any(atom.predicate == "document" for page in chosen for atom in page.clause.body)
+            # Tracing objects to their elements takes the whole page.
+            is_focused = len(known) == len(focuses) and not (reads_markup and self._compares_places)
             self._selections[indexes] = _Selection(
                 [page.clause for page in chosen],
                 [(page.clause.head.predicate, _node_columns(page.clause)) for page in chosen],
                 bool(focuses),
-                any(atom.predicate == "document" for page in chosen for atom in page.clause.body),
-                Focus(labels, any(focus.together for focus in known)) if len(known) == len(focuses) else None,
+                reads_markup,
+                Focus(labels, any(focus.together for focus in known)) if is_focused else None,
             )
         return self._selections[indexes]
 

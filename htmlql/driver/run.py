@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.pages import Pages
 from htmlql.driver.workers import Workers
 from htmlql.facts.collector import patient_collector
 from htmlql.facts.document import ReadSettings
-from htmlql.facts.errors import PageError, SourceError, UsageError
+from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.objects import Object, members, text_of
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, shown
@@ -61,6 +62,7 @@ class Run:
             raise variable.error(f"{variable.text} ranges over the sources, but there are none", hint)
         paths = {text: os.path.abspath(text) for text in request.parameters if _may_be_a_path(text)}
         named = [paths.get(text, text) for text in (*program.named, *request.parameters)]
+        named += [text.partition("#")[0] for text in named if "#" in text and not os.path.exists(text)]
         text = request.clauses_text() if settings.engine == "pydatalog" else None
         self.job = PageJob(
             program, settings.reading, text, [each for _, each in settings.wrappers], web.object_store()
@@ -72,7 +74,7 @@ class Run:
             visit = stack.enter_context(
                 web.visit(request.sources, named, request.folder, copying=bool(copies))
             )
-            workers = Workers(self.job, settings.jobs, _dask_client(settings.scheduler, stack))
+            workers = Workers(self.job, settings.jobs, client_for(settings.scheduler, stack))
             stack.callback(workers.close)
             self.pages = Pages(program, visit, workers, paths, settings.progress)
             self.pages.check_named_files()
@@ -86,9 +88,16 @@ class Run:
                 name: self.value(name) for name, plan in program.results.items() if plan.kind == "file"
             }
             self.files |= {name: self._copy(name, visit) for name in copies}
+            twins = list(self._twins((*program.named, *request.parameters)))
         self.summary = visit.summary
         self.problems = [*self.summary.problems, *self.evaluation.problems]
-        self.warnings = [*program.warnings, *self.summary.warnings, *self._troubles(), *self._complaints()]
+        self.warnings = [
+            *program.warnings,
+            *self.summary.warnings,
+            *self._troubles(),
+            *self._complaints(),
+            *twins,
+        ]
 
     def value(self, name: str) -> Object:
         return self.evaluation.answers[name].value
@@ -110,6 +119,16 @@ class Run:
         if document.converted or (extension in _DATA_FILES and not reply.address.lower().endswith(extension)):
             return OpenPage(reply.address, document, self.job, reply.remote).whole()
         return document.body.encode() if isinstance(document.body, str) else document.body
+
+    def _twins(self, named: Sequence[str]) -> Iterator[str]:
+        """A crawl that starts at a path, and is linked back to it, has that page under two names."""
+        evaluation = self.evaluation
+        addresses = {text: self.pages.address(text) for text in named} if self.pages.read else {}
+        for name, plan in evaluation.program.results.items():
+            for text, address in addresses.items() if "growing" in plan.views else ():
+                is_page = address != text and address in evaluation.page_numbers
+                if is_page and {(text,), (address,)} <= set(evaluation.relations[plan.views["growing"]]):
+                    yield f"`{name}` has one page as {text!r} and as its full address; page(…) makes them one"
 
     def _troubles(self) -> Iterator[str]:
         sites = self.evaluation.program.sites
@@ -135,19 +154,6 @@ def complaint_about(complaint: str, addresses: Sequence[str]) -> str:
 
 def _may_be_a_path(text: str) -> bool:
     return bool(text.strip("./\\ ")) and not is_url(text) and "\0" not in text
-
-
-def _dask_client(scheduler: Any, stack: ExitStack) -> Any:
-    if not isinstance(scheduler, str):
-        return scheduler
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError("--scheduler needs Dask: install htmlql with its `dask` extra") from None
-    try:
-        return stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as fault:
-        raise SourceError(f"no Dask scheduler answers at {scheduler}: {fault}") from None
 
 
 def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:

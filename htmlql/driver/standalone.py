@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.driver.evaluation import Evaluation
-from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, as_markup
+from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, as_markup, compares_places
 from htmlql.driver.pages import ClauseChooser
 from htmlql.driver.run import Run
 from htmlql.facts.errors import PageError, UsageError
@@ -103,6 +103,8 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
         yield ("page", *view.page()[0])
     elements = [number for _, number in view.document()] if locators else []
     yield from (("document", page.address, number) for number in elements)
+    if elements and any(atom.predicate == "page" for atom in atoms) and compares_places(program):
+        yield from (("origin", node, view.origin(node)) for node in view.inside(view.page()[0][1]))
     seen = set(elements)
     for element in elements:
         yield ("rank", element, *view.rank(element))
@@ -153,6 +155,10 @@ class _RecordedPage(PageView):
 
     def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
         return [(found, *map(Number, numbers)) for found, *numbers in self._said["oll", number, expression]]
+
+    def origin(self, node: int) -> int:
+        rank: int = self._said["origin", node][0][0]
+        return rank
 
     def rank(self, number: int) -> tuple[int, str]:
         rank, name = self._said["rank", number][0]

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from htmlql.driver import cluster
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
 from htmlql.facts.collector import PATIENT
 
@@ -99,7 +100,10 @@ class Workers:
         from concurrent.futures import FIRST_COMPLETED, wait
 
         while len(self._running) > leaving:
-            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+            done = wait(self._running, cluster.PATIENCE if self._client else None, FIRST_COMPLETED).done
+            if not done:
+                cluster.check_workers(self._client)
+            for future in done:
                 if _worker_died(future):
                     yield from self._recover()
                     break
@@ -154,6 +158,8 @@ class Workers:
 def _worker_died(future: Future[list[PageAnswer]]) -> bool:
     from concurrent.futures import BrokenExecutor
 
+    if future.cancelled():
+        raise cluster.lost()
     fault = future.exception()
     return isinstance(fault, BrokenExecutor) or type(fault).__name__ == "KilledWorker"
 

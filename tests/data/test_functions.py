@@ -9,7 +9,7 @@ from data.object_strategies import objects
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from htmlql.facts.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
+from htmlql.facts.functions import FUNCTIONS, NotComputable, arithmetic, compare
 from htmlql.facts.notation import parse, show
 from htmlql.facts.objects import Number
 
@@ -147,6 +147,7 @@ def test_date(arguments, expected):
         ("nth", ["{a, b, c}", "-1"], "c"),
         ("nth", ["a", "1"], "a"),
         ("nth", ["{a}", "2"], None),
+        ("nth", ["{a}", "0"], None),
         ("union", ["{a, {x, y}}", "{{y, x}, a}", "b"], "{a, {x, y}, b}"),
         ("intersection", ["{a, b, 6.0, b}", "{6, b}"], "{b, 6.0}"),
         ("difference", ["{a, b, c}", "b"], "{a, c}"),
@@ -207,7 +208,6 @@ def test_compare():
         ("date", [..., "dd.mm.yyyy"], "format"),
         ("date", [..., "%d.%Q.%Y"], "%Q"),
         ("date", [..., "%d.%m"], "year"),
-        ("nth", [..., as_number(0)], "from 1"),
         ("lower", [re.compile("a")], "regular expression"),
         ("replace", [..., re.compile("a"), r"\1"], "replacement"),
     ],

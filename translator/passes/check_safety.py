@@ -113,8 +113,10 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
     def is_ready(condition: Node, assigned: Variable | None = None) -> bool:
         return all(variable.name in bound for variable in _needs(rule, condition, assigned))
 
-    def assign(barred: set[str]) -> bool:
-        for condition in waiting:
+    def assign(barred: set[str], operator: str) -> bool:
+        for condition in (
+            each for each in waiting if isinstance(each, Comparison) and each.operator == operator
+        ):
             for variable in _assignable(condition):
                 if variable.name not in bound | barred and is_ready(condition, variable):
                     assignments[condition] = variable
@@ -131,6 +133,9 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
         return False
 
     assignable = {variable.name for condition in waiting for variable in _assignable(condition)}
+    # `=` binds before `in` does, so that the order of the two makes no difference.
+    equations = [each for each in waiting if isinstance(each, Comparison) and each.operator == "="]
+    equated = {variable.name for equation in equations for variable in _assignable(equation)}
     while waiting:
         if ready := [condition for condition in waiting if is_ready(condition)]:
             bound.update(*map(bound_by, ready))
@@ -138,11 +143,12 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
             continue
         pages = {variable.name for variable in map(page_variable, waiting) if variable}
         if not (
-            assign(in_patterns)
+            assign(in_patterns, "=")
             or range_over_sources(in_patterns | assignable)
-            or assign(in_patterns - pages)
+            or assign(in_patterns | equated, "in")
+            or any(assign(in_patterns - spared, each) for spared in (set(), pages) for each in ("=", "in"))
             or range_over_sources(set())
-            or assign(set())
+            or any(assign(set(), each) for each in ("=", "in"))
         ):
             raise _unsafe(rule, _first_missing(rule, waiting, bound), bound | in_patterns)
     for variable in variables_in(rule.head):
@@ -226,3 +232,20 @@ def _check_options(either: Either) -> None:
                     f"only some alternatives bind ${variable.name}",
                     "bind it in each, or write $ for a value not needed",
                 )
+
+
+def tested_optionals(rule: Rule) -> Iterator[str]:
+    """Warns where `=` or `in` looks like the key of a left join, but only tests what a `?` has bound."""
+    certain = set().union(*(bound_by(condition, or_null=False) for condition in rule.conditions))
+    optionals = [bound_by(node.inner) - certain for node in syntax.walk(rule) if isinstance(node, Maybe)]
+    keys = set().union(*(names for names in optionals if len(names) > 1))
+    for condition in rule.conditions:
+        names = [variable.name for variable in _assignable(condition)]
+        is_null_test = any(
+            isinstance(side, syntax.Constant) and side.value is None for side in syntax.children(condition)
+        )
+        if len(names) == 1 and names[0] in keys and not is_null_test:
+            yield condition.span.warning(
+                f"this tests the ${names[0]} that a `?` binds, so it drops the matches where that is null; "
+                "to keep them, bind it in a rule of its own and read that result"
+            )
