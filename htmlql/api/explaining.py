@@ -13,13 +13,12 @@ from htmlql.api.result import IncompleteError, Result
 from htmlql.api.session import Session
 from htmlql.driver.explaining import wording
 from htmlql.driver.explaining.places import KeptPage
-from htmlql.driver.explaining.replay import Replay
+from htmlql.driver.explaining.replay import Replay, as_run
 from htmlql.driver.hints import near_labels, texts_in
 from htmlql.driver.run import Run
 from htmlql.facts.errors import UsageError
 from htmlql.facts.notation import quote
 from htmlql.facts.objects import Object
-from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.syntax import Rule
 
 if TYPE_CHECKING:
@@ -137,7 +136,7 @@ class Explanation(_Printed):
         self.engines = run.evaluation.engines_used
         """Those that joined the pages' matches, in the order that they ran."""
         self._run = run
-        self._rules = [expand_shorthands(rule, parameters) for rule in rules]
+        self._rules = [as_run(rule, parameters, run.evaluation.program) for rule in rules]
         self._parameters = parameters
         self._replay = Replay.of(run, self._rules)
         self.proof = None if answer is None else self.prove(answer)

@@ -7,6 +7,15 @@ import htmlql
 from htmlql.facts.notation import show
 
 ROADS = htmlql.Page({"a": ["b"], "b": ["a", "c"], "c": ["a", "d"]}, "roads")
+SHOP = """version = 1
+name = "shop"
+pages.home.url = "{url}/"
+pages.part.patterns = ["*Price => $Price"]
+[[edges]]
+from = "home"
+to = "part"
+form.Part = "$Part"
+"""
 
 
 def proof(text, *sources, answer, **options):
@@ -93,6 +102,12 @@ def test_equal_values_count_apart_and_many_are_cut_short():
     assert (found.direct, found.more) == (10, 15)
 
 
+def test_a_copied_document(folder):
+    (folder / "list.pdf").write_bytes(b"%PDF-1.4\n")
+    explanation = htmlql.compile('"copy.pdf" : $X :- "list.pdf" : $X.').explain(answer="list.pdf")
+    assert places(explanation.proof.derivations[0]) == ["list.pdf"] and not explanation.rules[0].failure
+
+
 def test_a_count_of_nothing():
     assert "no match" in str(proof("out : {N => count($X)} :- $U : {z => $X}.", ROADS, answer="0"))
 
@@ -128,3 +143,14 @@ def test_the_command_names_the_engine_and_reads_standard_input_once(folder, engi
     status, out, _ = finish(start(folder, *words), "<meta charset=utf-8>\n\n<p><b>Price:</b> £6")
     assert status == 0 and ':3  Price => "£6"' in out
     assert out.endswith(f"engines: {engine} within pages, {engine} across them\n")
+
+
+def test_a_read_of_a_site_is_proven_through_its_planned_rules(serve, folder):
+    form = '<form action="/part"><label>Part <input name="p"></label></form>'
+    site = serve({"/": form, "/part": "<h1>Bolt</h1>\n<p><b>Price:</b> 6"})
+    (folder / "shop.toml").write_text(SHOP.format(url=site.url))
+    query = htmlql.compile("out : {$X} :- shop : {{Part => b7, Price => $X}}.", sites=["shop.toml"])
+    explanation = query.explain(answer="6")
+    found = [place for each in explanation.proof.derivations for place in places(each)]
+    assert any(place.endswith("/part?p=b7:2") for place in found)
+    assert [each.failure for each in explanation.rules if each.result == "out"] == [None]

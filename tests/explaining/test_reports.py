@@ -39,6 +39,8 @@ def report(conditions, *sources, **options):
             "{*{Tea => $T, Origin => $O, Price => $P}}",
         ),
         (ROWS, "{Tea => $T, *Price => $P}", "Tea", "{{Tea => $T, *Price => $P}}"),
+        (CARDS, "{*Next => $L, Titel}", "Next", "{*Next<$L>, Title}"),
+        (TEAS, "{(Nope => $X | *Pric => $X)}", "(Nope => $X | *Pric => $X)", "{(Nope => $X | *Price => $X)}"),
         ("reviews", "{Title, Tea => $T, Score => $S}", "Tea", "{Title, *{Tea => $T, Score => $S}}"),
         (
             CARDS,
@@ -47,7 +49,7 @@ def report(conditions, *sources, **options):
             '{css(".tea") => {css(".price") => $P}}',
         ),
         (CARDS, '{css("a") => {@herf => $L}}', "@herf", '{css("a") => {@href => $L}}'),
-        (CARDS, "{*Spring Sencha => $P}", "Spring Sencha", "{*[Spring Sencha, $P]}"),
+        (CARDS, '{*"£9.80" => $B}', '"£9.80"', '{*["£9.80", $B]}'),
         (CARDS, "{*Next<> : {Titel => $T}}", "Titel", "{*Next<> : {Title => $T}}"),
     ],
 )
@@ -77,6 +79,15 @@ def test_a_comparison_shows_its_values_and_the_conversion_it_needs():
     ]
     assert "£6.50" in found.failure.values["P"]
     assert (found.failure.fix.text, found.failure.fix.matches) == ("number($P) > 10", 2)
+
+
+def test_a_compared_text_is_respelled():
+    assert report("$U : {*Kind => $K}, $K = black", TEAS).failure.fix.text == "$K = Black"
+
+
+def test_a_text_in_another_form_is_pointed_out():
+    failure = report('$U : {*"£6.50" => $X}', TEAS).failure
+    assert failure.is_elsewhere and failure.fix is None
 
 
 def test_a_join_shows_both_sides():

@@ -7,14 +7,19 @@ from dataclasses import dataclass, field, replace
 
 from htmlql.driver.explaining.mending import Fix, Mender
 from htmlql.driver.explaining.repairs import name_in
-from htmlql.driver.explaining.replay import NOWHERE, Replay, variable
-from htmlql.driver.explaining.stages import Conditions, Stage, asking_nothing, optional_parts, stages
+from htmlql.driver.explaining.replay import ALWAYS, NOWHERE, Replay, variable
+from htmlql.driver.explaining.stages import (
+    Conditions,
+    Stage,
+    alternatives,
+    asking_nothing,
+    optional_parts,
+    stages,
+)
 from htmlql.driver.explaining.trials import Trials
 from htmlql.facts.objects import Attributed, List, Object, members, text_of
 from htmlql.translator import syntax
-from htmlql.translator.syntax import Call, Constant, Rule, Span
-
-_TRUE = syntax.Comparison(NOWHERE, "=", Constant(NOWHERE, ""), Constant(NOWHERE, ""))
+from htmlql.translator.syntax import Call, Rule, Span
 
 
 @dataclass
@@ -28,6 +33,8 @@ class Failure:
     """What the part's variables were bound to."""
     near: list[str] = field(default_factory=list)
     fix: Fix | None = None
+    is_elsewhere: bool = False
+    """Its text is there, in another place or form."""
 
 
 @dataclass
@@ -136,7 +143,7 @@ class _Diagnosis:
         if isinstance(stage.part, syntax.Locator) and not stage.part.arguments:
             span = span._replace(end=span.start + len(stage.part.kind) + 2)
         failure = Failure(span, self._reason(stage), bool(at) and not isinstance(stage.added, syntax.Follow))
-        earlier = steps[at - 1].condition if at else _TRUE
+        earlier = steps[at - 1].condition if at else ALWAYS
         bound = self._trials.bound_before | syntax.names_in(earlier)
         for each in syntax.variables_in(stage.added if at else stage.condition):
             if each.name in bound and each.name not in failure.values:
@@ -145,8 +152,9 @@ class _Diagnosis:
             seen = self._mender.seen(stage)
             is_labelled = isinstance(stage.part, syntax.Pair)
             failure.seen = list(dict.fromkeys(map(_outline, seen))) if is_labelled else seen
-        failure.near = self._mender.near(stage)
+        failure.near = [text for each in alternatives(stage) for text in self._mender.near(each)]
         failure.fix = self._mender.fix(at, required)
+        failure.is_elsewhere = bool(at) and self._mender.is_elsewhere(stage)
         return failure
 
     def _reason(self, stage: Stage) -> str:

@@ -7,9 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from htmlql.driver.explaining.repairs import Edit, edits, name_in, near_selectors, rows_kept_apart
-from htmlql.driver.explaining.replay import NOWHERE, variable
-from htmlql.driver.explaining.stages import Stage, stages
+from htmlql.driver.explaining.repairs import (
+    Edit,
+    compared_text,
+    edits,
+    name_in,
+    near_selectors,
+    rows_kept_apart,
+)
+from htmlql.driver.explaining.replay import ALWAYS, NOWHERE, variable
+from htmlql.driver.explaining.stages import Stage, alternatives, stages
 from htmlql.driver.explaining.trials import Trials
 from htmlql.driver.hints import near_labels, texts_in
 from htmlql.facts.errors import QueryError, nearest
@@ -46,6 +53,7 @@ class _Progress(NamedTuple):
 class Mender:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
+        self._texts: dict[Node, set[str]] = {}
 
     def seen(self, stage: Stage) -> list[Object]:
         """What stands where the part was looked for. Under `*` that would be everything."""
@@ -56,6 +64,9 @@ class Mender:
         return self._trials.values(stage.put(_SEEN), _SEEN)
 
     def near(self, stage: Stage) -> list[str]:
+        if compared := compared_text(stage.part):
+            texts = texts_in(self._trials.values(ALWAYS, compared[1]))
+            return near_labels(syntax.text_constant(compared[0]) or "", texts, _MOST_NEAR)
         name = syntax.text_constant(name_in(stage.part))
         if name is None or len(stage.path) == 1:
             return []
@@ -63,8 +74,19 @@ class Mender:
             if stage.part.kind == "@":
                 return nearest(name, self._markup_names[1], _MOST_NEAR)
             return near_selectors(name, self._markup_names[0]) if stage.part.kind == "css" else []
-        texts = texts_in(self._trials.values(_taking_surroundings(stage), _SEEN))
-        return [] if name in texts and not self.seen(stage) else near_labels(name, texts, _MOST_NEAR)
+        if self.is_elsewhere(stage) and not self.seen(stage):
+            return []
+        return near_labels(name, self._texts_around(stage), _MOST_NEAR)
+
+    def is_elsewhere(self, stage: Stage) -> bool:
+        """The part's text is there, though not in the place or the form that the pattern gives it."""
+        name = syntax.text_constant(name_in(stage.part))
+        return bool(name) and not isinstance(stage.part, syntax.Locator) and name in self._texts_around(stage)
+
+    def _texts_around(self, stage: Stage) -> set[str]:
+        if stage.part not in self._texts:
+            self._texts[stage.part] = texts_in(self._trials.values(_taking_surroundings(stage), _SEEN))
+        return self._texts[stage.part]
 
     @cached_property
     def _markup_names(self) -> tuple[set[str], set[str]]:
@@ -88,8 +110,9 @@ class Mender:
             if (best := self._best_edit(condition, steps, at, required)) is None:
                 break
             reasons.append(best.edit.reason)
-            condition, at = best.condition, best.reach
+            condition, left = best.condition, len(steps) - best.reach
             steps = stages(condition, required)
+            at = len(steps) - left
         if not reasons or (required and at < len(steps)):
             return None
         fix = Fix(condition.span.text, list(dict.fromkeys(reasons)), 0)
@@ -103,11 +126,17 @@ class Mender:
     ) -> _Progress | None:
         trials = self._trials
         best: _Progress | None = None
-        for edit in edits(steps[at], self.near(steps[at])):
+        for edit in (edit for each in alternatives(steps[at]) for edit in edits(each, self.near(each))):
             to_pass = min(best.reach, len(steps) - 1) if best else at
             try:
                 edited = trials.parsed(edit.applied_to(condition.span))
                 grown = stages(edited, required)
+                if edit.reshapes:
+                    # A link is one stage where a label and its value were two.
+                    grown[at:at] = grown[at : at + 1] * (len(steps) - len(grown))
+                    to_pass = max(
+                        to_pass, *(n for n, step in enumerate(steps) if steps[at].part in step.path)
+                    )
                 if len(grown) != len(steps) or trials.fails(grown[to_pass].condition):
                     continue
                 found = _Progress(edit, edited, trials.first_failing(grown, to_pass + 1))

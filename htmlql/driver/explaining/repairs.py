@@ -20,6 +20,8 @@ class Edit(NamedTuple):
     reason: str
     changes: tuple[tuple[int, int, str], ...]
     """Each replaces the text from one offset to another."""
+    reshapes: bool = False
+    """It makes another kind of pattern of the part, which is no gain unless all of that matches."""
 
     def applied_to(self, span: Span) -> str:
         text = span.text
@@ -43,13 +45,24 @@ def name_in(part: Node) -> Node:
     return part.arguments[0] if isinstance(part, syntax.Locator) and part.arguments else part
 
 
+def compared_text(part: Node) -> tuple[Node, Node] | None:
+    """Of `expression = text`: the text, and the expression."""
+    if isinstance(part, syntax.Comparison) and part.operator == "=":
+        for text, other in ((part.left, part.right), (part.right, part.left)):
+            if text_constant(text):
+                return text, other
+    return None
+
+
 def edits(stage: Stage, near: Sequence[str]) -> Iterator[Edit]:
     """Of two that get equally far, the earlier is the likelier. `near` could stand for the part's name."""
     if isinstance(stage.part, syntax.Comparison):
         yield from _conversions(stage.part)
+        yield from _respellings(stage.part, near)
         return
     respellings = list(_respellings(stage.part, near))
     yield from _moves(stage)
+    yield from _reshapings(stage)
     yield from respellings
     if not isinstance(stage.part, syntax.Locator):
         star = _starred(stage.part).changes
@@ -68,7 +81,7 @@ def _conversions(comparison: syntax.Comparison) -> Iterator[Edit]:
 
 
 def _respellings(part: Node, near: Sequence[str]) -> Iterator[Edit]:
-    name = name_in(part)
+    name = (compared_text(part) or (name_in(part),))[0]
     if isinstance(name, syntax.Regex) and name.span.text.endswith("/"):
         yield _replacing(name.span, f"{name.span.text}i", "the letter case differs")
     if isinstance(name, syntax.Constant) and not name.span.text.startswith("$"):
@@ -101,11 +114,20 @@ def _moves(stage: Stage) -> Iterator[Edit]:
             yield from _wrapped(holder, node)
             if isinstance(node, Group) and _has_braces(node):
                 yield Edit("it has one pair of braces too many", _unbraced(node))
-    if isinstance(part, syntax.Pair) and (label := text_constant(part.attribute)):
-        reason = f"{show(label)} is no label there, but a text before its value"
-        opening = (part.span.start, part.value.span.start, f"{part.attribute.span.text}, ")
-        star = "" if isinstance(path[-2], Anywhere) else "*"
-        yield Edit(reason, ((*opening[:2], f"{star}[{opening[2]}"), (part.span.end, part.span.end, "]")))
+
+
+def _reshapings(stage: Stage) -> Iterator[Edit]:
+    part = stage.part
+    if isinstance(part, syntax.Pair) and text_constant(part.attribute) and "=>" in part.span.text:
+        label, value = part.attribute.span.text, part.value.span.text
+        star = "" if isinstance(stage.path[-2], Anywhere) else "*"
+        shapes = {f"[{label}, {value}]": "a text before its value"}
+        if isinstance(part.value, syntax.Variable):
+            shapes = {f"{label}<{value}>": "a link"} | shapes
+        for text, kind in shapes.items():
+            yield _replacing(part.span, star + text, f"`{label}` is no label there, but {kind}")._replace(
+                reshapes=True
+            )
 
 
 def _starred(node: Node) -> Edit:

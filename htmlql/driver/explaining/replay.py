@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,11 +19,14 @@ from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.objects import Attributed, List, Number, Object, members, text_of
 from htmlql.translator import syntax
 from htmlql.translator.datalog import NO_PROGRAM, STATUS, SUBMITTED, Program
+from htmlql.translator.passes.expand_shorthands import expand_shorthands
+from htmlql.translator.passes.lower_rules import copied_page
 from htmlql.translator.syntax import Call, Constant, Group, Node, Pair, Rule, Source, Span, Variable
 from htmlql.translator.translate import translate_rules
 
 NOWHERE = Span(Source("", "explain"), 0, 0)
 ANYTHING = Variable(NOWHERE, "")
+ALWAYS = syntax.Comparison(NOWHERE, "=", Constant(NOWHERE, ""), Constant(NOWHERE, ""))
 _RESULT = "\0result "
 
 _Request = tuple[str, Object, str | None]
@@ -34,6 +38,18 @@ def variable(name: str) -> Variable:
 
 def position(name: str) -> Call:
     return Call(NOWHERE, "position", (variable(name),))
+
+
+def as_run(rule: Rule, parameters: Mapping[str, Object], program: Program) -> Rule:
+    """With shorthands and parameters written out. A rule that copies a document derives its address."""
+    rule = expand_shorthands(rule, parameters)
+    copied = copied_page(rule) if program.results[rule.name].kind == "copy" else None
+    if not isinstance(copied, syntax.OnPage):
+        return rule
+    is_unnamed = isinstance(copied.page, Variable) and not copied.page.name
+    bare = syntax.OnPage(copied.span, variable("the page") if is_unnamed else copied.page, ANYTHING)
+    conditions = tuple(bare if each is copied else each for each in rule.conditions)
+    return replace(rule, head=Call(NOWHERE, "page", (bare.page,)), conditions=conditions)
 
 
 class Spot(NamedTuple):

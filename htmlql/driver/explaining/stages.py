@@ -47,6 +47,13 @@ def stages(condition: Node, required: Collection[int] = ()) -> list[Stage]:
     return [start, *_grow(condition.pattern, start.path, start.put, needed)]
 
 
+def alternatives(stage: Stage) -> list[Stage]:
+    """The stage itself, or for `(P | Q)` the stages of each, as if it stood there alone."""
+    if not isinstance(stage.part, syntax.Either):
+        return [stage]
+    return [each for option in stage.part.options for each in _grow(option, stage.path, stage.put, [])]
+
+
 def optional_parts(condition: Node) -> list[Maybe]:
     return [node for node in syntax.walk(condition) if isinstance(node, Maybe)]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from htmlql.driver.explaining.replay import NOWHERE, position, variable
+from htmlql.driver.explaining.replay import ANYTHING, NOWHERE, position, variable
 from htmlql.facts.objects import Object
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import bound_by, check_safety
@@ -61,7 +61,7 @@ def witness(rule: Rule) -> Witnessed:
     conditions: list[Node] = []
     witnesses = []
     for condition in rule.conditions:
-        if isinstance(condition, _IS_READ):
+        if isinstance(condition, _IS_READ) and condition.pattern is not ANYTHING:
             leaves = list(_leaves(condition.pattern))
             marks = [next(fresh) for _ in leaves]
             witnesses += [

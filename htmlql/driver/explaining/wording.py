@@ -156,6 +156,8 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield f"nearest: {', '.join(map(brief, failure.near))}"
     if failure.fix:
         yield from _fix_lines(failure.fix)
+    elif failure.is_elsewhere:
+        yield "hint: the text is there, but in another place or form; `htmlql find` gives a pattern for it"
 
 
 def _fix_lines(fix: Fix) -> Iterator[str]:
