@@ -112,3 +112,18 @@ def test_cancel_and_a_hundred_thousand_rows(tab):
     tab.expect_text("#answers tbody tr:last-child", "99999")
     tab.page.select_option("#result-view", "Tree")
     assert tab.page.evaluate("document.querySelectorAll('*').length") < 6_000
+
+
+def test_named_parts_of_a_line_can_be_clicked(tab, site):
+    card = """<div class=quote><span class=text>{}</span> by <small class=author>{}</small>
+    <div>Tags: <a class=tag href=a>old</a> <a class=tag href=b>{}</a></div></div>"""
+    quotes = [("Know thyself", "Thales", "wise"), ("Eureka", "Archimedes", "wet")]
+    tab.start_with(site({"/": "".join(card.format(*each) for each in quotes)}).url, "Eureka by Archimedes")
+    for text, name in (("Eureka", "Text"), ("Archimedes", "Author"), ("wet", "Tag")):
+        tab.preview.get_by_text(text).click()
+        tab.expect_query(re.compile(rf"{name} => \${name}"))
+    tab.press("Run")
+    tab.expect_cells("#answers", *([text, by, tag] for text, by, own in quotes for tag in ("old", own)))
+    tab.page.locator("#answers td", has_text="Archimedes").first.click()
+    tab.expect_text("#tree .chosen", "Eureka by Archimedes")
+    tab.expect_mark_on("chosen", tab.preview.get_by_text("Archimedes"))

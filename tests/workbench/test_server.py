@@ -153,8 +153,9 @@ def test_every_example_answers(server):
 
 
 def test_a_query_file_piped_pages_and_a_lost_worker(tmp_path):
-    (tmp_path / "rows.hql").write_text(ROWS)
-    server = Server(tmp_path, "rows.hql", "-", stdin=STOCK + "\x1b]0;title\x07")
+    (tmp_path / "queries").mkdir()
+    (tmp_path / "queries/rows.hql").write_text(ROWS)
+    server = Server(tmp_path, "queries/rows.hql", "-", stdin=STOCK + "\x1b]0;title\x07")
     try:
         project = server.call("start")["projects"][0]
         (page,) = server.call("list_pages", sources=project["sources"])["pages"]
@@ -165,6 +166,8 @@ def test_a_query_file_piped_pages_and_a_lost_worker(tmp_path):
                 os.kill(int(child), signal.SIGKILL)
         until(lambda: server.post("start").ok)
         assert server.cells(project["text"], project["sources"])[0] == ["Mug", "6"]
+        server.call("save", kind="query", name="rows.hql", text="new", replace=True, beside_query=True)
+        assert (tmp_path / "queries/rows.hql").read_text() == "new"
     finally:
         assert "\x1b" not in server.stop()
 

@@ -34,6 +34,10 @@ class Launch(NamedTuple):
     piped: bytes | None = None
     """What the source `-` holds."""
 
+    @property
+    def query_folder(self) -> str:
+        return os.path.dirname(os.path.abspath(self.file)) if self.file else os.getcwd()
+
 
 def projects(launch: Launch) -> Iterator[dict[str, Any]]:
     """Each is a query with its sources."""
@@ -41,6 +45,7 @@ def projects(launch: Launch) -> Iterator[dict[str, Any]]:
         yield {
             "title": os.path.basename(launch.file) if launch.file else "Your pages",
             "text": _FIRST_QUERY if launch.query is None else launch.query,
+            "folder": launch.query_folder,
             "placeholder": _FIRST_QUERY,
             "file": launch.file,
             "sources": list(launch.sources),

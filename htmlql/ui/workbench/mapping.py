@@ -15,7 +15,7 @@ from htmlql.facts.objects import Link, labels_of
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
 from htmlql.ui.workbench.desk import Desk
-from htmlql.ui.workbench.picking import Group, Pick, Picker, is_row, pairing_warning, selectors_of_its_kind
+from htmlql.ui.workbench.picking import Group, Pick, Picker, is_row, pairing_warning
 from htmlql.web.addresses import path_of
 from htmlql.web.forms.model import Button, Field, Form, forms_of
 
@@ -34,13 +34,13 @@ def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, An
     link, pick = tree.objects[node], Pick(node, "To", takes_address=True)
     if not isinstance(link, Link) or not picker.elements:
         raise UsageError("this is not a link on a web page")
-    element = picker.elements[node]
+    element = picker.element_of(pick)
     labels = [text for text in labels_of(link) if text]
-    alike = [f"css({quote(css)}) => {picker.within(element, pick)}" for css in selectors_of_its_kind(element)]
-    by_label = [f"*{show(text)}<$To>" for text in labels[:1]]
+    alike = picker.like_its_element(pick)
+    by_label = picker.working((f"*{show(text)}<$To>" for text in labels[:1]), [pick])
     is_paging = "next" in (element.attributes.get("rel") or "").split() or any(map(_NEXT.fullmatch, labels))
     is_one_of_many = not is_paging and _is_one_of_many(element, link.url, picker.page.address)
-    if not (choices := picker.working(alike + by_label if is_one_of_many else by_label + alike, [pick])):
+    if not (choices := alike + by_label if is_one_of_many else by_label + alike):
         raise UsageError("no pattern reaches this link")
     groups = picker.adding(picker.groups([Pick(**each) for each in picks]), Group([pick], choices))
     choices = list(dict.fromkeys(groups[-1].choices + choices))

@@ -12,6 +12,7 @@ from htmlql.driver.page_work import OpenPage, PageJob, as_markup
 from htmlql.driver.run import open_pages
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.flatten import fact_lines
+from htmlql.facts.html.element import Element
 from htmlql.facts.html.markup import Markup
 from htmlql.facts.html.origins import origins
 from htmlql.facts.notation import pretty
@@ -34,6 +35,7 @@ class Shown(NamedTuple):
     address: str
     value: Object
     markup: Markup | None
+    named: dict[int, Element]
     source: Page
     session: Session
     is_live: bool
@@ -71,17 +73,23 @@ def open_page(
         value, markup = page.whole(), as_markup(page.parsed)
         value = edited(value, edits).value if edits else value
         is_live = bool(visit.summary.fetched or visit.summary.cached)
-        answer = {
-            "key": desk.pages.keep(Shown(address, value, markup, as_source(page), session, is_live)),
-            "address": address,
-            "label": label(address),
-            "tree": nodes_of(value),
-        }
-        if markup is None:
-            return answer | {"text": _as_text(page, value, session)}
-        preview = Preview(markup, visit)
+        preview = markup and Preview(markup, visit)
+    shown = Shown(address, value, markup, preview.named if preview else {}, as_source(page), session, is_live)
+    answer = {
+        "key": desk.pages.keep(shown),
+        "address": address,
+        "label": label(address),
+        "tree": nodes_of(value),
+    }
+    if not markup or not preview:
+        return answer | {"text": _as_text(page, value, session)}
     numbers = list(map(preview.number_of, origins(markup, value)))
-    return answer | {"preview": preview.nodes, "links": preview.links, "origins": numbers}
+    return answer | {
+        "preview": preview.nodes,
+        "links": preview.links,
+        "ranked": preview.ranked,
+        "origins": numbers,
+    }
 
 
 def read_pages(session: Session, visit: Visit, addresses: Sequence[str]) -> Iterator[OpenPage]:

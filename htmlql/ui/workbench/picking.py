@@ -32,6 +32,8 @@ _MOST_CHOICES = 3
 class Pick(NamedTuple):
     node: int
     name: str
+    element: int | None = None
+    """Where only a part of the node's text is wanted, the element in the preview that holds that part."""
     takes_address: bool = False
     """The node is a link, and what is wanted is where it leads."""
 
@@ -120,14 +122,26 @@ class Picker:
 
     def _alone(self, pick: Pick) -> list[Choice]:
         """What `find` gives, and then the same place in every row."""
+        if pick.element is not None:
+            return self.like_its_element(pick)[:_MOST_CHOICES] or self._alone(pick._replace(element=None))
         (finding,) = htmlql.find(self.page.source, pick.node, session=self.page.session).found
         choices = [Choice(each.as_member(pick.name), each.matches) for each in finding.patterns]
         if self.elements and all(each.matches == 1 for each in choices):
-            row = next(filter(is_row, ancestors(self.elements[pick.node])), None)
+            row = next(filter(is_row, ancestors(self.element_of(pick))), None)
             choices += self.working(self._by_markup(row, [pick]), [pick])[:1] if row else []
         if not choices:
             raise UsageError("no pattern reaches this; try a value next to it")
         return choices
+
+    def like_its_element(self, pick: Pick) -> list[Choice]:
+        element = self.element_of(pick)
+        inner = self._within(element, pick)
+        return self.working(
+            (f"css({quote(css)}) => {inner}" for css in _selectors_of_its_kind(element)), [pick]
+        )
+
+    def element_of(self, pick: Pick) -> Element:
+        return self.elements[pick.node] if pick.element is None else self.page.named[pick.element]
 
     def working(self, members: Iterable[str], picks: Sequence[Pick]) -> list[Choice]:
         return [choice for member in members if (choice := self._tried(member, picks))]
@@ -145,10 +159,14 @@ class Picker:
         return Choice(member, len(rows)) if list(map(self._wanted, picks)) in rows else None
 
     def _wanted(self, pick: Pick) -> Object:
+        if pick.element is not None and self.page.markup:
+            return self.page.markup.content(self.element_of(pick))
         value = self.tree.objects[pick.node]
         return value.url if pick.takes_address and isinstance(value, Link) else value
 
     def _by_labels(self, picks: Sequence[Pick]) -> Iterator[str]:
+        if any(pick.element is not None for pick in picks):
+            return
         tree, row = self.tree, picks[0].node
         while not isinstance(tree.objects[row], List) or any(p.node not in tree.inside(row) for p in picks):
             if (row := tree.parents[row]) == NO_PARENT:
@@ -161,30 +179,33 @@ class Picker:
     def _element_around(self, picks: Sequence[Pick]) -> Element | None:
         if not self.elements:
             return None
-        first, *others = (list(ancestors(self.elements[pick.node])) for pick in picks)
+        first, *others = (list(ancestors(self.element_of(pick))) for pick in picks)
         shared = [{outer.mem_id for outer in around} for around in others]
         return next((outer for outer in first if all(outer.mem_id in each for each in shared)), None)
 
     def _by_markup(self, row: Element, picks: Sequence[Pick]) -> Iterator[str]:
-        markup, elements = self.page.markup, [self.elements[pick.node] for pick in picks]
+        markup, elements = self.page.markup, list(map(self.element_of, picks))
         assert markup
+        around = {outer.mem_id for element in elements for outer in ancestors(element)}
+        if any(element.mem_id in around for element in elements):
+            return
         inner = []
         for pick, element in zip(picks, elements, strict=True):
             named = sorted([*named_selectors(element), element.tag or "*"], key=lambda css: " " in css)
             selectors = [*named, _steps(row, element)]
-            only = next((css for css in selectors if len(markup.select(row, css)) == 1), selectors[-1])
-            inner.append(f"css({quote(only)}) => {self.within(element, pick)}")
-        repeated = (css for css in selectors_of_its_kind(row) if len(markup.select(None, css)) > 1)
+            only = next((css for css in selectors if _is_one_field(markup.select(row, css))), selectors[-1])
+            inner.append(f"css({quote(only)}) => {self._within(element, pick)}")
+        repeated = (css for css in _selectors_of_its_kind(row) if len(markup.select(None, css)) > 1)
         yield from (f"css({quote(css)}) => {{{', ?'.join(inner)}}}" for css in repeated)
 
-    def within(self, element: Element, pick: Pick) -> str:
+    def _within(self, element: Element, pick: Pick) -> str:
         """The pattern for the pick in its element, converted alone."""
         assert self.page.markup
         if pick.takes_address:
             return f"{{@href => ${pick.name}}}"
         content = Tree()
         content.add(self.page.markup.content(element))
-        wanted = self.tree.objects[pick.node]
+        wanted = self._wanted(pick)
         twin = content.objects.index(wanted) if wanted in content.objects else 0
         return _way(List([content.objects[0]]), twin + 1, pick)
 
@@ -195,10 +216,18 @@ def is_row(element: Element) -> bool:
     )
 
 
-def selectors_of_its_kind(element: Element) -> Iterator[str]:
+def _selectors_of_its_kind(element: Element) -> Iterator[str]:
     """For the element and others like it: by the author's names, then by the tags around it."""
     yield from named_selectors(element)
     yield " > ".join(reversed([each.tag or "*" for each in (element, *ancestors(element))][:4]))
+
+
+def _is_one_field(elements: list[Element]) -> bool:
+    """One element, or a run of links or items such as a card's tags."""
+    parents = {element.parent and element.parent.mem_id for element in elements}
+    return len(elements) == 1 or (
+        len(parents) == 1 and elements[0].tag in ("a", "li") and "class" in elements[0].attributes
+    )
 
 
 def _way(row: Object, node: int, pick: Pick) -> str:

@@ -7,6 +7,7 @@ pictures travel inside the copy.
 from __future__ import annotations
 
 import mimetypes
+import re
 from base64 import b64encode
 from typing import Any
 
@@ -15,7 +16,7 @@ from htmlql.facts.errors import HtmlqlError
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.markup import Markup
 from htmlql.facts.html.nodes import descendants
-from htmlql.facts.reading import decode_text
+from htmlql.facts.urls import resolve
 from htmlql.web.addresses import is_remote, origin_of
 from htmlql.web.visit import Visit
 
@@ -34,6 +35,7 @@ _WORDS = {
 _TAGS, _ATTRIBUTES, _LEFT_OUT = (frozenset(words.split()) for words in _WORDS.values())
 _PICTURE_BYTES = 8_000_000
 _MOST_STYLE_SHEETS = 12
+_IMPORT = re.compile(r"""@import\s+(?:url\()?["']?([^"'();\s]+)["']?\)?(?:\s+(?:all|screen))?\s*;""")
 
 
 class Preview:
@@ -41,12 +43,17 @@ class Preview:
         self.nodes: list[tuple[Any, ...]] = []
         """Each has its parent's number, and then its text, or its tag and attributes."""
         self.links: dict[int, str] = {}
+        self.ranked: dict[int, int] = {}
+        """The elements' numbers, by their ranks in the markup."""
+        self.named: dict[int, Element] = {}
+        """Elements with a class or a property, which can be picked out of a longer text."""
         self._markup = markup
         self._visit = visit
         self._numbers: dict[int, int] = {}
         self._room = _PICTURE_BYTES
         sheets = markup.select(None, 'link[rel~="stylesheet" i]:not([rel~="alternate" i])')
-        self._sheets = {sheet.mem_id for sheet in sheets[:_MOST_STYLE_SHEETS]}
+        self._sheets = {sheet.mem_id for sheet in sheets}
+        self._sheets_left = _MOST_STYLE_SHEETS
         self._copy(markup.root, -1)
         for node in descendants(markup.root, seen_only=False):
             if node.parent is not None and (parent := self._numbers.get(node.parent.mem_id)) is not None:
@@ -63,21 +70,32 @@ class Preview:
         if tag in _LEFT_OUT or (tag == "link" and node.mem_id not in self._sheets):
             return
         self._numbers[node.mem_id] = number
+        if tag != TEXT:
+            self.ranked[self._markup.rank(node)] = number
         if tag == TEXT:
             self.nodes.append((parent, node.text_content or ""))
             return
         attributes = {name: value or "" for name, value in node.attributes.items() if name in _ATTRIBUTES}
+        if attributes.get("class") or attributes.get("itemprop"):
+            self.named[number] = node
         if name := node.attributes.get("name"):
             attributes["data-name"] = name
         if tag == "link":
-            sheet = self._own_file(self._markup.attribute(node, "href"), may_fetch=True)
-            self.nodes += [(parent, "style", attributes), (number, _style_sheet(sheet))]
+            sheet = self._style_sheet(self._markup.attribute(node, "href") or "")
+            self.nodes += [(parent, "style", attributes), (number, sheet)]
             return
         if tag == "img" and (picture := self._picture(self._markup.attribute(node, "src"))):
             attributes["src"] = picture
         if tag in ("a", "area") and (target := self._markup.attribute(node, "href")) is not None:
             self.links[number] = target
         self.nodes.append((parent, tag if tag in _TAGS else "span", attributes))
+
+    def _style_sheet(self, address: str) -> str:
+        """With the sheets that it imports."""
+        self._sheets_left -= 1
+        body = self._own_file(address, may_fetch=True) if self._sheets_left >= 0 else None
+        text = (body or b"").decode("utf-8-sig", "replace")
+        return _IMPORT.sub(lambda found: self._style_sheet(resolve(address, found[1])), text)
 
     def _picture(self, reference: str | None) -> str | None:
         if not reference or reference.startswith("data:image/"):
@@ -106,10 +124,3 @@ class Preview:
         except HtmlqlError:
             return None
         return document.body if isinstance(document.body, bytes) else None
-
-
-def _style_sheet(body: bytes | None) -> str:
-    try:
-        return decode_text(body or b"")
-    except HtmlqlError:
-        return ""

@@ -8,6 +8,7 @@ from htmlql.driver.explaining.places import Place
 from htmlql.driver.explaining.proofs import Derivation, Step
 from htmlql.facts.errors import line_and_column
 from htmlql.facts.export.tables import heading_of, row_objects
+from htmlql.facts.html.nodes import ancestors, descendants
 from htmlql.facts.notation import show
 from htmlql.facts.objects import Link, Object, text_of
 from htmlql.facts.tree import Tree
@@ -84,7 +85,18 @@ def _step(step: Step, query: str) -> dict[str, Any]:
 
 def _place(place: Place, otherwise: str = "") -> dict[str, Any]:
     text = otherwise if place.is_whole_page else _brief(place.labelled)
-    return {"address": place.url, "label": label(place.url), "node": place.node, "text": text}
+    return {"address": place.url, "label": label(place.url), "node": place.node, "text": text} | _element(
+        place
+    )
+
+
+def _element(place: Place) -> dict[str, int]:
+    """What a locator took need not be a node of the page's object, so it goes by its rank in the markup."""
+    if place.node is not None or (element := place.element) is None:
+        return {}
+    root = [element, *ancestors(element)][-1]
+    ranked = enumerate(descendants(root, seen_only=False), 1)
+    return {"rank": next((rank for rank, each in ranked if each.mem_id == element.mem_id), 0)}
 
 
 def _span(span: Span, query: str) -> tuple[int, int] | None:

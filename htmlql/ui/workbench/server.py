@@ -91,5 +91,7 @@ def _answer(supervisor: Supervisor, action: str, arguments: dict[str, Any]) -> O
         supervisor.cancel(arguments["job"])
         return as_json({})
     if action == "save":
-        return as_json(save(**arguments))
+        # A query from the command line goes back beside its file, where its relative paths start.
+        folder = supervisor.launch.query_folder if arguments.pop("beside_query", False) else ""
+        return as_json(save(folder, **arguments))
     raise NotFound(f"there is no action {action}")

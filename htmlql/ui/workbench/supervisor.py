@@ -87,7 +87,7 @@ class _Process:
 class Supervisor:
     def __init__(self, launch: Launch) -> None:
         """Raises what `htmlql run` would for such sources and options."""
-        self._launch = launch
+        self.launch = launch
         self._process = _Process(launch)
         self._numbers = count(1)
         self._lock = threading.RLock()
@@ -129,11 +129,13 @@ class Supervisor:
             process.stop(*job[1:])
 
     def close(self) -> None:
+        if job := self._job:
+            self.cancel(job[0])
         self._process.close()
 
     def _send(self, action: str, arguments: dict[str, Any]) -> tuple[int, Future[Outcome]]:
         with self._lock:
             if not self._process.is_alive:
-                self._process = _Process(self._launch)
+                self._process = _Process(self.launch)
             number = next(self._numbers)
             return number, self._process.send(Call(number, action, arguments))

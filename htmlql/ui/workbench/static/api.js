@@ -12,7 +12,10 @@ export async function call(action, parameters = {}, { keepalive = false } = {}) 
   });
   const type = reply.headers.get("Content-Type");
   if (reply.ok) return type === "application/json" ? reply.json() : reply.blob();
-  throw Object.assign(new Error(), type === "application/json" ? await reply.json() : { message: await reply.text() });
+  throw Object.assign(
+    new Error(),
+    type === "application/json" ? await reply.json() : { message: await reply.text() },
+  );
 }
 
 /** A `call` whose reply is thrown away, as cancelled, after a later call or after `drop()`. */
@@ -34,7 +37,10 @@ export class Jobs {
 
   constructor(status) {
     this.status = status;
-    addEventListener("keydown", (event) => event.key === "Escape" && !event.target.closest("dialog") && this.cancel());
+    addEventListener(
+      "keydown",
+      (event) => event.key === "Escape" && !event.target.closest("dialog") && this.cancel(),
+    );
     addEventListener("pagehide", () => this.cancel());
   }
 

@@ -20,7 +20,8 @@ export function fill(element, ...children) {
 export const empty = (text) => h("p.empty", {}, text);
 export const message = (kind, ...parts) => h(`div.message.${kind}`, {}, parts);
 export const number = (count) => count.toLocaleString("en");
-export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${number(count)} ${count === 1 ? noun : plural}`;
 export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 export const remover = (name, onclick) => h("button.quiet", { ariaLabel: `Remove ${name}`, onclick }, "×");
 
@@ -35,4 +36,13 @@ export function unused(name, taken) {
   let candidate = name;
   for (let count = 2; taken.includes(candidate); count++) candidate = `${name}${count}`;
   return candidate;
+}
+
+/** Paths longer than `room` would push what tells them apart out of sight. */
+export function withoutSharedFolder(paths, room) {
+  const isShared = (folder) =>
+    folder.endsWith("/") && paths.every((path) => path.startsWith(folder) && path !== folder);
+  let folder = paths.some((path) => path.length > room) ? paths[0] : "";
+  while (folder && !isShared(folder)) folder = folder.slice(0, -1);
+  return paths.map((path) => path.slice(folder.length));
 }

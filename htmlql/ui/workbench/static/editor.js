@@ -9,7 +9,10 @@ export const area = $("#editor textarea");
 let marks = {};
 
 function paint() {
-  fill($("#editor .painted"), area.value.split("\n").map((line) => h("div.line", {}, painted(line))));
+  fill(
+    $("#editor .painted"),
+    area.value.split("\n").map((line) => h("div.line", {}, painted(line))),
+  );
   marks = {};
   underlay();
 }
@@ -51,7 +54,9 @@ export function edit(text, caret = text.length) {
   area.setSelectionRange(caret, caret);
   changed();
   if (focused.closest("#tree-panel")) focused.focus({ preventScroll: true });
-  $("#editor .painted").children[text.slice(0, caret).split("\n").length - 1].scrollIntoView({ block: "nearest" });
+  $("#editor .painted").children[text.slice(0, caret).split("\n").length - 1].scrollIntoView({
+    block: "nearest",
+  });
 }
 
 function changed() {
@@ -65,7 +70,9 @@ area.oninput = changed;
 area.onkeydown = (event) => {
   if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
   const line = area.value.slice(0, area.selectionStart).split("\n").at(-1);
-  const indent = /\.\s*$/.test(line) ? "" : line.match(/^ */)[0] + (/(:-|[{[(])\s*$/.test(line) ? "    " : "");
+  const indent = /\.\s*$/.test(line)
+    ? ""
+    : line.match(/^ */)[0] + (/(:-|[{[(])\s*$/.test(line) ? "    " : "");
   if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
 };
 document.addEventListener("selectionchange", () => document.activeElement === area && emit("caret"));

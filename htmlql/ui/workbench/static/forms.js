@@ -10,13 +10,20 @@ const callForForms = latestOnly();
 
 function controlFor({ kind, value, options, several }) {
   if (kind === "textarea") return h("textarea", { value, rows: 2 });
-  if (!options.length) return h("input", { value, type: kind === "password" ? kind : "text", autocomplete: "off" });
+  if (!options.length)
+    return h("input", { value, type: kind === "password" ? kind : "text", autocomplete: "off" });
   const choices = options.map(({ label, selected }) => h("option", { value: label, selected }, label));
   const isOpen = !several && !options.some(({ selected }) => selected);
-  return h("select", { multiple: several, size: several ? Math.min(3, options.length) : 1 }, isOpen && h("option"), choices);
+  return h(
+    "select",
+    { multiple: several, size: several ? Math.min(3, options.length) : 1 },
+    isOpen && h("option"),
+    choices,
+  );
 }
 
-const valueOf = (control) => (control.multiple ? [...control.selectedOptions].map(({ value }) => value) : control.value);
+const valueOf = (control) =>
+  control.multiple ? [...control.selectedOptions].map(({ value }) => value) : control.value;
 
 function row(field) {
   const control = Object.assign(controlFor(field), { ariaLabel: field.key });
@@ -24,10 +31,23 @@ function row(field) {
   const isSecret = field.kind === "password";
   const input = isSecret ? "Password" : identifier(field.key) || "Input";
   // A password never goes into the map.
-  const asks = h("input", { type: "checkbox", checked: !field.options.length, disabled: isSecret || field.several });
+  const asks = h("input", {
+    type: "checkbox",
+    checked: !field.options.length,
+    disabled: isSecret || field.several,
+  });
   control.dataset.name = field.name;
   return {
-    elements: [h("span", {}, field.key), control, h("label.note", { title: "Otherwise the map always sends this value" }, asks, `$${input} from the query`)],
+    elements: [
+      h("span", {}, field.key),
+      control,
+      h(
+        "label.note",
+        { title: "Otherwise the map always sends this value" },
+        asks,
+        `$${input} from the query`,
+      ),
+    ],
     answer() {
       const value = valueOf(control);
       const isGiven = JSON.stringify(value) !== first || (asks.checked && field.options.length > 0);
@@ -42,12 +62,22 @@ export async function showForms(page, send) {
   const forms = page ? await callForForms("forms", { page: page.key }).catch(alertOf) : callForForms.drop();
   const formFor = ({ fields, buttons }, index) => {
     const rows = fields.map(row);
-    const senders = (buttons.length ? buttons : [null]).map((name) => h("button", { value: name ?? "" }, name ?? "Send"));
+    const senders = (buttons.length ? buttons : [null]).map((name) =>
+      h("button", { value: name ?? "" }, name ?? "Send"),
+    );
     const onsubmit = (event) => {
       event.preventDefault();
-      send(rows.flatMap((each) => each.answer()), event.submitter.value || null).catch(alertOf);
+      send(
+        rows.flatMap((each) => each.answer()),
+        event.submitter.value || null,
+      ).catch(alertOf);
     };
-    const grid = h("div.fields", {}, rows.map((each) => each.elements), h("div.tools", {}, senders));
+    const grid = h(
+      "div.fields",
+      {},
+      rows.map((each) => each.elements),
+      h("div.tools", {}, senders),
+    );
     const title = forms.length > 1 ? `Form ${index + 1} on this page` : "The form on this page";
     return h("form.group", { onsubmit, ariaLabel: title }, h("h3", {}, title), grid);
   };

@@ -44,7 +44,10 @@ function splitter(handle, property, share, keys) {
   handle.onpointermove = (event) => {
     if (handle.hasPointerCapture(event.pointerId)) set(100 * share(event, main.getBoundingClientRect()));
   };
-  handle.addEventListener("keydown", ({ key }) => key in keys && set(Number(handle.ariaValueNow) + keys[key]));
+  handle.addEventListener(
+    "keydown",
+    ({ key }) => key in keys && set(Number(handle.ariaValueNow) + keys[key]),
+  );
   set(50);
 }
 
@@ -65,10 +68,15 @@ export function nextPanel(step) {
   const here = panels.findIndex((panel) => panel.contains(document.activeElement));
   const panel = panels.at((here + step) % panels.length);
   const usable = (selector) => [...panel.querySelectorAll(selector)].find((one) => one.checkVisibility());
-  (usable("textarea, .body[tabindex], .body [tabindex='0']") ?? usable("select, input, button:enabled"))?.focus();
+  (
+    usable("textarea, .body[tabindex], .body [tabindex='0']") ?? usable("select, input, button:enabled")
+  )?.focus();
 }
 
-splitter($("#split-columns"), "--columns", (at, box) => (at.x - box.x) / box.width, { ArrowLeft: -5, ArrowRight: 5 });
+splitter($("#split-columns"), "--columns", (at, box) => (at.x - box.x) / box.width, {
+  ArrowLeft: -5,
+  ArrowRight: 5,
+});
 splitter($("#split-rows"), "--rows", (at, box) => (at.y - box.y) / box.height, { ArrowUp: -5, ArrowDown: 5 });
 applyTheme();
 prefersDark.onchange = applyTheme;

@@ -3,7 +3,13 @@
 import { h } from "./dom.js";
 
 const STRING = String.raw`"(?:\\.|[^"\\\n])*"`;
-const pattern = (kinds) => new RegExp(Object.entries(kinds).map(([kind, source]) => `(?<${kind}>${source})`).join("|"), "gu");
+const pattern = (kinds) =>
+  new RegExp(
+    Object.entries(kinds)
+      .map(([kind, source]) => `(?<${kind}>${source})`)
+      .join("|"),
+    "gu",
+  );
 
 const LANGUAGES = {
   query: pattern({
@@ -39,7 +45,9 @@ export function tokens(text, language = "query") {
 }
 
 export function painted(text, language) {
-  return tokens(text, language).map(({ kind, text }) => (["word", "space"].includes(kind) ? text : h(`span.${kind}`, {}, text)));
+  return tokens(text, language).map(({ kind, text }) =>
+    ["word", "space"].includes(kind) ? text : h(`span.${kind}`, {}, text),
+  );
 }
 
 export const listing = (text, language) => h("pre.listing", {}, painted(text, language));

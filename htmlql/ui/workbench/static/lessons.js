@@ -7,13 +7,16 @@ import { emit, on, state } from "./state.js";
 
 const form = $("#lesson");
 const isTeaching = () => state.mode === "teach-mode";
-const fieldNames = () => [...new Set(state.project.lessons.flatMap(({ records }) => records.flat().map(([name]) => name)))];
+const fieldNames = () => [
+  ...new Set(state.project.lessons.flatMap(({ records }) => records.flat().map(([name]) => name))),
+];
 let returnsToTree = false;
 
 function lessonHere() {
   const { lessons } = state.project;
   const { address, label } = page;
-  if (!lessons.some((lesson) => lesson.address === address)) lessons.push({ address, label, records: [[]], edits: [] });
+  if (!lessons.some((lesson) => lesson.address === address))
+    lessons.push({ address, label, records: [[]], edits: [] });
   return lessons.find((lesson) => lesson.address === address);
 }
 
@@ -33,14 +36,19 @@ function teach(name, value) {
   changed();
 }
 
-function offer({ node, selected, inTree }) {
+function offer({ node, element, selected, inTree }) {
   const { objects } = page;
-  const image = objects.lineage(node).find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
+  const image = objects
+    .lineage(node)
+    .find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
   returnsToTree = inTree;
   form.hidden = false;
-  form.field.value = suggestedName(node);
+  form.field.value = suggestedName({ node, element });
   form.text.value = selected || (image ? objects.own(image) : objects.text(node));
-  fill($("#field-names"), fieldNames().map((value) => h("option", { value })));
+  fill(
+    $("#field-names"),
+    fieldNames().map((value) => h("option", { value })),
+  );
   form.field.focus();
   form.field.select();
 }
@@ -56,10 +64,15 @@ async function edit(method) {
   const node = objects.editable(tree.current);
   const isNamed = objects.kind(node) === "attributed";
   const name = clipped(objects.text(isNamed ? node + 1 : node), 60);
-  if (method === "rename" && !isNamed) return alertOf(new Error("Only an attribute can be renamed. To name a value, click it."));
-  const more = method === "rename" ? [await ask({ title: `Rename ${name} to`, value: name, action: "Rename" })] : [];
+  if (method === "rename" && !isNamed)
+    return alertOf(new Error("Only an attribute can be renamed. To name a value, click it."));
+  const more =
+    method === "rename" ? [await ask({ title: `Rename ${name} to`, value: name, action: "Rename" })] : [];
   if (more[0] === null || more[0] === name) return;
-  lessonHere().edits.push({ edit: [method, objects.place(node), ...more], text: [method, name, ...more.map((to) => `to ${to}`)].join(" ") });
+  lessonHere().edits.push({
+    edit: [method, objects.place(node), ...more],
+    text: [method, name, ...more.map((to) => `to ${to}`)].join(" "),
+  });
   form.hidden = true;
   changed();
 }
@@ -70,12 +83,19 @@ function entry(content, name, remove) {
 
 function group(lesson) {
   const { records, edits } = lesson;
-  const pair = (record) => ([name, value], index) => {
-    const content = [h("span.keyword", {}, name), h("span.sign", {}, " => "), value || h("i.note", {}, "none here")];
-    return entry(content, name, () => record.splice(index, 1));
-  };
+  const pair =
+    (record) =>
+    ([name, value], index) => {
+      const content = [
+        h("span.keyword", {}, name),
+        h("span.sign", {}, " => "),
+        value || h("i.note", {}, "none here"),
+      ];
+      return entry(content, name, () => record.splice(index, 1));
+    };
   const row = (record, index) => [
-    state.project.teachesRows && h("p.note", {}, `Row ${index + 1}${record.length ? "" : ": click its values"}`),
+    state.project.teachesRows &&
+      h("p.note", {}, `Row ${index + 1}${record.length ? "" : ": click its values"}`),
     record.map(pair(record)),
   ];
   // An edit's place counts on those before it, so they are undone from the last.
@@ -88,7 +108,10 @@ function draw() {
   const { lessons, teachesRows } = state.project;
   const here = lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
   const lacking = page ? fieldNames().filter((name) => !here.some((pair) => pair[0] === name)) : [];
-  const none = (name) => [" ", h("button", { ariaLabel: `No ${name} here`, onclick: () => teach(name, "") }, name)];
+  const none = (name) => [
+    " ",
+    h("button", { ariaLabel: `No ${name} here`, onclick: () => teach(name, "") }, name),
+  ];
   $("#teach-kind").value = teachesRows ? "rows" : "page";
   $("#next-row").hidden = !teachesRows;
   $("#next-row").disabled = !here.length;
@@ -96,8 +119,18 @@ function draw() {
   fill(
     $("#lessons"),
     lessons.map(group),
-    !lessons.length && form.hidden && empty("Click a value and give it a name, or rename and delete in the tree. The other pages then show what they give."),
-    lacking.length > 0 && h("p.note", {}, `To correct this ${teachesRows ? "row" : "page"}, click the right value. Or say that it has no`, lacking.map(none)),
+    !lessons.length &&
+      form.hidden &&
+      empty(
+        "Click a value and give it a name, or rename and delete in the tree. The other pages then show what they give.",
+      ),
+    lacking.length > 0 &&
+      h(
+        "p.note",
+        {},
+        `To correct this ${teachesRows ? "row" : "page"}, click the right value. Or say that it has no`,
+        lacking.map(none),
+      ),
   );
 }
 

@@ -35,18 +35,23 @@ export function showDatalog(parts) {
 export function followCaret({ orFirst = false } = {}) {
   const caret = editor.area.selectionStart;
   const here = tied.find(({ span }) => span[0] <= caret && caret <= span[1] + 1);
-  const target = here?.block.matches(".current") && !orFirst ? null : here ?? (orFirst && tied[0]);
+  const target = here?.block.matches(".current") && !orFirst ? null : (here ?? (orFirst && tied[0]));
   for (const { block } of tied) block.classList.toggle("current", block === here?.block);
   if (target) $("#datalog").scrollTop = target.block.offsetTop;
 }
 
 export async function showFacts(start = 0) {
   if ($("#facts").hidden) return;
-  if (!start) fill($("#facts"), page ? h("p.note.more", {}, `The facts of ${page.label}`) : empty("No page is open."));
+  if (!start)
+    fill($("#facts"), page ? h("p.note.more", {}, `The facts of ${page.label}`) : empty("No page is open."));
   if (!page) return;
   try {
     const { lines, more } = await callForFacts("facts", { page: page.key, start });
-    const button = h("button.more", { onclick: () => showFacts(start + lines.length).then(() => button.remove()) }, "More facts");
+    const button = h(
+      "button.more",
+      { onclick: () => showFacts(start + lines.length).then(() => button.remove()) },
+      "More facts",
+    );
     $("#facts").append(h("pre.listing", {}, lines.join("\n")), more ? button : "");
   } catch (error) {
     alertOf(error);

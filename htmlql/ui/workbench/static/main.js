@@ -19,7 +19,8 @@ const MODES = {
 const selectMode = tabs($("#modes"), (mode) => {
   state.mode = mode;
   $("#click-hint").textContent = MODES[mode].hint;
-  for (const element of document.querySelectorAll("[data-mode]")) element.hidden = element.dataset.mode !== mode;
+  for (const element of document.querySelectorAll("[data-mode]"))
+    element.hidden = element.dataset.mode !== mode;
   refresh();
   emit("mode");
 });
@@ -54,7 +55,10 @@ $("#alert button").onclick = () => alertOf(null);
 try {
   const [started] = await Promise.all([call("start"), startPages()]);
   restore(started);
-  fill($("#project"), state.projects.map(({ title }) => h("option", {}, title)));
+  fill(
+    $("#project"),
+    state.projects.map(({ title }) => h("option", {}, title)),
+  );
   $("#project").onchange = ({ target }) => openProject(target.selectedIndex);
   addEventListener("keydown", onKey);
   on("switch", selectMode);

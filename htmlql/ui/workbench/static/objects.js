@@ -67,13 +67,18 @@ export class Objects {
   text(node) {
     if (this.kind(node) === "link") return this.text(node + 1);
     if (this.kind(node) === "attributed") return this.text(this.end(node + 1));
-    return this.kind(node) === "list" ? this.parts(node).map((part) => this.text(part)).join(" ") : this.own(node);
+    return this.kind(node) === "list"
+      ? this.parts(node)
+          .map((part) => this.text(part))
+          .join(" ")
+      : this.own(node);
   }
 
   /** A name for the value at this node, from the attribute that it stands right under. */
   suggestedName(node) {
     const outer = this.editable(node);
-    const label = this.kind(outer) === "attributed" && this.innermostValue(outer) <= node ? this.text(outer + 1) : "";
+    const label =
+      this.kind(outer) === "attributed" && this.innermostValue(outer) <= node ? this.text(outer + 1) : "";
     return identifier(label);
   }
 }

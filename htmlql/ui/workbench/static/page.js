@@ -2,7 +2,7 @@
 // It emits "page" once one is open, "pick" for a click, and "follow" for a link that is to be followed.
 
 import { latestOnly } from "./api.js";
-import { $, alertOf, fill, h, number } from "./dom.js";
+import { $, alertOf, fill, h, number, withoutSharedFolder } from "./dom.js";
 import { Objects, identifier } from "./objects.js";
 import * as preview from "./preview.js";
 import { emit, on, state } from "./state.js";
@@ -35,36 +35,60 @@ function nodeAt({ elements, text }) {
   const { objects } = page;
   const nodes = elements.map((element) => page.nodesOf.get(element)).find(Boolean) ?? [];
   const isThere = (own) => own && (text.includes(own) || own.includes(text));
-  const texts = text ? nodes.filter((node) => objects.kind(node) === "text" && isThere(objects.own(node))) : [];
+  const texts = text
+    ? nodes.filter((node) => objects.kind(node) === "text" && isThere(objects.own(node)))
+    : [];
   const closeness = (node) => -Math.abs(objects.own(node).length - text.length);
   // The blank space of an element that holds several objects side by side means none of them.
   const whole = nodes.every((node) => node < objects.end(nodes[0])) ? nodes[0] : null;
   return (texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? whole) || null;
 }
 
-export function choose(nodes) {
+/** An element that the page's author has named, if it holds only a part of the node's text. */
+function partAt(spot, node) {
+  if (page.objects.kind(node) !== "text") return undefined;
+  const inner = spot.elements.slice(0, Math.max(0, spot.elements.indexOf(page.origins[node])));
+  const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
+  const isNamed = ([, , attributes]) => attributes.class || attributes.itemprop;
+  return inner.find((element) => isNamed(page.preview[element]) && isPart(preview.textOf(element)));
+}
+
+export function choose(nodes, element) {
   tree.mark("chosen", nodes, true);
-  preview.mark("chosen", spotsOf(nodes), true);
+  preview.mark("chosen", element ? [[element]] : spotsOf(nodes), true);
 }
 
 /** From the value's label, or else from what the page's author calls its element. */
-export function suggestedName(node) {
-  const [, tag, attributes] = page.preview?.[page.origins[node]] ?? [];
-  const named = [attributes?.itemprop, attributes?.class?.match(/^[a-z_-]{3,20}(?=\s|$)/i)?.[0], /^(a|h\d)$/.test(tag) && "Name"];
-  return page.objects.suggestedName(node) || identifier(named.find(Boolean) ?? "");
+export function suggestedName({ node, element }) {
+  const [, tag, attributes] = page.preview?.[element ?? page.origins[node]] ?? [];
+  const named = [
+    attributes?.itemprop,
+    attributes?.class?.match(/^[a-z_-]{3,20}(?=\s|$)/i)?.[0],
+    /^(a|h\d)$/.test(tag) && "Name",
+  ];
+  return (element === undefined && page.objects.suggestedName(node)) || identifier(named.find(Boolean) ?? "");
+}
+
+export function chooseElement(element) {
+  const elements = [];
+  for (let outer = element; outer >= 0; outer = page.preview[outer][0]) elements.push(outer);
+  const node = element && nodeAt({ elements, text: preview.textOf(element) });
+  choose(node ? [node] : [], element);
 }
 
 function pick(details) {
-  choose([details.node]);
+  choose([details.node], details.element);
   emit("pick", details);
 }
 
 function pointOnPage(spot) {
   const node = spot && page ? nodeAt(spot) : null;
-  if (node === pointed) return;
-  const nodes = (pointed = node) === null ? [] : [node];
+  const element = node && partAt(spot, node);
+  if (pointed === `${node} ${element}`) return;
+  pointed = `${node} ${element}`;
+  const nodes = node === null ? [] : [node];
   tree.mark("pointed", nodes, true);
-  preview.mark("pointed", spotsOf(nodes));
+  preview.mark("pointed", element ? [[element]] : spotsOf(nodes));
 }
 
 function pickOnPage(spot) {
@@ -73,6 +97,8 @@ function pickOnPage(spot) {
   if (!node) return;
   const link = spot.elements.map((element) => page.links[element]).find(Boolean);
   if (link && spot.follows) return emit("follow", { node, link });
+  const element = partAt(spot, node);
+  if (element) return pick({ node, element, link, selected: spot.selected || preview.textOf(element) });
   // A label stands for its value, unless it heads a whole section.
   const outer = page.objects.parents[node];
   const value = page.objects.kind(outer) === "attributed" && node === outer + 1 && page.objects.end(node);
@@ -93,7 +119,12 @@ export async function open(address, { linkedFrom = "", isNewStep = true } = {}) 
   const reading = readingOf(address);
   $("#stage").classList.add("loading");
   try {
-    const opened = await callForPage("open_page", { address, sources: state.project.sources, linked_from: linkedFrom, ...reading });
+    const opened = await callForPage("open_page", {
+      address,
+      sources: state.project.sources,
+      linked_from: linkedFrom,
+      ...reading,
+    });
     if (page && isNewStep && page.address !== opened.address) trail.push(page.address);
     show({ ...opened, reading: JSON.stringify(reading) });
     alertOf(null);
@@ -132,18 +163,17 @@ function show(opened) {
   emit("page");
 }
 
-/** Long paths would push what tells the pages apart out of sight. */
-function sharedFolder(labels) {
-  let folder = labels.some((label) => label.length > 50) ? labels[0] : "";
-  while (folder && !(folder.endsWith("/") && labels.every((label) => label.startsWith(folder) && label !== folder))) folder = folder.slice(0, -1);
-  return folder;
-}
-
 function showPlace() {
   const index = listed.pages.findIndex(({ address }) => address === page?.address);
   const choices = page && index < 0 ? [page, ...listed.pages] : listed.pages;
-  const folder = sharedFolder(choices.map(({ label }) => label));
-  fill($("#page-list"), choices.map(({ address, label }) => h("option", { value: address }, label.slice(folder.length))));
+  const labels = withoutSharedFolder(
+    choices.map(({ label }) => label),
+    50,
+  );
+  fill(
+    $("#page-list"),
+    choices.map(({ address }, index) => h("option", { value: address }, labels[index])),
+  );
   Object.assign($("#page-list"), { value: page?.address, title: page?.label ?? "" });
   $("#page-count").textContent = `${index < 0 ? "–" : number(index + 1)} / ${number(listed.count)}`;
   $("#page-back").disabled = !trail.length;
@@ -178,5 +208,8 @@ export async function startPages() {
   $("#page-back").onclick = () => open(trail.pop(), { isNewStep: false }).catch(alertOf);
   $("#page-previous").onclick = () => turn(-1);
   $("#page-next").onclick = () => turn(1);
-  on("follow", ({ link }) => state.mode === "map-mode" || open(link, { linkedFrom: page.address }).catch(alertOf));
+  on(
+    "follow",
+    ({ link }) => state.mode === "map-mode" || open(link, { linkedFrom: page.address }).catch(alertOf),
+  );
 }

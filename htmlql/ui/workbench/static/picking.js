@@ -26,21 +26,25 @@ function insert(patterns) {
   streak.left = caret;
 }
 
-async function pick(node) {
+async function pick({ node, element }) {
   const text = area.value === state.project.placeholder ? "" : area.value;
-  if (streak?.left !== area.selectionStart) streak = { text, caret: area.selectionStart, picks: [], chosen: {} };
+  if (streak?.left !== area.selectionStart)
+    streak = { text, caret: area.selectionStart, picks: [], chosen: {} };
   streak.left = area.selectionStart;
-  if (streak.picks.some((earlier) => earlier.node === node)) return;
+  if (streak.picks.some((earlier) => earlier.node === node && earlier.element === element)) return;
   const taken = [...takenAt(streak.text, streak.caret), ...streak.picks.map(({ name }) => name)];
-  const name = unused(suggestedName(node) || "Value", taken);
-  const picks = (streak.picks = [...streak.picks, { node, name }]);
-  const { patterns, warning } = await callForPatterns("patterns", { page: page.key, picks }).catch((error) => {
-    if (!error.cancelled) picks.pop();
-    throw error;
-  });
+  const name = unused(suggestedName({ node, element }) || "Value", taken);
+  const picks = (streak.picks = [...streak.picks, { node, element, name }]);
+  const { patterns, warning } = await callForPatterns("patterns", { page: page.key, picks }).catch(
+    (error) => {
+      if (!error.cancelled) picks.pop();
+      throw error;
+    },
+  );
   insert(patterns);
   const { names, choices } = patterns.find((pattern) => pattern.names.includes(name));
-  const option = ({ text, matches }) => h("option", { value: text }, `${counted(matches, "match", "matches")}: ${text}`);
+  const option = ({ text, matches }) =>
+    h("option", { value: text }, `${counted(matches, "match", "matches")}: ${text}`);
   const onchange = ({ target }) => {
     streak.chosen[names] = target.value;
     insert(patterns);
@@ -49,6 +53,6 @@ async function pick(node) {
   fill($("#choices"), warning && h("p.doubt", {}, warning), h("span.note", {}, "Inserted"), menu);
 }
 
-on("pick", ({ node }) => state.mode === "query-mode" && pick(node).catch(alertOf));
+on("pick", (picked) => state.mode === "query-mode" && pick(picked).catch(alertOf));
 on("typed", () => area.value === streak?.made || endStreak());
 on("page", endStreak);

@@ -7,7 +7,8 @@ const SMALLEST_SCALE = 0.6;
 const OWN_STYLE = "body * { cursor: pointer !important } img:not([src]) { outline: 1px dotted #aaa }";
 
 export const ready = new Promise((resolve) => {
-  const isLoaded = frame.contentDocument?.URL.endsWith("preview.html") && frame.contentDocument.readyState === "complete";
+  const isLoaded =
+    frame.contentDocument?.URL.endsWith("preview.html") && frame.contentDocument.readyState === "complete";
   isLoaded ? resolve() : frame.addEventListener("load", resolve, { once: true });
 });
 
@@ -18,7 +19,12 @@ const marks = { chosen: [], pointed: [] };
 
 export function show({ preview, links = {}, text }) {
   const page = frame.contentDocument;
-  const plain = [[-1, "html", {}], [0, "body", {}], [1, "pre", { style: "white-space: pre-wrap" }], [2, text ?? ""]];
+  const plain = [
+    [-1, "html", {}],
+    [0, "body", {}],
+    [1, "pre", { style: "white-space: pre-wrap" }],
+    [2, text ?? ""],
+  ];
   nodes = [];
   for (const [parent, name, attributes] of preview ?? plain) {
     const node = attributes ? page.createElement(name) : page.createTextNode(name);
@@ -58,11 +64,22 @@ export function mark(kind, spots, reveal = false) {
   if (first) {
     const { top, bottom, left, right } = first.getBoundingClientRect();
     const { innerHeight, innerWidth } = frame.contentWindow;
-    const isSeen = top >= 0 && left >= 0 && (bottom <= innerHeight || top < innerHeight / 2) && (right <= innerWidth || left < innerWidth / 2);
-    if (!isSeen) (first.startContainer?.parentElement ?? first).scrollIntoView({ block: bottom - top > innerHeight ? "start" : "center", behavior: "instant" });
+    const isSeen =
+      top >= 0 &&
+      left >= 0 &&
+      (bottom <= innerHeight || top < innerHeight / 2) &&
+      (right <= innerWidth || left < innerWidth / 2);
+    if (!isSeen)
+      (first.startContainer?.parentElement ?? first).scrollIntoView({
+        block: bottom - top > innerHeight ? "start" : "center",
+        behavior: "instant",
+      });
   }
   draw();
 }
+
+const folded = (text) => text.replace(/\s+/g, " ").trim();
+export const textOf = (element) => folded(nodes[element].textContent);
 
 function narrowed(element, text) {
   for (const child of text ? element.childNodes : []) {
@@ -78,11 +95,14 @@ function narrowed(element, text) {
 
 function draw() {
   const boxes = Object.entries(marks).flatMap(([kind, targets]) =>
-    targets.flatMap((target) => [...target.getClientRects()]).map((rectangle) => {
-      const box = h(`div.${kind}`);
-      for (const side of ["left", "top", "width", "height"]) box.style[side] = `${rectangle[side] * scale}px`;
-      return box;
-    }),
+    targets
+      .flatMap((target) => [...target.getClientRects()])
+      .map((rectangle) => {
+        const box = h(`div.${kind}`);
+        for (const side of ["left", "top", "width", "height"])
+          box.style[side] = `${rectangle[side] * scale}px`;
+        return box;
+      }),
   );
   fill($("#marks"), boxes);
 }
@@ -93,7 +113,7 @@ function spotOf({ target, clientX, clientY }) {
   for (let node = target; numbers.has(node); node = node.parentNode) elements.push(numbers.get(node));
   const caret = frame.contentDocument.caretPositionFromPoint?.(clientX, clientY)?.offsetNode;
   const text = caret?.parentNode === target && caret.nodeType === Node.TEXT_NODE ? caret.data : "";
-  return { elements, text: text.replace(/\s+/g, " ").trim() };
+  return { elements, text: folded(text) };
 }
 
 export function listen({ point, pick }) {
@@ -102,12 +122,16 @@ export function listen({ point, pick }) {
   frame.addEventListener("mouseleave", () => point(null));
   page.addEventListener("click", (event) => {
     event.preventDefault();
-    const selected = String(page.getSelection()).replace(/\s+/g, " ").trim();
+    const selected = folded(String(page.getSelection()));
     const control = event.target.closest("form :is(input, select, textarea, button, label)");
-    const field = control && { form: [...page.forms].indexOf(control.closest("form")), name: control.dataset.name };
+    const field = control && {
+      form: [...page.forms].indexOf(control.closest("form")),
+      name: control.dataset.name,
+    };
     pick({ ...spotOf(event), selected, field, follows: event.ctrlKey || event.metaKey });
   });
-  for (const name of ["auxclick", "submit", "dragstart"]) page.addEventListener(name, (event) => event.preventDefault());
+  for (const name of ["auxclick", "submit", "dragstart"])
+    page.addEventListener(name, (event) => event.preventDefault());
   page.addEventListener("scroll", draw, true);
   page.addEventListener("load", draw, true);
   page.addEventListener("keydown", (event) => {

@@ -4,7 +4,7 @@ import { Jobs } from "./api.js";
 import { $, alertOf, counted, fill, h, message } from "./dom.js";
 import * as editor from "./editor.js";
 import { listing, painted } from "./highlight.js";
-import { choose, showing } from "./page.js";
+import { choose, chooseElement, page, showing } from "./page.js";
 
 const panel = $("#proof");
 const body = $(".body", panel);
@@ -28,45 +28,71 @@ async function explain(title, action, parameters, draw) {
   }
 }
 
-async function showPlace({ address, node }) {
+async function showPlace({ address, node, rank }) {
   await showing(address);
-  choose(node === null ? [] : [node]);
+  node === null ? chooseElement(page.ranked?.[rank]) : choose([node]);
 }
 
 /** `cell` is the text that was clicked: its place is the one to show. */
 export function prove(answer, cell) {
-  return explain("Why this holds", "prove", { ...answer, cell }, async ({ derivations, more, query, place }) => {
-    const mark = (span) => editor.area.value === query && editor.mark("rule", span);
-    const placeItem = (each) => {
-      const link = h("button.link", { onclick: () => showPlace(each).catch(alertOf), title: each.label }, each.label.match(/[^/]*\/?$/)[0]);
-      return h("li", {}, each.text && h("code", {}, `${each.text} `), h("span.note", {}, "on "), link);
-    };
-    const reference = (number) => [" ", h("button.link", { onclick: () => body.children[number - 1]?.scrollIntoView() }, `(${number})`)];
-    const step = ({ condition, span, places, read, derivations, more }) => [
-      h("code", { onmouseenter: () => mark(span) }, painted(condition)),
-      h(
-        "ul",
-        {},
-        places.map(placeItem),
-        read.map((text) => h("li", {}, h("code", {}, text))),
-        derivations.length > 0 && h("li.note", {}, "because of", derivations.map(reference)),
-        more > 0 && h("li.note", {}, `and ${more} more`),
-      ),
-    ];
-    const derivation = ({ number, result, value, span, line, steps }) =>
-      h(
-        "div.derivation",
-        { onmouseleave: () => mark(derivations[0].span) },
-        h("p.note", {}, `(${number}) `, h("button.link", { onclick: () => span && editor.goTo(span) }, `${result}, by the rule on line ${line}`)),
-        (number > 1 || !steps.length) && h("p", {}, h("code", {}, h("b", {}, value))),
-        steps.map(step),
+  return explain(
+    "Why this holds",
+    "prove",
+    { ...answer, cell },
+    async ({ derivations, more, query, place }) => {
+      const mark = (span) => editor.area.value === query && editor.mark("rule", span);
+      const placeItem = (each) => {
+        const link = h(
+          "button.link",
+          { onclick: () => showPlace(each).catch(alertOf), title: each.label },
+          each.label.match(/[^/]*\/?$/)[0],
+        );
+        return h("li", {}, each.text && h("code", {}, `${each.text} `), h("span.note", {}, "on "), link);
+      };
+      const reference = (number) => [
+        " ",
+        h("button.link", { onclick: () => body.children[number - 1]?.scrollIntoView() }, `(${number})`),
+      ];
+      const step = ({ condition, span, places, read, derivations, more }) => [
+        h("code", { onmouseenter: () => mark(span) }, painted(condition)),
+        h(
+          "ul",
+          {},
+          places.map(placeItem),
+          read.map((text) => h("li", {}, h("code", {}, text))),
+          derivations.length > 0 && h("li.note", {}, "because of", derivations.map(reference)),
+          more > 0 && h("li.note", {}, `and ${more} more`),
+        ),
+      ];
+      const derivation = ({ number, result, value, span, line, steps }) =>
+        h(
+          "div.derivation",
+          { onmouseleave: () => mark(derivations[0].span) },
+          h(
+            "p.note",
+            {},
+            `(${number}) `,
+            h(
+              "button.link",
+              { onclick: () => span && editor.goTo(span) },
+              `${result}, by the rule on line ${line}`,
+            ),
+          ),
+          (number > 1 || !steps.length) && h("p", {}, h("code", {}, h("b", {}, value))),
+          steps.map(step),
+        );
+      fill(
+        body,
+        derivations.map(derivation),
+        more > 0 && h("p.note.more", {}, `${counted(more, "more step")}: htmlql explain --answer lists all.`),
       );
-    fill(body, derivations.map(derivation), more > 0 && h("p.note.more", {}, `${counted(more, "more step")}: htmlql explain --answer lists all.`));
-    mark(derivations[0]?.span);
-    if (place) await showPlace(place).catch(alertOf);
-  });
+      mark(derivations[0]?.span);
+      if (place) await showPlace(place).catch(alertOf);
+    },
+  );
 }
 
-export const diagnose = (run) => explain("Where the matches run out", "diagnose", { run }, (text) => fill(body, listing(text)));
+export const diagnose = (run) =>
+  explain("Where the matches run out", "diagnose", { run }, (text) => fill(body, listing(text)));
 
 $("button", panel).onclick = closeProof;

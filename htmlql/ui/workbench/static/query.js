@@ -29,7 +29,10 @@ function showMistake(error, warnings = []) {
   editor.mark("error", span);
   editor.area.ariaInvalid = String(Boolean(error));
   $("#mistake").className = `foot ${error ? "error" : "warning"}`;
-  fill($("#mistake"), error ? [place, elsewhere, ` ${error.message}`, error.hint && `\n${error.hint}`] : warnings.join("\n"));
+  fill(
+    $("#mistake"),
+    error ? [place, elsewhere, ` ${error.message}`, error.hint && `\n${error.hint}`] : warnings.join("\n"),
+  );
 }
 
 async function check() {
@@ -57,12 +60,14 @@ export async function run() {
     fill($("#run-status"), `Ran in ${((performance.now() - began) / 1000).toFixed(2)} s`);
     if (asked !== JSON.stringify(request())) markStale();
   } catch (error) {
-    if (!error.cancelled) clearResult("", { message: [error.message, error.hint].filter(Boolean).join("\n") });
+    if (!error.cancelled)
+      clearResult("", { message: [error.message, error.hint].filter(Boolean).join("\n") });
   }
 }
 
 export async function saveQuery() {
-  const name = await save("query", state.project.file?.split(/[\\/]/).at(-1) ?? "query.hql", state.project.text);
+  const { file, text, folder } = state.project;
+  const name = await save("query", file?.split(/[\\/]/).at(-1) ?? "query.hql", text, folder);
   if (name) fill($("#run-status"), `Saved as ${name}`);
 }
 

@@ -39,12 +39,13 @@ export function ask({ title, value, action, remark = "", accept = (text) => text
 }
 
 /** Resolves to the file's name, or to null. */
-export function save(kind, name, text) {
+export function save(kind, name, text, queryFolder) {
+  const folder = queryFolder ?? state.folder;
   async function accept(name, replace) {
-    const outcome = await call("save", { kind, name, text, replace });
+    const outcome = await call("save", { kind, name, text, replace, beside_query: Boolean(queryFolder) });
     if (outcome.saved) return outcome.name;
-    note.textContent = `${outcome.name} already exists in ${state.folder}.`;
+    note.textContent = `${outcome.name} already exists in ${folder}.`;
     form.replace.hidden = false;
   }
-  return ask({ title: `Save the ${kind} as`, value: name, action: "Save", remark: `In ${state.folder}`, accept });
+  return ask({ title: `Save the ${kind} as`, value: name, action: "Save", remark: `In ${folder}`, accept });
 }

@@ -15,7 +15,8 @@ export const secrets = {};
 
 export const canUndo = () => history.length > 0;
 const picksHere = () => kindHere()?.fields.find(({ address }) => address === page.address)?.picks ?? [];
-export const kindHere = () => state.project.map?.kinds.find(({ addresses }) => addresses.includes(page?.address));
+export const kindHere = () =>
+  state.project.map?.kinds.find(({ addresses }) => addresses.includes(page?.address));
 
 /** `change` edits the map in place. `address` is where an undo returns to. */
 export function record(change, address = page?.address) {
@@ -41,7 +42,10 @@ function dropUnreached(map) {
 }
 
 function newKind(map, name, address) {
-  const free = unused(name.toLowerCase(), map.kinds.map((kind) => kind.name));
+  const free = unused(
+    name.toLowerCase(),
+    map.kinds.map((kind) => kind.name),
+  );
   const kind = { id: crypto.randomUUID(), name: free, addresses: [address], fields: [] };
   map.kinds.push(kind);
   return kind;
@@ -71,36 +75,63 @@ function addEdge(from, edge, name, isPaging) {
 
 export async function followLink({ node, link }) {
   const { key, address, objects } = page;
-  const { choices, isPaging, isOneOfMany, warning } = await call("link_patterns", { page: key, node, picks: picksHere() });
+  const { choices, isPaging, isOneOfMany, warning } = await call("link_patterns", {
+    page: key,
+    node,
+    picks: picksHere(),
+  });
   await open(link, { linkedFrom: address });
   const name = isOneOfMany ? "item" : identifier(objects.text(node)) || "page";
-  addEdge(address, { link: choices[0].text, choices, warning, clicked: isOneOfMany && { address, node } }, name, isPaging);
+  addEdge(
+    address,
+    { link: choices[0].text, choices, warning, clicked: isOneOfMany && { address, node } },
+    name,
+    isPaging,
+  );
 }
 
 export async function sendForm(answers, button) {
   const { key, address } = page;
   const byKey = (value) => Object.fromEntries(answers.map((answer) => [answer.key, value(answer)]));
-  await open(await call("submit", { page: key, fields: byKey(({ value }) => value), button }), { linkedFrom: address });
+  await open(await call("submit", { page: key, fields: byKey(({ value }) => value), button }), {
+    linkedFrom: address,
+  });
   const literal = (value) => (Array.isArray(value) ? value.map(literal) : value.split("$").join("$$"));
   const inputs = [];
-  for (const answer of answers.filter(({ input }) => input)) inputs.push((answer.input = unused(answer.input, inputs)));
-  addEdge(address, { form: byKey(({ input, value }) => (input ? `$${input}` : literal(value))), button }, "results");
-  for (const { input, value, isSecret } of answers) if (input) (isSecret ? secrets : state.project.map.samples)[input] = value;
+  for (const answer of answers.filter(({ input }) => input))
+    inputs.push((answer.input = unused(answer.input, inputs)));
+  addEdge(
+    address,
+    { form: byKey(({ input, value }) => (input ? `$${input}` : literal(value))), button },
+    "results",
+  );
+  for (const { input, value, isSecret } of answers)
+    if (input) (isSecret ? secrets : state.project.map.samples)[input] = value;
   emit("recorded");
 }
 
 /** The values that were clicked on one page are matched together, so that those of one row stay together. */
-export async function offerField(node, name) {
+export async function offerField({ node, element }, name) {
   const { key, address } = page;
-  const picks = [...picksHere().filter((pick) => pick.node !== node && pick.name !== name), { node, name }];
+  const picks = [
+    ...picksHere().filter((pick) => (pick.node !== node || pick.element !== element) && pick.name !== name),
+    { node, element, name },
+  ];
   const { patterns, warning } = await call("patterns", { page: key, picks });
   // A link that is followed from every row has to bring its own row's values along.
   const fromRows = state.project.map?.edges.filter(({ clicked }) => clicked?.address === address) ?? [];
-  const links = await Promise.all(fromRows.map(({ clicked }) => call("link_patterns", { page: key, node: clicked.node, picks })));
+  const links = await Promise.all(
+    fromRows.map(({ clicked }) => call("link_patterns", { page: key, node: clicked.node, picks })),
+  );
   record((map) => {
     const kind = kindOf(map, address);
-    links.forEach(({ choices, warning }, index) => Object.assign(fromRows[index], { link: choices[0].text, choices, warning }));
-    kind.fields = [...kind.fields.filter((each) => each.address !== address), { address, picks, patterns, warning }];
+    links.forEach(({ choices, warning }, index) =>
+      Object.assign(fromRows[index], { link: choices[0].text, choices, warning }),
+    );
+    kind.fields = [
+      ...kind.fields.filter((each) => each.address !== address),
+      { address, picks, patterns, warning },
+    ];
   });
 }
 

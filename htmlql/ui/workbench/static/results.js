@@ -39,7 +39,10 @@ export async function showResult(finished) {
     run.problems.map((text) => message("error", h("b", {}, "Incomplete: "), text)),
     run.warnings.map((text) => message("warning", text)),
   );
-  fill($("#result-name"), run.names.map((name) => h("option", { value: name }, name))).value = run.name;
+  fill(
+    $("#result-name"),
+    run.names.map((name) => h("option", { value: name }, name)),
+  ).value = run.name;
   $("#result-name").hidden = run.names.length < 2;
   fill(
     $("#downloads"),
@@ -60,7 +63,8 @@ async function load(wanted, choosesView = false) {
 function draw() {
   const answers = $("#answers");
   const focused = document.activeElement.closest("#pager button, #answers th button");
-  const proveRow = (row, text) => prove({ run: run.key, name: view.name, sort: view.sort, row: view.start + row }, text);
+  const proveRow = (row, text) =>
+    prove({ run: run.key, name: view.name, sort: view.sort, row: view.start + row }, text);
   closeProof();
   answers.classList.remove("stale");
   if (!rows.count) {
@@ -91,17 +95,28 @@ function drawPager() {
   const last = step * Math.floor((count - 1) / step);
   const turn = (sign, ariaLabel, start) => {
     const disabled = start < 0 || start > last || start === view.start;
-    return h("button.quiet", { ariaLabel, disabled, onclick: () => load({ ...view, start }).catch(alertOf) }, sign);
+    return h(
+      "button.quiet",
+      { ariaLabel, disabled, onclick: () => load({ ...view, start }).catch(alertOf) },
+      sign,
+    );
   };
-  const range = count > step ? `${number(view.start + 1)}–${number(Math.min(count, view.start + step))} of ` : "";
+  const range =
+    count > step ? `${number(view.start + 1)}–${number(Math.min(count, view.start + step))} of ` : "";
   const hidden = moreColumns ? `; ${counted(moreColumns, "more column")} in the download` : "";
   const skipped = run.skipped ? `, ${number(run.skipped)} skipped` : "";
   fill(
     $("#pager"),
-    h("span.note.grow", { title: run.summary }, `${range}${counted(count, "row")} from ${counted(run.pages, "page")}${skipped}${hidden}`),
+    h(
+      "span.note.grow",
+      { title: run.summary },
+      `${range}${counted(count, "row")} from ${counted(run.pages, "page")}${skipped}${hidden}`,
+    ),
     count > step && [
-      turn("«", "First rows", 0), turn("‹", "Earlier rows", view.start - step),
-      turn("›", "Later rows", view.start + step), turn("»", "Last rows", last),
+      turn("«", "First rows", 0),
+      turn("‹", "Earlier rows", view.start - step),
+      turn("›", "Later rows", view.start + step),
+      turn("»", "Last rows", last),
     ],
   );
 }
@@ -109,7 +124,9 @@ function drawPager() {
 async function download(format, file) {
   $("#downloads").hidePopover();
   try {
-    const href = URL.createObjectURL(await call("download", { run: run.key, name: file ?? view.name, sort: view.sort, format }));
+    const href = URL.createObjectURL(
+      await call("download", { run: run.key, name: file ?? view.name, sort: view.sort, format }),
+    );
     h("a", { href, download: file ?? `${view.name}.${format.replace("text", "txt")}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
@@ -117,5 +134,6 @@ async function download(format, file) {
   }
 }
 
-$("#result-name").onchange = ({ target }) => load({ name: target.value, sort: null, start: 0 }, true).catch(alertOf);
+$("#result-name").onchange = ({ target }) =>
+  load({ name: target.value, sort: null, start: 0 }, true).catch(alertOf);
 $("#result-view").onchange = draw;

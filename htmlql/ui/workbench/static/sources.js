@@ -7,7 +7,12 @@ import { emit, on, shortened, state } from "./state.js";
 const SECRET = /pass|pwd|secret|token/i;
 
 function chip(text, remove) {
-  return h("li.chip", { title: text }, h("span", {}, text), remover(text, remove));
+  return h(
+    "li.chip",
+    { title: text },
+    h("span", {}, text.replace(/^(.{10}).{2,}(.{24})$/s, "$1…$2")),
+    remover(text, remove),
+  );
 }
 
 function without(list, item, then = () => emit("options")) {
@@ -30,7 +35,9 @@ function draw() {
   fill(
     $("#sources"),
     sources.map((source) => chip(shortened(source), without(sources, source, relist))),
-    Object.entries(params).map(([name, value]) => chip(`$${name} = ${SECRET.test(name) ? "•••" : shortened(value)}`, unset(name))),
+    Object.entries(params).map(([name, value]) =>
+      chip(`$${name} = ${SECRET.test(name) ? "•••" : shortened(value)}`, unset(name)),
+    ),
     wrappers.map((file) => chip(`--wrapper ${file}`, without(wrappers, file))),
     sites.map((file) => chip(`--site ${file}`, without(sites, file))),
   );

@@ -11,8 +11,17 @@ export function table({ columns, numeric, cells }, { label, pick, sort, sortBy, 
     const content = sortBy ? h("button.link", { title: "Sort", onclick: () => sortBy(next) }, name) : name;
     return h(`th${alignment(column)}`, { ariaSort, scope: "col" }, content);
   };
-  const cell = (text, column) => h(`td${alignment(column)}${text === null ? ".null" : ""}`, { tabIndex: -1 }, h("span", {}, text ?? "null"));
-  const body = h("tbody", {}, cells.map((row, index) => h(doubtful[index] ? "tr.doubtful" : "tr", {}, row.map(cell))));
+  const cell = (text, column) =>
+    h(
+      `td${alignment(column)}${text === null ? ".null" : ""}`,
+      { tabIndex: -1 },
+      h(text?.length > 24 ? "span.long" : "span", {}, text ?? "null"),
+    );
+  const body = h(
+    "tbody",
+    {},
+    cells.map((row, index) => h(doubtful[index] ? "tr.doubtful" : "tr", {}, row.map(cell))),
+  );
   let current = body.querySelector("td");
   if (current) current.tabIndex = 0;
 
@@ -30,15 +39,27 @@ export function table({ columns, numeric, cells }, { label, pick, sort, sortBy, 
     pick(current.parentElement.sectionRowIndex, current.cellIndex);
   };
   body.onkeydown = (event) => {
-    const [down, right] = {
-      ArrowDown: [1, 0], ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1],
-      PageDown: [10, 0], PageUp: [-10, 0], Home: [-cells.length, 0], End: [cells.length, 0],
-    }[event.key] ?? [];
+    const [down, right] =
+      {
+        ArrowDown: [1, 0],
+        ArrowUp: [-1, 0],
+        ArrowRight: [0, 1],
+        ArrowLeft: [0, -1],
+        PageDown: [10, 0],
+        PageUp: [-10, 0],
+        Home: [-cells.length, 0],
+        End: [cells.length, 0],
+      }[event.key] ?? [];
     if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) current.click();
     if (down === undefined) return;
     event.preventDefault();
     const row = Math.max(0, Math.min(cells.length - 1, current.parentElement.sectionRowIndex + down));
     focus(body.rows[row].cells[current.cellIndex + right]);
   };
-  return h("table", { role: "grid", ariaLabel: label }, h("thead", {}, h("tr", {}, columns.map(heading))), body);
+  return h(
+    "table",
+    { role: "grid", ariaLabel: label },
+    h("thead", {}, h("tr", {}, columns.map(heading))),
+    body,
+  );
 }

@@ -1,7 +1,7 @@
 // Teach mode: learning a wrapper after each lesson, showing what the pages give, and saving it.
 
 import { Jobs } from "./api.js";
-import { $, alertOf, counted, empty, fill, h, message, number } from "./dom.js";
+import { $, alertOf, counted, empty, fill, h, message, number, withoutSharedFolder } from "./dom.js";
 import { tabs } from "./frame.js";
 import { listing } from "./highlight.js";
 import "./lessons.js";
@@ -20,20 +20,38 @@ tabs($("#teach-outputs"));
 function show(outcome, error) {
   learned = outcome;
   $("#save-wrapper").disabled = !learned;
-  fill($("#teach-messages"), error && message("error", error.message), learned?.warnings.map((text) => message("warning", text)));
+  fill(
+    $("#teach-messages"),
+    error && message("error", error.message),
+    learned?.warnings.map((text) => message("warning", text)),
+  );
   fill($("#wrapper"), learned ? listing(learned.text) : empty("The learned rules appear here."));
-  if (!learned) return fill($("#yield"), empty("What each page gives appears here. A click on a row opens its page."));
+  if (!learned)
+    return fill($("#yield"), empty("What each page gives appears here. A click on a row opens its page."));
   const { recognised, tried, known, records, addresses, doubtful, ways } = learned;
   const pick = (row) => showing(addresses[row]).catch(alertOf);
-  fill($("#yield"), table(learned.table, { label: "What the pages give", pick, doubtful }));
+  const pages = withoutSharedFolder(
+    learned.table.cells.map(([label]) => label),
+    20,
+  );
+  const cells = learned.table.cells.map(([, ...fields], row) => [pages[row], ...fields]);
+  fill($("#yield"), table({ ...learned.table, cells }, { label: "What the pages give", pick, doubtful }));
   for (const heading of $("#yield").querySelectorAll("th")) heading.title = ways[heading.textContent] ?? "";
   const sample = tried < known ? ` tried (of ${number(known)})` : "";
-  fill($("#learn-status"), `Fits ${number(recognised)} of ${counted(tried, "page")}${sample}`, records > 0 && `, ${counted(records, "row")}`);
+  fill(
+    $("#learn-status"),
+    `Fits ${number(recognised)} of ${counted(tried, "page")}${sample}`,
+    records > 0 && `, ${counted(records, "row")}`,
+  );
 }
 
 async function learn() {
   const { lessons, sources, teachesRows } = state.project;
-  const given = lessons.map(({ address, records, edits }) => ({ address, records, edits: edits.map(({ edit }) => edit) }));
+  const given = lessons.map(({ address, records, edits }) => ({
+    address,
+    records,
+    edits: edits.map(({ edit }) => edit),
+  }));
   const parameters = { lessons: given, sources, rows: teachesRows };
   if (state.mode !== "teach-mode" || asked === JSON.stringify(parameters)) return;
   asked = JSON.stringify(parameters);
@@ -53,7 +71,10 @@ export async function saveWrapper() {
   const name = learned && (await save("wrapper", "wrapper.hql", learned.text));
   if (!name) return;
   const use = h("button", { onclick: () => attach("wrappers", name) }, "Adjust pages with it in queries");
-  fill($("#teach-messages"), message("note", "Saved. To run it: ", h("code", {}, `htmlql run ${name} SOURCE`), " ", use));
+  fill(
+    $("#teach-messages"),
+    message("note", "Saved. To run it: ", h("code", {}, `htmlql run ${name} SOURCE`), " ", use),
+  );
 }
 
 $("#save-wrapper").onclick = saveWrapper;

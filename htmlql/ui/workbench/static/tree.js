@@ -37,7 +37,8 @@ export class Tree {
     this.#branches.set(0, { group: this.element, members, built: 0 });
     this.#extend(0);
     // Level by level. The map grows while it is read.
-    for (const list of this.#branches.keys()) if (list && this.#drawn.size < 4 * OPEN_AT_FIRST) this.#setOpen(list, true);
+    for (const list of this.#branches.keys())
+      if (list && this.#drawn.size < 4 * OPEN_AT_FIRST) this.#setOpen(list, true);
   }
 
   get current() {
@@ -48,7 +49,11 @@ export class Tree {
   mark(kind, nodes, reveal = false) {
     for (const element of this.#marked[kind]) element.classList.remove(kind);
     if (reveal && nodes.length) this.#reveal(nodes[0]);
-    const nearest = (node) => this.objects.lineage(node).map((outer) => this.#drawn.get(outer)).find(Boolean);
+    const nearest = (node) =>
+      this.objects
+        .lineage(node)
+        .map((outer) => this.#drawn.get(outer))
+        .find(Boolean);
     this.#marked[kind] = nodes.map(nearest).filter(Boolean);
     for (const element of this.#marked[kind]) element.classList.add(kind);
     const row = reveal && this.#marked[kind][0]?.closest(".row");
@@ -71,7 +76,11 @@ export class Tree {
   #jump(list, index) {
     const branch = this.#branches.get(list);
     branch.first = branch.built = index - (index % MEMBERS_AT_ONCE);
-    fill(branch.group, branch.first && this.#more(`… ${number(branch.first)} before`, () => this.#jump(list, branch.first - 1)));
+    fill(
+      branch.group,
+      branch.first &&
+        this.#more(`… ${number(branch.first)} before`, () => this.#jump(list, branch.first - 1)),
+    );
     for (const [node, element] of this.#drawn) if (!this.element.contains(element)) this.#drawn.delete(node);
     this.#extend(list);
   }
@@ -99,13 +108,23 @@ export class Tree {
   #item(node) {
     const list = this.objects.innermostValue(node);
     const members = this.objects.kind(list) === "list" ? this.objects.parts(list) : [];
-    const row = h("div.row", {}, members.length > 0 && h("span.twist", { ariaHidden: "true" }, "▸"), this.#inline(node, list));
+    const row = h(
+      "div.row",
+      {},
+      members.length > 0 && h("span.twist", { ariaHidden: "true" }, "▸"),
+      this.#inline(node, list),
+    );
     const item = h("div", { role: "treeitem", id: `${this.#id}-${node}` }, row);
     row.dataset.node = node;
     this.#drawn.set(node, row);
     if (members.length) {
       item.ariaExpanded = "false";
-      this.#branches.set(list, { item, members, built: 0, group: item.appendChild(h("div", { role: "group", hidden: true })) });
+      this.#branches.set(list, {
+        item,
+        members,
+        built: 0,
+        group: item.appendChild(h("div", { role: "group", hidden: true })),
+      });
     }
     return item;
   }
@@ -116,19 +135,25 @@ export class Tree {
     const sign = (text) => h("span.sign", {}, text);
     const inner = (part, as = role) => this.#inline(part, folded, as);
     const [first, second] = objects.parts(node);
-    const content = {
-      attributed: () => [inner(first, ".attribute"), sign(" => "), inner(second)],
-      link: () => [inner(first), h("span.anchor", { title: `Follow ${objects.own(node)}` }, `<${ending(objects.own(node))}>`)],
-      list: () => {
-        const members = objects.parts(node);
-        if (node === folded) return sign(members.length ? `{${counted(members.length, "member")}}` : "{}");
-        const some = members.slice(0, 12).map((part, index) => [index > 0 && sign(", "), inner(part)]);
-        return [sign("{"), some, sign(members.length > 12 ? ", …}" : "}")];
-      },
-      null: () => sign("null"),
-    }[objects.kind(node)]?.() ?? (clipped(objects.own(node), LONGEST_TEXT) || sign('""'));
+    const content =
+      {
+        attributed: () => [inner(first, ".attribute"), sign(" => "), inner(second)],
+        link: () => [
+          inner(first),
+          h("span.anchor", { title: `Follow ${objects.own(node)}` }, `<${ending(objects.own(node))}>`),
+        ],
+        list: () => {
+          const members = objects.parts(node);
+          if (node === folded) return sign(members.length ? `{${counted(members.length, "member")}}` : "{}");
+          const some = members.slice(0, 12).map((part, index) => [index > 0 && sign(", "), inner(part)]);
+          return [sign("{"), some, sign(members.length > 12 ? ", …}" : "}")];
+        },
+        null: () => sign("null"),
+      }[objects.kind(node)]?.() ??
+      (clipped(objects.own(node), LONGEST_TEXT) || sign('""'));
     const element = h(`span${role}`, {}, content);
-    if (first === undefined && objects.own(node).length > 50) element.title = clipped(objects.own(node), 1000);
+    if (first === undefined && objects.own(node).length > 50)
+      element.title = clipped(objects.own(node), 1000);
     element.dataset.node = node;
     this.#drawn.set(node, element);
     return element;
@@ -142,7 +167,8 @@ export class Tree {
     branch.item.querySelector(".twist").textContent = isOpen ? "▾" : "▸";
   }
 
-  #rows = () => [...this.element.querySelectorAll(".row")].filter((row) => !row.closest("[role=group][hidden]"));
+  #rows = () =>
+    [...this.element.querySelectorAll(".row")].filter((row) => !row.closest("[role=group][hidden]"));
 
   #point(node) {
     this.mark("pointed", node === null ? [] : [node]);
@@ -168,26 +194,35 @@ export class Tree {
     if (node === null) return;
     const value = this.objects.innermostValue(node);
     const link = this.objects.linkAround(node);
-    const follows = link !== undefined && this.handlers.follow && (ctrlKey || metaKey || target.matches(".anchor"));
-    if (target.matches(".twist")) this.#setOpen(value, target.closest("[role=treeitem]").ariaExpanded !== "true");
+    const follows =
+      link !== undefined && this.handlers.follow && (ctrlKey || metaKey || target.matches(".anchor"));
+    if (target.matches(".twist"))
+      this.#setOpen(value, target.closest("[role=treeitem]").ariaExpanded !== "true");
     else if (follows) this.handlers.follow(link);
-    else this.handlers.pick(target.matches(".attribute") && link === undefined ? this.objects.end(node) : value);
+    else
+      this.handlers.pick(target.matches(".attribute") && link === undefined ? this.objects.end(node) : value);
   }
 
   #key(event) {
     const row = this.#current;
     if (!row || event.altKey || event.ctrlKey || event.metaKey) return;
     const rows = this.#rows();
-    const move = (step) => () => this.#goTo(rows[Math.max(0, Math.min(rows.length - 1, rows.indexOf(row) + step))]);
+    const move = (step) => () =>
+      this.#goTo(rows[Math.max(0, Math.min(rows.length - 1, rows.indexOf(row) + step))]);
     const node = nodeAt(row);
     const isOpen = row.parentElement.ariaExpanded;
     const fold = (open) => this.#setOpen(this.objects.innermostValue(node), open);
     const link = node === null ? undefined : this.objects.linkAt(node);
     const action = {
-      ArrowDown: move(1), ArrowUp: move(-1), PageDown: move(10), PageUp: move(-10),
-      Home: move(-rows.length), End: move(rows.length),
+      ArrowDown: move(1),
+      ArrowUp: move(-1),
+      PageDown: move(10),
+      PageUp: move(-10),
+      Home: move(-rows.length),
+      End: move(rows.length),
       ArrowRight: () => (isOpen === "false" ? fold(true) : isOpen && move(1)()),
-      ArrowLeft: () => (isOpen === "true" ? fold(false) : this.#goTo(row.closest("[role=group]")?.previousSibling)),
+      ArrowLeft: () =>
+        isOpen === "true" ? fold(false) : this.#goTo(row.closest("[role=group]")?.previousSibling),
       Enter: () => (event.shiftKey && link !== undefined ? this.handlers.follow?.(link) : row.click()),
     }[event.key];
     if (action) event.preventDefault();
@@ -201,4 +236,9 @@ function nodeAt(element) {
 }
 
 /** The last part of an address, which is what tells one link of a page from another. */
-const ending = (url) => clipped(url.replace(/[?#].*/, (rest) => rest.replaceAll("/", "")).match(/[^/]*\/?$/)[0] || url, 22);
+function ending(url) {
+  const [, path, rest] = url.match(/^([^?#]*)(.*)$/s);
+  const last = path.match(/[^/]*\/?$/)[0];
+  if (rest) return clipped(`${last.length > 12 ? "…" : last}${rest}`, 24);
+  return last.length > 3 ? clipped(last, 24) : path.replace(/^.+(.{20})$/s, "…$1");
+}
