@@ -61,12 +61,13 @@ def learn(
     A lesson is a dictionary of fields (a list of values makes a list field; None says that the page has
     none), a list of such dictionaries for repeated records, or the page's edited object or its `Editor`.
     With `records`, a dictionary describes one record instead of the page.
+    Pages are read as they are, without the wrappers that `session` may have.
     """
     lessons = Lessons()
     problems: list[str] = []
     with patient_collector(), nullcontext(session) if session else Session() as opened:
         pages: dict[object, Page] = {}
-        for example in examples.items() if isinstance(examples, Mapping) else examples:
+        for example in list(examples.items() if isinstance(examples, Mapping) else examples):
             if not isinstance(example, tuple | list) or len(example) != 2:
                 raise UsageError('examples pair a page with its values, as in {"page.html": {"price": "$5"}}')
             _teach(lessons, _example_page(opened, example[0], pages), example[1], records)
@@ -99,8 +100,7 @@ def _read(session: Session, sources: Sequence[Source], problems: list[str], most
         visit.sources = list(dict.fromkeys(spread + visit.sources))[: most or None]
         for opened in open_pages(visit, PageJob(NO_PROGRAM, session._settings.reading)):
             try:
-                page = Page(opened.address, opened.parsed)
-                page.check()
+                page = Page(opened.address, opened.parsed, opened.whole())
             except PageError as fault:
                 visit.fail(opened.address, str(fault))
             else:

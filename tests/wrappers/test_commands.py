@@ -38,6 +38,7 @@ def test_learn_writes_rules_and_reports(command):
         (["--example", "shop/Emma.html", "author=Jane Austin"], 2, '"Jane Austen"'),
         (["--example", "shop/Emma.html", "author=Jane", "Austen"], 2, "FIELD=VALUE"),
         (["--example", "shop/Emma.html"], 2, "no values"),
+        (["--example", "shop/Emma.html", "a=Emma", "--wrapper", "old.hql"], 2, "add an --example"),
         (["--example", "shop", "a=b"], 2, "several pages"),
         (["--example", "gone.html", "a=b"], 1, "gone.html"),
         (["--example", "shop/Emma.html", "a=Emma", "-o", "shop/Emma.html"], 2, "overwrite"),

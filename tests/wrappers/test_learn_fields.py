@@ -223,3 +223,9 @@ def test_a_list_from_one_column_keeps_to_it():
     )
     wrapper = htmlql.learn([(page, {"names": ["tea b", "tea c"]})])
     assert run(wrapper, page) == [{"names": [f"tea {name}" for name in "abcde"]}]
+
+
+def test_a_single_field_that_is_a_list_elsewhere_is_pointed_out(shop):
+    (warning,) = htmlql.learn({shop / "Dracula.html": {"tag": "gothic"}}, shop).report.warnings
+    assert "tag seems to have more values" in warning
+    assert not htmlql.learn({shop / "Emma.html": {"tag": "novel", "title": "Emma"}}, shop).report.warnings

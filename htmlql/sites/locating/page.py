@@ -29,19 +29,16 @@ _rank = attrgetter("rank")
 class Page:
     """Markup, or the object of a document that has none, whose outline is then empty."""
 
-    def __init__(self, address: str, content: Markup | Object) -> None:
+    def __init__(self, address: str, content: Markup | Object, value: Object) -> None:
         self.address = address
         self.content = content
+        self.value = value
         self._shown: dict[Node, str] = {}
         self._found: dict[tuple[Locator, Node | None], list[Node]] = {}
 
     @property
     def name(self) -> str:
         return shown(self.address)
-
-    def check(self) -> None:
-        """Raises `PageError` now, rather than in the middle of learning, if the page passes a limit."""
-        _ = self.value
 
     @cached_property
     def markup(self) -> Markup:
@@ -51,10 +48,6 @@ class Page:
     def search(self) -> Search:
         # A frameset has no body, and locators find nothing in it.
         return Search(self.markup.body or _blank().body or self.markup.root)
-
-    @cached_property
-    def value(self) -> Object:
-        return self.content.convert() if isinstance(self.content, Markup) else self.content
 
     @cached_property
     def texts(self) -> list[Node]:

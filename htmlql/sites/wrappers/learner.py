@@ -20,6 +20,7 @@ from htmlql.sites.wrappers.lessons import Lessons
 from htmlql.sites.wrappers.readings import Scope
 from htmlql.sites.wrappers.records import Rows, learn_rows
 from htmlql.sites.wrappers.report import FieldReport, Report
+from htmlql.sites.wrappers.truncation import cut_short_on
 from htmlql.sites.wrappers.writing import Learned, write_wrapper
 
 SAMPLE = 24
@@ -35,6 +36,12 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
     row_fields = learned.rows.fields if learned.rows else []
     every = [*learned.fields, *learned.helpers, *row_fields]
     report = Report({field.name: FieldReport(field.description) for field in every}, list(known))
+    for field in learned.fields:
+        if longer := cut_short_on(field, list(lessons.pages), sample):
+            report.warnings.append(
+                f"{field.name} seems to have more values on {longer.name}, of which only the first is taken: "
+                "give two of them in another example to make it a list"
+            )
     program = Adjuster(text, "the learned wrapper").program
     for page in chain(lessons.pages, sample, others):
         results = answer_page(program, page.address, page.content, (page.value,))

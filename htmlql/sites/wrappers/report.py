@@ -32,7 +32,7 @@ class Report:
     unfit: dict[str, list[str]] = field(default_factory=dict)
     """The pages on which an edit cannot be made, by the reason."""
     warnings: list[str] = field(default_factory=list)
-    """Where the rules do not give what an example asks for."""
+    """Where the rules do not give what an example asks for, or give only the first of several values."""
     problems: list[str] = field(default_factory=list)
     """The pages that could not be read."""
 

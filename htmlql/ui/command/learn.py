@@ -32,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if "wrappers" in arguments:
+        raise UsageError("learn reads pages as they are, without --wrapper; to correct one, add an --example")
     examples = [(page, list(map(_pair, words))) for page, *words in arguments.examples]
     pages = [*arguments.sources, *(page for page, _ in examples)]
     if arguments.output and os.path.realpath(arguments.output) in map(os.path.realpath, pages):
