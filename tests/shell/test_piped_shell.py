@@ -146,6 +146,21 @@ def test_adjusting_one_page_teaches_all(shell, folder):
     assert sorts.to_python() == ["Black", "Green", "Oolong", "Herbal"]
 
 
+def test_a_second_lesson_on_another_page_adds_to_the_first(shell):
+    script = """.teach cost => £6.50
+        .rename Kind => Sort
+        .learn
+        .show 2
+        .rename Origin => From
+        .learn
+        $U : {Title => Spring Sencha, *Sort => $S, *From => $F, cost => $C}"""
+    _, out, err = shell(script, "site/teas")
+    assert 'S => Green, F => Japan, C => "£9.80"' in out
+    assert {line for line in err.splitlines() if "warning" in line} == {
+        "warning: cost is missing: site/teas/oolong.html"
+    }
+
+
 def test_replace_and_move(shell):
     _, out, _ = shell('.replace Weight => "1.5 kg"\n.move Price => Leaf\n.delete 2\n.show', ASSAM)
     assert 'Weight => "1.5 kg", Price => "£6.50"}' in out and "Home" not in out

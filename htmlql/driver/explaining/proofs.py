@@ -71,6 +71,7 @@ class Prover:
         self._replay = replay
         self._rules = rules
         self._cycles = {name: cycle for cycle in cycles for name in cycle}
+        self._summing = {rule for rule in rules if syntax.has_aggregate(rule.head)}
         self._reasons: dict[str, dict[int, list[_Match]]] = {}
 
     def prove(self, result: str, nodes: Iterable[int]) -> tuple[list[Derivation], int, int]:
@@ -177,7 +178,7 @@ class Prover:
         """Gives the nodes that it is the first to prove. An aggregate rests on all of its matches."""
         reasons = self._reasons[match.rule.name]
         ends = self._replay.result(match.rule.name).view.ends
-        is_summed = syntax.has_aggregate(match.rule.head)
+        is_summed = match.rule in self._summing
         for node in match.covers:
             if node not in reasons:
                 reasons[node] = [match]
@@ -198,7 +199,7 @@ class Prover:
         coverage = Coverage(result.view, result.root)
         covers: dict[Object, list[int]] = {}
         counted: set[tuple[Object, ...]] = set()
-        is_summed = syntax.has_aggregate(rule.head)
+        is_summed = rule in self._summing
         for filled, identity, positions in map(witnessed.split, outcome.rows):
             if is_summed:
                 if identity in counted:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from itertools import dropwhile
 from tempfile import TemporaryDirectory
 
 import htmlql
 from htmlql import Editor, UsageError
 from htmlql.facts.notation import parse
-from htmlql.facts.objects import Object, text_of
+from htmlql.facts.objects import Attributed, List, Object, members, text_of
 from htmlql.ui.command.streams import say
 from htmlql.ui.shell.querying import output_path
-from htmlql.ui.shell.workspace import Lesson, Workspace
+from htmlql.ui.shell.workspace import Adjustment, Lesson, Workspace
 
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 
@@ -37,15 +39,19 @@ def _place(text: str) -> list[str] | list[int]:
     return [text_of(_value(step.strip())) for step in steps]
 
 
+def _has_labels(*places: str) -> bool:
+    return all(isinstance(step, str) for place in places for step in _place(place))
+
+
 def _lesson(space: Workspace) -> Lesson:
     page = space.library.current
     return space.lessons.setdefault(page.address, Lesson(page.source, [], []))
 
 
-def _adjust(space: Workspace, change: Callable[[Editor], Editor]) -> None:
+def _adjust(space: Workspace, change: Callable[[Editor], Editor], is_general: bool = False) -> None:
     page = space.library.current
     adjusted = change(Editor(page.value)).value
-    _lesson(space).versions.append((page.value, adjusted))
+    _lesson(space).adjustments.append(Adjustment(page.value, adjusted, change if is_general else None))
     page.value = adjusted
     say("changed; .show has the page as it is now, and .learn makes a wrapper that does this to all")
 
@@ -54,11 +60,11 @@ def rename(space: Workspace, rest: str) -> None:
     place, name = _sides(rest, ".rename LABEL => NAME")
     if not name:
         raise UsageError("write the new name after =>")
-    _adjust(space, lambda editor: editor.rename(_place(place), text_of(_value(name))))
+    _adjust(space, lambda editor: editor.rename(_place(place), text_of(_value(name))), _has_labels(place))
 
 
 def delete(space: Workspace, rest: str) -> None:
-    _adjust(space, lambda editor: editor.delete(_place(rest)))
+    _adjust(space, lambda editor: editor.delete(_place(rest)), _has_labels(rest))
 
 
 def replace(space: Workspace, rest: str) -> None:
@@ -68,7 +74,7 @@ def replace(space: Workspace, rest: str) -> None:
 
 def move(space: Workspace, rest: str) -> None:
     place, under = _sides(rest, ".move LABEL => LABEL, or .move LABEL => for the top")
-    _adjust(space, lambda editor: editor.move(_place(place), _place(under)))
+    _adjust(space, lambda editor: editor.move(_place(place), _place(under)), _has_labels(place, under))
 
 
 def add(space: Workspace, rest: str) -> None:
@@ -89,8 +95,8 @@ def teach(space: Workspace, rest: str) -> None:
 
 def undo(space: Workspace, rest: str) -> None:
     lesson = _lesson(space)
-    if lesson.versions:
-        space.library.current.value = lesson.versions.pop()[0]
+    if lesson.adjustments:
+        space.library.current.value = lesson.adjustments.pop().before
     elif lesson.fields:
         lesson.fields.pop()
     else:
@@ -98,10 +104,22 @@ def undo(space: Workspace, rest: str) -> None:
     say("undone")
 
 
+def _wanted(lesson: Lesson, lessons: Collection[Lesson]) -> Object:
+    """The page as edited, with what was since done to others, and without the fields that a wrapper added."""
+    taught = {name for each in lessons for name, _ in each.fields}
+    edited = members(lesson.adjustments[-1].after)
+    editor = Editor(List(dropwhile(lambda m: isinstance(m, Attributed) and m.attribute in taught, edited)))
+    for other in (each for each in lessons if each is not lesson):
+        for change in filter(None, (each.general for each in other.adjustments)):
+            with suppress(UsageError):
+                change(editor)
+    return editor.value
+
+
 def learn(space: Workspace, rest: str) -> None:
     lessons = space.lessons.values()
     examples: list[tuple[object, object]] = [(each.source, each.fields) for each in lessons if each.fields]
-    examples += [(each.source, each.versions[-1][1]) for each in lessons if each.versions]
+    examples += [(each.source, _wanted(each, lessons)) for each in lessons if each.adjustments]
     if not examples:
         raise UsageError(
             "there is nothing to learn from; first .teach, .rename, .delete, .replace, .move or .add"

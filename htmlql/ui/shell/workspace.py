@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from htmlql import CheckError, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
+from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.export import arrange, render
 from htmlql.facts.objects import Attributed, List, Object
 from htmlql.translator.translate import CHECKS
@@ -25,13 +25,19 @@ class Asked(NamedTuple):
     name: str
 
 
+class Adjustment(NamedTuple):
+    before: Object
+    after: Object
+    general: Callable[[Editor], Editor] | None
+    """The change, where it goes by labels alone and so is meant for every page."""
+
+
 class Lesson(NamedTuple):
     """What was taught on one page."""
 
     source: str | Page
     fields: list[tuple[str, str]]
-    versions: list[tuple[Object, Object]]
-    """Its object before and after each adjustment."""
+    adjustments: list[Adjustment]
 
 
 class Workspace:
