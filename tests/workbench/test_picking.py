@@ -52,3 +52,12 @@ def test_values_of_two_tables_come_with_a_warning(tmp_path):
     path = tmp_path / "two.html"
     path.write_text("<table><tr><th>A<tr><td>a1<tr><td>a2</table><p>and<table><tr><th>B<tr><td>b1<tr><td>b2")
     assert "Every $V0 will be paired with every $V1" in clicked(path, "a1", "b1")["warning"]
+
+
+@pytest.mark.parametrize("rare", ["<p class=badge>New</p>", "<p><b>Badge:</b> New</p>"])
+def test_a_value_that_only_one_row_has_stays_in_its_row(tmp_path, rare):
+    path = tmp_path / "cards.html"
+    path.write_text(f"<div class=card><h3>Mug</h3>a cup</div><div class=card><h3>Jug</h3>a pot{rare}</div>")
+    (pattern,) = clicked(path, "New", "Jug")["patterns"]
+    query = f"out : {{$V1 => $V0}} :- $U : {{{pattern['choices'][0]['text']}}}."
+    assert htmlql.query(query, path, cache=False).to_python() == {"Mug": None, "Jug": "New"}

@@ -99,14 +99,14 @@ def test_an_example_is_ready_to_run_in_light_and_dark(tab):
     assert tab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_cancel_and_a_hundred_thousand_rows(tab):
+def test_cancel_and_a_hundred_thousand_rows(tab, server):
     tab.run(ENDLESS_JOIN)
     tab.expect_count("#run-status progress", 1)
     tab.press("Cancel")
     tab.expect_text("#run-status", "Cancelled")
 
-    high, low = (", ".join(map(str, range(*span))) for span in ((0, 100_000, 250), (250,)))
-    tab.run(f"out : {{{{N => $A + $B}}}} :- $A in {{{high}}}, $B in {{{low}}}.")
+    (server.folder / "pages/lines.txt").write_text("\n".join(f"line {number}" for number in range(100_000)))
+    tab.run('out : {$Line} :- "pages/lines.txt" : {$Line}.')
     tab.expect_text("#pager", "1–200 of 100,000 rows")
     tab.press("Last rows")
     tab.expect_text("#answers tbody tr:last-child", "99999")

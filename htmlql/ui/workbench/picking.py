@@ -53,9 +53,9 @@ class Group(NamedTuple):
         return self.choices[0].matches
 
     @property
-    def leans_on_a_neighbour(self) -> bool:
-        """That may be a label in the next cell, or only another value of the same row."""
-        return self.choices[0].text.lstrip("*").startswith("[")
+    def may_repeat(self) -> bool:
+        """Only a label tells that a value which this page has once is not one for each row."""
+        return self.matches > 1 or self.choices[0].text.lstrip("*").startswith(("[", "css("))
 
 
 def patterns(desk: Desk, page: str, picks: Sequence[dict[str, Any]]) -> dict[str, Any]:
@@ -109,16 +109,20 @@ class Picker:
         return [*groups, new]
 
     def _together(self, *pair: Group) -> list[Choice]:
-        picks = [pick for group in pair for pick in group.picks]
+        picks = pair[0].picks + pair[1].picks
         row = self._element_around(picks)
-        is_in_a_row = row is not None and is_row(row)
-        if not all(group.matches > 1 or (is_in_a_row and group.leans_on_a_neighbour) for group in pair):
+        is_one_row = row is not None and is_row(row) and any(group.may_repeat for group in pair)
+        if not is_one_row and not all(group.matches > 1 for group in pair):
             return []
         # More matches than either has alone would be pairs that the page does not have.
         most = max(group.matches for group in pair)
         labelled = [each for each in self.working(self._by_labels(picks), picks) if each.matches <= most]
-        located = self.working(self._by_markup(row, picks), picks) if row else []
-        return [each for each in labelled + located if each.matches > 1]
+        # In markup all but the first may be missing, so the one that more rows have goes first.
+        orders = (picks, pair[1].picks + pair[0].picks)
+        ways = (self.working(self._by_markup(row, order), order) if row else [] for order in orders)
+        located = max(ways, key=lambda way: way[0].matches if way else 0)
+        choices = [each for each in labelled + located if each.matches > 1]
+        return sorted(choices, key=lambda each: each.matches < most)
 
     def _alone(self, pick: Pick) -> list[Choice]:
         """What `find` gives, and then the same place in every row."""

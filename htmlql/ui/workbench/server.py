@@ -22,7 +22,6 @@ _POLICY = (
 # The workbench reaches into the preview, hence the shared origin. Nothing in it can run or make a request.
 _PREVIEW_POLICY = f"{_NOTHING}; style-src 'unsafe-inline'; frame-ancestors 'self'; sandbox allow-same-origin"
 _HEADERS = {
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -53,6 +52,7 @@ def make_app(supervisor: Supervisor, token: str, port: int) -> Flask:
     def confine(response: Response) -> Response:
         is_preview = request.path == "/static/preview.html"
         response.headers["Content-Security-Policy"] = _PREVIEW_POLICY if is_preview else _POLICY
+        response.headers["Cache-Control"] = "max-age=60" if request.endpoint == "static" else "no-store"
         response.headers.update(_HEADERS)
         return response
 

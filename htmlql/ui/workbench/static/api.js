@@ -1,6 +1,6 @@
 // Calls to the server. A refusal is thrown as an Error that carries the server's details.
 
-import { fill, h, number } from "./dom.js";
+import { counted, fill, h, number } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token");
 
@@ -57,7 +57,7 @@ export class Jobs {
       const seconds = `${Math.round((Date.now() - began) / 1000)} s`;
       if (done < known) Object.assign(bar, { max: known, value: done });
       else bar.removeAttribute("value");
-      const pages = known ? `${number(done)} of ${number(known)} pages, ` : "";
+      const pages = known ? `${number(done)} of ${counted(known, "page")}, ` : "";
       words.textContent = waiting ? "Waiting for another run" : pages + seconds;
       if (!bar.isConnected) fill(this.status, cancel, bar, words);
     }, 250);

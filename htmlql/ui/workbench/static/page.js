@@ -175,7 +175,8 @@ function showPlace() {
     choices.map(({ address }, index) => h("option", { value: address }, labels[index])),
   );
   Object.assign($("#page-list"), { value: page?.address, title: page?.label ?? "" });
-  $("#page-count").textContent = `${index < 0 ? "–" : number(index + 1)} / ${number(listed.count)}`;
+  $("#page-count").textContent =
+    index >= 0 ? `${number(index + 1)} / ${number(listed.count)}` : page && "linked";
   $("#page-back").disabled = !trail.length;
   $("#page-previous").disabled = $("#page-next").disabled = !listed.count;
   $("#stage").classList.remove("loading");

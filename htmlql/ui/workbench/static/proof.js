@@ -75,7 +75,7 @@ export function prove(answer, cell) {
             h(
               "button.link",
               { onclick: () => span && editor.goTo(span) },
-              `${result}, by the rule on line ${line}`,
+              `${result}, by ${span ? `the rule on line ${line}` : "a rule planned from the site map"}`,
             ),
           ),
           (number > 1 || !steps.length) && h("p", {}, h("code", {}, h("b", {}, value))),
