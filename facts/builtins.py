@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from htmlql.facts import equality, parts
@@ -38,6 +39,7 @@ RUN_PREDICATES = {
 """Each is the method of that name on the run's `Calls`."""
 
 FUNCTION = Mode("one")
+_LONG_LIST = 32
 
 
 def unequal(left: Object, right: Object) -> bool:
@@ -48,8 +50,34 @@ def is_null(value: Object) -> bool:
     return value is None
 
 
+class _ByIdentity:
+    """A key for a cache that would otherwise hash the whole list on every call."""
+
+    def __init__(self, items: tuple[Object, ...]) -> None:
+        self.items = items
+
+    def __hash__(self) -> int:
+        return id(self.items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and self.items is other.items
+
+
+@lru_cache(maxsize=8)
+def _index_of(listed: _ByIdentity) -> dict[Hashable, list[Object]]:
+    index: dict[Hashable, list[Object]] = {}
+    for member in listed.items:
+        for key in equality.join_keys(member):
+            index.setdefault(key, []).append(member)
+    return index
+
+
 def contains(whole: Object, item: Object) -> bool:
-    if any(equality.equal(item, member) for member in members(whole)):
+    candidates = members(whole)
+    if len(candidates) > _LONG_LIST:
+        index = _index_of(_ByIdentity(candidates))
+        candidates = tuple(member for key in equality.join_keys(item) for member in index.get(key, ()))
+    if any(equality.equal(item, member) for member in candidates):
         return True
     return item is not None and isinstance(whole, str | Link | Line) and text_of(item) in text_of(whole)
 

@@ -131,4 +131,4 @@ def _as_argument(value: Object) -> Any:
         return text_of(value)
     if isinstance(value, List) and all(isinstance(member, str | Link | Line) for member in value):
         return list(map(text_of, value))
-    return value if isinstance(value, Number) else to_python(value)
+    return to_python(value)

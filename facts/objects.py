@@ -31,7 +31,16 @@ class Number(Decimal):
         return f"Number('{self}')"
 
 
-class Link:
+class _InNotation:
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        from htmlql.facts.notation import pretty
+
+        return pretty(self)  # type: ignore[arg-type]
+
+
+class Link(_InNotation):
     """`label<url>`."""
 
     __slots__ = __match_args__ = ("label", "url")
@@ -53,7 +62,7 @@ class Link:
         return f"Link({self.label!r}, {self.url!r})"
 
 
-class Attributed:
+class Attributed(_InNotation):
     """`attribute => value`.
 
     `joint` is what a reader sees between the two: `": "` in a labelled line and a space under a
@@ -82,7 +91,7 @@ class Attributed:
         return f"Attributed({self.attribute!r}, {self.value!r})"
 
 
-class List(tuple["Object", ...]):
+class List(_InNotation, tuple["Object", ...]):
     """`{a, b, c}`, with order and duplicates kept."""
 
     __slots__ = ()
@@ -95,6 +104,20 @@ class Line(List):
     """The parts of one line, with the line's own text, which equality and printing ignore."""
 
     text: str
+
+
+class LargeList(List):
+    """Remembers its hash, since it may stand in a row beside each of its own members."""
+
+    _hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = tuple.__hash__(self)
+        return self._hash
+
+    def __reduce__(self) -> tuple[type[LargeList], tuple[tuple[Object, ...]]]:
+        return LargeList, (tuple(self),)
 
 
 def line(parts: list[Object], text: str) -> Line:

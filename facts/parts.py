@@ -9,22 +9,25 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, name_of, text_of
-from htmlql.facts.tree import kind_of, line_parts
+from htmlql.facts.tree import kind_of, line_parts, marks_of, record_marks
 
 
 class Part:
     """An object with its place in the value that it is part of."""
 
-    __slots__ = ("is_value", "object", "path")
+    __slots__ = ("holder", "marks", "object", "path")
 
-    def __init__(self, value: Object, path: tuple[int, ...] = (), is_value: bool = False) -> None:
+    def __init__(self, value: Object, path: tuple[int, ...] = (), holder: Part | None = None) -> None:
         self.object = value
         self.path = path
-        self.is_value = is_value
+        self.holder = holder
+        self.marks: set[str | None] | None = None
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Part) or (self.path, self.is_value) != (other.path, other.is_value):
+        if not isinstance(other, Part) or self.path != other.path:
             return False
+        if self.holder is not None:
+            return self.holder is other.holder or self.holder == other.holder
         mine, theirs = self.object, other.object
         return mine is theirs or (mine == theirs and text_of(mine) == text_of(theirs))
 
@@ -45,10 +48,10 @@ def _part(subject: Subject) -> Part:
 def _children(part: Part) -> list[Part]:
     value, path = part.object, part.path
     if isinstance(value, List):
-        return [Part(member, (*path, index)) for index, member in enumerate(value)]
+        return [Part(member, (*path, index), part) for index, member in enumerate(value)]
     if isinstance(value, Attributed):
-        return [Part(value.attribute, (*path, 0)), Part(value.value, (*path, 1), is_value=True)]
-    return [Part(value.label, (*path, 0))] if isinstance(value, Link) else []
+        return [Part(value.attribute, (*path, 0), part), Part(value.value, (*path, 1), part)]
+    return [Part(value.label, (*path, 0), part)] if isinstance(value, Link) else []
 
 
 def holds(subject: Subject) -> Object:
@@ -94,7 +97,7 @@ def next_member(holder: Subject, current: Part) -> Part | None:
     if not isinstance(items, List) or current.path[-1] + 1 == len(items):
         return None
     index = current.path[-1] + 1
-    return Part(items[index], (*current.path[:-1], index))
+    return Part(items[index], (*current.path[:-1], index), current.holder)
 
 
 def field(holder: Subject, text: str) -> list[Part]:
@@ -135,7 +138,14 @@ def within(subject: Subject, depth: int) -> Iterator[Part]:
 
 
 def whole(top: Subject, part: Part) -> bool:
-    return part.path == _part(top).path or isinstance(part.object, List) or part.is_value
+    holder = part.holder
+    if holder is None or part.path == _part(top).path or isinstance(part.object, List):
+        return True
+    if isinstance(holder.object, Attributed):
+        return part.path[-1] == 1
+    if holder.marks is None:
+        holder.marks = record_marks(holder.object)
+    return not holder.marks.isdisjoint(marks_of(part.object))
 
 
 def place_key(place: object) -> tuple[int, ...]:

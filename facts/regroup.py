@@ -168,7 +168,7 @@ class GrowingSet:
         if is_first:
             # A list that nothing merges with stays as it was found, repeats and all.
             inner._alone = (value, tail)
-        elif inner._alone is None or inner._alone[1] != tail:
+        elif inner._alone is None or (inner._alone[1] is not tail and inner._alone[1] != tail):
             inner._open()
             for member in tail:
                 inner.add_object(member)

@@ -8,10 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from htmlql.facts.objects import Attributed, Line, Link, List, Number, Object, faces, labels_of, name_of
+from htmlql.facts.objects import (
+    Attributed,
+    LargeList,
+    Line,
+    Link,
+    List,
+    Number,
+    Object,
+    faces,
+    labels_of,
+    name_of,
+)
 
 NO_PARENT = -1
 _LONG_LIST = 32
+_LARGE_LIST = 500
 
 
 def kind_of(value: Object) -> str:
@@ -35,12 +47,24 @@ def line_parts(value: Object) -> Iterator[tuple[str, str]]:
             yield from line_parts(face)
 
 
+def marks_of(value: Object) -> tuple[str | None, ...]:
+    """What makes two fields alike: a label in common, or that both are links."""
+    return labels_of(value) if isinstance(value, Attributed) else (None,) if isinstance(value, Link) else ()
+
+
+def record_marks(holder: Object) -> set[str | None]:
+    """A member of this list with one of these marks is a record of one field, like the lists beside it."""
+    records = [member for member in holder if isinstance(member, List)] if isinstance(holder, List) else []
+    return {mark for record in records for field in record for mark in marks_of(field)}
+
+
 class Tree:
     def __init__(self) -> None:
         self.objects: list[Object] = []
         self.ends: list[int] = []
         self.parents: list[int] = []
         self._fields: dict[int, dict[str, list[int]]] = {}
+        self._record_marks: dict[int, set[str | None]] = {}
 
     def add(self, root: Object) -> int:
         objects, ends, parents = self.objects, self.ends, self.parents
@@ -80,7 +104,10 @@ class Tree:
         return found
 
     def holds(self, node: int) -> Object:
-        return self.objects[node]
+        value = self.objects[node]
+        if type(value) is List and self.ends[node] - node > _LARGE_LIST:
+            value = self.objects[node] = LargeList(value)
+        return value
 
     def node(self, node: int) -> str:
         return kind_of(self.objects[node])
@@ -159,7 +186,12 @@ class Tree:
         return node != root or not isinstance(self.objects[root], List)
 
     def whole(self, top: int, node: int) -> bool:
-        return node == top or isinstance(self.objects[node], List) or self.value(self.parents[node]) == node
+        parent = self.parents[node]
+        if node == top or isinstance(self.objects[node], List) or self.value(parent) == node:
+            return True
+        if parent not in self._record_marks:
+            self._record_marks[parent] = record_marks(self.objects[parent])
+        return not self._record_marks[parent].isdisjoint(marks_of(self.objects[node]))
 
     def _index(self, nodes: Iterable[int]) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}

@@ -75,7 +75,7 @@ class Reader:
             for member in members(value, place):
                 yield from self.match(pattern, *member, state)
 
-    def match(self, pattern, value, place, state, as_member=False):
+    def match(self, pattern, value, place, state, as_member=False, wholes=None):
         if isinstance(pattern, s.Variable):
             yield from self.bind(pattern, value, place, state)
         elif isinstance(pattern, s.Constant):
@@ -88,7 +88,7 @@ class Reader:
                 yield state
         elif isinstance(pattern, s.Binding):
             for bound in self.bind(pattern.variable, value, place, state):
-                yield from self.match(pattern.inner, value, place, bound, as_member)
+                yield from self.match(pattern.inner, value, place, bound, as_member, wholes)
         elif isinstance(pattern, s.Either):
             for option in pattern.options:
                 yield from self.match(option, value, place, state, as_member)
@@ -99,12 +99,14 @@ class Reader:
         elif isinstance(pattern, s.Anchored | s.Follow):
             yield from self.link(pattern, value, place, state)
         elif isinstance(pattern, s.Anywhere):
+            wholes = whole_places(value, place) if judges_whole_list(pattern.inner) else None
             for found, at in inside(value, place, 99 if pattern.depth is None else pattern.depth):
-                is_whole = at == place or isinstance(found, List) or at[-1] == "value"
-                if is_whole or not judges_whole_list(pattern.inner):
-                    yield from self.match(pattern.inner, found, at, state)
+                if wholes is None or at in wholes:
+                    yield from self.match(pattern.inner, found, at, state, wholes=wholes)
         elif isinstance(pattern, s.Group):
-            yield from self.all_of([self.in_set(member, value, place) for member in pattern.members], state)
+            yield from self.all_of(
+                [self.in_set(member, value, place, wholes) for member in pattern.members], state
+            )
         elif isinstance(pattern, s.Neighbours):
             row = members(value, place)
             for start in range(len(row) - len(pattern.members) + 1):
@@ -127,10 +129,10 @@ class Reader:
                     elif found.url in self.pages:
                         yield from self.side(pattern.page, self.pages[found.url], (found.url,), anchored)
 
-    def in_set(self, pattern, value, place):
+    def in_set(self, pattern, value, place, wholes=None):
         def some_member(state):
             if isinstance(pattern, s.Not | s.Maybe):
-                yield state[0], (*state[1], (pattern, self.in_set(pattern.inner, value, place)))
+                yield state[0], (*state[1], (pattern, self.in_set(pattern.inner, value, place, wholes)))
             elif (
                 isinstance(pattern, s.Anywhere)
                 and judges_whole_list(pattern.inner)
@@ -139,8 +141,10 @@ class Reader:
             ):
                 yield from self.match(pattern, value, place, state)
             else:
-                for member in members(value, place):
-                    yield from self.match(pattern, *member, state, as_member=True)
+                guard = wholes if isinstance(pattern, s.Group) and judges_whole_list(pattern) else None
+                for member, at in members(value, place):
+                    if guard is None or at in guard:
+                        yield from self.match(pattern, member, at, state, True, guard)
 
         return some_member
 
@@ -201,7 +205,26 @@ def address(value):
 def judges_whole_list(pattern):
     if isinstance(pattern, s.Binding):
         return isinstance(pattern.inner, s.Group)
-    return isinstance(pattern, s.Group) and any(isinstance(m, s.Not | s.Maybe) for m in pattern.members)
+    return isinstance(pattern, s.Group) and any(
+        isinstance(m, s.Not | s.Maybe) or (isinstance(m, s.Group) and judges_whole_list(m))
+        for m in pattern.members
+    )
+
+
+def alike(first, second):
+    if isinstance(first, Attributed) and isinstance(second, Attributed):
+        return {*texts(first, len, False)} & {*texts(second, len, False)}
+    return isinstance(first, Link) and isinstance(second, Link)
+
+
+def whole_places(value, place):
+    """Of lists, of values, and of lone fields beside records that have one like them."""
+    found = {place}
+    for holder, at in inside(value, place, 99):
+        found |= {(*at, "value")} | ({at} if isinstance(holder, List) else set())
+        fields = [field for row, _ in members(holder, at) if isinstance(row, List) for field in row]
+        found |= {spot for member, spot in members(holder, at) if any(alike(member, each) for each in fields)}
+    return found
 
 
 def positive_names(pattern):

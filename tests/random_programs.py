@@ -117,7 +117,12 @@ class Writer:
         elif kind < 0.75 and self.bound and self.everything:
             left, right = self.rng.choice(self.bound), self.rng.choice([*self.bound, "1", "b", "{a, b}"])
             found = self.rng.choice(
-                [f"{left} = {right}", f"{left} < {right}", f"{self.variable()} in {right}"]
+                [
+                    f"{left} = {right}",
+                    f"{left} < {right}",
+                    f"lower({left}) = text({right})",
+                    f"{self.variable()} in {right}",
+                ]
             )
         else:
             self.count += 1

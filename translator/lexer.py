@@ -47,7 +47,8 @@ def _span(word: Any) -> Span:
 
 def _quoted(span: Span) -> Constant:
     try:
-        text = json.loads(span.text, strict=False)
+        # A no-break space pasted from a page is a plain one in the page's object.
+        text = json.loads(span.text.replace("\xa0", " "), strict=False)
         text.encode()
     except json.JSONDecodeError as error:
         place = Span(span.source, span.start + error.pos, span.start + error.pos + 1)

@@ -57,11 +57,17 @@ PRELUDE = {
     "below": """
         below(Root, N) <= node(N, Kind) & (N != Root)
         below(N, N) <= node(N, Kind) & (Kind != 'list')""",
+    "mark": """
+        mark(N, Text) <= attribute(N, A) & label(N, Text)
+        mark(N, None) <= anchor(N, Url)""",
+    "record_mark": """
+        record_mark(L, Mark) <= is_list(L) & edge(L, I, R) & is_list(R) & edge(R, J, M) & mark(M, Mark)""",
     "whole": """
-        # What `*` tries a set with `not` or `?` on: lists and values, but no member on its own.
+        # What `*` tries a set with `not` or `?` on: a list, a value, or a lone field among records like it.
         whole(N, N) <= node(N, Kind)
         whole(Top, N) <= is_list(N)
-        whole(Top, N) <= value(Field, N)""",
+        whole(Top, N) <= value(Field, N)
+        whole(Top, N) <= mark(N, Mark) & edge(L, Position, N) & record_mark(L, Mark)""",
 }
 
 

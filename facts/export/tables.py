@@ -130,7 +130,7 @@ def csv_text(value: Object, separator: str, guard_formulas: bool) -> str:
 def _guarded(cell: Cell) -> str:
     text = text_of(cell)
     formula = len(text) > 1 and (text[0] in "\t\r" or text.lstrip().startswith(("=", "+", "-", "@")))
-    return f"'{text}" if formula and not PLAIN_NUMBER.fullmatch(text) else text
+    return f"'{text}" if formula and not (text[0] == "-" and PLAIN_NUMBER.fullmatch(text)) else text
 
 
 def python_number(number: Number) -> int | float:

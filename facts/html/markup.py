@@ -14,6 +14,7 @@ from htmlql.facts.html.focus import focused_object
 from htmlql.facts.html.lexbor import lexbor_tree
 from htmlql.facts.html.nesting import check_depth, check_nesting, may_stall_lexbor
 from htmlql.facts.html.nodes import descendants
+from htmlql.facts.html.noscript import with_body_opened
 from htmlql.facts.html.page import element_object, only_text, page_object
 from htmlql.facts.html.reader import Reader
 from htmlql.facts.html.selectors import check_selector, matches
@@ -28,7 +29,7 @@ _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'
 
 class Markup:
     def __init__(self, text: str, url: str | None, settings: ReadSettings) -> None:
-        self.text = text
+        self.text = text = with_body_opened(text)
         self.url = url
         self.settings = settings
         self.limits = settings.limits

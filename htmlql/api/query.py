@@ -92,6 +92,8 @@ class Query:
         **options: Any,
     ) -> Result:
         """Raises `IncompleteError` or `CheckError`, unless `partial`. `options` override the session's."""
+        for name in options.keys() & {"sites", "functions"}:
+            raise UsageError(f"{name} take part in compiling a query: give them to compile() or Session()")
         translation = self._with(params)
         names = _result_names(translation.program)
         if result is not None and result not in names:
@@ -99,7 +101,7 @@ class Query:
         name = result or translation.program.shown
         answer = Result(name, _report(self._run(translation, sources, options), name))
         if answer.errors and not partial:
-            raise CheckError(answer.errors, answer)
+            raise CheckError([*answer.errors, *(f"incomplete: {each}" for each in answer.problems)], answer)
         if answer.problems and not partial:
             raise IncompleteError(answer.problems, answer)
         return answer

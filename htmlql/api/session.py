@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from htmlql.sites.maps import SiteMap
 
 _Path = str | os.PathLike[str]
+_NOT_OF_THE_WEB = {"engine", "jobs", "scheduler", "functions", "wrappers", "sites", "progress"}
 _PARSERS = ("lexbor", "html5lib")
 
 
@@ -87,9 +88,10 @@ class Session:
         file: _Path | None = None,
         **options: Any,
     ) -> Result:
-        return self.compile(text, params=params, file=file).run(
-            *sources, result=result, partial=partial, **options
-        )
+        with self._for_a_run(options) as session:
+            return session.compile(text, params=params, file=file).run(
+                *sources, result=result, partial=partial
+            )
 
     def read(self, *sources: Source) -> Iterator[tuple[str, Object]]:
         """Each page's address and object. Raises `IncompleteError` at the end if some could not be read."""
@@ -133,7 +135,7 @@ class Session:
             yield self
             return
         varied = Session(**{**self._options, **options})
-        if not self._is_lent and options.keys() <= {"engine", "jobs", "scheduler", "wrappers", "progress"}:
+        if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
             varied._web = self._web
             yield varied
         else:

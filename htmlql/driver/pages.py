@@ -109,6 +109,7 @@ class Pages:
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
         self._asked += len(numbers)
+        self._report(self._answered)
         targets = self._permitted(numbers)
         redirects: dict[str, list[str]] = {}
         for hop in range(_MOST_REFRESHES + 1):
@@ -127,7 +128,10 @@ class Pages:
             if not redirected:
                 break
             targets, redirects = self._permitted(redirected), redirected
-        self._answered = self._asked
+        self._report(self._asked)
+
+    def _report(self, answered: int) -> None:
+        self._answered = min(answered, self._asked)
         if self._progress:
             self._progress(self._answered, self._asked)
 
@@ -148,6 +152,7 @@ class Pages:
     ) -> Iterator[tuple[PageTask, int]]:
         """A page that another redirects to is read under that one's address."""
         for reply in self._visit.fetch(targets):
+            self._report(self._answered + 1)
             for address in redirects.get(reply.address) or (reply.address,):
                 if reply.content is not None:
                     clauses = self._clauses_for(address)
@@ -157,9 +162,6 @@ class Pages:
                     self._visit.skip(address, f"redirected: its meta refresh leads to {shown(reply.address)}")
 
     def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
-        self._answered += 1
-        if self._progress:
-            self._progress(self._answered, self._asked)
         if self.tasks is not None:
             self.tasks[task.address] = task
         if answer.failure is None:

@@ -18,6 +18,8 @@ BUDGET = 3000
 _COST_OF_LOADING = 10
 _COST_OF_ASKING = 10
 _TEXT_PER_PIECE = 20
+_PIECES_IN_A_LITERAL = 10
+"""Asserting a value hashes all of it."""
 
 
 class Auto:
@@ -61,10 +63,12 @@ class Auto:
             combinations = 1
             for relation in stored:
                 combinations *= max(1, len(relation))
-            if combinations <= self._left and (openings := sum(map(_opens_a_value, atoms))):
+            if combinations <= self._left:
                 cells = [cell for relation in stored for row in relation for cell in row]
                 cells += [getattr(term, "value", None) for atom in atoms for term in atom.arguments]
-                combinations *= max(map(_pieces, cells)) ** openings
+                largest = max(map(_pieces, {id(cell): cell for cell in cells}.values()), default=1)
+                total += largest * len(cells) // _PIECES_IN_A_LITERAL
+                combinations *= largest ** sum(map(_opens_a_value, atoms))
             total += _COST_OF_ASKING + combinations * len(atoms)
         return total
 

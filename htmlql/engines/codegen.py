@@ -27,7 +27,8 @@ class Lookup(NamedTuple):
 
     exact: tuple[int, ...]
     same: tuple[int, ...]
-    equal: int | None
+    equal: str | None
+    """An expression in `row`: a column, or a function of some."""
 
     def key(self, cell: Callable[[int], str]) -> str:
         parts = [*map(cell, self.exact)]
@@ -41,6 +42,8 @@ def _tuple(items: Iterable[str]) -> str:
 
 class Generator:
     """Generates into one namespace. Every function takes the page's view first, or None across pages."""
+
+    has_indexes = False
 
     def __init__(self, helpers: Mapping[str, Helper]) -> None:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
@@ -66,9 +69,9 @@ class Generator:
     def scan(self, atom: Atom) -> str:
         return f"view.stored[{self.named(atom.predicate, 'name')}]"
 
-    def index(self, atom: Atom, lookup: Lookup) -> str | None:
-        """A dictionary from a lookup's key to rows. None: scan, and test each row."""
-        return None
+    def index(self, atom: Atom, lookup: Lookup) -> str:
+        """The name of a dictionary from a lookup's key to rows."""
+        raise NotImplementedError
 
     def function(
         self,
@@ -116,6 +119,7 @@ class _Function:
         self.lines: list[str] = []
         self.depth = 1
         self.joins: list[Atom] = []
+        self.regexes: dict[Term, str] = {}
 
     def define(self, body: Sequence[Atom]) -> str:
         name = self.generator.named(None, "clause")
@@ -126,7 +130,7 @@ class _Function:
             if self.depth > _MOST_LOOPS and not self.joins:
                 self._go_on_elsewhere(body[index:])
                 break
-            self._literal(atom)
+            self._literal(atom, body[index + 1 :])
         else:
             self._line(self.last(self.term))
         if self.ending == "collect" and self.depth > 2:
@@ -175,9 +179,9 @@ class _Function:
         for test in tests:
             self._require(test)
 
-    def _literal(self, atom: Atom) -> None:
+    def _literal(self, atom: Atom, rest: Sequence[Atom]) -> None:
         if atom.kind == "stored":
-            self._stored(atom)
+            self._stored(atom, rest)
         elif atom.kind == "helper":
             given, outputs = atom.arguments[: atom.inputs], atom.arguments[atom.inputs :]
             arguments = ", ".join(["view", *map(self.term, given)])
@@ -191,12 +195,15 @@ class _Function:
         else:
             self._builtin(atom)
 
+    def _call(self, atom: Atom, inputs: Iterable[str]) -> str:
+        site = [self.generator.named(atom.site, "site")] if atom.site else []
+        return f"{self.generator.builtin(atom)}({', '.join([*site, *inputs])})"
+
     def _builtin(self, atom: Atom) -> None:
         yields, inputs = mode_of(atom.predicate, len(atom.arguments))
-        site = [self.generator.named(atom.site, "site")] if atom.site else []
-        call = (
-            f"{self.generator.builtin(atom)}({', '.join([*site, *map(self.term, atom.arguments[:inputs])])})"
-        )
+        call = self._call(atom, map(self.term, atom.arguments[:inputs]))
+        if atom.predicate == "regex":
+            self.regexes[atom.arguments[-1]] = call
         outputs = atom.arguments[inputs:]
         if yields == "truth":
             self._require(call, atom.negated)
@@ -215,25 +222,49 @@ class _Function:
             if yields == "maybe":
                 self._require(f"{self.term(outputs[0])} is not None")
 
-    def _stored(self, atom: Atom) -> None:
+    def _computed_key(self, atom: Atom, rest: Sequence[Atom]) -> tuple[Term, str] | None:
+        """For a later `equal` between a known value and a function of this relation's row: the two."""
+        cells = {
+            term: f"row[{column}]" for column, term in enumerate(atom.arguments) if not self._is_known(term)
+        }
+        for later in (each for each in rest if each.kind == "builtin" and not each.negated):
+            *inputs, output = later.arguments
+            if later.predicate == "equal":
+                for known, computed in (later.arguments, later.arguments[::-1]):
+                    if known in self.bound and computed in cells:
+                        return known, cells[computed]
+            elif mode_of(later.predicate, len(later.arguments))[0] == "one" and not later.in_head:
+                found = [
+                    self.term(t) if isinstance(t, Const) else cells.get(t, self.regexes.get(t))
+                    for t in inputs
+                ]
+                if None not in found:
+                    cells[output] = self._call(later, filter(None, found))
+        return None
+
+    def _stored(self, atom: Atom, rest: Sequence[Atom]) -> None:
         terms, joins, self.joins = atom.arguments, self.joins, []
         probes = {column: term for column, term in enumerate(terms) if self._is_known(term)}
-        exact = tuple(probes)
-        joined: dict[str, list[int]] = {"same": [], "equal": []}
+        exact, loose = tuple(probes), None
         for join in joins:
-            joined[join.predicate].append(terms.index(join.arguments[1]))
-            probes[joined[join.predicate][-1]] = join.arguments[0]
-        lookup = Lookup(exact, tuple(joined["same"]), next(iter(joined["equal"]), None))
-        is_looked_up = atom.negated or (probes and atom is not self.delta)
-        table = self.generator.index(atom, lookup) if is_looked_up else None
+            known, column = join.arguments[0], terms.index(join.arguments[1])
+            if join.predicate == "same":
+                probes[column] = known
+            else:
+                loose = (known, f"row[{column}]")
+        if not joins and not atom.negated and self.generator.has_indexes:
+            loose = self._computed_key(atom, rest)
+        lookup = Lookup(exact, tuple(probes)[len(exact) :], loose[1] if loose else None)
+        is_looked_up = atom.negated or ((probes or loose) and atom is not self.delta)
+        table = self.generator.index(atom, lookup) if is_looked_up and self.generator.has_indexes else None
         key = lookup.key(lambda column: self.term(probes[column]))
         if table is None:
             self._receive(terms, "delta" if atom is self.delta else self.generator.scan(atom))
         elif atom.negated:
             self._require(f"{key} in {table}", negated=True)
         else:
-            if lookup.equal is not None:
-                self._loop(f"loose_{self.depth}", f"join_keys({self.term(probes[lookup.equal])})")
+            if loose:
+                self._loop(f"loose_{self.depth}", f"join_keys({self.term(loose[0])})")
                 key = f"({key}, loose_{self.depth - 1})"
             self._receive(terms, f"{table}.get({key}, ())", exact)
         for join in joins:

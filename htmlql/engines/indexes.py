@@ -7,27 +7,29 @@ from typing import Any
 
 from htmlql.engines.relations import Batch, Pairs, Relation
 from htmlql.facts.equality import join_keys
-from htmlql.facts.objects import Number
+from htmlql.facts.objects import Number, Object
 from htmlql.facts.templates import Row
 
 
 class Index:
-    def __init__(self, relation: Relation, key: Callable[[Row], Hashable], loose_column: int | None) -> None:
-        """With a loose column, a row stands under `(key, k)` for each of that value's `join_keys`."""
+    def __init__(
+        self, relation: Relation, key: Callable[[Row], Hashable], loose: Callable[[Row], Object] | None
+    ) -> None:
+        """With `loose`, a row stands under `(key, k)` for each of the `join_keys` of what that gives."""
         self.table: dict[Hashable, list[Row]] = {}
         self._relation = relation
         self._key = key
-        self._loose_column = loose_column
+        self._loose = loose
         self._seen = 0
 
     def refresh(self) -> None:
-        table, key, loose = self.table, self._key, self._loose_column
+        table, key, loose = self.table, self._key, self._loose
         for batch in self._relation.batches[self._seen :]:
             for row in batch:
                 if loose is None:
                     table.setdefault(key(row), []).append(row)
                 else:
-                    for loose_key in join_keys(row[loose]):
+                    for loose_key in join_keys(loose(row)):
                         table.setdefault((key(row), loose_key), []).append(row)
         self._seen = len(self._relation.batches)
 

@@ -70,6 +70,8 @@ class _Plan(NamedTuple):
 class Seminaive(Generator):
     """Evaluates the clauses across pages."""
 
+    has_indexes = True
+
     def __init__(self, program: Program, relations: Relations, calls: Calls) -> None:
         super().__init__(program.helpers)
         self._functions = program.functions
@@ -158,8 +160,9 @@ class Seminaive(Generator):
     def index(self, atom: Atom, lookup: Lookup) -> str:
         relation = self._relation(atom)
         if (id(relation), lookup) not in self._indexes:
+            loose = eval(f"lambda row: {lookup.equal}", self.namespace) if lookup.equal else None
             key = eval(f"lambda row: {lookup.key(lambda column: f'row[{column}]')}", self.namespace)
-            self._indexes[id(relation), lookup] = Index(relation, key, lookup.equal)
+            self._indexes[id(relation), lookup] = Index(relation, key, loose)
         index = self._indexes[id(relation), lookup]
         self._refreshes.append(index.refresh)
         return self.named(index.table, "index")

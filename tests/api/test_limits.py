@@ -64,3 +64,13 @@ def test_many_rules_and_a_long_chain_of_pages(tmp_path):
         (tmp_path / f"{number}.html").write_text(f"<a href='{number + 1}.html'>Next</a>")
     chain = "p : {$Start}. p : {$N} :- p : {$P}, $P : {Next<$N>}."
     assert len(htmlql.query(chain, params={"Start": tmp_path / "0.html"})) == 1201
+
+
+def test_long_lists_take_their_shortcuts_to_the_same_answers():
+    page = htmlql.Page({"all": [{"n": str(number)} for number in range(400)]})
+    text = """
+        out : {$N} :- $U : {all => ($All ~ {{n => $N}})}, length($All) = 400, $N in $Wanted.
+        whole : {All => $All} :- $U : {all => ($All ~ {{n => $N}})}, $N != x."""
+    result = htmlql.query(text, page, params={"Wanted": list(range(390, 500))})
+    assert result["out"].to_python() == [str(number) for number in range(390, 400)]
+    assert len(result["whole"].to_python()["All"]) == 400

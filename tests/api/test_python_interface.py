@@ -36,6 +36,7 @@ def test_other_results_by_name():
 def test_pages_at_hand(make):
     value = htmlql.convert(make(TABLE), url="https://example.org/shop/")
     assert value[0][0].value == htmlql.Link("Mug", "https://example.org/shop/m.html")
+    assert str(value[1]) == '{Name => Jug, Price => "10"}'
     assert len(htmlql.query(ROWS, htmlql.Page(make(TABLE)))) == 2
 
 
@@ -136,3 +137,17 @@ def test_threads_do_not_disturb_each_other():
     for thread in threads:
         thread.join()
     assert answers == {number: [number + 1] * 4 for number in range(1, 9)}
+
+
+def test_own_functions_get_python_numbers_also_as_an_option_of_one_query():
+    with htmlql.Session() as session:
+        result = session.query(
+            "out : {half(6.50), half(3)}.", functions={"half": lambda number: number * 0.5}
+        )
+    assert result.to_python() == [3.25, 1.5]
+
+
+@pytest.mark.parametrize("conditions", [r"$P ~ /^\d+$/, $P > 1", '$P > 1, $P != "n/a"'])
+def test_a_guard_silences_a_comparison(conditions):
+    result = htmlql.query(f"out : {{$P}} :- $U : {{$P}}, {conditions}.", htmlql.Page(["5", "n/a"]))
+    assert (result.to_python(), result.warnings) == (["5"], [])

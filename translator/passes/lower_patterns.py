@@ -80,8 +80,12 @@ def _needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
     if isinstance(pattern, Binding):
         return _needs_whole_list(pattern.inner, True)
     return isinstance(pattern, Group) and (
-        is_bound or any(isinstance(m, Not | Maybe) for m in pattern.members)
+        is_bound or any(isinstance(member, Not | Maybe) or _nests_one(member) for member in pattern.members)
     )
+
+
+def _nests_one(member: Node) -> bool:
+    return isinstance(member, Group) and _needs_whole_list(member)
 
 
 def _focus_of(pattern: Node) -> Focus | None:
@@ -142,7 +146,7 @@ class PatternLowering:
                 self.member(member, root(), is_page)
 
         if isinstance(pattern, Group):
-            self.members(pattern.members, leaf)
+            self.members(pattern.members, leaf, None if is_page else element())
         elif isinstance(pattern, Either):
             self.body.either(pattern.options, again)
         elif isinstance(pattern, Binding) and isinstance(pattern.inner, Group):
@@ -164,7 +168,11 @@ class PatternLowering:
         )
         self._in_markup(locator.inner, lambda: self.step(element, "content", locator.inner), lambda: element)
 
-    def members(self, members: Sequence[Node], leaf: Callable[[Node], None]) -> None:
+    def members(self, members: Sequence[Node], leaf: Callable[[Node], None], row: Spot | None = None) -> None:
+        """A null has no place, so where a `?` comes first, the place of the `row` orders the matches."""
+        binding = [each for each in members if not isinstance(each, Not) and syntax.variables_in(each)]
+        if row and row.place and binding and isinstance(binding[0], Maybe):
+            self.body.scope.places.append(Place(row.place, counts=False))
         for member in members:
             if isinstance(member, Not | Maybe):
                 lower = self.body.negate if isinstance(member, Not) else self.body.optionally
@@ -172,7 +180,7 @@ class PatternLowering:
             else:
                 leaf(member)
 
-    def member(self, pattern: Node, holder: Spot, is_page: bool = False) -> None:
+    def member(self, pattern: Node, holder: Spot, is_page: bool = False, star: Spot | None = None) -> None:
         if isinstance(pattern, Anywhere):
             if is_page and pattern.depth is None and self._from_label(pattern.inner, holder):
                 return
@@ -184,7 +192,8 @@ class PatternLowering:
                 pattern, self.step(holder, "field", pattern, Const(label)), MEMBER._replace(is_labelled=True)
             )
         else:
-            self.match(pattern, self.step(holder, "member", pattern), MEMBER)
+            where = MEMBER._replace(star=star) if _nests_one(pattern) else MEMBER
+            self.match(pattern, self.step(holder, "member", pattern), where)
 
     def _from_label(self, pattern: Node, root: Spot) -> bool:
         """Starts `*pattern` at the nodes with its label, instead of walking the whole page."""
@@ -201,7 +210,7 @@ class PatternLowering:
             row = self.step(first, "member_of", pattern)
             self.call(root, "whole" if _needs_whole_list(pattern) else "below", (row.term,))
             self.match(pattern.members[0], first, MEMBER._replace(is_labelled=True))
-            self.members(pattern.members[1:], lambda member: self.member(member, row))
+            self.members(pattern.members[1:], lambda member: self.member(member, row, star=root), row)
         else:
             return False
         root.reading.focus = _focus_of(pattern)
@@ -235,7 +244,7 @@ class PatternLowering:
         elif isinstance(pattern, Group):
             if where.star and _needs_whole_list(pattern, where.is_bound):
                 self.call(where.star, "whole", (spot.term,))
-            self.members(pattern.members, lambda member: self.member(member, spot))
+            self.members(pattern.members, lambda member: self.member(member, spot, star=where.star), spot)
         elif isinstance(pattern, Neighbours):
             current = None
             for member in pattern.members:

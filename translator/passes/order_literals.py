@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from htmlql.facts.builtins import mode_of
-from htmlql.translator.datalog import Atom, Const, Term, Var, variables
+from htmlql.translator.datalog import SOURCE, Atom, Const, Term, Var, variables
 
 JOINS = ("same", "equal")
 _MOST_STARTS = 6
-_FILTER, _LOOKUP, _JOIN, _FUNCTION, _GENERATOR, _PRODUCT, _HEAD = range(7)
+_FILTER, _LOOKUP, _JOIN, _GENERATOR, _MAY_WARN, _PRODUCT, _EVERY_SOURCE, _HEAD = range(8)
 
 
 class Circular(Exception):  # noqa: N818
@@ -41,8 +41,9 @@ def _greedy(body: Sequence[Atom], given: set[Var], first: Atom | None) -> tuple[
         ready = [atom for atom in waiting if bound.issuperset(variables(atom.arguments[: atom.inputs]))]
         if not ready:
             raise Circular
-        chosen = first or min(ready, key=lambda atom: _cost(atom, bound, joins))
-        products += not first and _cost(chosen, bound, joins) == _PRODUCT
+        keyed = _behind_keys(waiting, joins)
+        chosen = first or min(ready, key=lambda atom: _LOOKUP if atom in keyed else _cost(atom, bound, joins))
+        products += not first and _cost(chosen, bound, joins) in (_PRODUCT, _EVERY_SOURCE)
         first = None
         if chosen.kind == "stored" and not chosen.negated:
             for join, arguments in _keys(chosen, bound, joins):
@@ -54,18 +55,33 @@ def _greedy(body: Sequence[Atom], given: set[Var], first: Atom | None) -> tuple[
     return ordered, products
 
 
+def _behind_keys(waiting: list[Atom], joins: list[Atom]) -> list[Atom]:
+    """The functions that compute one side of a join. They go early, so that an index can find the other."""
+    needed = {var for join in joins if len(own := variables(join.arguments)) == 2 for var in own}
+    found = []
+    for atom in reversed(waiting):
+        if atom.site and atom.inputs < len(atom.arguments) and atom.arguments[-1] in needed:
+            found.append(atom)
+            needed.update(variables(atom.arguments))
+    return found
+
+
 def _cost(atom: Atom, bound: set[Var], joins: list[Atom]) -> int:
     own = variables(atom.arguments)
     if atom.in_head:
         return _HEAD
+    if atom.site:
+        # It waits for the conditions that might rule its argument out.
+        return _MAY_WARN
     if bound.issuperset(own):
         return _FILTER
     if atom.kind == "stored":
-        return _JOIN if not bound.isdisjoint(own) or _keys(atom, bound, joins) else _PRODUCT
+        if not bound.isdisjoint(own) or _keys(atom, bound, joins):
+            return _JOIN
+        return _EVERY_SOURCE if bound and atom.predicate == SOURCE else _PRODUCT
     if atom.kind == "helper" or mode_of(atom.predicate, len(atom.arguments))[0] in ("many", "rows"):
         return _GENERATOR
-    # A function can warn, so it waits for the joins that might rule its argument out.
-    return _FUNCTION if atom.site else _LOOKUP
+    return _LOOKUP
 
 
 def _keys(atom: Atom, bound: set[Var], joins: list[Atom]) -> list[tuple[Atom, tuple[Term, Term]]]:
