@@ -50,7 +50,7 @@ def _wrappers(corpora: Path) -> _Shares:
     _require("lxml")
     from htmlql.benchmarks.wrapper_accuracy import swde_accuracy
 
-    for examples, taught in ((1, "one example page"), (2, "two example pages")):
+    for examples, taught in ((1, "one example page"), (3, "three example pages")):
         found = swde_accuracy(corpora, examples)
         yield f"F1 on SWDE, from {taught}", found.all_sites, None
         yield f"F1 on SWDE's held-out sites, from {taught}", found.held_out_sites, None
@@ -93,7 +93,7 @@ def accuracy_workloads(corpora: Path) -> list[Scoring]:
             ("visible-words", "words of news, blog and reference pages that are kept", _visible_words),
             ("labelled-values", "values of SWDE's sites that a label reaches", _labelled_values),
             ("parser-agreement", "lexbor against html5lib on every page (minutes)", _parser_agreement),
-            ("wrappers", "wrappers learned from one or two pages of SWDE's sites", _wrappers),
+            ("wrappers", "wrappers learned from one or three pages of SWDE's sites (minutes)", _wrappers),
             ("wrapper-peers", "the same by an absolute XPath and by autoscraper (minutes)", _wrapper_peers),
             ("redesign", "a wrapper learned in 2011, on the Factbook of 2016", _redesign),
             ("locators", "locators after seeded changes of layout", _locators),
