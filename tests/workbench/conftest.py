@@ -50,7 +50,7 @@ def without_browser(reason):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browser_page():
     """For the package and no longer: other tests start Playwright too, and a thread can hold only one."""
     program = shutil.which("chromium")
     if not program:
@@ -61,14 +61,13 @@ def browser():
         without_browser("Playwright is not installed")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program, args=QUIET)
-        yield chromium.new_context(viewport={"width": 1280, "height": 720})
+        yield chromium.new_page(viewport={"width": 1280, "height": 720})
 
 
 @pytest.fixture
-def tab(browser, server):
+def tab(browser_page, server):
     from workbench.workbench_tab import Tab
 
-    with browser.new_page() as page:
-        opened = Tab(page, server)
-        yield opened
+    opened = Tab(browser_page, server)
+    yield opened
     assert opened.errors == []

@@ -63,8 +63,8 @@ def test_a_page_stays_inert(tab, site, server):
     )
     assert other.seen == []
     assert set(own.paths) == {"/", "/own.css"}
-    assert all(url.startswith(f"{server.origin}/api/") and frame == server.url for url, frame in answered)
-    assert tab.page.url == server.url and len(tab.page.context.pages) == 1
+    assert all(url.startswith(f"{server.origin}/api/") and frame == tab.url for url, frame in answered)
+    assert tab.page.url == tab.url and len(tab.page.context.pages) == 1
 
 
 def test_the_frame_itself_would_stop_a_script_that_got_in(tab, site):

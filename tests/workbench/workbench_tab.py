@@ -1,8 +1,11 @@
 """The workbench in a browser tab, by what a user sees and does."""
 
+from itertools import count
+
 from playwright.sync_api import expect
 
 PATIENCE = 30_000
+VISITS = count()
 expect.set_options(timeout=PATIENCE)
 
 
@@ -15,7 +18,9 @@ class Tab:
         self.editor = page.get_by_role("textbox", name="Query", exact=True)
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.goto(server.url)
+        # The workbench keeps its work by address, so a new one starts afresh in the shared tab.
+        self.url = f"{server.url}&visit={next(VISITS)}"
+        page.goto(self.url)
         expect(self.tree).to_contain_text("Mug")
 
     def press(self, name):
@@ -54,8 +59,8 @@ class Tab:
     def expect_query(self, text):
         expect(self.editor).to_have_value(text)
 
-    def expect_count(self, selector, count):
-        expect(self.page.locator(selector)).to_have_count(count)
+    def expect_count(self, selector, wanted):
+        expect(self.page.locator(selector)).to_have_count(wanted)
 
     def expect_mark_on(self, kind, element):
         """The mark's middle lies within the element of the preview."""
