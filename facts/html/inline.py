@@ -79,6 +79,11 @@ def _is_aside(reader: Reader, node: Element, label: str) -> bool:
     return raised or _FOOTNOTE(label) is not None
 
 
+def is_permalink(node: Element) -> bool:
+    href = node.attributes.get("href") if node.tag == "a" else None
+    return "#" in (href or "") and clean(node.text()) in _PERMALINK_SIGNS
+
+
 def _linked_blocks(items: list[Item], url: str) -> list[Item]:
     """A link around blocks. If one is a heading, that becomes the link."""
     for item in items:

@@ -9,6 +9,7 @@ from htmlql.facts.html.controls import BUTTONS, control_type
 from htmlql.facts.html.element import TEXT, Element
 from htmlql.facts.html.forms import control_object
 from htmlql.facts.html.grid import row_groups
+from htmlql.facts.html.inline import is_permalink
 from htmlql.facts.html.lines import without_tools
 from htmlql.facts.html.nodes import (
     CONTROL,
@@ -20,6 +21,7 @@ from htmlql.facts.html.nodes import (
     TABLE,
     UNSEEN,
     ancestors,
+    children,
 )
 from htmlql.facts.html.outline import fold, objects_of, value_of
 from htmlql.facts.html.reader import Reader
@@ -75,8 +77,10 @@ def element_object(reader: Reader, element: Element) -> Object:
     if kind == TABLE or tag in ("thead", "tbody", "tfoot"):
         groups = row_groups(element) if kind == TABLE else [element]
         return List(objects_of(fold(table_rows(reader, groups)[1])))
-    if kind == HEADING or _is_preformatted(element):
-        return without_tools(reader.single_line(element, preformatted=kind != HEADING))
+    # Reference manuals head each entry with a term, and give it a permalink as they do a heading.
+    is_heading = kind == HEADING or (tag == "dt" and any(map(is_permalink, children(element))))
+    if is_heading or _is_preformatted(element):
+        return without_tools(reader.single_line(element, preformatted=not is_heading))
     if kind == CONTROL:
         if control_type(element) in BUTTONS:
             return clean(element.attributes.get("value") or "")
