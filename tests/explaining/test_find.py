@@ -135,3 +135,12 @@ def test_a_page_that_cannot_be_read_makes_the_search_incomplete(folder):
     (folder / "bad.json").write_text('{"a": ')
     status, out, err = finish(start(folder, "find", "*.json", "needle"))
     assert status == 3 and "{a => $X}" in out and "bad.json" in err
+
+
+def test_a_value_after_a_colon_goes_by_its_label_though_more_follows():
+    field = '<div><b>{}:</b></div><div class="data">{}</div><div>rank: <a href="r.html">9</a></div>'
+    page = htmlql.Page(field.format("Area", "83 (land)") + field.format("People", "8,711 (est.)"))
+    (finding,) = htmlql.find(page, "8,711").found
+    assert all("People =>" in pattern.text for pattern in finding.patterns)
+    assert finding.patterns[-1].takes_part
+    assert finding.patterns[-1].matches == 1

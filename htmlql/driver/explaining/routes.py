@@ -52,11 +52,14 @@ def _names_itself(core: str) -> bool:
 
 
 def has_own_label(tree: Tree, node: int, core: str) -> bool:
-    """It is a label's value, or one of a label's plain values."""
+    """It is a label's value, one of a label's plain values, or the first thing after a label's colon."""
     parent = tree.parents[node]
     holder = None if parent == NO_PARENT else tree.objects[parent]
-    if isinstance(holder, List) and all(isinstance(member, str | Number | Link) for member in holder):
-        node, parent = parent, tree.parents[parent]
+    if isinstance(holder, List) and (above := tree.parents[parent]) != NO_PARENT:
+        pair = tree.objects[above]
+        follows_colon = node == parent + 1 and isinstance(pair, Attributed) and pair.joint == ": "
+        if follows_colon or all(isinstance(member, str | Number | Link) for member in holder):
+            node, parent = parent, above
     is_value = parent != NO_PARENT and tree.value(parent) == node and _label(tree.objects[parent])
     return bool(is_value) or _names_itself(core)
 
