@@ -127,11 +127,14 @@ class Contest:
 
     def _propose(self, scope: Scope, name: str, values: Sequence[str]) -> None:
         router = Router(scope.page, name, scope.start)
+        # Another example would mostly lead to the ways that are known already.
+        is_settled = any(cost < 2 and self._fits_all(way) for way, cost in self._costs.items())
         found = [] if scope.start else list(ways_around(self._template, scope, name, values, self._many))
         places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
         for place in likeliest(router, self._template, places, values[0]):
             self._likeness.add(scope.page, place.node)
-            found += ways_to(self._template, router, place, values, self._many)
+            if not is_settled:
+                found += ways_to(self._template, router, place, values, self._many)
         for value in values:
             self._likeness.expect(value)
         exact = not self._many and any(way.cut == WHOLE for way, _ in found)
@@ -144,6 +147,10 @@ class Contest:
         if (reading, scope) not in self._hits:
             self._hits[reading, scope] = reading.hits(scope)
         return self._hits[reading, scope]
+
+    def _fits_all(self, way: Way) -> bool:
+        wanted = self._seeds.items()
+        return all(_texts(way.take(self._reached(way.reading, scope))) == set(each) for scope, each in wanted)
 
     def _fits_a_seed(self, way: Way) -> bool:
         for scope, values in self._seeds.items():
