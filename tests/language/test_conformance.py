@@ -20,6 +20,7 @@ DOES_NOT_APPLY = {
     "review_v2_parser_identity": "it tests the reading of Datalog's own syntax",
 }
 LARGE = ("souffle_example_hmmer", "souffle_example_lubm")
+MOST_FOR_PYDATALOG = 2000 if "HTMLQL_SEEDS" in os.environ else 500
 FILES = [
     file
     for group in ("basic", "recursion", "negation", "errors")
@@ -73,7 +74,7 @@ def test_case(file, engine):
     loaded = yaml.load(file.read_text(), Loader=yaml.CSafeLoader)
     results = {}
     for case in loaded.get("tests", [loaded]):
-        if engine == "pydatalog" and sum(map(len, case["program"]["facts"].values())) > 500:
+        if engine == "pydatalog" and sum(map(len, case["program"]["facts"].values())) > MOST_FOR_PYDATALOG:
             pytest.skip("too many facts for pyDatalog in a quick run")
         text, pages = rewritten(case["program"], case.get("expect", {}))
         if "expect_error" in case:
