@@ -191,7 +191,11 @@ def _autoscraper(lessons: Site, others: Sequence[Path]) -> Site:
     """Its first exact result for each field."""
     from autoscraper import AutoScraper
 
-    scraper = AutoScraper()
+    def attributes(tag: Any) -> dict[str, Any]:
+        return {name: value or None for name, value in AutoScraper._get_valid_attrs(tag).items()}
+
+    # It asks for an absent attribute with "", which matches nothing in today's BeautifulSoup.
+    scraper = type("Scraper", (AutoScraper,), {"_get_valid_attrs": staticmethod(attributes)})()
     for page, labels in lessons.items():
         scraper.build(html=_text(page), wanted_dict=labels, update=True)
     found = {page: scraper.get_result_exact(html=_text(page), group_by_alias=True) for page in others}
