@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from htmlql.facts.reading import has_structure
 from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, origin_of, shown
 from htmlql.web.client import Client
-from htmlql.web.downloader import Downloader
+from htmlql.web.downloader import Downloader, Use
 from htmlql.web.lanes import concurrently
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
 from htmlql.web.outcome import MAX_REDIRECTS, NO_STRUCTURE, REDIRECTS, Outcome, unsuccessful
@@ -85,7 +85,7 @@ class Crawler:
         """A page as the server gives it now, since a stored form has a stale token and no cookie."""
         known = self.client.submitted.get(address) or self._pages.get(address)
         if known is None or (known.fate == "cached" and not self.client.settings.offline):
-            known = self._pages[address] = self._send(Request(address), address, self.spool, by_hand)
+            known = self._pages[address] = self._send(Request(address), address, self.spool, by_hand, "renew")
         return known
 
     def submit(self, submission: Submission, *, by_hand: bool) -> str:
@@ -95,11 +95,12 @@ class Crawler:
         if not submission.is_plain_link:
             address = client.reserve(address)
         client.identity.logins += 1
-        client.submitted[address] = self._send(submission.request, address, client.spool, by_hand)
+        use: Use = "renew" if submission.is_plain_link else "bypass"
+        client.submitted[address] = self._send(submission.request, address, client.spool, by_hand, use)
         return address
 
-    def _send(self, request: Request, address: str, spool: Spool, by_hand: bool) -> Outcome:
-        """Neither stored nor shared with other pages: where a form leads may depend on what was sent.
+    def _send(self, request: Request, address: str, spool: Spool, by_hand: bool, use: Use) -> Outcome:
+        """Not shared with other pages: where a form leads may depend on what was sent.
 
         What a user does `by_hand`, such as logging in, is not crawling, so robots.txt does not apply.
         """
@@ -107,7 +108,7 @@ class Crawler:
 
         def hop(step: Request, again: bool) -> Outcome:
             name = address if step is request else step.url
-            return self._exchange(step, name, permit, spool, live=True, wanted=any_body)
+            return self._exchange(step, name, permit, spool, use, any_body)
 
         return self._follow(request, hop)
 
@@ -121,9 +122,8 @@ class Crawler:
             shared = step.method == "GET" and not personal and not again
             if shared and (known := self._hops.get(step.url)) and known.content:
                 return known
-            outcome = self._exchange(
-                step, step.url, self._robots.check, self.spool, live=not shared, wanted=any_body
-            )
+            use: Use = "reuse" if shared else "bypass"
+            outcome = self._exchange(step, step.url, self._robots.check, self.spool, use, any_body)
             if shared and outcome.content:
                 self._hops[step.url] = outcome
             return outcome
@@ -163,7 +163,8 @@ class Crawler:
         url = request.url
         with self._in_flight.setdefault(url, threading.Lock()):
             if again or url not in self._hops:
-                self._hops[url] = self._exchange(request, url, permit, self.spool, live=again)
+                use: Use = "bypass" if again else "reuse"
+                self._hops[url] = self._exchange(request, url, permit, self.spool, use, self._wanted)
             return self._hops[url]
 
     def _exchange(
@@ -172,17 +173,16 @@ class Crawler:
         name: str,
         permit: Callable[[str], None],
         spool: Spool,
-        *,
-        live: bool = False,
-        wanted: Wanted | None = None,
+        use: Use,
+        wanted: Wanted,
     ) -> Outcome:
         try:
-            response, cached = self._downloader.get(request, wanted or self._wanted, permit, live=live)
+            response, cached = self._downloader.get(request, wanted, permit, use)
         except NoResponseError as error:
             return error.outcome
         if self.client.recorder:
             self.client.recorder.write(request._replace(url=name), response)
-        outcome = _outcome(response, name, spool, storable=not live and not response.forbids_storing)
+        outcome = _outcome(response, name, spool, storable=use == "reuse" and not response.forbids_storing)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from htmlql.web.addresses import origin_of, secrets_in
 from htmlql.web.client import Client
@@ -16,6 +16,9 @@ from htmlql.web.scope import Scope
 
 if TYPE_CHECKING:
     from htmlql.web.repository.replies import StoredReply
+
+Use: TypeAlias = Literal["reuse", "renew", "bypass"]
+"""Of the repository. To renew is to ask the server whatever is stored, and keep its reply for `--offline`."""
 
 _FAILURES_IN_A_ROW = 20
 _ROBOTS_SECONDS = 24 * 3600
@@ -39,27 +42,25 @@ class Downloader:
             self._marks.end_run(self._run)
 
     def get(
-        self, request: Request, wanted: Wanted, permit: Callable[[str], None], *, live: bool = False
+        self, request: Request, wanted: Wanted, permit: Callable[[str], None], use: Use = "reuse"
     ) -> tuple[Response, bool]:
         """The reply, and whether it came from the repository.
 
-        `permit` raises if the server may not be asked. With `live`, it is asked even if a reply is stored.
-        Raises `NoResponseError`.
+        `permit` raises if the server may not be asked. Raises `NoResponseError`.
         """
         url, client = request.url, self._client
         offline = client.settings.offline
         if not offline and not self._scope.names_host(url):
             client.transport.require_public(url)
-        stored = self._stored(url, wanted) if request.method == "GET" and (offline or not live) else None
+        is_get = request.method == "GET"
+        stored = self._stored(url, wanted) if is_get and (offline or use == "reuse") else None
         if stored and (offline or self._is_usable(stored, url)):
             response, cached = stored.response, True
         else:
             permit(url)
             if offline:
                 raise failure("it is not in the repository, and the run is --offline")
-            response, cached = self._download(
-                request, wanted, stored, keep=request.method == "GET" and not live
-            )
+            response, cached = self._download(request, wanted, stored, keep=is_get and use != "bypass")
         if len(response.body or b"") > client.limits.max_bytes:
             raise NoResponseError(Outcome("failed", response.status, too_large(client.limits.max_bytes)))
         return response, cached

@@ -49,6 +49,9 @@ class Summary:
         if not any(warning.startswith(start) for warning in self.warnings):
             self.warnings.append(start + reason)
 
+    def addresses_read(self) -> set[str]:
+        return self._fates.keys() - self.skips.keys() - self.failures.keys()
+
     @property
     def local(self) -> int:
         return self._counts["local"]

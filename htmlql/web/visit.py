@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from htmlql.facts.document import ReadSettings
@@ -33,6 +33,7 @@ class Visit:
         self._canonical = lru_cache(maxsize=65536)(canonical)
         self._base = file_address(os.path.join(folder, ""))
         self._paths: dict[str, str] = {}
+        self._submitter: Submitter | None = None
         for text in named:
             self._name(text, folder)
 
@@ -62,6 +63,8 @@ class Visit:
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._pages.close(interrupted=kind is KeyboardInterrupt)
+        if kind is None and self._submitter:
+            self._submitter.require_some_use()
 
     def address(self, reference: str) -> str | None:
         """The one spelling of the page that a link or a text refers to, or None if it cannot be a page."""
@@ -101,13 +104,10 @@ class Visit:
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
         """For each page, fields and button, the address of the reply; None if the form cannot be sent."""
-        return self._submitter.for_rules(requests)
-
-    @cached_property
-    def _submitter(self) -> Submitter:
         from htmlql.web.forms.submitter import Submitter
 
-        return Submitter(self._pages, self._reading)
+        self._submitter = self._submitter or Submitter(self._pages, self._reading)
+        return self._submitter.for_rules(requests)
 
     def fail(self, address: str, reason: str) -> None:
         """The page could not be read or converted."""

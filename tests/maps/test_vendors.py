@@ -94,6 +94,13 @@ def test_a_vendor_never_drops_out_in_silence(site, path, reply, empty, problem, 
         assert [expected in each for each in said] == ([True] if expected else [])
 
 
+def test_a_redesign_at_the_first_vendor_keeps_the_others_rows(site):
+    vendors(site).routes["/a"] = "<p>We have moved."
+    result = site.run(PRICES)
+    assert result.to_python() == {"b": 1100.25}
+    assert ["no form" in problem for problem in result.problems] == [True]
+
+
 def test_a_page_that_robots_may_not_read_leaves_the_answer_incomplete(site):
     vendors(site).routes["/robots.txt"] = "User-agent: *\nDisallow: /sheet"
     (problem,) = site.run("out : {$W} :- a : {{Sku => 1, ?Weight => $W}}.").problems

@@ -186,3 +186,44 @@ def test_listing_a_pages_forms(serve):
     (form,) = new_web().forms(serve({"/": ORDER}).url)
     assert [field.label for field in form.fields][:5] == ["Your name", "E-mail", "Size", "Extras", "Gift"]
     assert [button.label for button in form.buttons] == ["Buy now", "Keep"]
+
+
+def test_a_bad_form_costs_no_other_rows_whichever_comes_first(serve):
+    site = serve({"/": ORDER, "/echo": echo, "/list": "rows"})
+    good, bad = ([(f"{site.url}/", parse(fields), None)] for fields in ("{}", "{Size => Tiny}"))
+    for before, after in ((good, bad), (bad, good)):
+        with new_web().visit([], [site.url], ".") as visit:
+            addresses = visit.submit(before) + visit.submit(after)
+        assert addresses.count(None) == visit.summary.failed == 1
+    with new_web().visit([], [site.url], ".") as visit:
+        assert visit.submit(bad) == [None]
+        bodies(visit, [f"{site.url}/list"])
+    assert visit.summary.failed == 1
+
+
+def test_a_file_of_inputs_does_not_excuse_a_mistake(serve, tmp_path):
+    site = serve({"/": ORDER})
+    (tmp_path / "in.csv").write_text("size\nTiny\n")
+    with pytest.raises(UsageError), new_web().visit([tmp_path / "in.csv"], [site.url], ".") as visit:
+        bodies(visit, visit.sources)
+        visit.submit([(f"{site.url}/", parse("{Size => Tiny}"), None)])
+
+
+@pytest.mark.parametrize("cookie", [None, "visitor=1"])
+@pytest.mark.parametrize(("method", "replayed"), [("get", "/echo?q=a"), ("post", None)])
+def test_offline_replays_a_get_form_but_no_post(serve, tmp_path, method, replayed, cookie):
+    form = reply(f"<form method={method} action=/echo><input name=q>", set_cookie=cookie)
+    site = serve({"/": redirect("/form"), "/form": form, "/echo": echo})
+    assert submit(site, ("{q => a}", None), cache=tmp_path)[1].problems == []
+    site.seen.clear()
+    found, summary = submit(site, ("{q => a}", None), cache=tmp_path, offline=True)
+    assert (found, summary.failed, site.seen) == ([replayed], replayed is None, [])
+
+
+def test_offline_replays_a_search_from_python(serve, tmp_path):
+    site = serve({"/": "<form action=/echo><input name=q>", "/echo": echo})
+    for offline in (False, True):
+        web = new_web(cache=tmp_path, offline=offline)
+        with web.visit([web.submit(site.url, {"q": "a"})], [], ".") as visit:
+            assert list(bodies(visit, visit.sources).values()) == ["/echo?q=a"]
+    assert site.paths == ["/", "/echo?q=a"]

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError, UsageError
+from htmlql.facts.formats.kinds import declared_kind
 from htmlql.facts.html.markup import Markup
 from htmlql.facts.objects import Object
 from htmlql.facts.reading import decode, read
@@ -25,12 +26,13 @@ class Submitter:
         self._by_hand = by_hand
         self._sent: dict[tuple[str, bytes | None], str] = {}
         self._mistakes: dict[tuple[str, Object, str | None], int] = {}
+        self._first_mistake: UsageError | None = None
+        self._form_pages: set[str] = set()
         self._forms: Callable[[str], list[Form] | Outcome] = lru_cache(maxsize=16)(self._read_forms)
 
     def for_rules(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
-        """One bad row of input leaves the run incomplete. If no form can be sent, the query is wrong."""
+        """A form that cannot be sent leaves the run incomplete."""
         addresses: list[str | None] = []
-        mistake = None
         for asked in requests:
             page, fields, button = asked
             address = None
@@ -39,20 +41,25 @@ class Submitter:
                 try:
                     address = self._send(prepare(forms, answers_in(fields), button))
                 except UsageError as error:
-                    mistake = mistake or UsageError(f"cannot submit a form on {shown(page)}: {error}")
+                    self._first_mistake = self._first_mistake or _unsendable(page, error)
                     number = self._mistakes.setdefault(asked, len(self._mistakes) + 1)
                     self._pages.summary.count(f"{page} (unsent form {number})", "failed", str(error))
             addresses.append(address)
-        if mistake and not self._sent:
-            raise mistake
         self._pages.require_something()
         return addresses
+
+    def require_some_use(self) -> None:
+        """If a run sent no form and read no other page, it has no partial answer: the query is wrong."""
+        if self._first_mistake and not self._sent:
+            others = self._pages.summary.addresses_read() - self._form_pages
+            if not any(is_remote(address) or declared_kind("", address) == "html" for address in others):
+                raise self._first_mistake
 
     def for_user(self, page: str, answers: Answers, button: str | None) -> str:
         try:
             address = self._send(prepare(self.forms(page), answers, button))
         except UsageError as error:
-            raise UsageError(f"cannot submit a form on {shown(page)}: {error}") from None
+            raise _unsendable(page, error) from None
         for _, outcome in self._pages.outcomes([address]):
             if outcome.content is None:
                 raise SourceError(f"the form on {shown(page)} got no usable reply: {outcome.reason}")
@@ -67,6 +74,7 @@ class Submitter:
     def _read_forms(self, page: str) -> list[Form] | Outcome:
         address = page
         for _ in range(MAX_REDIRECTS):
+            self._form_pages.add(address)
             outcome = self._pages.live(address, by_hand=self._by_hand)
             self._pages.count(address, outcome)
             if outcome.content is None:
@@ -103,3 +111,7 @@ class Submitter:
                 # A POST that failed leaves the run incomplete even if no rule reads its reply.
                 self._pages.count(*next(self._pages.outcomes([address])))
         return self._sent[key]
+
+
+def _unsendable(page: str, mistake: UsageError) -> UsageError:
+    return UsageError(f"cannot submit a form on {shown(page)}: {mistake}")
