@@ -51,6 +51,11 @@ class _HurriedResponse(http.client.HTTPResponse):
         super().__init__(sock, *arguments, **options)
         self.fp = io.BufferedReader(_Hurried(self.fp.detach(), sock), _BUFFER)
 
+    def _read_status(self) -> tuple[str, int, str]:
+        """http.client reads on past a 100, but would take a 103 Early Hints for the reply."""
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if 102 <= status < 200 else status, reason
+
 
 def pinned_adapter(resolver: Resolver, connections: int) -> HTTPAdapter:
     class Plain(HTTPConnection):

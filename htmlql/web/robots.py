@@ -63,7 +63,10 @@ class Robots:
     def _parse(self, origin: str, body: bytes) -> Protego:
         from protego import Protego
 
-        rules = Protego.parse(body[:_BYTES_PARSED].decode("utf-8-sig", "replace"))
+        if len(body) > _BYTES_PARSED:
+            # The start of a line would be a wider rule than the whole.
+            body = b"\n".join(body[:_BYTES_PARSED].splitlines()[:-1])
+        rules = Protego.parse(body.decode("utf-8-sig", "replace"))
         delay = rules.crawl_delay(PRODUCT) or 0
         if delay > LONGEST_WAIT:
             raise failure(f"the site's robots.txt asks for {delay:g} s between pages")

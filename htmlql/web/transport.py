@@ -26,6 +26,7 @@ from htmlql.web.resolver import Resolver, is_public
 
 _CHUNK = 256 * 1024
 _WORTH_DRAINING = 16 * 1024
+_COMPRESSIONS = {"br", "zstd", "compress", "x-compress", "dcb", "dcz"}
 _ERRORS = (OSError, HTTPException, ValueError, urllib3.exceptions.HTTPError)
 
 
@@ -155,6 +156,12 @@ class Transport:
                 with suppress(*_ERRORS):
                     response.raw.read(decode_content=False)
             return Response(status, headers, None)
+        if status == 206:
+            raise failure("the server sent only a part of it (HTTP 206)")
+        # urllib3 passes on what it cannot unpack, and that would be read as a page with nothing on it.
+        codings = {coding.strip() for coding in headers.get("content-encoding", "").lower().split(",")}
+        if unknown := (codings & _COMPRESSIONS).difference(urllib3.BaseHTTPResponse.CONTENT_DECODERS):
+            raise failure(f"cannot unpack its {min(unknown)} compression; leave that out of Accept-Encoding")
         oversize = NoResponseError(Outcome("failed", status, too_large(self._max_bytes)))
         if (declared or 0) > self._max_bytes:
             raise oversize

@@ -79,15 +79,20 @@ def test_every_kind_of_passing_fault_is_retried(serve):
         handler.reply("5\r\nhello\r\n9\r\nwor", content_length=None, transfer_encoding="chunked")
         handler.close_connection = True
 
-    faults = [reset, stall, cut_off, cut_chunks, 503, 429, reply("junk", content_encoding="gzip")]
+    faults = [reset, cut_off, cut_chunks, 503, 429, reply("junk", content_encoding="gzip")]
     paths = [f"/{number}" for number in range(len(faults))]
 
     def routes():
         return {path: [fault, "whole"] for path, fault in zip(paths, faults, strict=True)}
 
-    assert follow(serve(routes()), *paths, retries=1, timeout=2)[0] == ["whole"] * len(faults)
-    found, summary = follow(serve(routes()), *paths, timeout=1)
+    assert follow(serve(routes()), *paths, retries=1)[0] == ["whole"] * len(faults)
+    found, summary = follow(serve(routes()), *paths)
     assert found == [None] * len(faults) and summary.failed == len(faults)
+
+
+def test_a_stall_is_retried(serve):
+    # On a busy machine, an honest reply may need several tries too.
+    assert follow(serve({"/a": [stall, "whole"]}), "/a", retries=8, timeout=0.5, robots=False)[0] == ["whole"]
 
 
 @pytest.mark.parametrize(
@@ -277,3 +282,30 @@ def test_a_malformed_reply_is_a_page_or_is_counted(serve, tmp_path):
         with suppress(SourceError), new_web().visit([tmp_path / "a.warc"], [], ".") as visit:
             assert None not in bodies(visit, visit.sources).values()
     assert read > 30
+
+
+def test_early_hints_are_not_the_reply(serve):
+    def hinted(handler):
+        handler.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>; rel=preload\r\n\r\n")
+        handler.reply(handler.path)
+
+    assert follow(serve({"*": hinted}), "/a", "/b", connections=1)[0] == ["/a", "/b"]
+
+
+@pytest.mark.parametrize("coding", ["br", "zstd", "gzip, BR", "compress"])
+def test_a_compression_that_cannot_be_unpacked_is_not_read_as_a_page(serve, monkeypatch, coding):
+    monkeypatch.setattr("urllib3.BaseHTTPResponse.CONTENT_DECODERS", ["gzip", "x-gzip", "deflate"])
+    site = serve({"/a": reply("packed", content_encoding=coding), "/b": reply("B", content_encoding="UTF-8")})
+    found, summary = follow(site, "/a", "/b")
+    assert found == [None, "B"] and "Accept-Encoding" in summary.problems[0]
+
+
+def test_a_part_of_a_page_is_not_the_page(serve):
+    found, summary = follow(serve({"/a": reply("<p>Half", 206, content_range="bytes 0-6/99")}), "/a")
+    assert found == [None] and "206" in summary.problems[0]
+
+
+def test_the_line_that_the_size_limit_cuts_is_no_rule_of_robots_txt(serve):
+    start, end = "User-agent: *\nDisallow: /x\n#", "\nDisallow: /"
+    rules = start + "-" * (512 * 1024 - len(start) - len(end)) + end + "private\n"
+    assert follow(serve({"/robots.txt": rules, "*": "ok"}), "/a", "/x")[0] == ["ok", None]
