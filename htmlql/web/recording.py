@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import io
+import json
 import os
+import re
 import threading
 from contextlib import suppress
 from html import escape
 from http.client import responses
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from htmlql.facts.errors import SourceError
-from htmlql.web.addresses import origin_of, site_of
+from htmlql.web.addresses import is_remote, origin_of, site_of
 from htmlql.web.identity import Identity
 from htmlql.web.messages import Request, Response
 from htmlql.web.warc import BODY_LEFT_OUT
@@ -50,8 +52,12 @@ class Recorder:
     def write(self, request: Request, response: Response) -> None:
         """A request's own headers and body are left out: those are where credentials travel."""
         url = self._masked_url(request.url)
-        body = self._masked(response.body or b"", _SHORTEST_IN_BODY)
+        body = self._masked(response.body or b"")
         kept = {name: response.headers[name] for name in _KEPT.split() if name in response.headers}
+        if "link" in kept:
+            # The address of the next page repeats the key that this one was asked with.
+            kept["link"] = re.sub("(?<=<)[^<>]*", lambda found: self._masked_url(found[0]), kept["link"])
+        kept = {name: self._masked_text(value) for name, value in kept.items()}
         if "location" in kept:
             kept["location"] = self._masked_url(response.location)
         headers = [(name.title(), value) for name, value in kept.items()]
@@ -110,28 +116,36 @@ class Recorder:
                 raise self._unwritable(error) from None
 
     def _masked_url(self, url: str) -> str:
-        start, mark, query = url.partition("?")
+        origin, *rest = re.split(r"(?<![/:])(?=[/?])", url, maxsplit=1) if is_remote(url) else ("", url)
+        path, mark, query = "".join(rest).partition("?")
         secrets = self._spellings()
         pairs = (pair.partition("=") for pair in query.split("&"))
         query = "&".join(
             name + sign + (_MASK.decode() if value.encode() in secrets else value)
             for name, sign, value in pairs
         )
-        return start + mark + self._masked(query.encode(), _SHORTEST_IN_BODY).decode()
+        return origin + self._masked_text(path + mark + query)
 
-    def _masked(self, data: bytes, shortest: int) -> bytes:
+    def _masked_text(self, text: str) -> str:
+        return self._masked(text.encode()).decode()
+
+    def _masked(self, data: bytes) -> bytes:
         for secret in sorted(self._spellings(), key=len, reverse=True):
-            if len(secret) >= shortest:
+            if len(secret) >= _SHORTEST_IN_BODY:
                 data = data.replace(secret, _MASK)
         return data
 
     def _spellings(self) -> set[bytes]:
-        secrets = self._identity.secrets.copy()
-        return {
-            spell(secret).encode(errors="replace")
-            for secret in secrets
-            for spell in (str, quote, quote_plus, escape)
-        }
+        return set().union(*map(_spellings_of, self._identity.secrets.copy()))
 
     def _unwritable(self, error: OSError) -> SourceError:
         return SourceError(f"cannot write {self._path}: {error.strerror}")
+
+
+def _spellings_of(secret: str) -> set[bytes]:
+    """As it may come back in a URL, in HTML or in JSON."""
+    spellings = set()
+    for text in (secret, unquote(secret)):
+        raw, in_json = text.encode(errors="replace"), json.dumps(text)[1:-1]
+        spellings |= {text, quote(raw), quote_plus(raw), escape(text), in_json, in_json.replace("/", "\\/")}
+    return {spelling.encode(errors="replace") for spelling in spellings}

@@ -158,3 +158,17 @@ def test_recording_never_replaces_its_own_source_or_passes_in_silence(tmp_path):
     with new_web(record=tmp_path / "b.warc").visit([tmp_path / "a.warc"], [], ".") as visit:
         bodies(visit, visit.sources)
     assert "nothing to write" in visit.summary.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "echoed"), [("tOk3n%2Fvalue", "tOk3n/value"), ("tOk3n/value", r"tOk3n\/value")]
+)
+def test_a_key_that_the_server_repeats_stays_out(serve, tmp_path, written, echoed):
+    page = reply(echoed, link=f"</b?page=2&api_key={written}>; rel=next", etag=echoed)
+    site = serve({"/a": redirect(f"/b/{written}"), "*": page})
+    web = new_web(record=tmp_path / "a.warc", robots=False)
+    with web.visit([f"{site.url}/a?api_key={written}"], [], ".") as visit:
+        bodies(visit, visit.sources)
+    assert b"tOk3n" not in (tmp_path / "a.warc").read_bytes()
+    with new_web().visit([tmp_path / "a.warc"], [], ".") as visit:
+        assert list(bodies(visit, [f"{site.url}/a?api_key=REDACTED"]).values()) == ["REDACTED"]
