@@ -29,4 +29,5 @@ FUNCTIONS = {
     "host": Function(1, 1, addresses.host),
     "path": Function(1, 1, addresses.path),
     "fragment": Function(1, 1, addresses.fragment),
+    "url_escape": Function(1, 1, addresses.url_escape),
 }

@@ -1,4 +1,4 @@
-"""The parts of a URL, or of a link's anchor."""
+"""The parts of a URL, or of a link's anchor, and texts to put in one."""
 
 from __future__ import annotations
 
@@ -21,6 +21,12 @@ def path(address: Object) -> str:
 
 def fragment(address: Object) -> str:
     return _parts(address).fragment
+
+
+def url_escape(value: Object) -> str:
+    from urllib.parse import quote
+
+    return quote(text_of(value), safe="", errors="surrogatepass")
 
 
 def _parts(address: Object) -> SplitResult:

@@ -154,6 +154,7 @@ def test_date(arguments, expected):
         ("coalesce", ["null", '""', "a"], '""'),
         ("host", ["x<https://me@Example.org:81/a/b?q#top>"], '"example.org"'),
         ("path", ['"https://example.org/a/b?q#top"'], '"/a/b"'),
+        ("url_escape", ['"a/b c&é=5%+#?"'], '"a%2Fb%20c%26%C3%A9%3D5%25%2B%23%3F"'),
         ("fragment", ['"a.html#top"'], "top"),
         ("host", ['"http://["'], None),
     ],

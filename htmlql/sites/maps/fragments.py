@@ -26,7 +26,6 @@ _BEFORE_PATTERN = 'map : {} :- "page" : {'
 _BEFORE_EXPRESSION = "map : {"
 _SLOT = re.compile(r"\$(?:\$|\{([^\W\d]\w*)\}|([^\W\d]\w*))")
 _BARE = re.compile(r"(?!(?:not|in|null)\b)[^\W\d]\w*")
-_RESERVED_IN_URLS = "%/?#&+"
 
 
 class Fragment(NamedTuple):
@@ -158,9 +157,7 @@ def template(text: str, is_url: bool = False) -> str:
         if not (name := slot[1] or slot[2]):
             plain += "$"
             continue
-        value = f"${name}"
-        for sign in _RESERVED_IN_URLS if is_url and slot.start() else ():
-            value = f'replace({value}, "{sign}", "%{ord(sign):X}")'
+        value = f"url_escape(${name})" if is_url and slot.start() else f"${name}"
         if is_url and not slot.start() and text.startswith("/", at):
             value = f'replace({value}, /\\/$/, "")'
         pieces += [quoted(plain), value] if plain else [value]
