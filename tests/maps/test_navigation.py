@@ -201,14 +201,16 @@ def test_the_form_is_used_when_it_can_be_filled(rows):
     assert rows.fetched == ["/", "/2", "/l"]
 
 
-@pytest.mark.parametrize(("cost", "fetched"), [("", ["/", "/end"]), ("cost = 50", ["/", "/end", "/mid"])])
+@pytest.mark.parametrize(
+    ("cost", "fetched"), [("cost = 2", ["/", "/end"]), ("cost = 50", ["/", "/end", "/mid"])]
+)
 def test_the_cheapest_path(site, cost, fetched):
     site.routes |= {
         "/": f"<p>{link('Mid', '/mid')}<p>{link('End', '/end')}",
         "/mid": link("End", "/end"),
         "/end": "<p><b>X:</b> 1",
     }
-    ways = edge("home", "mid", "link = '*Mid<$To>'") + edge("mid", "end", "link = '*End<$To>'")
+    ways = edge("home", "mid", "link = '*Mid<$To>'") + edge("mid", "end", "link = '*End<$To>'\ncost = 2")
     site.map(
         HOME
         + page("mid")
@@ -288,3 +290,33 @@ def test_a_map_puts_its_own_host_in_scope(site):
     site.routes["/item/7"] = "<p><b>X:</b> 1"
     site.map(f'[pages.part]\nurl = "{site.url}item/$Id"\npatterns = ["*X => $X"]')
     assert site.run("out : {$X} :- shop : {{Id => 7, X => $X}}", Start="").to_python() == ["1"]
+
+
+MEN, WOMEN = "link = '*Men<$To>'", "link = '*Women<$To>'"
+
+
+@pytest.mark.parametrize(
+    ("ways", "missed"),
+    [
+        (edge("home", "list", MEN) + edge("home", "list", WOMEN), "from `home` by link *Women"),
+        (edge("home", "list", MEN + "\ncost = 1") + edge("home", "list", WOMEN), "link *Women"),
+        (
+            edge("home", "list", MEN)
+            + page("menu")
+            + edge("home", "menu", WOMEN)
+            + edge("menu", "list", NEXT),
+            "from `menu` by link *Next",
+        ),
+        (edge("home", "list", 'form = { q = "m" }') + edge("home", "list", 'form = { q = "w" }'), "by form"),
+        (edge("home", "list", MEN + "\ncost = 1") + edge("home", "list", WOMEN + "\ncost = 2"), None),
+        (edge("home", "list", MEN) + edge("list", "home", NEXT), None),
+        (edge("home", "list", MEN) + edge("home", "list", 'form = { q = "$Sex" }'), None),
+    ],
+)
+def test_a_way_that_is_left_out_is_named(site, ways, missed):
+    site.routes["/"] = f"<p>{link('Men', '/m')}<p>{link('Women', '/w')}<form action=/m><input name=q></form>"
+    site.routes["/m"] = "<p><b>Name:</b> tie"
+    site.map(HOME + page("list", "*Name => $Name") + ways)
+    result = site.run("out : {$N} :- shop : {{Name => $N}}")
+    assert result.to_python() == ["tie"]
+    assert [missed in warning.partition("misses")[2] for warning in result.warnings] == [True] * bool(missed)

@@ -170,6 +170,9 @@ class _Planner:
                 self.edits[read.name] = f"{binder}, {result}"
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
+            self.warnings += [
+                read.name.warning(f"the plan for {graph.site.file} {each}") for each in route.omissions
+            ]
             for kind in route.unrelated:
                 message = f"no field ties `{kind}` in {graph.site.file} to the other pages read"
                 self.warnings.append(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from htmlql.sites.maps.graph import Move, Offer, is_private
+from htmlql.sites.maps.rivals import rivals
 from htmlql.sites.maps.routes import Router, Tree
 
 
@@ -22,6 +23,8 @@ class Route(NamedTuple):
     cost: int
     unrelated: list[str]
     """The kinds of page whose rows nothing ties to the others."""
+    omissions: list[str]
+    """For each way not taken that may lead to further pages, what to say of the plan."""
 
 
 def find_route(router: Router, required: Sequence[str], optional: Sequence[str]) -> Route | str:
@@ -33,7 +36,8 @@ def find_route(router: Router, required: Sequence[str], optional: Sequence[str])
             return next((field for field in wanted if not router.extended((), [field])), wanted[-1])
         chooser.add(tree, wanted, is_optional=wanted is not required)
     unrelated = [branch[-1].target for branch, shared in router.branches(chooser.tree) if not shared]
-    return Route(chooser.steps, chooser.inputs, router.cost(chooser.tree, chooser.asked), unrelated)
+    cost = router.cost(chooser.tree, chooser.asked)
+    return Route(chooser.steps, chooser.inputs, cost, unrelated, list(rivals(router, chooser.tree)))
 
 
 class _Chooser:

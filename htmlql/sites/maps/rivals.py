@@ -1,0 +1,44 @@
+"""The ways that a plan leaves out, though they may lead to pages that its own way does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from htmlql.sites.maps.drawing import edge_text
+from htmlql.sites.maps.graph import Move
+from htmlql.sites.maps.routes import Router, Tree
+
+
+def rivals(router: Router, tree: Tree) -> Iterator[str]:
+    """A search is trusted to find all that has its input, so only ways with the same inputs are rivals."""
+    usable, arrivals = router.usable(), {move.target: move for move in tree}
+    parameters = set(router.graph.parameters)
+
+    def inputs(move: Move) -> set[str]:
+        return set() if move.is_link else set(move.needs) - parameters
+
+    for move in tree:
+        way = [move]
+        while way[-1].source is not None:
+            way.append(arrivals[way[-1].source])
+        # Another way may branch off anywhere since the last search, but not come back to this one.
+        steps = next((index for index, step in enumerate(way) if index and inputs(step)), len(way))
+        reached = {step.source for step in way[:steps]}
+        onward = [m for m in usable if not inputs(m) and all(m.target != step.target for step in way)]
+        while new := {m.target for m in onward if m.source in reached} - reached:
+            reached |= new
+        for other in usable:
+            is_rival = other.target == move.target and other != move and inputs(other) == inputs(move)
+            if is_rival and other.source in reached and not (_is_priced(move) and _is_priced(other)):
+                yield (
+                    f"reaches `{move.target}` {_described(move)}, and misses any page that is only reached "
+                    f"{_described(other)}; make them one edge, or give each a `cost` if either leads to all"
+                )
+
+
+def _is_priced(move: Move) -> bool:
+    return move.edge is None or move.edge.cost is not None
+
+
+def _described(move: Move) -> str:
+    return f"from `{move.source}` by {edge_text(move.edge)}" if move.edge else "by its url"
