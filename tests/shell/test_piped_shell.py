@@ -23,6 +23,21 @@ def shell(folder, monkeypatch, capsys):
     return run
 
 
+def test_a_parameter_reaches_a_site_map(shell, folder):
+    lines = ["version = 1", 'name = "shop"', "[pages.tea]", 'url = "$Start"', "patterns = '*Kind => $Kind'"]
+    (folder / "shop.toml").write_text("\n".join(lines))
+    script = f".set Start={(folder / ASSAM).as_uri()}\nk : {{$K}} :- shop : {{{{Kind => $K}}}}.\nn : {{1}}."
+    assert shell(script, "--site", "shop.toml") == (0, "{Black}\n{1}\n", "")
+    status, _, err = shell("k : {$K} :- shop : {$K}.", "--site", "shop.toml")
+    assert status == 2 and "kept" not in err
+
+
+def test_a_parameter_is_its_variable_and_no_label(shell):
+    script = ".set Kind=1\n.set X'=2\nk : {$K, $X'} :- $U : {*Kind => $K}."
+    status, out, err = shell(script, ASSAM)
+    assert (status, out) == (0, '{Black, "2"}\n') and "warning" not in err
+
+
 def test_rules_run_over_several_lines_and_accumulate(shell):
     script = "kinds : {$K} :-  # a comment.\n\n  $U : {*Kind => $K}.\nn : count($K) :- kinds : {$K}.\n.rules"
     status, out, _ = shell(script, "site/teas")

@@ -1,9 +1,8 @@
-"""Choosing the subcommand, and turning whatever goes wrong into a message and an exit status."""
+"""Choosing the subcommand, and running it to an exit status."""
 
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +10,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from htmlql.facts.collector import patient_collector
-from htmlql.facts.errors import HtmlqlError, QueryError, UsageError, nearest
+from htmlql.facts.errors import UsageError, nearest
+from htmlql.ui.command.failures import report_failure
 from htmlql.ui.command.streams import abandon_output, say, write
 
 COMMANDS = {
@@ -52,25 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("interrupted")
         return INTERRUPTED
-    except HtmlqlError as error:
-        say(str(error), "" if isinstance(error, QueryError) else "error")
-        return error.exit_status
     except Exception as error:
-        if os.environ.get("HTMLQL_DEBUG"):
-            raise
-        say(_unexpected(error), "error")
         abandon_output()
-        return 1
-
-
-def _unexpected(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    if isinstance(error, MemoryError):
-        return "out of memory: lower --max-facts or --jobs, or give fewer sources"
-    if isinstance(error, RecursionError):
-        return "something nests deeper than Python can follow: lower --max-depth or --max-nesting"
-    return f"a fault in htmlql itself ({type(error).__name__}: {error}); HTMLQL_DEBUG=1 shows where"
+        return report_failure(error)
 
 
 def _dispatch(words: list[str]) -> int:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from htmlql import HtmlqlError, QueryError, UsageError
+from htmlql import QueryError, UsageError
 from htmlql.facts.errors import nearest
-from htmlql.ui.command.main import _unexpected
+from htmlql.ui.command.failures import report_failure
 from htmlql.ui.command.streams import say, write
 from htmlql.ui.shell import browsing, querying, teaching
 from htmlql.ui.shell.entries import command_in, conditions_in, is_blank
@@ -102,14 +101,8 @@ def carry_out(space: Workspace, entry: str) -> None:
         say("cancelled")
     except BrokenPipeError:
         raise
-    except HtmlqlError as error:
-        say(str(error), "" if isinstance(error, QueryError) else "error")
-        space.fail(error.exit_status)
     except Exception as error:
-        if os.environ.get("HTMLQL_DEBUG"):
-            raise
-        say(_unexpected(error), "error")
-        space.fail(1)
+        space.fail(report_failure(error))
 
 
 def _dispatch(space: Workspace, entry: str) -> None:

@@ -64,10 +64,12 @@ def is_finished(text: str) -> bool:
     if is_blank(text):
         return True
     conditions = conditions_in(text)
+    rules = text if conditions is None else f"{ASKED} : {{}} :- {conditions}"
     try:
-        last = parse(text if conditions is None else f"{ASKED} : {{}} :- {conditions}")[-1].span
+        last = parse(rules)[-1].span
     except QueryError as error:
-        return not (error.message.endswith("the query ends") or text.rstrip().endswith("=>"))
+        rest = "\n".join(re.split(r"\r\n?|\n", rules)[error.line - 1 :])[error.column - 1 :]
+        return not (is_blank(rest) or text.rstrip().endswith("=>"))
     if conditions is not None:
         return not text.rstrip().endswith(",")
     return not is_blank(last.source.text[last.end :])

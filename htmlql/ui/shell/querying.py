@@ -13,10 +13,11 @@ from htmlql.driver.explaining.wording import counted
 from htmlql.facts.export import render_file
 from htmlql.facts.files import write_whole
 from htmlql.facts.reading import decode_text
+from htmlql.translator.passes.check_safety import page_variable
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.streams import is_terminal, say, write
 from htmlql.ui.shell.entries import ASKED, as_rule
-from htmlql.ui.shell.rulebook import Entry, Rulebook, entries_in, moved
+from htmlql.ui.shell.rulebook import Entry, Rulebook, entries_in, moved, nodes_at
 from htmlql.ui.shell.workspace import Asked, Workspace
 
 
@@ -57,10 +58,11 @@ def add_rules(space: Workspace, entries: Sequence[Entry], replaced: int | None =
 
 
 def _answer(space: Workspace, asked: Asked) -> None:
+    query = space.compile(asked.text)
     try:
-        space.answer(asked)
+        space.answer(asked, query)
     except QueryError as error:
-        if "ranges over the sources" in error.message:
+        if not space.library.sources and any(map(page_variable, nodes_at(error, asked.text))):
             error.hint = "name a file, a folder or a URL after .load, and then .run"
         raise
 

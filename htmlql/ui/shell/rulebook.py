@@ -6,12 +6,12 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import QueryError, UsageError, nearest
 from htmlql.facts.notation import quote
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.find_constants import find_addresses
 from htmlql.translator.passes.stratify import reads_of
-from htmlql.translator.syntax import Constant, walk
+from htmlql.translator.syntax import Constant, Node, walk
 from htmlql.web.addresses import is_url
 
 
@@ -70,6 +70,12 @@ class Rulebook:
 
     def without(self, indexes: Collection[int]) -> Rulebook:
         return Rulebook([entry for index, entry in enumerate(self.entries) if index not in indexes])
+
+
+def nodes_at(error: QueryError, text: str) -> list[Node]:
+    """The parts of these rules that start where the error points."""
+    place = f"{error.line}:{error.column}"
+    return [node for rule in parse(text) for node in walk(rule) if node.span.place == place]
 
 
 def moved(text: str, old_folder: str, new_folder: str, file: str = "query") -> str:

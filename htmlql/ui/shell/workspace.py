@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.export import arrange, render
 from htmlql.facts.objects import Attributed, List, Object
+from htmlql.translator.syntax import Reads
 from htmlql.translator.translate import CHECKS
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.run import report
 from htmlql.ui.command.streams import is_terminal, say, write
 from htmlql.ui.shell.library import Library
-from htmlql.ui.shell.rulebook import Rulebook
+from htmlql.ui.shell.rulebook import Rulebook, entries_in, nodes_at
 from htmlql.web.addresses import shown
 
 
@@ -69,6 +70,7 @@ class Workspace:
         self.is_finished = False
         self._new_session = new_session
         self._wrappers = options.get("wrappers", [])
+        self._site_inputs = _inputs_by_site(options["sites"]) if "sites" in options else {}
 
     def use_wrapper(self, path: str) -> None:
         """After those of the command line, and in place of the one learned before."""
@@ -93,20 +95,23 @@ class Workspace:
 
     def awaited(self, name: str, book: Rulebook) -> QueryError | None:
         """What says that the result reads another that is not defined yet. Any other mistake is raised."""
+        text, known = book.text_for([name]), {*book.names, *self._site_inputs}
         try:
-            self.compile(book.text_for([name]))
+            self.compile(text)
         except QueryError as error:
-            if error.message.startswith("no rule defines"):
+            if any(isinstance(node, Reads) and node.result not in known for node in nodes_at(error, text)):
                 return error
             raise
         return None
 
     def compile(self, text: str) -> Query:
-        used = {name: value for name, value in self.parameters.items() if re.search(rf"\b{name}\b", text)}
+        """With the parameters that it or its sites take, since any other would get a warning."""
+        inputs = (self._site_inputs.get(name, ()) for entry in entries_in(text) for name in entry.reads)
+        names = set(re.findall(r"\$(\w+'*)", text)).union(*inputs)
+        used = {name: value for name, value in self.parameters.items() if name in names}
         return self.session.compile(text, params=used)
 
-    def answer(self, asked: Asked) -> None:
-        query = self.compile(asked.text)
+    def answer(self, asked: Asked, query: Query) -> None:
         self.asked, self.result = asked, None
         with progress_bar() as progress:
             result = self.result = query.run(
@@ -139,6 +144,18 @@ class Workspace:
 
     def fail(self, status: int) -> None:
         self.status = self.status or status
+
+
+def _inputs_by_site(paths: list[str]) -> dict[str, set[str]]:
+    """For each name that these maps answer to, the fields that a parameter can fill."""
+    from htmlql.sites.maps import load_map
+    from htmlql.sites.maps.graph import Graph
+
+    inputs: dict[str, set[str]] = {}
+    for graph in map(Graph, map(load_map, paths)):
+        for name in graph.views():
+            inputs.setdefault(name, set()).update(graph.inputs)
+    return inputs
 
 
 def _with_paths(value: Object) -> Object:
