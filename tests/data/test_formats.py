@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import PageError, UsageError
+from htmlql.facts.formats.csv_data import from_csv
 from htmlql.facts.formats.json_data import from_json, from_python
 from htmlql.facts.limits import Limits
 from htmlql.facts.notation import parse, show
@@ -227,3 +228,9 @@ def test_any_text_is_an_object_or_a_page_error(text):
             assert str(error)
         else:
             assert show(parse(written)) == written
+
+
+def test_no_row_of_a_csv_is_taken_for_units_or_totals():
+    """Only its author knows: `Total` is also an oil company, and `kg` a country code."""
+    from_file = from_csv("name,code\nunit,kg\nShell,1\nTotal,1\n")
+    assert [row[0].value for row in from_file] == ["unit", "Shell", "Total"]
