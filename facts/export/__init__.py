@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.export.json_text import json_line, json_text, rows, to_python
+from htmlql.facts.export.json_text import json_lines, json_text, rows, to_python
 from htmlql.facts.export.notebook import to_html
 from htmlql.facts.export.ordering import arrange
-from htmlql.facts.export.tables import csv_text, row_objects, table, to_pandas
+from htmlql.facts.export.tables import csv_text, table, to_pandas
 from htmlql.facts.notation import CM_HEADER, pretty
 from htmlql.facts.objects import Object
 
@@ -36,7 +36,7 @@ def render(value: Object, format: str = "text", *, guard_formulas: bool = True) 
     if format == "json":
         return json_text(value) + "\n"
     if format == "jsonl":
-        return "".join(json_line(row) + "\n" for row in row_objects(value))
+        return json_lines(value)
     if format in ("csv", "tsv"):
         return csv_text(value, "," if format == "csv" else "\t", guard_formulas)
     if format == "html":

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from htmlql.facts.export.tables import fields_of, python_number, row_objects
-from htmlql.facts.notation import quote
-from htmlql.facts.objects import Link, List, Number, Object, text_of
+from htmlql.facts.notation.printer import quote, visible
+from htmlql.facts.objects import Link, Number, Object, members, text_of
 
 
 def to_python(value: Object) -> Any:
@@ -20,24 +20,42 @@ def rows(value: Object) -> list[Any]:
 
 
 def json_text(value: Object) -> str:
-    return _written(_data(value, Number), "\n")
+    return _written(_data(value, _same), "\n")
 
 
-def json_line(value: Object) -> str:
-    return _written(_data(value, Number), "")
+def json_lines(value: Object) -> str:
+    from json import JSONEncoder
+
+    encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
+    lines = []
+    for row in row_objects(value):
+        data = _data(row, _same)
+        try:
+            lines.append(visible(encode(data)))
+        except TypeError:  # It has a number.
+            lines.append(_written(data, ""))
+    return "\n".join([*lines, ""])
+
+
+def _same(number: Number) -> Number:
+    return number
 
 
 def _data(value: Object, number: Callable[[Number], object]) -> object:
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, Number):
-        return number(value)
     if isinstance(value, Link):
         return {"label": _data(value.label, number), "url": value.url}
-    if isinstance(value, List) and not fields_of(value):
-        return [_data(member, number) for member in value]
+    if isinstance(value, Number):
+        return number(value)
+    fields = fields_of(value)
+    if not fields:
+        return [_data(member, number) for member in members(value)]
+    record = {text_of(field.attribute): field.value for field in fields}
+    if len(record) == len(fields):
+        return {name: each if type(each) is str else _data(each, number) for name, each in record.items()}
     collected: dict[str, list[object]] = {}
-    for field in fields_of(value):
+    for field in fields:
         collected.setdefault(text_of(field.attribute), []).append(_data(field.value, number))
     return {name: found[0] if len(found) == 1 else found for name, found in collected.items()}
 

@@ -11,6 +11,8 @@ from htmlql.facts.objects import Attributed, Line, Link, List, Number, Object, m
 
 Cell: TypeAlias = str | Number | None
 
+_ONLY_ATTRIBUTED = frozenset({Attributed})
+
 
 class Table(NamedTuple):
     columns: list[str]
@@ -25,7 +27,7 @@ def fields_of(value: Object) -> tuple[Attributed, ...]:
 
 
 def _all_attributed(listed: tuple[Object, ...]) -> TypeGuard[tuple[Attributed, ...]]:
-    return all(type(member) is Attributed for member in listed)
+    return _ONLY_ATTRIBUTED.issuperset(map(type, listed))
 
 
 def heading_of(value: Object) -> Attributed | None:

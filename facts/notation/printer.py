@@ -28,10 +28,15 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _CONTROL.sub(_escape, text)
 
 
+def visible(quoted: str) -> str:
+    """Quoted text, with escapes for the characters that a reader would miss."""
+    return quoted if quoted.isprintable() else _UNSEEN.sub(_escape, quoted)
+
+
 def quote(text: str) -> str:
     """A quoted constant, which is also a JSON string."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-    return f'"{escaped if text.isprintable() else _UNSEEN.sub(_escape, escaped)}"'
+    return f'"{visible(escaped)}"'
 
 
 def show(value: Object) -> str:

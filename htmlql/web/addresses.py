@@ -33,7 +33,9 @@ def file_address(path: str) -> str:
 
 
 def path_of(address: str) -> str:
-    rooted = os.fsdecode(unquote_to_bytes(address.removeprefix("file://")))
+    rooted = address.removeprefix("file://")
+    if "%" in rooted:
+        rooted = os.fsdecode(unquote_to_bytes(rooted))
     return rooted if os.sep == "/" else os.path.normpath(rooted[1:])
 
 

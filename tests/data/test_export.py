@@ -52,6 +52,12 @@ def test_json_shapes(notation, expected):
     assert to_python(parse(notation)) == expected
 
 
+@pytest.mark.parametrize("other", ["x", "1"])
+def test_a_json_line_hides_nothing_and_stays_one_line(other):
+    line = render(parse(r'{{a => "é\u2028\u009b\u00a0\n", b => ' + other + "}}"), "jsonl")
+    assert line.startswith(r'{"a": "é\u2028\u009b\u00a0\n", "b": ')
+
+
 def test_json_keeps_every_digit():
     assert render(parse("{{a => 0.10000000000000000000001, b => 6.00}}"), "jsonl") == (
         '{"a": 0.10000000000000000000001, "b": 6.00}\n'
