@@ -61,7 +61,7 @@ def test_parameters_and_another_result(htmlql):
         (["run", NAMES, "stock.html"], 2, "put -e before"),
         (["run", "a.hql", "-e", NAMES], 2, "more than one query"),
         (["run", "-e", "out : {} :-  : {*Name => }."], 2, "single quotes"),
-        (["run", "a.hql", "-o", "./a.hql"], 2, "replace the query"),
+        (["run", "a.hql", "-o", "./a.hql"], 2, "being read"),
         (["run", "gone.hql"], 1, "gone.hql"),
         (["run", "-e", NAMES, "gone.html"], 1, "gone.html"),
         (["run", "-e", "out : {a =>}."], 2, ":1:12:"),
@@ -84,3 +84,10 @@ def test_mistakes_are_named(folder, monkeypatch, capsys, words, status, message)
     assert main(words) == status
     out, err = capsys.readouterr()
     assert out == "" and message in err and "secret" not in err
+
+
+@pytest.mark.parametrize("words", [["show"], ["facts"], ["run", "-e", NAMES]])
+def test_the_output_cannot_replace_a_page_that_is_read(htmlql, folder, words):
+    before = (folder / "stock.html").read_bytes()
+    status, _, err = htmlql(*words, "stock.html", "-o", "./stock.html")
+    assert (status, (folder / "stock.html").read_bytes()) == (2, before) and "being read" in err

@@ -180,7 +180,7 @@ def test_the_command_draws_by_extension(name, start, tmp_path):
     [
         ([], 2, "name a site map"),
         (["none.toml"], 1, "cannot read the site map none.toml"),
-        (["map.toml", "-o", "map.toml"], 2, "would overwrite"),
+        (["map.toml", "-o", "map.toml"], 2, "being read"),
         (["map.toml", "-o", "map.png"], 2, "write .svg"),
         (["map.toml", "map.toml", "--format", "svg"], 2, "one map"),
         (["map.toml", "-e", QUERY, "--format", "svg"], 2, "a plan is text"),

@@ -8,7 +8,7 @@ import os
 import htmlql
 from htmlql.facts.errors import UsageError
 from htmlql.sites.maps import load_map, to_dot, to_svg, to_text
-from htmlql.ui.command.output import add_output_file, put_text
+from htmlql.ui.command.output import add_output_file, put_text, refuse_overwriting
 from htmlql.ui.command.queries import add_query_arguments, query_from
 from htmlql.ui.command.streams import say
 
@@ -31,10 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     files = [file for file in arguments.inputs if not file.lower().endswith(".hql")]
     if not files:
         raise UsageError("name a site map: htmlql map FILE.toml")
-    if arguments.output and any(
-        os.path.realpath(arguments.output) == os.path.realpath(f) for f in arguments.inputs
-    ):
-        raise UsageError(f"-o would overwrite {arguments.output}, which is being read")
+    refuse_overwriting(arguments, arguments.inputs)
     has_query = arguments.texts or files != arguments.inputs
     put_text(_plan(arguments) if has_query else _drawing(files, arguments), arguments)
     return 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Iterable
 
-from htmlql.facts.errors import SourceError
+from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.export import FORMATS, format_of, render, render_file
 from htmlql.facts.files import write_whole
 from htmlql.facts.objects import Object
@@ -42,6 +43,12 @@ def _output_file(path: str) -> str | None:
     if not os.access(path if os.path.exists(path) else folder, os.W_OK):
         raise SourceError(f"cannot write {path}: Permission denied")
     return None if path in ("-", "/dev/stdout") else path
+
+
+def refuse_overwriting(arguments: argparse.Namespace, inputs: Iterable[str]) -> None:
+    output = getattr(arguments, "output", None)
+    if output and os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise UsageError(f"-o would replace {output}, which is being read")
 
 
 def chosen_format(arguments: argparse.Namespace) -> str:

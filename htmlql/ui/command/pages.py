@@ -8,6 +8,7 @@ from collections.abc import Callable
 from htmlql import IncompleteError
 from htmlql.facts.objects import Object
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
+from htmlql.ui.command.output import refuse_overwriting
 
 
 def add_page_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def add_page_arguments(parser: argparse.ArgumentParser) -> None:
 
 def with_pages(arguments: argparse.Namespace, put: Callable[[dict[str, Object]], None]) -> int:
     """Give `put` the pages by address: those that could be read, even if others could not."""
+    refuse_overwriting(arguments, arguments.sources)
     pages: dict[str, Object] = {}
     with session_from(arguments) as session:
         try:

@@ -11,8 +11,10 @@ from typing import NamedTuple
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.reading import decode_text
 from htmlql.ui.command.options import SOURCE_HELP
+from htmlql.ui.command.output import refuse_overwriting
 
 _PAGE_EXTENSIONS = (".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".xml", ".cm", ".gz", ".warc")
+_ORIGINALS = (".html", ".htm", ".xml", ".gz", ".warc")
 _NO_QUERY = "give the query as a file, or as text after -e"
 
 
@@ -36,6 +38,8 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
     sources, params = list(arguments.inputs), dict(arguments.params or ())
     if len(params) < len(arguments.params or ()):
         raise UsageError("--set gives one name twice; for several values, write `$X in {a, b}` in the query")
+    # A data file may be brought up to date from itself, but no answer can stand in for a saved page.
+    refuse_overwriting(arguments, [word for word in sources if word.lower().endswith(_ORIGINALS)])
     files = [word for word in sources if word.lower().endswith(".hql")]
     if len(files) + bool(arguments.texts) > 1:
         raise UsageError(f"there is more than one query: {', '.join(files + ['-e'] * bool(arguments.texts))}")
@@ -54,9 +58,7 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
         raise UsageError(f"standard input cannot hold the query here: {_NO_QUERY}")
     if file == "-":
         return GivenQuery(decode_text(sys.stdin.buffer.read()), None, sources, params)
-    output = getattr(arguments, "output", None)
-    if output and os.path.realpath(output) == os.path.realpath(file):
-        raise UsageError(f"-o would replace the query {file}")
+    refuse_overwriting(arguments, [file])
     return GivenQuery(_read(file), file, sources, params)
 
 
