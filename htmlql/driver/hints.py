@@ -10,6 +10,7 @@ from htmlql.facts.errors import PageError, nearest
 from htmlql.facts.notation import show
 from htmlql.facts.objects import Object
 from htmlql.facts.parts import holds, inside
+from htmlql.web.addresses import shown
 
 _LONGEST_LABEL = 80
 _BYTES_TO_SEARCH = 3_000_000
@@ -29,6 +30,19 @@ def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
 
 
 def empty_answer_hint(run: Run) -> str | None:
+    return _about_labels(run) or _about_scope(run)
+
+
+def _about_scope(run: Run) -> str | None:
+    barred = sorted(
+        address for address, reason in run.summary.skips.items() if reason.startswith("out of scope")
+    )
+    return (
+        f"hint: the answer is empty, and {shown(barred[0])} is out of scope; see --allow" if barred else None
+    )
+
+
+def _about_labels(run: Run) -> str | None:
     program = run.evaluation.program
     if not program.labels:
         return None
@@ -48,7 +62,7 @@ def empty_answer_hint(run: Run) -> str | None:
             return "hint: " + span.warning(
                 f"the answer is empty; for {show(label)}, did you mean {show(near[0])}?"
             )
-    if run.pages.read and all(label in texts for label, _ in program.labels):
+    if run.pages.read and not _about_scope(run) and all(label in texts for label, _ in program.labels):
         return (
             "hint: the answer is empty, though its labels are on the pages; `htmlql explain` shows what fails"
         )

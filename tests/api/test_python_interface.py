@@ -151,3 +151,12 @@ def test_own_functions_get_python_numbers_also_as_an_option_of_one_query():
 def test_a_guard_silences_a_comparison(conditions):
     result = htmlql.query(f"out : {{$P}} :- $U : {{$P}}, {conditions}.", htmlql.Page(["5", "n/a"]))
     assert (result.to_python(), result.warnings) == (["5"], [])
+
+
+def test_an_answer_that_is_empty_for_scope_says_so(tmp_path):
+    (tmp_path / "part").mkdir()
+    (tmp_path / "index.html").write_text("<title>Index</title>")
+    (tmp_path / "part/a.html").write_text("<title>A</title><a href='../index.html'>up</a>")
+    text = "out : {$T} :- $U : {*up<$N>}, $N : {Title => $T}."
+    assert "index.html is out of scope; see --allow" in htmlql.query(text, tmp_path / "part").warnings[0]
+    assert htmlql.query(text, tmp_path / "part", allow=[tmp_path]).to_python() == ["Index"]
