@@ -20,7 +20,7 @@ import htmlql
 from htmlql.benchmarks.layout_changes import CHANGES, changed, normalised
 
 HELD_OUT = frozenset({"book-booksamillion", "job-dice", "nbaplayer-wiki", "university-collegeboard"})
-"""The SWDE sites whose scores played no part in tuning the learner."""
+"""The SWDE sites kept aside while the learner was tuned. Faults that they showed were fixed later."""
 
 Labels = dict[str, list[str]]
 """A page's values, by field."""
