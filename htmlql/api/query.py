@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import CheckError, IncompleteError, Report, Result, unknown_result
-from htmlql.driver.run import Request, Run
+from htmlql.driver.run import Request, Run, complaint_about
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
 from htmlql.facts.notation import show
-from htmlql.facts.objects import Object, members
+from htmlql.facts.objects import Attributed, List, Object, members, text_of
 from htmlql.facts.reading import decode_text
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
 from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate_rules
+from htmlql.web.addresses import is_url
 
 if TYPE_CHECKING:
     from htmlql.api.explaining import Explanation
@@ -52,6 +53,10 @@ class Query:
             file, text = text, _read(text)
         if not isinstance(text, str):
             raise UsageError(f"a query is text or a pathlib.Path, not {type(text).__name__}")
+        if "htmlql wrapper" in text:
+            from htmlql.sites.wrappers.adjusting import check_format
+
+            check_format(text, os.fspath(file or "the query"))
         self.text = text
         self._session = session
         self._folder = os.path.dirname(os.path.abspath(file)) if file else "."
@@ -252,4 +257,13 @@ def _is_empty(run: Run, name: str) -> bool:
 def _messages(run: Run, check: str) -> list[str]:
     if check not in run.evaluation.program.results:
         return []
-    return [each if isinstance(each, str) else show(each) for each in members(run.value(check))]
+    return list(map(_message, members(run.value(check))))
+
+
+def _message(member: Object) -> str:
+    """`text => {addresses}` is about those pages, of which it names a few."""
+    if isinstance(member, Attributed) and isinstance(member.value, List) and member.value:
+        addresses = [each for each in member.value if isinstance(each, str) and is_url(each)]
+        if len(addresses) == len(member.value):
+            return complaint_about(text_of(member.attribute), addresses)
+    return member if isinstance(member, str) else show(member)

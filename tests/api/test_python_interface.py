@@ -160,3 +160,15 @@ def test_an_answer_that_is_empty_for_scope_says_so(tmp_path):
     text = "out : {$T} :- $U : {*up<$N>}, $N : {Title => $T}."
     assert "index.html is out of scope; see --allow" in htmlql.query(text, tmp_path / "part").warnings[0]
     assert htmlql.query(text, tmp_path / "part", allow=[tmp_path]).to_python() == ["Index"]
+
+
+def test_a_check_about_many_pages_names_a_few():
+    pages = [htmlql.Page("<p>x", f"https://example.org/{number}") for number in range(5)]
+    (warning,) = htmlql.query("warning : {no price => {$U}} :- not $U : {*Price}. out : {a}.", pages).warnings
+    assert warning.startswith("no price: https://example.org/0, ")
+    assert warning.endswith("/2 and 2 more")
+
+
+def test_a_wrapper_of_a_newer_format_is_not_run_as_a_query():
+    with pytest.raises(htmlql.HtmlqlError, match="format 2"):
+        htmlql.query("# htmlql wrapper, format 2\nout : {a}.")
