@@ -49,8 +49,13 @@ def from_csv(text: str, usual_separator: str = ",", limits: Limits = Limits()) -
 
 
 def is_table(text: str) -> bool:
-    """Whether a text of unknown format has rows of equally many fields."""
-    return any(_fit(unix_lines(text[:SAMPLE_SIZE]), separator) == 1 for separator in SEPARATORS)
+    """Whether a text of unknown format is mostly rows of equally many fields, unlike prose."""
+    sample = unix_lines(text[:SAMPLE_SIZE])
+    for separator in SEPARATORS:
+        titles, rows = _sampled(sample, separator)
+        if _fit(rows) == 1 and len(rows) > max(1, sum(not row.cells[0].startswith("#") for row in titles)):
+            return True
+    return False
 
 
 def _rows(text: str, separator: str) -> Iterator[_Row]:
@@ -79,20 +84,23 @@ def _rows(text: str, separator: str) -> Iterator[_Row]:
 
 
 def _separator(text: str, usual: str) -> str:
-    fits = {separator: _fit(text[:SAMPLE_SIZE], separator) for separator in SEPARATORS}
+    fits = {separator: _fit(_sampled(text[:SAMPLE_SIZE], separator)[1]) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] > 0.5 else usual
 
 
-def _fit(sample: str, separator: str) -> float:
-    """The share of rows that agree with the header on having several fields."""
+def _sampled(sample: str, separator: str) -> tuple[list[_Row], list[_Row]]:
+    """The rows above the header, and the first from the header on."""
     rows: list[_Row] = []
     with suppress(PageError):
         rows.extend(islice(_rows(sample, separator), SAMPLE_ROWS))
-    if not rows:
-        return 0
-    rows = rows[_header_index(rows, sample, separator) :]
-    fields = rows[0].fields
+    header = _header_index(rows, sample, separator) if rows else 0
+    return rows[:header], rows[header:]
+
+
+def _fit(rows: list[_Row]) -> float:
+    """The share of rows that agree with the header on having several fields."""
+    fields = rows[0].fields if rows else 0
     return sum(row.fields >= 2 and len(row.cells) <= fields for row in rows) / len(rows) if fields > 1 else 0
 
 

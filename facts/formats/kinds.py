@@ -43,6 +43,11 @@ _VAGUE_SUBTYPES = {"", "octet-stream", "gzip", "x-gzip", "download", "force-down
 
 _XML_START = r"\s*(?:<\?xml\s|<(?:urlset|sitemapindex|rss|feed)[\s>])"
 _HTML_ROOT = r"(?is)(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|div|p|table)[\s>]"
+# Prose has angle brackets too, around e-mail addresses and placeholders.
+_TAG = (
+    r"(?i)</\w+>|<!(?:--|doctype)|<\w++\s++[\w-]++="
+    r"|<(?:[abip]|[bh]r|d[dlt]|h\d|[ou]l|li|t[dhr]|div|table|html|body) ?/?>"
+)
 _JSON_START = r'[\s\[]*\{\s*"(?:[^"\\]|\\.)*"\s*:'
 _CM_START = r'\s*(?:#\s*htmlql objects|"[^"\n]*"\s*:\s*\{)'
 
@@ -76,9 +81,8 @@ def likely_kinds(text: str) -> list[Kind]:
         return ["cm"]
     if start.startswith(("{", "[")):
         return ["json", "cm", "html"]
-    if "\n" in start.rstrip() and not re.search(r"<[a-zA-Z/!]", text):
+    if "\n" in start.rstrip() and not re.search(_TAG, start):
         from htmlql.facts.formats.csv_data import is_table
 
-        if is_table(text):
-            return ["csv"]
+        return ["csv" if not re.search(_TAG, text) and is_table(text) else "text"]
     return ["html"]

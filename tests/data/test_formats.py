@@ -230,6 +230,25 @@ def test_any_text_is_an_object_or_a_page_error(text):
             assert show(parse(written)) == written
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Notes\nRead this\nand this\nFirst, look.\n"So" it says, here\n',
+        "Notes\nRead this\nand this\nYours, Ann\nBye, all\n",
+        "Fixed by Ann <ann@example.org>\nsee <https://example.org> and <file>\n" * 3,
+    ],
+)
+def test_prose_without_a_name_is_text(text):
+    assert shown(text) == shown(text, "a.txt")
+
+
+def test_without_a_name_tables_and_markup_stay_what_they_are():
+    assert shown("Stock\n\na,b\nx,<y>\n") == '{{a => x, b => "<y>"}}'
+    assert read(Document("Notice\nin a.php<p>a<p>b"), ReadSettings()).select(None, "p")
+    with pytest.raises(PageError, match="line 3"):
+        shown('a,b\n1,2\n"3,4\n')
+
+
 def test_no_row_of_a_csv_is_taken_for_units_or_totals():
     """Only its author knows: `Total` is also an oil company, and `kg` a country code."""
     from_file = from_csv("name,code\nunit,kg\nShell,1\nTotal,1\n")
