@@ -11,6 +11,7 @@ MAX_DIGITS = 1000
 """On either side of the point. Numbers are written in full, so `1e999999999` must not become one."""
 
 PLAIN_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+_DIGITS = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})")
 
 
 def as_number(value: Decimal | int | str) -> Number:
@@ -33,3 +34,9 @@ def plain_number(value: Object) -> Number | None:
     if isinstance(value, str) and len(value) <= MAX_DIGITS and PLAIN_NUMBER.fullmatch(value):
         return as_number(value)
     return None
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Orders `2` before `10`."""
+    pieces = _DIGITS.split(name.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
-from htmlql.facts.decimals import plain_number
+from htmlql.facts.decimals import natural_key, plain_number
 from htmlql.facts.errors import UsageError, nearest
 from htmlql.facts.export.tables import Cell, heading_of, row_objects, table
 from htmlql.facts.objects import Attributed, List, Object, text_of
@@ -46,7 +47,11 @@ def _keys(given: str, columns: list[str]) -> list[tuple[str, bool]]:
 def _sorted(order: list[int], cells: list[Cell], descending: bool) -> list[int]:
     """Numbers, then texts, then empty cells, in either direction. Ties keep their order."""
     numbers = {index: number for index in order if (number := plain_number(cells[index])) is not None}
-    texts = {index: text_of(cells[index]) for index in order if index not in numbers and cells[index]}
+    others = [index for index in order if index not in numbers and cells[index]]
+    if any(re.match(r"\d+\.\d+\.\d", text_of(cells[index])) for index in others):
+        # Beside `3.9.2`, `3.14` is a version too.
+        numbers, others = {}, [index for index in order if cells[index] not in (None, "")]
+    texts = {index: natural_key(text_of(cells[index])) for index in others}
     return [
         *sorted(numbers, key=numbers.__getitem__, reverse=descending),
         *sorted(texts, key=texts.__getitem__, reverse=descending),

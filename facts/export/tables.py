@@ -11,6 +11,7 @@ from htmlql.facts.objects import Attributed, Line, Link, List, Number, Object, m
 
 Cell: TypeAlias = str | Number | None
 
+_LONE_COLUMNS = frozenset({"value", "value.url"})
 _ONLY_ATTRIBUTED = frozenset({Attributed})
 
 
@@ -49,7 +50,8 @@ def table(value: Object) -> Table:
     # In `{GA => 89, FL => 71}` the attributes are data: as columns they would leave one cell a row.
     keyed = len({text_of(row.attribute) for row in objects if isinstance(row, Attributed)}) > 1
     rows = [_row(row, keyed) for row in objects]
-    return Table(_columns(rows), rows)
+    # A lone text among records, such as a group's title, must not put its column before theirs.
+    return Table(_columns(sorted(rows, key=_LONE_COLUMNS.issuperset)), rows)
 
 
 def _row(value: Object, keyed: bool) -> dict[str, Cell]:

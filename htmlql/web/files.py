@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from htmlql.facts.decimals import natural_key
 from htmlql.facts.document import Document
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.limits import Limits
@@ -15,7 +16,6 @@ from htmlql.web.addresses import file_address, path_of
 from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome, too_large
 
 _HTML_NAME = re.compile(r"\.(?:[sx]?html|htm)(?:\.gz)?$", re.IGNORECASE)
-_DIGITS = re.compile(r"([0-9]+)")
 _INDEXES = ("index.html", "index.htm")
 
 
@@ -47,12 +47,6 @@ def file_outcome(address: str) -> Outcome:
         if os.path.isfile(index := os.path.join(path, name)):
             return file_outcome(file_address(index))
     return Outcome("skipped", 200, f"{NO_STRUCTURE}: it is not a file, nor a folder with an index.html")
-
-
-def natural_key(name: str) -> tuple[list[str | int], str]:
-    """Orders `2` before `10`."""
-    pieces = _DIGITS.split(name.casefold())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def html_files(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 from unicodedata import normalize
 
+from htmlql.facts.decimals import natural_key
 from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import PageError, SourceError, UsageError, nearest
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, shown
-from htmlql.web.files import LocalFile, html_files, natural_key
+from htmlql.web.files import LocalFile, html_files
 from htmlql.web.outcome import too_large
 from htmlql.web.scope import Scope
 
@@ -183,6 +185,8 @@ def _missing(written: str) -> str:
     if near:
         return f"{problem}; did you mean {os.path.join(folder, near[0])}?"
     first = written.partition("/")[0]
-    if first.startswith(("www.", "localhost")) or first.endswith((".com", ".org", ".net", ".gov", ".edu")):
+    if re.fullmatch(r"localhost|\d+(?:\.\d+){3}|.+:\d+", first):
+        return f"{problem}; for a site, write {shown(f'http://{written}')}"
+    if first.startswith("www.") or first.endswith((".com", ".org", ".net", ".gov", ".edu")):
         return f"{problem}; for a site, write https://{shown(written)}"
     return problem

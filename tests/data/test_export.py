@@ -71,6 +71,7 @@ def test_json_keeps_every_digit():
         ("{Answer => {a, b<u>}}", ["value,value.url", "a,", "b,u"]),
         ("{{A => x, B => {p, q}}, {A => y<u>, B => {}}}", ["A,A.url,B", "x,,p; q", "y,u,"]),
         ("{{A => null, C => 1}, {A => {p => 1, q => 2}}}", ["A.p,A.q,C", ",,1", "1,2,"]),
+        ("{Fruit, {A => x, B => y}}", ["A,B,value", ",,Fruit", "x,y,"]),
         ("{{A => x, A => y}}", ["A", "x; y"]),
         ("{{Kit => {{Part => a}, {Part => b}}}}", ["Kit", "Part: a; Part: b"]),
         ("{{a, b}, {c, d}}", ["column 1,column 2", "a,b", "c,d"]),
@@ -110,6 +111,12 @@ def test_arrange_by_value_and_by_a_wrong_field():
     assert show(arrange(parse("{a => 2, b => 10}"), "-value")) == "{b => 10, a => 2}"
     with pytest.raises(UsageError, match="did you mean 'P'"):
         arrange(STOCK, "p")
+
+
+@pytest.mark.parametrize("cells", ["0 3.9.2 3.14 3.40.1", "1.25 1.5 n/a", "$9.99 $12.40", "a2 A3 a10"])
+def test_digits_in_texts_are_sorted_by_value(cells):
+    backwards = parse("{" + ", ".join(f'"{cell}"' for cell in reversed(cells.split())) + "}")
+    assert list(arrange(backwards, "value")) == cells.split()
 
 
 def test_data_frame():

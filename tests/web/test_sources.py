@@ -56,6 +56,8 @@ def test_a_loop_of_symbolic_links_ends(tmp_path, write):
         ("*.csv", "no file matches"),
         ("data", "holds no HTML files"),
         ("www.example.org/a", "write https://www.example.org/a"),
+        ("127.0.0.1:8000/a.html", "write http://127.0.0.1:8000/a.html"),
+        ("localhost/a", "write http://localhost/a"),
         ("ftp://user:hunter2@example.org/", "ftp://example.org/: only http"),
         ("http://", "not a valid URL"),
         ("<p>Hello", "htmlql.Page"),
