@@ -60,6 +60,13 @@ def test_the_first_part_to_fail_and_a_fix_that_matches(source, pattern, part, fi
     assert failure.fix.matches == counted > 0
 
 
+def test_a_heading_is_nearer_to_a_label_than_the_cells_below_it():
+    rows = "".join(f"<tr><td>{name}<td>GA" for name in ("ebank", "K Bank", "InBank"))
+    page = htmlql.Page(f"<table><tr><th>Bank Name<th>State{rows}</table>")
+    fix = report("$U : {*{Bank => $B, State => GA}}", page).failure.fix
+    assert (fix.text, fix.matches) == ("$U : {*{Bank Name => $B, State => GA}}", 3)
+
+
 def test_no_fix_is_offered_unless_it_matches():
     assert report("$U : {*Caffeine => $C}", TEAS).failure.fix is None
     assert report("$U : {*Leaf => {Water => $W}}", TEAS).failure.fix is None

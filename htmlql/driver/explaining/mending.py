@@ -20,7 +20,8 @@ from htmlql.driver.explaining.stages import Stage, alternatives, stages
 from htmlql.driver.explaining.trials import Trials
 from htmlql.driver.hints import near_labels, texts_in
 from htmlql.facts.errors import QueryError, nearest
-from htmlql.facts.objects import Object
+from htmlql.facts.html.origins import preorder
+from htmlql.facts.objects import Attributed, Object, labels_of
 from htmlql.translator import syntax
 from htmlql.translator.syntax import Node
 
@@ -50,10 +51,15 @@ class _Progress(NamedTuple):
     multiplies: bool = False
 
 
+class _Surroundings(NamedTuple):
+    texts: set[str]
+    labels: set[str]
+
+
 class Mender:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
-        self._texts: dict[Node, set[str]] = {}
+        self._surroundings: dict[Node, _Surroundings] = {}
 
     def seen(self, stage: Stage) -> list[Object]:
         """What stands where the part was looked for. Under `*` that would be everything."""
@@ -76,17 +82,26 @@ class Mender:
             return near_selectors(name, self._markup_names[0]) if stage.part.kind == "css" else []
         if self.is_elsewhere(stage) and not self.seen(stage):
             return []
-        return near_labels(name, self._texts_around(stage), _MOST_NEAR)
+        around = self._around(stage)
+        near = near_labels(name, around.texts, _MOST_NEAR)
+        if isinstance(stage.part, syntax.Pair):
+            # Before `=>` a label is meant, and a table's many cells would crowd out its few headings.
+            recased = [text for text in near if text.casefold() == name.casefold()]
+            near = recased + near_labels(name, around.labels, _MOST_NEAR) + near
+        return list(dict.fromkeys(near))[:_MOST_NEAR]
 
     def is_elsewhere(self, stage: Stage) -> bool:
         """The part's text is there, though not in the place or the form that the pattern gives it."""
         name = syntax.text_constant(name_in(stage.part))
-        return bool(name) and not isinstance(stage.part, syntax.Locator) and name in self._texts_around(stage)
+        return bool(name) and not isinstance(stage.part, syntax.Locator) and name in self._around(stage).texts
 
-    def _texts_around(self, stage: Stage) -> set[str]:
-        if stage.part not in self._texts:
-            self._texts[stage.part] = texts_in(self._trials.values(_taking_surroundings(stage), _SEEN))
-        return self._texts[stage.part]
+    def _around(self, stage: Stage) -> _Surroundings:
+        if stage.part not in self._surroundings:
+            values = self._trials.values(_taking_surroundings(stage), _SEEN)
+            pairs = (part for value in values for part in preorder(value) if isinstance(part, Attributed))
+            labels = {label for pair in pairs for label in labels_of(pair)}
+            self._surroundings[stage.part] = _Surroundings(texts_in(values), labels)
+        return self._surroundings[stage.part]
 
     @cached_property
     def _markup_names(self) -> tuple[set[str], set[str]]:
