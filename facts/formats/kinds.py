@@ -84,5 +84,8 @@ def likely_kinds(text: str) -> list[Kind]:
     if "\n" in start.rstrip() and not re.search(_TAG, start):
         from htmlql.facts.formats.csv_data import is_table
 
-        return ["csv" if not re.search(_TAG, text) and is_table(text) else "text"]
+        if not re.search(_TAG, text) and is_table(text):
+            return ["csv"]
+        if not re.search(r"&#?\w+;", start):
+            return ["text"]
     return ["html"]

@@ -245,6 +245,7 @@ def test_prose_without_a_name_is_text(text):
 def test_without_a_name_tables_and_markup_stay_what_they_are():
     assert shown("Stock\n\na,b\nx,<y>\n") == '{{a => x, b => "<y>"}}'
     assert read(Document("Notice\nin a.php<p>a<p>b"), ReadSettings()).select(None, "p")
+    assert "a & b" in show(read(Document("a &amp; b\nc"), ReadSettings()).convert())
     with pytest.raises(PageError, match="line 3"):
         shown('a,b\n1,2\n"3,4\n')
 
