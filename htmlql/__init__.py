@@ -69,6 +69,8 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("htmlql")
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"htmlql.{module}"), name)

@@ -243,6 +243,8 @@ def _is_heading_row(reader: Reader, grid: Grid, row: Row, above: list[Row]) -> b
     named = [cell for cell in row if look(reader, cell) == HEADING]
     is_th = all(cell.is_th for cell in named)
     if above:
+        if named == row[:1] and row[0] not in above[-1] and not any(cell.is_th for cell in row[1:]):
+            return False  # A row's own heading, before cells that are not filled in.
         # Under complete headings, a bold row is a winner or a total, and so is any row below a `thead`.
         divided = any(cell.columns > 1 for cell in above[-1])
         return len(row) > 1 and (divided or (is_th and not grid.rows_in_thead))

@@ -10,12 +10,15 @@ from typing import Any, TypeAlias
 from htmlql.facts.document import Document
 from htmlql.facts.errors import UsageError
 from htmlql.facts.objects import Attributed, Link, List
+from htmlql.web.addresses import is_url
 
 
 class Page:
     """A source made of text, bytes, a BeautifulSoup, a `requests.Response`, an object, or Python data."""
 
     def __init__(self, html: Any, url: str | None = None) -> None:
+        if isinstance(html, str) and _is_an_address(html):
+            raise UsageError(f"{html} is an address, not markup: give it as a source, or to Session.read")
         if isinstance(html, str | bytes | bytearray):
             document = Document(html if isinstance(html, str) else bytes(html), url)
         elif _is_a(html, "bs4", "Tag"):
@@ -39,6 +42,11 @@ class Page:
 
 Source: TypeAlias = "str | os.PathLike[str] | Page | Any"
 """A path, glob, URL or `Page`; a BeautifulSoup or a response; or a list of these."""
+
+
+def _is_an_address(text: str) -> bool:
+    is_one_word = len(text) < 2000 and "<" not in text and len(text.split()) == 1
+    return is_one_word and (is_url(text) or (text.endswith((".html", ".htm")) and os.path.isfile(text)))
 
 
 def _is_a(value: object, module: str, name: str) -> bool:

@@ -53,6 +53,8 @@ class Query:
             file, text = text, _read(text)
         if not isinstance(text, str):
             raise UsageError(f"a query is text or a pathlib.Path, not {type(text).__name__}")
+        if file is None and text.endswith(".hql") and len(text.split()) == 1:
+            raise UsageError(f"a text is the query itself; for the file, pass pathlib.Path({text!r})")
         if "htmlql wrapper" in text:
             from htmlql.sites.wrappers.adjusting import check_format
 

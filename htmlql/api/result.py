@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
 
 from htmlql.facts import export
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, nearest
@@ -66,10 +67,23 @@ class Result:
         """The HTML-CM object."""
         return self._report.values[self.name]()
 
-    def __getitem__(self, name: str) -> Result:
-        if name not in self.names:
-            raise unknown_result(str(name), self.names)
-        return Result(name, self._report)
+    @overload
+    def __getitem__(self, key: str) -> Result: ...
+
+    @overload
+    def __getitem__(self, key: int | slice) -> Any: ...
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        """Another result by its name, or rows by their numbers."""
+        if not isinstance(key, str):
+            return self._rows[key]
+        if key not in self.names:
+            raise unknown_result(key, self.names)
+        return Result(key, self._report)
+
+    @cached_property
+    def _rows(self) -> list[Any]:
+        return self.rows()
 
     def to_python(self) -> Any:
         """Dictionaries, lists, texts and numbers, as `--format json` gives."""
@@ -82,6 +96,13 @@ class Result:
     def to_csv(self, path: str | os.PathLike[str] | None = None, *, guard_formulas: bool = True) -> str:
         """The CSV text, which is also written to `path` if there is one."""
         text = export.render(self.value, "csv", guard_formulas=guard_formulas)
+        if path is not None:
+            write_whole(path, text)
+        return text
+
+    def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The JSON text, with exact decimals, which is also written to `path` if there is one."""
+        text = export.render(self.value, "json")
         if path is not None:
             write_whole(path, text)
         return text

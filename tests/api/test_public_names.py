@@ -34,12 +34,13 @@ CALLS = {
     "Query.standalone": "self sources params",
     "Query.load": "self sources params",
     "Result.to_csv": "self path guard_formulas",
+    "Result.to_json": "self path",
     "Result.write_files": "self folder guard_formulas",
 }
 MEMBERS = {
     "Session": "close compile query read submit",
     "Query": "datalog explain load plan run standalone warnings",
-    "Result": "rows to_csv to_pandas to_python value write_files",
+    "Result": "rows to_csv to_json to_pandas to_python value write_files",
     "Editor": "add delete move rename replace",
     "Wrapper": "preview save",
 }
@@ -73,7 +74,7 @@ def test_methods(name):
         (WebSettings._fields, "allow deny cache offline max_age headers delay timeout render record"),
         (WebSettings._fields, "robots retries connections max_cache_bytes"),
         (FUNCTIONS, "text lower upper length concat replace split matches number round abs date"),
-        (FUNCTIONS, "nth union intersection difference coalesce host path fragment"),
+        (FUNCTIONS, "nth union intersection difference coalesce host path fragment url_escape"),
     ],
 )
 def test_commands_options_and_functions(found, promised):

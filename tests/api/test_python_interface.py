@@ -16,7 +16,8 @@ def test_a_result_in_each_form(tmp_path):
     rows = [{"Name": "Mug", "Price": 6.5}, {"Name": "Jug", "Price": 10}]
     assert result.to_python() == result.rows() == list(result) == rows
     assert result.to_pandas().to_dict("records") == rows
-    assert len(result) == 2
+    assert (len(result), result[-1], result[:1]) == (2, rows[1], rows[:1])
+    assert '"Price": 6.50' in result.to_json()
     assert result.value[0][1] == htmlql.Attributed("Price", Decimal("6.50"))
     assert result.to_csv(tmp_path / "a.csv").splitlines() == ["Name,Price", "Mug,6.50", "Jug,10"]
     assert (tmp_path / "a.csv").read_text().splitlines()[1] == "Mug,6.50"
@@ -48,6 +49,13 @@ def test_python_data_and_earlier_answers_are_pages():
 def test_markup_given_as_a_source_says_what_to_do():
     with pytest.raises(htmlql.UsageError, match="htmlql.Page"):
         htmlql.query(ROWS, TABLE)
+
+
+def test_an_address_given_as_markup_or_as_a_query_says_what_to_do():
+    with pytest.raises(htmlql.UsageError, match="not markup"):
+        htmlql.convert("https://example.org/")
+    with pytest.raises(htmlql.UsageError, match="pathlib.Path"):
+        htmlql.query("teas.hql")
 
 
 def test_a_compiled_query_takes_new_parameters():
