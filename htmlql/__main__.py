@@ -1,10 +1,20 @@
 """`htmlql`, and `python -m htmlql`."""
 
+import gc
 import sys
 
-from htmlql.ui.command.main import main
+from htmlql.facts.collector import PATIENT
+from htmlql.ui.command import main as command
 
-__all__ = ["main"]
+
+def main() -> int:
+    gc.set_threshold(*PATIENT)
+    try:
+        return command.main()
+    finally:
+        # The process is ending, so a last search for cycles would only delay that.
+        gc.freeze()
+
 
 if __name__ == "__main__":
     sys.exit(main())

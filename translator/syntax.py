@@ -43,30 +43,30 @@ class Span(NamedTuple):
         return f"{self.source.file}:{self.place}: {message}"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Node:
     span: Span
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Variable(Node):
     name: str
     """Empty for `$`."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Constant(Node):
     value: Object
     bare: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Regex(Node):
     pattern: re.Pattern[str]
     groups: tuple[Variable, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Anchored(Node):
     """`label<anchor>`; a missing half is `$`."""
 
@@ -74,7 +74,7 @@ class Anchored(Node):
     anchor: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pair(Node):
     """`attribute => value`."""
 
@@ -82,21 +82,21 @@ class Pair(Node):
     value: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Group(Node):
     """`{…}`."""
 
     members: tuple[Node, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Neighbours(Node):
     """`[…]`."""
 
     members: tuple[Node, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Anywhere(Node):
     """`*inner` and `*^depth inner`."""
 
@@ -104,12 +104,12 @@ class Anywhere(Node):
     depth: int | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Either(Node):
     options: tuple[Node, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Binding(Node):
     """`(variable ~ inner)`."""
 
@@ -117,21 +117,21 @@ class Binding(Node):
     inner: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Not(Node):
     """Of a condition, or of a member of a set."""
 
     inner: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Maybe(Node):
     """`?inner`."""
 
     inner: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Follow(Node):
     """`link : page`."""
 
@@ -139,7 +139,7 @@ class Follow(Node):
     page: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Dotted(Node):
     """`first.rest`, until shorthands are expanded."""
 
@@ -147,7 +147,7 @@ class Dotted(Node):
     rest: Node | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Locator(Node):
     """`kind(arguments) => inner`; `@name` has the kind `@`."""
 
@@ -158,7 +158,7 @@ class Locator(Node):
     """The variables of an OLL expression."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Call(Node):
     """A function, an aggregate, or an operator named by its sign."""
 
@@ -166,7 +166,7 @@ class Call(Node):
     arguments: tuple[Node, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class OnPage(Node):
     """`page : pattern`."""
 
@@ -174,7 +174,7 @@ class OnPage(Node):
     pattern: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Reads(Node):
     """`result : pattern`."""
 
@@ -182,7 +182,7 @@ class Reads(Node):
     pattern: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Matches(Node):
     """`subject ~ pattern`."""
 
@@ -190,7 +190,7 @@ class Matches(Node):
     pattern: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Comparison(Node):
     """Also `in`."""
 
@@ -199,7 +199,7 @@ class Comparison(Node):
     right: Node
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Rule(Node):
     name: str
     is_file: bool

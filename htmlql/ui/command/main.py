@@ -9,7 +9,6 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from htmlql.facts.collector import patient_collector
 from htmlql.facts.errors import UsageError, nearest
 from htmlql.ui.command.failures import report_failure
 from htmlql.ui.command.streams import abandon_output, say, write
@@ -39,7 +38,6 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}\nsee `{self.prog} --help`")
 
 
-@patient_collector()
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
