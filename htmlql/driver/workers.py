@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -131,7 +130,7 @@ class Workers:
         pool: Executor
         if self._client:
             pool = self._client.get_executor(pure=False)
-        elif sys.platform == "linux" and threading.active_count() == 1:
+        elif _is_single_threaded():
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
@@ -153,6 +152,11 @@ class Workers:
         self._running = {}
         if pool:
             pool.shutdown()
+
+
+def _is_single_threaded() -> bool:
+    """Only Linux tells, and it also counts the threads that libraries such as NumPy start outside Python."""
+    return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
 
 
 def _worker_died(future: Future[list[PageAnswer]]) -> bool:
