@@ -147,7 +147,7 @@ class Database:
     def _open(self, mode: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
             f"file:{quote(os.fsencode(self.path))}?{mode}",
-            _BUSY_SECONDS,
+            timeout=_BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             uri=True,
