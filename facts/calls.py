@@ -75,12 +75,15 @@ class Calls:
         text = reference.url if isinstance(reference, Link) else text_of(reference)
         return self._resolve(text) or text.partition("#")[0]
 
-    def address(self, site: str, reference: Object) -> str | None:
+    def page_of(self, reference: Object) -> str | None:
         if isinstance(reference, str | Link):
             return self._resolve(reference if isinstance(reference, str) else reference.url)
-        if reference is not None:
-            self.warn(site, "a page must be a URL, a path or a link", reference)
         return None
+
+    def address(self, site: str, reference: Object) -> str | None:
+        if not isinstance(reference, str | Link | None):
+            self.warn(site, "a page must be a URL, a path or a link", reference)
+        return self.page_of(reference)
 
     def position(self, place: int | None) -> Number | None:
         if place is None:

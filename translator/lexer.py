@@ -70,7 +70,7 @@ def _regex(span: Span, body: str, flags: int) -> Regex:
 
 
 class Words:
-    """Stateless: a parse keeps `source`, `open` (the brackets) and `previous` on its clone of the lexer."""
+    """Stateless: a parse keeps `source`, `depth` (of brackets) and `previous` on its clone of the lexer."""
 
     tokens = sorted(
         {*_SIGNS.values(), *_KEYWORDS.values(), *_ENDS_A_VALUE}
@@ -143,7 +143,7 @@ class Words:
     @token(r"\.")
     def t_DOT(self, word: Any) -> Any:
         following = word.lexer.lexdata[word.lexer.lexpos : word.lexer.lexpos + 1]
-        if not word.lexer.open and following.strip() in ("", "#"):
+        if not word.lexer.depth and following.strip() in ("", "#"):
             word.type = "END"
         word.value = _span(word)
         return word
@@ -153,9 +153,9 @@ class Words:
         sign = word.value
         word.type, word.value = _SIGNS[sign], _span(word)
         if sign in "{[(":
-            word.lexer.open.append(word.value)
-        elif sign in "}])" and word.lexer.open:
-            word.lexer.closed = word.lexer.open.pop()
+            word.lexer.depth += 1
+        elif sign in "}])" and word.lexer.depth:
+            word.lexer.depth -= 1
         return word
 
     def t_error(self, word: Any) -> None:

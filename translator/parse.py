@@ -31,7 +31,7 @@ def parse(text: str, file: str = "query", max_depth: int = Limits().max_depth) -
     source = Source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), file)
     shared_lexer, shared_parser = _tables()
     lexer, parser = shared_lexer.clone(), copy.copy(shared_parser)
-    lexer.source, lexer.open, lexer.previous = source, [], None
+    lexer.source, lexer.depth, lexer.previous = source, 0, None
     lexer.input(source.text)
     read: list[Any] = []
 

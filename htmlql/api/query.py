@@ -102,10 +102,7 @@ class Query:
         for name in options.keys() & {"sites", "functions"}:
             raise UsageError(f"{name} take part in compiling a query: give them to compile() or Session()")
         translation = self._with(params)
-        names = _result_names(translation.program)
-        if result is not None and result not in names:
-            raise unknown_result(result, names)
-        name = result or translation.program.shown
+        name = _chosen_result(translation.program, result)
         answer = Result(name, _report(self._run(translation, sources, options), name))
         if answer.errors and not partial:
             raise CheckError([*answer.errors, *(f"incomplete: {each}" for each in answer.problems)], answer)
@@ -125,9 +122,7 @@ class Query:
         from htmlql.api.explaining import Explanation
 
         translation = self._with(params)
-        if result is not None and result not in (names := _result_names(translation.program)):
-            raise unknown_result(result, names)
-        name = result or translation.program.shown
+        name = _chosen_result(translation.program, result)
         run = self._run(translation, sources, options, keeps_pages=True)
         rules = translation.plan.rules if translation.plan else self._rules
         return Explanation(run, rules, translation.parameters, Result(name, _report(run, name)), answer)
@@ -235,6 +230,12 @@ def _parameters(params: Mapping[str, object] | None) -> dict[str, Object]:
 
 def _result_names(program: Program) -> list[str]:
     return [name for name, plan in program.results.items() if plan.kind != "hidden"]
+
+
+def _chosen_result(program: Program, result: str | None) -> str:
+    if result is not None and result not in (names := _result_names(program)):
+        raise unknown_result(result, names)
+    return result or program.shown
 
 
 def _report(run: Run, shown: str) -> Report:

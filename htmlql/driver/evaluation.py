@@ -16,7 +16,7 @@ from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.calls import Calls
 from htmlql.facts.equality import order_key
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.objects import Link, Number, Object, text_of
+from htmlql.facts.objects import Number, text_of
 from htmlql.facts.templates import Row
 from htmlql.translator.datalog import (
     DOWNLOADED,
@@ -191,13 +191,8 @@ class Evaluation:
             self.relations[predicate].extend(rows)
         self.calls.places_before.extend(accumulate(places, initial=self.calls.places_before.pop()))
 
-    def page_of(self, reference: Object) -> str | None:
-        if isinstance(reference, str | Link):
-            return self._world.address(reference if isinstance(reference, str) else reference.url)
-        return None
-
     def _ask_status(self, asked: Batch) -> None:
-        pages = {reference: self.page_of(reference) for (reference,) in asked}
+        pages = {reference: self.calls.page_of(reference) for (reference,) in asked}
         codes = self._world.status(sorted(set(filter(None, pages.values()))))
         found = [(reference, codes.get(page or "")) for reference, page in pages.items()]
         self.relations[STATUS].add(
@@ -209,7 +204,7 @@ class Evaluation:
         requests = {
             row: (page, row[1], None if row[2] is None else text_of(row[2]))
             for row in rows
-            if (page := self.page_of(row[0]))
+            if (page := self.calls.page_of(row[0]))
         }
         replies = dict(zip(requests, self._world.submit(list(requests.values())), strict=True))
         self.relations[SUBMITTED].add([(*row, replies.get(row)) for row in rows])

@@ -30,7 +30,8 @@ def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
 
 
 def empty_answer_hint(run: Run) -> str | None:
-    return _about_labels(run) or _about_scope(run)
+    scope = _about_scope(run)
+    return _about_labels(run, scope is not None) or scope
 
 
 def _about_scope(run: Run) -> str | None:
@@ -42,7 +43,7 @@ def _about_scope(run: Run) -> str | None:
     )
 
 
-def _about_labels(run: Run) -> str | None:
+def _about_labels(run: Run, has_other_cause: bool) -> str | None:
     program = run.evaluation.program
     if not program.labels:
         return None
@@ -62,7 +63,7 @@ def _about_labels(run: Run) -> str | None:
             return "hint: " + span.warning(
                 f"the answer is empty; for {show(label)}, did you mean {show(near[0])}?"
             )
-    if run.pages.read and not _about_scope(run) and all(label in texts for label, _ in program.labels):
+    if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
         return (
             "hint: the answer is empty, though its labels are on the pages; `htmlql explain` shows what fails"
         )

@@ -55,7 +55,7 @@ def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses
         name for name in evaluation.program.functions.values() if name in (run.settings.functions or {})
     ]:
         raise UsageError(f"a standalone script cannot hold your function {own[0]}()")
-    page_of = evaluation.page_of
+    page_of = evaluation.calls.page_of
     web = {
         "sources": list(run.pages.sources),
         "addresses": dict(sorted(run.pages.resolved.items())),

@@ -1,4 +1,3 @@
-import io
 import os
 import random
 import re
@@ -6,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from ply import yacc
+from ply_log import build_log
 from random_programs import random_case
 
 import htmlql
@@ -88,15 +87,7 @@ def test_a_query_that_needs_sources_and_has_none_is_not_an_empty_answer():
 
 
 def test_the_grammar_has_no_conflicts():
-    log = io.StringIO()
-    yacc.yacc(
-        module=Grammar(),
-        debug=True,
-        debuglog=yacc.NullLogger(),
-        errorlog=yacc.PlyLogger(log),
-        write_tables=False,
-    )
-    assert "WARNING" not in log.getvalue()
+    assert "WARNING" not in build_log(Grammar())
 
 
 def test_the_grammar_survives_stripped_docstrings():

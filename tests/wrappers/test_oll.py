@@ -1,10 +1,9 @@
-import io
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ply import yacc
+from ply_log import build_log
 from selectolax.lexbor import LexborHTMLParser
 
 from htmlql.facts.errors import QueryError
@@ -114,15 +113,7 @@ def test_mistakes_name_their_place(expression, column, words):
 
 
 def test_the_grammar_has_no_conflicts():
-    log = io.StringIO()
-    yacc.yacc(
-        module=Grammar(),
-        debug=True,
-        debuglog=yacc.NullLogger(),
-        errorlog=yacc.PlyLogger(log),
-        write_tables=False,
-    )
-    assert "WARNING" not in log.getvalue()
+    assert "WARNING" not in build_log(Grammar())
 
 
 def parses_back_or_is_refused(text):

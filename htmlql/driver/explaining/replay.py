@@ -69,7 +69,7 @@ class Replay:
         self.replies: dict[tuple[str | None, Object, str | None], str | None] = {}
         self._run = run
         if run:
-            page_of, relations = run.evaluation.page_of, run.evaluation.relations
+            page_of, relations = run.evaluation.calls.page_of, run.evaluation.relations
             self.statuses = {page_of(asked): code and int(code) for asked, code in relations[STATUS]}
             self.replies = {
                 (page_of(page), fields, None if button is None else text_of(button)): reply

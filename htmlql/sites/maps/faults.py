@@ -40,7 +40,7 @@ class Visited(NamedTuple):
         for row in members(run.value(self.result)) if skips else ():
             for field in members(row):
                 if isinstance(field, Attributed) and field.attribute == self.column:
-                    page = run.evaluation.page_of(field.value) or ""
+                    page = run.evaluation.calls.page_of(field.value) or ""
                     if page in skips and (fault := self._fault(skips[page])):
                         yield fault, page
 
