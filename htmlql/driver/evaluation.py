@@ -75,7 +75,11 @@ class Evaluation:
     def run(self) -> Evaluation:
         if self.program.source_variable:
             self.relations[SOURCE].extend([(url, rank) for rank, url in enumerate(self._world.sources)])
-            self._load(self._world.sources)
+            try:
+                self._load(self._world.sources)
+            except TooManyFacts as fault:
+                self._give_up(self.program.strata, fault)
+                return self
         for number, stratum in enumerate(self.program.strata):
             try:
                 self._run_stratum(stratum)

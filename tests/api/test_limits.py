@@ -74,3 +74,9 @@ def test_long_lists_take_their_shortcuts_to_the_same_answers():
     result = htmlql.query(text, page, params={"Wanted": list(range(390, 500))})
     assert result["out"].to_python() == [str(number) for number in range(390, 400)]
     assert len(result["whole"].to_python()["All"]) == 400
+
+
+def test_sources_that_together_pass_the_limit_on_facts_say_so():
+    pages = [htmlql.Page(list(range(40)))] * 3
+    with pytest.raises(htmlql.IncompleteError, match="--max-facts"):
+        htmlql.query("out : {$X} :- $U : {$X}.", pages, max_facts=100)
