@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from htmlql.facts.document import Document, ReadSettings
-from htmlql.facts.html.markup import Markup
-from htmlql.facts.html.origins import preorder
-from htmlql.facts.objects import Attributed, Object, members, text_of
-from htmlql.facts.reading import decode
+from htmlql.facts.model.objects import Attributed, Object, members, text_of
+from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.origins import preorder
+from htmlql.facts.reading.read import decode
 
 _Pairs = Counter[tuple[str, str]]
 _INLINE_TAGS = "abbr b big cite code em font i mark s small span strong sub sup time tt u var wbr".split()  # noqa: SIM905

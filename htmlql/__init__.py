@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from htmlql.api.result import CheckError, IncompleteError, Result
     from htmlql.api.session import Session, compile, convert, load_facts, query
     from htmlql.facts.errors import HtmlqlError, PageError, QueryError, SourceError, UsageError
-    from htmlql.facts.objects import Attributed, Link, List
+    from htmlql.facts.model.objects import Attributed, Link, List
 
 # Each is imported on first use, so that a worker process loads only what reads pages.
 _HOMES = {
@@ -32,7 +32,7 @@ _HOMES = {
     "api.result": ("CheckError", "IncompleteError", "Result"),
     "api.session": ("Session", "compile", "convert", "load_facts", "query"),
     "facts.errors": ("HtmlqlError", "PageError", "QueryError", "SourceError", "UsageError"),
-    "facts.objects": ("Attributed", "Link", "List"),
+    "facts.model.objects": ("Attributed", "Link", "List"),
 }
 
 __all__ = [

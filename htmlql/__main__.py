@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from htmlql.facts.collector import PATIENT
+from htmlql.driver.garbage_collection import PATIENT
 from htmlql.ui.command import main as command
 
 

@@ -1,6 +1,6 @@
 """The language's definitions, read directly: it shares nothing with the translator but the parser."""
 
-from htmlql.facts.objects import Attributed, Line, Link, List, Number, text_of
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, text_of
 from htmlql.translator import syntax as s
 from htmlql.translator.parse import parse
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from htmlql.facts.document import Document, ReadSettings
-from htmlql.facts.html.markup import Markup
 from htmlql.facts.limits import Limits
-from htmlql.facts.reading import decode
+from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.read import decode
 
 PARSERS = ("lexbor", "html5lib")
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"

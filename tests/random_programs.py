@@ -2,7 +2,7 @@
 
 import random
 
-from htmlql.facts.objects import Attributed, Link, List, Number, line, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Number, line, text_of
 
 WORDS = ["a", "b", "c", "1", "True"]
 URLS = ["p0", "p1", "p2"]

@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 import htmlql
-from htmlql.facts.functions import FUNCTIONS
 from htmlql.facts.limits import Limits
+from htmlql.facts.predicates.functions import FUNCTIONS
 from htmlql.ui.command.main import COMMANDS
 
 ROOT = Path(__file__).parent.parent

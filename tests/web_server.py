@@ -7,8 +7,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from htmlql.facts.document import ReadSettings
 from htmlql.facts.limits import Limits
+from htmlql.facts.reading.document import ReadSettings
 from htmlql.web.settings import WebSettings
 from htmlql.web.web import Web
 

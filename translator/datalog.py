@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
-from htmlql.facts.document import Focus
-from htmlql.facts.objects import Object
-from htmlql.facts.templates import Member, Shape
+from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.document import Focus
+from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator.syntax import Span
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from htmlql.facts.document import Focus
+from htmlql.facts.reading.document import Focus
 from htmlql.translator.datalog import Atom, Origins, StepKind, Term, Var, variables
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from htmlql.facts.grammar_tools import production
-from htmlql.facts.objects import Number
+from htmlql.facts.model.objects import Number
 from htmlql.translator import syntax
 from htmlql.translator.lexer import Words
 from htmlql.translator.syntax import Call, Constant, Span, Variable

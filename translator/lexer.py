@@ -9,7 +9,7 @@ import warnings
 from typing import Any
 
 from htmlql.facts.grammar_tools import token
-from htmlql.facts.objects import Number
+from htmlql.facts.model.objects import Number
 from htmlql.translator.syntax import Constant, Regex, Span, Variable
 
 # `\w` leaves out combining marks, which accents and the Indic scripts need.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Number, Object
-from htmlql.facts.templates import Aggregate, Column, Computed, Fixed, Member, SetTemplate
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Member, SetTemplate
 from htmlql.translator.datalog import (
     Atom,
     Clause,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 from htmlql.facts.errors import QueryError, line_and_column
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
 
 AGGREGATES = ("count", "count_distinct", "sum", "min", "max", "avg")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 
-from htmlql.facts.builtins import MODES
 from htmlql.facts.errors import nearest
-from htmlql.facts.flatten import BASE_FACTS
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
+from htmlql.facts.predicates.builtins import MODES
+from htmlql.facts.predicates.flatten import BASE_FACTS
 from htmlql.translator import syntax
 from htmlql.translator.datalog import DRIVER_RELATIONS, Head, Program, ResultPlan, Step, Stratum, variables
 from htmlql.translator.names import Names

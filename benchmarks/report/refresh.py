@@ -14,7 +14,7 @@ from htmlql.benchmarks.report.tables import conditions, tables_of
 from htmlql.benchmarks.report.text import paragraph, rst_table
 from htmlql.benchmarks.results import Results, load_results
 from htmlql.facts.errors import HtmlqlError, UsageError
-from htmlql.facts.files import write_whole
+from htmlql.output.whole_files import write_whole
 
 _BLOCK = re.compile(r"^\.\. begin (\S+) (\S+)\n.*?^\.\. end$", re.MULTILINE | re.DOTALL)
 

@@ -8,7 +8,7 @@ from textwrap import fill
 
 from htmlql.benchmarks.report.tables import Table, conditions, tables_of
 from htmlql.benchmarks.results import Results
-from htmlql.facts.notation import printable
+from htmlql.facts.model.notation import printable
 
 _WIDTH = 100
 

@@ -13,7 +13,7 @@ from htmlql.benchmarks.checks import Check, rows_are, rows_in_order
 from htmlql.benchmarks.plan import VARIANTS, Ground, LeftOutError, Trial, Workload, command, ours, peer
 from htmlql.benchmarks.processes import ProgramError
 from htmlql.facts.errors import SourceError
-from htmlql.web.files import html_files
+from htmlql.web.sources.files import html_files
 
 _SAMPLE_BYTES = 60_000
 _TITLES = 'out : {{Page => $U, Title => $T}} :- $U : {css("head > title:first-of-type") => $T}, $T != "".'

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from htmlql.facts.errors import UsageError, nearest
-from htmlql.facts.formats.json_data import from_python
-from htmlql.facts.objects import Attributed, List, Object, labels_of
+from htmlql.facts.model.objects import Attributed, List, Object, labels_of
+from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.sites.wrappers.editing import Changes, Place, chain, children, end_of, places
 
 At = str | Sequence[str] | Sequence[int]

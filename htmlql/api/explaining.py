@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 from htmlql.api.page import Source
 from htmlql.api.result import IncompleteError, Result
 from htmlql.api.session import Session
-from htmlql.driver.explaining import wording
-from htmlql.driver.explaining.places import KeptPage
-from htmlql.driver.explaining.replay import Replay, as_run
-from htmlql.driver.hints import near_labels, texts_in
 from htmlql.driver.run import Run
+from htmlql.explain import wording
+from htmlql.explain.empty_answer import near_labels, texts_in
+from htmlql.explain.places import KeptPage
+from htmlql.explain.replay import Replay, as_run
 from htmlql.facts.errors import UsageError
-from htmlql.facts.notation import quote
-from htmlql.facts.objects import Object
+from htmlql.facts.model.notation import quote
+from htmlql.facts.model.objects import Object
 from htmlql.translator.syntax import Rule
 
 if TYPE_CHECKING:
-    from htmlql.driver.explaining.diagnosis import RuleReport
-    from htmlql.driver.explaining.finding import Finder, Finding, Sighting
-    from htmlql.driver.explaining.proofs import Derivation, Prover
+    from htmlql.explain.diagnosis import RuleReport
+    from htmlql.explain.proofs import Derivation, Prover
+    from htmlql.sites.patterns.finding import Finder, Finding, Sighting
 
 _MOST_NEAR = 5
 _PAGES_FOR_NEAR_TEXTS = 20
@@ -49,10 +49,12 @@ class Findings(_Printed):
     """The pages that could not be searched."""
 
     def __str__(self) -> str:
+        from htmlql.sites.patterns.finding import finding_lines
+
         if not self.found:
             near = f"; the nearest texts are {', '.join(map(wording.brief, self.near))}" if self.near else ""
             return f"# {quote(str(self.sought))} is not there{near}"
-        blocks = ["\n".join(wording.finding_lines(finding)) for finding in self.found]
+        blocks = ["\n".join(finding_lines(finding)) for finding in self.found]
         return "\n\n".join(blocks + [f"# and {wording.counted(self.more, 'more place')}"] * bool(self.more))
 
 
@@ -61,7 +63,7 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
 
     `target` may also be the index of a part of the page's object, in preorder.
     """
-    from htmlql.driver.explaining.finding import Finder, Sought
+    from htmlql.sites.patterns.finding import Finder, Sought
 
     if not isinstance(target, int) and not (isinstance(target, str) and target.strip()):
         raise UsageError("give the text to find")
@@ -143,14 +145,14 @@ class Explanation(_Printed):
 
     def prove(self, answer: Object | int, result: str | None = None) -> Proof:
         """`answer` is a text, a pattern, a part of the result's value, or that part's index in preorder."""
-        from htmlql.driver.explaining.answers import nodes_meant
+        from htmlql.explain.answers import nodes_meant
 
         name = self.result[result].name if result else self.result.name
         return Proof(*self._prover.prove(name, nodes_meant(self._replay, name, answer)))
 
     @cached_property
     def _prover(self) -> Prover:
-        from htmlql.driver.explaining.proofs import Prover
+        from htmlql.explain.proofs import Prover
 
         return Prover(
             self._replay, self._rules, [each.results for each in self._run.evaluation.program.strata]
@@ -159,7 +161,7 @@ class Explanation(_Printed):
     @cached_property
     def rules(self) -> list[RuleReport]:
         """For each rule, how many matches are left after each condition, and where they run out."""
-        from htmlql.driver.explaining.diagnosis import diagnose
+        from htmlql.explain.diagnosis import diagnose
 
         return [diagnose(self._replay, rule, self._parameters) for rule in self._rules]
 

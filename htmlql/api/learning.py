@@ -12,14 +12,14 @@ from htmlql.api.editor import Editor
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import IncompleteError
 from htmlql.api.session import Session
+from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_work import PageJob
 from htmlql.driver.run import open_pages
-from htmlql.facts.collector import patient_collector
 from htmlql.facts.errors import PageError, SourceError, UsageError
-from htmlql.facts.files import write_whole
-from htmlql.facts.objects import Attributed, Link, List, Object, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
+from htmlql.output.whole_files import write_whole
 from htmlql.sites.locating.expressions import Located, locate_text
-from htmlql.sites.locating.page import Page
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.wrappers.adjusting import Adjuster
 from htmlql.sites.wrappers.learner import SAMPLE, learn_wrapper
 from htmlql.sites.wrappers.lessons import Lessons

@@ -10,9 +10,9 @@ from pyDatalog import Logic
 
 from htmlql.driver.run import Run
 from htmlql.engines.logic import assert_row, declare
-from htmlql.facts.flatten import page_facts
-from htmlql.facts.objects import List, Number, Object, members
-from htmlql.facts.tree import Tree
+from htmlql.facts.model.objects import List, Number, Object, members
+from htmlql.facts.predicates.flatten import page_facts
+from htmlql.facts.predicates.tree import Tree
 from htmlql.translator.names import Names
 
 _ARITIES = {"page": 2, "node": 2, "edge": 3, "label": 2, "anchor": 2}

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from htmlql.facts.document import Document
 from htmlql.facts.errors import UsageError
-from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.facts.reading.document import Document
 from htmlql.web.addresses import is_url
 
 
@@ -26,7 +26,7 @@ class Page:
         elif _is_a(html, "requests", "Response"):
             document = Document(html.content, url or html.url, html.headers.get("Content-Type", ""))
         elif isinstance(html, List | Attributed | Link | dict | list | tuple):
-            from htmlql.facts.formats.json_data import from_python
+            from htmlql.facts.reading.formats.json_data import from_python
 
             document = Document(b"", url, converted=(from_python(html),))
         else:

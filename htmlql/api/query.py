@@ -12,9 +12,9 @@ from htmlql.api.page import Source, documents_of
 from htmlql.api.result import CheckError, IncompleteError, Report, Result, unknown_result
 from htmlql.driver.run import Request, Run, complaint_about
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Attributed, List, Object, members, text_of
-from htmlql.facts.reading import decode_text
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.reading.read import decode_text
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
@@ -215,7 +215,7 @@ def _read(path: os.PathLike[str]) -> str:
 def _parameters(params: Mapping[str, object] | None) -> dict[str, Object]:
     if not params:
         return {}
-    from htmlql.facts.formats.json_data import from_python
+    from htmlql.facts.reading.formats.json_data import from_python
 
     found = {}
     for name, value in params.items():
@@ -242,7 +242,7 @@ def _report(run: Run, shown: str) -> Report:
     program = run.evaluation.program
     warnings = [*run.warnings, *_messages(run, "warning")]
     if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
-        from htmlql.driver.hints import empty_answer_hint
+        from htmlql.explain.empty_answer import empty_answer_hint
 
         warnings += filter(None, [empty_answer_hint(run)])
     values = {name: partial(run.value, name) for name in _result_names(program)}

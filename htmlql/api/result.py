@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from htmlql.facts import export
+from htmlql import output as export
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, nearest
-from htmlql.facts.export.tables import row_objects
-from htmlql.facts.files import write_whole
-from htmlql.facts.notation import pretty
-from htmlql.facts.objects import Object
+from htmlql.facts.model.notation import pretty
+from htmlql.facts.model.objects import Object
+from htmlql.output.tables import row_objects
+from htmlql.output.whole_files import write_whole
 
 if TYPE_CHECKING:
     from htmlql.web.summary import Summary

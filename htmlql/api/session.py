@@ -13,11 +13,11 @@ from htmlql.api.result import IncompleteError, Result
 from htmlql.driver.evaluation import ENGINES
 from htmlql.driver.page_work import OpenPage, PageJob
 from htmlql.driver.run import RunSettings, open_pages
-from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError, UsageError, nearest
 from htmlql.facts.limits import Limits
-from htmlql.facts.objects import Object
-from htmlql.facts.reading import check_encoding
+from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.read import check_encoding
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
 from htmlql.translator.syntax import AGGREGATES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from htmlql.engines.relations import Batch
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.model.objects import Attributed, Link, List
 
 _LETTERS_IN_A_FACT = 100
 _FACTS_IN_A_NEW_VALUE = 4

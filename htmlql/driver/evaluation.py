@@ -8,16 +8,16 @@ from itertools import accumulate
 from typing import Any
 
 from htmlql.driver.budget import Budget, TooDeep
-from htmlql.driver.pages import World
+from htmlql.driver.page_loader import World
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
 from htmlql.engines.seminaive import Seminaive
-from htmlql.facts.calls import Calls
-from htmlql.facts.equality import order_key
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.objects import Number, text_of
-from htmlql.facts.templates import Row
+from htmlql.facts.model.equality import order_key
+from htmlql.facts.model.objects import Number, text_of
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import (
     DOWNLOADED,
     READABLE,

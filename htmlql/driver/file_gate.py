@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from htmlql.facts.objects import Link
-from htmlql.facts.parts import holds, inside
-from htmlql.facts.templates import Row
+from htmlql.facts.model.objects import Link
+from htmlql.facts.predicates.parts import holds, inside
+from htmlql.facts.regrouping.templates import Row
 
 REFUSAL = "out of scope: a page from the network cannot lead to a local file"
 

@@ -9,19 +9,19 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from htmlql.engines.seminaive import SeminaivePages
-from htmlql.facts.calls import PLACE_BITS
-from htmlql.facts.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import TooManyFacts
-from htmlql.facts.objects import Attributed, Link, List, Number, Object
-from htmlql.facts.page_view import PageView
-from htmlql.facts.reading import NoStructure, read
-from htmlql.facts.templates import Row
+from htmlql.facts.model.objects import Attributed, Link, List, Number, Object
+from htmlql.facts.predicates.calls import PLACE_BITS
+from htmlql.facts.predicates.page_view import PageView
+from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
+from htmlql.facts.reading.read import NoStructure, read
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Clause, Program, Var, reachable_atoms
 
 if TYPE_CHECKING:
-    from htmlql.facts.html.markup import Markup
-    from htmlql.web.object_store import ObjectStore
+    from htmlql.facts.reading.html.markup import Markup
+    from htmlql.web.repository.object_store import ObjectStore
 
 Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, list[str]]]
 """From a page's address, markup and object, to its object (the same if it is unknown) and complaints."""

@@ -8,12 +8,12 @@ from itertools import chain, pairwise, starmap
 from operator import eq, itemgetter
 
 from htmlql.engines.relations import Batch, Pairs, Relation, Relations
-from htmlql.facts.calls import Calls
-from htmlql.facts.equality import order_key
-from htmlql.facts.objects import Attributed, List, Object, members
-from htmlql.facts.parts import Part, place_key
-from htmlql.facts.regroup import GrowingSet, regroup
-from htmlql.facts.templates import Row, SetTemplate
+from htmlql.facts.model.equality import order_key
+from htmlql.facts.model.objects import Attributed, List, Object, members
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.parts import Part, place_key
+from htmlql.facts.regrouping.regroup import GrowingSet, regroup
+from htmlql.facts.regrouping.templates import Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
 
 

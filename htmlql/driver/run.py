@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
+from htmlql.driver.garbage_collection import patient_collector
+from htmlql.driver.page_loader import Pages
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
-from htmlql.driver.pages import Pages
 from htmlql.driver.workers import Workers
-from htmlql.facts.collector import patient_collector
-from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError
-from htmlql.facts.objects import Object, members, text_of
+from htmlql.facts.model.objects import Object, members, text_of
+from htmlql.facts.reading.document import ReadSettings
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:
-    from htmlql.web.sources import Source
+    from htmlql.web.sources.expand import Source
     from htmlql.web.visit import Visit
     from htmlql.web.web import Web
 

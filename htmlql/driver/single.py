@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_work import PageAnswer, PageJob, PageWorker, as_markup
-from htmlql.facts.objects import Object
-from htmlql.facts.page_view import PageView
+from htmlql.facts.model.objects import Object
+from htmlql.facts.predicates.page_view import PageView
 from htmlql.translator.datalog import Program
 
 if TYPE_CHECKING:
-    from htmlql.facts.html.markup import Markup
+    from htmlql.facts.reading.html.markup import Markup
 
 
 class _OnePage:

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.driver.evaluation import Evaluation
+from htmlql.driver.page_loader import ClauseChooser
 from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, as_markup, compares_places
-from htmlql.driver.pages import ClauseChooser
 from htmlql.driver.run import Run
 from htmlql.facts.errors import PageError, UsageError
-from htmlql.facts.flatten import Fact, flatten, unflatten
-from htmlql.facts.notation import parse, pretty, show
-from htmlql.facts.objects import Attributed, Number, Object, text_of
-from htmlql.facts.page_view import LOCATOR_PREDICATES, PageView
-from htmlql.facts.tree import NO_PARENT
+from htmlql.facts.model.notation import parse, pretty, show
+from htmlql.facts.model.objects import Attributed, Number, Object, text_of
+from htmlql.facts.predicates.flatten import Fact, flatten, unflatten
+from htmlql.facts.predicates.page_view import LOCATOR_PREDICATES, PageView
+from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.translator.datalog import STATUS, SUBMITTED, Const, Program, reachable_atoms
 from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate

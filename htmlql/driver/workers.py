@@ -10,8 +10,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from htmlql.driver import cluster
+from htmlql.driver.garbage_collection import PATIENT
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
-from htmlql.facts.collector import PATIENT
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

@@ -7,10 +7,10 @@ from typing import Any
 
 from htmlql.engines.relations import Batch, Engine, Relations
 from htmlql.engines.seminaive import Seminaive
-from htmlql.facts.builtins import mode_of
-from htmlql.facts.calls import Calls
-from htmlql.facts.objects import Attributed, Link, List
-from htmlql.facts.parts import Part
+from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.facts.predicates.builtins import mode_of
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.parts import Part
 from htmlql.translator.datalog import Atom, Program, Step, reachable_atoms
 
 BUDGET = 3000

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from htmlql.facts.builtins import PAGE_PREDICATES, PURE_PREDICATES, mode_of
-from htmlql.facts.equality import join_keys, key_of
 from htmlql.facts.limits import TooManyFacts
+from htmlql.facts.model.equality import join_keys, key_of
+from htmlql.facts.predicates.builtins import PAGE_PREDICATES, PURE_PREDICATES, mode_of
 from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 

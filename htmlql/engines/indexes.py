@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from htmlql.engines.relations import Batch, Pairs, Relation
-from htmlql.facts.equality import join_keys
-from htmlql.facts.objects import Number, Object
-from htmlql.facts.templates import Row
+from htmlql.facts.model.equality import join_keys
+from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.regrouping.templates import Row
 
 
 class Index:

@@ -8,8 +8,8 @@ from typing import Any
 
 from pyDatalog import Logic, pyEngine, pyParser
 
-from htmlql.facts.objects import Attributed, Link, List, Object, text_of
-from htmlql.facts.templates import Row
+from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
+from htmlql.facts.regrouping.templates import Row
 
 Answers = Callable[[Sequence[Any]], Iterable[Row]]
 UNBOUND = object()

@@ -8,15 +8,15 @@ from typing import Any
 
 from htmlql.engines.logic import UNBOUND, PrivateLogic, declare, shadowed
 from htmlql.engines.relations import Batch, Relations
-from htmlql.facts.builtins import MODES, PURE_PREDICATES, RUN_PREDICATES, mode_of
-from htmlql.facts.calls import Calls
-from htmlql.facts.equality import join_keys
 from htmlql.facts.errors import UsageError
-from htmlql.facts.flatten import BASE_FACTS, flatten, flatten_with_lines
-from htmlql.facts.objects import Number
-from htmlql.facts.page_view import LOCATOR_PREDICATES, PageView
-from htmlql.facts.parts import Part
-from htmlql.facts.templates import Row
+from htmlql.facts.model.equality import join_keys
+from htmlql.facts.model.objects import Number
+from htmlql.facts.predicates.builtins import MODES, PURE_PREDICATES, RUN_PREDICATES, mode_of
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.flatten import BASE_FACTS, flatten, flatten_with_lines
+from htmlql.facts.predicates.page_view import LOCATOR_PREDICATES, PageView
+from htmlql.facts.predicates.parts import Part
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Atom, Clause, Program, Step, reachable_atoms
 from htmlql.translator.passes.order_literals import JOINS
 from htmlql.translator.prelude import PRELUDE

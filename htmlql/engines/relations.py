@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import Any, Protocol, TypeAlias
 
-from htmlql.facts.templates import Row
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Step
 
 Batch: TypeAlias = Collection[Row]

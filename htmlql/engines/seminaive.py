@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from htmlql.engines.codegen import Generator, Lookup
 from htmlql.engines.indexes import Grouping, Index
 from htmlql.engines.relations import Batch, PairRelation, Pairs, Relation, Relations
-from htmlql.facts.builtins import MODES, RUN_PREDICATES
-from htmlql.facts.calls import Calls
-from htmlql.facts.page_view import PageView
+from htmlql.facts.predicates.builtins import MODES, RUN_PREDICATES
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.page_view import PageView
 from htmlql.translator.datalog import Atom, Clause, Helper, Program, Step, Term, Var, variables
 from htmlql.translator.passes.order_literals import order_literals
 

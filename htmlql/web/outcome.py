@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from htmlql.facts.document import Loadable
+from htmlql.facts.reading.document import Loadable
 from htmlql.web.summary import Fate
 
 NOT_FOUND = "not found"

@@ -7,9 +7,9 @@ import threading
 from contextlib import suppress
 from typing import NamedTuple
 
-from htmlql.facts.document import Document
 from htmlql.facts.errors import SourceError
 from htmlql.facts.limits import Limits
+from htmlql.facts.reading.document import Document
 
 _KEPT_IN_MEMORY = 4_000_000
 

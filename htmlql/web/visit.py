@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from htmlql.facts.document import ReadSettings
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.document import ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of
+from htmlql.web.dispatch import Pages
 from htmlql.web.outcome import Outcome, Reply, is_transient
-from htmlql.web.pages import Pages
 from htmlql.web.spool import Spooled
 
 if TYPE_CHECKING:

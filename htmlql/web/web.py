@@ -9,19 +9,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.web.object_store import ObjectStore
-from htmlql.web.pages import Pages
+from htmlql.facts.reading.document import ReadSettings
+from htmlql.web.dispatch import Pages
+from htmlql.web.repository.object_store import ObjectStore
 from htmlql.web.scope import Scope
 from htmlql.web.settings import WebSettings
-from htmlql.web.sources import Source, Sources
+from htmlql.web.sources.expand import Source, Sources
 from htmlql.web.visit import Visit
 
 if TYPE_CHECKING:
     import requests
 
-    from htmlql.web.client import Client
+    from htmlql.web.fetching.client import Client
     from htmlql.web.forms.model import Form
     from htmlql.web.forms.submitter import Submitter
 
@@ -112,7 +112,7 @@ class Web:
             return self._stdin
 
     def _started_client(self) -> Client:
-        from htmlql.web.client import Client
+        from htmlql.web.fetching.client import Client
 
         with self._lock:
             self._client = self._client or Client(self._settings, self._reading.limits, self._http)

@@ -56,7 +56,7 @@ def test_the_printed_clauses_are_what_pydatalog_runs(capsys):
 def test_text_stays_text_in_clauses_and_scripts(capsys):
     text = '"""\'); raise SystemExit(1) # \\ \u2028\x0c+ out(1) \\"'
     query = htmlql.compile(
-        f"out : {{$X}} :- # \u2028 + out(2) \x0c\n $X = {htmlql.facts.notation.show(text)}."
+        f"out : {{$X}} :- # \u2028 + out(2) \x0c\n $X = {htmlql.facts.model.notation.show(text)}."
     )
     assert query.run(engine="pydatalog").to_python() == [text]
     exec(query.standalone(), {"__name__": "__main__"})

@@ -8,7 +8,7 @@ import pytest
 import htmlql
 from htmlql.driver.page_work import PageJob, PageTask
 from htmlql.driver.workers import Workers
-from htmlql.facts.document import Document
+from htmlql.facts.reading.document import Document
 from htmlql.translator.translate import translate
 
 QUERY = "out : {{N => $N, At => position($N)}} :- $U : {*Number => $N}."

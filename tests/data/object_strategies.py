@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from htmlql.facts.decimals import as_number
-from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.model.decimals import as_number
+from htmlql.facts.model.objects import Attributed, Link, List
 
 AWKWARD = [
     "12",

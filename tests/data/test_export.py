@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from rich.console import Console
 
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.export import arrange, render, render_file, rows, table, to_html, to_pandas, to_python
-from htmlql.facts.export.terminal import display
-from htmlql.facts.files import write_whole
-from htmlql.facts.notation import parse, parse_cm, show
-from htmlql.facts.objects import Attributed, Link, List, line
+from htmlql.facts.model.notation import parse, parse_cm, show
+from htmlql.facts.model.objects import Attributed, Link, List, line
+from htmlql.output import arrange, render, render_file, rows, table, to_html, to_pandas, to_python
+from htmlql.output.terminal import display
+from htmlql.output.whole_files import write_whole
 
 STOCK = parse(
     '{Answer => {{N => Mug, P => "6"}, {N => Jug, P => 10.50}, {N => Tin, P => null}, {N => Cup, P => 6}}}'

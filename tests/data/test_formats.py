@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import PageError, UsageError
-from htmlql.facts.formats.csv_data import from_csv
-from htmlql.facts.formats.json_data import from_json, from_python
 from htmlql.facts.limits import Limits
-from htmlql.facts.notation import parse, show
-from htmlql.facts.reading import NoStructure, decode, has_structure, read
+from htmlql.facts.model.notation import parse, show
+from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.reading.formats.csv_data import from_csv
+from htmlql.facts.reading.formats.json_data import from_json, from_python
+from htmlql.facts.reading.read import NoStructure, decode, has_structure, read
 
 
 def shown(body, name=None, content_type="", **limits):

@@ -9,9 +9,9 @@ from data.object_strategies import objects
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from htmlql.facts.functions import FUNCTIONS, NotComputable, arithmetic, compare
-from htmlql.facts.notation import parse, show
-from htmlql.facts.objects import Number
+from htmlql.facts.model.notation import parse, show
+from htmlql.facts.model.objects import Number
+from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, compare
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
@@ -89,7 +89,9 @@ def test_number_reads_what_babel_writes(value, locale):
 
 
 def test_english_needs_no_babel():
-    script = "import sys; from htmlql.facts.functions import FUNCTIONS as F; F['number'].call('5')\n"
+    script = (
+        "import sys; from htmlql.facts.predicates.functions import FUNCTIONS as F; F['number'].call('5')\n"
+    )
     script += "F['date'].call('May 5, 2020'); sys.exit('babel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

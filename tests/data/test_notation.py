@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from htmlql.facts.errors import QueryError
 from htmlql.facts.limits import Limits
-from htmlql.facts.notation import parse, parse_cm, pretty, show, web_object
-from htmlql.facts.objects import Attributed, Link, List, Number
+from htmlql.facts.model.notation import parse, parse_cm, pretty, show, web_object
+from htmlql.facts.model.objects import Attributed, Link, List, Number
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -5,8 +5,8 @@ from data.object_strategies import objects
 from hypothesis import assume, given, settings
 
 import htmlql
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Attributed
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Attributed
 
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)

@@ -10,8 +10,8 @@ import pytest
 from random_programs import random_case, random_object
 
 import htmlql
-from htmlql.facts.html.origins import preorder
-from htmlql.facts.objects import List, members
+from htmlql.facts.model.objects import List, members
+from htmlql.facts.reading.html.origins import preorder
 
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 100))
 BLOCKS = 4

@@ -2,7 +2,7 @@ import pytest
 from command.command_runner import finish, start
 
 import htmlql
-from htmlql.facts.objects import text_of
+from htmlql.facts.model.objects import text_of
 
 PAGE = """<!doctype html>
 <title>Mug</title>

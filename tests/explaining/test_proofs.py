@@ -4,7 +4,7 @@ import pytest
 from command.command_runner import finish, start
 
 import htmlql
-from htmlql.facts.notation import show
+from htmlql.facts.model.notation import show
 
 ROADS = htmlql.Page({"a": ["b"], "b": ["a", "c"], "c": ["a", "d"]}, "roads")
 SHOP = """version = 1

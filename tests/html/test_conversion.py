@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from html_pages import PARSERS, parsed
 
-from htmlql.facts.notation import parse, show
-from htmlql.facts.objects import text_of
+from htmlql.facts.model.notation import parse, show
+from htmlql.facts.model.objects import text_of
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {name}")

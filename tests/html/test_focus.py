@@ -5,10 +5,10 @@ import random
 import pytest
 from html_pages import corpus_pages, needs_corpora, parsed, random_page
 
-from htmlql.facts.document import Focus
-from htmlql.facts.html.focus import focused_object
-from htmlql.facts.html.origins import preorder
-from htmlql.facts.objects import Attributed, List, labels_of, text_of
+from htmlql.facts.model.objects import Attributed, List, labels_of, text_of
+from htmlql.facts.reading.document import Focus
+from htmlql.facts.reading.html.focus import focused_object
+from htmlql.facts.reading.html.origins import preorder
 
 
 def promised(page, focus):

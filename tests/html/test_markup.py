@@ -3,11 +3,11 @@
 import pytest
 from html_pages import PARSERS, parsed
 
-from htmlql.facts.html.controls import control_label, group_label
-from htmlql.facts.html.markup import check_selector
-from htmlql.facts.html.origins import origins, preorder, source_line
-from htmlql.facts.objects import Attributed, Link, List, labels_of
-from htmlql.facts.urls import resolve
+from htmlql.facts.model.objects import Attributed, Link, List, labels_of
+from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.html.controls import control_label, group_label
+from htmlql.facts.reading.html.markup import check_selector
+from htmlql.facts.reading.html.origins import origins, preorder, source_line
 
 on_both = pytest.mark.parametrize("parser", PARSERS)
 

@@ -4,7 +4,7 @@ import pytest
 from html_pages import PARSERS, parsed
 
 from htmlql.facts.errors import PageError
-from htmlql.facts.objects import List
+from htmlql.facts.model.objects import List
 
 REFUSED = {
     "nested divs": ("<div>" * 50_000, "--max-nesting"),

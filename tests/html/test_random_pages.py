@@ -8,10 +8,10 @@ import unicodedata
 
 from html_pages import parsed, random_page
 
-from htmlql.facts.html.nodes import descendants
-from htmlql.facts.html.origins import origins, preorder
-from htmlql.facts.notation import parse, show
-from htmlql.facts.objects import Attributed, Link, List
+from htmlql.facts.model.notation import parse, show
+from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.facts.reading.html.nodes import descendants
+from htmlql.facts.reading.html.origins import origins, preorder
 
 SEEDS = range(int(os.environ.get("HTMLQL_FUZZ", 300)))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import htmlql
-from htmlql.facts.notation import parse, pretty, show
+from htmlql.facts.model.notation import parse, pretty, show
 
 FOLDER = Path(__file__).with_name("cases")
 CASES = [

@@ -4,10 +4,10 @@ import pytest
 from random_programs import random_object
 
 import htmlql
-from htmlql.facts.flatten import fact_lines, flatten, unflatten
-from htmlql.facts.notation import parse, show
-from htmlql.facts.objects import text_of
-from htmlql.facts.tree import Tree
+from htmlql.facts.model.notation import parse, show
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.flatten import fact_lines, flatten, unflatten
+from htmlql.facts.predicates.tree import Tree
 
 
 @pytest.mark.parametrize("seed", range(0, 300, 50))

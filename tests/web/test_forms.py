@@ -2,7 +2,7 @@ import pytest
 from web_server import bodies, follow, new_web, redirect, reply, reset
 
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.notation import parse
+from htmlql.facts.model.notation import parse
 
 ORDER = """<form action=/echo method=post>
 <label>Your name: <input name=who></label> <input name=mail placeholder="E-mail">

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import UsageError
-from htmlql.facts.reading import decode, read
+from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.reading.read import decode, read
 from htmlql.web.forms.encoding import entries_of, request_of
 from htmlql.web.forms.filling import fill
 from htmlql.web.forms.model import forms_of

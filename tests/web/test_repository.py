@@ -15,10 +15,10 @@ import requests
 from web_server import bodies, follow, new_web, redirect, reply
 
 import htmlql
-from htmlql.facts.document import Document, ReadSettings
 from htmlql.facts.errors import SourceError
 from htmlql.facts.limits import Limits
-from htmlql.facts.objects import Attributed, Line, Link, List, Number, labels_of, line
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, labels_of, line
+from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.ui.command.main import main
 from htmlql.web.repository.database import FILE_NAME, database_in
 from htmlql.web.repository.packing import pack, unpack, unpack_focused

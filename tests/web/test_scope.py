@@ -5,8 +5,8 @@ import requests
 from web_server import bodies, follow, new_web, redirect, reset
 
 from htmlql.web.addresses import shown
+from htmlql.web.fetching.resolver import Resolver, is_public
 from htmlql.web.messages import NoResponseError
-from htmlql.web.resolver import Resolver, is_public
 from htmlql.web.scope import Scope
 from htmlql.web.settings import WebSettings
 
@@ -66,7 +66,7 @@ def test_the_address_that_was_checked_is_the_one_used(names, monkeypatch):
     assert resolver.addresses("turncoat.test") == ["93.184.216.34"]
     names["turncoat.test"] = "127.0.0.1"
     assert resolver.addresses("turncoat.test") == ["93.184.216.34"]
-    monkeypatch.setattr("htmlql.web.resolver.time.monotonic", lambda: float("inf"))
+    monkeypatch.setattr("htmlql.web.fetching.resolver.time.monotonic", lambda: float("inf"))
     with pytest.raises(NoResponseError, match="private"):
         resolver.addresses("turncoat.test")
 

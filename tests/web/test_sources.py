@@ -8,10 +8,10 @@ import sys
 import pytest
 from web_server import bodies, new_web
 
-from htmlql.facts.document import Document
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.urls import resolve
+from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.document import Document
 from htmlql.web.addresses import file_address, path_of
 
 

@@ -11,7 +11,7 @@ from web_server import bodies, follow, new_web, redirect, reply
 
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.notation import parse
+from htmlql.facts.model.notation import parse
 
 CORPUS = Path(__file__).parents[3] / "shared/corpora/warc"
 STORED = Path(__file__).parents[1] / "stored"

@@ -5,11 +5,11 @@ import random
 import pytest
 
 import htmlql
-from htmlql.facts.objects import text_of
-from htmlql.facts.tree import Tree
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.tree import Tree
+from htmlql.ui.workbench.browsing import open_page
 from htmlql.ui.workbench.desk import Desk
 from htmlql.ui.workbench.launch import Launch
-from htmlql.ui.workbench.pages import open_page
 from htmlql.ui.workbench.picking import patterns
 
 LAYOUTS = {

@@ -7,8 +7,8 @@ from wrappers.wrapper_sites import write_pages
 
 import htmlql
 from htmlql import Editor, Page, UsageError
-from htmlql.facts.equality import same
-from htmlql.facts.notation import parse, show
+from htmlql.facts.model.equality import same
+from htmlql.facts.model.notation import parse, show
 from htmlql.sites.wrappers import load_wrapper
 
 COUNTRY = """<title>{0}</title><h2>Geography</h2>

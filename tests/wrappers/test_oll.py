@@ -7,8 +7,8 @@ from ply_log import build_log
 from selectolax.lexbor import LexborHTMLParser
 
 from htmlql.facts.errors import QueryError
-from htmlql.facts.oll import locate, parse_locator
-from htmlql.facts.oll.parser import Grammar
+from htmlql.facts.reading.locators.oll import locate, parse_locator
+from htmlql.facts.reading.locators.oll.parser import Grammar
 
 PART = """
 <table><tr><td>Menu</td></tr></table>

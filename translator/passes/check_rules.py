@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from htmlql.facts.errors import nearest
-from htmlql.facts.functions import FUNCTIONS
+from htmlql.facts.predicates.functions import FUNCTIONS
 from htmlql.translator import syntax
 from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
 
@@ -191,7 +191,7 @@ class _Checker:
                 "there is no element here", f'locate one first: css("a") => {{@{texts[0]} => $X}}'
             )
         if node.kind == "css":
-            from htmlql.facts.html.markup import check_selector
+            from htmlql.facts.reading.html.markup import check_selector
 
             if fault := check_selector(texts[0] or ""):
                 raise node.arguments[0].span.error(fault)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from htmlql.facts.errors import QueryError
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
 from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable
 
@@ -38,7 +38,7 @@ def _without_dot(node: syntax.Dotted) -> Node:
 
 
 def _numbers(arguments: tuple[Node, ...]) -> tuple[Node, ...]:
-    from htmlql.facts.oll import parse_locator
+    from htmlql.facts.reading.locators.oll import parse_locator
 
     text = syntax.text_constant(arguments[0]) if len(arguments) == 1 else None
     if text is None:

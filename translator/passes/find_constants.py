@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from htmlql.facts.objects import members
+from htmlql.facts.model.objects import members
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import without_not
 from htmlql.translator.syntax import Constant, Node, Rule, Span

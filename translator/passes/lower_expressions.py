@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from htmlql.facts.templates import Aggregate, Column, Computed, Fixed, Leaf, Member, SetTemplate
+from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Leaf, Member, SetTemplate
 from htmlql.translator import syntax
 from htmlql.translator.body import Body
 from htmlql.translator.datalog import STATUS, SUBMITTED, Atom, Const, Term, Var

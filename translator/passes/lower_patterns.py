@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from htmlql.facts.document import Focus
-from htmlql.facts.objects import Number
+from htmlql.facts.model.objects import Number
+from htmlql.facts.reading.document import Focus
 from htmlql.translator import syntax
 from htmlql.translator.body import Body, Place
 from htmlql.translator.datalog import READABLE, Atom, Const, Origins, Term, Var

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from htmlql.facts.templates import Member, Shape
+from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator import syntax
 from htmlql.translator.body import Body, Place
 from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View

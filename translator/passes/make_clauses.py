@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from htmlql.facts.builtins import mode_of
-from htmlql.facts.document import Focus
+from htmlql.facts.predicates.builtins import mode_of
+from htmlql.facts.reading.document import Focus
 from htmlql.translator.datalog import Atom, Clause, Const, Helper, PageClause, Step, Term, Var, variables
 from htmlql.translator.formula import Choice, Goal, Item, Negation, Reading, free, inputs
 from htmlql.translator.names import Names

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from htmlql.facts.builtins import mode_of
+from htmlql.facts.predicates.builtins import mode_of
 from htmlql.translator.datalog import SOURCE, Atom, Const, Term, Var, variables
 
 JOINS = ("same", "equal")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from htmlql.facts.templates import Shape
+from htmlql.facts.regrouping.templates import Shape
 from htmlql.translator import syntax
 from htmlql.translator.datalog import View
 from htmlql.translator.names import Names

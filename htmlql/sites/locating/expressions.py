@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.html.text import clean
-from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.syntax import TEXT, WORDS, exactly
+from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS, exactly
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
-from htmlql.sites.locating.page import Page
 from htmlql.sites.locating.proposals import forms_of, propose
 from htmlql.sites.locating.routes import Mark, Route, Router
 from htmlql.sites.locating.template import Template

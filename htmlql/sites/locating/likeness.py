@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
-from htmlql.facts.oll import Node
-from htmlql.facts.oll.outline import INLINE, words_of
-from htmlql.facts.oll.syntax import TEXT
-from htmlql.sites.locating.page import Page
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.outline import INLINE, words_of
+from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import spellings_of
 from htmlql.sites.locating.template import Template, kind_of
 

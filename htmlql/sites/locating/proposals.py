@@ -6,9 +6,9 @@ import difflib
 import math
 from collections.abc import Iterator
 
-from htmlql.facts.oll import Node
-from htmlql.facts.oll.syntax import ANY, CONTENTS, EACH, TEXT, WORDS, Filter, Step, exactly
-from htmlql.sites.locating.page import Page
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, EACH, TEXT, WORDS, Filter, Step, exactly
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
 from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of
 

@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from htmlql.facts.html.text import clean
-from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.outline import SECTIONS
-from htmlql.facts.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, Step, exactly
-from htmlql.sites.locating.page import Page
+from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.outline import SECTIONS
+from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, Step, exactly
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import GENERATED
 
 HAS_WORDS = Filter(WORDS, (("", ""),))

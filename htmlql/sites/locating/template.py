@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from htmlql.facts.oll import Node
-from htmlql.facts.oll.syntax import TEXT, WORDS
-from htmlql.sites.locating.page import Page
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
+from htmlql.sites.locating.indexed_page import Page
 
 LONGEST_LABEL = 45
 NOT_A_LABEL = 9.0

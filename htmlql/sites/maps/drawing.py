@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 
-from htmlql.facts.notation import printable
+from htmlql.facts.model.notation import printable
 from htmlql.sites.maps.fragments import form_value
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.model import Edge, SiteMap

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from htmlql.driver.run import Run, complaint_about
-from htmlql.facts.objects import Attributed, members, text_of
+from htmlql.facts.model.objects import Attributed, members, text_of
 from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND
 from htmlql.web.scope import DENIED
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from htmlql.facts.errors import QueryError, SourceError, UsageError, nearest
-from htmlql.facts.reading import decode_text
+from htmlql.facts.reading.read import decode_text
 from htmlql.sites.maps.fragments import TO, check_functions, expression, pattern
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.model import VERSION, Edge, FormValue, PageKind, SiteMap

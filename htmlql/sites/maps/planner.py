@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from htmlql.driver.run import Run
 from htmlql.facts.errors import QueryError
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
 from htmlql.sites.maps.binding import Binding, View, bind, views_for
 from htmlql.sites.maps.context import Context
 from htmlql.sites.maps.faults import Misfit, Visited, faults_of

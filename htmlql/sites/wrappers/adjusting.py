@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from htmlql.driver.single import answer_page
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Attributed, List, Object, members, text_of
-from htmlql.facts.reading import decode_text
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.reading.read import decode_text
 from htmlql.sites.wrappers.editing import Changes, Place, chain, children, end_of, places
 from htmlql.translator.datalog import Program
 from htmlql.translator.translate import translate
 
 if TYPE_CHECKING:
-    from htmlql.facts.html.markup import Markup
+    from htmlql.facts.reading.html.markup import Markup
 
 FORMAT = 1
 HEADER = f"# htmlql wrapper, format {FORMAT}"

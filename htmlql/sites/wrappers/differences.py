@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from htmlql.facts.objects import Attributed, List, Object, members
+from htmlql.facts.model.objects import Attributed, List, Object, members
 from htmlql.sites.wrappers.editing import Place, children
 
 

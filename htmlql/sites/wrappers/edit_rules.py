@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, text_of
-from htmlql.sites.locating.page import Page, spans
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, text_of
+from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.differences import Edit, Slot, differences
 from htmlql.sites.wrappers.editing import Place, chain, places

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from htmlql.facts.objects import Attributed, List, Object, labels_of, members
+from htmlql.facts.model.objects import Attributed, List, Object, labels_of, members
 
 Place = tuple[int, ...]
 """A member of the page, then a member of that, and so on. An attributed object has its value's members."""

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.oll import Node
+from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.syntax import TEXT, WORDS, Step, exactly
-from htmlql.sites.locating.page import Page
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS, Step, exactly
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import GENERATED, LONGEST_LABEL, Template
 from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, Scope
 from htmlql.sites.wrappers.ways import places_of

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from htmlql.driver.single import answer_page
-from htmlql.facts.equality import same
 from htmlql.facts.errors import UsageError
-from htmlql.facts.notation import show
-from htmlql.facts.objects import List, Object, members
-from htmlql.sites.locating.page import Page
+from htmlql.facts.model.equality import same
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import List, Object, members
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
 from htmlql.sites.wrappers.edit_rules import EditRules

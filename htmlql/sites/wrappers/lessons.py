@@ -6,10 +6,10 @@ import html
 from collections.abc import Iterator, Sequence
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.html.text import clean
-from htmlql.facts.objects import Object
-from htmlql.facts.urls import resolve
-from htmlql.sites.locating.page import Page
+from htmlql.facts.model.objects import Object
+from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.html.text import clean
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.records import Example
 from htmlql.sites.wrappers.ways import is_on, places_of

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from htmlql.facts.notation import quote, show
-from htmlql.facts.objects import Attributed, Link, List, Object, labels_of, members, text_of
-from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.outline import words_of
-from htmlql.facts.oll.syntax import CONTENTS, TEXT, WORDS
-from htmlql.sites.locating.page import Page, spans
+from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.outline import words_of
+from htmlql.facts.reading.locators.oll.syntax import CONTENTS, TEXT, WORDS
+from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.objects import Attributed, List, Object, text_of
-from htmlql.facts.oll import Locator, Node
-from htmlql.facts.oll.syntax import ANY, EACH, TAG, TEXT, Step, exactly
-from htmlql.sites.locating.page import Page, spans
+from htmlql.facts.model.objects import Attributed, List, Object, text_of
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, TEXT, Step, exactly
+from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template, kind_of

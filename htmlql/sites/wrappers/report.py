@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from htmlql.facts.notation import printable, show
-from htmlql.facts.objects import List, Object, members, text_of
+from htmlql.facts.model.notation import printable, show
+from htmlql.facts.model.objects import List, Object, members, text_of
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.web.addresses import shown
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from htmlql.facts.notation import printable, show
-from htmlql.facts.oll import Locator
-from htmlql.facts.oll.syntax import TEXT
+from htmlql.facts.model.notation import printable, show
+from htmlql.facts.reading.locators.oll import Locator
+from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, text_expression

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.functions.texts import matches, replace, split
-from htmlql.facts.notation import printable
-from htmlql.facts.objects import Object, text_of
-from htmlql.sites.locating.page import spans
+from htmlql.facts.model.notation import printable
+from htmlql.facts.model.objects import Object, text_of
+from htmlql.facts.predicates.functions.texts import matches, replace, split
+from htmlql.sites.locating.indexed_page import spans
 
 HAS_DIGIT = r"^.*\d.*"
 _NUMBER = r"\d+(?:[.,]\d+)*"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from htmlql.facts.objects import Link, members
-from htmlql.facts.oll import Node
-from htmlql.facts.oll.outline import INLINE
-from htmlql.sites.locating.page import Page
+from htmlql.facts.model.objects import Link, members
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.outline import INLINE
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.wrappers.fields import Field

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.objects import text_of
-from htmlql.facts.oll import Node
-from htmlql.facts.oll.syntax import Step
-from htmlql.sites.locating.page import Page, spans
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.syntax import Step
+from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.notation import printable, quote, show
+from htmlql.facts.model.notation import printable, quote, show
 from htmlql.sites.wrappers.adjusting import HEADER, URL
 from htmlql.sites.wrappers.fields import Field, Rule
 from htmlql.sites.wrappers.landmarks import Landmarks

@@ -11,14 +11,14 @@ from pathlib import Path
 from htmlql import CheckError, IncompleteError
 from htmlql.benchmarks.catalogue import DEBIAN_MANUAL, Inputs, catalogue, choose
 from htmlql.benchmarks.plan import PEERS, VARIANTS
-from htmlql.benchmarks.report.page import as_html
+from htmlql.benchmarks.report.html_report import as_html
 from htmlql.benchmarks.report.tables import Table
 from htmlql.benchmarks.report.text import as_rst, as_text, text_table
 from htmlql.benchmarks.results import Results, load_results
 from htmlql.benchmarks.suite import Settings, Suite
 from htmlql.benchmarks.workloads.scale_out import ON_DASK
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.files import write_whole
+from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.options import whole_number
 from htmlql.ui.command.output import _output_file
 from htmlql.ui.command.streams import say, write

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from htmlql.facts.flatten import fact_lines
-from htmlql.facts.objects import Object
-from htmlql.facts.tree import Tree
+from htmlql.facts.model.objects import Object
+from htmlql.facts.predicates.flatten import fact_lines
+from htmlql.facts.predicates.tree import Tree
 from htmlql.ui.command.output import add_output_file, put_text
-from htmlql.ui.command.pages import add_page_arguments, with_pages
+from htmlql.ui.command.sources import add_page_arguments, with_pages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 import htmlql
-from htmlql.facts.notation import printable
+from htmlql.facts.model.notation import printable
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
 from htmlql.ui.command.streams import write
 

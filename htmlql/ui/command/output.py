@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterable
 
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.export import FORMATS, format_of, render, render_file
-from htmlql.facts.files import write_whole
-from htmlql.facts.objects import Object
+from htmlql.facts.model.objects import Object
+from htmlql.output import FORMATS, format_of, render, render_file
+from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.streams import is_terminal, write
 
 
@@ -64,7 +64,7 @@ def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = T
     else:
         from rich.console import Console
 
-        from htmlql.facts.export.terminal import display
+        from htmlql.output.terminal import display
 
         display(value, Console(), tables=tables)
 

@@ -9,7 +9,7 @@ import sys
 from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.reading import decode_text
+from htmlql.facts.reading.read import decode_text
 from htmlql.ui.command.options import SOURCE_HELP
 from htmlql.ui.command.output import refuse_overwriting
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from htmlql import CheckError, IncompleteError
-from htmlql.facts.export import arrange
+from htmlql.output import arrange
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
 from htmlql.ui.command.output import add_output_options, put_object
 from htmlql.ui.command.progress import progress_bar

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 
-from htmlql.facts.reading import decode_text
+from htmlql.facts.reading.read import decode_text
 from htmlql.ui.command.options import SOURCE_HELP, add_session_options, session_from
 from htmlql.ui.command.streams import is_terminal, say
 from htmlql.ui.shell import browsing

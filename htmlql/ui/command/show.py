@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from htmlql.facts.notation import CM_HEADER, web_object
-from htmlql.facts.objects import Attributed, List, Object
+from htmlql.facts.model.notation import CM_HEADER, web_object
+from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.ui.command.output import add_output_options, chosen_format, put_object, put_text
-from htmlql.ui.command.pages import add_page_arguments, with_pages
+from htmlql.ui.command.sources import add_page_arguments, with_pages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

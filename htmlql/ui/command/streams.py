@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from htmlql.facts.errors import SourceError
-from htmlql.facts.notation import printable
+from htmlql.facts.model.notation import printable
 
 _COLOURS = {"error": "1;31", "incomplete": "1;31", "warning": "1;33", "hint": "1;36"}
 

@@ -8,10 +8,10 @@ import shutil
 
 import htmlql
 from htmlql import IncompleteError, UsageError
-from htmlql.driver.explaining.wording import counted
-from htmlql.facts.flatten import fact_lines
-from htmlql.facts.objects import text_of
-from htmlql.facts.tree import Tree
+from htmlql.explain.wording import counted
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.flatten import fact_lines
+from htmlql.facts.predicates.tree import Tree
 from htmlql.ui.command.streams import say, write
 from htmlql.ui.shell.library import PAGES_OPENED, LoadedPage
 from htmlql.ui.shell.querying import load_rules

@@ -10,8 +10,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 
 from htmlql.driver.evaluation import ENGINES
-from htmlql.facts.functions import FUNCTIONS
-from htmlql.facts.notation import printable, show
+from htmlql.facts.model.notation import printable, show
+from htmlql.facts.predicates.functions import FUNCTIONS
 from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
 from htmlql.translator.syntax import AGGREGATES
 from htmlql.ui.shell.commands import COMMANDS

@@ -11,8 +11,8 @@ from typing import cast
 
 import htmlql
 from htmlql import IncompleteError, Session, UsageError
-from htmlql.facts.objects import Attributed, Link, Object, labels_of
-from htmlql.facts.parts import holds, inside
+from htmlql.facts.model.objects import Attributed, Link, Object, labels_of
+from htmlql.facts.predicates.parts import holds, inside
 from htmlql.web.addresses import is_remote, shown, site_of
 
 PAGES_OPENED = 30

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from htmlql import QueryError, SourceError, UsageError
 from htmlql.driver.evaluation import ENGINES
-from htmlql.driver.explaining.wording import counted
-from htmlql.facts.export import render_file
-from htmlql.facts.files import write_whole
-from htmlql.facts.reading import decode_text
+from htmlql.explain.wording import counted
+from htmlql.facts.reading.read import decode_text
+from htmlql.output import render_file
+from htmlql.output.whole_files import write_whole
 from htmlql.translator.passes.check_safety import page_variable
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.streams import is_terminal, say, write

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import textwrap
 
-from htmlql.facts.notation import printable
-from htmlql.facts.objects import Attributed, Line, Link, List, Object, members, text_of
+from htmlql.facts.model.notation import printable
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
 
 _DEEPEST_INDENT = 16
 _LONGEST_FIELD = 60

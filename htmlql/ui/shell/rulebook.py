@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.errors import QueryError, UsageError, nearest
-from htmlql.facts.notation import quote
+from htmlql.facts.model.notation import quote
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.find_constants import find_addresses
 from htmlql.translator.passes.stratify import reads_of

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import htmlql
 from htmlql import Editor, UsageError
-from htmlql.facts.notation import parse
-from htmlql.facts.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.model.notation import parse
+from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
 from htmlql.ui.command.streams import say
 from htmlql.ui.shell.querying import output_path
 from htmlql.ui.shell.workspace import Adjustment, Lesson, Workspace

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
-from htmlql.facts.export import arrange, render
-from htmlql.facts.objects import Attributed, List, Object
+from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.output import arrange, render
 from htmlql.translator.syntax import Reads
 from htmlql.translator.translate import CHECKS
 from htmlql.ui.command.progress import progress_bar
@@ -136,7 +136,7 @@ class Workspace:
         if is_terminal(sys.stdout):
             from rich.console import Console
 
-            from htmlql.facts.export.terminal import display
+            from htmlql.output.terminal import display
 
             display(value, Console(), tables=tables)
         else:

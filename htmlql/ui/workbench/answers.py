@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from htmlql import output as export
 from htmlql.api.explaining import Explanation
-from htmlql.facts import export
-from htmlql.facts.export.tables import Cell, Table, is_tabular, row_objects
-from htmlql.facts.objects import List, Number, Object
+from htmlql.facts.model.objects import List, Number, Object
+from htmlql.output.tables import Cell, Table, is_tabular, row_objects
 from htmlql.ui.workbench.desk import Desk, label
 from htmlql.ui.workbench.trees import nodes_of
 

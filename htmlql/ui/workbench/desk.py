@@ -17,7 +17,7 @@ from htmlql.web.visit import Visit
 
 if TYPE_CHECKING:
     from htmlql.ui.workbench.answers import Answers
-    from htmlql.ui.workbench.pages import Shown
+    from htmlql.ui.workbench.browsing import Shown
 
 T = TypeVar("T")
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.html.element import Element
-from htmlql.facts.html.nodes import ancestors
-from htmlql.facts.notation import quote, show
-from htmlql.facts.objects import Link, labels_of
+from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.objects import Link, labels_of
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.nodes import ancestors
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
 from htmlql.ui.workbench.desk import Desk

@@ -11,20 +11,20 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import htmlql
-from htmlql.driver.explaining.finding import Pattern
-from htmlql.driver.explaining.routes import VARIABLE, by_path, core_of
-from htmlql.driver.explaining.selectors import named_selectors
 from htmlql.driver.single import answer_page
 from htmlql.facts.errors import QueryError, UsageError
-from htmlql.facts.html.element import Element
-from htmlql.facts.html.nodes import ancestors, is_card
-from htmlql.facts.html.origins import origins
-from htmlql.facts.notation import quote
-from htmlql.facts.objects import Attributed, Link, List, Object, members
-from htmlql.facts.tree import NO_PARENT, Tree
+from htmlql.facts.model.notation import quote
+from htmlql.facts.model.objects import Attributed, Link, List, Object, members
+from htmlql.facts.predicates.tree import NO_PARENT, Tree
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.nodes import ancestors, is_card
+from htmlql.facts.reading.html.origins import origins
+from htmlql.sites.patterns.candidates import VARIABLE, by_path, core_of
+from htmlql.sites.patterns.finding import Pattern
+from htmlql.sites.patterns.selectors import named_selectors
 from htmlql.translator.translate import translate
+from htmlql.ui.workbench.browsing import Shown
 from htmlql.ui.workbench.desk import Desk
-from htmlql.ui.workbench.pages import Shown
 
 _MOST_CHOICES = 3
 

@@ -11,12 +11,12 @@ import re
 from base64 import b64encode
 from typing import Any
 
-from htmlql.facts.document import Document
 from htmlql.facts.errors import HtmlqlError
-from htmlql.facts.html.element import TEXT, Element
-from htmlql.facts.html.markup import Markup
-from htmlql.facts.html.nodes import descendants
-from htmlql.facts.urls import resolve
+from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.document import Document
+from htmlql.facts.reading.html.element import TEXT, Element
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.nodes import descendants
 from htmlql.web.addresses import is_remote, origin_of
 from htmlql.web.visit import Visit
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from htmlql.driver.explaining.places import Place
-from htmlql.driver.explaining.proofs import Derivation, Step
+from htmlql.explain.places import Place
+from htmlql.explain.proofs import Derivation, Step
 from htmlql.facts.errors import line_and_column
-from htmlql.facts.export.tables import heading_of, row_objects
-from htmlql.facts.html.nodes import ancestors, descendants
-from htmlql.facts.notation import show
-from htmlql.facts.objects import Link, Object, text_of
-from htmlql.facts.tree import Tree
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Link, Object, text_of
+from htmlql.facts.predicates.tree import Tree
+from htmlql.facts.reading.html.nodes import ancestors, descendants
+from htmlql.output.tables import heading_of, row_objects
 from htmlql.translator.syntax import Span
 from htmlql.ui.workbench.desk import EXAMPLES_ADDRESS, Desk, label
 

@@ -6,7 +6,7 @@ import os
 import re
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.files import write_whole
+from htmlql.output.whole_files import write_whole
 
 _EXTENSIONS = {"query": ".hql", "wrapper": ".hql", "map": ".toml"}
 

@@ -8,13 +8,13 @@ from typing import Any, TypedDict
 
 import htmlql
 from htmlql.facts.errors import SourceError
-from htmlql.facts.export.tables import Cell, Table
-from htmlql.facts.objects import Attributed, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, Object, members, text_of
+from htmlql.output.tables import Cell, Table
 from htmlql.sites.wrappers.editing import chain, places
 from htmlql.sites.wrappers.report import Report
 from htmlql.ui.workbench.answers import table_of
+from htmlql.ui.workbench.browsing import as_source, edited, read_pages
 from htmlql.ui.workbench.desk import Desk, label
-from htmlql.ui.workbench.pages import as_source, edited, read_pages
 
 _PAGES_TRIED = 60
 _ROWS_SHOWN = 600

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from htmlql.facts.objects import Attributed, Link, List, Object, text_of
-from htmlql.facts.tree import Tree, kind_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
+from htmlql.facts.predicates.tree import Tree, kind_of
 
 
 def nodes_of(value: Object) -> list[tuple[str, int, str]]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 JOBS = {"run": "queries", "prove": "proofs", "diagnose": "proofs", "learn": "teaching"}
 """The actions that report progress and can be cancelled, each with its module. One runs at a time."""
 LOOKUPS = {
-    **dict.fromkeys(("start", "list_pages", "open_page", "facts"), "pages"),
+    **dict.fromkeys(("start", "list_pages", "open_page", "facts"), "browsing"),
     **dict.fromkeys(("rows", "download"), "answers"),
     **dict.fromkeys(("forms", "submit", "link_patterns", "draw_map"), "mapping"),
     "check": "queries",

@@ -14,7 +14,7 @@ from w3lib.encoding import resolve_encoding
 from webencodings import LABELS
 
 from htmlql.facts.errors import SourceError, UsageError
-from htmlql.facts.urls import resolve
+from htmlql.facts.model.urls import resolve
 from htmlql.web.addresses import canonical, is_remote, origin_of, without_reply_mark
 from htmlql.web.forms.filling import Filled, Value
 from htmlql.web.forms.model import Form

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from htmlql.facts.errors import UsageError, nearest
-from htmlql.facts.html.controls import CHOICES
-from htmlql.facts.html.text import clean
+from htmlql.facts.reading.html.controls import CHOICES
+from htmlql.facts.reading.html.text import clean
 from htmlql.web.forms.model import Button, Field, Form, Option
 from htmlql.web.forms.values import FORMATS, is_well_formed, sanitized
 

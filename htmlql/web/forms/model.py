@@ -7,17 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from htmlql.facts.html.controls import (
+from htmlql.facts.reading.html.controls import (
     CHOICES,
     control_label,
     control_type,
     group_label,
     option_label,
 )
-from htmlql.facts.html.element import Element
-from htmlql.facts.html.markup import Markup
-from htmlql.facts.html.nodes import ancestors
-from htmlql.facts.html.text import clean
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.nodes import ancestors
+from htmlql.facts.reading.html.text import clean
 from htmlql.web.forms.owners import CONTROLS, owners_of
 from htmlql.web.forms.values import sanitized
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from html.parser import HTMLParser
 
-from htmlql.facts.html.controls import owner
-from htmlql.facts.html.element import Element
-from htmlql.facts.html.markup import Markup
+from htmlql.facts.reading.html.controls import owner
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.markup import Markup
 
 CONTROLS = ("input", "select", "textarea", "button")
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.objects import Attributed, Line, List, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, Line, List, Object, members, text_of
 from htmlql.web.addresses import canonical, is_remote, with_reply_mark
 from htmlql.web.forms.encoding import entries_of, request_of
 from htmlql.web.forms.filling import Answers, Value, fill

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from htmlql.facts.document import ReadSettings
 from htmlql.facts.errors import PageError, SourceError, UsageError
-from htmlql.facts.formats.kinds import declared_kind
-from htmlql.facts.html.markup import Markup
-from htmlql.facts.objects import Object
-from htmlql.facts.reading import decode, read
+from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.formats.kinds import declared_kind
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.read import decode, read
 from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.dispatch import Pages
 from htmlql.web.forms.filling import Answers
 from htmlql.web.forms.model import Form, forms_of
 from htmlql.web.forms.submission import Submission, answers_in, prepare
 from htmlql.web.outcome import MAX_REDIRECTS, Outcome
-from htmlql.web.pages import Pages
 
 
 class Submitter:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from json.encoder import encode_basestring_ascii as quoted
 from typing import Any
 
-from htmlql.facts.objects import Attributed, Line, Link, List, Number, Object, labels_of, line
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, labels_of, line
 
 
 def pack(value: Object) -> tuple[bytes, bytes]:

@@ -1,0 +1,1 @@
+"""The objects of HTML-CM: their kinds, equality, numbers, addresses and notation."""

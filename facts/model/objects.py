@@ -1,0 +1,179 @@
+"""The objects of HTML-CM. Text is `str` and null is `None`.
+
+`==` on objects means *identical*: the same members in the same order. The language's looser
+*equal* is in `equality.py`.
+"""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import TypeAlias
+
+
+class Number(Decimal):
+    """An exact decimal. `6.00` and `6` are equal numbers but not identical ones."""
+
+    __slots__ = ()
+    __hash__ = Decimal.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Number:
+            return not self.compare_total(other)
+        return Decimal.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __str__(self) -> str:
+        return format(self, "f")
+
+    def __repr__(self) -> str:
+        return f"Number('{self}')"
+
+
+class _InNotation:
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        from htmlql.facts.model.notation import pretty
+
+        return pretty(self)  # type: ignore[arg-type]
+
+
+class Link(_InNotation):
+    """`label<url>`."""
+
+    __slots__ = __match_args__ = ("label", "url")
+
+    def __init__(self, label: Object, url: str) -> None:
+        self.label = label
+        self.url = url
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Link and self.url == other.url and self.label == other.label
+
+    def __hash__(self) -> int:
+        return hash((self.label, self.url))
+
+    def __reduce__(self) -> tuple[type[Link], tuple[Object, str]]:
+        return Link, (self.label, self.url)
+
+    def __repr__(self) -> str:
+        return f"Link({self.label!r}, {self.url!r})"
+
+
+class Attributed(_InNotation):
+    """`attribute => value`.
+
+    `joint` is what a reader sees between the two: `": "` in a labelled line and a space under a
+    heading. It is `None` where the attribute is not on the page (`Image`, a cell's column), so that
+    the object's text is its value's alone. Equality and printing ignore it.
+    """
+
+    __slots__ = ("attribute", "joint", "value")
+    __match_args__ = ("attribute", "value")
+
+    def __init__(self, attribute: Object, value: Object, joint: str | None = ": ") -> None:
+        self.attribute = attribute
+        self.value = value
+        self.joint = joint
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Attributed and self.attribute == other.attribute and self.value == other.value
+
+    def __hash__(self) -> int:
+        return hash((self.attribute, self.value))
+
+    def __reduce__(self) -> tuple[type[Attributed], tuple[Object, Object, str | None]]:
+        return Attributed, (self.attribute, self.value, self.joint)
+
+    def __repr__(self) -> str:
+        return f"Attributed({self.attribute!r}, {self.value!r})"
+
+
+class List(_InNotation, tuple["Object", ...]):
+    """`{a, b, c}`, with order and duplicates kept."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"List({list(self)!r})"
+
+
+class Line(List):
+    """The parts of one line, with the line's own text, which equality and printing ignore."""
+
+    text: str
+
+
+class LargeList(List):
+    """Remembers its hash, since it may stand in a row beside each of its own members."""
+
+    _hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = tuple.__hash__(self)
+        return self._hash
+
+    def __reduce__(self) -> tuple[type[LargeList], tuple[tuple[Object, ...]]]:
+        return LargeList, (tuple(self),)
+
+
+def line(parts: list[Object], text: str) -> Line:
+    made = Line(parts)
+    made.text = text
+    return made
+
+
+Object: TypeAlias = str | Number | Link | Attributed | List | None
+
+
+def members(value: Object) -> tuple[Object, ...]:
+    """A list's members. Anything else is a list of one."""
+    return value if isinstance(value, List) else (value,)
+
+
+def text_of(value: Object) -> str:
+    """What a reader sees."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Link):
+        return text_of(value.label)
+    if isinstance(value, Attributed):
+        shown = text_of(value.value)
+        if value.joint is None:
+            return shown
+        return f"{text_of(value.attribute)}{value.joint}{shown}".strip()
+    if isinstance(value, Line):
+        return value.text
+    if isinstance(value, List):
+        return " ".join(filter(None, map(text_of, value)))
+    return "" if value is None else str(value)
+
+
+def labels_of(value: Object) -> tuple[str, ...]:
+    """The texts that a constant or a regular expression can match this object by."""
+    if type(value) is str:
+        return (value,)
+    if type(value) is Attributed or type(value) is Link:
+        name = value.attribute if type(value) is Attributed else name_of(value)
+        if type(name) is str:
+            return (name,)
+        return tuple(dict.fromkeys(text for face in faces(value) for text in labels_of(face)))
+    if type(value) is Line:
+        return (value.text,)
+    return (str(value),) if type(value) is Number else ()
+
+
+def name_of(value: Link | Attributed) -> Object:
+    return value.label if isinstance(value, Link) else value.attribute
+
+
+def faces(value: Link | Attributed) -> list[Object]:
+    """What a link or an attributed object is known by: its name, the name's members, an image's alt."""
+    name = name_of(value)
+    found = [name, *name] if isinstance(name, List) else [name]
+    return found + [
+        face.value for face in found if isinstance(face, Attributed) and face.attribute == "Image"
+    ]

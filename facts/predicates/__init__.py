@@ -1,0 +1,1 @@
+"""Objects as facts, and the built-in predicates and functions that clauses call."""

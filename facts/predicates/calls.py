@@ -1,0 +1,136 @@
+"""The built-ins that belong to one run: they warn, call the user's functions, or know its pages."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+from htmlql.facts.limits import Limits, TooManyFacts
+from htmlql.facts.model.objects import Line, Link, List, Number, Object, text_of
+from htmlql.facts.model.plain_data import to_python
+from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
+
+PLACE_BITS = 32
+"""A place in a page is the page's number, from 1, above this many bits for the place within it."""
+
+
+class Calls:
+    """A method that can warn takes the `site` of its call first."""
+
+    def __init__(
+        self,
+        resolve: Callable[[str], str | None],
+        own_functions: Mapping[str, Callable[..., Any]] | None = None,
+        most_calls: int = Limits().max_facts,
+    ) -> None:
+        self.troubles: dict[str, tuple[str, str]] = {}
+        """For each site, what went wrong there, and an example."""
+        self.places_before = array("q", [0, 0])
+        """For each page's number, how many places the pages before it have."""
+        self._calls_left = most_calls
+        self._resolve = resolve
+        self._own_functions = own_functions or {}
+        self._functions: dict[str, Callable[..., Object]] = {}
+
+    def warn(self, site: str, message: str, example: Object) -> None:
+        # The least is kept, so that the example does not depend on the order of evaluation.
+        trouble = (message, text_of(example)[:60])
+        self.troubles[site] = min(trouble, self.troubles.get(site, trouble))
+
+    def function(self, name: str) -> Callable[..., Object]:
+        if name not in self._functions:
+            self._functions[name] = self._total(name)
+        return self._functions[name]
+
+    def _total(self, name: str) -> Callable[..., Object]:
+        compute: Callable[..., Object] = partial(arithmetic, name)
+        takes_null = False
+        if name in self._own_functions:
+            # Cached, since a clause may be evaluated more than once, and the function may not be pure.
+            compute = partial(_raising, cache(partial(_call_own, self._own_functions[name])))
+        elif name in FUNCTIONS:
+            compute, takes_null = FUNCTIONS[name].call, FUNCTIONS[name].takes_null
+        elif name == "page":
+            compute = self._page
+        title = f"{name}()" if name.isidentifier() else f"`{name}`"
+
+        def call(site: str, *arguments: Any) -> Object:
+            self._calls_left -= 1
+            if self._calls_left < 0:
+                raise TooManyFacts
+            if not takes_null:
+                for argument in arguments:
+                    if argument is None:
+                        return None
+            try:
+                return compute(*arguments)
+            except NotComputable as fault:
+                self.warn(site, f"{title} gave null: {fault}", arguments[0] if arguments else "")
+                return None
+
+        return call
+
+    def _page(self, reference: Object) -> str:
+        text = reference.url if isinstance(reference, Link) else text_of(reference)
+        return self._resolve(text) or text.partition("#")[0]
+
+    def page_of(self, reference: Object) -> str | None:
+        if isinstance(reference, str | Link):
+            return self._resolve(reference if isinstance(reference, str) else reference.url)
+        return None
+
+    def address(self, site: str, reference: Object) -> str | None:
+        if not isinstance(reference, str | Link | None):
+            self.warn(site, "a page must be a URL, a path or a link", reference)
+        return self.page_of(reference)
+
+    def position(self, place: int | None) -> Number | None:
+        if place is None:
+            return None
+        page, within = divmod(place, 1 << PLACE_BITS)
+        return as_number(self.places_before[page] + within + 1)
+
+    def _ordered(self, operator: str, site: str, left: Object, right: Object) -> bool:
+        try:
+            return compare(operator, left, right)
+        except NotComputable as fault:
+            self.warn(site, f"`{operator}` was false: {fault}", "")
+            return False
+
+    def less(self, site: str, left: Object, right: Object) -> bool:
+        return self._ordered("<", site, left, right)
+
+    def at_most(self, site: str, left: Object, right: Object) -> bool:
+        return self._ordered("<=", site, left, right)
+
+    def greater(self, site: str, left: Object, right: Object) -> bool:
+        return self._ordered(">", site, left, right)
+
+    def at_least(self, site: str, left: Object, right: Object) -> bool:
+        return self._ordered(">=", site, left, right)
+
+
+def _raising(compute: Callable[..., Object | NotComputable], *arguments: Object) -> Object:
+    value = compute(*arguments)
+    if isinstance(value, NotComputable):
+        raise NotComputable(*value.args)
+    return value
+
+
+def _call_own(function: Callable[..., Any], *arguments: Object) -> Object | NotComputable:
+    from htmlql.facts.reading.formats.json_data import from_python
+
+    try:
+        return from_python(function(*map(_as_argument, arguments)))
+    except Exception as fault:
+        return NotComputable(f"{type(fault).__name__}: {fault}")
+
+
+def _as_argument(value: Object) -> Any:
+    if isinstance(value, str | Link | Line):
+        return text_of(value)
+    if isinstance(value, List) and all(isinstance(member, str | Link | Line) for member in value):
+        return list(map(text_of, value))
+    return to_python(value)

@@ -1,0 +1,33 @@
+"""The built-in functions and operators that need nothing but their arguments."""
+
+from htmlql.facts.model.decimals import as_number, plain_number
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.functions import addresses, dates, lists, numerals, operators, texts
+from htmlql.facts.predicates.functions.function import Function, NotComputable
+from htmlql.facts.predicates.functions.operators import arithmetic, compare
+
+__all__ = ["FUNCTIONS", "Function", "NotComputable", "arithmetic", "as_number", "compare", "plain_number"]
+
+FUNCTIONS = {
+    "text": Function(1, 1, text_of),
+    "lower": Function(1, 1, texts.lower),
+    "upper": Function(1, 1, texts.upper),
+    "length": Function(1, 1, texts.length),
+    "concat": Function(1, None, texts.concat),
+    "replace": Function(3, 3, texts.replace, regex_at=1, check_constants=texts.check_replacement),
+    "split": Function(2, 2, texts.split, regex_at=1),
+    "matches": Function(2, 2, texts.matches, regex_at=1),
+    "number": Function(1, 2, numerals.number, check_constants=numerals.check_locale),
+    "round": Function(1, 2, operators.rounded),
+    "abs": Function(1, 1, operators.absolute),
+    "date": Function(1, 2, dates.date, check_constants=dates.check_style),
+    "nth": Function(2, 2, lists.nth),
+    "union": Function(2, None, lists.union),
+    "intersection": Function(2, None, lists.intersection),
+    "difference": Function(2, None, lists.difference),
+    "coalesce": Function(1, None, lists.coalesce, takes_null=True),
+    "host": Function(1, 1, addresses.host),
+    "path": Function(1, 1, addresses.path),
+    "fragment": Function(1, 1, addresses.fragment),
+    "url_escape": Function(1, 1, addresses.url_escape),
+}

@@ -1,0 +1,72 @@
+"""Functions on text. Any other object stands for what a reader sees of it."""
+
+from __future__ import annotations
+
+import re
+
+from htmlql.facts.model.objects import List, Number, Object, text_of
+from htmlql.facts.predicates.functions.function import Constant, NotComputable
+
+MAX_LENGTH = 20_000_000
+"""Of a computed text, so that a rule that doubles one for ever stops before memory does."""
+
+
+def lower(value: Object) -> str:
+    return text_of(value).lower()
+
+
+def upper(value: Object) -> str:
+    return text_of(value).upper()
+
+
+def length(value: Object) -> Number:
+    return Number(len(value if isinstance(value, List) else text_of(value)))
+
+
+def concat(*values: Object) -> str:
+    pieces = [text_of(value) for value in values]
+    _check_length(sum(map(len, pieces)))
+    return "".join(pieces)
+
+
+def replace(value: Object, sought: Object | re.Pattern[str], replacement: Object) -> str:
+    text, new = text_of(value), text_of(replacement)
+    pattern = _as_pattern(sought)
+    if len(text) * len(new) > MAX_LENGTH:
+        _check_length(sum(len(new) for _ in pattern.finditer(text)))
+    try:
+        replaced = pattern.sub(new if pattern is sought else new.replace("\\", r"\\"), text)
+    except (re.error, IndexError) as error:
+        raise NotComputable(f"the replacement is wrong: {error}") from None
+    _check_length(len(replaced) - len(text))
+    return replaced
+
+
+def check_replacement(_: Constant, sought: Constant, replacement: Constant) -> None:
+    if isinstance(sought, re.Pattern) and isinstance(replacement, str):
+        replace("", sought, replacement)
+
+
+def split(value: Object, separator: Object | re.Pattern[str]) -> List:
+    text, pattern = text_of(value), _as_pattern(separator)
+    # Python puts each group's text between the pieces.
+    return List([piece.strip() for piece in pattern.split(text)[:: pattern.groups + 1]] if text else ())
+
+
+def matches(value: Object, sought: Object | re.Pattern[str]) -> List:
+    pattern = _as_pattern(sought)
+    found = (match[min(pattern.groups, 1)] for match in pattern.finditer(text_of(value)))
+    return List([text for text in found if text is not None])
+
+
+def _as_pattern(sought: Object | re.Pattern[str]) -> re.Pattern[str]:
+    if isinstance(sought, re.Pattern):
+        return sought
+    if not (text := text_of(sought)):
+        raise NotComputable("the text to look for is empty")
+    return re.compile(re.escape(text))
+
+
+def _check_length(size: int) -> None:
+    if size > MAX_LENGTH:
+        raise NotComputable(f"the text would have more than {MAX_LENGTH} characters")

@@ -1,0 +1,1 @@
+"""Documents to objects: HTML, data formats, and the locators that search markup."""

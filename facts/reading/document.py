@@ -1,0 +1,46 @@
+"""A document before it is read, and the settings for reading it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+from htmlql.facts.limits import Limits
+from htmlql.facts.model.objects import Object
+
+
+class Document(NamedTuple):
+    body: bytes | str
+    url: str | None = None
+    """The address reached after redirects. Without one, anchors stay as written."""
+    content_type: str = ""
+    """The HTTP header, if there was one. Otherwise the address's extension tells the format."""
+    converted: tuple[Object] | None = None
+    """The page's object, where it came as one: from a `.cm` file or from Python."""
+
+    def load(self, limits: Limits) -> Document:
+        return self
+
+
+class Loadable(Protocol):
+    """A small, picklable way to a document, so that a worker reads the bytes itself."""
+
+    def load(self, limits: Limits) -> Document:
+        """Raises `PageError`."""
+
+
+class ReadSettings(NamedTuple):
+    parser: str = "lexbor"
+    encoding: str | None = None
+    limits: Limits = Limits()
+
+
+class Focus(NamedTuple):
+    """A promise that the caller only looks, at any depth, for attributed objects with these labels.
+
+    A page converted with a focus may lack or misplace anything else. It keeps each attributed object
+    that has one of `labels` among its `labels_of`: whole, once, and in order. With `together`, two of
+    them are also members of one list, other than the page's own, exactly when they are in the whole page.
+    """
+
+    labels: frozenset[str]
+    together: bool = False

@@ -1,0 +1,239 @@
+"""The controls of a form, and the labels by which a reader knows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import dropwhile, islice
+from typing import TYPE_CHECKING
+from weakref import proxy
+
+from htmlql.facts.reading.html.element import TEXT, Element
+from htmlql.facts.reading.html.labels import could_be_label
+from htmlql.facts.reading.html.nodes import (
+    ANCHOR,
+    BUTTON,
+    CONTROL,
+    FORM,
+    HEADING,
+    KINDS,
+    ancestors,
+    breaks_lines,
+    descendants,
+    is_unseen,
+)
+from htmlql.facts.reading.html.text import clean
+
+if TYPE_CHECKING:
+    from htmlql.facts.reading.html.markup import Markup
+
+BUTTONS = ("submit", "reset", "image", "button")
+CHOICES = ("radio", "checkbox")
+
+_MOST_STEPS = 60
+"""How many nodes away from a control its label may be."""
+_AROUND_A_LABEL = " *:："
+
+
+def control_label(markup: Markup, element: Element) -> str:
+    """The label of a field or a menu, or of one radio button or check box."""
+    return markup.controls(owner(element)).labels.get(element.mem_id, "")
+
+
+def group_label(markup: Markup, element: Element) -> str:
+    """The label of all the radio buttons or check boxes that share this one's name."""
+    controls = markup.controls(owner(element))
+    group = controls.groups.get(element.mem_id)
+    return controls.group_labels[group[0].mem_id] if group else ""
+
+
+def option_label(option: Element) -> str:
+    return clean(option.attributes.get("label") or option.text())
+
+
+def option_value(option: Element) -> str:
+    attributes = option.attributes
+    return (attributes["value"] or "") if "value" in attributes else " ".join(option.text().split())
+
+
+def owner(element: Element) -> Element | None:
+    return next((above for above in ancestors(element) if above.tag == "form"), None)
+
+
+def control_type(element: Element) -> str:
+    if element.tag != "input":
+        return str(element.tag)
+    return (element.attributes.get("type") or "text").strip().lower()
+
+
+class Controls:
+    """The controls inside one form, or those outside every form. Keys are `mem_id`s."""
+
+    def __init__(self, markup: Markup, form: Element | None) -> None:
+        self.labels: dict[int, str] = {}
+        self.groups: dict[int, list[Element]] = {}
+        self.group_labels: dict[int, str] = {}
+        """By the group's first member."""
+        self.followers: set[int] = set()
+        """The members of a group after the first that is seen, where the group stands."""
+        self.taken: dict[int, int] = {}
+        """The text nodes that the labels came from, each with its control."""
+        self._markup = proxy(markup)  # A cycle would keep each parsed page alive until a collection.
+        found = markup.select(form, "input, select, textarea")
+        if form is None:
+            found = [control for control in found if owner(control) is None]
+        found = [control for control in found if control_type(control) not in (*BUTTONS, "hidden")]
+        self._read_label_elements(form, found)
+        by_name: dict[tuple[str, str | int], list[Element]] = {}
+        for control in found:
+            if (kind := control_type(control)) in CHOICES:
+                group = by_name.setdefault((kind, control.attributes.get("name") or control.mem_id), [])
+                group.append(control)
+                self.groups[control.mem_id] = group
+        for group in by_name.values():
+            self._label_choices(group)
+            seen = dropwhile(lambda control: any(map(is_unseen, (control, *ancestors(control)))), group)
+            self.followers.update(control.mem_id for control in islice(seen, 1, None))
+        for control in found:
+            if (members := self.groups.get(control.mem_id)) is None:
+                self._label_field(control)
+            elif members[0] is control and control.mem_id not in self.group_labels:
+                self.group_labels[control.mem_id] = self._group_label(members)
+
+    def _read_label_elements(self, form: Element | None, controls: list[Element]) -> None:
+        by_id = {control.attributes.get("id"): control for control in reversed(controls)}
+        known = {control.mem_id for control in controls}
+        for label in self._markup.select(form, "label") if controls else ():
+            target = label.attributes.get("for")
+            inside = (node for node in descendants(label, seen_only=False) if node.mem_id in known)
+            control = (by_id.get(target) if target else None) or next(inside, None)
+            if control is None:
+                continue
+            text, nodes, has_link = _own_text(label)
+            if earlier := self.labels.get(control.mem_id):
+                if control_type(control) not in CHOICES:
+                    continue
+                # A group's label is often written as one more label of its first button.
+                self.group_labels[control.mem_id] = earlier
+            self.labels[control.mem_id] = text
+            if not has_link and not is_unseen(control):
+                self.taken.update(dict.fromkeys(nodes, control.mem_id))
+        for control in controls:
+            if not self.labels.get(control.mem_id):
+                self.labels[control.mem_id] = self._aria_label(control)
+
+    def _aria_label(self, element: Element) -> str:
+        attributes = element.attributes
+        if attributes.get("aria-label"):
+            return clean(attributes["aria-label"] or "")
+        named = (self._markup.by_id(name) for name in (attributes.get("aria-labelledby") or "").split())
+        return " ".join(_own_text(node)[0] for node in named if node is not None).strip()
+
+    def _label_field(self, control: Element) -> None:
+        if not self.labels[control.mem_id]:
+            beside = "" if is_unseen(control) else self._take(control, forward=False)
+            self.labels[control.mem_id] = beside or clean(control.attributes.get("placeholder") or "")
+
+    def _label_choices(self, group: list[Element]) -> None:
+        bare = [control for control in group if not self.labels[control.mem_id] and not is_unseen(control)]
+        # In `Yes <input> No <input>` the last button has nothing after it.
+        labels_lead = len(bare) > 1 and not self._beside(bare[-1], forward=True)[0]
+        for control in bare:
+            self.labels[control.mem_id] = self._take(control, forward=not labels_lead)
+
+    def _group_label(self, group: list[Element]) -> str:
+        first = group[0]
+        for above in ancestors(first):
+            if above.attributes.get("role") in ("radiogroup", "group") and (label := self._aria_label(above)):
+                return label
+        if not is_unseen(first) and (label := self._take(first, forward=False)):
+            return label
+        fieldset = next((above for above in ancestors(first) if above.tag == "fieldset"), None)
+        if fieldset is None:
+            return ""
+        members = {control.mem_id for control in group}
+        legend = ""
+        for node in descendants(fieldset):
+            if node.tag == "legend":
+                legend = legend or _own_text(node)[0]
+            elif node.mem_id in self.labels and node.mem_id not in members:
+                return ""
+        return legend
+
+    def _take(self, control: Element, *, forward: bool) -> str:
+        text, nodes = self._beside(control, forward=forward)
+        self.taken.update(dict.fromkeys(nodes, control.mem_id))
+        return text
+
+    def _beside(self, control: Element, *, forward: bool) -> tuple[str, list[int]]:
+        """The nearest line of text on one side, if it can be a label, and its nodes."""
+        texts: list[str] = []
+        nodes: list[int] = []
+        has_text = left_row = False
+        # Text in or beside a column's heading names the column.
+        cell = next((above for above in ancestors(control) if above.tag in ("td", "th")), None)
+        if cell is not None and cell.tag == "th":
+            return "", []
+        for node in _nodes_from(control, forward):
+            tag = node.tag
+            kind = KINDS.get(tag)
+            if tag == TEXT:
+                text = node.text_content or ""
+                if node.mem_id not in self.taken:
+                    texts.append(text)
+                    nodes.append(node.mem_id)
+                    has_text = has_text or bool(text.strip().strip(_AROUND_A_LABEL))
+                elif text.strip() and (has_text or self.taken[node.mem_id] != control.mem_id):
+                    # A group's label stands before its first button's own, but never past another's.
+                    break
+            elif kind == ANCHOR and "href" in node.attributes:
+                return "", []
+            elif kind in (CONTROL, BUTTON):
+                if control_type(node) != "hidden":
+                    break
+            elif breaks_lines(tag):
+                left_row = left_row or tag == "tr"
+                if has_text or kind in (FORM, HEADING) or tag in ("legend", "fieldset", "caption", "summary"):
+                    break
+                if (forward and tag != "td") or (left_row and tag == "th"):
+                    break
+        label = clean("".join(texts if forward else reversed(texts))).strip(_AROUND_A_LABEL)
+        return (label, nodes) if could_be_label(label) else ("", [])
+
+
+def _nodes_from(start: Element, forward: bool) -> Iterator[Element]:
+    """The seen nodes on one side, nearest first. An element comes on both entering and leaving it."""
+    node = start
+    entering = False
+    for _ in range(_MOST_STEPS):
+        inner = node.first_child if entering and KINDS.get(node.tag) != CONTROL else None
+        if inner is not None:
+            while not forward and (later := inner.next) is not None:
+                inner = later
+            node = inner
+        elif (sibling := node.next if forward else node.prev) is not None:
+            node, entering = sibling, True
+        elif (parent := node.parent) is not None and parent.tag != "body":
+            node, entering = parent, False
+        else:
+            return
+        if node.tag == TEXT or not is_unseen(node):
+            yield node
+        else:
+            entering = False
+
+
+def _own_text(label: Element) -> tuple[str, list[int], bool]:
+    """A label's text without that of the controls in it, its text nodes, and whether it has a link."""
+    texts: list[str] = []
+    nodes: list[int] = []
+    has_link = False
+    for node in descendants(label):
+        parent = node.parent
+        if node.tag != TEXT:
+            has_link = has_link or (node.tag == "a" and "href" in node.attributes)
+            if breaks_lines(node.tag) or KINDS.get(node.tag) == CONTROL:
+                texts.append(" ")
+        elif parent is not None and parent.tag not in ("option", "textarea"):
+            texts.append(node.text_content or "")
+            nodes.append(node.mem_id)
+    return clean("".join(texts)).strip(_AROUND_A_LABEL), nodes, has_link

@@ -1,0 +1,148 @@
+"""A parsed page, and the ways to read it."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import cast
+
+from htmlql.facts.errors import PageError, UsageError
+from htmlql.facts.model.objects import List, Object
+from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.document import Focus, ReadSettings
+from htmlql.facts.reading.html.controls import Controls
+from htmlql.facts.reading.html.convert import element_object, only_text, page_object
+from htmlql.facts.reading.html.element import TEXT, Element
+from htmlql.facts.reading.html.focus import focused_object
+from htmlql.facts.reading.html.lexbor import lexbor_tree
+from htmlql.facts.reading.html.nesting import check_depth, check_nesting, may_stall_lexbor
+from htmlql.facts.reading.html.nodes import descendants
+from htmlql.facts.reading.html.noscript import with_body_opened
+from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.selectors import check_selector, matches
+
+__all__ = ["Markup", "check_selector"]
+
+_TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
+_REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
+
+
+class Markup:
+    def __init__(self, text: str, url: str | None, settings: ReadSettings) -> None:
+        self.text = text = with_body_opened(text)
+        self.url = url
+        self.settings = settings
+        self.limits = settings.limits
+        self._controls: dict[int | None, Controls] = {}
+        if settings.parser == "lexbor":
+            if may_stall_lexbor(text):
+                check_nesting(text, self.limits)
+            self._tree = lexbor_tree(text)
+            self.root = cast(Element, self._tree.root)
+        elif settings.parser == "html5lib":
+            from htmlql.facts.reading.html import soup
+
+            check_nesting(text, self.limits)
+            self.root = soup.parse(text)
+        else:
+            raise UsageError(f"unknown parser {settings.parser!r}: use lexbor or html5lib")
+
+    @property
+    def body(self) -> Element | None:
+        node = self.root.first_child
+        while node is not None and node.tag != "body":
+            node = node.next
+        return node
+
+    @cached_property
+    def base(self) -> str | None:
+        """The address that anchors are resolved against."""
+        for element in self.tagged("base"):
+            if (href := element.attributes.get("href")) is not None:
+                address = resolve(self.url, href)
+                if re.match(r"(?i)(?:https?|file|ftp):", address):
+                    return address
+                break
+        return self.url
+
+    def convert(self, focus: Focus | None = None) -> List:
+        """The page's object."""
+        try:
+            # The shortcut leans on lexbor's searches, and beside html5lib's parse it would save nothing.
+            page = focused_object(self, focus) if focus and self.settings.parser == "lexbor" else None
+            if page is None:
+                page = page_object(Reader(self))
+        except RecursionError:
+            raise PageError(_TOO_RECURSIVE) from None
+        check_depth(page, self.limits)
+        return page
+
+    def content(self, element: Element) -> Object:
+        """One element or text node, converted alone."""
+        if (text := only_text(element)) is not None:
+            return text
+        try:
+            value = element_object(Reader(self), element)
+        except RecursionError:
+            raise PageError(_TOO_RECURSIVE) from None
+        check_depth(value, self.limits)
+        return value
+
+    def select(self, element: Element | None, css: str) -> list[Element]:
+        """The matches strictly inside `element`, or in the whole page, in document order."""
+        if element is not None and element.tag == TEXT:
+            return []
+        found = matches(element or self.root, css)
+        if element is not None and found and found[0].mem_id == element.mem_id:
+            del found[0]
+        return found
+
+    def tagged(self, tag: str) -> list[Element]:
+        if self.settings.parser == "lexbor":
+            return cast("list[Element]", self._tree.tags(tag))
+        return self.select(None, tag)
+
+    def attribute(self, element: Element, name: str) -> str | None:
+        attributes = {} if element.tag == TEXT else element.attributes
+        if name not in attributes and (name := name.lower()) not in attributes:
+            return None
+        value = attributes[name] or ""
+        return resolve(self.base, value) if name in ("href", "src") else value
+
+    def jsonld(self, element: Element | None) -> list[Element]:
+        return self.select(element, 'script[type*="application/ld+json" i]')
+
+    def rank(self, element: Element) -> int:
+        """A number that grows in document order."""
+        return self._ranks.get(element.mem_id, 0)
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {node.mem_id: rank for rank, node in enumerate(descendants(self.root, seen_only=False), 1)}
+
+    def refresh(self) -> str | None:
+        """Where an immediate `meta` refresh leads."""
+        for meta in self.tagged("meta"):
+            attributes = meta.attributes
+            if "http-equiv" not in attributes or (attributes["http-equiv"] or "").lower() != "refresh":
+                continue
+            # A browser that runs scripts never sees a refresh inside `noscript`.
+            if meta.parent is not None and meta.parent.tag == "noscript":
+                continue
+            match = re.match(_REFRESH, attributes.get("content") or "")
+            target = match and (match[1] or match[2] or match[3] or "").strip()
+            return resolve(self.base, target) if target else None
+        return None
+
+    def controls(self, form: Element | None) -> Controls:
+        key = None if form is None else form.mem_id
+        if key not in self._controls:
+            self._controls[key] = Controls(self, form)
+        return self._controls[key]
+
+    def by_id(self, name: str) -> Element | None:
+        return self._ids.get(name)
+
+    @cached_property
+    def _ids(self) -> dict[str | None, Element]:
+        return {element.attributes["id"]: element for element in reversed(self.select(None, "[id]"))}

@@ -1,0 +1,88 @@
+"""Refusing markup and objects that nest too deeply."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from htmlql.facts.errors import PageError
+from htmlql.facts.limits import Limits
+from htmlql.facts.model.objects import Attributed, Link, List, Object
+from htmlql.facts.reading.html.lexbor import lexbor_tree
+
+_TAGS = r"<(/?)([a-zA-Z][^\s/>]*)"
+_NEVER_NEST = frozenset(
+    ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "wbr")
+    + ("a", "dd", "dt", "li", "option", "p", "td", "th", "tr")
+)
+
+
+def too_nested(limits: Limits) -> PageError:
+    return PageError(f"elements are nested more than {limits.max_nesting:,} deep (see --max-nesting)")
+
+
+def too_deep(limits: Limits) -> PageError:
+    return PageError(f"objects are nested more than {limits.max_depth:,} deep (see --max-depth)")
+
+
+def may_stall_lexbor(text: str) -> bool:
+    """Most pages have too few tags for that however they nest, and are spared `check_nesting`."""
+    if len(text) < 30_000:
+        return False
+    tags = text.count("<")
+    return tags > 12_000 or (tags > 6_000 and tags - 2 * text.count("</") > 3_000)
+
+
+def check_nesting(text: str, limits: Limits) -> None:
+    """Refuse deep markup before it is parsed, because parsers take time in the square of the depth.
+
+    Counting tags only raises a suspicion, since HTML closes many by itself. Parsing up to there settles it.
+    """
+    suspicious = limits.max_nesting
+    opened: list[str] = []
+    counts: Counter[str] = Counter()
+    for tag in re.finditer(_TAGS, text):
+        name = tag[2].lower()
+        if name in _NEVER_NEST:
+            continue
+        if not tag[1]:
+            opened.append(name)
+            counts[name] += 1
+            if len(opened) > suspicious:
+                if _depth_at_end(text[: tag.start()] + "<i>") > limits.max_nesting:
+                    raise too_nested(limits)
+                suspicious *= 2
+        elif counts[name]:
+            while (closed := opened.pop()) != name:
+                counts[closed] -= 1
+            counts[name] -= 1
+
+
+def _depth_at_end(text: str) -> int:
+    node = lexbor_tree(text).root
+    depth = 0
+    while node is not None:
+        node = node.last_child
+        depth += 1
+    return depth
+
+
+def check_depth(value: Object, limits: Limits) -> None:
+    level: list[Object] = [] if isinstance(value, str) else [value]
+    for _ in range(limits.max_depth):
+        if not level:
+            return
+        inner: list[Object] = []
+        for member in level:
+            if type(member) is Attributed:
+                if type(member.attribute) is not str:
+                    inner.append(member.attribute)
+                if type(member.value) is not str:
+                    inner.append(member.value)
+            elif type(member) is Link:
+                if type(member.label) is not str:
+                    inner.append(member.label)
+            elif isinstance(member, List):
+                inner += [part for part in member if type(part) is not str]
+        level = inner
+    raise too_deep(limits)

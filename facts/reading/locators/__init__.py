@@ -1,0 +1,1 @@
+"""Locators: the parts of a pattern that search markup, such as `css("h1")`."""

@@ -1,0 +1,1 @@
+"""Derived facts back to nested objects: templates, merging and aggregates."""

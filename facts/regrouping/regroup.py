@@ -1,0 +1,266 @@
+"""Derived facts back to nested objects: each match fills its template, and the filled templates merge."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from htmlql.facts.model.equality import key_of
+from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.regrouping.aggregates import grouping_columns, summarise
+from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Member, Row, SetTemplate
+
+if TYPE_CHECKING:
+    from htmlql.facts.predicates.calls import Calls
+
+_Attributes = tuple[Object, ...]
+_Matches = Sequence[Row]
+"""Matches that differ only inside aggregates, and so fill a template in one go."""
+
+
+def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Object:
+    """The result of some rules, given each one's head and its matches in order."""
+    # Under one made-up attribute, heads that are not sets merge by the same rules as members do.
+    holder = GrowingSet()
+    for head, rows in matches:
+        member = Member((Fixed(""), *head.attributes), head.tail)
+        if isinstance(head.tail, SetTemplate) and not head.attributes:
+            holder.inner(("",)).fill_all(head.tail, rows)
+        else:
+            for alike in _gathered(head, rows):
+                holder.add(member, alike)
+        if not rows and (ungrouped := _ungrouped(member)):
+            holder.add(ungrouped, ())
+    values = [found.value for found in holder.finish(calls) if isinstance(found, Attributed)]
+    return values[0] if len(values) == 1 else List(values)
+
+
+def _tails(member: Member) -> Iterator[Column | Fixed | Aggregate | Computed]:
+    yield from member.attributes
+    if isinstance(member.tail, SetTemplate):
+        for inner in member.tail.members:
+            yield from _tails(inner)
+    else:
+        yield member.tail
+
+
+def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
+    tails = list(_tails(head))
+    if not any(isinstance(tail, Aggregate | Computed) for tail in tails):
+        return zip(rows)
+    columns = [column.number for tail in tails for column in grouping_columns(tail)]
+    if not columns:
+        return [rows] if rows else []
+    groups: dict[Hashable, list[Row]] = {}
+    for key, row in zip(map(itemgetter(*columns), rows), rows, strict=True):
+        groups.setdefault(key, []).append(row)
+    return groups.values()
+
+
+def _ungrouped(member: Member) -> Member | None:
+    """What is left of a template with no match: the aggregates that have nothing to group by."""
+    tail = member.tail
+    if any(isinstance(attribute, Column) for attribute in member.attributes):
+        return None
+    if isinstance(tail, Aggregate | Computed):
+        return None if any(grouping_columns(tail)) else member
+    if not isinstance(tail, SetTemplate):
+        return None
+    kept = [_ungrouped(inner) for inner in tail.members]
+    if not any(kept):
+        return None
+    if member.attributes:
+        return Member(member.attributes, SetTemplate(tuple(filter(None, kept))))
+    fields = [
+        found or (Member(inner.attributes, SetTemplate(())) if isinstance(inner.tail, SetTemplate) else inner)
+        for found, inner in zip(kept, tail.members, strict=True)
+    ]
+    record = Member((), SetTemplate(tuple(fields)))
+    return None if any(any(grouping_columns(part)) for part in _tails(record)) else record
+
+
+def _nest(attributes: _Attributes, value: Object) -> Object:
+    for attribute in reversed(attributes):
+        value = Attributed(attribute, value)
+    return value
+
+
+def _plain_records(template: SetTemplate, rows: Sequence[Row]) -> Iterator[List] | None:
+    """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
+    record = template.members[0] if len(template.members) == 1 else None
+    if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
+        return None
+    columns = []
+    for attributes, tail in record.tail.members:
+        if len(attributes) != 1 or not isinstance(attributes[0], Fixed) or not isinstance(tail, Column):
+            return None
+        columns.append(map(Attributed, repeat(attributes[0].value), map(itemgetter(tail.number), rows)))
+    return map(List, zip(*columns, strict=True))
+
+
+class _Summaries:
+    """The matches of one group, kept apart for each rule's aggregate."""
+
+    def __init__(self, attributes: _Attributes) -> None:
+        self.attributes = attributes
+        self.rows: dict[int, tuple[Aggregate | Computed, list[Row]]] = {}
+
+    def add(self, summary: Aggregate | Computed, matches: _Matches) -> None:
+        self.rows.setdefault(id(summary), (summary, []))[1].extend(matches)
+
+    def objects(self, calls: Calls) -> list[Object]:
+        values = dict.fromkeys(summarise(summary, rows, calls) for summary, rows in self.rows.values())
+        return [_nest(self.attributes, value) for value in values]
+
+
+class GrowingSet:
+    """A set that matches are still being merged into, with the attributes that it stands under."""
+
+    def __init__(self, attributes: _Attributes = ()) -> None:
+        self.attributes = attributes
+        self.entries: dict[Hashable, GrowingSet | _Record | _Summaries | None] = {}
+        """A finished member is its own key. One that still grows has a tuple for a key."""
+        self._alone: tuple[Object, List] | None = None
+
+    def fill_all(self, template: SetTemplate, rows: Sequence[Row]) -> None:
+        if (records := _plain_records(template, rows)) is not None:
+            self._open()
+            self.entries.update(zip(records, repeat(None)))
+        else:
+            for alike in _gathered(Member((), template), rows):
+                self.fill(template, alike)
+
+    def fill(self, template: SetTemplate, matches: _Matches) -> list[Hashable]:
+        """Returns the keys of the entries that these matches touched."""
+        self._open()
+        return [self.add(member, matches) for member in template.members]
+
+    def add(self, member: Member, matches: _Matches) -> Hashable:
+        cells, tail = matches[0] if matches else (), member.tail
+        attributes = tuple([attribute.of(cells) for attribute in member.attributes])
+        if isinstance(tail, Column | Fixed):
+            return self.add_object(_nest(attributes, tail.of(cells)))
+        if not isinstance(tail, SetTemplate):
+            grouped = [column.of(cells) for column in grouping_columns(tail)]
+            key = (_Summaries, *map(key_of, attributes), *grouped)
+            summaries = self.entries.setdefault(key, _Summaries(attributes))
+            assert isinstance(summaries, _Summaries)
+            summaries.add(tail, matches)
+            return key
+        if attributes:
+            self.inner(attributes).fill(tail, matches)
+            return _set_key(attributes)
+        return self._add_record(tail, matches)
+
+    def add_object(self, value: Object) -> Hashable:
+        attributes, tail = [], value
+        while isinstance(tail, Attributed):
+            attributes.append(tail.attribute)
+            tail = tail.value
+        if not attributes or not isinstance(tail, List):
+            self.entries[value] = None
+            return value
+        key = _set_key(attributes)
+        is_first = key not in self.entries
+        inner = self.inner(tuple(attributes))
+        if is_first:
+            # A list that nothing merges with stays as it was found, repeats and all.
+            inner._alone = (value, tail)
+        elif inner._alone is None or (inner._alone[1] is not tail and inner._alone[1] != tail):
+            inner._open()
+            for member in tail:
+                inner.add_object(member)
+        return key
+
+    def inner(self, attributes: _Attributes) -> GrowingSet:
+        key = _set_key(attributes)
+        found = self.entries.get(key)
+        if not isinstance(found, GrowingSet):
+            found = self.entries[key] = GrowingSet(attributes)
+        return found
+
+    def _open(self) -> None:
+        if self._alone:
+            members, self._alone = self._alone[1], None
+            for member in members:
+                self.add_object(member)
+
+    def _add_record(self, template: SetTemplate, matches: _Matches) -> Hashable:
+        cells = matches[0] if matches else ()
+        fields: list[Object] = []
+        keys: list[Object] = []
+        open_fields: list[_Attributes] = []
+        for attributes, tail in template.members:
+            names = tuple([attribute.of(cells) for attribute in attributes])
+            if isinstance(tail, Column | Fixed):
+                if (field := _nest(names, tail.of(cells))) is not None:
+                    fields.append(field)
+                continue
+            grouped = () if isinstance(tail, SetTemplate) else grouping_columns(tail)
+            open_fields.append(names)
+            keys += [leaf.of(cells) for leaf in (*attributes, *grouped) if isinstance(leaf, Column)]
+        if not open_fields:
+            return self.add_object(List(fields))
+        # Rules may each add a set or an aggregate to one record, if it has fields to know it by.
+        key = (_Record, tuple(fields), tuple(keys) if fields else (*keys, *open_fields))
+        record = self.entries.get(key)
+        if not isinstance(record, _Record):
+            record = self.entries[key] = _Record()
+        record.fill(template, matches)
+        return key
+
+    def members_at(self, keys: Iterable[Hashable], calls: Calls) -> list[Object]:
+        found: list[Object] = []
+        for key in keys:
+            if type(key) is tuple and (entry := self.entries[key]):
+                found += [member for member in entry.objects(calls) if member is not None]
+            elif key is not None:
+                found.append(key)  # type: ignore[arg-type]
+        return found
+
+    def finish(self, calls: Calls) -> List:
+        found = self.members_at(self.entries, calls)
+        # Entries are distinct, but one that grew may have become identical to another.
+        return List(dict.fromkeys(found) if len(found) > 1 and any(self.entries.values()) else found)
+
+    def objects(self, calls: Calls) -> list[Object]:
+        return [self._alone[0] if self._alone else _nest(self.attributes, self.finish(calls))]
+
+
+def _set_key(attributes: Iterable[Object]) -> Hashable:
+    return (GrowingSet, *map(key_of, attributes))
+
+
+class _Record:
+    """A record with inner sets or aggregates. Its other fields are the same in all of its matches."""
+
+    def __init__(self) -> None:
+        self.fields: dict[Hashable, Object | GrowingSet | _Summaries] = {}
+
+    def fill(self, template: SetTemplate, matches: _Matches) -> None:
+        cells, is_new = matches[0] if matches else (), not self.fields
+        unnamed = 0
+        for index, (attributes, tail) in enumerate(template.members):
+            if isinstance(tail, Column | Fixed) and not is_new:
+                continue
+            names = tuple([attribute.of(cells) for attribute in attributes])
+            if isinstance(tail, Column | Fixed):
+                self.fields[index] = _nest(names, tail.of(cells))
+                continue
+            unnamed += not names
+            key = (isinstance(tail, SetTemplate), names or unnamed)
+            if key not in self.fields:
+                self.fields[key] = (GrowingSet if isinstance(tail, SetTemplate) else _Summaries)(names)
+            field = self.fields[key]
+            if isinstance(field, GrowingSet) and isinstance(tail, SetTemplate):
+                field.fill(tail, matches)
+            elif isinstance(field, _Summaries) and not isinstance(tail, SetTemplate):
+                field.add(tail, matches)
+
+    def objects(self, calls: Calls) -> list[Object]:
+        found: list[Object] = []
+        for field in self.fields.values():
+            found += field.objects(calls) if isinstance(field, GrowingSet | _Summaries) else [field]
+        return [List([field for field in found if field is not None])]

@@ -1,0 +1,81 @@
+"""What a rule's head is, once compiled: the shape that each match's columns are poured into."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+from htmlql.facts.model.objects import Attributed, List, Object
+
+Row: TypeAlias = tuple[Any, ...]
+
+
+class Column:
+    __slots__ = ("number",)
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def of(self, row: Row) -> Object:
+        value: Object = row[self.number]
+        return value
+
+
+class Fixed:
+    __slots__ = ("value",)
+
+    def __init__(self, value: Object) -> None:
+        self.value = value
+
+    def of(self, row: Row) -> Object:
+        return self.value
+
+
+Leaf: TypeAlias = Column | Fixed
+
+
+class Aggregate(NamedTuple):
+    name: str
+    over: Leaf
+    site: str
+
+
+class Computed(NamedTuple):
+    """A function of aggregates, such as `round(avg($P), 2)`."""
+
+    function: str
+    arguments: tuple[Leaf | Aggregate | Computed, ...]
+    site: str
+
+
+class Member(NamedTuple):
+    """`a => b => tail`. A set with no attribute before it is a record."""
+
+    attributes: tuple[Leaf, ...]
+    tail: Leaf | Aggregate | Computed | SetTemplate
+
+
+class SetTemplate(NamedTuple):
+    members: tuple[Member, ...]
+
+
+class Shape(NamedTuple):
+    """How the members of a result lie in the columns of a relation, so that reading it is a plain join."""
+
+    kind: str = "value"
+    """`value`: the member whole. `pair`: attribute and value. `record`: the values of `fields`."""
+    fields: tuple[str, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return {"value": 1, "pair": 2}.get(self.kind, len(self.fields))
+
+    def split(self, member: Any) -> Row:
+        if self.kind == "record":
+            return tuple([field.value for field in member])
+        return (member.attribute, member.value) if self.kind == "pair" else (member,)
+
+    def join(self, row: Row) -> Object:
+        if self.kind == "record":
+            return List(map(Attributed, self.fields, row))
+        member: Object = Attributed(*row) if self.kind == "pair" else row[0]
+        return member

@@ -1,0 +1,200 @@
+"""The pages of one run: asks the web for them, has their clauses evaluated, and says what became of each."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from htmlql.driver.file_gate import REFUSAL, FileGate
+from htmlql.driver.page_work import PageAnswer, PageTask
+from htmlql.driver.workers import Workers
+from htmlql.facts.errors import SourceError
+from htmlql.facts.model.objects import Object
+from htmlql.translator.datalog import Program
+from htmlql.web.addresses import is_url, path_of, shown
+from htmlql.web.outcome import NO_STRUCTURE
+
+if TYPE_CHECKING:
+    from htmlql.web.visit import Visit
+
+_MOST_REFRESHES = 10
+_SAMPLED = 30
+
+
+class World(Protocol):
+    """What the driver needs from outside the program."""
+
+    sources: Sequence[str]
+
+    def address(self, reference: str) -> str | None: ...
+
+    def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
+        """An answer for each of these pages that could be downloaded, in any order."""
+
+    def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]: ...
+
+    def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]: ...
+
+
+class ClauseChooser:
+    """A page is read once, so it gets every clause that could come to ask about it."""
+
+    def __init__(
+        self, program: Program, sources: Sequence[str], address: Callable[[str], str | None]
+    ) -> None:
+        self.sources = frozenset(sources)
+        origins = [page.origins for page in program.page_clauses]
+        self._linked = tuple(index for index, origin in enumerate(origins) if origin.linked)
+        self._of_sources = tuple(
+            index for index, origin in enumerate(origins) if origin.linked or origin.sources
+        )
+        self._named: dict[str | None, set[int]] = {}
+        for index, origin in enumerate(origins):
+            for text in origin.named:
+                self._named.setdefault(address(text), set()).add(index)
+
+    def __call__(self, address: str) -> tuple[int, ...]:
+        usual = self._of_sources if address in self.sources else self._linked
+        return tuple(sorted(self._named[address].union(usual))) if address in self._named else usual
+
+
+class Pages:
+    def __init__(
+        self,
+        program: Program,
+        visit: Visit,
+        workers: Workers,
+        parameters: Mapping[str, str],
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`parameters` has the absolute path for each parameter that is a relative one."""
+        self.sources: Sequence[str] = visit.sources
+        self.sample: list[PageTask] = []
+        """The first few pages and the last, for hints."""
+        self.tasks: dict[str, PageTask] | None = None
+        """Set to a dictionary to keep the way to every page that was read."""
+        self.resolved: dict[str, str | None] = {}
+        """While pages are kept: the references that are not their own address."""
+        self.read = 0
+        self.complaints: dict[int, dict[str, list[str]]] = {}
+        """For each wrapper that knew a page: the pages that it had each complaint about."""
+        self._program = program
+        self._visit = visit
+        self._workers = workers
+        self._parameters = parameters
+        self._progress = progress
+        self._copies = any(plan.kind == "copy" for plan in program.results.values())
+        self._clauses_for = ClauseChooser(program, self.sources, self.address)
+        self._asked = self._answered = 0
+        self._gate = FileGate(program.named, self.address)
+        self._follows = any(
+            step.kind not in ("read", "match") for each in program.strata for step in each.steps
+        )
+
+    def address(self, reference: str) -> str | None:
+        address = self._visit.address(self._parameters.get(reference, reference))
+        if self.tasks is not None and address != reference.partition("#")[0]:
+            self.resolved[reference] = address
+        return address
+
+    def check_named_files(self) -> None:
+        """A file that the query names outright is a source, so its absence is no empty answer."""
+        for text in sorted({text for page in self._program.page_clauses for text in page.origins.named}):
+            address = self.address(text)
+            if address is None and not is_url(text):
+                raise SourceError(f"{text!r} is not a path or an http(s) URL")
+            if address and address.startswith("file:") and not os.path.exists(path_of(address)):
+                raise SourceError(f"{shown(address)}: no such file")
+
+    def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
+        self._asked += len(numbers)
+        self._report(self._answered)
+        targets = self._permitted(numbers)
+        redirects: dict[str, list[str]] = {}
+        for hop in range(_MOST_REFRESHES + 1):
+            redirected: dict[str, list[str]] = {}
+            tasks: dict[str, PageTask] = {}
+            for answer in self._workers.answers(self._tasks(targets, redirects, numbers, tasks)):
+                task = tasks.pop(answer.address)
+                if answer.redirect is None:
+                    yield self._noted(answer, task)
+                elif (target := self._destination(answer.redirect, task)) is None:
+                    yield self._noted(self._workers.local.answer(task._replace(may_redirect=False)), task)
+                elif hop < _MOST_REFRESHES:
+                    redirected.setdefault(target, []).append(task.address)
+                else:
+                    self._visit.fail(task.address, "its meta refresh goes round in a circle")
+            if not redirected:
+                break
+            targets, redirects = self._permitted(redirected), redirected
+        self._report(self._asked)
+
+    def _report(self, answered: int) -> None:
+        self._answered = min(answered, self._asked)
+        if self._progress:
+            self._progress(self._answered, self._asked)
+
+    def _destination(self, redirect: str, task: PageTask) -> str | None:
+        """None to read the page as it is: it reloads itself, or is a saved copy that points to the web."""
+        target = self._visit.address(redirect)
+        is_saved_copy = target and not task.is_remote and not target.startswith("file:")
+        self._gate.has_heard_network |= task.is_remote
+        self._gate.note_local([] if task.is_remote else [(target,)])
+        return None if target == task.address or is_saved_copy else target
+
+    def _tasks(
+        self,
+        targets: Sequence[str],
+        redirects: Mapping[str, list[str]],
+        numbers: Mapping[str, int],
+        made: dict[str, PageTask],
+    ) -> Iterator[tuple[PageTask, int]]:
+        """A page that another redirects to is read under that one's address."""
+        for reply in self._visit.fetch(targets):
+            self._report(self._answered + 1)
+            for address in redirects.get(reply.address) or (reply.address,):
+                if reply.content is not None:
+                    clauses = self._clauses_for(address)
+                    made[address] = PageTask(address, reply.content, numbers[address], clauses, reply.remote)
+                    yield made[address], reply.size
+                elif address != reply.address:
+                    self._visit.skip(address, f"redirected: its meta refresh leads to {shown(reply.address)}")
+
+    def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
+        if self.tasks is not None:
+            self.tasks[task.address] = task
+        if answer.failure is None:
+            self.read += 1
+            self.sample[_SAMPLED:] = [task]
+            self._gate.has_heard_network |= task.is_remote
+            for _, rows in answer.rows if self._follows and not task.is_remote else ():
+                self._gate.note_local(rows)
+            for index, complaints in answer.complaints:
+                about = self.complaints.setdefault(index, {})
+                for complaint in complaints:
+                    about.setdefault(complaint, []).append(task.address)
+        elif self._copies and not (task.clauses and answer.has_structure):
+            pass  # What is only copied need not be readable.
+        elif answer.has_structure or (task.address in self._clauses_for.sources and not task.is_remote):
+            self._visit.fail(task.address, answer.failure)
+        else:
+            self._visit.skip(task.address, NO_STRUCTURE)
+        return answer
+
+    def _permitted(self, addresses: Iterable[str]) -> list[str]:
+        permitted = []
+        for address in addresses:
+            if address not in self._clauses_for.sources and self._gate.refuses(address):
+                self._visit.skip(address, REFUSAL)
+            else:
+                permitted.append(address)
+        return permitted
+
+    def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
+        return self._visit.status(self._permitted(addresses))
+
+    def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
+        permitted = set(self._permitted([page for page, _, _ in requests]))
+        replies = iter(self._visit.submit([request for request in requests if request[0] in permitted]))
+        return [next(replies) if page in permitted else None for page, _, _ in requests]

@@ -1,0 +1,77 @@
+"""Undoes grouping: which nodes of a result one filled template accounts for."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from htmlql.explain.witnesses import UNTOLD
+from htmlql.facts.model.equality import key_of, same
+from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.predicates.tree import Tree
+
+
+class Coverage:
+    def __init__(self, tree: Tree, root: int) -> None:
+        self._tree = tree
+        self._root = root
+        self._identical: dict[int, dict[Object, int]] = {}
+        self._alike: dict[tuple[int, Hashable], dict[Hashable, list[int]]] = {}
+
+    def nodes_of(self, filled: Object) -> list[int]:
+        """Heads that are not sets make a list when they differ, and stand alone when they do not."""
+        root = self._root
+        return self._cover(filled, root) or self._cover(List([filled]), root) or []
+
+    def _cover(self, part: Object, node: int) -> list[int] | None:
+        whole = self._tree.objects[node]
+        if part in (UNTOLD, whole):
+            return list(self._tree.inside(node))
+        if isinstance(part, Attributed):
+            value = self._tree.value(node)
+            if value is None or not same(part.attribute, self._tree.objects[node + 1]):
+                return None
+            inside = self._cover(part.value, value)
+            return inside and [*range(node, value), *inside]
+        if not isinstance(part, List) or not isinstance(whole, List):
+            return None
+        found = [node]
+        for member in part:
+            covers = [self._cover(member, candidate) for candidate in self._candidates(member, node)]
+            # An aggregate of nothing is null, which a set leaves out.
+            if not any(covers) and member != UNTOLD:
+                return None
+            found += [covered for cover in covers for covered in cover or ()]
+        return found
+
+    def _candidates(self, member: Object, holder: int) -> list[int]:
+        objects = self._tree.objects
+        if holder not in self._identical:
+            self._identical[holder] = {objects[node]: node for node in reversed(self._tree.children(holder))}
+        if member in self._identical[holder]:
+            return [self._identical[holder][member]]
+        shape = _shape(member)
+        if (holder, shape) not in self._alike:
+            index = self._alike[holder, shape] = {}
+            for node in self._tree.children(holder):
+                index.setdefault(_outline(objects[node], member), []).append(node)
+        return self._alike[holder, shape].get(_outline(member, member), [])
+
+
+def _outline(value: Object, like: Object, is_member: bool = True) -> Hashable:
+    """What grouping leaves alone in a member that is built like `like`: all but inner sets and aggregates."""
+    if like == UNTOLD or (isinstance(like, List) and not is_member):
+        return None
+    if isinstance(like, Attributed) and isinstance(value, Attributed):
+        return key_of(value.attribute), _outline(value.value, like.value, False)
+    if isinstance(like, List) and isinstance(value, List) and len(like) == len(value):
+        return tuple([_outline(field, model, False) for field, model in zip(value, like, strict=True)])
+    return key_of(value)
+
+
+def _shape(like: Object, is_member: bool = True) -> Hashable:
+    """The same for members whose outlines are taken alike."""
+    if like == UNTOLD or (isinstance(like, List) and not is_member):
+        return None
+    if isinstance(like, Attributed):
+        return "=>", _shape(like.value, False)
+    return tuple([_shape(field, False) for field in like]) if isinstance(like, List) else ""

@@ -1,0 +1,70 @@
+"""Why an answer might be empty, judged from a few of the pages that were read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from htmlql.driver.page_work import OpenPage
+from htmlql.driver.run import Run
+from htmlql.facts.errors import PageError, nearest
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Object
+from htmlql.facts.predicates.parts import holds, inside
+from htmlql.web.addresses import shown
+
+_LONGEST_LABEL = 80
+_BYTES_TO_SEARCH = 3_000_000
+
+
+def texts_in(values: Iterable[Object]) -> set[str]:
+    return {text for value in values for part in inside(value) if isinstance(text := holds(part), str)}
+
+
+def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
+    short = sorted(text for text in texts if len(text) <= max(_LONGEST_LABEL, 2 * len(label)))
+    containing = sorted(
+        (text for text in short if label.casefold() in text.casefold() and text != label), key=len
+    )
+    found = nearest(label, short, most, cutoff=0.75) + (containing if len(label) > 2 else [])
+    return list(dict.fromkeys(found))[:most]
+
+
+def empty_answer_hint(run: Run) -> str | None:
+    scope = _about_scope(run)
+    return _about_labels(run, scope is not None) or scope
+
+
+def _about_scope(run: Run) -> str | None:
+    barred = sorted(
+        address for address, reason in run.summary.skips.items() if reason.startswith("out of scope")
+    )
+    return (
+        f"hint: the answer is empty, and {shown(barred[0])} is out of scope; see --allow" if barred else None
+    )
+
+
+def _about_labels(run: Run, has_other_cause: bool) -> str | None:
+    program = run.evaluation.program
+    if not program.labels:
+        return None
+    values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
+    room = _BYTES_TO_SEARCH
+    for task in run.pages.sample:
+        try:
+            document = task.content.load(run.job.settings.limits)
+            if len(document.body) <= room:
+                room -= len(document.body)
+                values.append(OpenPage(task.address, document, run.job._replace(store=None), False).whole())
+        except PageError:
+            continue
+    texts = texts_in(values)
+    for label, span in program.labels:
+        if label not in texts and (near := near_labels(label, texts)):
+            return "hint: " + span.warning(
+                f"the answer is empty; for {show(label)}, did you mean {show(near[0])}?"
+            )
+    if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
+        return (
+            "hint: the answer is empty, though its labels are on the pages; `htmlql explain` shows what fails"
+        )
+    return None

@@ -1,0 +1,51 @@
+"""Objects as JSON and JSON Lines."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from htmlql.facts.model.notation.printer import quote, visible
+from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.model.plain_data import plain_data, to_python
+from htmlql.output.tables import row_objects
+
+
+def rows(value: Object) -> list[Any]:
+    """The Python value of each line of `jsonl`."""
+    return [to_python(row) for row in row_objects(value)]
+
+
+def json_text(value: Object) -> str:
+    return _written(plain_data(value, _same), "\n")
+
+
+def json_lines(value: Object) -> str:
+    from json import JSONEncoder
+
+    encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
+    lines = []
+    for row in row_objects(value):
+        data = plain_data(row, _same)
+        try:
+            lines.append(visible(encode(data)))
+        except TypeError:  # It has a number.
+            lines.append(_written(data, ""))
+    return "\n".join([*lines, ""])
+
+
+def _same(number: Number) -> Number:
+    return number
+
+
+def _written(data: object, newline: str) -> str:
+    """`json.dumps` would round the decimals through floats. An empty `newline` keeps to one line."""
+    if isinstance(data, str):
+        return quote(data)
+    inner = newline and newline + "  "
+    if isinstance(data, dict):
+        brackets, items = "{}", [f"{quote(name)}: {_written(item, inner)}" for name, item in data.items()]
+    elif isinstance(data, list):
+        brackets, items = "[]", [_written(item, inner) for item in data]
+    else:
+        return "null" if data is None else str(data)
+    return brackets[0] + inner + f",{inner or ' '}".join(items) + newline + brackets[1] if items else brackets

@@ -1,0 +1,152 @@
+"""Objects as rows and columns."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeAlias
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.model.decimals import PLAIN_NUMBER
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
+from htmlql.facts.model.plain_data import fields_of, python_number
+
+Cell: TypeAlias = str | Number | None
+
+_LONE_COLUMNS = frozenset({"value", "value.url"})
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[dict[str, Cell]]
+    """A row lacks the columns that its object does not have."""
+
+
+def heading_of(value: Object) -> Attributed | None:
+    """The lone `Answer => {...}` that holds the rows. Under another name, a lone record is a row itself."""
+    fields = fields_of(value)
+    if len(fields) != 1 or not isinstance(fields[0].value, List):
+        return None
+    is_record = len({field.attribute for field in fields_of(fields[0].value)}) == len(fields[0].value) > 0
+    return None if is_record and fields[0].attribute != "Answer" else fields[0]
+
+
+def row_objects(value: Object) -> tuple[Object, ...]:
+    heading = heading_of(value)
+    return members(heading.value if heading else value)
+
+
+def table(value: Object) -> Table:
+    objects = row_objects(value)
+    # In `{GA => 89, FL => 71}` the attributes are data: as columns they would leave one cell a row.
+    keyed = len({text_of(row.attribute) for row in objects if isinstance(row, Attributed)}) > 1
+    rows = [_row(row, keyed) for row in objects]
+    # A lone text among records, such as a group's title, must not put its column before theirs.
+    return Table(_columns(sorted(rows, key=_LONE_COLUMNS.issuperset)), rows)
+
+
+def _row(value: Object, keyed: bool) -> dict[str, Cell]:
+    cells: dict[str, list[Cell]] = {}
+    if keyed and isinstance(value, Attributed):
+        inner = {text_of(field.attribute) for field in fields_of(value.value)}
+        _fill(cells, "attribute" if "name" in inner else "name", value.attribute)
+        value = value.value if inner else Attributed("value", value.value)
+    if not isinstance(value, List | Attributed) or (isinstance(value, Line) and not fields_of(value)):
+        value = Attributed("value", value)
+    for number, member in enumerate(members(value), 1):
+        if isinstance(member, Attributed):
+            _fill(cells, text_of(member.attribute), member.value)
+        else:
+            _fill(cells, f"column {number}", member)
+    return {name: found[0] if len(found) == 1 else _joined(List(found)) for name, found in cells.items()}
+
+
+def _fill(cells: dict[str, list[Cell]], column: str, value: Object) -> None:
+    if value is None or isinstance(value, str | Number):
+        cells.setdefault(column, []).append(value)
+    elif isinstance(value, Link):
+        _fill(cells, column, text_of(value))
+        _fill(cells, f"{column}.url", value.url)
+    elif fields := fields_of(value):
+        for field in fields:
+            _fill(cells, f"{column}.{text_of(field.attribute)}", field.value)
+    else:
+        shown = [member for member in members(value) if not _is_icon(member)]
+        _fill(cells, column, shown[0] if len(shown) == 1 < len(members(value)) else _joined(value))
+
+
+def _is_icon(value: Object) -> bool:
+    """An image without a text, such as the flag before a country's name."""
+    return isinstance(value, Attributed) and value.attribute == "Image" and not text_of(value.value)
+
+
+def _joined(value: Object) -> str:
+    """A line of prose keeps its wording. In any other list, members stay apart and attributes are named."""
+    if isinstance(value, Attributed):
+        return f"{text_of(value.attribute)}: {_joined(value.value)}"
+    if not isinstance(value, List) or (
+        isinstance(value, Line) and any(type(part) is not Link for part in value)
+    ):
+        return text_of(value)
+    return "; ".join(_joined(member) for member in value if not _is_icon(member))
+
+
+def _columns(rows: list[dict[str, Cell]]) -> list[str]:
+    """In order of first appearance, with `a.url` and `a.b` kept beside `a`."""
+    families: dict[str, list[str]] = {}
+    for column in dict.fromkeys(column for row in rows for column in row):
+        families.setdefault(column.partition(".")[0], []).append(column)
+    # A null where other rows have `a.b` needs no column `a`.
+    parents = {
+        column.rpartition(".")[0] for family in families.values() for column in family if "." in column
+    }
+    return [
+        column
+        for family in families.values()
+        for column in family
+        if column not in parents or any(row.get(column) not in (None, "") for row in rows)
+    ]
+
+
+def csv_text(value: Object, separator: str, guard_formulas: bool) -> str:
+    import csv
+
+    columns, rows = table(value)
+    written = _guarded if guard_formulas else text_of
+    lines: list[str] = []
+    # The writer quotes the characters of its own line ending, so it keeps CRLF and we change it after.
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=separator)
+    if columns:
+        writer.writerow(map(written, columns))
+        writer.writerows([written(row.get(column)) for column in columns] for row in rows)
+    return "".join(line[:-2] + "\n" for line in lines)
+
+
+def _guarded(cell: Cell) -> str:
+    text = text_of(cell)
+    formula = len(text) > 1 and (text[0] in "\t\r" or text.lstrip().startswith(("=", "+", "-", "@")))
+    return f"'{text}" if formula and not (text[0] == "-" and PLAIN_NUMBER.fullmatch(text)) else text
+
+
+def to_pandas(value: Object) -> Any:
+    """A `DataFrame` with the columns of CSV. Texts stay texts, so `0072` keeps its zeros."""
+    try:
+        import pandas
+    except ImportError:
+        raise UsageError("data frames need pandas: pip install 'htmlql[pandas]'") from None
+    columns, rows = table(value)
+    cells = ([row.get(column) for column in columns] for row in rows)
+    data = [[python_number(cell) if isinstance(cell, Number) else cell for cell in row] for row in cells]
+    return pandas.DataFrame(data, columns=columns)
+
+
+def is_tabular(value: Object) -> bool:
+    """Whether a table shows the object as well as a tree does: its rows are shallow records."""
+    objects = row_objects(value)
+    records = [row for row in objects if isinstance(row, List) and fields_of(row)]
+    return len(records) == len(objects) > 0 and all(_is_shallow(row, 5) for row in records)
+
+
+def _is_shallow(value: Object, room: int) -> bool:
+    if isinstance(value, Attributed):
+        return _is_shallow(value.value, room - 1)
+    return room > 0 and (not isinstance(value, List) or all(_is_shallow(part, room - 1) for part in value))

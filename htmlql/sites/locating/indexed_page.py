@@ -1,0 +1,201 @@
+"""A parsed page with the look-ups that learning repeats."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from operator import attrgetter
+
+from htmlql.facts.errors import PageError, UsageError, nearest
+from htmlql.facts.model.notation import quote
+from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, text_of
+from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.oll import Locator, Node, Search
+from htmlql.facts.reading.locators.oll.outline import words_of
+from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.web.addresses import shown
+
+Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
+
+_rank = attrgetter("rank")
+
+
+class Page:
+    """Markup, or the object of a document that has none, whose outline is then empty."""
+
+    def __init__(self, address: str, content: Markup | Object, value: Object) -> None:
+        self.address = address
+        self.content = content
+        self.value = value
+        self._shown: dict[Node, str] = {}
+        self._found: dict[tuple[Locator, Node | None], list[Node]] = {}
+
+    @property
+    def name(self) -> str:
+        return shown(self.address)
+
+    @cached_property
+    def markup(self) -> Markup:
+        return self.content if isinstance(self.content, Markup) else _blank()
+
+    @cached_property
+    def search(self) -> Search:
+        # A frameset has no body, and locators find nothing in it.
+        return Search(self.markup.body or _blank().body or self.markup.root)
+
+    @cached_property
+    def texts(self) -> list[Node]:
+        return [node for node in self.search.nodes if node.tag == TEXT]
+
+    @cached_property
+    def words(self) -> dict[Node, str]:
+        """The texts that are more than punctuation, in order."""
+        pairs = ((node, words_of(self.search.contents(node))) for node in self.texts)
+        return {node: words for node, words in pairs if words}
+
+    @cached_property
+    def wordy(self) -> list[Node]:
+        return list(self.words)
+
+    @cached_property
+    def labelled(self) -> Labelled:
+        """Its attributed objects by label, each with the labels that it stands under."""
+        return _by_label(self.value)
+
+    @cached_property
+    def linked_data(self) -> Labelled:
+        """Likewise for its JSON-LD blocks."""
+        blocks = []
+        for script in self.markup.jsonld(None):
+            with suppress(PageError):
+                blocks.append(self.markup.content(script))
+        return _by_label(List(blocks))
+
+    def before(self, node: Node, most: int) -> list[Node]:
+        """The texts with words that come before the node, nearest first."""
+        at = _place(self.wordy, node.rank)
+        return self.wordy[max(0, at - most) : at][::-1]
+
+    def after(self, node: Node, most: int) -> list[Node]:
+        at = _place(self.wordy, node.end + 1)
+        return self.wordy[at : at + most]
+
+    def inside(self, node: Node) -> list[Node]:
+        return self.wordy[_place(self.wordy, node.rank) : _place(self.wordy, node.end + 1)]
+
+    def size(self, node: Node) -> int:
+        """How many texts with words the node holds."""
+        return _place(self.wordy, node.end + 1) - _place(self.wordy, node.rank)
+
+    def number(self, node: Node) -> int:
+        """The node's place among its siblings with the same tag."""
+        return _place(self.search.siblings(node), node.rank) + 1
+
+    def has_colon(self, text: Node) -> bool:
+        at = _place(self.texts, text.rank)
+        following = self.search.contents(self.texts[at + 1]) if at + 1 < len(self.texts) else ""
+        return self.search.contents(text).endswith((":", "：")) or following.startswith((":", "："))
+
+    def shown(self, node: Node) -> str:
+        """What `text($X)` gives a query that locates the node."""
+        if node not in self._shown:
+            self._shown[node] = text_of(self.markup.content(node.element))
+        return self._shown[node]
+
+    def find(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Node]:
+        key = (locator, start)
+        if key not in self._found:
+            self._found[key] = [node for node, _ in self.search.matches(locator, start, within)]
+        return self._found[key]
+
+    def holders(self, text: str, start: Node | None = None) -> list[Node]:
+        """The smallest nodes that show the text as whole words, in document order."""
+        text = clean(text)
+        squeezed = text.replace(" ", "")
+        found = []
+        pending = [start or self.search.root]
+        while pending:
+            node = pending.pop()
+            inner = [
+                child
+                for child in node.children
+                if child.tag not in ("script", "style")
+                and squeezed in self.search.contents(child).replace(" ", "")
+            ]
+            pending += inner
+            if not inner and node.parent is not None and spans(text, clean(self.shown(node))):
+                found.append(node)
+        return sorted(found, key=_rank)
+
+    def absent(self, text: str, what: str) -> UsageError:
+        """The error for a text that the page does not show."""
+        texts = sorted({*map(self.search.contents, self.wordy), *_leaves(self.value)})
+        near = nearest(text, texts, 3, 0.5)
+        near += sorted((each for each in texts if text.casefold() in each.casefold()), key=len)[:3]
+        listed = "".join(f"\n  {quote(each[:120])}" for each in dict.fromkeys(near))
+        advice = f"; the nearest texts are:{listed}" if near else ", nor is anything like it"
+        return UsageError(f"{what} {quote(text)} is not on {self.name}{advice}")
+
+
+def _blank() -> Markup:
+    return Markup("", None, ReadSettings())
+
+
+def _by_label(whole: Object) -> Labelled:
+    index: Labelled = defaultdict(list)
+
+    def walk(value: Object, outer: tuple[str, ...]) -> None:
+        if isinstance(value, List):
+            for member in value:
+                walk(member, outer)
+        elif isinstance(value, Link):
+            walk(value.label, outer)
+        elif isinstance(value, Attributed):
+            labels = labels_of(value)
+            for label in labels:
+                index[label].append((value, outer))
+            walk(value.attribute, outer)
+            walk(value.value, outer + labels)
+
+    walk(whole, ())
+    return index
+
+
+def spans(part: str, text: str) -> list[tuple[int, int]]:
+    """Where `part` stands in `text` without cutting a word or a number in two."""
+    found = []
+    start = text.find(part)
+    while start >= 0:
+        end = start + len(part)
+        if not _cuts(text, start) and not _cuts(text, end):
+            found.append((start, end))
+        start = text.find(part, start + 1)
+    return found
+
+
+# Scripts written without spaces, from Thai onwards, can be cut anywhere.
+_INSIDE_WORD = re.compile(
+    r"(?<=\d)(?=[.,]?\d)|(?<=\d[.,])(?=\d)|(?<=[^\W\d_\u0e00-\U0003ffff])(?=[^\W\d_\u0e00-\U0003ffff])"
+)
+
+
+def _cuts(text: str, at: int) -> bool:
+    return bool(_INSIDE_WORD.match(text, at)) and not (text[at - 1].islower() and text[at].isupper())
+
+
+def _place(nodes: list[Node], rank: int) -> int:
+    return bisect_left(nodes, rank, key=_rank)
+
+
+def _leaves(value: Object) -> Iterable[str]:
+    if isinstance(value, List):
+        return (leaf for member in value for leaf in _leaves(member))
+    if isinstance(value, Attributed):
+        return (*_leaves(value.attribute), *_leaves(value.value))
+    return _leaves(value.label) if isinstance(value, Link) else (text_of(value),)

@@ -1,0 +1,1 @@
+"""Writing a pattern from an example, for `find` and for clicks."""

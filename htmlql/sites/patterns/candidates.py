@@ -1,0 +1,142 @@
+"""Proposes patterns that lead to a node, the simple ones first. Whether they do is for a run to say."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from htmlql.facts.model.notation import printable, show
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, labels_of, text_of
+from htmlql.facts.predicates.tree import NO_PARENT, Tree
+
+VARIABLE = "$X"
+_LONGEST_LABEL = 60
+_MOST_LABELS = 4
+_MOST_KEYS = 3
+_WORDS_AROUND = 3
+
+
+def _label(value: Object) -> str | None:
+    """The constant that matches this object."""
+    labels = [text for text in labels_of(value) if 0 < len(text) <= _LONGEST_LABEL]
+    return show(labels[0]) if labels else None
+
+
+def core_of(tree: Tree, node: int) -> tuple[int, str]:
+    """The object to look for, and the pattern that takes the node out of it."""
+    parent, value = tree.parents[node], tree.objects[node]
+    if parent != NO_PARENT and tree.caption(parent) == node:
+        return parent, f"{VARIABLE}<>"
+    if isinstance(value, Link):
+        return node, f"({VARIABLE} ~ <>)"
+    if isinstance(value, Attributed) and (label := _label(value)):
+        return node, f"({VARIABLE} ~ {label} => $)"
+    return node, VARIABLE
+
+
+def part_of_text(text: str, start: int, end: int) -> str:
+    """A regular expression that takes this part, by the words around it."""
+
+    def literal(words: str) -> str:
+        escaped = printable(re.sub(r"[\\/.^$*+?{}()\[\]|]", r"\\\g<0>", words))
+        return re.sub(r"\\u[0-9a-f]{4}|\\.|(\d+)", lambda found: r"\d+" if found[1] else found[0], escaped)
+
+    before = re.search(rf"(?:\S+\s*){{1,{_WORDS_AROUND}}}$", text[max(0, start - _LONGEST_LABEL) : start])
+    after = re.match(r"\s*(?:\w+|\S)", text[end:])
+    group = f"(?P<{VARIABLE[1:]}>.+{'?' if after else ''})"
+    return f"/{literal(before[0]) if before else '^'}{group}{literal(after[0]) if after else ''}/"
+
+
+def _names_itself(core: str) -> bool:
+    return core.endswith((f"<{VARIABLE}>", "=> $)")) and not core.startswith("<")
+
+
+def has_own_label(tree: Tree, node: int, core: str) -> bool:
+    """It is a label's value, one of a label's plain values, or the first thing after a label's colon."""
+    parent = tree.parents[node]
+    holder = None if parent == NO_PARENT else tree.objects[parent]
+    if isinstance(holder, List) and (above := tree.parents[parent]) != NO_PARENT:
+        pair = tree.objects[above]
+        follows_colon = node == parent + 1 and isinstance(pair, Attributed) and pair.joint == ": "
+        if follows_colon or all(isinstance(member, str | Number | Link) for member in holder):
+            node, parent = parent, above
+    is_value = parent != NO_PARENT and tree.value(parent) == node and _label(tree.objects[parent])
+    return bool(is_value) or _names_itself(core)
+
+
+def by_labels(tree: Tree, node: int, core: str) -> Iterator[str]:
+    """Patterns for the root that go by a label above the node, by its row's key, or by its neighbour."""
+    alone = _from(tree, node, core)
+    if _names_itself(core):
+        yield alone
+    plain: list[str] = []
+    keyed: list[str] = []
+    with_keys: list[str] = []
+    inner, has_label = core, False
+    while (parent := tree.parents[node]) != NO_PARENT and len(plain) < _MOST_LABELS:
+        outer = _around(tree, parent, node, inner)
+        with_keys = [_around(tree, parent, node, each) for each in with_keys]
+        if isinstance(tree.objects[parent], List) and not keyed:
+            with_keys = list(_beside(tree, parent, node, inner, has_label))
+            keyed += [_from(tree, parent, each) for each in with_keys]
+        elif tree.value(parent) == node and _label(tree.objects[parent]):
+            has_label = True
+            plain.append(_from(tree, parent, outer))
+            keyed += [_from(tree, parent, each) for each in with_keys if len(keyed) < 3 * _MOST_KEYS]
+        elif tree.attribute(parent) == node and not outer.endswith("=> $"):
+            plain.append(_from(tree, parent, outer))
+        node, inner = parent, outer
+    yield from plain
+    if core.startswith("/"):
+        yield alone
+    yield from keyed
+
+
+def by_path(tree: Tree, node: int, core: str) -> str:
+    """The pattern for the root that spells out every level. It always matches, though often more."""
+    while (parent := tree.parents[node]) != NO_PARENT:
+        node, core = parent, _around(tree, parent, node, core)
+    return core
+
+
+def _from(tree: Tree, node: int, pattern: str) -> str:
+    parent = tree.parents[node]
+    if parent == NO_PARENT:
+        return pattern
+    is_at_top = tree.parents[parent] == NO_PARENT and isinstance(tree.objects[parent], List)
+    return f"{{{'' if is_at_top else '*'}{pattern}}}"
+
+
+def _around(tree: Tree, parent: int, node: int, inner: str) -> str:
+    holder = tree.objects[parent]
+    if isinstance(holder, List):
+        return f"{{{inner}}}"
+    atom = inner if inner == VARIABLE or inner[0] in "{[(/" and inner[-1] in "}])/" else f"({inner})"
+    if isinstance(holder, Link):
+        return f"{atom}<>"
+    assert isinstance(holder, Attributed)
+    if tree.value(parent) == node:
+        return f"{_label(holder) or '$'} => {inner}"
+    # A heading is known by a label that stands under it.
+    under = (tree.objects[each] for each in tree.member(tree.ends[node]))
+    label = next(filter(None, (_label(each) for each in under if isinstance(each, Attributed))), None)
+    return f"{inner if inner.endswith('<>') else atom} => {f'{{{label} => $}}' if label else '$'}"
+
+
+def _beside(tree: Tree, holder: int, node: int, inner: str, has_label: bool) -> Iterator[str]:
+    siblings = tree.children(holder)
+    index = siblings.index(node)
+    if has_label:
+        fields = (tree.objects[each] for each in siblings[: _MOST_KEYS + 1] if each != node)
+        for field in fields:
+            if isinstance(field, Attributed) and (name := _label(field)):
+                is_simple = not isinstance(field.value, List) or isinstance(field.value, Line)
+                if is_simple and text_of(field.value) and (key := _label(field.value)):
+                    yield f"{{{name} => {key}, {inner}}}"
+        return
+    for start in range(index - 1, max(-1, index - 1 - _MOST_KEYS), -1):
+        if key := _label(tree.objects[siblings[start]]):
+            yield f"[{', '.join([key, *'$' * (index - 1 - start), inner])}]"
+            return
+    if index + 1 < len(siblings) and (key := _label(tree.objects[siblings[index + 1]])):
+        yield f"[{inner}, {key}]"

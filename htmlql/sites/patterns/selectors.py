@@ -1,0 +1,75 @@
+"""CSS selectors for an element, the short and meaningful ones first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.nodes import ancestors
+
+_NAME = re.compile(r"-?[^\W\d][\w-]*")
+_PLAIN = re.compile(r"[\w :./+-]{1,60}")
+_NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "type")
+_RARE_TAGS = ("h1", "h2", "h3", "time", "address", "title", "script", "noscript")
+_LANDMARKS = ("nav", "header", "footer", "aside")
+_MOST_CLASSES = 3
+_MOST_ANCESTORS = 3
+
+
+def named_selectors(element: Element) -> Iterator[str]:
+    """By what the author calls the element, or the elements close around it."""
+    own = _names(element)
+    yield from own
+    for holder in islice(ancestors(element), _MOST_ANCESTORS):
+        yield from (f"{name} {(own or [_tag(element)])[0]}" for name in _landmark(holder))
+    if element.tag in _RARE_TAGS:
+        yield _tag(element)
+
+
+def path_selectors(element: Element) -> Iterator[str]:
+    """By position. The last one picks this element alone."""
+    named = ((holder, names[0]) for holder in ancestors(element) if (names := _names(holder)))
+    for holder, name in islice(named, _MOST_ANCESTORS):
+        yield f"{name} > {_path(element, holder)}"
+    yield _path(element, None)
+
+
+def _tag(element: Element) -> str:
+    return element.tag if element.tag and _NAME.fullmatch(element.tag) else "*"
+
+
+def _landmark(element: Element) -> list[str]:
+    return _names(element)[:1] or [_tag(element)] * (element.tag in _LANDMARKS)
+
+
+def _names(element: Element) -> list[str]:
+    attributes = element.attributes
+    found = [
+        f"{_tag(element)}[{name}='{value}']"
+        for name in _NAMING_ATTRIBUTES
+        if _PLAIN.fullmatch(value := attributes.get(name) or "")
+    ]
+    classes = [f".{name}" for name in (attributes.get("class") or "").split() if _NAME.fullmatch(name)]
+    own = [f"#{name}"] if _NAME.fullmatch(name := attributes.get("id") or "") else []
+    # A name with digits is often made up for one page or one build.
+    return sorted([*own, *found, *classes[:_MOST_CLASSES]], key=lambda name: bool(re.search(r"\d{2}", name)))
+
+
+def _path(element: Element, holder: Element | None) -> str:
+    steps: list[str] = []
+    for step in (element, *ancestors(element)):
+        if (holder is not None and step.mem_id == holder.mem_id) or (steps and step.tag == "html"):
+            break
+        before, after = _siblings_alike(step, "prev"), _siblings_alike(step, "next")
+        steps.append(_tag(step) + (f":nth-of-type({before + 1})" if before or after else ""))
+    return " > ".join(reversed(steps))
+
+
+def _siblings_alike(element: Element, direction: str) -> int:
+    count, sibling = 0, getattr(element, direction)
+    while sibling is not None:
+        count += sibling.tag == element.tag
+        sibling = getattr(sibling, direction)
+    return count

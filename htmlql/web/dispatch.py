@@ -1,0 +1,131 @@
+"""Where each address of a run is answered from, and what that counts as."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from htmlql.facts.errors import SourceError
+from htmlql.facts.reading.read import has_structure
+from htmlql.web.addresses import is_remote, shown
+from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome
+from htmlql.web.scope import DENIED, Scope
+from htmlql.web.settings import WebSettings
+from htmlql.web.sources.expand import Sources
+from htmlql.web.sources.files import file_outcome
+from htmlql.web.summary import Summary
+
+if TYPE_CHECKING:
+    from htmlql.web.fetching.client import Client
+    from htmlql.web.fetching.crawler import Crawler
+    from htmlql.web.rendering.browser import Renderer
+
+
+class Pages:
+    def __init__(
+        self,
+        given: Sources,
+        scope: Scope,
+        client: Callable[[], Client],
+        settings: WebSettings,
+        *,
+        copying: bool,
+    ) -> None:
+        self.given = given
+        self.scope = scope
+        self.summary = Summary()
+        self._client = client
+        self._copying = copying
+        self._settings = settings
+        self._crawler: Crawler | None = None
+        self._renderer: Renderer | None = None
+        self._read_any = False
+        self._missing: str | None = None
+
+    def close(self, *, interrupted: bool) -> None:
+        try:
+            if self._crawler:
+                self._crawler.close(interrupted=interrupted)
+            elif self._settings.record is not None:
+                self.summary.warn("--record has nothing to write, since no page came from the network")
+        finally:
+            if self._renderer:
+                self._renderer.close(wait=not interrupted)
+
+    @property
+    def crawler(self) -> Crawler:
+        if self._crawler is None:
+            from htmlql.web.fetching.crawler import Crawler
+
+            self._crawler = Crawler(self._client(), self.scope, self.summary, self._copying)
+        return self._crawler
+
+    def outcomes(self, addresses: Iterable[str]) -> Iterator[tuple[str, Outcome]]:
+        remote = []
+        for address in addresses:
+            outcome = self.at_hand(address)
+            if outcome is None:
+                remote.append(address)
+            else:
+                yield address, outcome
+        if remote:
+            yield from self.crawler.fetch(remote)
+
+    def live(self, address: str, *, by_hand: bool) -> Outcome:
+        return self.as_seen(
+            address, self.at_hand(address) or self.crawler.live_page(address, by_hand=by_hand)
+        )
+
+    def as_seen(self, address: str, outcome: Outcome) -> Outcome:
+        """With `--render`, the page after its scripts have run."""
+        if not self._settings.render or outcome.content is None:
+            return outcome
+        if self._renderer is None:
+            from htmlql.web.rendering.browser import Renderer
+
+            self._renderer = Renderer(self, self.crawler, self.given.reading)
+        return self._renderer.render(address, outcome)
+
+    def is_archived(self, address: str) -> bool:
+        return bool(self.given.archives and self.given.archives.outcome(address))
+
+    def at_hand(self, address: str, *, any_kind: bool = False) -> Outcome | None:
+        """None if it takes the network."""
+        if document := self.given.documents.get(address):
+            return Outcome("local", 200, content=document, size=len(document.body))
+        if self.scope.denies(address):
+            return Outcome("skipped", None, DENIED)
+        archives = self.given.archives
+        if archives and (archived := archives.outcome(address)):
+            return archived
+        listed = address in self.given.addresses
+        if not listed and (refusal := self.scope.refusal(address)):
+            return Outcome("skipped", None, refusal)
+        if is_remote(address):
+            return None
+        outcome = file_outcome(address)
+        if listed and outcome.fate == "skipped":
+            return outcome._replace(fate="failed")
+        if outcome.content and not (listed or any_kind or self._copying or has_structure("", address)):
+            return Outcome("skipped", 200, NO_STRUCTURE)
+        return outcome
+
+    def count(self, address: str, outcome: Outcome) -> None:
+        """A skip is a definite answer, unless the user asked for this very page."""
+        fate, reason = outcome.fate, outcome.reason
+        if fate == "skipped":
+            absent = reason.startswith(NOT_FOUND)
+            named = address in self.scope.named
+            # Many sites answer a search that finds nothing with a 404.
+            if named or (address in self.scope.replies_to_forms and not absent):
+                fate = "failed"
+                reason += "; see --ignore-robots" if "robots.txt" in reason else ""
+            if named and absent:
+                self._missing = f"{shown(address)}: {reason}"
+        self._read_any |= outcome.content is not None
+        self.summary.count(address, fate, reason)
+
+    def require_something(self) -> None:
+        """With a named page missing and nothing else read, there is not even a partial answer."""
+        if self._missing and not self._read_any:
+            raise SourceError(self._missing)

@@ -1,0 +1,1 @@
+"""HTTP: connections, politeness, redirects, retries and recording."""

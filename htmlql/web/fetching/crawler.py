@@ -1,0 +1,208 @@
+"""One run's pages from the network: each fetched once, through its redirects, within the run's bounds."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from htmlql.facts.reading.read import has_structure
+from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, origin_of, shown
+from htmlql.web.fetching.client import Client
+from htmlql.web.fetching.downloader import Downloader, Use
+from htmlql.web.fetching.lanes import concurrently
+from htmlql.web.fetching.robots import Robots
+from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
+from htmlql.web.outcome import MAX_REDIRECTS, NO_STRUCTURE, REDIRECTS, Outcome, unsuccessful
+from htmlql.web.scope import Scope
+from htmlql.web.spool import Spool
+from htmlql.web.summary import Summary
+
+if TYPE_CHECKING:
+    from htmlql.web.forms.submission import Submission
+
+
+class Crawler:
+    def __init__(self, client: Client, scope: Scope, summary: Summary, copying: bool) -> None:
+        self.client = client
+        self._scope = scope
+        self._summary = summary
+        self._wanted: Wanted = any_body if copying else has_structure
+        self._downloader = Downloader(client, scope)
+        self._robots = Robots(client, self._downloader)
+        self.spool = Spool()
+        self._pages: dict[str, Outcome] = {}
+        self._hops: dict[str, Outcome] = {}
+        self._in_flight: dict[str, threading.Lock] = {}
+        self._charged: set[str] = set()
+        self._abandoned = False
+
+    def close(self, *, interrupted: bool) -> None:
+        try:
+            self._downloader.close(finished=not (interrupted or self._abandoned))
+        finally:
+            self.spool.close()
+            if self.client.recorder:
+                self.client.recorder.publish()
+
+    def fetch(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        for place, (address, outcome) in enumerate(self._outcomes(addresses), 1):
+            self._abandoned = place < len(addresses)
+            yield address, outcome
+        self._abandoned = False
+        if self.client.replies and (trouble := self.client.replies.database.trouble):
+            self._summary.warn_unstored(self.client.settings.cache_folder(), trouble)
+
+    def _outcomes(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        new = []
+        for address in addresses:
+            if known := self.client.submitted.get(address) or self._pages.get(address):
+                yield address, known
+            else:
+                new.append(address)
+        if self.client.settings.offline:
+            # With nothing to wait for, threads would only slow each other down.
+            yield from ((address, self._page(address)) for address in new)
+            return
+        start = 0
+        while start < len(new):
+            # No more at once than the limit has room for, so that no race decides which pages are left out.
+            room = self.client.limits.max_pages - len(self._charged)
+            batch = new[start : start + room] if room > 0 else new[start:]
+            start += len(batch)
+            yield from concurrently(self._page, batch, lambda origin: self.client.host(origin).connections)
+
+    def _page(self, address: str) -> Outcome:
+        if REPLY_MARK in address:
+            outcome = Outcome("failed", None, "it stands for the reply to a form that another session sent")
+        else:
+            permit = self._permit(address)
+            outcome = self._follow(Request(address), lambda request, again: self._hop(request, permit, again))
+        self._pages[address] = outcome
+        return outcome
+
+    def live_page(self, address: str, *, by_hand: bool) -> Outcome:
+        """A page as the server gives it now, since a stored form has a stale token and no cookie."""
+        known = self.client.submitted.get(address) or self._pages.get(address)
+        if known is None or (known.fate == "cached" and not self.client.settings.offline):
+            known = self._pages[address] = self._send(Request(address), address, self.spool, by_hand, "renew")
+        return known
+
+    def submit(self, submission: Submission, *, by_hand: bool) -> str:
+        """Sends a form, and keeps its reply for the rest of the session under the address returned."""
+        client, address = self.client, submission.address
+        client.identity.secrets |= submission.secrets
+        if not submission.is_plain_link:
+            address = client.reserve(address)
+        client.identity.logins += 1
+        use: Use = "renew" if submission.is_plain_link else "bypass"
+        client.submitted[address] = self._send(submission.request, address, client.spool, by_hand, use)
+        return address
+
+    def _send(self, request: Request, address: str, spool: Spool, by_hand: bool, use: Use) -> Outcome:
+        """Not shared with other pages: where a form leads may depend on what was sent.
+
+        What a user does `by_hand`, such as logging in, is not crawling, so robots.txt does not apply.
+        """
+        permit = (lambda url: None) if by_hand else self._permit(address)
+
+        def hop(step: Request, again: bool) -> Outcome:
+            name = address if step is request else step.url
+            return self._exchange(step, name, permit, spool, use, any_body)
+
+        return self._follow(request, hop)
+
+    def resource(self, request: Request) -> Outcome:
+        """A script or data that a page being rendered asks for."""
+
+        # A header that the script chose may be a login of its own.
+        personal = any(name == "authorization" or name.startswith("x-") for name in request.headers)
+
+        def hop(step: Request, again: bool) -> Outcome:
+            shared = step.method == "GET" and not personal and not again
+            if shared and (known := self._hops.get(step.url)) and known.content:
+                return known
+            use: Use = "reuse" if shared else "bypass"
+            outcome = self._exchange(step, step.url, self._robots.check, self.spool, use, any_body)
+            if shared and outcome.content:
+                self._hops[step.url] = outcome
+            return outcome
+
+        return self._follow(request, hop)
+
+    def _permit(self, address: str) -> Callable[[str], None]:
+        def permit(url: str) -> None:
+            self._robots.check(url)
+            limit = self.client.limits.max_pages
+            if address not in self._charged and not self.client.settings.offline:
+                if len(self._charged) >= limit:
+                    raise failure(f"not fetched, since the run has reached --max-pages {limit}")
+                self._charged.add(address)
+
+        return permit
+
+    def _follow(self, request: Request, hop: Callable[[Request, bool], Outcome]) -> Outcome:
+        passed: list[str] = []
+        outcome = Outcome("skipped")
+        while len(passed) <= MAX_REDIRECTS:
+            refusal = self._scope.refusal(request.url) if is_remote(request.url) else "out of scope"
+            if refusal:
+                detour = f" (it redirects to {shown(request.url)})" if passed else ""
+                return Outcome("skipped", outcome.status, refusal + (detour if ":" in refusal else ""))
+            # A site that sets a cookie and sends us back answers differently the second time.
+            outcome = hop(request, request.url in passed)
+            if outcome.location is None:
+                return outcome
+            passed.append(request.url)
+            keeps_method = outcome.status in (307, 308)
+            request = _redirected(request, outcome.location) if keeps_method else Request(outcome.location)
+        return Outcome("failed", None, "its redirects never end")
+
+    def _hop(self, request: Request, permit: Callable[[str], None], again: bool) -> Outcome:
+        """Once in a run, even if many addresses redirect to this one."""
+        url = request.url
+        with self._in_flight.setdefault(url, threading.Lock()):
+            if again or url not in self._hops:
+                use: Use = "bypass" if again else "reuse"
+                self._hops[url] = self._exchange(request, url, permit, self.spool, use, self._wanted)
+            return self._hops[url]
+
+    def _exchange(
+        self,
+        request: Request,
+        name: str,
+        permit: Callable[[str], None],
+        spool: Spool,
+        use: Use,
+        wanted: Wanted,
+    ) -> Outcome:
+        try:
+            response, cached = self._downloader.get(request, wanted, permit, use)
+        except NoResponseError as error:
+            return error.outcome
+        if self.client.recorder:
+            self.client.recorder.write(request._replace(url=name), response)
+        outcome = _outcome(response, name, spool, storable=use == "reuse" and not response.forbids_storing)
+        return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
+
+
+def _redirected(request: Request, url: str) -> Request:
+    """Another site gets the same body, but not the headers that were meant for the first."""
+    if url.startswith(f"{origin_of(request.url)}/"):
+        return request._replace(url=url)
+    kept = {name: value for name, value in request.headers.items() if name.lower() == "content-type"}
+    return request._replace(url=url, headers=kept)
+
+
+def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> Outcome:
+    status, body = response.status, response.body
+    if status in REDIRECTS and response.location:
+        if target := canonical(response.location, url):
+            return Outcome("fetched", status, location=target)
+        return Outcome("skipped", status, "out of scope: it redirects to something that is not a page")
+    if not 200 <= status < 300:
+        return unsuccessful(status)
+    if body is None:
+        return Outcome("skipped", status, NO_STRUCTURE)
+    content = spool.keep(body, url, response.content_type, storable=storable)
+    return Outcome("fetched", status, content=content, size=len(body))

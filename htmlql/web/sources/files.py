@@ -1,0 +1,74 @@
+"""Local files as pages."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from htmlql.facts.errors import PageError, SourceError
+from htmlql.facts.limits import Limits
+from htmlql.facts.model.decimals import natural_key
+from htmlql.facts.reading.document import Document
+from htmlql.web.addresses import file_address, path_of
+from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome, too_large
+
+_HTML_NAME = re.compile(r"\.(?:[sx]?html|htm)(?:\.gz)?$", re.IGNORECASE)
+_INDEXES = ("index.html", "index.htm")
+
+
+class LocalFile(NamedTuple):
+    address: str
+
+    def load(self, limits: Limits) -> Document:
+        try:
+            with open(path_of(self.address), "rb", buffering=0) as file:
+                if os.fstat(file.fileno()).st_size > limits.max_bytes:
+                    raise PageError(too_large(limits.max_bytes))
+                return Document(file.readall(), self.address)
+        except OSError as error:
+            raise PageError(error.strerror) from None
+
+
+def file_outcome(address: str) -> Outcome:
+    """A folder stands for its index page, as it would on a server."""
+    path = path_of(address)
+    try:
+        found = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return Outcome("skipped", 404, NOT_FOUND)
+    except OSError as error:
+        return Outcome("failed", None, error.strerror or "unreadable")
+    if stat.S_ISREG(found.st_mode):
+        return Outcome("local", 200, content=LocalFile(address), size=found.st_size)
+    for name in _INDEXES:
+        if os.path.isfile(index := os.path.join(path, name)):
+            return file_outcome(file_address(index))
+    return Outcome("skipped", 200, f"{NO_STRUCTURE}: it is not a file, nor a folder with an index.html")
+
+
+def html_files(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
+    """At any depth, by name. Hidden files are left out, as a shell leaves them out."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    names, folders = [], set()
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_dir():
+                    folders.add(entry.name)
+                elif _HTML_NAME.search(entry.name):
+                    names.append(entry.name)
+    except OSError as error:
+        raise SourceError(f"cannot list {folder}: {error.strerror}") from None
+    prefix = os.path.join(folder, "")
+    for name in sorted([*names, *folders], key=natural_key):
+        if name in folders:
+            yield from html_files(prefix + name, (*above, real))
+        else:
+            yield prefix + name
