@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class HtmlqlError(Exception):
@@ -59,3 +59,11 @@ def nearest(word: str, known: Iterable[str], most: int = 1, cutoff: float = 0.6)
 
     spellings = {name.casefold(): name for name in known if name != word}
     return [spellings[name] for name in difflib.get_close_matches(word.casefold(), spellings, most, cutoff)]
+
+
+def did_you_mean(
+    near: Iterable[str], spell: Callable[[str], str] = "`{}`".format, *, lead: str = "", otherwise: str = ""
+) -> str:
+    """The question that offers the `near` words, after `lead`. With no word it is `otherwise`."""
+    offered = " or ".join(map(spell, near))
+    return f"{lead}did you mean {offered}?" if offered else otherwise

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from htmlql.api.editor import Editor
-    from htmlql.api.explaining import find
+    from htmlql.api.finding import find
     from htmlql.api.learning import Wrapper, learn, locate
     from htmlql.api.page import Page
     from htmlql.api.query import Query
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that a worker process loads only what reads pages.
 _HOMES = {
     "api.editor": ("Editor",),
-    "api.explaining": ("find",),
+    "api.finding": ("find",),
     "api.learning": ("Wrapper", "learn", "locate"),
     "api.page": ("Page",),
     "api.query": ("Query",),

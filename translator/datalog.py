@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.regrouping.templates import Member, Shape
@@ -134,7 +135,7 @@ class Program(NamedTuple):
     """Quoted texts and parameters that may be addresses, which put their host or folder in scope."""
     labels: tuple[tuple[str, Span], ...]
     """The constants that patterns look for in pages."""
-    warnings: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
 
     def clauses(self) -> Iterable[Clause]:
         yield from (page.clause for page in self.page_clauses)

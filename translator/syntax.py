@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, line_and_column
 from htmlql.facts.model.objects import Object
 
@@ -39,8 +40,8 @@ class Span(NamedTuple):
             message, self.source.text, self.start, self.end - self.start, hint, self.source.file
         )
 
-    def warning(self, message: str) -> str:
-        return f"{self.source.file}:{self.place}: {message}"
+    def diagnostic(self, code: Code, message: str, hint: str = "") -> Diagnostic:
+        return Diagnostic(code, message, f"{self.source.file}:{self.place}", hint)
 
 
 @dataclass(eq=False, repr=False)

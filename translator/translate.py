@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 
-from htmlql.facts.errors import nearest
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.builtins import MODES
 from htmlql.facts.predicates.flatten import BASE_FACTS
@@ -82,13 +83,13 @@ def _source_variables(rule: Rule) -> Iterator[Span]:
 
 def _unused_parameters(
     written: list[Rule], expanded: list[Rule], parameters: Collection[str]
-) -> Iterator[str]:
+) -> Iterator[Diagnostic]:
     names = set().union(*map(syntax.names_in, written))
     for name in parameters:
         in_locator = any(f"${name})" in rule.span.text for rule in expanded)
         if name not in names and not in_locator:
-            near = nearest(name, names)
-            yield f"the query has no ${name} to set" + (f"; did you mean {near[0]}?" if near else "")
+            hint = did_you_mean(nearest(name, names), str)
+            yield Diagnostic(Code.PARAMETER_UNUSED, f"the query has no ${name} to set", hint=hint)
 
 
 class _Assembly:

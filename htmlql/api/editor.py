@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, List, Object, labels_of
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.sites.wrappers.editing import Changes, Place, chain, children, end_of, places
@@ -75,7 +75,7 @@ class Editor:
             raise UsageError(f"{at!r} stands in {len(found)} places: put an outer label before it")
         if not found:
             near = nearest(str(steps[-1]), _labels(self.value)) if steps else []
-            raise UsageError(f"the object has no {at!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+            raise UsageError(f"the object has no {at!r}" + did_you_mean(near, repr, lead="; "))
         return found[0]
 
 

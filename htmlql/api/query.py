@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from htmlql.api.environment import Environment
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import CheckError, IncompleteError, Report, Result, unknown_result
 from htmlql.driver.run import Request, Run, complaint_about
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
@@ -24,7 +26,6 @@ from htmlql.web.addresses import is_url
 
 if TYPE_CHECKING:
     from htmlql.api.explaining import Explanation
-    from htmlql.api.session import Session
     from htmlql.sites.maps.planner import Plan
 
 
@@ -45,7 +46,7 @@ class Query:
     def __init__(
         self,
         text: str | os.PathLike[str],
-        session: Session,
+        environment: Environment,
         params: Mapping[str, object] | None = None,
         file: str | os.PathLike[str] | None = None,
     ) -> None:
@@ -60,19 +61,21 @@ class Query:
 
             check_format(text, os.fspath(file or "the query"))
         self.text = text
-        self._session = session
+        self._environment = environment
         self._folder = os.path.dirname(os.path.abspath(file)) if file else "."
         with _within_python_limits():
-            self._rules = parse(text, os.fspath(file or "query"), session._settings.reading.limits.max_depth)
+            self._rules = parse(
+                text, os.fspath(file or "query"), environment._settings.reading.limits.max_depth
+            )
         self._parameters = _parameters(params)
         # A variable in a rule with no conditions can only be a parameter, so it may wait for `run`.
         awaited = {
             name: f"${name}" for rule in self._rules if not rule.conditions for name in syntax.names_in(rule)
         }
-        if session._sites:
+        if environment._sites:
             from htmlql.sites.maps.planner import awaited_parameters
 
-            awaited |= {name: f"${name}" for name in awaited_parameters(session._sites, self._rules)}
+            awaited |= {name: f"${name}" for name in awaited_parameters(environment._sites, self._rules)}
         self._awaits = bool(awaited.keys() - self._parameters.keys())
         self._translation = self._translate(awaited | self._parameters)
 
@@ -88,7 +91,7 @@ class Query:
 
     @property
     def warnings(self) -> list[str]:
-        return list(self._translation.program.warnings)
+        return list(map(str, self._translation.program.warnings))
 
     def run(
         self,
@@ -157,7 +160,7 @@ class Query:
         return self._translate(parameters)
 
     def _translate(self, parameters: Mapping[str, Object]) -> _Translation:
-        sites, functions = self._session._sites, self._session._settings.functions or ()
+        sites, functions = self._environment._sites, self._environment._settings.functions or ()
         with _within_python_limits():
             if sites:
                 from htmlql.sites.maps.planner import plan
@@ -184,8 +187,8 @@ class Query:
         request = Request(
             translation.program, lambda: translation.text, documents, self._folder, texts, keeps_pages
         )
-        with self._session._for_a_run(options) as session, _within_python_limits():
-            run = Run(request, session._web, session._settings)
+        with self._environment._for_a_run(options) as environment, _within_python_limits():
+            run = Run(request, environment._web, environment._settings)
         if translation.plan:
             translation.plan.add_faults(run)
         return run
@@ -240,13 +243,17 @@ def _chosen_result(program: Program, result: str | None) -> str:
 
 def _report(run: Run, shown: str) -> Report:
     program = run.evaluation.program
-    warnings = [*run.warnings, *_messages(run, "warning")]
+    diagnostics = [
+        *run.diagnostics,
+        *_fired(run, "warning", Code.WARNING_RULE),
+        *_fired(run, "error", Code.ERROR_RULE),
+    ]
     if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
         from htmlql.explain.empty_answer import empty_answer_hint
 
-        warnings += filter(None, [empty_answer_hint(run)])
+        diagnostics += filter(None, [empty_answer_hint(run)])
     values = {name: partial(run.value, name) for name in _result_names(program)}
-    return Report(values, run.files, run.summary, warnings, _messages(run, "error"), run.problems)
+    return Report(values, run.files, run.summary, diagnostics)
 
 
 def _is_empty(run: Run, name: str) -> bool:
@@ -257,10 +264,10 @@ def _is_empty(run: Run, name: str) -> bool:
     return not run.value(name)
 
 
-def _messages(run: Run, check: str) -> list[str]:
+def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:
     if check not in run.evaluation.program.results:
         return []
-    return list(map(_message, members(run.value(check))))
+    return [Diagnostic(code, _message(member)) for member in members(run.value(check))]
 
 
 def _message(member: Object) -> str:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from htmlql import output as export
-from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, nearest
+from htmlql.facts.diagnostics import Diagnostic, Severity, texts
+from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
-from htmlql.output.tables import row_objects
+from htmlql.facts.model.plain_data import to_python
+from htmlql.output import tables
+from htmlql.output.formats import render, save
 from htmlql.output.whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -19,29 +21,17 @@ if TYPE_CHECKING:
 
 
 def unknown_result(name: str, names: list[str]) -> UsageError:
-    near = nearest(name, names)
-    advice = f"did you mean `{near[0]}`?" if near else f"it has {', '.join(names)}"
+    advice = did_you_mean(nearest(name, names), otherwise=f"it has {', '.join(names)}")
     return UsageError(f"the query has no result `{name}`; {advice}")
 
 
-class Report:
+class Report(NamedTuple):
     """What all the results of one run share."""
 
-    def __init__(
-        self,
-        values: Mapping[str, Callable[[], Object]],
-        files: dict[str, Object | bytes],
-        summary: Summary,
-        warnings: list[str],
-        errors: list[str],
-        problems: list[str],
-    ) -> None:
-        self.values = values
-        self.files = files
-        self.summary = summary
-        self.warnings = warnings
-        self.errors = errors
-        self.problems = problems
+    values: Mapping[str, Callable[[], Object]]
+    files: dict[str, Object | bytes]
+    summary: Summary
+    diagnostics: list[Diagnostic]
 
 
 class Result:
@@ -50,11 +40,14 @@ class Result:
     def __init__(self, name: str, report: Report) -> None:
         self.name = name
         self.names = list(report.values)
-        self.warnings = report.warnings
+        self.diagnostics = report.diagnostics
+        """All that the run has to say, each with its `code`, `severity`, `place`, `message` and `hint`."""
+        self.warnings = texts(self.diagnostics, Severity.WARNING)
+        self.warnings += [f"hint: {hint}" for hint in texts(self.diagnostics, Severity.HINT)]
         """Values that could not be computed, hints, and the members of the result `warning`."""
-        self.errors = report.errors
+        self.errors = texts(self.diagnostics, Severity.ERROR)
         """The members of the result `error`."""
-        self.problems = report.problems
+        self.problems = texts(self.diagnostics, Severity.INCOMPLETE)
         """Why the answer is incomplete. Empty if it is complete."""
         self.summary = report.summary
         """How many pages were `local`, `fetched`, `cached`, `skipped` and `failed`."""
@@ -87,29 +80,29 @@ class Result:
 
     def to_python(self) -> Any:
         """Dictionaries, lists, texts and numbers, as `--format json` gives."""
-        return export.to_python(self.value)
+        return to_python(self.value)
 
     def rows(self) -> list[Any]:
         """One Python value for each member, as `--format jsonl` gives."""
-        return export.rows(self.value)
+        return tables.rows(self.value)
 
     def to_csv(self, path: str | os.PathLike[str] | None = None, *, guard_formulas: bool = True) -> str:
         """The CSV text, which is also written to `path` if there is one."""
-        text = export.render(self.value, "csv", guard_formulas=guard_formulas)
+        text = render(self.value, "csv", guard_formulas=guard_formulas).decode()
         if path is not None:
             write_whole(path, text)
         return text
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The JSON text, with exact decimals, which is also written to `path` if there is one."""
-        text = export.render(self.value, "json")
+        text = render(self.value, "json").decode()
         if path is not None:
             write_whole(path, text)
         return text
 
     def to_pandas(self) -> Any:
         """A data frame with the columns of `to_csv`."""
-        return export.to_pandas(self.value)
+        return tables.to_pandas(self.value)
 
     def write_files(self, folder: str | os.PathLike[str] = ".", *, guard_formulas: bool = True) -> None:
         """Writes each quoted head under `folder`, in the format of its extension."""
@@ -122,13 +115,13 @@ class Result:
             if isinstance(content, bytes):
                 write_whole(path, content)
             else:
-                write_whole(path, export.render_file(content, path, guard_formulas=guard_formulas))
+                save(content, path, guard_formulas=guard_formulas)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())
 
     def __len__(self) -> int:
-        return len(row_objects(self.value))
+        return len(tables.row_objects(self.value))
 
     def __str__(self) -> str:
         return pretty(self.value)
@@ -136,7 +129,9 @@ class Result:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return export.to_html(self.value)
+        from htmlql.output.writers.html_page import to_html
+
+        return to_html(self.value)
 
 
 class _AnsweredError(HtmlqlError):

@@ -4,37 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from htmlql.api.environment import Environment
 from htmlql.api.page import Page, Source, documents_of
 from htmlql.api.query import Query
 from htmlql.api.result import IncompleteError, Result
-from htmlql.driver.evaluation import ENGINES
 from htmlql.driver.page_work import OpenPage, PageJob
-from htmlql.driver.run import RunSettings, open_pages
-from htmlql.facts.errors import PageError, SourceError, UsageError, nearest
-from htmlql.facts.limits import Limits
+from htmlql.driver.run import open_pages
+from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Object
-from htmlql.facts.reading.document import ReadSettings
-from htmlql.facts.reading.read import check_encoding
 from htmlql.translator.datalog import NO_PROGRAM
-from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
-from htmlql.translator.syntax import AGGREGATES
-from htmlql.web.settings import WebSettings
-from htmlql.web.web import Web
 
 if TYPE_CHECKING:
     import requests
 
-    from htmlql.sites.maps import SiteMap
 
 _Path = str | os.PathLike[str]
-_NOT_OF_THE_WEB = {"engine", "jobs", "scheduler", "functions", "wrappers", "sites", "progress"}
-_PARSERS = ("lexbor", "html5lib")
 
 
-class Session:
+class Session(Environment):
     """Each argument is the option of `htmlql run` with that name.
 
     `options` are those for fetching (`allow`, `deny`, `cache`, `offline`, `max_age`, `headers`, `delay`,
@@ -57,20 +46,10 @@ class Session:
         progress: Callable[[int, int], None] | None = None,
         **options: Any,
     ) -> None:
-        self._options = {
-            name: value for name, value in locals().items() if name not in ("self", "options")
-        } | options
-        _check(self._options)
-        limits = Limits(**{name: options.pop(name) for name in Limits._fields if name in options})
-        reading = ReadSettings(parser, encoding, limits)
-        options |= {name: _several(options[name]) for name in ("allow", "deny") if name in options}
-        if options.get("cache", True) is None:
-            options["cache"] = False
-        self._web = Web(WebSettings(**options), reading, http)
-        self._sites = [_load_map(path, functions or {}) for path in _several(sites)]
-        adjusters = [(os.fspath(path), _load_wrapper(path)) for path in _several(wrappers)]
-        self._settings = RunSettings(engine, reading, jobs, scheduler, functions, adjusters, progress)
-        self._is_lent = False
+        named = {
+            name: value for name, value in locals().items() if name not in ("self", "options", "__class__")
+        }
+        super().__init__(named | options)
 
     def compile(
         self, text: _Path, *, params: Mapping[str, object] | None = None, file: _Path | None = None
@@ -88,10 +67,8 @@ class Session:
         file: _Path | None = None,
         **options: Any,
     ) -> Result:
-        with self._for_a_run(options) as session:
-            return session.compile(text, params=params, file=file).run(
-                *sources, result=result, partial=partial
-            )
+        with self._for_a_run(options) as environment:
+            return Query(text, environment, params, file).run(*sources, result=result, partial=partial)
 
     def read(self, *sources: Source) -> Iterator[tuple[str, Object]]:
         """Each page's address and object. Raises `IncompleteError` at the end if some could not be read."""
@@ -127,57 +104,6 @@ class Session:
                     yield page, value
         if problems := visit.summary.problems:
             raise IncompleteError(problems) if has_read else SourceError("; ".join(problems))
-
-    @contextmanager
-    def _for_a_run(self, options: Mapping[str, Any]) -> Iterator[Session]:
-        """This session, or one with other options. Logins carry over unless fetching or reading changes."""
-        if not options and not self._is_lent:
-            yield self
-            return
-        varied = Session(**{**self._options, **options})
-        if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
-            varied._web = self._web
-            yield varied
-        else:
-            with varied:
-                yield varied
-
-
-def _several(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str | os.PathLike) else list(value or ())
-
-
-def _load_wrapper(path: _Path) -> Any:
-    from htmlql.sites.wrappers import load_wrapper
-
-    return load_wrapper(path)
-
-
-def _load_map(path: _Path, functions: Mapping[str, object]) -> SiteMap:
-    from htmlql.sites.maps import load_map
-
-    return load_map(path, functions)
-
-
-def _check(options: Mapping[str, Any]) -> None:
-    known = {*Session.__init__.__kwdefaults__, *WebSettings._fields, *Limits._fields}  # type: ignore[misc]
-    for name in options.keys() - known:
-        near = nearest(name, known)
-        raise UsageError(f"there is no option {name}" + (f"; did you mean {near[0]}?" if near else ""))
-    for name, choices in (("engine", ENGINES), ("parser", _PARSERS)):
-        if options[name] not in choices:
-            raise UsageError(f"{name} is one of {', '.join(choices)}, not {options[name]!r}")
-    for name in ("jobs", *Limits._fields):
-        value = options.get(name, 1)
-        if not (isinstance(value, int) and value > 0) and (name, value) != ("jobs", None):
-            raise UsageError(f"{name} must be a whole number above 0, not {value!r}")
-    for name, function in (options["functions"] or {}).items():
-        if name in (*AGGREGATES, *RUN_FUNCTIONS) or not str(name).isidentifier() or not callable(function):
-            raise UsageError(
-                f"{name!r} cannot be your function: it must be callable, with a free one-word name"
-            )
-    if options["encoding"]:
-        check_encoding(options["encoding"])
 
 
 def compile(

@@ -13,6 +13,7 @@ from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
 from htmlql.engines.seminaive import Seminaive
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, text_of
@@ -49,7 +50,7 @@ class Evaluation:
         self.answers = {
             name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
         }
-        self.problems: list[str] = []
+        self.problems: list[Diagnostic] = []
         self.page_numbers: dict[str, int] = {}
         self._world = world
         self._limits = limits
@@ -98,7 +99,8 @@ class Evaluation:
             reason = f"built a value nested more than {self._limits.max_depth} deep"
             advice = "give the recursion a condition that ends it, or raise --max-depth"
         name = unfinished[0].results[0]
-        self.problems.append(f"`{name}` {reason}, so it and the results after it are empty; {advice}")
+        message = f"`{name}` {reason}, so it and the results after it are empty"
+        self.problems.append(Diagnostic(Code.LIMIT_REACHED, message, hint=advice))
         for name in (name for stratum in unfinished for name in stratum.results):
             self.answers[name].abandon()
 
@@ -130,10 +132,9 @@ class Evaluation:
             deltas = self._store(matches, answers, builds_values)
             if not any(deltas.values()):
                 return
-        self.problems.append(
-            f"`{stratum.results[0]}` was still growing after {self._limits.max_rounds:,} rounds; "
-            "give the recursion a condition that ends it, or raise --max-rounds"
-        )
+        message = f"`{stratum.results[0]}` was still growing after {self._limits.max_rounds:,} rounds"
+        advice = "give the recursion a condition that ends it, or raise --max-rounds"
+        self.problems.append(Diagnostic(Code.LIMIT_REACHED, message, hint=advice))
 
     def _derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
         return self._engine.derive(step, deltas, is_first, self._budget.room)

@@ -13,6 +13,7 @@ from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_loader import Pages
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.workers import Workers
+from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Object, members, text_of
 from htmlql.facts.reading.document import ReadSettings
@@ -90,14 +91,18 @@ class Run:
             self.files |= {name: self._copy(name, visit) for name in copies}
             twins = list(self._twins((*program.named, *request.parameters)))
         self.summary = visit.summary
-        self.problems = [*self.summary.problems, *self.evaluation.problems]
-        self.warnings = [
+        self.diagnostics = [
             *program.warnings,
-            *self.summary.warnings,
+            *self.summary.diagnostics,
+            *self.evaluation.problems,
             *self._troubles(),
             *self._complaints(),
             *twins,
         ]
+
+    @property
+    def problems(self) -> list[str]:
+        return texts(self.diagnostics, Severity.INCOMPLETE)
 
     def value(self, name: str) -> Object:
         return self.evaluation.answers[name].value
@@ -120,7 +125,7 @@ class Run:
             return OpenPage(reply.address, document, self.job, reply.remote).whole()
         return document.body.encode() if isinstance(document.body, str) else document.body
 
-    def _twins(self, named: Sequence[str]) -> Iterator[str]:
+    def _twins(self, named: Sequence[str]) -> Iterator[Diagnostic]:
         """A crawl that starts at a path, and is linked back to it, has that page under two names."""
         evaluation = self.evaluation
         addresses = {text: self.pages.address(text) for text in named} if self.pages.read else {}
@@ -128,23 +133,27 @@ class Run:
             for text, address in addresses.items() if "growing" in plan.views else ():
                 is_page = address != text and address in evaluation.page_numbers
                 if is_page and {(text,), (address,)} <= set(evaluation.relations[plan.views["growing"]]):
-                    yield f"`{name}` has one page as {text!r} and as its full address; page(…) makes them one"
+                    message = f"`{name}` has one page as {text!r} and as its full address"
+                    yield Diagnostic(Code.PAGE_TWICE, message, hint="page(…) makes them one")
 
-    def _troubles(self) -> Iterator[str]:
+    def _troubles(self) -> Iterator[Diagnostic]:
         sites = self.evaluation.program.sites
         for site, (message, example) in sorted(
             self.evaluation.calls.troubles.items(), key=lambda t: sites[t[0]].start
         ):
             is_news = example and repr(example[:30])[:-1] not in message
-            yield sites[site].warning(f"{message} (for example, on {example!r})" if is_news else message)
+            yield sites[site].diagnostic(
+                Code.NOT_COMPUTABLE, f"{message} (for example, on {example!r})" if is_news else message
+            )
 
-    def _complaints(self) -> Iterator[str]:
+    def _complaints(self) -> Iterator[Diagnostic]:
         has_read_objects = any(page.reads_object for page in self.evaluation.program.page_clauses)
         for index, (file, _) in enumerate(self.settings.wrappers):
             if index not in self.pages.complaints and self.pages.read and has_read_objects:
-                yield f"the wrapper {file} recognised none of the {self.pages.read:,} pages"
+                message = f"the wrapper {file} recognised none of the {self.pages.read:,} pages"
+                yield Diagnostic(Code.WRAPPER_MISFIT, message)
             for complaint, addresses in sorted(self.pages.complaints.get(index, {}).items()):
-                yield complaint_about(complaint, sorted(addresses))
+                yield Diagnostic(Code.WRAPPER_MISFIT, complaint_about(complaint, sorted(addresses)))
 
 
 def complaint_about(complaint: str, addresses: Sequence[str]) -> str:

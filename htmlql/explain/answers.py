@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from htmlql.explain.empty_answer import near_labels, texts_in
 from htmlql.explain.replay import ANYTHING, NOWHERE, Replay
 from htmlql.explain.witnesses import witness
-from htmlql.facts.errors import QueryError, UsageError
+from htmlql.facts.errors import QueryError, UsageError, did_you_mean
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
@@ -32,9 +32,7 @@ def nodes_meant(replay: Replay, name: str, answer: Object | int) -> list[int]:
     if found:
         return found
     near = near_labels(answer, texts_in([value]), 3) if isinstance(answer, str) else []
-    advice = (
-        f"; did you mean {' or '.join(map(show, near))}?" if near else "" if value else ", which is empty"
-    )
+    advice = did_you_mean(near, show, lead="; ", otherwise="" if value else ", which is empty")
     raise UsageError(
         f"{answer if isinstance(answer, str | int) else show(answer)} is not in `{name}`{advice}"
     )

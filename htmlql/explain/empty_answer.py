@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from htmlql.driver.page_work import OpenPage
 from htmlql.driver.run import Run
-from htmlql.facts.errors import PageError, nearest
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import PageError, did_you_mean, nearest
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.parts import holds, inside
@@ -29,21 +30,22 @@ def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
     return list(dict.fromkeys(found))[:most]
 
 
-def empty_answer_hint(run: Run) -> str | None:
+def empty_answer_hint(run: Run) -> Diagnostic | None:
     scope = _about_scope(run)
     return _about_labels(run, scope is not None) or scope
 
 
-def _about_scope(run: Run) -> str | None:
+def _about_scope(run: Run) -> Diagnostic | None:
     barred = sorted(
         address for address, reason in run.summary.skips.items() if reason.startswith("out of scope")
     )
-    return (
-        f"hint: the answer is empty, and {shown(barred[0])} is out of scope; see --allow" if barred else None
-    )
+    if not barred:
+        return None
+    message = f"the answer is empty, and {shown(barred[0])} is out of scope"
+    return Diagnostic(Code.OUT_OF_SCOPE, message, hint="see --allow")
 
 
-def _about_labels(run: Run, has_other_cause: bool) -> str | None:
+def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
     program = run.evaluation.program
     if not program.labels:
         return None
@@ -60,11 +62,9 @@ def _about_labels(run: Run, has_other_cause: bool) -> str | None:
     texts = texts_in(values)
     for label, span in program.labels:
         if label not in texts and (near := near_labels(label, texts)):
-            return "hint: " + span.warning(
-                f"the answer is empty; for {show(label)}, did you mean {show(near[0])}?"
-            )
+            hint = did_you_mean(near, show, lead=f"for {show(label)}, ")
+            return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
-        return (
-            "hint: the answer is empty, though its labels are on the pages; `htmlql explain` shows what fails"
-        )
+        message = "the answer is empty, though its labels are on the pages"
+        return Diagnostic(Code.ANSWER_EMPTY, message, hint="`htmlql explain` shows what fails")
     return None

@@ -12,6 +12,7 @@ from htmlql.explain.coverage import Coverage
 from htmlql.explain.places import KeptPage, Place
 from htmlql.explain.replay import Replay, Spot
 from htmlql.explain.witnesses import UNTOLD, Witness, witness
+from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import HtmlqlError
 from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.translator import syntax
@@ -193,7 +194,11 @@ class Prover:
         outcome = self._replay.rows(witnessed.conditions, witnessed.columns)
         if outcome.is_cut_short:
             raise HtmlqlError(
-                rule.span.warning("this rule has too many matches to explain; raise --max-facts")
+                str(
+                    rule.span.diagnostic(
+                        Code.LIMIT_REACHED, "this rule has too many matches to explain", "raise --max-facts"
+                    )
+                )
             )
         result = self._replay.result(rule.name)
         coverage = Coverage(result.view, result.root)

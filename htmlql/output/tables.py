@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.decimals import PLAIN_NUMBER
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
-from htmlql.facts.model.plain_data import fields_of, python_number
+from htmlql.facts.model.plain_data import fields_of, python_number, to_python
 
 Cell: TypeAlias = str | Number | None
 
@@ -33,6 +31,11 @@ def heading_of(value: Object) -> Attributed | None:
 def row_objects(value: Object) -> tuple[Object, ...]:
     heading = heading_of(value)
     return members(heading.value if heading else value)
+
+
+def rows(value: Object) -> list[Any]:
+    """The Python value of each line of `jsonl`."""
+    return [to_python(row) for row in row_objects(value)]
 
 
 def table(value: Object) -> Table:
@@ -105,26 +108,6 @@ def _columns(rows: list[dict[str, Cell]]) -> list[str]:
         for column in family
         if column not in parents or any(row.get(column) not in (None, "") for row in rows)
     ]
-
-
-def csv_text(value: Object, separator: str, guard_formulas: bool) -> str:
-    import csv
-
-    columns, rows = table(value)
-    written = _guarded if guard_formulas else text_of
-    lines: list[str] = []
-    # The writer quotes the characters of its own line ending, so it keeps CRLF and we change it after.
-    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=separator)
-    if columns:
-        writer.writerow(map(written, columns))
-        writer.writerows([written(row.get(column)) for column in columns] for row in rows)
-    return "".join(line[:-2] + "\n" for line in lines)
-
-
-def _guarded(cell: Cell) -> str:
-    text = text_of(cell)
-    formula = len(text) > 1 and (text[0] in "\t\r" or text.lstrip().startswith(("=", "+", "-", "@")))
-    return f"'{text}" if formula and not (text[0] == "-" and PLAIN_NUMBER.fullmatch(text)) else text
 
 
 def to_pandas(value: Object) -> Any:

@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 from htmlql.facts.errors import SourceError
 
 
 def write_whole(path: str | os.PathLike[str], data: str | bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one. Text is written as UTF-8."""
-    body = data.encode(errors="backslashreplace") if isinstance(data, str) else data
+    """Text is written as UTF-8."""
+    with whole_file(path) as stream:
+        stream.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """What is written replaces the file in one step, so that a failure leaves the old one."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             # A device or a pipe must stay what it is.
             with open(path, "wb") as stream:
-                stream.write(body)
+                yield stream
         else:
-            _replace(os.path.realpath(path), body)
+            yield from _replace(os.path.realpath(path))
     except BrokenPipeError:
         raise
     except OSError as error:
         raise SourceError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
 
 
-def _replace(path: str, body: bytes) -> None:
+def _replace(path: str) -> Iterator[BinaryIO]:
     draft = os.path.join(os.path.dirname(path), f".htmlql-{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
@@ -33,7 +41,7 @@ def _replace(path: str, body: bytes) -> None:
                 # Renaming would get round a file's own write protection.
                 os.close(os.open(path, os.O_WRONLY))
                 os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-            stream.write(body)
+            yield stream
             stream.flush()
             os.fsync(stream.fileno())
         os.replace(draft, path)

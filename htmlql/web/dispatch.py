@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.read import has_structure
 from htmlql.web.addresses import is_remote, shown
@@ -47,7 +48,10 @@ class Pages:
             if self._crawler:
                 self._crawler.close(interrupted=interrupted)
             elif self._settings.record is not None:
-                self.summary.warn("--record has nothing to write, since no page came from the network")
+                self.summary.warn(
+                    Code.NOTHING_RECORDED,
+                    "--record has nothing to write, since no page came from the network",
+                )
         finally:
             if self._renderer:
                 self._renderer.close(wait=not interrupted)

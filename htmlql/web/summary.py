@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Literal, TypeAlias
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.web.addresses import shown
 
 Fate: TypeAlias = Literal["local", "fetched", "cached", "skipped", "failed"]
@@ -20,8 +21,7 @@ class Summary:
         """Addresses that are definitely no page for this run, with the reason."""
         self.failures: dict[str, str] = {}
         """Addresses that were needed and could not be read, with the reason."""
-        self.warnings: list[str] = []
-        """Trouble that leaves the answer complete, such as a repository that cannot be written."""
+        self._notices: list[Diagnostic] = []
         self._fates: dict[str, Fate] = {}
         self._counts: Counter[Fate] = Counter()
 
@@ -40,14 +40,22 @@ class Summary:
         elif fate == "failed":
             self.failures[address] = reason
 
-    def warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
+    def warn(self, code: Code, message: str) -> None:
+        if (notice := Diagnostic(code, message)) not in self._notices:
+            self._notices.append(notice)
 
     def warn_unstored(self, folder: str, reason: str) -> None:
-        start = f"pages are not being stored in {folder}: "
-        if not any(warning.startswith(start) for warning in self.warnings):
-            self.warnings.append(start + reason)
+        if all(notice.code != Code.NOT_STORED for notice in self._notices):
+            self.warn(Code.NOT_STORED, f"pages are not being stored in {folder}: {reason}")
+
+    @property
+    def warnings(self) -> list[str]:
+        """Trouble that leaves the answer complete, such as a repository that cannot be written."""
+        return list(map(str, self._notices))
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [*self._notices, *(Diagnostic(Code.PAGE_FAILED, problem) for problem in self.problems)]
 
     def addresses_read(self) -> set[str]:
         return self._fates.keys() - self.skips.keys() - self.failures.keys()

@@ -12,9 +12,13 @@ from rich.console import Console
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import parse, parse_cm, show
 from htmlql.facts.model.objects import Attributed, Link, List, line
-from htmlql.output import arrange, render, render_file, rows, table, to_html, to_pandas, to_python
+from htmlql.facts.model.plain_data import to_python
+from htmlql.output import formats
+from htmlql.output.ordering import arrange
+from htmlql.output.tables import rows, table, to_pandas
 from htmlql.output.terminal import display
 from htmlql.output.whole_files import write_whole
+from htmlql.output.writers.html_page import to_html
 
 STOCK = parse(
     '{Answer => {{N => Mug, P => "6"}, {N => Jug, P => 10.50}, {N => Tin, P => null}, {N => Cup, P => 6}}}'
@@ -27,6 +31,10 @@ def on_terminal(value, width=80):
     return console.file.getvalue()
 
 
+def render(value, format="text", **options):
+    return formats.render(value, format, **options).decode()
+
+
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(objects)
 def test_every_object_has_every_format(value):
@@ -35,7 +43,7 @@ def test_every_object_has_every_format(value):
     columns, cells = table(value)
     read_back = list(csv.reader(io.StringIO(render(value, "csv"), newline="")))
     assert [len(row) for row in read_back] == [len(columns)] * (len(cells) + 1 if columns else 0)
-    assert parse_cm(render_file(value, "a.cm")) == [(None, value)]
+    assert parse_cm(render(value, formats.format_of("a.cm"))) == [(None, value)]
     assert "\x1b" not in on_terminal(value)
 
 

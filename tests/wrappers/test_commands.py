@@ -41,7 +41,7 @@ def test_learn_writes_rules_and_reports(command):
         (["--example", "shop/Emma.html", "a=Emma", "--wrapper", "old.hql"], 2, "add an --example"),
         (["--example", "shop", "a=b"], 2, "several pages"),
         (["--example", "gone.html", "a=b"], 1, "gone.html"),
-        (["--example", "shop/Emma.html", "a=Emma", "-o", "shop/Emma.html"], 2, "overwrite"),
+        (["--example", "shop/Emma.html", "a=Emma", "-o", "shop/Emma.html"], 2, "would replace"),
     ],
 )
 def test_mistakes_write_nothing(command, words, status, message):

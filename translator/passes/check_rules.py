@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Literal
 
-from htmlql.facts.errors import nearest
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.predicates.functions import FUNCTIONS
 from htmlql.translator import syntax
 from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
@@ -17,7 +18,7 @@ _LOCATORS = {"css": 1, "oll": 1, "jsonld": 0, "@": 1}
 _Markup = Literal["page", "element"] | None
 
 
-def check_rule(rule: Rule, results: Collection[str], own_functions: Collection[str]) -> list[str]:
+def check_rule(rule: Rule, results: Collection[str], own_functions: Collection[str]) -> list[Diagnostic]:
     """Returns warnings."""
     checker = _Checker(results, own_functions)
     if rule.is_file:
@@ -37,16 +38,15 @@ def _check_file_name(rule: Rule) -> None:
         )
 
 
-def _did_you_mean(word: str, known: Collection[str], otherwise: str = "") -> str:
-    near = nearest(word, known)
-    return f"did you mean `{near[0]}`?" if near else otherwise
+def _suggestion(word: str, known: Collection[str], otherwise: str = "") -> str:
+    return did_you_mean(nearest(word, known), otherwise=otherwise)
 
 
 class _Checker:
     def __init__(self, results: Collection[str], own_functions: Collection[str]) -> None:
         self.results = results
         self.own_functions = own_functions
-        self.warnings: list[str] = []
+        self.warnings: list[Diagnostic] = []
 
     def condition(self, node: Node) -> None:
         if isinstance(node, syntax.Not):
@@ -56,7 +56,7 @@ class _Checker:
                 span = node.span._replace(end=node.span.start + len(node.result))
                 advice = f'a page is a variable, as in ${node.result.split()[0]}, or a quoted "URL or path"'
                 raise span.error(
-                    f"no rule defines `{node.result}`", _did_you_mean(node.result, self.results, advice)
+                    f"no rule defines `{node.result}`", _suggestion(node.result, self.results, advice)
                 )
             self.pattern(node.pattern)
         elif isinstance(node, syntax.OnPage):
@@ -79,7 +79,11 @@ class _Checker:
             side for side in sides if isinstance(side, Constant) and side.bare and syntax.text_constant(side)
         ]
         if len(words) == 2 and node.operator != "in":
-            self.warnings.append(node.span.warning(f"`{node.span.text}` compares two words; is a $ missing?"))
+            self.warnings.append(
+                node.span.diagnostic(
+                    Code.WORDS_COMPARED, f"`{node.span.text}` compares two words", "is a $ missing?"
+                )
+            )
 
     def expression(self, node: Node, may_aggregate: bool = False) -> None:
         if isinstance(node, Variable) and not node.name:
@@ -127,7 +131,7 @@ class _Checker:
                 else "put a text with brackets in quotes"
             )
             span = node.span._replace(end=node.span.start + len(node.name))
-            raise span.error(f"there is no function `{node.name}`", _did_you_mean(node.name, known, advice))
+            raise span.error(f"there is no function `{node.name}`", _suggestion(node.name, known, advice))
         least, most = counts or (function.least, function.most)  # type: ignore[union-attr]
         if len(node.arguments) < least or (most is not None and len(node.arguments) > most):
             wanted = f"at least {least}" if most is None else least if least == most else f"{least} to {most}"
@@ -176,7 +180,7 @@ class _Checker:
         if node.kind not in _LOCATORS:
             advice = "a function stands in a head or a comparison; put a text with brackets in quotes"
             raise node.span.error(
-                f"`{node.kind}(` is not a locator", _did_you_mean(node.kind, _LOCATORS, advice)
+                f"`{node.kind}(` is not a locator", _suggestion(node.kind, _LOCATORS, advice)
             )
 
     def locator(self, node: Locator, markup: _Markup) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from htmlql.facts.errors import QueryError, nearest
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import QueryError, did_you_mean, nearest
 from htmlql.translator import syntax
 from htmlql.translator.syntax import (
     Comparison,
@@ -173,7 +174,7 @@ def _unsafe(rule: Rule, variable: Variable, bound: Iterable[str]) -> QueryError:
     elif negated:
         hint = "a pattern under `not` binds nothing; match it outside the `not` too"
     elif near := nearest(name, bound):
-        hint = f"did you mean ${near[0]}?"
+        hint = did_you_mean(near, "${}".format)
     else:
         hint = f"match it in a pattern, or give it a value: --set {name}=…, or params= in Python"
     return variable.span.error(f"nothing binds ${name}", hint)
@@ -234,7 +235,7 @@ def _check_options(either: Either) -> None:
                 )
 
 
-def tested_optionals(rule: Rule) -> Iterator[str]:
+def tested_optionals(rule: Rule) -> Iterator[Diagnostic]:
     """Warns where `=` or `in` looks like the key of a left join, but only tests what a `?` has bound."""
     certain = set().union(*(bound_by(condition, or_null=False) for condition in rule.conditions))
     optionals = [bound_by(node.inner) - certain for node in syntax.walk(rule) if isinstance(node, Maybe)]
@@ -245,7 +246,8 @@ def tested_optionals(rule: Rule) -> Iterator[str]:
             isinstance(side, syntax.Constant) and side.value is None for side in syntax.children(condition)
         )
         if len(names) == 1 and names[0] in keys and not is_null_test:
-            yield condition.span.warning(
+            yield condition.span.diagnostic(
+                Code.OPTIONAL_TESTED,
                 f"this tests the ${names[0]} that a `?` binds, so it drops the matches where that is null; "
-                "to keep them, bind it in a rule of its own and read that result"
+                "to keep them, bind it in a rule of its own and read that result",
             )

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
-from htmlql.facts.errors import QueryError, SourceError, UsageError, nearest
+from htmlql.facts.errors import QueryError, SourceError, UsageError, did_you_mean, nearest
 from htmlql.facts.reading.read import decode_text
 from htmlql.sites.maps.fragments import TO, check_functions, expression, pattern
 from htmlql.sites.maps.graph import Graph
@@ -58,8 +58,7 @@ def _toml(source: Source) -> dict[str, Any]:
 
 
 def advice(word: str, known: Collection[str], what: str) -> str:
-    near = nearest(word, known)
-    return f"did you mean `{near[0]}`?" if near else f"{what}: {', '.join(known) or 'none'}"
+    return did_you_mean(nearest(word, known), otherwise=f"{what}: {', '.join(known) or 'none'}")
 
 
 class _Reader:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from htmlql.driver.run import Run
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
 from htmlql.sites.maps.binding import Binding, View, bind, views_for
@@ -40,7 +41,8 @@ class Plan(NamedTuple):
 
     def add_faults(self, run: Run) -> None:
         for fault in faults_of(self.checks, run):
-            (run.problems if fault.leaves_incomplete else run.warnings).append(fault.message)
+            code = Code.MAP_BROKEN if fault.leaves_incomplete else Code.MAP_MISFIT
+            run.diagnostics.append(Diagnostic(code, fault.message))
 
 
 def awaited_parameters(sites: Sequence[SiteMap], rules: list[Rule]) -> list[str]:
@@ -114,7 +116,7 @@ class _Planner:
                 self.views.setdefault(name, []).append(View(graph, fields))
         self.edits: dict[Span, str] = {}
         self.checks: list[Misfit | Visited] = []
-        self.warnings: list[str] = []
+        self.warnings: list[Diagnostic] = []
         self._by_file: dict[str, list[str]] = {site.file: [] for site in sites}
         self._parameters = parameters
         self._results = FreshNames([*(rule.name for rule in rules), *self.views])
@@ -171,12 +173,15 @@ class _Planner:
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
             self.warnings += [
-                read.name.warning(f"the plan for {graph.site.file} {each}") for each in route.omissions
+                read.name.diagnostic(Code.MAP_PLAN, f"the plan for {graph.site.file} {each}")
+                for each in route.omissions
             ]
             for kind in route.unrelated:
                 message = f"no field ties `{kind}` in {graph.site.file} to the other pages read"
                 self.warnings.append(
-                    read.name.warning(f"{message}, so each of its rows goes with each of theirs")
+                    read.name.diagnostic(
+                        Code.MAP_PLAN, f"{message}, so each of its rows goes with each of theirs"
+                    )
                 )
         if not choice.bindings:
             nothing = rule_text(result, record((each.field, "null") for each in read.asked), ["1 = 0"])

@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 
 from htmlql import IncompleteError
+from htmlql.facts.diagnostics import Severity
 from htmlql.ui.command.options import add_session_options, session_from
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.command.streams import say_all, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +27,5 @@ def run(arguments: argparse.Namespace) -> int:
         text = str(explanation)
     write(f"{text}\n")
     result = explanation.result
-    for warning in result.warnings:
-        if not warning.startswith("hint: "):
-            say(warning, "warning")
-    for problem in result.problems:
-        say(problem, "incomplete")
+    say_all(each for each in result.diagnostics if each.severity in (Severity.WARNING, Severity.INCOMPLETE))
     return IncompleteError.exit_status if result.problems else 0

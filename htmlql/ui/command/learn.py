@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 
 import htmlql
 from htmlql.facts.errors import UsageError
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
-from htmlql.ui.command.output import add_output_file, put_text
+from htmlql.ui.command.output import add_output_file, put_text, refuse_overwriting
 from htmlql.ui.command.streams import say
 
 
@@ -35,9 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     if "wrappers" in arguments:
         raise UsageError("learn reads pages as they are, without --wrapper; to correct one, add an --example")
     examples = [(page, list(map(_pair, words))) for page, *words in arguments.examples]
-    pages = [*arguments.sources, *(page for page, _ in examples)]
-    if arguments.output and os.path.realpath(arguments.output) in map(os.path.realpath, pages):
-        raise UsageError(f"-o would overwrite the page {arguments.output}")
+    refuse_overwriting(arguments, [*arguments.sources, *(page for page, _ in examples)])
     with session_from(arguments) as session:
         wrapper = htmlql.learn(examples, *arguments.sources, records=arguments.records, session=session)
     put_text(wrapper.text, arguments)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.ui.command.failures import report_failure
 from htmlql.ui.command.streams import abandon_output, say, write
 
@@ -89,7 +89,7 @@ def _overview() -> str:
 
 def _unknown_command(name: str) -> str:
     if near := nearest(name, COMMANDS):
-        return f"unknown command {name!r}: did you mean {near[0]!r}?"
+        return f"unknown command {name!r}: {did_you_mean(near, repr)}"
     return f"the first word is a command, not {name!r}: one of {', '.join(COMMANDS)}"
 
 
@@ -104,5 +104,5 @@ def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Names
     if unknown:
         word = next((word.partition("=")[0] for word in unknown if word.startswith("-")), unknown[0])
         near = nearest(word, parser._option_string_actions, cutoff=0.75)
-        parser.error(f"unexpected argument {word}" + (f": did you mean {near[0]}?" if near else ""))
+        parser.error(f"unexpected argument {word}" + did_you_mean(near, str, lead=": "))
     return arguments

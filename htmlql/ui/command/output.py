@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Object
-from htmlql.output import FORMATS, format_of, render, render_file
+from htmlql.output.formats import FORMATS, format_of, render, save
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.streams import is_terminal, write
 
@@ -57,10 +57,10 @@ def chosen_format(arguments: argparse.Namespace) -> str:
 
 def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = True) -> None:
     guard = arguments.guard_formulas
-    if arguments.output and chosen_format(arguments) == format_of(arguments.output):
-        put_text(render_file(value, arguments.output, guard_formulas=guard), arguments)
+    if arguments.output:
+        save(value, arguments.output, arguments.format, guard_formulas=guard)
     elif arguments.format or not is_terminal(sys.stdout):
-        put_text(render(value, chosen_format(arguments), guard_formulas=guard), arguments)
+        write(render(value, chosen_format(arguments), guard_formulas=guard))
     else:
         from rich.console import Console
 

@@ -7,12 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from htmlql import CheckError, IncompleteError
-from htmlql.output import arrange
+from htmlql.output.ordering import arrange
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
 from htmlql.ui.command.output import add_output_options, put_object
 from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say
+from htmlql.ui.command.streams import say, say_all
 
 if TYPE_CHECKING:
     from htmlql import Result
@@ -63,15 +63,7 @@ def _deliver(result: Result, arguments: argparse.Namespace) -> None:
 
 def report(result: Result) -> None:
     """Say what a person must know before trusting the answer."""
-    for warning in result.warnings:
-        if warning.startswith("hint: "):
-            say(warning.removeprefix("hint: "), "hint")
-        else:
-            say(warning, "warning")
-    for problem in result.problems:
-        say(problem, "incomplete")
-    for error in result.errors:
-        say(error, "error")
+    say_all(result.diagnostics)
     summary = result.summary
     if summary.fetched or summary.cached or summary.skipped or summary.failed:
         say(str(summary))

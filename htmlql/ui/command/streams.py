@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TextIO
 
+from htmlql.facts.diagnostics import Diagnostic, Severity
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.notation import printable
 
@@ -17,15 +19,15 @@ def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
 
 
-def write(text: str) -> None:
+def write(data: str | bytes) -> None:
     """Write data, in UTF-8 whatever the locale. Once the reader has left, as `head` does, it is dropped."""
     if sys.stdout is None:
         raise SourceError("cannot write to standard output: it is closed")
     try:
         sys.stdout.flush()
-        body = memoryview(
-            (_harmless(text) if is_terminal(sys.stdout) else text).encode(errors="backslashreplace")
-        )
+        if is_terminal(sys.stdout):
+            data = _harmless(data if isinstance(data, str) else data.decode(errors="replace"))
+        body = memoryview(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
         # An unbuffered stream may take only a part.
         while body:
             body = body[sys.stdout.buffer.write(body) :]
@@ -60,6 +62,12 @@ def say(message: str, kind: str = "") -> None:
         label = f"\x1b[{_COLOURS[kind]}m{kind}:\x1b[0m "
     with suppress(OSError):
         print(label + _harmless(message.rstrip("\n")), file=sys.stderr, flush=True)
+
+
+def say_all(diagnostics: Iterable[Diagnostic]) -> None:
+    """The gravest come last, where the eye falls."""
+    for diagnostic in sorted(diagnostics, key=lambda each: list(Severity).index(each.severity)):
+        say(str(diagnostic), diagnostic.severity)
 
 
 def _harmless(text: str) -> str:

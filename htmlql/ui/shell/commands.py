@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from htmlql import QueryError, UsageError
-from htmlql.facts.errors import nearest
+from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.ui.command.failures import report_failure
 from htmlql.ui.command.streams import say, write
 from htmlql.ui.shell import browsing, querying, teaching
@@ -129,7 +129,7 @@ def _run_command(space: Workspace, name: str, rest: str) -> None:
     starting = [name] if name in COMMANDS else [each for each in COMMANDS if each.startswith(name)]
     if len(starting) != 1:
         near = (starting if name else []) or nearest(name, COMMANDS)
-        advice = f"did you mean {' or '.join(f'.{each}' for each in near)}?" if near else ".help lists them"
+        advice = did_you_mean(near, ".{}".format, otherwise=".help lists them")
         raise UsageError(f"there is no command .{name}; {advice}")
     command = COMMANDS[starting[0]]
     if not command.arguments.startswith("[") and bool(rest) != bool(command.arguments):

@@ -11,7 +11,7 @@ from htmlql import QueryError, SourceError, UsageError
 from htmlql.driver.evaluation import ENGINES
 from htmlql.explain.wording import counted
 from htmlql.facts.reading.read import decode_text
-from htmlql.output import render_file
+from htmlql.output import formats
 from htmlql.output.whole_files import write_whole
 from htmlql.translator.passes.check_safety import page_variable
 from htmlql.ui.command.progress import progress_bar
@@ -140,7 +140,7 @@ def export(space: Workspace, rest: str) -> None:
         say(f"wrote {', '.join(result.files)}")
     elif rest:
         path = output_path(space, rest)
-        write_whole(path, render_file(result.value, path))
+        formats.save(result.value, path)
         say(f"wrote {counted(len(result), 'row')} to {path}")
     else:
         raise UsageError("name the file: .export FILE.csv, or .json, .jsonl or .cm")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.errors import QueryError, UsageError, nearest
+from htmlql.facts.errors import QueryError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import quote
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.find_constants import find_addresses
@@ -63,8 +63,7 @@ class Rulebook:
             if entry.name == word or (word.isdecimal() and 0 <= int(word) - line <= entry.text.count("\n"))
         ]
         if not found:
-            near = nearest(word, self.names)
-            advice = f"did you mean {near[0]}?" if near else ".rules lists them"
+            advice = did_you_mean(nearest(word, self.names), str, otherwise=".rules lists them")
             raise UsageError(f"there is no rule {word}; {advice}")
         return found
 

@@ -9,8 +9,10 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
+from htmlql.facts.diagnostics import Code
 from htmlql.facts.model.objects import Attributed, List, Object
-from htmlql.output import arrange, render
+from htmlql.output.formats import render
+from htmlql.output.ordering import arrange
 from htmlql.translator.syntax import Reads
 from htmlql.translator.translate import CHECKS
 from htmlql.ui.command.progress import progress_bar
@@ -118,7 +120,10 @@ class Workspace:
                 *self.library.sources, result=asked.name, partial=True, engine=self.engine, progress=progress
             )
         self.show_result(result)
-        result.warnings[:] = [each.replace("`htmlql explain`", ".explain") for each in result.warnings]
+        result.diagnostics[:] = [
+            each._replace(hint=".explain shows what fails") if each.code == Code.ANSWER_EMPTY else each
+            for each in result.diagnostics
+        ]
         report(result)
         if result.errors or result.problems:
             self.fail((CheckError if result.errors else IncompleteError).exit_status)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from htmlql import output as export
 from htmlql.api.explaining import Explanation
 from htmlql.facts.model.objects import List, Number, Object
+from htmlql.output import tables
+from htmlql.output.formats import format_of, render
+from htmlql.output.ordering import arrange
 from htmlql.output.tables import Cell, Table, is_tabular, row_objects
 from htmlql.ui.workbench.desk import Desk, label
 from htmlql.ui.workbench.trees import nodes_of
@@ -34,8 +36,8 @@ class Answers:
     def view(self, name: str, sort: str | None) -> View:
         view = self._view
         if view is None or view[:2] != (name, sort):
-            value = export.arrange(self.result[name].value, sort)
-            table = export.table(value)
+            value = arrange(self.result[name].value, sort)
+            table = tables.table(value)
             view = self._view = View(name, sort, value, table, is_tabular(value) or len(table.columns) < 3)
         return view
 
@@ -72,9 +74,6 @@ def download(desk: Desk, run: str, name: str, format: str | None = None, sort: s
     """Without a format, the file of a quoted head."""
     answers = desk.runs[run]
     if format:
-        text = export.render(answers.view(name, sort).value, format)
-    elif isinstance(content := answers.result.files[name], bytes):
-        return content
-    else:
-        text = export.render_file(content, name)
-    return text.encode(errors="backslashreplace")
+        return render(answers.view(name, sort).value, format)
+    content = answers.result.files[name]
+    return content if isinstance(content, bytes) else render(content, format_of(name))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.reading.html.controls import CHOICES
 from htmlql.facts.reading.html.text import clean
 from htmlql.web.forms.model import Button, Field, Form, Option
@@ -163,7 +163,7 @@ def _label(field: Field) -> str:
 
 def _unknown(what: str, name: str, real: list[tuple[str, str]]) -> str:
     near = nearest(name, [text for pair in real for text in pair if text])
-    guess = f" (did you mean {near[0]!r}?)" if near else ""
+    guess = f" ({did_you_mean(near, repr)})" if near else ""
     return f"{name!r} is no {what}{guess}. There are: {_listing(real) or 'none'}"
 
 

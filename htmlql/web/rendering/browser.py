@@ -17,6 +17,7 @@ from mimetypes import guess_type
 from queue import SimpleQueue
 from typing import Any
 
+from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
@@ -236,6 +237,8 @@ class _Loading:
         if outcome.fate == "failed" and outcome.status not in (401, 403):
             raise PageError(f"it needs {shown(url)}: {outcome.reason}")
         if outcome.status is None:
-            self._pages.summary.warn(f"a script or its data was not loaded: {outcome.reason}")
+            self._pages.summary.warn(
+                Code.SCRIPT_NOT_LOADED, f"a script or its data was not loaded: {outcome.reason}"
+            )
             return route.abort("aborted")
         return route.fulfill(status=outcome.status if outcome.status >= 400 else 404)

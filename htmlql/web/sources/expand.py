@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 from unicodedata import normalize
 
-from htmlql.facts.errors import PageError, SourceError, UsageError, nearest
+from htmlql.facts.errors import PageError, SourceError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.decimals import natural_key
 from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, shown
@@ -183,7 +183,7 @@ def _missing(written: str) -> str:
     except (OSError, ValueError):
         near = []
     if near:
-        return f"{problem}; did you mean {os.path.join(folder, near[0])}?"
+        return f"{problem}; {did_you_mean([os.path.join(folder, near[0])], str)}"
     first = written.partition("/")[0]
     if re.fullmatch(r"localhost|\d+(?:\.\d+){3}|.+:\d+", first):
         return f"{problem}; for a site, write {shown(f'http://{written}')}"

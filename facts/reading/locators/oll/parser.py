@@ -8,7 +8,7 @@ import re
 import unicodedata
 from typing import Any, NoReturn
 
-from htmlql.facts.errors import QueryError
+from htmlql.facts.errors import QueryError, did_you_mean
 from htmlql.facts.grammar_tools import production, token
 from htmlql.facts.reading.locators.oll.syntax import (
     ANY,
@@ -107,7 +107,7 @@ class Grammar:
     def p_last(self, p: Any) -> None:
         if p[1].lower() != LAST:
             message = "expected a number, `last` or a $Variable"
-            raise _error(p.lexer, message, p.lexpos(1), len(p[1]), f"did you mean ${p[1]}?")
+            raise _error(p.lexer, message, p.lexpos(1), len(p[1]), did_you_mean([p[1]], "${}".format))
         p[0] = -1
 
     @production("filters : \n | filters '[' tests ']'")

@@ -1,11 +1,18 @@
-"""Objects as HTML, for notebooks. All text is escaped, and only addresses of pages become links."""
+"""Objects as HTML, for files and notebooks. All text is escaped, and only addresses of pages become links."""
 
 from __future__ import annotations
 
+from html import escape
+
 from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
+from htmlql.output.sink import Sink
 from htmlql.output.tables import Cell, is_tabular, table
 
 _OPEN_LEVELS = 2
+
+
+def write_page(value: Object, sink: Sink) -> None:
+    sink.write(f'<!doctype html>\n<meta charset="utf-8">\n{to_html(value, most=None)}\n')
 
 
 def to_html(value: Object, most: int | None = 200) -> str:
@@ -27,15 +34,11 @@ def _cell(column: str, cell: Cell) -> str:
 
 
 def _text(value: Object) -> str:
-    from html import escape
-
     # Notebooks typeset what stands between two dollar signs as mathematics, unless an element parts them.
     return escape(text_of(value)).replace("$", "<span>$</span>")
 
 
 def _link(label: str, url: str) -> str:
-    from html import escape
-
     if url.startswith(("http://", "https://", "file://")):
         return f'<a href="{escape(url)}" rel="noreferrer">{label or _text(url)}</a>'
     return label if label == _text(url) else f"{label} &lt;{_text(url)}&gt;"

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from htmlql.facts.model.notation.printer import quote, visible
 from htmlql.facts.model.objects import Number, Object
-from htmlql.facts.model.plain_data import plain_data, to_python
+from htmlql.facts.model.plain_data import plain_data
+from htmlql.output.sink import Sink
 from htmlql.output.tables import row_objects
 
 
-def rows(value: Object) -> list[Any]:
-    """The Python value of each line of `jsonl`."""
-    return [to_python(row) for row in row_objects(value)]
+def write_json(value: Object, sink: Sink) -> None:
+    sink.write(_written(plain_data(value, _same), "\n") + "\n")
 
 
-def json_text(value: Object) -> str:
-    return _written(plain_data(value, _same), "\n")
-
-
-def json_lines(value: Object) -> str:
+def write_lines(value: Object, sink: Sink) -> None:
     from json import JSONEncoder
 
     encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -30,7 +24,7 @@ def json_lines(value: Object) -> str:
             lines.append(visible(encode(data)))
         except TypeError:  # It has a number.
             lines.append(_written(data, ""))
-    return "\n".join([*lines, ""])
+    sink.write("\n".join([*lines, ""]))
 
 
 def _same(number: Number) -> Number:

@@ -1,0 +1,95 @@
+"""A session's options, checked and made into what a run needs: its web, its maps and its settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from htmlql.driver.evaluation import ENGINES
+from htmlql.driver.run import RunSettings
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
+from htmlql.facts.limits import Limits
+from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.read import check_encoding
+from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
+from htmlql.translator.syntax import AGGREGATES
+from htmlql.web.settings import WebSettings
+from htmlql.web.web import Web
+
+if TYPE_CHECKING:
+    from htmlql.sites.maps import SiteMap
+
+_Path = str | os.PathLike[str]
+_NOT_OF_THE_WEB = {"engine", "jobs", "scheduler", "functions", "wrappers", "sites", "progress"}
+_NAMED = {*_NOT_OF_THE_WEB, "parser", "encoding", "http"}
+_PARSERS = ("lexbor", "html5lib")
+
+
+class Environment:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        _check(options)
+        self._options = dict(options)
+        limits = Limits(**{name: options[name] for name in Limits._fields if name in options})
+        reading = ReadSettings(options["parser"], options["encoding"], limits)
+        web = {name: options[name] for name in WebSettings._fields if name in options}
+        web |= {name: _several(web[name]) for name in ("allow", "deny") if name in web}
+        if web.get("cache", True) is None:
+            web["cache"] = False
+        self._web = Web(WebSettings(**web), reading, options["http"])
+        self._sites = [_load_map(path, options["functions"] or {}) for path in _several(options["sites"])]
+        adjusters = [(os.fspath(path), _load_wrapper(path)) for path in _several(options["wrappers"])]
+        chosen = {name: options[name] for name in RunSettings._fields if name in options}
+        self._settings = RunSettings(**chosen)._replace(reading=reading, wrappers=adjusters)
+        self._is_lent = False
+
+    @contextmanager
+    def _for_a_run(self, options: Mapping[str, Any]) -> Iterator[Environment]:
+        """This one, or one with other options. Logins carry over unless fetching or reading changes."""
+        if not options and not self._is_lent:
+            yield self
+            return
+        varied = Environment({**self._options, **options})
+        if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
+            varied._web = self._web
+            yield varied
+        else:
+            with closing(varied._web):
+                yield varied
+
+
+def _several(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | os.PathLike) else list(value or ())
+
+
+def _load_wrapper(path: _Path) -> Any:
+    from htmlql.sites.wrappers import load_wrapper
+
+    return load_wrapper(path)
+
+
+def _load_map(path: _Path, functions: Mapping[str, object]) -> SiteMap:
+    from htmlql.sites.maps import load_map
+
+    return load_map(path, functions)
+
+
+def _check(options: Mapping[str, Any]) -> None:
+    known = {*_NAMED, *WebSettings._fields, *Limits._fields}
+    for name in options.keys() - known:
+        raise UsageError(f"there is no option {name}" + did_you_mean(nearest(name, known), str, lead="; "))
+    for name, choices in (("engine", ENGINES), ("parser", _PARSERS)):
+        if options[name] not in choices:
+            raise UsageError(f"{name} is one of {', '.join(choices)}, not {options[name]!r}")
+    for name in ("jobs", *Limits._fields):
+        value = options.get(name, 1)
+        if not (isinstance(value, int) and value > 0) and (name, value) != ("jobs", None):
+            raise UsageError(f"{name} must be a whole number above 0, not {value!r}")
+    for name, function in (options["functions"] or {}).items():
+        if name in (*AGGREGATES, *RUN_FUNCTIONS) or not str(name).isidentifier() or not callable(function):
+            raise UsageError(
+                f"{name!r} cannot be your function: it must be callable, with a free one-word name"
+            )
+    if options["encoding"]:
+        check_encoding(options["encoding"])
