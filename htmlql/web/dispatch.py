@@ -1,4 +1,4 @@
-"""Where each address of a run is answered from, and what that counts as."""
+"""Answers each address of a run from memory, an archive, a file or the network, and counts the outcome."""
 
 from __future__ import annotations
 
@@ -9,8 +9,13 @@ from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.read import has_structure
 from htmlql.web.addresses import is_remote, shown
-from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome
-from htmlql.web.scope import DENIED, Scope
+from htmlql.web.outcome import (
+    Cause,
+    Outcome,
+    Reason,
+    skipped,
+)
+from htmlql.web.scope import MATCHES_DENY, Scope
 from htmlql.web.settings import WebSettings
 from htmlql.web.sources.expand import Sources
 from htmlql.web.sources.files import file_outcome
@@ -19,10 +24,11 @@ from htmlql.web.summary import Summary
 if TYPE_CHECKING:
     from htmlql.web.fetching.client import Client
     from htmlql.web.fetching.crawler import Crawler
+    from htmlql.web.messages import Request
     from htmlql.web.rendering.browser import Renderer
 
 
-class Pages:
+class Dispatcher:
     def __init__(
         self,
         given: Sources,
@@ -87,43 +93,47 @@ class Pages:
         if self._renderer is None:
             from htmlql.web.rendering.browser import Renderer
 
-            self._renderer = Renderer(self, self.crawler, self.given.reading)
+            self._renderer = Renderer(self._resource, self.crawler, self.summary, self.given.reading)
         return self._renderer.render(address, outcome)
+
+    def _resource(self, request: Request) -> Outcome:
+        return self.at_hand(request.url, any_kind=True) or self.crawler.resource(request)
 
     def is_archived(self, address: str) -> bool:
         return bool(self.given.archives and self.given.archives.outcome(address))
 
     def at_hand(self, address: str, *, any_kind: bool = False) -> Outcome | None:
-        """None if it takes the network."""
+        """The outcome, if it is known without the network."""
         if document := self.given.documents.get(address):
             return Outcome("local", 200, content=document, size=len(document.body))
         if self.scope.denies(address):
-            return Outcome("skipped", None, DENIED)
+            return MATCHES_DENY
         archives = self.given.archives
         if archives and (archived := archives.outcome(address)):
             return archived
         listed = address in self.given.addresses
         if not listed and (refusal := self.scope.refusal(address)):
-            return Outcome("skipped", None, refusal)
+            return refusal
         if is_remote(address):
             return None
         outcome = file_outcome(address)
         if listed and outcome.fate == "skipped":
             return outcome._replace(fate="failed")
         if outcome.content and not (listed or any_kind or self._copying or has_structure("", address)):
-            return Outcome("skipped", 200, NO_STRUCTURE)
+            return skipped(Cause.NO_STRUCTURE, status=200)
         return outcome
 
     def count(self, address: str, outcome: Outcome) -> None:
         """A skip is a definite answer, unless the user asked for this very page."""
         fate, reason = outcome.fate, outcome.reason
         if fate == "skipped":
-            absent = reason.startswith(NOT_FOUND)
+            absent = reason.cause is Cause.NOT_FOUND
             named = address in self.scope.named
             # Many sites answer a search that finds nothing with a 404.
             if named or (address in self.scope.replies_to_forms and not absent):
                 fate = "failed"
-                reason += "; see --ignore-robots" if "robots.txt" in reason else ""
+                if reason.cause is Cause.ROBOTS:
+                    reason = Reason(Cause.ERROR, f"{reason}; see --ignore-robots")
             if named and absent:
                 self._missing = f"{shown(address)}: {reason}"
         self._read_any |= outcome.content is not None

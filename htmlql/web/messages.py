@@ -7,7 +7,7 @@ from string import punctuation
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote
 
-from htmlql.web.outcome import Outcome
+from htmlql.web.outcome import Outcome, failed
 
 Wanted: TypeAlias = Callable[[str, str], bool]
 """Whether to download a body, given its content type and address."""
@@ -47,17 +47,13 @@ class NoResponseError(Exception):
     """A request that was not made, or that brought no usable reply."""
 
     def __init__(self, outcome: Outcome, *, transient: bool = False) -> None:
-        super().__init__(outcome.reason)
+        super().__init__(str(outcome.reason))
         self.outcome = outcome
         self.transient = transient
 
 
 def failure(reason: str, *, transient: bool = False) -> NoResponseError:
-    return NoResponseError(Outcome("failed", None, reason), transient=transient)
-
-
-def refusal(reason: str) -> NoResponseError:
-    return NoResponseError(Outcome("skipped", None, reason))
+    return NoResponseError(failed(reason), transient=transient)
 
 
 def any_body(content_type: str, url: str) -> bool:

@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Literal, NamedTuple, TypeAlias
 
 from htmlql.facts.reading.document import Loadable
-from htmlql.web.summary import Fate
 
-NOT_FOUND = "not found"
-NO_STRUCTURE = "not readable as a page"
+Fate: TypeAlias = Literal["local", "fetched", "cached", "skipped", "failed"]
+
 MAX_REDIRECTS = 20
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+class Cause(StrEnum):
+    """Why an address gave no page. Code decides by this; the value is how the message begins."""
+
+    NOT_FOUND = "not found"
+    NO_STRUCTURE = "not readable as a page"
+    DENIED = "denied"
+    OUT_OF_SCOPE = "out of scope"
+    PRIVATE = "private"
+    ROBOTS = "barred by robots.txt"
+    NOT_ARCHIVED = "not archived"
+    REDIRECTED = "redirected"
+    TOO_LARGE = "too large"
+    ERROR = ""
+    """Any other failure. Its detail is the whole message."""
+
+
+NOT_FOUND, NO_STRUCTURE = Cause.NOT_FOUND, Cause.NO_STRUCTURE
+
+
+class Reason(NamedTuple):
+    cause: Cause = Cause.ERROR
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self))
 
 
 class Reply(NamedTuple):
@@ -26,11 +53,22 @@ class Reply(NamedTuple):
 class Outcome(NamedTuple):
     fate: Fate
     status: int | None = None
-    reason: str = ""
+    reason: Reason = Reason()
     content: Loadable | None = None
     size: int = 0
     location: str | None = None
     """Where a redirect leads."""
+
+
+def skipped(cause: Cause, detail: str = "", status: int | None = None) -> Outcome:
+    return Outcome("skipped", status, Reason(cause, detail))
+
+
+def failed(message: str, status: int | None = None) -> Outcome:
+    return Outcome("failed", status, Reason(Cause.ERROR, message))
+
+
+ENDLESS_REDIRECTS = failed("its redirects never end")
 
 
 def is_transient(status: int) -> bool:
@@ -41,11 +79,11 @@ def is_transient(status: int) -> bool:
 def unsuccessful(status: int) -> Outcome:
     """Only "there is no such page" is an answer. A 403 may hide anything."""
     if status in (404, 410):
-        return Outcome("skipped", status, f"{NOT_FOUND}: HTTP {status}")
+        return skipped(Cause.NOT_FOUND, f"HTTP {status}", status)
     from http.client import responses
 
-    return Outcome("failed", status, f"HTTP {status} {responses.get(status, '')}".strip())
+    return failed(f"HTTP {status} {responses.get(status, '')}".strip(), status)
 
 
-def too_large(max_bytes: int) -> str:
-    return f"too large: over {max_bytes:,} bytes; raise --max-bytes"
+def too_large(max_bytes: int) -> Reason:
+    return Reason(Cause.TOO_LARGE, f"over {max_bytes:,} bytes; raise --max-bytes")

@@ -9,11 +9,13 @@ from typing import TypeVar, cast
 
 from htmlql.facts.errors import UsageError
 from htmlql.web.addresses import canonical, host_and_port, is_remote, is_url, origin_of, path_of, site_of
+from htmlql.web.outcome import Cause, Outcome, skipped
 from htmlql.web.settings import WebSettings
 
 T = TypeVar("T")
 
 DENIED = "denied: it matches --deny"
+MATCHES_DENY = skipped(Cause.DENIED, "it matches --deny")
 _HOST = r"(?P<wild>\*\.)?(?P<host>\[[0-9a-fA-F:.]+\]|\w[\w.-]*)(?::(?P<port>\d+))?(?P<path>/.*)?"
 
 
@@ -75,22 +77,22 @@ class Scope:
     def denies(self, address: str) -> bool:
         return address not in self.named and any(pattern.search(address) for pattern in self._denied)
 
-    def refusal(self, address: str) -> str | None:
-        """Why a run may not go to this address."""
+    def refusal(self, address: str) -> Outcome | None:
+        """None if the run may go to this address."""
         if address in self.named:
             return None
         if self.denies(address):
-            return DENIED
+            return MATCHES_DENY
         if is_remote(address):
             by_wildcard = self._everywhere or self._in_domains(address)
             if by_wildcard or self._has_whole_host(address) or address.startswith(tuple(self._prefixes)):
                 return None
-            return f"out of scope: add --allow {site_of(address)}"
+            return skipped(Cause.OUT_OF_SCOPE, f"add --allow {site_of(address)}")
         # By the real path, so that a symbolic link in a downloaded site does not lead out of it.
         path = os.path.join(os.path.realpath(path_of(address)), "")
         if path.startswith(tuple(self._folders.values())):
             return None
-        return f"out of scope: add --allow {os.path.dirname(path[:-1])}"
+        return skipped(Cause.OUT_OF_SCOPE, f"add --allow {os.path.dirname(path[:-1])}")
 
     def names_host(self, address: str) -> bool:
         """Whether the user spelled this host out, rather than letting it in by a wildcard."""

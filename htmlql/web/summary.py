@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Literal, TypeAlias
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.web.addresses import shown
-
-Fate: TypeAlias = Literal["local", "fetched", "cached", "skipped", "failed"]
+from htmlql.web.outcome import Cause, Fate, Reason
 
 _LISTED = 20
 
@@ -21,11 +19,12 @@ class Summary:
         """Addresses that are definitely no page for this run, with the reason."""
         self.failures: dict[str, str] = {}
         """Addresses that were needed and could not be read, with the reason."""
+        self._causes: dict[str, Cause] = {}
         self._notices: list[Diagnostic] = []
         self._fates: dict[str, Fate] = {}
         self._counts: Counter[Fate] = Counter()
 
-    def count(self, address: str, fate: Fate, reason: str = "") -> None:
+    def count(self, address: str, fate: Fate, reason: Reason) -> None:
         """A page that was read may still be skipped or fail, and one that failed stays failed."""
         earlier = self._fates.get(address)
         if earlier is not None:
@@ -36,9 +35,14 @@ class Summary:
         self._fates[address] = fate
         self._counts[fate] += 1
         if fate == "skipped":
-            self.skips[address] = reason
+            self.skips[address] = str(reason)
+            self._causes[address] = reason.cause
         elif fate == "failed":
-            self.failures[address] = reason
+            self.failures[address] = str(reason)
+
+    def skip_cause(self, address: str) -> Cause | None:
+        """None unless the address was skipped."""
+        return self._causes[address] if address in self.skips else None
 
     def warn(self, code: Code, message: str) -> None:
         if (notice := Diagnostic(code, message)) not in self._notices:
@@ -101,8 +105,7 @@ class Summary:
     def __str__(self) -> str:
         parts = [f"{self.local:,} local"] if self.local else []
         parts += [f"{self.fetched:,} fetched", f"{self.cached:,} cached", f"{self.skipped:,} skipped"]
-        # A reason's details follow a colon.
-        reasons = Counter(reason.partition(":")[0] for reason in self.skips.values())
+        reasons = Counter(self.skip_cause(address) or text for address, text in self.skips.items())
         if reasons:
             commonest = sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))[:6]
             parts[-1] += f" ({', '.join(f'{count:,} {reason}' for reason, count in commonest)})"

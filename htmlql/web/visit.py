@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of
-from htmlql.web.dispatch import Pages
-from htmlql.web.outcome import Outcome, Reply, is_transient
+from htmlql.web.dispatch import Dispatcher
+from htmlql.web.outcome import Cause, Reason, Reply, is_transient, skipped
 from htmlql.web.spool import Spooled
 
 if TYPE_CHECKING:
-    from htmlql.web.forms.submitter import Submitter
+    from htmlql.web.submitter import Submitter
 
 _LONGEST_PATH = 4096
 _NEVER_IN_A_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
@@ -25,10 +25,12 @@ _NEVER_IN_A_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 class Visit:
     """A context manager, for one thread at a time."""
 
-    def __init__(self, pages: Pages, named: Sequence[str], folder: str, reading: ReadSettings) -> None:
-        self.sources = list(pages.given.addresses)
-        self.summary = pages.summary
-        self._pages = pages
+    def __init__(
+        self, dispatcher: Dispatcher, named: Sequence[str], folder: str, reading: ReadSettings
+    ) -> None:
+        self.sources = list(dispatcher.given.addresses)
+        self.summary = dispatcher.summary
+        self._dispatcher = dispatcher
         self._reading = reading
         self._canonical = lru_cache(maxsize=65536)(canonical)
         self._base = file_address(os.path.join(folder, ""))
@@ -38,7 +40,7 @@ class Visit:
             self._name(text, folder)
 
     def _name(self, text: str, folder: str) -> None:
-        scope = self._pages.scope
+        scope = self._dispatcher.scope
         if is_url(text):
             address = canonical(text)
             if address is None:
@@ -62,13 +64,13 @@ class Visit:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self._pages.close(interrupted=kind is KeyboardInterrupt)
+        self._dispatcher.close(interrupted=kind is KeyboardInterrupt)
         if kind is None and self._submitter:
             self._submitter.require_some_use()
 
     def address(self, reference: str) -> str | None:
         """The one spelling of the page that a link or a text refers to, or None if it cannot be a page."""
-        given = self._pages.given
+        given = self._dispatcher.given
         if reference in given.addresses:
             return reference
         if reference in self._paths:
@@ -81,22 +83,22 @@ class Visit:
 
     def fetch(self, addresses: Sequence[str]) -> Iterator[Reply]:
         """One reply for each address, in any order. Asking again makes no second request."""
-        for address, found in self._pages.outcomes(addresses):
-            outcome = self._pages.as_seen(address, found)
-            self._pages.count(address, outcome)
+        for address, found in self._dispatcher.outcomes(addresses):
+            outcome = self._dispatcher.as_seen(address, found)
+            self._dispatcher.count(address, outcome)
             content = outcome.content
             if isinstance(content, Spooled):
                 content = content.load(self._reading.limits)
             yield Reply(address, content, outcome.size, is_remote(address))
-        self._pages.require_something()
+        self._dispatcher.require_something()
 
     def status(self, addresses: Sequence[str]) -> dict[str, int | None]:
         """The HTTP status after redirects, or None where the run may not ask or got no reply."""
         found = {}
-        for address, outcome in self._pages.outcomes(addresses):
+        for address, outcome in self._dispatcher.outcomes(addresses):
             found[address] = outcome.status
             if outcome.status is None or is_transient(outcome.status) or outcome.content:
-                self._pages.count(address, outcome)
+                self._dispatcher.count(address, outcome)
             else:
                 # Even a 403, or a named page's 404, answers this question.
                 self.summary.count(address, "skipped", outcome.reason)
@@ -104,15 +106,17 @@ class Visit:
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
         """For each page, fields and button, the address of the reply; None if the form cannot be sent."""
-        from htmlql.web.forms.submitter import Submitter
+        from htmlql.web.submitter import Submitter
 
-        self._submitter = self._submitter or Submitter(self._pages, self._reading)
+        self._submitter = self._submitter or Submitter(self._dispatcher, self._reading)
         return self._submitter.for_rules(requests)
 
     def fail(self, address: str, reason: str) -> None:
         """The page could not be read or converted."""
-        self.summary.count(address, "failed", reason)
+        self.summary.count(address, "failed", Reason(Cause.ERROR, reason))
 
-    def skip(self, address: str, reason: str) -> None:
+    def skip(self, address: str, cause: Cause | str, detail: str = "") -> None:
         """The page was refused, which is a definite answer unless the user named it."""
-        self._pages.count(address, Outcome("skipped", None, reason))
+        if not isinstance(cause, Cause):
+            cause, _, detail = cause.partition(": ")
+        self._dispatcher.count(address, skipped(Cause(cause), detail))

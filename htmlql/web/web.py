@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.reading.document import ReadSettings
-from htmlql.web.dispatch import Pages
+from htmlql.web.dispatch import Dispatcher
 from htmlql.web.repository.object_store import ObjectStore
 from htmlql.web.scope import Scope
 from htmlql.web.settings import WebSettings
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from htmlql.web.fetching.client import Client
     from htmlql.web.forms.model import Form
-    from htmlql.web.forms.submitter import Submitter
+    from htmlql.web.submitter import Submitter
 
 
 class Web:
@@ -55,7 +55,7 @@ class Web:
         among them widen the scope. Relative ones join `folder`. With `copying`, bodies that have no
         structure are downloaded too.
         """
-        return Visit(self._pages(sources, copying), named, os.path.abspath(folder), self._reading)
+        return Visit(self._dispatcher(sources, copying), named, os.path.abspath(folder), self._reading)
 
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
         """Sends the form on `page` that has these fields. The reply's address is a source in this session."""
@@ -71,25 +71,25 @@ class Web:
 
     @contextmanager
     def _by_hand(self, page: Source) -> Iterator[tuple[Submitter, str]]:
-        from htmlql.web.forms.submitter import Submitter
+        from htmlql.web.submitter import Submitter
 
-        pages = self._pages([page], copying=False)
-        with Visit(pages, [], os.getcwd(), self._reading) as visit:
+        dispatcher = self._dispatcher([page], copying=False)
+        with Visit(dispatcher, [], os.getcwd(), self._reading) as visit:
             if len(visit.sources) != 1:
                 raise UsageError(f"a form is on one page, and this source has {len(visit.sources)}")
-            yield Submitter(pages, self._reading, by_hand=True), visit.sources[0]
+            yield Submitter(dispatcher, self._reading, by_hand=True), visit.sources[0]
 
-    def _pages(self, sources: Sequence[Source], copying: bool) -> Pages:
+    def _dispatcher(self, sources: Sequence[Source], copying: bool) -> Dispatcher:
         scope = Scope(self._settings)
         given = Sources(scope, self._reading, self._read_stdin)
         for source in sources:
             given.add(source)
         if self._settings.record is not None and given.reads_archive(self._settings.record):
             raise UsageError("--record would replace an archive that is being read; choose another name")
-        pages = Pages(given, scope, self._started_client, self._settings, copying=copying)
+        dispatcher = Dispatcher(given, scope, self._started_client, self._settings, copying=copying)
         if self._objects and (obstacle := self._objects.obstacle()):
-            pages.summary.warn_unstored(self._settings.cache_folder(), obstacle)
-        return pages
+            dispatcher.summary.warn_unstored(self._settings.cache_folder(), obstacle)
+        return dispatcher
 
     def object_store(self) -> ObjectStore | None:
         return self._objects

@@ -7,6 +7,7 @@ from web_server import bodies, follow, new_web, redirect, reset
 from htmlql.web.addresses import shown
 from htmlql.web.fetching.resolver import Resolver, is_public
 from htmlql.web.messages import NoResponseError
+from htmlql.web.outcome import Cause
 from htmlql.web.scope import Scope
 from htmlql.web.settings import WebSettings
 
@@ -30,7 +31,7 @@ def test_what_is_in_scope(allow, inside, outside):
     scope = Scope(WebSettings(allow=allow))
     scope.name_url("https://shop.test/start", "https://shop.test/start")
     assert scope.refusal(inside) is None
-    assert scope.refusal(outside).startswith("out of scope")
+    assert scope.refusal(outside).reason.cause is Cause.OUT_OF_SCOPE
 
 
 def test_redirects_obey_the_scope(serve, tmp_path):

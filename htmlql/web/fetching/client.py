@@ -11,7 +11,7 @@ from htmlql.web.addresses import origin_of
 from htmlql.web.fetching.hosts import LOOPBACK_CONNECTIONS, Host, rest
 from htmlql.web.identity import Identity
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted
-from htmlql.web.outcome import Outcome, is_transient
+from htmlql.web.outcome import Outcome, failed, is_transient
 from htmlql.web.settings import WebSettings
 from htmlql.web.spool import Spool
 
@@ -76,7 +76,7 @@ class Client:
         with self._lock:
             variants = chain([address], (f"{address}-{number}" for number in count(2)))
             free = next(variant for variant in variants if variant not in self.submitted)
-            self.submitted[free] = Outcome("failed", None, "interrupted")
+            self.submitted[free] = failed("interrupted")
             return free
 
     def cookie_for(self, url: str) -> str:

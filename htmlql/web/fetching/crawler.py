@@ -13,7 +13,16 @@ from htmlql.web.fetching.downloader import Downloader, Use
 from htmlql.web.fetching.lanes import concurrently
 from htmlql.web.fetching.robots import Robots
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
-from htmlql.web.outcome import MAX_REDIRECTS, NO_STRUCTURE, REDIRECTS, Outcome, unsuccessful
+from htmlql.web.outcome import (
+    ENDLESS_REDIRECTS,
+    MAX_REDIRECTS,
+    REDIRECTS,
+    Cause,
+    Outcome,
+    failed,
+    skipped,
+    unsuccessful,
+)
 from htmlql.web.scope import Scope
 from htmlql.web.spool import Spool
 from htmlql.web.summary import Summary
@@ -67,14 +76,14 @@ class Crawler:
         start = 0
         while start < len(new):
             # No more at once than the limit has room for, so that no race decides which pages are left out.
-            room = self.client.limits.max_pages - len(self._charged)
-            batch = new[start : start + room] if room > 0 else new[start:]
+            pages_left = self.client.limits.max_pages - len(self._charged)
+            batch = new[start : start + pages_left] if pages_left > 0 else new[start:]
             start += len(batch)
             yield from concurrently(self._page, batch, lambda origin: self.client.host(origin).connections)
 
     def _page(self, address: str) -> Outcome:
         if REPLY_MARK in address:
-            outcome = Outcome("failed", None, "it stands for the reply to a form that another session sent")
+            outcome = failed("it stands for the reply to a form that another session sent")
         else:
             permit = self._permit(address)
             outcome = self._follow(Request(address), lambda request, again: self._hop(request, permit, again))
@@ -145,10 +154,11 @@ class Crawler:
         passed: list[str] = []
         outcome = Outcome("skipped")
         while len(passed) <= MAX_REDIRECTS:
-            refusal = self._scope.refusal(request.url) if is_remote(request.url) else "out of scope"
-            if refusal:
+            if not is_remote(request.url):
+                return skipped(Cause.OUT_OF_SCOPE, status=outcome.status)
+            if refusal := self._scope.refusal(request.url):
                 detour = f" (it redirects to {shown(request.url)})" if passed else ""
-                return Outcome("skipped", outcome.status, refusal + (detour if ":" in refusal else ""))
+                return skipped(refusal.reason.cause, refusal.reason.detail + detour, outcome.status)
             # A site that sets a cookie and sends us back answers differently the second time.
             outcome = hop(request, request.url in passed)
             if outcome.location is None:
@@ -156,7 +166,7 @@ class Crawler:
             passed.append(request.url)
             keeps_method = outcome.status in (307, 308)
             request = _redirected(request, outcome.location) if keeps_method else Request(outcome.location)
-        return Outcome("failed", None, "its redirects never end")
+        return ENDLESS_REDIRECTS
 
     def _hop(self, request: Request, permit: Callable[[str], None], again: bool) -> Outcome:
         """Once in a run, even if many addresses redirect to this one."""
@@ -199,10 +209,10 @@ def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> O
     if status in REDIRECTS and response.location:
         if target := canonical(response.location, url):
             return Outcome("fetched", status, location=target)
-        return Outcome("skipped", status, "out of scope: it redirects to something that is not a page")
+        return skipped(Cause.OUT_OF_SCOPE, "it redirects to something that is not a page", status)
     if not 200 <= status < 300:
         return unsuccessful(status)
     if body is None:
-        return Outcome("skipped", status, NO_STRUCTURE)
+        return skipped(Cause.NO_STRUCTURE, status=status)
     content = spool.keep(body, url, response.content_type, storable=storable)
     return Outcome("fetched", status, content=content, size=len(body))

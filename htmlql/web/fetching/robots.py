@@ -9,8 +9,8 @@ from htmlql.web.addresses import canonical, is_remote, origin_of
 from htmlql.web.fetching.client import LONGEST_WAIT, Client
 from htmlql.web.fetching.downloader import Downloader
 from htmlql.web.identity import PRODUCT
-from htmlql.web.messages import NoResponseError, Request, any_body, failure, refusal
-from htmlql.web.outcome import REDIRECTS, Outcome, is_transient, unsuccessful
+from htmlql.web.messages import NoResponseError, Request, any_body, failure
+from htmlql.web.outcome import REDIRECTS, Cause, Outcome, is_transient, skipped, unsuccessful
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -42,9 +42,9 @@ class Robots:
         rules = self._rules[origin]
         if isinstance(rules, Outcome):
             if rules.fate == "failed":
-                raise failure(rules.reason)
+                raise failure(str(rules.reason))
         elif rules is not None and not rules.can_fetch(url, PRODUCT):
-            raise refusal("barred by robots.txt")
+            raise NoResponseError(skipped(Cause.ROBOTS))
 
     def _load(self, origin: str) -> Protego | None:
         url = f"{origin}/robots.txt"

@@ -21,8 +21,8 @@ from requests.utils import select_proxy
 from htmlql.web.addresses import host_and_port, origin_of, site_of
 from htmlql.web.fetching.adapter import pinned_adapter
 from htmlql.web.fetching.resolver import Resolver, is_public
-from htmlql.web.messages import NoResponseError, Request, Response, Wanted, failure, refusal
-from htmlql.web.outcome import Outcome, too_large
+from htmlql.web.messages import NoResponseError, Request, Response, Wanted, failure
+from htmlql.web.outcome import Cause, Outcome, skipped, too_large
 
 _CHUNK = 256 * 1024
 _WORTH_DRAINING = 16 * 1024
@@ -71,7 +71,7 @@ class Transport:
                 return  # Behind a proxy, outside names often resolve only there.
             raise self._explained(error) from None
         if not all(map(is_public, addresses)):
-            raise refusal(f"private: name the host with --allow {site_of(url)}")
+            raise NoResponseError(skipped(Cause.PRIVATE, f"name the host with --allow {site_of(url)}"))
 
     def send(self, request: Request, wanted: Wanted, *, trusted: bool) -> Response:
         """The caller's own session, with its credentials, serves only `trusted` requests."""

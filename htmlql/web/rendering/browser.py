@@ -19,21 +19,24 @@ from typing import Any
 
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import PageError, SourceError
+from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.read import has_structure, read
 from htmlql.web.addresses import canonical, is_remote, shown
-from htmlql.web.dispatch import Pages
 from htmlql.web.fetching.crawler import Crawler
 from htmlql.web.messages import Request
-from htmlql.web.outcome import Outcome
+from htmlql.web.outcome import Outcome, failed
 from htmlql.web.spool import Unstorable
+from htmlql.web.summary import Summary
 
 try:
     from playwright.sync_api import Browser, Error, Page, Playwright, Route, sync_playwright
     from playwright.sync_api import TimeoutError as BrowserTimeout
 except ImportError:
     raise SourceError("--render needs Playwright: pip install 'htmlql[render]'") from None
+
+_Fetch = Callable[[Request], Outcome]
 
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -65,8 +68,9 @@ _OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-age
 
 
 class Renderer:
-    def __init__(self, pages: Pages, crawler: Crawler, reading: ReadSettings) -> None:
-        self._pages = pages
+    def __init__(self, fetch: _Fetch, crawler: Crawler, summary: Summary, reading: ReadSettings) -> None:
+        self._fetch = fetch
+        self._summary = summary
         self._crawler = crawler
         self._reading = reading
         self._timeout = crawler.client.settings.timeout
@@ -93,7 +97,7 @@ class Renderer:
             try:
                 self._rendered[address] = result.result()
             except PageError as error:
-                self._rendered[address] = Outcome("failed", outcome.status, str(error))
+                self._rendered[address] = failed(str(error), outcome.status)
         return self._rendered[address]
 
     def _serve(self) -> None:
@@ -116,7 +120,7 @@ class Renderer:
         url = canonical(document.url or "") or _NOWHERE
         context = self._started().new_context(service_workers="block", accept_downloads=False)
         try:
-            loading = _Loading(url, markup.text, self._resource, self._pages)
+            loading = _Loading(url, markup.text, self._fetch, self._summary, self._crawler.client.limits)
             context.route("**/*", loading.answer)
             context.add_init_script(_WATCH)
             page = context.new_page()
@@ -161,10 +165,6 @@ class Renderer:
     def _too_slow(self) -> PageError:
         return PageError(f"its scripts were still busy after {self._timeout:g} s; see --timeout")
 
-    def _resource(self, request: Request) -> Outcome:
-        at_hand = self._pages.at_hand(request.url, any_kind=True)
-        return at_hand or self._crawler.resource(request)
-
     def _started(self) -> Browser:
         if self._browser is None or not self._browser.is_connected():
             self._playwright = self._playwright or sync_playwright().start()
@@ -194,7 +194,7 @@ def _evaluated(page: Page, expression: str) -> Any:
 class _Loading:
     """Answers the requests of one page."""
 
-    def __init__(self, url: str, text: str, fetch: Callable[[Request], Outcome], pages: Pages) -> None:
+    def __init__(self, url: str, text: str, fetch: _Fetch, summary: Summary, limits: Limits) -> None:
         self.last_request = time.monotonic()
         self.waited = 0.0
         """Seconds spent on our own fetching, which has its own time limit."""
@@ -202,7 +202,8 @@ class _Loading:
         self._url = url
         self._text: str | None = text
         self._fetch = fetch
-        self._pages = pages
+        self._summary = summary
+        self._limits = limits
 
     def answer(self, route: Route) -> None:
         started = time.monotonic()
@@ -216,7 +217,7 @@ class _Loading:
         self.waited += self.last_request - started
 
     def _answer(self, route: Route) -> None:
-        asked, limits = route.request, self._pages.crawler.client.limits
+        asked = route.request
         if self._text is not None:
             text, self._text = self._text, None
             return route.fulfill(body=text.encode(errors="replace"), content_type=_HTML)
@@ -231,13 +232,13 @@ class _Loading:
         headers = {name: value for name, value in asked.headers.items() if name not in _OURS_TO_SET}
         outcome = self._fetch(Request(url, asked.method, headers, asked.post_data_buffer))
         if outcome.content:
-            found = outcome.content.load(limits)
+            found = outcome.content.load(self._limits)
             content_type = found.content_type or guess_type(url)[0]
             return route.fulfill(status=outcome.status, body=found.body, content_type=content_type)
         if outcome.fate == "failed" and outcome.status not in (401, 403):
             raise PageError(f"it needs {shown(url)}: {outcome.reason}")
         if outcome.status is None:
-            self._pages.summary.warn(
+            self._summary.warn(
                 Code.SCRIPT_NOT_LOADED, f"a script or its data was not loaded: {outcome.reason}"
             )
             return route.abort("aborted")

@@ -13,7 +13,13 @@ from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import natural_key
 from htmlql.facts.reading.document import Document
 from htmlql.web.addresses import file_address, path_of
-from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND, Outcome, too_large
+from htmlql.web.outcome import (
+    Cause,
+    Outcome,
+    failed,
+    skipped,
+    too_large,
+)
 
 _HTML_NAME = re.compile(r"\.(?:[sx]?html|htm)(?:\.gz)?$", re.IGNORECASE)
 _INDEXES = ("index.html", "index.htm")
@@ -26,7 +32,7 @@ class LocalFile(NamedTuple):
         try:
             with open(path_of(self.address), "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size > limits.max_bytes:
-                    raise PageError(too_large(limits.max_bytes))
+                    raise PageError(str(too_large(limits.max_bytes)))
                 return Document(file.readall(), self.address)
         except OSError as error:
             raise PageError(error.strerror) from None
@@ -38,15 +44,15 @@ def file_outcome(address: str) -> Outcome:
     try:
         found = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
-        return Outcome("skipped", 404, NOT_FOUND)
+        return skipped(Cause.NOT_FOUND, status=404)
     except OSError as error:
-        return Outcome("failed", None, error.strerror or "unreadable")
+        return failed(error.strerror or "unreadable")
     if stat.S_ISREG(found.st_mode):
         return Outcome("local", 200, content=LocalFile(address), size=found.st_size)
     for name in _INDEXES:
         if os.path.isfile(index := os.path.join(path, name)):
             return file_outcome(file_address(index))
-    return Outcome("skipped", 200, f"{NO_STRUCTURE}: it is not a file, nor a folder with an index.html")
+    return skipped(Cause.NO_STRUCTURE, "it is not a file, nor a folder with an index.html", 200)
 
 
 def html_files(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:

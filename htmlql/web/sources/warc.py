@@ -14,7 +14,17 @@ from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.web.addresses import canonical, is_remote, origin_of, shown
-from htmlql.web.outcome import MAX_REDIRECTS, NO_STRUCTURE, REDIRECTS, Outcome, too_large, unsuccessful
+from htmlql.web.outcome import (
+    ENDLESS_REDIRECTS,
+    MAX_REDIRECTS,
+    REDIRECTS,
+    Cause,
+    Outcome,
+    failed,
+    skipped,
+    too_large,
+    unsuccessful,
+)
 
 BODY_LEFT_OUT = "Htmlql-Body-Left-Out"
 """Marks our own record of a reply whose body was not downloaded."""
@@ -36,7 +46,7 @@ class Record(NamedTuple):
                 raise PageError(f"its body is compressed with {coding}, which warcio cannot unpack here")
             body = record.content_stream().read(limits.max_bytes + 1)
         if len(body) > limits.max_bytes:
-            raise PageError(too_large(limits.max_bytes))
+            raise PageError(str(too_large(limits.max_bytes)))
         return Document(body, self.url, headers.get_header("Content-Type", ""))
 
 
@@ -83,18 +93,19 @@ class Archives:
                 break
             targets = self._captures.get(capture.location)
             if not targets:
-                reason = f"not archived: it redirects to {shown(capture.location)}"
-                return Outcome("skipped", capture.status, reason)
+                return skipped(
+                    Cause.NOT_ARCHIVED, f"it redirects to {shown(capture.location)}", capture.status
+                )
             # Where many forms lead to one address, each one's reply is the capture that follows it.
             capture = next((later for later in targets if later.number > capture.number), targets[0])
         else:
-            return Outcome("failed", None, "its redirects never end")
+            return ENDLESS_REDIRECTS
         if not 200 <= capture.status < 300:
             return unsuccessful(capture.status)
         if capture.is_elsewhere:
-            return Outcome("failed", capture.status, "its body is in an earlier archive; give that one first")
+            return failed("its body is in an earlier archive; give that one first", capture.status)
         if capture.record is None:
-            return Outcome("skipped", capture.status, NO_STRUCTURE)
+            return skipped(Cause.NO_STRUCTURE, status=capture.status)
         return Outcome("local", capture.status, content=capture.record, size=capture.size)
 
     def _index(self, path: str) -> Iterator[tuple[str, str | None]]:

@@ -12,16 +12,16 @@ from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.read import decode, read
 from htmlql.web.addresses import canonical, is_remote, shown
-from htmlql.web.dispatch import Pages
+from htmlql.web.dispatch import Dispatcher
 from htmlql.web.forms.filling import Answers
 from htmlql.web.forms.model import Form, forms_of
 from htmlql.web.forms.submission import Submission, answers_in, prepare
-from htmlql.web.outcome import MAX_REDIRECTS, Outcome
+from htmlql.web.outcome import ENDLESS_REDIRECTS, MAX_REDIRECTS, Outcome, failed
 
 
 class Submitter:
-    def __init__(self, pages: Pages, reading: ReadSettings, *, by_hand: bool = False) -> None:
-        self._pages = pages
+    def __init__(self, dispatcher: Dispatcher, reading: ReadSettings, *, by_hand: bool = False) -> None:
+        self._dispatcher = dispatcher
         self._reading = reading
         self._by_hand = by_hand
         self._sent: dict[tuple[str, bytes | None], str] = {}
@@ -43,15 +43,15 @@ class Submitter:
                 except UsageError as error:
                     self._first_mistake = self._first_mistake or _unsendable(page, error)
                     number = self._mistakes.setdefault(asked, len(self._mistakes) + 1)
-                    self._pages.summary.count(f"{page} (unsent form {number})", "failed", str(error))
+                    self._dispatcher.count(f"{page} (unsent form {number})", failed(str(error)))
             addresses.append(address)
-        self._pages.require_something()
+        self._dispatcher.require_something()
         return addresses
 
     def require_some_use(self) -> None:
         """If a run sent no form and read no other page, it has no partial answer: the query is wrong."""
         if self._first_mistake and not self._sent:
-            others = self._pages.summary.addresses_read() - self._form_pages
+            others = self._dispatcher.summary.addresses_read() - self._form_pages
             if not any(is_remote(address) or declared_kind("", address) == "html" for address in others):
                 raise self._first_mistake
 
@@ -60,7 +60,7 @@ class Submitter:
             address = self._send(prepare(self.forms(page), answers, button))
         except UsageError as error:
             raise _unsendable(page, error) from None
-        for _, outcome in self._pages.outcomes([address]):
+        for _, outcome in self._dispatcher.outcomes([address]):
             if outcome.content is None:
                 raise SourceError(f"the form on {shown(page)} got no usable reply: {outcome.reason}")
         return address
@@ -75,8 +75,8 @@ class Submitter:
         address = page
         for _ in range(MAX_REDIRECTS):
             self._form_pages.add(address)
-            outcome = self._pages.live(address, by_hand=self._by_hand)
-            self._pages.count(address, outcome)
+            outcome = self._dispatcher.live(address, by_hand=self._by_hand)
+            self._dispatcher.count(address, outcome)
             if outcome.content is None:
                 return outcome
             try:
@@ -90,12 +90,12 @@ class Submitter:
                 ):
                     return forms_of(markup, decode(document, self._reading)[1])
             except PageError as error:
-                outcome = Outcome("failed", None, str(error))
+                outcome = failed(str(error))
                 break
             address = onward or address
         else:
-            outcome = Outcome("failed", None, "its redirects never end")
-        self._pages.count(page, outcome)
+            outcome = ENDLESS_REDIRECTS
+        self._dispatcher.count(page, outcome)
         return outcome
 
     def _send(self, submission: Submission) -> str:
@@ -103,13 +103,13 @@ class Submitter:
         if key not in self._sent:
             address = submission.address
             later = submission.is_plain_link and not self._by_hand
-            if is_remote(address) and not later and not self._pages.is_archived(address):
-                address = self._pages.crawler.submit(submission, by_hand=self._by_hand)
-            self._pages.scope.replies_to_forms.add(address)
+            if is_remote(address) and not later and not self._dispatcher.is_archived(address):
+                address = self._dispatcher.crawler.submit(submission, by_hand=self._by_hand)
+            self._dispatcher.scope.replies_to_forms.add(address)
             self._sent[key] = address
             if not later:
                 # A POST that failed leaves the run incomplete even if no rule reads its reply.
-                self._pages.count(*next(self._pages.outcomes([address])))
+                self._dispatcher.count(*next(self._dispatcher.outcomes([address])))
         return self._sent[key]
 
 
