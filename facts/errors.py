@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 
 class HtmlqlError(Exception):
@@ -25,8 +26,21 @@ class UsageError(HtmlqlError):
     exit_status = 2
 
 
+class Expectation(NamedTuple):
+    """The parser's state at a syntax error, for a caller that words the error in its own way."""
+
+    tokens: set[str]
+    """The kinds of token that could have come next."""
+    description: str
+    """The same in words, such as "a pattern"."""
+    unclosed: str
+    """If the hint blames an open bracket, that bracket and its partner, such as "{}"."""
+
+
 class QueryError(UsageError):
     """A mistake at a known place in a query, a locator or object notation."""
+
+    expected: Expectation | None = None
 
     def __init__(
         self, message: str, source: str, start: int, length: int = 1, hint: str = "", file: str = "query"
@@ -35,6 +49,7 @@ class QueryError(UsageError):
         self.message = message
         self.hint = hint
         self.file = file
+        self.start = start
         self.length = length
         self.line, self.column = line_and_column(source, start)
         self._line_text = source[start - self.column + 1 :].partition("\n")[0].rstrip()

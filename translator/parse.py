@@ -8,7 +8,7 @@ from typing import Any
 
 from ply import lex, yacc
 
-from htmlql.facts.errors import QueryError
+from htmlql.facts.errors import Expectation, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.translator.grammar import Grammar, span_of
 from htmlql.translator.lexer import Words
@@ -89,23 +89,30 @@ def _syntax_error(source: Source, read: list[Any], word: Any, expected: set[str]
         *others, last = [text for kind, text in _DESCRIPTIONS.items() if kind in expected] or ["`(`"]
         wanted = f"{', '.join(others)} or {last}" if others else last
     before = read[:-1] if word else read
+    opener = _unclosed(before)
     if word:
-        span = span_of(word.value)
-        return span.error(f"expected {wanted}, but found `{span.text[:40]}`", _advice(before, word, expected))
-    end = span_of(read[-1].value).end
-    return Span(source, end, end + 1).error(f"expected {wanted}, but the query ends", _unclosed(before))
+        span, hint = span_of(word.value), _advice(before, word, expected)
+        found = f"found `{span.text[:40]}`"
+        if word.type not in ("RBRACE", "RBRACKET", "RPAREN", "IF") or "COMMA" not in expected:
+            opener = None
+    else:
+        end = span_of(read[-1].value).end
+        span, found, hint = Span(source, end, end + 1), "the query ends", ""
+    if opener:
+        hint = f"the `{opener.text}` at {opener.place} has no `{_CLOSERS[opener.text]}` yet"
+    error = span.error(f"expected {wanted}, but {found}", hint)
+    error.expected = Expectation(expected, wanted, opener.text + _CLOSERS[opener.text] if opener else "")
+    return error
 
 
-def _unclosed(words: list[Any]) -> str:
+def _unclosed(words: list[Any]) -> Span | None:
     opened: list[Span] = []
     for word in words:
         if word.type in ("LBRACE", "LBRACKET", "LPAREN"):
             opened.append(word.value)
         elif word.type in ("RBRACE", "RBRACKET", "RPAREN"):
             opened.pop()
-    if not opened:
-        return ""
-    return f"the `{opened[-1].text}` at {opened[-1].place} has no `{_CLOSERS[opened[-1].text]}` yet"
+    return opened[-1] if opened else None
 
 
 def _advice(before: list[Any], word: Any, expected: set[str]) -> str:
@@ -113,8 +120,6 @@ def _advice(before: list[Any], word: Any, expected: set[str]) -> str:
     previous = before[-1] if before else None
     after_bare_word = previous and previous.type == "CONSTANT" and previous.value.bare
     starts_line = previous and "\n" in span.source.text[span_of(previous.value).end : span.start]
-    if word.type in ("RBRACE", "RBRACKET", "RPAREN", "IF") and "COMMA" in expected and _unclosed(before):
-        return _unclosed(before)
     if starts_line and "END" in expected:
         return "a full stop ends a rule, and a comma goes between conditions"
     if span.text == "=" and previous and span_of(previous.value).text == "=":

@@ -34,6 +34,9 @@ def test_the_stored_sample_opens():
         ("version = 1", "version = true", "true", "whole number"),
         ('"acme"', '"a.com"', '"a.com"', "could not read"),
         ('"acme"', "acme", "a", "not valid TOML"),
+        ("version = 1", "version = 1\nversion = 1 #", " ", "stands once"),
+        ('"acme"', "[acme", "a", "goes in quotes"),
+        ("*Größe => $Size", "$Size, -", "'", "but the text ends"),
         ("[pages.home]", "[page.home]", "page", "did you mean `pages`"),
         ('url = "$Start"', "", "pages", "no way in"),
         ('url = "$Start"', 'url = ""', '""', "is empty"),
@@ -101,6 +104,12 @@ def test_dumping_keeps_every_text():
     odd = "a'b\"\\\n\t\x7f\x01é😀 = [x] #"
     site = SiteMap("s", {odd: PageKind("$$" + odd)}, [Edge(odd, odd, form={odd: odd}, button=odd)])
     assert parse_map(dump_map(site)) == site
+
+
+def test_an_edge_can_be_added_to_a_dumped_map():
+    site = SiteMap("s", {"a": PageKind("$Start")}, [Edge("a", "a", link="*Next<$To>")])
+    added = parse_map(dump_map(site) + "[[edges]]\nfrom = 'a'\nto = 'a'\nlink = '*More<$To>'\n")
+    assert [edge.link for edge in added.edges] == ["*Next<$To>", "*More<$To>"]
 
 
 def test_damaged_maps_give_only_our_errors(tmp_path):

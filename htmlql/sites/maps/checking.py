@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from htmlql.sites.maps.faults import Fault, Misfit, Visited
+from htmlql.facts.diagnostics import Diagnostic
+from htmlql.sites.maps.faults import Misfit, Visited, fault
 from htmlql.sites.maps.fragments import pattern
 from htmlql.sites.maps.graph import Move, Offer, is_private
 from htmlql.sites.maps.model import SiteMap
@@ -28,9 +29,9 @@ class CheckWriter:
         empty = self._site.pages[kind].empty
         self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist))
 
-    def _misfit(self, kind: str, conditions: list[str], fault: Fault) -> None:
+    def _misfit(self, kind: str, conditions: list[str], diagnostic: Diagnostic) -> None:
         result = self._rows.define([kind, "misfits"], f"${self._rows.variable(page_of(kind))}", conditions)
-        self.checks.append(Misfit(result, fault))
+        self.checks.append(Misfit(result, diagnostic))
 
     def fit(self, offer: Offer) -> None:
         """Its rows would be missing from the answer, perhaps because the site has changed."""
@@ -47,7 +48,7 @@ class CheckWriter:
         lacked = ", ".join(fields) or f"link {' '.join(offer.fragment.span.text.split())}"
         is_certain = kind.empty is not None and bool(fields or not kind.patterns)
         self._misfit(
-            offer.page, conditions, Fault(f"{self._subject(offer.page)} has no {lacked}", is_certain)
+            offer.page, conditions, fault(f"{self._subject(offer.page)} has no {lacked}", is_certain)
         )
 
     def pairing(self, move: Move, other: Offer, fields: list[str]) -> None:
@@ -78,4 +79,4 @@ class CheckWriter:
             f"${links_count} > 1",
             f"${count} > 1",
         ]
-        self._misfit(other.page, several, Fault(message, False))
+        self._misfit(other.page, several, fault(message, False))

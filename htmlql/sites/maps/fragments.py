@@ -129,14 +129,16 @@ def _shown_in(text: str, before: str) -> Iterator[None]:
     try:
         yield
     except QueryError as error:
-        start = error.args[2] - len(before)
-        # Places in a hint would count from the rule's start.
-        message, hint = error.message, re.sub(r"the (`.`) at \d+:\d+", r"a \1", error.hint)
-        if re.match("expected .*(a full stop|a comparison).*, but", message) and "}" in text[:start]:
-            # Only outside all braces can a rule expect these.
-            start, message, hint = text.rfind("}", 0, start), "there is one `}` too many", ""
-        elif start >= len(text):
-            message = re.sub(r"but (found `}`|the query ends)", "but the text ends", message)
+        start, message, hint = error.start - len(before), error.message, error.hint
+        if expected := error.expected:
+            if expected.unclosed:
+                # The parser's hint gives the bracket's place, counted from the start of the rule.
+                hint = "a `{}` has no `{}` yet".format(*expected.unclosed)
+            if expected.tokens & {"END", "COMPARE"} and "}" in text[:start]:
+                # Only outside all braces can a rule expect a full stop or a comparison.
+                start, message, hint = text.rfind("}", 0, start), "there is one `}` too many", ""
+            elif start >= len(text):
+                message = f"expected {expected.description}, but the text ends"
         start = max(0, min(start, len(text)))
         raise Span(Source(text), start, min(len(text), start + error.length)).error(message, hint) from None
 

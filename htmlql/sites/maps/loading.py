@@ -46,15 +46,26 @@ def _toml(source: Source) -> dict[str, Any]:
     try:
         return tomllib.loads(source.text)
     except ValueError as fault:
+        # Before Python 3.14, tomllib gives the place only as part of its message.
         reason, _, place = str(fault).partition(" (at ")
         start = len(source.text.rstrip())
         if numbers := re.findall(r"\d+", place):
             line, column = map(int, numbers)
             start = sum(len(each) + 1 for each in source.text.split("\n")[: line - 1]) + column - 1
         hint = "a text goes in quotes, and a pattern in single ones: link = '*Next<$To>'"
-        if reason.startswith("Cannot"):
+        before, _, line_start = source.text[:start].rpartition("\n")
+        if _is_toml(before) and _is_toml(line_start + source.text[start:].partition("\n")[0]):
+            # The line is valid alone, so it clashes with an earlier one.
             hint = "each key and [table] stands once, and each edge starts with [[edges]]"
         raise Span(source, start, start + 1).error(f"this is not valid TOML: {reason}", hint) from None
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def advice(word: str, known: Collection[str], what: str) -> str:
@@ -120,7 +131,7 @@ class _Reader:
         try:
             return read(text)
         except QueryError as error:
-            raise self.places.moved(error, path, text) from None
+            raise self.places.moved(error, path) from None
 
     def computed(self, text: Any, path: Path) -> None:
         self.parsed(lambda text: check_functions(text, self.functions), text, path)

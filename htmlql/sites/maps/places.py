@@ -48,11 +48,10 @@ class Places:
     def value(self, path: Path) -> Span:
         return self._values.get(path) or self.key(path)
 
-    def moved(self, error: QueryError, path: Path, text: str) -> QueryError:
+    def moved(self, error: QueryError, path: Path) -> QueryError:
         """An error in the text at `path`, shown at its place in the file."""
-        start = sum(len(line) + 1 for line in text.split("\n")[: error.line - 1]) + error.column - 1
         offsets = self._offsets(self.value(path))
-        first, last = (offsets[min(at, len(offsets) - 1)] for at in (start, start + error.length))
+        first, last = (offsets[min(at, len(offsets) - 1)] for at in (error.start, error.start + error.length))
         return Span(self._source, first, last).error(error.message, error.hint)
 
     def _offsets(self, quoted: Span) -> list[int]:

@@ -40,9 +40,7 @@ class Plan(NamedTuple):
     checks: list[Misfit | Visited]
 
     def add_faults(self, run: Run) -> None:
-        for fault in faults_of(self.checks, run):
-            code = Code.MAP_BROKEN if fault.leaves_incomplete else Code.MAP_MISFIT
-            run.diagnostics.append(Diagnostic(code, fault.message))
+        run.diagnostics += faults_of(self.checks, run)
 
 
 def awaited_parameters(sites: Sequence[SiteMap], rules: list[Rule]) -> list[str]:
