@@ -1,4 +1,4 @@
-"""One read of one map: which inputs the rule can fill, the route that follows, or why there is none."""
+"""Binding patterns: which of a site's inputs a read can fill, and the route that those allow."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from htmlql.sites.maps.fragments import Fragment, expression, label
 from htmlql.sites.maps.graph import Graph, Move
 from htmlql.sites.maps.loading import advice
 from htmlql.sites.maps.reads import Asked, SiteRead, constants_in
-from htmlql.sites.maps.routes import Router
-from htmlql.sites.maps.steps import Route, find_route
+from htmlql.sites.maps.route import Route, find_route
+from htmlql.sites.maps.route_search import Router
 from htmlql.translator.syntax import Variable, text_constant
 
 
 class View(NamedTuple):
-    """A map under one of its names."""
+    """A map as queries read it, under its own name or that of a feed."""
 
     graph: Graph
     fields: dict[str, Fragment]
 
 
-class Binding(NamedTuple):
+class BoundRead(NamedTuple):
     graph: Graph
     route: Route
     fields: dict[str, Fragment]
@@ -57,7 +57,7 @@ def _rules_out(asked: Asked, view: View) -> bool:
     return bool(asked.is_required and fixed and wanted and None not in wanted and fixed not in wanted)
 
 
-def bind(read: SiteRead, view: View, bound: Collection[str], parameters: Collection[str]) -> Binding:
+def bind(read: SiteRead, view: View, bound: Collection[str], parameters: Collection[str]) -> BoundRead:
     """`bound` are the variables that the rest of the rule can bind first."""
     fields = {asked.field: view.fields.get(asked.field) or expression("null") for asked in read.asked}
     offered: dict[str, Asked] = {}
@@ -72,13 +72,13 @@ def bind(read: SiteRead, view: View, bound: Collection[str], parameters: Collect
     route = find_route(router, list(dict.fromkeys(required)), optional)
     if isinstance(route, str):
         raise _unfilled(read, view, router, route, fields)
-    return Binding(view.graph, route, fields, {f: offered[f] for f in route.inputs if f in offered})
+    return BoundRead(view.graph, route, fields, {f: offered[f] for f in route.inputs if f in offered})
 
 
 def _unfilled(
     read: SiteRead, view: View, router: Router, field: str, fields: Mapping[str, Fragment]
 ) -> QueryError:
-    """Blames the first move that cannot be made on the way to `field`, were every input given."""
+    """Finds a route to `field` as if every input were given, and names the first input that is not."""
     graph = view.graph
     tree = Router(graph, {need for move in graph.moves for need in move.needs}).extended((), [field]) or ()
     blocked = [

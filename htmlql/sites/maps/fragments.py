@@ -1,4 +1,4 @@
-"""The pieces of HTML-QL in a map: parsed, checked, and written again with other variables."""
+"""The patterns and expressions of a map file, parsed and checked one by one."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ PAGES_BEHIND_ROWS = 10
 
 
 class Offer(NamedTuple):
-    """A pattern on a kind of page."""
+    """A pattern on a kind of page, which offers its variables as fields."""
 
     page: str
     fragment: Fragment
@@ -37,7 +37,7 @@ class Offer(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A way to a kind of page. One with no `source` is its entry URL."""
+    """A way to a kind of page: a link, a form or, with no `source`, its entry URL."""
 
     source: str | None
     target: str
@@ -58,6 +58,7 @@ class Move(NamedTuple):
 
 
 def is_private(field: str) -> bool:
+    """The planner's own columns have a space in their names, which no variable of a map can have."""
     return " " in field
 
 

@@ -14,7 +14,7 @@ from htmlql.facts.reading.read import decode_text
 from htmlql.sites.maps.fragments import TO, check_functions, expression, pattern
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.model import VERSION, Edge, FormValue, PageKind, SiteMap
-from htmlql.sites.maps.places import Path, Places
+from htmlql.sites.maps.toml_spans import Path, TomlSpans
 from htmlql.translator.syntax import Source, Span, variables_in
 from htmlql.translator.translate import CHECKS
 
@@ -37,7 +37,7 @@ def parse_map(text: str, file: str = "map.toml", functions: Collection[str] = ()
     source = Source(unicodedata.normalize("NFC", text).replace("\r\n", "\n"), file)
     try:
         data = _toml(source)
-        return _Reader(Places(source), functions).site(data, file)
+        return _Reader(TomlSpans(source), functions).site(data, file)
     except RecursionError:
         raise UsageError(f"{file}: the map is nested too deeply") from None
 
@@ -73,7 +73,7 @@ def advice(word: str, known: Collection[str], what: str) -> str:
 
 
 class _Reader:
-    def __init__(self, places: Places, functions: Collection[str]) -> None:
+    def __init__(self, places: TomlSpans, functions: Collection[str]) -> None:
         self.places = places
         self.functions = functions
 

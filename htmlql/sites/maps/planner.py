@@ -1,4 +1,4 @@
-"""A query that reads sites, to ordinary rules that read pages."""
+"""Rewrites a query that reads sites into ordinary rules that read pages."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from htmlql.driver.run import Run
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
-from htmlql.sites.maps.binding import Binding, View, bind, views_for
-from htmlql.sites.maps.context import Context
-from htmlql.sites.maps.faults import Misfit, Visited, faults_of
+from htmlql.sites.maps.binding import BoundRead, View, bind, views_for
 from htmlql.sites.maps.fragments import edited
 from htmlql.sites.maps.graph import Graph
+from htmlql.sites.maps.misfits import Misfit, Visited, faults_of
 from htmlql.sites.maps.model import SiteMap
-from htmlql.sites.maps.narrowing import Narrowing
+from htmlql.sites.maps.pushdown import Pushdown
 from htmlql.sites.maps.reads import SiteRead, is_position, site_read, split_records
+from htmlql.sites.maps.route_rules import RouteWriter
 from htmlql.sites.maps.rows import Rows
 from htmlql.sites.maps.script import FreshNames, record, rule_text
-from htmlql.sites.maps.writing import RouteWriter
+from htmlql.sites.maps.sideways import RestOfRule
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
@@ -34,7 +34,7 @@ from htmlql.translator.translate import translate_rules
 class Plan(NamedTuple):
     program: Program
     rules: list[Rule]
-    """For explanations, so without those that look for misfits, which should have no matches."""
+    """The rules to explain. Those that derive misfits are left out, as they should match nothing."""
     text: str
     """A query that needs no map, and has the same answer."""
     checks: list[Misfit | Visited]
@@ -44,7 +44,7 @@ class Plan(NamedTuple):
 
 
 def awaited_parameters(sites: Sequence[SiteMap], rules: list[Rule]) -> list[str]:
-    """Those that entry URLs take, which need no value until the query runs."""
+    """The parameters of entry URLs, which need no value until the query runs."""
     used = set().union(*map(syntax.names_in, rules))
     return [name for site in sites for name in Graph(site).parameters if name not in used]
 
@@ -102,8 +102,8 @@ def _readers(name: str, rules: list[Rule]) -> set[str]:
 
 class _Choice(NamedTuple):
     read: SiteRead
-    context: Context
-    bindings: list[Binding]
+    context: RestOfRule
+    bindings: list[BoundRead]
 
 
 class _Planner:
@@ -125,7 +125,7 @@ class _Planner:
         return {file: rules for file, rules in self._by_file.items() if rules}
 
     def rule(self, rule: Rule, cycle: set[str]) -> None:
-        """The cheapest read that can be made goes first, since what it finds may fill the others' forms."""
+        """Plans the rule's reads of sites, cheapest first, since what one finds may fill another's form."""
         waiting = [site_read(condition) for condition, read in reads_of(rule) if read.result in self.views]
         while waiting:
             choices = list(self._choices(rule, waiting, cycle))
@@ -139,7 +139,7 @@ class _Planner:
         errors = []
         for read in waiting:
             views = views_for(read, self.views[read.site])
-            context = Context(rule, read, [each.condition for each in waiting], cycle)
+            context = RestOfRule(rule, read, [each.condition for each in waiting], cycle)
             try:
                 bindings = [bind(read, view, context.widest.bound, self._parameters) for view in views]
             except QueryError as error:
@@ -163,9 +163,9 @@ class _Planner:
             rows = Rows(graph.site.name, self._results, taken, [f for f in route.inputs if f not in inputs])
             asked = [(each, fields[each.field]) for each in read.asked if each.is_required]
             writer = RouteWriter(graph, route, rows, fields, counts)
-            narrowing = Narrowing(choice.context, asked, inputs, lambda node: edited(node.span, self.edits))
-            writer.write(result, narrowing)
-            if binder := narrowing.binder(rows, uncertain):
+            pushdown = Pushdown(choice.context, asked, inputs, lambda node: edited(node.span, self.edits))
+            writer.write(result, pushdown)
+            if binder := pushdown.binder(rows, uncertain):
                 # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
                 self.edits[read.name] = f"{binder}, {result}"
             self._by_file[graph.site.file] += rows.rules

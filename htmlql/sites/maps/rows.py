@@ -1,4 +1,4 @@
-"""The rows that a plan has found so far, as a result with a column for each field and page still needed."""
+"""The state of a plan while it is written: its rules so far, and the columns of their last result."""
 
 from __future__ import annotations
 

@@ -1,21 +1,25 @@
-"""What a rule hands to a site's plan: the values for its forms, and tests that spare it fetches."""
+"""Pushes a rule's conditions down into a site's plan.
+
+As in magic sets, a `…_given` rule derives the values for the forms. Each test on a field is repeated as
+soon as the plan has that field, so that a row which fails it causes no further fetch.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 
-from htmlql.sites.maps.context import Context
 from htmlql.sites.maps.fragments import Fragment
 from htmlql.sites.maps.reads import Asked, constants_in
 from htmlql.sites.maps.rows import Rows
 from htmlql.sites.maps.script import record
+from htmlql.sites.maps.sideways import RestOfRule
 from htmlql.translator.syntax import Node, Variable, names_in
 
 
-class Narrowing:
+class Pushdown:
     def __init__(
         self,
-        context: Context,
+        context: RestOfRule,
         asked: list[tuple[Asked, Fragment]],
         inputs: Mapping[str, Asked],
         text_of: Callable[[Node], str],

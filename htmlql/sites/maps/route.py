@@ -1,4 +1,4 @@
-"""From a tree of moves to a plan's steps: which patterns to match on the way, and in what order."""
+"""A route: the moves that the search chose, in order, with the patterns to match after each."""
 
 from __future__ import annotations
 
@@ -6,30 +6,30 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from htmlql.sites.maps.graph import Move, Offer, is_private
-from htmlql.sites.maps.rivals import rivals
-from htmlql.sites.maps.routes import Router, Tree
+from htmlql.sites.maps.rival_routes import rivals
+from htmlql.sites.maps.route_search import MoveTree, Router
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
     action: Move | Offer
     is_optional: bool
     """A row for which it fails is kept, with null fields."""
 
 
 class Route(NamedTuple):
-    steps: list[Step]
+    steps: list[RouteStep]
     inputs: list[str]
     """The fields that the query or a parameter must supply."""
     cost: int
     unrelated: list[str]
     """The kinds of page whose rows nothing ties to the others."""
     omissions: list[str]
-    """For each way not taken that may lead to further pages, what to say of the plan."""
+    """A warning for each edge that is left out but may lead to further pages."""
 
 
 def find_route(router: Router, required: Sequence[str], optional: Sequence[str]) -> Route | str:
-    """Or a field that cannot be reached."""
-    chooser = _Chooser(router, {*required, *optional})
+    """The cheapest route to the fields, or else the name of a field that cannot be reached."""
+    chooser = _PatternChooser(router, {*required, *optional})
     for wanted in [required, *([field] for field in optional)]:
         tree = router.extended(chooser.tree, wanted)
         if tree is None:
@@ -40,16 +40,16 @@ def find_route(router: Router, required: Sequence[str], optional: Sequence[str])
     return Route(chooser.steps, chooser.inputs, cost, unrelated, list(rivals(router, chooser.tree)))
 
 
-class _Chooser:
+class _PatternChooser:
     def __init__(self, router: Router, asked: set[str]) -> None:
         self.router = router
         self.asked = asked
-        self.tree: Tree = ()
-        self.steps: list[Step] = []
+        self.tree: MoveTree = ()
+        self.steps: list[RouteStep] = []
         self.inputs: list[str] = []
         self._offers: list[Offer] = []
 
-    def add(self, tree: Tree, wanted: Sequence[str], is_optional: bool) -> None:
+    def add(self, tree: MoveTree, wanted: Sequence[str], is_optional: bool) -> None:
         moves, taken = tree[len(self.tree) :], len(self._offers)
         for move in moves:
             self._prepare(move)
@@ -70,7 +70,7 @@ class _Chooser:
         for move in moves:
             actions += [move, *(offer for offer in offers if offer.page == move.target)]
         for action in actions:
-            self.steps.append(Step(action, is_optional and bool(self.steps)))
+            self.steps.append(RouteStep(action, is_optional and bool(self.steps)))
 
     def _bound(self, moves: Sequence[Move]) -> set[str]:
         pages = {move.target for move in moves}
@@ -87,7 +87,7 @@ class _Chooser:
                 self._take([field], self.tree)
 
     def _take(self, missing: Collection[str], moves: Sequence[Move]) -> None:
-        """The pattern with most of them, so that a row's fields stay together. A later page is more exact."""
+        """Chooses the pattern with the most `missing` fields, to keep rows whole. Later pages win ties."""
 
         def merit(offer: Offer) -> tuple[int, ...]:
             fields = set(offer.fields)
@@ -100,7 +100,7 @@ class _Chooser:
         )
 
     def _confirm_inputs(self, page: str) -> None:
-        """A search may answer with near misses. A page that states the input can be held to it."""
+        """A search may return near misses, so also match a pattern in which the page states the input."""
         offers = [offer for offer in self.router.graph.offers[page] if not any(map(is_private, offer.fields))]
         arrivals = {move.target: move for move in self.tree}
         way = [arrivals[page]]

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from htmlql.facts.errors import UsageError
 from htmlql.sites.maps.graph import PAGES_BEHIND_ROWS, Graph, Move, is_private
 
-Tree: TypeAlias = tuple[Move, ...]
+MoveTree: TypeAlias = tuple[Move, ...]
 """Each move starts from an entry URL or from the target of an earlier one. No kind of page comes twice."""
 
 _PAGES_IN_A_SERIES = 10
@@ -30,7 +30,7 @@ class Router:
         self._needed = {field for move in graph.moves for field in move.needs}
 
     def fields(self, moves: Sequence[Move]) -> set[str]:
-        """A form's input is a field of the pages behind it."""
+        """The fields that these moves reach. A form's inputs count as fields of the pages behind it."""
         return {field for move in moves for field in (*move.needs, *self.graph.offered[move.target])}
 
     def lacking(self, move: Move, known: Collection[str]) -> list[str]:
@@ -45,11 +45,11 @@ class Router:
             moves = [m for m in self.graph.moves if m.source in reached and not self.lacking(m, known)]
         return moves
 
-    def extended(self, start: Tree, wanted: Sequence[str]) -> Tree | None:
-        """An A* search. A tree with unrelated branches is taken only if no other is found."""
+    def extended(self, start: MoveTree, wanted: Sequence[str]) -> MoveTree | None:
+        """Grows `start` by A* until it has the fields. Branches that share no field are a last resort."""
         if not self.fields(self.usable()).issuperset(wanted):
             return None
-        waiting: list[tuple[int, int, int, Tree, bool]] = [(0, 0, 0, start, True)]
+        waiting: list[tuple[int, int, int, MoveTree, bool]] = [(0, 0, 0, start, True)]
         seen: set[object] = set()
         fallback, tries, last_try = None, 0, _MOST_TRIES
         while waiting and tries < last_try:
@@ -64,7 +64,7 @@ class Router:
             if missing is None or state in seen:
                 continue
             seen.add(state)
-            # A path runs on until it gains something. So the same tree is not built in every order.
+            # Branch only after gaining a field, so that a tree is not built once in every order.
             for source in [*reversed(visited), None] if may_branch else visited[-1:]:
                 for move in self._leaving.get(source, ()):
                     if move.target not in visited and not self.lacking(move, known):
@@ -80,7 +80,7 @@ class Router:
         return fallback
 
     def _least_cost(self, missing: list[str]) -> int:
-        """Fields that no one kind of page has together need a kind each."""
+        """The A* heuristic, a lower bound: fields that share no kind of page each need their own."""
         total, counted = 0, set[str]()
         for kinds in (self._fewest[field] for field in missing):
             if counted.isdisjoint(kinds):
@@ -107,7 +107,7 @@ class Router:
     def _opens_a_form(self, field: str) -> bool:
         return field in self._needed and field not in self.given and not is_private(field)
 
-    def cost(self, tree: Tree, wanted: Collection[str]) -> int:
+    def cost(self, tree: MoveTree, wanted: Collection[str]) -> int:
         """An estimate of the pages fetched."""
         pages: dict[str | None, int] = {None: 1}
         by_row = [move for move in tree if move.is_form and self.lacking(move, ())]
@@ -122,9 +122,11 @@ class Router:
                 pages[move.target] *= max(m.edge and m.edge.cost or _PAGES_IN_A_SERIES for m in paging)
         return sum(pages.values()) - 1
 
-    def branches(self, tree: Tree) -> Iterator[tuple[list[Move], set[str]]]:
-        """The later branches from pages that stand for nothing, such as a home page, with the fields that
-        each shares with the rest. Only those can say which of its rows belong to which of the others."""
+    def branches(self, tree: MoveTree) -> Iterator[tuple[list[Move], set[str]]]:
+        """Each further branch from a page with no fields, such as a home page, and its join keys.
+
+        Those are the fields that it shares with the rest. Without any, the rows form a cross product.
+        """
         blank: set[str | None] = {None}
         for index, move in enumerate(tree):
             if move.source not in blank:

@@ -1,4 +1,4 @@
-"""What a run must say when a site does not behave as its map says. The plan's own rules find the pages."""
+"""After a run, reports the pages that were skipped or did not fit the map."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Misfit(NamedTuple):
 
 
 class Visited(NamedTuple):
-    """A column of pages that the plan reads. To other rules, a skipped page is just no page."""
+    """A column of pages that the plan reads. Rules cannot see a skipped page, so this looks for them."""
 
     result: str
     column: str

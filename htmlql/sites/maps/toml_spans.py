@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _CHARACTER = re.compile(r"(?P<skipped>\\[ \t]*\n\s*)|\\u.{4}|\\U.{8}|\\.|.", re.DOTALL)
 
 
-class Places:
+class TomlSpans:
     """`source` must be valid TOML."""
 
     def __init__(self, source: Source) -> None:
@@ -40,7 +40,7 @@ class Places:
                     self._tokens.pop()
 
     def key(self, path: Path) -> Span:
-        """Or that of the nearest table around it, if the file lacks it."""
+        """Where the key stands or, if the file lacks it, the nearest table around it."""
         while path and path not in self._keys:
             path = path[:-1]
         return self._keys.get(path, Span(self._source, 0, 1))

@@ -1,23 +1,27 @@
-"""A route as rules. Each move makes a result that carries the row so far, so its fields stay together."""
+"""Writes a route as a chain of rules, one for each move.
+
+Each rule reads the rows of the one before and adds a column for the page reached, like the supplementary
+predicates of magic sets. So the fields of one row stay together from page to page.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from htmlql.sites.maps.checking import CheckWriter
 from htmlql.sites.maps.fragments import Fragment, form_value, quoted
 from htmlql.sites.maps.graph import Graph, Move, Offer
-from htmlql.sites.maps.narrowing import Narrowing
+from htmlql.sites.maps.misfit_rules import MisfitWriter
+from htmlql.sites.maps.pushdown import Pushdown
+from htmlql.sites.maps.route import Route
 from htmlql.sites.maps.rows import Rows, page_of
 from htmlql.sites.maps.script import record, rule_text
-from htmlql.sites.maps.steps import Route
 
 
 class RouteWriter:
     def __init__(
         self, graph: Graph, route: Route, rows: Rows, fields: Mapping[str, Fragment], keeps_equal_rows: bool
     ) -> None:
-        self.checker = CheckWriter(graph.site, rows)
+        self.checker = MisfitWriter(graph.site, rows)
         self._paging = graph.paging
         self._starts = set(graph.parameters)
         self._steps = route.steps
@@ -29,12 +33,12 @@ class RouteWriter:
         self._places: list[str] = []
         rows.bound += route.inputs
 
-    def write(self, result: str, narrowing: Narrowing) -> None:
+    def write(self, result: str, pushdown: Pushdown) -> None:
         rows = self._rows
-        narrowing.start(rows)
+        pushdown.start(rows)
         for index, (action, is_optional) in enumerate(self._steps):
             if isinstance(action, Move):
-                rows.body += narrowing.conditions(rows)
+                rows.body += pushdown.conditions(rows)
             if is_optional:
                 rows.settle("rows", self._live(index))
             if isinstance(action, Move):
@@ -77,7 +81,7 @@ class RouteWriter:
             rows.bound += new
 
     def _start(self, move: Move) -> list[str]:
-        """A form on the first page of a series need not be on the others."""
+        """The column of the page that a move leaves. Of a paged series, only the first has the form."""
         if move.source is None:
             return []
         is_on_first = not move.offer and move.source != move.target and self._is_paged(move.source)
@@ -119,7 +123,7 @@ class RouteWriter:
         self.checker.arrive(kind, arrival, must_exist=not move.edge and not {*move.needs} - self._starts)
 
     def _turn_pages(self, kind: str, first: str, arrival: str) -> str:
-        """A result of its own, so that the rows keep the order of the first pages."""
+        """The transitive closure of paging. It is a result of its own so that rows keep their order."""
         rows, page = self._rows, page_of(kind)
         start = rows.record([first, page], {page: f"${rows.variable(first)}"})
         series = rows.define([kind, "series"], start, [rows.read(arrival, [first])])

@@ -1,4 +1,4 @@
-"""The ways that a plan leaves out, though they may lead to pages that its own way does not."""
+"""Finds the edges that a route leaves out although they may lead to other pages, to warn of them."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from htmlql.sites.maps.drawing import edge_text
 from htmlql.sites.maps.graph import Move
-from htmlql.sites.maps.routes import Router, Tree
+from htmlql.sites.maps.route_search import MoveTree, Router
 
 
-def rivals(router: Router, tree: Tree) -> Iterator[str]:
-    """A search is trusted to find all that has its input, so only ways with the same inputs are rivals."""
+def rivals(router: Router, tree: MoveTree) -> Iterator[str]:
+    """A search form is trusted to find every match, so only moves with the same inputs are rivals."""
     usable, arrivals = router.usable(), {move.target: move for move in tree}
     parameters = set(router.graph.parameters)
 

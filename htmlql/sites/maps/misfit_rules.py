@@ -1,19 +1,19 @@
-"""Rules that find the pages on which a site does not behave as its map says."""
+"""Writes the rules that derive misfits: pages that do not look as the map says."""
 
 from __future__ import annotations
 
 from functools import cache
 
 from htmlql.facts.diagnostics import Diagnostic
-from htmlql.sites.maps.faults import Misfit, Visited, fault
 from htmlql.sites.maps.fragments import pattern
 from htmlql.sites.maps.graph import Move, Offer, is_private
+from htmlql.sites.maps.misfits import Misfit, Visited, fault
 from htmlql.sites.maps.model import SiteMap
 from htmlql.sites.maps.rows import Rows, page_of
 from htmlql.sites.maps.script import record
 
 
-class CheckWriter:
+class MisfitWriter:
     def __init__(self, site: SiteMap, rows: Rows) -> None:
         self.checks: list[Misfit | Visited] = []
         self._site = site
@@ -34,7 +34,7 @@ class CheckWriter:
         self.checks.append(Misfit(result, diagnostic))
 
     def fit(self, offer: Offer) -> None:
-        """Its rows would be missing from the answer, perhaps because the site has changed."""
+        """Derives the pages that a required pattern does not match, perhaps since the site has changed."""
         rows, kind = self._rows, self._site.pages[offer.page]
         conditions = [
             self._pages[offer.page],
@@ -52,7 +52,7 @@ class CheckWriter:
         )
 
     def pairing(self, move: Move, other: Offer, fields: list[str]) -> None:
-        """With several links and several rows, and nothing to tie them, each is paired with each."""
+        """Derives the pages whose links and rows form a cross product, as no field joins them."""
         assert move.offer
         rows, page = self._rows, page_of(other.page)
         keys = [page, *(field for field in move.offer.fields if field in other.fields)]

@@ -1,6 +1,6 @@
-"""The rest of a rule, seen from a site: the conditions that can be met before it, and the tests on its rows.
+"""Sideways information passing: which conditions of a rule can be evaluated before it reads a site.
 
-Both only narrow what is fetched. The rule itself still checks every condition.
+The plan copies them only to fetch fewer pages. The rule itself still checks every condition.
 """
 
 from __future__ import annotations
@@ -15,11 +15,13 @@ from htmlql.translator.syntax import Comparison, Matches, Node, Not, OnPage, Rea
 
 
 class Supply(NamedTuple):
+    """Conditions that can be evaluated without the site, and the variables that they bind."""
+
     conditions: list[Node]
     bound: set[str]
 
     def about(self, names: Collection[str]) -> list[Node]:
-        """Conditions that share nothing with these variables would only multiply the work."""
+        """The conditions connected to these variables. Any other would only add a cross product."""
         reached, size = set(names), -1
         while size != len(reached):
             size = len(reached)
@@ -27,7 +29,7 @@ class Supply(NamedTuple):
         return [condition for condition in self.conditions if names_in(condition) & reached]
 
 
-class Context:
+class RestOfRule:
     def __init__(self, rule: Rule, read: SiteRead, later: Collection[Node], cycle: Collection[str]) -> None:
         """`later` are the reads of sites with no plan yet, and `cycle` the results that need this rule."""
         self._rule = rule
@@ -42,10 +44,10 @@ class Context:
         self.widest = self._closure(self._others, ())
 
     def supply(self, inputs: set[str]) -> Supply:
-        """One that binds `inputs`.
+        """The conditions to copy so that the variables `inputs` are bound.
 
-        Where a pattern binds a variable, `=` and `in` are tests, which are looser than a join. So they bind
-        it only if a form needs that. Nor is the site drawn into a recursion without need.
+        `=` and `in` compare more loosely than a join. So if a pattern binds a variable, they may assign it
+        only when a form needs it. Recursive reads are copied only if the inputs cannot do without them.
         """
         tested = set().union(*map(bound_by, self._rule.conditions)) - inputs
         settled = [
@@ -57,7 +59,7 @@ class Context:
         return next((supply for supply in tries if inputs <= supply.bound), self.widest)
 
     def tests(self, supply: Supply) -> list[Node]:
-        """The comparisons that wait for the site's fields."""
+        """The comparisons that can be made once the site's fields are bound, and no sooner."""
         own = bound_by(self._read.condition) if self._read.is_positive else set()
         return [
             each
