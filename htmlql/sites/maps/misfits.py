@@ -8,8 +8,7 @@ from typing import NamedTuple
 from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import Attributed, members, text_of
-from htmlql.web.outcome import NO_STRUCTURE, NOT_FOUND
-from htmlql.web.scope import DENIED
+from htmlql.web.outcome import Cause
 
 
 def fault(message: str, leaves_incomplete: bool) -> Diagnostic:
@@ -41,14 +40,16 @@ class Visited(NamedTuple):
             for field in members(row):
                 if isinstance(field, Attributed) and field.attribute == self.column:
                     page = run.evaluation.calls.page_of(field.value) or ""
-                    if page in skips and (diagnostic := self._fault(skips[page])):
+                    if page in skips and (
+                        diagnostic := self._fault(run.summary.skip_cause(page), skips[page])
+                    ):
                         yield diagnostic, page
 
-    def _fault(self, reason: str) -> Diagnostic | None:
-        is_absent = reason.startswith(NOT_FOUND)
-        if reason == DENIED or (is_absent and isinstance(self.empty, int)):
+    def _fault(self, cause: Cause | None, reason: str) -> Diagnostic | None:
+        is_absent = cause is Cause.NOT_FOUND
+        if cause is Cause.DENIED or (is_absent and isinstance(self.empty, int)):
             return None
-        is_certain = self.empty is not None if is_absent else not reason.startswith(NO_STRUCTURE)
+        is_certain = self.empty is not None if is_absent else cause is not Cause.NO_STRUCTURE
         return fault(f"{self.subject} was skipped ({reason})", is_certain or self.must_exist)
 
 
