@@ -1,4 +1,4 @@
-"""The objects of HTML-CM. Text is `str` and null is `None`.
+"""The objects of HTML-CM, and how they print. Text is `str` and null is `None`.
 
 `==` on objects means *identical*: the same members in the same order. The language's looser
 *equal* is in `equality.py`.
@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from decimal import Decimal
 from typing import TypeAlias
+
+from htmlql.facts.model.quoting import show_text, show_url
 
 
 class Number(Decimal):
@@ -35,8 +37,6 @@ class _InNotation:
     __slots__ = ()
 
     def __str__(self) -> str:
-        from htmlql.facts.model.notation import pretty
-
         return pretty(self)  # type: ignore[arg-type]
 
 
@@ -177,3 +177,63 @@ def faces(value: Link | Attributed) -> list[Object]:
     return found + [
         face.value for face in found if isinstance(face, Attributed) and face.attribute == "Image"
     ]
+
+
+def show(value: Object) -> str:
+    """The object on one line, as HTML-QL that parses back to the identical object."""
+    if isinstance(value, str):
+        return show_text(value)
+    if isinstance(value, Attributed):
+        return f"{_attribute(value)} => {show(value.value)}"
+    if isinstance(value, List):
+        return "{" + ", ".join(map(show, value)) + "}"
+    if isinstance(value, Link):
+        label = show(value.label)
+        if isinstance(value.label, Attributed | Link) or label.startswith("-"):
+            label = f"({label})"
+        return f"{label}<{show_url(value.url)}>"
+    return "null" if value is None else str(value)
+
+
+def _attribute(value: Attributed) -> str:
+    shown = show(value.attribute)
+    return f"({shown})" if isinstance(value.attribute, Attributed) else shown
+
+
+def pretty(value: Object, width: int = 100) -> str:
+    """The object with each list that is too long for a line broken into one member a line."""
+    lines: list[str] = []
+    _lay_out(value, "", "", width, lines)
+    return "\n".join(lines)
+
+
+def _lay_out(value: Object, indent: str, ending: str, width: int, lines: list[str]) -> None:
+    opening = indent
+    while isinstance(value, Attributed):
+        opening += f"{_attribute(value)} => "
+        value = value.value
+    if not isinstance(value, List) or not value:
+        lines.append(f"{opening}{show(value)}{ending}")
+    elif _columns_left(value, width) >= 0 and len(whole := f"{opening}{show(value)}{ending}") <= width:
+        lines.append(whole)
+    else:
+        lines.append(opening + "{")
+        for count, member in enumerate(value, 1):
+            _lay_out(member, indent + "  ", "," if count < len(value) else "", width, lines)
+        lines.append(indent + "}" + ending)
+
+
+def _columns_left(value: Object, columns: int) -> int:
+    """At most this many remain after `value`. It stops below 0, so as not to measure a long list."""
+    if isinstance(value, str):
+        return columns - len(value)
+    if isinstance(value, Link):
+        return _columns_left(value.label, columns - len(value.url) - 2)
+    if isinstance(value, Attributed):
+        return _columns_left(value.value, _columns_left(value.attribute, columns - 4))
+    if isinstance(value, List):
+        for member in value:
+            if columns < 0:
+                break
+            columns = _columns_left(member, columns - 2)
+    return columns

@@ -80,15 +80,15 @@ def _repaired(text: str) -> str:
     return re.sub(_ESCAPES, lambda found: found[1] or found[2] or "\\\\", text)
 
 
-def _convert(value: object, room: int) -> Object:
-    if room < 0:
+def _convert(value: object, levels_left: int) -> Object:
+    if levels_left < 0:
         raise RecursionError
     if isinstance(value, str):
         return _text(value)
     if isinstance(value, tuple):
-        return List([Attributed(_text(name), _convert(item, room - 2)) for name, item in value])
+        return List([Attributed(_text(name), _convert(item, levels_left - 2)) for name, item in value])
     if isinstance(value, list):
-        return List([_convert(item, room - 1) for item in value])
+        return List([_convert(item, levels_left - 1) for item in value])
     if value is None or isinstance(value, Number):
         return value
     return "true" if value else "false"

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.inline import media_link
 from htmlql.facts.reading.html.lines import without_tools
-from htmlql.facts.reading.html.nodes import BLOCK, EMPHASIS, INLINE, KINDS, children, descendants, is_unseen
+from htmlql.facts.reading.html.nodes import INLINE, KINDS, WRAPPER_KINDS, children, descendants, is_unseen
 from htmlql.facts.reading.html.outline import OPEN_HEADING, Item, Mark, as_record, fold, is_icon, under
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
 
 _CAPTIONS: dict[str | None, str] = {"details": "summary", "figure": "figcaption", "fieldset": "legend"}
 
 
-def read_heading(reader: Reader, node: Element) -> None:
+def read_heading(reader: BaseReader, node: Element) -> None:
     name, joint = reader.title(node)
     name = without_tools(name)
     if is_icon(name) and not text_of(name):
@@ -27,13 +24,13 @@ def read_heading(reader: Reader, node: Element) -> None:
         reader.items.append(Mark(OPEN_HEADING, name, joint=joint, rank=int(str(node.tag)[1])))
 
 
-def read_preformatted(reader: Reader, node: Element) -> None:
+def read_preformatted(reader: BaseReader, node: Element) -> None:
     value = reader.single_line(node, preformatted=True)
     if value != "":
         reader.items.append(value)
 
 
-def read_captioned(reader: Reader, node: Element) -> None:
+def read_captioned(reader: BaseReader, node: Element) -> None:
     caption = next((child for child in children(node) if child.tag == _CAPTIONS[node.tag]), None)
     name, joint = ("", " ") if caption is None else reader.title(caption)
     start = len(reader.items)
@@ -44,14 +41,14 @@ def read_captioned(reader: Reader, node: Element) -> None:
     reader.items += rest if name == "" else [under(name, rest, joint)]
 
 
-def read_frameset(reader: Reader, node: Element) -> None:
+def read_frameset(reader: BaseReader, node: Element) -> None:
     frames = (frame for frame in descendants(node) if frame.tag == "frame")
     links = [link for frame in frames if (link := media_link(reader, frame, frame.attributes)) != ""]
     if links:
         reader.items.append(Attributed("Frameset", links[0] if len(links) == 1 else List(links), None))
 
 
-def read_definitions(reader: Reader, node: Element) -> None:
+def read_definitions(reader: BaseReader, node: Element) -> None:
     terms: list[tuple[Object, str]] = []
     definitions: list[list[Item]] = []
     slots = reader.slots
@@ -93,7 +90,7 @@ def _terms_and_definitions(node: Element) -> Iterator[Element | None]:
     """The nodes of a `dl`, looking through wrappers. `None` follows a wrapper that had both."""
     for child in _seen_nodes(node):
         tag = child.tag
-        if tag not in (TEXT, "dt", "dd") and KINDS.get(tag, INLINE) in (INLINE, EMPHASIS, BLOCK):
+        if tag not in (TEXT, "dt", "dd") and KINDS.get(tag, INLINE) in WRAPPER_KINDS:
             inside = {grandchild.tag for grandchild in children(child)} & {"dt", "dd"}
             if inside:
                 yield from _seen_nodes(child)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import dropwhile, islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 from weakref import proxy
 
+from htmlql.facts.limits import Limits
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import could_be_label
 from htmlql.facts.reading.html.nodes import (
@@ -23,9 +24,6 @@ from htmlql.facts.reading.html.nodes import (
 )
 from htmlql.facts.reading.html.text import clean
 
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.markup import Markup
-
 BUTTONS = ("submit", "reset", "image", "button")
 CHOICES = ("radio", "checkbox")
 
@@ -34,12 +32,27 @@ _MOST_STEPS = 60
 _AROUND_A_LABEL = " *:："
 
 
-def control_label(markup: Markup, element: Element) -> str:
+class ReadablePage(Protocol):
+    """What the converter asks of a `Markup`."""
+
+    text: str
+    root: Element
+    limits: Limits
+
+    @property
+    def base(self) -> str | None: ...
+    def select(self, element: Element | None, css: str) -> list[Element]: ...
+    def tagged(self, tag: str) -> list[Element]: ...
+    def by_id(self, name: str) -> Element | None: ...
+    def controls(self, form: Element | None) -> Controls: ...
+
+
+def control_label(markup: ReadablePage, element: Element) -> str:
     """The label of a field or a menu, or of one radio button or check box."""
     return markup.controls(owner(element)).labels.get(element.mem_id, "")
 
 
-def group_label(markup: Markup, element: Element) -> str:
+def group_label(markup: ReadablePage, element: Element) -> str:
     """The label of all the radio buttons or check boxes that share this one's name."""
     controls = markup.controls(owner(element))
     group = controls.groups.get(element.mem_id)
@@ -68,7 +81,7 @@ def control_type(element: Element) -> str:
 class Controls:
     """The controls inside one form, or those outside every form. Keys are `mem_id`s."""
 
-    def __init__(self, markup: Markup, form: Element | None) -> None:
+    def __init__(self, markup: ReadablePage, form: Element | None) -> None:
         self.labels: dict[int, str] = {}
         self.groups: dict[int, list[Element]] = {}
         self.group_labels: dict[int, str] = {}

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from htmlql.facts.model.objects import Attributed, List, Object
-from htmlql.facts.reading.html.controls import BUTTONS, control_type
+from htmlql.facts.reading.html.controls import BUTTONS, ReadablePage, control_type
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.forms import control_object
 from htmlql.facts.reading.html.grid import row_groups
@@ -14,6 +13,7 @@ from htmlql.facts.reading.html.inline import is_permalink
 from htmlql.facts.reading.html.lines import without_tools
 from htmlql.facts.reading.html.nodes import (
     CONTROL,
+    ENTERED_KINDS,
     HEADING,
     INLINE,
     KINDS,
@@ -28,9 +28,6 @@ from htmlql.facts.reading.html.outline import fold, objects_of, value_of
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.tables import table_rows
 from htmlql.facts.reading.html.text import clean, visible
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.markup import Markup
 
 _SCRIPT_WRAPPING = r"^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+"
 _SCRIPT_ENDINGS = ("//", "/*", "*/", "-->", "]]>", ";")
@@ -62,7 +59,7 @@ def only_text(element: Element) -> str | None:
     if child is None or child.next is not None or child.tag != TEXT or tag in ("script", "code"):
         return None
     kind = KINDS.get(tag, INLINE)
-    return clean(child.text_content or "") if kind <= HEADING or kind == UNSEEN else None
+    return clean(child.text_content or "") if kind in ENTERED_KINDS or kind in (HEADING, UNSEEN) else None
 
 
 def element_object(reader: Reader, element: Element) -> Object:
@@ -87,7 +84,7 @@ def element_object(reader: Reader, element: Element) -> Object:
         return control_object(reader, element)
     if tag == "tr":
         reader.items += table_rows(reader, [element])[1]
-    elif kind == UNSEEN or (kind < HEADING and kind != LIST_ITEM):
+    elif kind == UNSEEN or (kind in ENTERED_KINDS and kind != LIST_ITEM):
         reader.walk(element.first_child)
     else:
         reader.walk(element, alone=True)
@@ -101,7 +98,7 @@ def _is_preformatted(element: Element) -> bool:
     return block is not None and KINDS.get(block.tag) == PREFORMATTED
 
 
-def _script(markup: Markup, element: Element) -> Object:
+def _script(markup: ReadablePage, element: Element) -> Object:
     text = element.text().strip()
     if "json" not in (element.attributes.get("type") or "").lower():
         return visible(text).strip()

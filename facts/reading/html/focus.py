@@ -11,12 +11,13 @@ import re
 from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from selectolax.lexbor import LexborNode
 
 from htmlql.facts.model.objects import Attributed, List, labels_of
 from htmlql.facts.reading.document import Focus
+from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.forms import FORM_NAMES
@@ -24,23 +25,23 @@ from htmlql.facts.reading.html.grid import may_have_headings, row_groups
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.layout_tables import cell_items
 from htmlql.facts.reading.html.nodes import (
-    BLOCK,
+    BLOCK_KINDS,
     EMPHASIS,
-    FRAMESET,
+    ENTERED_KINDS,
     INLINE,
     KINDS,
     LIST,
     LIST_ITEM,
-    SECTION,
     TABLE,
     UNSEEN,
     ancestors,
     children,
-    dress_of,
+    emphasis_of,
     is_hidden,
 )
 from htmlql.facts.reading.html.outline import (
     DOUBTFUL,
+    LABEL_LINES,
     LABELLED,
     LONE,
     NO_RANK,
@@ -51,9 +52,6 @@ from htmlql.facts.reading.html.outline import (
 )
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.text import clean, is_as_seen
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.markup import Markup
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
@@ -66,7 +64,7 @@ class _UnsureError(Exception):
     """Only the whole page can tell."""
 
 
-def focused_object(markup: Markup, focus: Focus) -> List | None:
+def focused_object(markup: ReadablePage, focus: Focus) -> List | None:
     """An object that keeps the promise of `focus`, or `None` if the whole page must be converted."""
     labels = focus.labels
     if not labels or not labels.isdisjoint(_ADDED_NAMES) or (focus.together and "Title" in labels):
@@ -95,7 +93,7 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
     return re.compile(f"{_EDGE}({'|'.join(choices)})")
 
 
-def _sites(markup: Markup, labels: frozenset[str]) -> list[Element]:
+def _sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element]:
     """The text nodes that may begin a label, in document order. No Python runs for the other nodes."""
     pattern = _start_pattern(labels)
     root = cast(LexborNode, markup.root)
@@ -115,7 +113,7 @@ def _sites(markup: Markup, labels: frozenset[str]) -> list[Element]:
     return sites
 
 
-def _attribute_texts(markup: Markup) -> str:
+def _attribute_texts(markup: ReadablePage) -> str:
     """The texts that pictures, frames and bare links take from their attributes."""
     named = [element for tag in ("img", "area", "applet", "iframe") for element in markup.tagged(tag)]
     # Starting the selector engine costs more than this look at the source.
@@ -131,7 +129,7 @@ def _attribute_texts(markup: Markup) -> str:
 
 
 class _Regions:
-    def __init__(self, markup: Markup, focus: Focus) -> None:
+    def __init__(self, markup: ReadablePage, focus: Focus) -> None:
         self.reader = Reader(markup)
         self._markup = markup
         self._focus = focus
@@ -163,7 +161,7 @@ class _Regions:
         while path:
             element = path[-1]
             tag = element.tag
-            if BLOCK <= KINDS.get(tag, INLINE) <= FRAMESET and tag not in _TABLE_PARTS:
+            if KINDS.get(tag) in BLOCK_KINDS and tag not in _TABLE_PARTS:
                 items = self._items(element)
                 if self._is_settled(items):
                     return items
@@ -178,8 +176,8 @@ class _Regions:
         kind = KINDS.get(tag, INLINE)
         if kind not in (LIST, LIST_ITEM, TABLE):
             if kind == INLINE:
-                return bool(dress_of(tag, element.attributes))
-            return kind == EMPHASIS or kind > SECTION or tag in ("th", "caption", "thead", "tfoot")
+                return bool(emphasis_of(tag, element.attributes))
+            return kind == EMPHASIS or kind not in ENTERED_KINDS or tag in ("th", "caption", "thead", "tfoot")
         key = element.mem_id
         if key not in self._rewrites:
             if kind == TABLE:
@@ -214,9 +212,11 @@ class _Regions:
 def _stay_together(items: list[Item]) -> bool:
     """Whether no heading or label from outside can hold some of these items and not the rest."""
     first = items[0]
-    dress = first.dress if isinstance(first, Mark) and first.kind == LABELLED else None
+    emphasis = first.emphasis if isinstance(first, Mark) and first.kind == LABELLED else None
     return all(
-        item.rank == NO_RANK and item.kind != LONE and (item.kind > DOUBTFUL or item.dress == dress)
+        item.rank == NO_RANK
+        and item.kind != LONE
+        and (item.kind not in LABEL_LINES or item.emphasis == emphasis)
         for item in items[1:]
         if isinstance(item, Mark)
     )

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.controls import (
     BUTTONS,
     CHOICES,
@@ -18,9 +17,6 @@ from htmlql.facts.reading.html.nodes import Attributes, descendants
 from htmlql.facts.reading.html.outline import fold, value_of
 from htmlql.facts.reading.html.text import clean, join_preformatted
 
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
-
 FORM_NAMES = frozenset(
     ("Form", "Text Field", "Text Area", "Radio Buttons", "Check Boxes", "Menu")
     + ("Label", "Name", "Type", "Value", "Options", "Selected")
@@ -28,13 +24,13 @@ FORM_NAMES = frozenset(
 """The attributes that forms add to a page."""
 
 
-def read_form(reader: Reader, node: Element) -> None:
-    outer = reader.taken, reader.watching, reader.in_form
+def read_form(reader: BaseReader, node: Element) -> None:
+    outer = reader.taken, reader.filters_text, reader.in_form
     reader.taken = reader.markup.controls(node).taken
-    reader.watching = reader.watching or bool(reader.taken)
+    reader.filters_text = reader.filters_text or bool(reader.taken)
     reader.in_form = True
     items = fold(reader.contents(node))
-    reader.taken, reader.watching, reader.in_form = outer
+    reader.taken, reader.filters_text, reader.in_form = outer
     if items:
         reader.items.append(Attributed("Form", value_of(items), None))
 
@@ -43,7 +39,7 @@ def is_implied(button: Attributes) -> bool:
     return (button.get("type") or "submit").lower() != "button"
 
 
-def read_control(reader: Reader, node: Element) -> None:
+def read_control(reader: BaseReader, node: Element) -> None:
     kind = control_type(node)
     if kind in BUTTONS or (kind == "hidden" and not reader.in_form):
         return
@@ -54,7 +50,7 @@ def read_control(reader: Reader, node: Element) -> None:
     reader.items.append(control_object(reader, node))
 
 
-def control_object(reader: Reader, node: Element) -> Attributed:
+def control_object(reader: BaseReader, node: Element) -> Attributed:
     kind = control_type(node)
     attributes = node.attributes
     controls = reader.markup.controls(owner(node))

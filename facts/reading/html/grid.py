@@ -4,28 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.nodes import (
     ANCHOR,
+    BLOCK_KINDS,
     BOLD,
-    BREAK,
     CONTROL,
     KINDS,
     MEDIA,
     TABLE,
     UNSEEN,
-    breaks_lines,
     children,
     class_role,
-    dress_of,
+    emphasis_of,
     is_hidden,
 )
 from htmlql.facts.reading.html.text import COLONS
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
 
 EMPTY, PICTURE, HEADING, PLAIN = range(4)
 """How a cell looks. `HEADING` is a `th` or a wholly bold cell."""
@@ -100,7 +97,7 @@ def _span(written: str | None) -> int:
 class Grid:
     """Each of `rows` has the cells that cover it, from left to right, those from rows above included."""
 
-    def __init__(self, reader: Reader, groups: list[Element]) -> None:
+    def __init__(self, reader: BaseReader, groups: list[Element]) -> None:
         self.rows: list[Row] = []
         self.rows_in_thead = 0
         self.width = 0
@@ -114,7 +111,7 @@ class Grid:
             if last.columns > 1:
                 last.columns = min(last.columns, self.width - last.column)
 
-    def _lay_out(self, reader: Reader, rows: Iterator[Row]) -> None:
+    def _lay_out(self, reader: BaseReader, rows: Iterator[Row]) -> None:
         hanging: list[tuple[Cell, int]] = []
         for number, own in enumerate(rows):
             above = [cell for cell, _ in hanging] if hanging else ()
@@ -146,8 +143,8 @@ class Grid:
         return len(row) == 1 and row[0].columns >= self.width - (self.width > 4) > 1
 
 
-def look(reader: Reader, cell: Cell) -> int:
-    """A glance at a cell, which stops at the first text that tells."""
+def look(reader: BaseReader, cell: Cell) -> int:
+    """`EMPTY`, `PICTURE`, `HEADING` or `PLAIN`. It stops at the first text that is not bold."""
     seen = EMPTY
     row = cell.node.parent
     styled = (
@@ -178,18 +175,18 @@ def look(reader: Reader, cell: Cell) -> int:
             seen = max(seen, PICTURE)
         # A footnote mark is rarely inside the bold text that it follows.
         raised = tag == "sup" and seen == HEADING
-        waiting.append((node.first_child, bold or raised or dress_of(tag, attributes) == BOLD))
+        waiting.append((node.first_child, bold or raised or emphasis_of(tag, attributes) == BOLD))
     return seen
 
 
 def _is_styled_as_heading(element: Element) -> bool:
     attributes = element.attributes
     return bool(attributes) and (
-        dress_of(None, attributes) == BOLD or class_role(attributes.get("class")) == "head"
+        emphasis_of(None, attributes) == BOLD or class_role(attributes.get("class")) == "head"
     )
 
 
-def _names_columns(reader: Reader, row: Row) -> bool | None:
+def _names_columns(reader: BaseReader, row: Row) -> bool | None:
     """Whether every cell with text looks like a heading. `None` for an empty row."""
     best = EMPTY
     for cell in row:
@@ -200,7 +197,7 @@ def _names_columns(reader: Reader, row: Row) -> bool | None:
     return None if best == EMPTY else best == HEADING
 
 
-def may_have_headings(reader: Reader, groups: list[Element]) -> bool:
+def may_have_headings(reader: BaseReader, groups: list[Element]) -> bool:
     """A quick test on the first rows, which most layout tables fail."""
     title_seen = False
     for group in groups:
@@ -216,7 +213,7 @@ def may_have_headings(reader: Reader, groups: list[Element]) -> bool:
     return False
 
 
-def split_headings(reader: Reader, grid: Grid) -> tuple[list[Row], list[Row], list[Row]]:
+def split_headings(reader: BaseReader, grid: Grid) -> tuple[list[Row], list[Row], list[Row]]:
     """The title rows, the rows of column headings and the body. With no headings, all is body."""
     titles: list[Row] = []
     headings: list[Row] = []
@@ -239,7 +236,7 @@ def split_headings(reader: Reader, grid: Grid) -> tuple[list[Row], list[Row], li
     return [], [], grid.rows
 
 
-def _is_heading_row(reader: Reader, grid: Grid, row: Row, above: list[Row]) -> bool:
+def _is_heading_row(reader: BaseReader, grid: Grid, row: Row, above: list[Row]) -> bool:
     named = [cell for cell in row if look(reader, cell) == HEADING]
     is_th = all(cell.is_th for cell in named)
     if above:
@@ -258,4 +255,4 @@ def _is_heading_row(reader: Reader, grid: Grid, row: Row, above: list[Row]) -> b
 
 
 def _holds_blocks(node: Element) -> bool:
-    return any(breaks_lines(child.tag) and KINDS[child.tag] != BREAK for child in children(node))
+    return any(KINDS.get(child.tag) in BLOCK_KINDS for child in children(node))

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from htmlql.facts.model.objects import Attributed, Link, List, Object, line, text_of
 from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import line_object
 from htmlql.facts.reading.html.nodes import Attributes, descendants
 from htmlql.facts.reading.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, objects_of
 from htmlql.facts.reading.html.text import clean
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
 
 MEDIA_NAMES: dict[str | None, str] = {
     "img": "Image",
@@ -31,29 +28,29 @@ _PERMALINK_SIGNS = ("", "¶", "#", "§", "🔗")
 _FOOTNOTE = re.compile(r"\[[^\]]{1,12}\]|[*†‡]+").fullmatch
 
 
-def read_link(reader: Reader, node: Element, attributes: Attributes) -> None:
+def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None:
     href = attributes["href"] or ""
     url = reader.sourced(resolve(reader.markup.base, href), node)
     child = node.first_child
-    if child is not None and child.next is None and child.tag == TEXT and not reader.watching:
+    if child is not None and child.next is None and child.tag == TEXT and not reader.filters_text:
         text = child.text_content or ""
         label: Object = reader.join([text])
-        dress, space_before, space_after = 0, text[:1].isspace(), text[-1:].isspace()
+        emphasis, space_before, space_after = 0, text[:1].isspace(), text[-1:].isspace()
     else:
-        outer = reader.pieces, reader.dresses
-        reader.pieces, reader.dresses = [], {}
-        pieces, dresses = reader.pieces, reader.dresses
+        outer = reader.pieces, reader.emphases
+        reader.pieces, reader.emphases = [], {}
+        pieces, emphases = reader.pieces, reader.emphases
         start = len(reader.items)
         reader.walk(child)
         if len(reader.items) > start and not reader.one_line:
             inside = reader.take(start)
-            reader.pieces, reader.dresses = outer
+            reader.pieces, reader.emphases = outer
             reader.end_line()
             reader.items += _linked_blocks(inside, url)
             return
-        reader.pieces, reader.dresses = outer
+        reader.pieces, reader.emphases = outer
         label = line_object(pieces, reader.join)
-        dress = dresses.get(0, 0)
+        emphasis = emphases.get(0, 0)
         space_before = child is not None and (child.text_content or "")[:1].isspace()
         space_after = bool(pieces) and isinstance(pieces[-1], str) and pieces[-1][-1:].isspace()
     if reader.one_line and "#" in href and reader.gap == " " and _is_aside(reader, node, text_of(label)):
@@ -64,12 +61,12 @@ def read_link(reader: Reader, node: Element, attributes: Attributes) -> None:
         )
     if space_before and reader.pieces:
         reader.pieces.append(" ")
-    reader.add_piece(Link(label, url), dress)
+    reader.add_piece(Link(label, url), emphasis)
     if space_after:
         reader.pieces.append(" ")
 
 
-def _is_aside(reader: Reader, node: Element, label: str) -> bool:
+def _is_aside(reader: BaseReader, node: Element, label: str) -> bool:
     """A permalink in any heading, or a footnote mark in a column's, is not part of its name."""
     if label in _PERMALINK_SIGNS:
         return True
@@ -103,7 +100,7 @@ def _linked_blocks(items: list[Item], url: str) -> list[Item]:
     return [Link(line(parts, text_of(label)) if all(isinstance(part, str) for part in parts) else label, url)]
 
 
-def read_media(reader: Reader, node: Element, attributes: Attributes) -> bool:
+def read_media(reader: BaseReader, node: Element, attributes: Attributes) -> bool:
     """Returns whether there was anything to show."""
     value = media_link(reader, node, attributes)
     if value != "":
@@ -111,7 +108,7 @@ def read_media(reader: Reader, node: Element, attributes: Attributes) -> bool:
     return value != ""
 
 
-def media_link(reader: Reader, node: Element, attributes: Attributes) -> Object:
+def media_link(reader: BaseReader, node: Element, attributes: Attributes) -> Object:
     tag = node.tag
     source = attributes.get("src")
     if tag == "img":

@@ -33,7 +33,7 @@ _PROSE = (
 class _Label(NamedTuple):
     name: Object
     form: int
-    dress: int
+    emphasis: int
     joint: str
     rest: str
     """What follows the colon in its own piece."""
@@ -41,75 +41,79 @@ class _Label(NamedTuple):
     """The index of the first piece after that one."""
 
 
-def read_line(pieces: list[Piece], dresses: dict[int, int], allowed: int, join: Join) -> list[Item]:
-    """The items of one line. `dresses` has the emphasis of pieces, by index."""
+def read_line(pieces: list[Piece], emphases: dict[int, int], allowed: int, join: Join) -> list[Item]:
+    """The items of one line. `emphases` has the emphasis of pieces, by index."""
     start = 0
     while start < len(pieces) and _is_ornament(pieces[start]):
         start += 1
-    label = _label_at(pieces, dresses, start, join)
+    label = _label_at(pieces, emphases, start, join)
     if label is None or label.form > allowed:
         whole = line_object(pieces, join)
-        if start in dresses and allowed == ANY_LABEL and (title := _bold_title(pieces, dresses, start, join)):
+        if (
+            start in emphases
+            and allowed == ANY_LABEL
+            and (title := _bold_title(pieces, emphases, start, join))
+        ):
             return [title]
         return [whole] if whole != "" else []
     icons: list[Item] = [piece for piece in pieces[:start] if not isinstance(piece, str)]
     if label.form == ANY_LABEL:
-        doubtful = Mark(DOUBTFUL, line_object(pieces, join), label.dress)
+        doubtful = Mark(DOUBTFUL, line_object(pieces, join), label.emphasis)
         doubtful.labelled = Attributed(label.name, _value(label, pieces, len(pieces), join), label.joint)
         return [doubtful] if not icons else [doubtful.value]
     after = pieces[label.end :]
     if not label.rest.strip() and all(is_icon(piece) or _is_blank(piece) for piece in after):
-        lone = Mark(LONE, label.name, label.dress, label.joint)
+        lone = Mark(LONE, label.name, label.emphasis, label.joint)
         lone.icons = [piece for piece in (*pieces[:start], *after) if not isinstance(piece, str)]
         lone.may_be_empty = len(lone.icons) > len(icons)
         return [lone]
-    return icons + _labelled(label, pieces, dresses, join)
+    return icons + _labelled(label, pieces, emphases, join)
 
 
-def _labelled(label: _Label, pieces: list[Piece], dresses: dict[int, int], join: Join) -> list[Item]:
+def _labelled(label: _Label, pieces: list[Piece], emphases: dict[int, int], join: Join) -> list[Item]:
     """One item for each label on the line: `<b>Size:</b> 5 <b>Weight:</b> 3` has two."""
     items: list[Item] = []
     has_value = bool(label.rest.strip())
     index = label.end
     while index < len(pieces) - 1:
         piece = pieces[index]
-        if has_value and (peer := _peer_at(label, pieces, dresses, index, join)):
+        if has_value and (peer := _peer_at(label, pieces, emphases, index, join)):
             value = _value(label, pieces, index, join)
             if isinstance(value, str):
                 value = value[: len(value.rstrip(" ,;|·•"))]
-            items.append(Mark(LABELLED, Attributed(label.name, value, label.joint), label.dress))
+            items.append(Mark(LABELLED, Attributed(label.name, value, label.joint), label.emphasis))
             label, index, has_value = peer, peer.end, bool(peer.rest.strip())
         else:
             has_value = has_value or not _is_blank(piece)
             index += 1
     value = _value(label, pieces, len(pieces), join)
-    items.append(Mark(LABELLED, Attributed(label.name, value, label.joint), label.dress))
+    items.append(Mark(LABELLED, Attributed(label.name, value, label.joint), label.emphasis))
     return items
 
 
 def _peer_at(
-    first: _Label, pieces: list[Piece], dresses: dict[int, int], index: int, join: Join
+    first: _Label, pieces: list[Piece], emphases: dict[int, int], index: int, join: Join
 ) -> _Label | None:
-    """A further label that is one text node, dressed and capitalised like the line's first."""
+    """A further label that is one text node, with the emphasis and capitals of the line's first."""
     piece = pieces[index]
-    if not isinstance(piece, str) or dresses.get(index, 0) != first.dress:
+    if not isinstance(piece, str) or emphases.get(index, 0) != first.emphasis:
         return None
     initial = piece.lstrip()[:1]
     if not initial.isalpha() or initial.isupper() != text_of(first.name)[:1].isupper():
         return None
-    if not (first.dress or piece.rstrip().endswith(COLONS)):
+    if not (first.emphasis or piece.rstrip().endswith(COLONS)):
         return None
-    label = _label_at(pieces, dresses, index, join)
+    label = _label_at(pieces, emphases, index, join)
     if label is None or label.form != first.form or not isinstance(label.name, str):
         return None
-    return label if first.dress or label.name.count(" ") < 3 else None
+    return label if first.emphasis or label.name.count(" ") < 3 else None
 
 
 def _value(label: _Label, pieces: list[Piece], end: int, join: Join) -> Object:
     return line_object([label.rest, *pieces[label.end : end]], join)
 
 
-def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Join) -> _Label | None:
+def _label_at(pieces: list[Piece], emphases: dict[int, int], start: int, join: Join) -> _Label | None:
     for index in range(start, min(len(pieces), start + _MOST_PIECES)):
         piece = pieces[index]
         text = piece if isinstance(piece, str) else piece.label if isinstance(piece, Link) else None
@@ -137,13 +141,13 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
     if following.startswith((":", "//")) or (following[:1].isdigit() and shown.rpartition(" ")[2].isdigit()):
         return None
 
-    worn = [dresses.get(at, 0) for at in range(start, index) if not _is_blank(pieces[at])]
+    used = [emphases.get(at, 0) for at in range(start, index) if not _is_blank(pieces[at])]
     starts_piece = not before.strip()
     if not starts_piece:
-        worn.append(dresses.get(index, 0))
-    dress = worn[0] if all(worn) else 0
+        used.append(emphases.get(index, 0))
+    emphasis = used[0] if all(used) else 0
     wide = colon.group() != ":"
-    if dress and (ends_piece or starts_piece):
+    if emphasis and (ends_piece or starts_piece):
         form = EMPHASISED
     elif _is_prose(shown):
         return None
@@ -154,7 +158,7 @@ def _label_at(pieces: list[Piece], dresses: dict[int, int], start: int, join: Jo
     else:
         return None
     linked = LINKED if isinstance(name, Link) else 0
-    return _Label(name, form, dress | linked, "：" if wide else ": ", rest, index + 1)
+    return _Label(name, form, emphasis | linked, "：" if wide else ": ", rest, index + 1)
 
 
 @lru_cache(maxsize=4096)
@@ -167,19 +171,19 @@ def _is_prose(text: str) -> bool:
     )
 
 
-def _bold_title(pieces: list[Piece], dresses: dict[int, int], start: int, join: Join) -> Mark | None:
+def _bold_title(pieces: list[Piece], emphases: dict[int, int], start: int, join: Join) -> Mark | None:
     """A short, wholly bold line heads what follows, even without a colon."""
     texts: list[str] = []
     for index in range(start, len(pieces)):
         piece = pieces[index]
-        if isinstance(piece, str) and (dresses.get(index, 0) & BOLD or _is_blank(piece)):
+        if isinstance(piece, str) and (emphases.get(index, 0) & BOLD or _is_blank(piece)):
             texts.append(piece)
         elif not is_icon(piece):
             return None
     name = join(texts)
     if not could_be_label(name) or _NOT_A_TITLE(name) or (name.islower() and len(name) < 4):
         return None
-    title = Mark(LONE, name, dresses[start])
+    title = Mark(LONE, name, emphases[start])
     title.icons = [piece for piece in pieces if not isinstance(piece, str)]
     return title
 

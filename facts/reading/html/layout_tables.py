@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from htmlql.facts.model.objects import Attributed, Link, List, Object
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import HEADING, Cell, Grid, Row, look
 from htmlql.facts.reading.html.nodes import IN_ROW, class_role
@@ -22,14 +21,11 @@ from htmlql.facts.reading.html.outline import (
 )
 from htmlql.facts.reading.html.text import COLONS
 
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
-
 _TH = 16
-"""The dress of a `th`."""
+"""The emphasis of a `th`."""
 
 
-def read_rows(reader: Reader, grid: Grid) -> list[Item]:
+def read_rows(reader: BaseReader, grid: Grid) -> list[Item]:
     repeated: dict[Cell, list[Item]] = {}
     rows = [(row, _read_cells(reader, row, repeated)) for row in grid.rows]
     filled = [items for _, cells in rows for items in cells if items]
@@ -40,7 +36,7 @@ def read_rows(reader: Reader, grid: Grid) -> list[Item]:
     held = read
     for row, cells in rows:
         label = _label(cells[0]) if len(row) == len(cells) == 1 else None
-        if label is not None and label.dress == _TH:
+        if label is not None and label.emphasis == _TH:
             if section is not None:
                 read.append(under(section.value, fold(held), section.joint))
             section, held = label, []
@@ -51,7 +47,7 @@ def read_rows(reader: Reader, grid: Grid) -> list[Item]:
     return read
 
 
-def _read_cells(reader: Reader, row: Row, repeated: dict[Cell, list[Item]]) -> list[list[Item]]:
+def _read_cells(reader: BaseReader, row: Row, repeated: dict[Cell, list[Item]]) -> list[list[Item]]:
     """A name that spans rows belongs to each of them. Anything larger is layout, and counts once."""
     cells = []
     for cell in row:
@@ -69,7 +65,7 @@ def _read_cells(reader: Reader, row: Row, repeated: dict[Cell, list[Item]]) -> l
     return cells
 
 
-def _contents(reader: Reader, cell: Cell) -> list[Item]:
+def _contents(reader: BaseReader, cell: Cell) -> list[Item]:
     if cell.is_th:
         text = reader.only_text(cell.node)
         if text and not text.endswith(COLONS):
@@ -80,7 +76,7 @@ def _contents(reader: Reader, cell: Cell) -> list[Item]:
     return cell_items(reader, cell.node)
 
 
-def cell_items(reader: Reader, node: Element) -> list[Item]:
+def cell_items(reader: BaseReader, node: Element) -> list[Item]:
     """A cell ends its headings and labels, unless one of them is all that it holds."""
     start = len(reader.items)
     text = reader.only_text(node)
@@ -103,10 +99,10 @@ def _label(items: list[Item]) -> Mark | None:
 
 def _is_like(label: Mark, cell: list[Item]) -> bool:
     other = _label(cell)
-    return other is not None and other.dress == label.dress and other.joint == label.joint
+    return other is not None and other.emphasis == label.emphasis and other.joint == label.joint
 
 
-def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
+def _row_items(reader: BaseReader, cells: list[list[Item]]) -> list[Item]:
     # Most rows are a wrapper, or a label and a plain text.
     label = _label(cells[0]) if cells else None
     if label is None:
@@ -131,13 +127,13 @@ def _row_items(reader: Reader, cells: list[list[Item]]) -> list[Item]:
     if 3 * alike > 2 * len(filled) and (len(filled) > 2 or (len(filled) == 2 and label.joint != " ")):
         return _record(cells)
     beside = cells[first + 1 :]
-    if label.dress != _TH and all(is_icon(item) for items in beside for item in items):
+    if label.emphasis != _TH and all(is_icon(item) for items in beside for item in items):
         rest = [item for items in beside for item in items]
-        lone = Mark(LONE, label.value, label.dress, label.joint)
+        lone = Mark(LONE, label.value, label.emphasis, label.joint)
         lone.icons = [*objects_of(icons), *label.icons, *objects_of(rest)]
         lone.may_be_empty = label.may_be_empty
         if beside:
-            lone.may_be_empty, lone.dress = True, label.dress | IN_ROW
+            lone.may_be_empty, lone.emphasis = True, label.emphasis | IN_ROW
         reader.lone_labels += 1
         return [lone]
     return icons + (_pairs(label, beside) if len(beside) > 2 else _pair(label, beside))
@@ -169,7 +165,7 @@ def _pairs(label: Mark, cells: list[list[Item]]) -> list[Item]:
 def _pair(label: Mark, cells: list[list[Item]]) -> list[Item]:
     filled = [items for items in cells if items]
     value: Object
-    if len(filled) > 1 and (inner := _label(cells[0])) is not None and inner.dress == _TH:
+    if len(filled) > 1 and (inner := _label(cells[0])) is not None and inner.emphasis == _TH:
         value = Attributed(inner.value, _values(cells[1:]), inner.joint)
     elif label.joint != " " or not filled:
         # Beside `Price:` an empty cell is a spacer. Beside a row's heading it keeps the columns in step.
@@ -180,7 +176,10 @@ def _pair(label: Mark, cells: list[list[Item]]) -> list[Item]:
 
 
 def _labelled(label: Mark, value: Object) -> list[Item]:
-    return [*label.icons, Mark(LABELLED, Attributed(label.value, value, label.joint), label.dress | IN_ROW)]
+    return [
+        *label.icons,
+        Mark(LABELLED, Attributed(label.value, value, label.joint), label.emphasis | IN_ROW),
+    ]
 
 
 def _values(cells: list[list[Item]]) -> Object:

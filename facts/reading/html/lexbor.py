@@ -6,10 +6,6 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, Selectola
 
 from htmlql.facts.errors import PageError
 
-# glibc hands each page's tree back to the system and faults it in again for the next page, which can
-# double the time of parsing. Once it has freed a block this large, it keeps as much spare (see mallopt(3)).
-bytes(8 << 20)
-
 
 def lexbor_tree(text: str) -> LexborHTMLParser:
     try:

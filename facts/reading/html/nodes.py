@@ -11,12 +11,19 @@ from htmlql.facts.reading.html.element import COMMENT, TEXT, Element
 
 Attributes: TypeAlias = Mapping[str, str | None]
 
-# The walk steps into the kinds up to SECTION, and hands the later ones to their own readers.
 (
     INLINE, EMPHASIS, BLOCK, LIST, LIST_ITEM, ARTICLE, SECTION,
     HEADING, TABLE, DEFINITIONS, CAPTIONED, FORM, PREFORMATTED, FRAMESET,
     BREAK, ANCHOR, MEDIA, CONTROL, BUTTON, UNSEEN,
 ) = range(20)  # fmt: skip
+
+WRAPPER_KINDS = frozenset({INLINE, EMPHASIS, BLOCK})
+"""Elements that give their contents no structure."""
+GROUP_KINDS = frozenset({LIST_ITEM, ARTICLE, SECTION})
+ENTERED_KINDS = WRAPPER_KINDS | GROUP_KINDS | {LIST}
+"""The walk steps into these. Each other kind has a function that reads it."""
+BLOCK_KINDS = frozenset(range(BLOCK, FRAMESET + 1))
+IN_LINE_KINDS = frozenset({BREAK, ANCHOR, MEDIA, CONTROL, BUTTON})
 
 _TAGS = {
     EMPHASIS: "b strong i em",
@@ -45,8 +52,8 @@ KINDS: dict[str | None, int] = {tag: kind for kind, tags in _TAGS.items() for ta
 KINDS[None] = UNSEEN
 
 BOLD, ITALIC, LINKED, IN_ROW = 1, 2, 4, 8
-"""The bits of a *dress*: how a text or a label is set off from its surroundings."""
-_DRESSES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
+"""The bits of an *emphasis*: how a text or a label is set off from its surroundings."""
+_EMPHASES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
 
 
 @lru_cache(maxsize=1024)
@@ -60,10 +67,10 @@ def _is_bold_style(style: str | None) -> bool:
     return re.search(r"(?i)font-weight\s*:\s*(?:bold|[6-9]00)", style or "") is not None
 
 
-def dress_of(tag: str | None, attributes: Attributes) -> int:
+def emphasis_of(tag: str | None, attributes: Attributes) -> int:
     if "style" in attributes and _is_bold_style(attributes["style"]):
         return BOLD
-    return _DRESSES.get(tag, 0)
+    return _EMPHASES.get(tag, 0)
 
 
 def is_hidden(attributes: Attributes) -> bool:
@@ -77,7 +84,7 @@ def is_unseen(element: Element) -> bool:
 
 
 def breaks_lines(tag: str | None) -> bool:
-    return BLOCK <= KINDS.get(tag, INLINE) <= BREAK
+    return tag == "br" or KINDS.get(tag) in BLOCK_KINDS
 
 
 def children(element: Element) -> Iterator[Element]:

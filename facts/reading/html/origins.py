@@ -136,7 +136,7 @@ def _traced(text: str, element: Element | None) -> str:
 class _TracingReader(Reader):
     def __init__(self, markup: Markup) -> None:
         super().__init__(markup)
-        self.watching = True
+        self.filters_text = True
         self.join = self.joiner(self.join)
 
     def text_at(self, node: Element) -> str | None:

@@ -21,22 +21,23 @@ CLOSED_HEADING = 5
 """A heading with all that it holds. It still ends the open headings around it."""
 RECORD = 6
 """A list that stays a list of one when it is a whole value. It may start with a heading."""
+LABEL_LINES = (LABELLED, DOUBTFUL)
 
 NO_RANK = 7
 
 
 class Mark:
-    """An object whose neighbours can still change it, or that can change them."""
+    """A label, heading or record that `fold` has yet to combine with the items around it."""
 
-    __slots__ = ("dress", "icons", "joint", "kind", "labelled", "may_be_empty", "rank", "value")
+    __slots__ = ("emphasis", "icons", "joint", "kind", "labelled", "may_be_empty", "rank", "value")
 
     def __init__(
-        self, kind: int, value: Object, dress: int = 0, joint: str = " ", rank: int = NO_RANK
+        self, kind: int, value: Object, emphasis: int = 0, joint: str = " ", rank: int = NO_RANK
     ) -> None:
         self.kind = kind
         self.value = value
         """The object, if nothing changes it."""
-        self.dress = dress
+        self.emphasis = emphasis
         self.joint = joint
         self.rank = rank
         self.labelled: Object = None
@@ -152,14 +153,14 @@ def _ends(label: Mark, held: list[Item], item: Mark) -> bool:
         return bool(held or item.icons) or label.joint == " " or item.joint != " "
     if item.kind != LABELLED:
         return item.rank != NO_RANK
-    # A label dressed like this one is its peer, unless the first thing under it was one too.
-    if item.dress != label.dress or label.joint == " ":
+    # A label with the same emphasis ends this one, unless the first item under it was such a label.
+    if item.emphasis != label.emphasis or label.joint == " ":
         return False
     if not held:
         return label.may_be_empty
     first = held[0]
-    nests = isinstance(first, Mark) and first.kind == LABELLED and first.dress == label.dress
-    return not nests and bool(label.dress & (BOLD | ITALIC | IN_ROW))
+    nests = isinstance(first, Mark) and first.kind == LABELLED and first.emphasis == label.emphasis
+    return not nests and bool(label.emphasis & (BOLD | ITALIC | IN_ROW))
 
 
 def _close_label(label: Mark, held: list[Item]) -> list[Item]:
@@ -173,7 +174,7 @@ def _close_label(label: Mark, held: list[Item]) -> list[Item]:
 def _settle_doubts(items: list[Item]) -> None:
     before: Mark | None = None
     for item in items:
-        if not isinstance(item, Mark) or item.kind > DOUBTFUL:
+        if not isinstance(item, Mark) or item.kind not in LABEL_LINES:
             before = None
             continue
         if before is not None:

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
-
-from htmlql.facts.errors import PageError
-from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.html import blocks, forms, inline, tables
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.labels import ANY_LABEL, NO_LABELS, could_be_label, read_line
-from htmlql.facts.reading.html.lines import Join, Piece, line_object, without_colon
 from htmlql.facts.reading.html.nesting import too_deep, too_nested
 from htmlql.facts.reading.html.nodes import (
     ANCHOR,
     ARTICLE,
     BLOCK,
-    BOLD,
+    BLOCK_KINDS,
     BREAK,
     BUTTON,
     CAPTIONED,
     CONTROL,
     DEFINITIONS,
     EMPHASIS,
+    ENTERED_KINDS,
     FORM,
     FRAMESET,
+    GROUP_KINDS,
     HEADING,
+    IN_LINE_KINDS,
     INLINE,
     KINDS,
     LIST,
@@ -34,18 +32,14 @@ from htmlql.facts.reading.html.nodes import (
     SECTION,
     TABLE,
     UNSEEN,
+    WRAPPER_KINDS,
     Attributes,
     class_role,
-    dress_of,
+    emphasis_of,
     is_card,
     is_hidden,
-    precedes_value,
 )
-from htmlql.facts.reading.html.outline import LONE, Item, Mark, as_lead, as_record, fold, fold_labels, is_line
-from htmlql.facts.reading.html.text import COLONS, clean, join_flowing, join_preformatted
-
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.outline import as_lead, as_record, fold, fold_labels, is_line
 
 _READERS = {
     HEADING: blocks.read_heading,
@@ -58,45 +52,19 @@ _READERS = {
 }
 
 
-class Reader:
-    """One conversion. Text gathers in `pieces` until its line ends, and lines gather in `items`."""
-
-    def __init__(self, markup: Markup) -> None:
-        self.markup = markup
-        self.limits = markup.limits
-        self.items: list[Item] = []
-        self.pieces: list[Piece] = []
-        self.dresses: dict[int, int] = {}
-        self.dress = 0
-        self.allowed = ANY_LABEL
-        self.join: Join = join_flowing
-        self.one_line = False
-        """Inside a heading or `pre`, where blocks leave only a gap."""
-        self.gap = " "
-        self.in_column_heading = False
-        self.in_form = False
-        self.taken: dict[int, int] = {}
-        """Text nodes that serve as the labels of controls."""
-        self.watching = False
-        """Whether text must be read through `text_at`."""
-        self.lone_labels = 0
-        """Grows with each lone label, so that a block can tell that it holds none without looking."""
-        self.slots = 0
-        self._nesting = 0
-        self._walks = 0
+class Reader(BaseReader):
+    _nesting = 0
+    _walks = 0
 
     def walk(self, node: Element | None, *, alone: bool = False) -> None:
-        """Read `node` and the siblings after it, or with `alone` just `node`, even if it is hidden.
-
-        Wrappers are entered by this loop, not by recursion: unclosed tags nest them by the thousand.
-        """
+        """Wrappers are entered by this loop, not by recursion: unclosed tags nest them by the thousand."""
         self._walks += 1
         if self._walks > self.limits.max_depth:
             raise too_deep(self.limits)
-        items, pieces, dresses = self.items, self.pieces, self.dresses
+        items, pieces, emphases = self.items, self.pieces, self.emphases
         outer_nesting = self._nesting
-        room = self.limits.max_nesting - outer_nesting
-        watching, one_line = self.watching, self.one_line
+        levels_left = self.limits.max_nesting - outer_nesting
+        filters_text, one_line = self.filters_text, self.one_line
         entered: list[tuple[Element, int, Attributes, int, int]] = []
         list_item_starts: list[int] = []
         while True:
@@ -105,19 +73,20 @@ class Reader:
                     break
                 node, kind, attributes, start, before = entered.pop()
                 if kind == EMPHASIS:
-                    self.dress = before
-                elif kind:
+                    self.emphasis = before
+                elif kind != INLINE:
                     if pieces:
                         self.end_line()
                     if kind == LIST_ITEM:
                         list_item_starts.pop()
-                    if len(items) > start + (kind <= LIST):
+                    added = len(items) - start
+                    if added > 1 or (added == 1 and kind in GROUP_KINDS):
                         self._leave_block(node, kind, attributes, start, before)
             elif (tag := node.tag) == TEXT:
-                text = self.text_at(node) if watching else node.text_content
+                text = self.text_at(node) if filters_text else node.text_content
                 if text and (pieces or not text.isspace()):
-                    if self.dress:
-                        dresses[len(pieces)] = self.dress
+                    if self.emphasis:
+                        emphases[len(pieces)] = self.emphasis
                     pieces.append(text)
             elif (kind := KINDS.get(tag, INLINE)) != UNSEEN:
                 attributes = node.attributes
@@ -125,22 +94,22 @@ class Reader:
                     if "style" in attributes or "hidden" in attributes:
                         if is_hidden(attributes) and (entered or not alone):
                             kind = UNSEEN
-                        elif kind == INLINE and dress_of(tag, attributes):
+                        elif kind == INLINE and emphasis_of(tag, attributes):
                             kind = EMPHASIS
                     is_label = "class" in attributes and class_role(attributes["class"]) == "label"
-                    if is_label and kind <= BLOCK and self.read_classed_label(node):
+                    if is_label and kind in WRAPPER_KINDS and self.read_classed_label(node):
                         kind = UNSEEN
                 if kind == UNSEEN:
                     pass
-                elif kind >= BREAK:
+                elif kind in IN_LINE_KINDS:
                     self._nesting = outer_nesting + len(entered) + 1
                     kind = self._read_inline(node, kind, attributes)
-                elif kind >= BLOCK:
+                elif kind in BLOCK_KINDS:
                     if pieces:
                         self.end_line()
                     if one_line:
                         kind = BLOCK
-                    elif kind > SECTION:
+                    elif kind in _READERS:
                         self._nesting = outer_nesting + len(entered) + 1
                         _READERS[kind](self, node)
                     elif kind == LIST and entered:
@@ -152,12 +121,12 @@ class Reader:
                             entered.append((node, ARTICLE, attributes, len(items) - 1, self.lone_labels))
                             node = node.first_child
                             continue
-                if kind <= SECTION and (child := node.first_child) is not None:
-                    if len(entered) >= room:
+                if kind in ENTERED_KINDS and (child := node.first_child) is not None:
+                    if len(entered) >= levels_left:
                         raise too_nested(self.limits)
                     if kind == EMPHASIS:
-                        entered.append((node, kind, attributes, 0, self.dress))
-                        self.dress |= dress_of(tag, attributes)
+                        entered.append((node, kind, attributes, 0, self.emphasis))
+                        self.emphasis |= emphasis_of(tag, attributes)
                     else:
                         entered.append((node, kind, attributes, len(items), self.lone_labels))
                         if kind == LIST_ITEM:
@@ -167,21 +136,6 @@ class Reader:
             node = node.next if entered or not alone else None
         self._nesting = outer_nesting
         self._walks -= 1
-
-    def read_classed_label(self, node: Element) -> bool:
-        """Read an element that only its class marks as a label, as if it were bold and had a colon."""
-        if self.allowed != ANY_LABEL or not precedes_value(node):
-            return False
-        text = self.text_at(cast(Element, node.first_child)) or ""
-        name = clean(text)
-        if not could_be_label(name) or any(colon in name for colon in COLONS):
-            return False
-        self.end_line()
-        self.add_piece(text, BOLD)
-        self.add_piece(":", BOLD)
-        if KINDS.get(node.tag) == BLOCK:
-            self.end_line()
-        return True
 
     def _read_inline(self, node: Element, kind: int, attributes: Attributes) -> int:
         """Returns `INLINE` if the element turns out to be only a wrapper."""
@@ -215,92 +169,3 @@ class Reader:
         elif self.lone_labels > labels:
             items[start:] = fold_labels(items[start:])
             self.lone_labels = labels
-
-    def end_line(self) -> None:
-        pieces = self.pieces
-        if not pieces:
-            return
-        if self.one_line:
-            pieces.append(self.gap)
-            return
-        first = pieces[0]
-        if len(pieces) == 1 and not (
-            isinstance(first, str) and (self.dresses or ":" in first or "：" in first)
-        ):
-            value = self.join(cast("list[str]", pieces)) if isinstance(first, str) else first
-            if value:
-                self.items.append(value)
-        elif found := read_line(pieces, self.dresses, self.allowed, self.join):
-            self.items += found
-            if isinstance(found[-1], Mark) and found[-1].kind == LONE:
-                self.lone_labels += 1
-        pieces.clear()
-        self.dresses.clear()
-
-    def add_piece(self, piece: Piece, dress: int = 0) -> None:
-        if dress := dress | self.dress:
-            self.dresses[len(self.pieces)] = dress
-        self.pieces.append(piece)
-
-    def contents(self, element: Element) -> list[Item]:
-        """The items inside a block, not yet folded."""
-        start = len(self.items)
-        self.walk(element.first_child)
-        return self.take(start)
-
-    def take(self, start: int) -> list[Item]:
-        """End the line, and remove the items from `start` on."""
-        self.end_line()
-        taken = self.items[start:]
-        del self.items[start:]
-        return taken
-
-    def only_text(self, element: Element) -> str | None:
-        """The text of an element that holds nothing else, as most cells do."""
-        child = element.first_child
-        if child is None:
-            return ""
-        if child.next is None and not self.watching and (text := child.text_content) is not None:
-            return clean(text)
-        return None
-
-    def single_line(self, element: Element, *, preformatted: bool = False) -> Object:
-        """All that is inside a block as one line, in which no label is sought."""
-        if not preformatted and (text := self.only_text(element)) is not None:
-            return text
-        outer = self.allowed, self.join, self.gap
-        if preformatted:
-            self.join, self.gap = self.joiner(join_preformatted), "\n"
-        self.one_line, self.allowed = True, NO_LABELS
-        self.walk(element.first_child)
-        value = line_object(self.pieces, self.join)
-        self.pieces.clear()
-        self.dresses.clear()
-        self.one_line = False
-        self.allowed, self.join, self.gap = outer
-        return value
-
-    def title(self, element: Element) -> tuple[Object, str]:
-        """An element that names something, less a final colon, and the joint that a reader sees after it."""
-        whole = self.single_line(element)
-        name = without_colon(whole)
-        return name, " " if name is whole else ": "
-
-    def use_slots(self, count: int) -> None:
-        """Count cells and their repeats, which can multiply a small page into a huge object."""
-        self.slots += count
-        if self.slots > self.limits.max_slots:
-            raise PageError(
-                f"a table or a list of terms fills over {self.limits.max_slots:,} slots (see --max-slots)"
-            )
-
-    def text_at(self, node: Element) -> str | None:
-        return " " if node.mem_id in self.taken else node.text_content
-
-    def sourced(self, text: str, element: Element) -> str:
-        """A text that comes from an element's attributes. `origins` overrides this to remember where."""
-        return text
-
-    def joiner(self, join: Join) -> Join:
-        """Likewise for texts made from pieces."""
-        return join

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, Line, List, Object, line, text_of
+from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import Cell, Grid, Row, may_have_headings, row_groups, split_headings
 from htmlql.facts.reading.html.labels import EMPHASISED
@@ -23,9 +24,6 @@ from htmlql.facts.reading.html.outline import (
     under,
 )
 
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.reader import Reader
-
 
 class _Heading(NamedTuple):
     name: Object
@@ -33,7 +31,7 @@ class _Heading(NamedTuple):
     below: list[_Heading]
 
 
-def read_table(reader: Reader, node: Element) -> None:
+def read_table(reader: BaseReader, node: Element) -> None:
     captions = [reader.title(child) for child in children(node) if child.tag == "caption"]
     titles, items = table_rows(reader, row_groups(node))
     for name, joint in reversed(captions + titles):
@@ -42,10 +40,10 @@ def read_table(reader: Reader, node: Element) -> None:
     reader.items += items
 
 
-def table_rows(reader: Reader, groups: list[Element]) -> tuple[list[tuple[Object, str]], list[Item]]:
+def table_rows(reader: BaseReader, groups: list[Element]) -> tuple[list[tuple[Object, str]], list[Item]]:
     """The names in a table's title rows, and the items of the others."""
-    slots, dress = reader.slots, reader.dress
-    reader.slots = reader.dress = 0
+    slots, emphasis = reader.slots, reader.emphasis
+    reader.slots = reader.emphasis = 0
     grid = Grid(reader, groups)
     titles: list[Row] = []
     headings: list[Row] = []
@@ -62,12 +60,12 @@ def table_rows(reader: Reader, groups: list[Element]) -> tuple[list[tuple[Object
             items = fold_labels(items)
             reader.lone_labels = labels
     reader.slots += slots
-    reader.dress = dress
+    reader.emphasis = emphasis
     return names, items
 
 
 class _Records:
-    def __init__(self, reader: Reader, grid: Grid, heading_rows: list[Row]) -> None:
+    def __init__(self, reader: BaseReader, grid: Grid, heading_rows: list[Row]) -> None:
         self._reader = reader
         self._grid = grid
         self._spanning: dict[Cell, Object] = {}

@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from htmlql.api.explaining import Explanation
-from htmlql.facts.model.objects import List, Number, Object
-from htmlql.output import tables
+from htmlql.facts.model.objects import List, Number
 from htmlql.output.formats import format_of, render
-from htmlql.output.ordering import arrange
-from htmlql.output.tables import Cell, Table, is_tabular, row_objects
+from htmlql.output.tables import Cell, Table, row_objects
 from htmlql.ui.workbench.desk import Desk, label
 from htmlql.ui.workbench.trees import nodes_of
 
 _ROWS_AT_ONCE = 200
 _COLUMNS_SHOWN = 100
 _LONGEST_CELL = 400
-
-
-class View(NamedTuple):
-    name: str
-    sort: str | None
-    value: Object
-    table: Table
-    is_tabular: bool
-
-
-class Answers:
-    def __init__(self, text: str, explanation: Explanation) -> None:
-        self.text = text
-        self.explanation = explanation
-        self.result = explanation.result
-        self._view: View | None = None
-
-    def view(self, name: str, sort: str | None) -> View:
-        view = self._view
-        if view is None or view[:2] != (name, sort):
-            value = arrange(self.result[name].value, sort)
-            table = tables.table(value)
-            view = self._view = View(name, sort, value, table, is_tabular(value) or len(table.columns) < 3)
-        return view
 
 
 def rows(desk: Desk, run: str, name: str, sort: str | None = None, start: int = 0) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql import Editor, Page, Session
 from htmlql.driver.page_work import OpenPage, PageJob, as_markup
@@ -14,12 +14,11 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.flatten import fact_lines
-from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.origins import origins
 from htmlql.facts.reading.read import decode
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.ui.workbench.desk import Desk, label
+from htmlql.ui.workbench.held import Shown as Shown
 from htmlql.ui.workbench.launch import EXAMPLES, projects
 from htmlql.ui.workbench.preview import Preview
 from htmlql.ui.workbench.trees import nodes_of
@@ -29,17 +28,6 @@ _LISTED_PAGES = 2_000
 _FACTS_AT_ONCE = 2_000
 _PREVIEWED_CHARACTERS = 200_000
 _EDITS = ("rename", "delete")
-
-
-class Shown(NamedTuple):
-    address: str
-    value: Object
-    markup: Markup | None
-    named: dict[int, Element]
-    source: Page
-    session: Session
-    is_live: bool
-    """It came from the network, and not from an archive."""
 
 
 def start(desk: Desk) -> dict[str, Any]:

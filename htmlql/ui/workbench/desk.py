@@ -3,50 +3,20 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any
 
 from htmlql import Page, Query, Session
 from htmlql.api.page import documents_of
 from htmlql.facts.errors import SourceError, UsageError
+from htmlql.ui.workbench.held import Answers, Recent, Shown
 from htmlql.ui.workbench.launch import EXAMPLES, Launch
 from htmlql.ui.workbench.reach import Reach, local_path, paths_among
 from htmlql.web.addresses import file_address, is_remote, shown
 from htmlql.web.visit import Visit
 
-if TYPE_CHECKING:
-    from htmlql.ui.workbench.answers import Answers
-    from htmlql.ui.workbench.browsing import Shown
-
-T = TypeVar("T")
-
 EXAMPLES_ADDRESS = file_address(os.path.join(EXAMPLES, ""))
 _PIPED = "-"
-
-
-class Recent(Generic[T]):
-    """The last few, each under a key that no other worker would give."""
-
-    def __init__(self, most: int, advice: str) -> None:
-        self._most = most
-        self._advice = advice
-        self._kept: dict[str, T] = {}
-        self._lock = threading.Lock()
-
-    def keep(self, thing: T) -> str:
-        key = os.urandom(8).hex()
-        with self._lock:
-            self._kept[key] = thing
-            if len(self._kept) > self._most:
-                del self._kept[next(iter(self._kept))]
-        return key
-
-    def __getitem__(self, key: str) -> T:
-        try:
-            return self._kept[key]
-        except KeyError:
-            raise UsageError(self._advice) from None
 
 
 class Desk:

@@ -6,8 +6,8 @@ from typing import Any, NotRequired, TypedDict
 
 from htmlql import Query
 from htmlql.translator.printer import sections
-from htmlql.ui.workbench.answers import Answers
 from htmlql.ui.workbench.desk import Desk
+from htmlql.ui.workbench.held import Answers
 
 
 class Project(TypedDict):

@@ -11,7 +11,7 @@ from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, NotFound
 from htmlql.facts.errors import HtmlqlError
 from htmlql.ui.workbench.saving import save
 from htmlql.ui.workbench.supervisor import Supervisor
-from htmlql.ui.workbench.worker import JOBS, LOOKUPS, Outcome, as_json, refusal
+from htmlql.ui.workbench.worker import JOBS, LOOKUPS, ActionReply, as_json, refusal
 
 _HOSTS = ("127.0.0.1", "localhost")
 _NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
@@ -70,17 +70,17 @@ def make_app(supervisor: Supervisor, token: str, port: int) -> Flask:
         if not isinstance(arguments, dict):
             raise BadRequest("the arguments are one JSON object")
         try:
-            outcome = _answer(supervisor, action, arguments)
+            reply = _answer(supervisor, action, arguments)
         except HtmlqlError as error:
-            outcome = refusal(str(error))
+            reply = refusal(str(error))
         except (AttributeError, KeyError, TypeError):
             raise BadRequest(f"these are not the arguments of {action}") from None
-        return Response(outcome.body, outcome.status, content_type=outcome.content_type)
+        return Response(reply.body, reply.status, content_type=reply.content_type)
 
     return app
 
 
-def _answer(supervisor: Supervisor, action: str, arguments: dict[str, Any]) -> Outcome:
+def _answer(supervisor: Supervisor, action: str, arguments: dict[str, Any]) -> ActionReply:
     if action in LOOKUPS:
         return supervisor.look_up(action, arguments)
     if action in JOBS:

@@ -19,8 +19,8 @@ from htmlql.ui.workbench.worker import (
     PAGES_DONE,
     PAGES_KNOWN,
     WAS_CANCELLED,
+    ActionReply,
     Call,
-    Outcome,
     refusal,
     work,
 )
@@ -46,12 +46,12 @@ class _Process:
             self._process.join()
             raise error
         self.is_alive = True
-        self._waiting: dict[int, Future[Outcome]] = {}
+        self._waiting: dict[int, Future[ActionReply]] = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._receive, daemon=True).start()
 
-    def send(self, call: Call) -> Future[Outcome]:
-        answer: Future[Outcome] = Future()
+    def send(self, call: Call) -> Future[ActionReply]:
+        answer: Future[ActionReply] = Future()
         with self._lock, suppress(OSError):
             if self.is_alive:
                 self._waiting[call.number] = answer
@@ -63,14 +63,14 @@ class _Process:
     def _receive(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                number, outcome = self._connection.recv()
-                self._waiting.pop(number).set_result(outcome)
+                number, reply = self._connection.recv()
+                self._waiting.pop(number).set_result(reply)
         with self._lock:
             self.is_alive = False
             while self._waiting:
                 self._waiting.popitem()[1].set_result(_LOST)
 
-    def stop(self, number: int, answer: Future[Outcome]) -> None:
+    def stop(self, number: int, answer: Future[ActionReply]) -> None:
         self.shared[CANCELLED] = number
         if self._process.pid and self._process.is_alive():
             os.kill(self._process.pid, signal.SIGINT)
@@ -92,14 +92,14 @@ class Supervisor:
         self._numbers = count(1)
         self._lock = threading.RLock()
         self._turn = threading.Condition(self._lock)
-        self._job: tuple[str, int, Future[Outcome]] | None = None
+        self._job: tuple[str, int, Future[ActionReply]] | None = None
         # A cancel can overtake its job on the way here.
         self._cancelled: deque[str] = deque(maxlen=100)
 
-    def look_up(self, action: str, arguments: dict[str, Any]) -> Outcome:
+    def look_up(self, action: str, arguments: dict[str, Any]) -> ActionReply:
         return self._send(action, arguments)[1].result()
 
-    def run(self, name: str, action: str, arguments: dict[str, Any]) -> Outcome:
+    def run(self, name: str, action: str, arguments: dict[str, Any]) -> ActionReply:
         """The browser names a job, to ask about it and to cancel it."""
         with self._turn:
             self._turn.wait_for(lambda: self._job is None or name in self._cancelled)
@@ -108,11 +108,11 @@ class Supervisor:
             self._process.shared[PAGES_DONE] = self._process.shared[PAGES_KNOWN] = 0
             number, answer = self._send(action, arguments)
             self._job = name, number, answer
-        outcome = answer.result()
+        reply = answer.result()
         with self._turn:
             self._job = None
             self._turn.notify_all()
-            return WAS_CANCELLED if name in self._cancelled else outcome
+            return WAS_CANCELLED if name in self._cancelled else reply
 
     def progress(self, name: str) -> dict[str, int]:
         job, shared = self._job, self._process.shared
@@ -133,7 +133,7 @@ class Supervisor:
             self.cancel(job[0])
         self._process.close()
 
-    def _send(self, action: str, arguments: dict[str, Any]) -> tuple[int, Future[Outcome]]:
+    def _send(self, action: str, arguments: dict[str, Any]) -> tuple[int, Future[ActionReply]]:
         with self._lock:
             if not self._process.is_alive:
                 self._process = _Process(self.launch)

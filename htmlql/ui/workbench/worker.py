@@ -15,6 +15,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.facts.errors import HtmlqlError, QueryError
+from htmlql.facts.reading.html.malloc import keep_freed_memory
 from htmlql.ui.workbench.launch import Launch
 
 if TYPE_CHECKING:
@@ -40,17 +41,17 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
 
 
-class Outcome(NamedTuple):
+class ActionReply(NamedTuple):
     status: int
     body: bytes
     content_type: str = "application/json"
 
 
-def as_json(data: object, status: int = 200) -> Outcome:
-    return Outcome(status, json.dumps(data, separators=(",", ":")).encode())
+def as_json(data: object, status: int = 200) -> ActionReply:
+    return ActionReply(status, json.dumps(data, separators=(",", ":")).encode())
 
 
-def refusal(message: str, status: int = 400, **details: object) -> Outcome:
+def refusal(message: str, status: int = 400, **details: object) -> ActionReply:
     return as_json({"message": message, **details}, status)
 
 
@@ -59,6 +60,7 @@ WAS_CANCELLED = refusal("Cancelled.", 409, cancelled=True)
 
 def work(connection: Connection, shared: Any, launch: Launch) -> None:
     """First sends the error that keeps it from starting, or None."""
+    keep_freed_memory()
     worker = _Worker(connection, shared)
     signal.signal(signal.SIGINT, worker.interrupt)
     from htmlql.ui.workbench.desk import Desk
@@ -97,15 +99,15 @@ class _Worker:
             try:
                 self._running = call.number
                 self.interrupt()
-                outcome = _outcome(desk, call)
+                reply = _reply(desk, call)
                 self._running = None
             except KeyboardInterrupt:
-                outcome = WAS_CANCELLED
-            self._send(call, outcome)
+                reply = WAS_CANCELLED
+            self._send(call, reply)
 
     def _listen(self, desk: Desk) -> None:
         def look_up(call: Call) -> None:
-            self._send(call, _outcome(desk, call))
+            self._send(call, _reply(desk, call))
 
         with suppress(EOFError, OSError):
             while call := self._connection.recv():
@@ -119,18 +121,20 @@ class _Worker:
             self._shared[CANCELLED] = running
             os.kill(os.getpid(), signal.SIGINT)
 
-    def _send(self, call: Call, outcome: Outcome) -> None:
+    def _send(self, call: Call, reply: ActionReply) -> None:
         with self._sending, suppress(OSError):
-            self._connection.send((call.number, outcome))
+            self._connection.send((call.number, reply))
 
 
-def _outcome(desk: Desk, call: Call) -> Outcome:
+def _reply(desk: Desk, call: Call) -> ActionReply:
     try:
         module = import_module(f"htmlql.ui.workbench.{(JOBS | LOOKUPS)[call.action]}")
         action: Callable[..., object] = getattr(module, call.action)
         answer = action(desk, **call.arguments)
         return (
-            Outcome(200, answer, "application/octet-stream") if isinstance(answer, bytes) else as_json(answer)
+            ActionReply(200, answer, "application/octet-stream")
+            if isinstance(answer, bytes)
+            else as_json(answer)
         )
     except QueryError as error:
         place = {name: getattr(error, name) for name in ("file", "line", "column", "length", "hint")}

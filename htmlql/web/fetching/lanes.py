@@ -32,14 +32,14 @@ def concurrently(
     ]
     lanes = deque(queue for _, queue in sorted(ranked, key=lambda lane: lane[0]))
     results: SimpleQueue[tuple[str, T] | BaseException] = SimpleQueue()
-    room = threading.Semaphore(_LOOK_AHEAD)
+    look_ahead = threading.Semaphore(_LOOK_AHEAD)
 
     def drive() -> None:
         try:
             for lane in _drained(lanes):
                 for address in _drained(lane):
                     results.put((address, work(address)))
-                    room.acquire()
+                    look_ahead.acquire()
         except BaseException as error:
             results.put(error)
 
@@ -51,12 +51,12 @@ def concurrently(
             result = results.get()
             if isinstance(result, BaseException):
                 raise result
-            room.release()
+            look_ahead.release()
             yield result
     finally:
         for queue in waiting.values():
             queue.clear()
-        room.release(_LOOK_AHEAD + _THREADS)
+        look_ahead.release(_LOOK_AHEAD + _THREADS)
 
 
 def _drained(queue: deque[T]) -> Iterator[T]:

@@ -38,11 +38,11 @@ export function unused(name, taken) {
   return candidate;
 }
 
-/** Paths longer than `room` would push what tells them apart out of sight. */
-export function withoutSharedFolder(paths, room) {
+/** Paths longer than `longest` would push what tells them apart out of sight. */
+export function withoutSharedFolder(paths, longest) {
   const isShared = (folder) =>
     folder.endsWith("/") && paths.every((path) => path.startsWith(folder) && path !== folder);
-  let folder = paths.some((path) => path.length > room) ? paths[0] : "";
+  let folder = paths.some((path) => path.length > longest) ? paths[0] : "";
   while (folder && !isShared(folder)) folder = folder.slice(0, -1);
   return paths.map((path) => path.slice(folder.length));
 }
