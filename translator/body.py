@@ -14,13 +14,13 @@ from htmlql.translator.passes.check_safety import bound_by
 from htmlql.translator.syntax import Node, Rule, Variable
 
 
-class Place(NamedTuple):
+class MatchPlace(NamedTuple):
     term: Var
     counts: bool = True
     """It tells one match from another. Otherwise it only orders them."""
 
 
-class Scope:
+class VariableScope:
     """The rule's body, or the inside of a `not`, a `?` or an alternative."""
 
     def __init__(self, nodes: Sequence[Node], outer: set[str], given: Iterable[str] = ()) -> None:
@@ -30,12 +30,12 @@ class Scope:
         self.bound: dict[str, Var | None] = {}
         """The variables that this scope has bound so far, each with its place."""
         self.items: list[Item] = []
-        self.places: list[Place] = []
+        self.places: list[MatchPlace] = []
 
 
 class Body:
     def __init__(self, rule: Rule, given: Iterable[str]) -> None:
-        self.scope = Scope(rule.conditions, set(), given)
+        self.scope = VariableScope(rule.conditions, set(), given)
         self.positions: dict[str, Var | None] = {}
         """The place of each variable, where it is a plain number."""
         self._parts: set[Var] = set()
@@ -73,7 +73,7 @@ class Body:
         self.scope.bound[name] = place
         self.positions[name] = None if place in self._parts else place
         if place:
-            self.scope.places.append(Place(place))
+            self.scope.places.append(MatchPlace(place))
         return self.variable(name)
 
     def target(self, pattern: Node, place: Var | None) -> Var:
@@ -91,9 +91,9 @@ class Body:
         self.call("same", (self.variable(pattern.name), received))
         return received
 
-    def _within(self, node: Node, own: set[str], lower: Callable[[Node], None]) -> Scope:
+    def _within(self, node: Node, own: set[str], lower: Callable[[Node], None]) -> VariableScope:
         enclosing = self.scope
-        inner = self.scope = Scope([node], enclosing.visible - own)
+        inner = self.scope = VariableScope([node], enclosing.visible - own)
         lower(node)
         self.scope = enclosing
         return inner

@@ -75,7 +75,7 @@ class PageClause(NamedTuple):
 StepKind: TypeAlias = Literal["read", "page", "status", "submit", "match"]
 
 
-class Step(NamedTuple):
+class RoundStep(NamedTuple):
     """The clauses of one stored predicate. `page`, `status` and `submit` steps say what to fetch."""
 
     kind: StepKind
@@ -88,7 +88,7 @@ class Stratum(NamedTuple):
 
     results: tuple[str, ...]
     is_recursive: bool
-    steps: tuple[Step, ...]
+    steps: tuple[RoundStep, ...]
 
 
 class Head(NamedTuple):

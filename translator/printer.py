@@ -15,7 +15,7 @@ from htmlql.translator.datalog import (
     Head,
     Program,
     ResultPlan,
-    Step,
+    RoundStep,
     Stratum,
     Term,
     Var,
@@ -74,7 +74,7 @@ class _Printer:
         self.printed: set[str] = set()
 
     def stratum(self, stratum: Stratum) -> Iterator[Section]:
-        by_rule: dict[Span, list[tuple[Step, Clause]]] = {}
+        by_rule: dict[Span, list[tuple[RoundStep, Clause]]] = {}
         for step in stratum.steps:
             for clause in step.clauses:
                 by_rule.setdefault(clause.rule, []).append((step, clause))

@@ -10,14 +10,28 @@ from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.builtins import MODES
 from htmlql.facts.predicates.flatten import BASE_FACTS
 from htmlql.translator import syntax
-from htmlql.translator.datalog import DRIVER_RELATIONS, Head, Program, ResultPlan, Step, Stratum, variables
+from htmlql.translator.datalog import (
+    DRIVER_RELATIONS,
+    Head,
+    Program,
+    ResultPlan,
+    RoundStep,
+    Stratum,
+    variables,
+)
 from htmlql.translator.names import Names
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_aggregates import check_aggregates
 from htmlql.translator.passes.check_rules import check_rule
-from htmlql.translator.passes.check_safety import check_safety, local_source, page_variable, tested_optionals
+from htmlql.translator.passes.check_safety import (
+    Bindings,
+    check_safety,
+    local_source,
+    page_variable,
+    tested_optionals,
+)
 from htmlql.translator.passes.derive_demands import derive_demands
-from htmlql.translator.passes.expand_shorthands import expand_shorthands
+from htmlql.translator.passes.expand_shorthands import expand_shorthands, locator_variables
 from htmlql.translator.passes.find_constants import find_addresses, find_labels
 from htmlql.translator.passes.lower_expressions import Callables
 from htmlql.translator.passes.lower_rules import RuleLowering, copied_page
@@ -49,12 +63,14 @@ def translate_rules(
     results = {rule.name for rule in rules if not rule.is_file}
     warnings = list(_unused_parameters(written, rules, parameters))
     source_variables: list[Span] = []
+    bindings: dict[Rule, Bindings] = {}
     for rule in rules:
         warnings += check_rule(rule, results, functions)
-        source_variables += _source_variables(rule)
+        bindings[rule] = check_safety(rule)
+        source_variables += _source_variables(rule, bindings[rule].sources)
         warnings += tested_optionals(rule)
         check_aggregates(rule)
-    assembly = _Assembly(stratify(rules))
+    assembly = _Assembly(stratify(rules), bindings)
     shown = [rule for rule in rules if rule.is_file or rule.name not in CHECKS] or rules
     return Program(
         page_clauses=tuple(assembly.maker.page_clauses.values()),
@@ -73,8 +89,7 @@ def translate_rules(
     )
 
 
-def _source_variables(rule: Rule) -> Iterator[Span]:
-    sources = check_safety(rule).sources
+def _source_variables(rule: Rule, sources: Collection[str]) -> Iterator[Span]:
     for condition in rule.conditions:
         variable = page_variable(condition)
         if variable and (not variable.name or variable.name in sources or local_source(rule, condition)):
@@ -85,9 +100,10 @@ def _unused_parameters(
     written: list[Rule], expanded: list[Rule], parameters: Collection[str]
 ) -> Iterator[Diagnostic]:
     names = set().union(*map(syntax.names_in, written))
+    locators = [node for rule in expanded for node in syntax.walk(rule) if isinstance(node, syntax.Locator)]
+    in_locators = {variable.name for locator in locators for variable in locator_variables(locator)}
     for name in parameters:
-        in_locator = any(f"${name})" in rule.span.text for rule in expanded)
-        if name not in names and not in_locator:
+        if name not in names | in_locators:
             hint = did_you_mean(nearest(name, names), str)
             yield Diagnostic(Code.PARAMETER_UNUSED, f"the query has no ${name} to set", hint=hint)
 
@@ -95,7 +111,8 @@ def _unused_parameters(
 class _Assembly:
     """Takes each rule from its formula to clauses, stratum by stratum."""
 
-    def __init__(self, components: list[Component]) -> None:
+    def __init__(self, components: list[Component], bindings: Mapping[Rule, Bindings]) -> None:
+        self.bindings = bindings
         self.names = Names([*MODES, *BASE_FACTS, *PRELUDE, *DRIVER_RELATIONS])
         rules = [rule for component in components for rule in component.rules]
         self.maker = ClauseMaker(self.names, rules[0])
@@ -111,8 +128,8 @@ class _Assembly:
     def _stratum(self, component: Component) -> Stratum:
         cycle = component.results if component.is_recursive else []
         self.maker.growing = {self.results[name].relation("growing") for name in cycle}
-        steps: list[Step] = []
-        matches: dict[str, Step] = {}
+        steps: list[RoundStep] = []
+        matches: dict[str, RoundStep] = {}
         for rule in component.rules:
             for step in self._steps(rule, cycle):
                 if step.kind != "match":
@@ -127,10 +144,12 @@ class _Assembly:
             )
         return Stratum(tuple(component.results), component.is_recursive, (*steps, *matches.values()))
 
-    def _steps(self, rule: Rule, cycle: list[str]) -> Iterator[Step]:
+    def _steps(self, rule: Rule, cycle: list[str]) -> Iterator[RoundStep]:
         maker = self.maker
         maker.rule, maker.reads = rule, []
-        lowered = RuleLowering(rule, check_safety(rule), self.results, cycle, self.callables).lower()
+        # Stratifying rewrites some rules, and adds hidden ones.
+        bindings = self.bindings.get(rule) or check_safety(rule)
+        lowered = RuleLowering(rule, bindings, self.results, cycle, self.callables).lower()
         if lowered.template is None:
             predicate = self.results[rule.name].relation("growing")
         else:
@@ -150,8 +169,10 @@ class _Assembly:
         yield from maker.reads
         for demand in derive_demands(items):
             wanted = self.names.predicate(_WANTED[demand.kind])
-            yield Step(demand.kind, wanted, (maker.clause(wanted, demand.arguments, demand.items),))
-        yield Step("match", predicate, tuple(maker.clause(predicate, head, items) for head in lowered.heads))
+            yield RoundStep(demand.kind, wanted, (maker.clause(wanted, demand.arguments, demand.items),))
+        yield RoundStep(
+            "match", predicate, tuple(maker.clause(predicate, head, items) for head in lowered.heads)
+        )
 
     def plan(self, name: str) -> ResultPlan:
         result = self.results[name]

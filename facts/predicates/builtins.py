@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from htmlql.facts.model import equality
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
 from htmlql.facts.predicates import parts
+from htmlql.facts.reading.locators import LOCATORS
 
 Yields = Literal["truth", "one", "maybe", "many", "rows"]
 """What the Python function returns: a truth value; the output; the output, or None to fail; each output;
@@ -23,8 +24,7 @@ class Mode(NamedTuple):
 
 
 PAGE_PREDICATES = {
-    "page": Mode("rows", 0), "document": Mode("rows", 0), "content": Mode("one"), "css": Mode("many"),
-    "jsonld": Mode("many"), "html_attribute": Mode("maybe"), "oll": Mode("rows", 2),
+    "page": Mode("rows", 0), "document": Mode("rows", 0), "content": Mode("one"),
     "holds": Mode("one"), "node": Mode("one"), "label": Mode("many"), "line": Mode("many"),
     "anchor": Mode("maybe"), "caption": Mode("maybe"), "attribute": Mode("maybe"), "value": Mode("maybe"),
     "member": Mode("many"), "member_of": Mode("many"), "next_member": Mode("maybe"), "field": Mode("many"),
@@ -32,6 +32,9 @@ PAGE_PREDICATES = {
     "within": Mode("many"), "labelled": Mode("many"), "below": Mode("truth"), "whole": Mode("truth"),
 }  # fmt: skip
 """Each is the method of that name on a `PageView`."""
+
+LOCATOR_PREDICATES = {kind.predicate: kind for kind in LOCATORS.values()}
+"""`PageView.locate` answers them all."""
 
 RUN_PREDICATES = {
     "address": Mode("maybe"), "position": Mode("one"),
@@ -140,6 +143,10 @@ PURE_PREDICATES: dict[str, tuple[Callable[..., Any], Mode]] = {
 }
 
 MODES = PAGE_PREDICATES | RUN_PREDICATES | {name: mode for name, (_, mode) in PURE_PREDICATES.items()}
+MODES |= {
+    name: Mode("maybe" if kind.is_of_element else "rows", kind.inputs)
+    for name, kind in LOCATOR_PREDICATES.items()
+}
 
 
 def mode_of(predicate: str, arity: int) -> tuple[Yields, int]:

@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES
 from htmlql.facts.predicates.tree import Tree
+from htmlql.facts.reading.locators.kind import Found, SearchedPage
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.element import Element
     from htmlql.facts.reading.html.markup import Markup
-    from htmlql.facts.reading.locators.oll import Search
-
-LOCATOR_PREDICATES = ("css", "oll", "jsonld", "html_attribute")
 
 
 class PageView(Tree):
-    """An element, or one of its HTML attributes, takes a node number too, with nothing in it."""
+    """Whatever a locator finds gets an empty node. `content` leads from there to the nodes of its object."""
 
     def __init__(self, url: str, markup: Markup | None, whole: Callable[[], Object]) -> None:
         super().__init__()
         self.url = url
         self.stored: dict[str, set[tuple[Any, ...]]] = {}
         """What this page's earlier clauses derived."""
+        self.warnings: list[Diagnostic] = []
         self._markup = markup
         self._whole = whole
         self._root: int | None = None
-        self._elements: dict[int, tuple[Element | None, str]] = {}
-        self._numbers: dict[tuple[int, str], int] = {}
+        self._elements: dict[int, Found] = {}
+        self._numbers: dict[Hashable, int] = {}
         self._contents: dict[int, int] = {}
-        self._searches: dict[int, Search] = {}
+        self._searched = markup and SearchedPage(markup, {}, self.warnings)
         self._origins: list[Element] = []
         self._is_numbered_in_order = True
         """True while all elements came from one search, which spares ranking them."""
@@ -42,61 +44,56 @@ class PageView(Tree):
         return [(self.url, self._root)]
 
     def document(self) -> list[tuple[str, int]]:
-        return [(self.url, self._number(None))] if self._markup else []
+        return [(self.url, self._node_of(Found(None)))] if self._markup else []
 
     def content(self, number: int) -> int:
         if number not in self._contents:
-            element, name = self._elements[number]
-            assert self._markup and element is not None
-            value = self._markup.attribute(element, name) if name else self._markup.content(element)
-            self._contents[number] = self.add(value)
+            element, value, _, _ = self._elements[number]
+            if value is None:
+                assert self._markup and element is not None
+                value = (self._markup.content(element),)
+            self._contents[number] = self.add(value[0])
         return self._contents[number]
 
-    def css(self, number: int, selector: str) -> list[int]:
-        assert self._markup
-        return self._numbered(self._markup.select(self._elements[number][0], selector))
+    def locate(self, predicate: str, number: int, *constants: str) -> Any:
+        """Answers a locator's predicate in its mode: with rows, or with one node or None."""
+        rows = self.located(predicate, number, constants)
+        return (rows[0][0] if rows else None) if LOCATOR_PREDICATES[predicate].is_of_element else rows
 
-    def jsonld(self, number: int) -> list[int]:
-        assert self._markup
-        return self._numbered(self._markup.jsonld(self._elements[number][0]))
-
-    def html_attribute(self, number: int, name: str) -> int | None:
-        element = self._elements[number][0]
-        assert self._markup
-        if element is None or self._markup.attribute(element, name) is None:
-            return None
-        return self._numbered([element], name)[0]
-
-    def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
-        from htmlql.facts.reading.locators.oll import Search, parse_locator
-
-        assert self._markup
-        start = self._elements[number][0] or self._markup.body
-        if start is None:
+    def located(self, predicate: str, number: int, constants: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        """For each find inside the element `number`: its node, then the values of the locator's variables."""
+        inside, value, _, _ = self._elements[number]
+        if value is not None:
             return []
-        if number not in self._searches:
-            self._searches[number] = Search(start)
-        found = self._searches[number].locate(parse_locator(expression))
-        elements = self._numbered([element for element, _ in found])
-        return [(element, *map(Number, counts)) for element, (_, counts) in zip(elements, found, strict=True)]
+        arguments = [re.compile(constants[0])] if constants[1:] == ("regex",) else constants[:1]
+        found = LOCATOR_PREDICATES[predicate].find(self._searched, inside, *arguments)
+        self._is_numbered_in_order &= not found or len(self._elements) == 1
+        return [
+            (self._node_of(each), *map(Number, each.numbers)) if each.numbers else (self._node_of(each),)
+            for each in found
+        ]
 
-    def _numbered(self, elements: list[Element], name: str = "") -> list[int]:
-        self._is_numbered_in_order &= len(self._elements) == 1
-        return [self._number(element, name) for element in elements]
+    def _number(self, element: Element, attribute: str = "") -> int:
+        """The node that a locator would give for an element, or for one of its attributes."""
+        if not attribute:
+            return self._node_of(Found(element))
+        assert self._markup
+        return self._node_of(Found(element, (self._markup.attribute(element, attribute),), attribute))
 
-    def _number(self, element: Element | None, name: str = "") -> int:
-        key = (-1 if element is None else element.mem_id, name)
-        if key not in self._numbers:
-            self._numbers[key] = self.add(None)
-            self._elements[self._numbers[key]] = (element, name)
-        return self._numbers[key]
+    def _node_of(self, found: Found) -> int:
+        element, value, key, _ = found
+        identity = (-1 if element is None else element.mem_id, key, value)
+        if (number := self._numbers.get(identity)) is None:
+            number = self._numbers[identity] = self.add(None)
+            self._elements[number] = found
+        return number
 
     def element_of(self, node: int) -> Element | None:
         """The located element that a node is, or was converted from."""
         while self.parents[node] >= 0:
             node = self.parents[node]
         number = next((number for number, root in self._contents.items() if root == node), node)
-        return self._elements[number][0] if number in self._elements else None
+        return self._elements[number].element if number in self._elements else None
 
     def in_reading_order(self, nodes: Iterable[int], interleaved: bool = False) -> list[int]:
         """The page's own nodes come before those of located elements, unless they are to be `interleaved`."""
@@ -129,6 +126,6 @@ class PageView(Tree):
         return self._markup.rank(self._origins[node - self._root])
 
     def rank(self, number: int) -> tuple[int, str]:
-        element, name = self._elements[number]
+        element, _, key, _ = self._elements[number]
         assert self._markup
-        return (-1 if element is None else self._markup.rank(element), name)
+        return (-1 if element is None else self._markup.rank(element), key)

@@ -16,7 +16,7 @@ class TooDeep(Exception):  # noqa: N818
 
 class Budget:
     def __init__(self, limits: Limits) -> None:
-        self.room = limits.max_facts
+        self.facts_left = limits.max_facts
         self._max_depth = limits.max_depth
 
     def spend(self, rows: Batch) -> Batch:
@@ -31,7 +31,7 @@ class Budget:
             inner: list[object] = []
             for value in level:
                 if isinstance(value, str):
-                    self.room -= len(value) // _LETTERS_IN_A_FACT
+                    self.facts_left -= len(value) // _LETTERS_IN_A_FACT
                 elif isinstance(value, List):
                     inner += value
                 elif isinstance(value, Attributed):
@@ -44,6 +44,6 @@ class Budget:
         raise TooDeep
 
     def _take(self, facts: int) -> None:
-        self.room -= facts
-        if self.room < 0:
+        self.facts_left -= facts
+        if self.facts_left < 0:
             raise TooManyFacts

@@ -16,7 +16,7 @@ from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import Number, text_of
+from htmlql.facts.model.objects import Number, Object, text_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import (
@@ -26,7 +26,7 @@ from htmlql.translator.datalog import (
     STATUS,
     SUBMITTED,
     Program,
-    Step,
+    RoundStep,
     Stratum,
     reachable_atoms,
 )
@@ -51,6 +51,8 @@ class Evaluation:
             name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
         }
         self.problems: list[Diagnostic] = []
+        self.page_warnings: dict[Diagnostic, list[str]] = {}
+        """What locators warned of, each with its pages."""
         self.page_numbers: dict[str, int] = {}
         self._world = world
         self._limits = limits
@@ -72,6 +74,17 @@ class Evaluation:
     def engines_used(self) -> list[str]:
         """Across pages, in the order that they ran."""
         return self._engine.used if isinstance(self._engine, Auto) else [self._engine_name]
+
+    def statuses(self) -> dict[str | None, int | None]:
+        """The status of each page that the run asked about, for replaying it."""
+        return {self.calls.page_of(asked): code and int(code) for asked, code in self.relations[STATUS]}
+
+    def replies(self) -> dict[tuple[str | None, Object, str | None], str | None]:
+        """The address of the reply to each page, fields and button that the run submitted."""
+        return {self._request(*row): reply for *row, reply in self.relations[SUBMITTED]}
+
+    def _request(self, page: Object, fields: Object, button: Object) -> tuple[Any, Object, str | None]:
+        return self.calls.page_of(page), fields, None if button is None else text_of(button)
 
     def run(self) -> Evaluation:
         if self.program.source_variable:
@@ -136,8 +149,8 @@ class Evaluation:
         advice = "give the recursion a condition that ends it, or raise --max-rounds"
         self.problems.append(Diagnostic(Code.LIMIT_REACHED, message, hint=advice))
 
-    def _derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
-        return self._engine.derive(step, deltas, is_first, self._budget.room)
+    def _derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
+        return self._engine.derive(step, deltas, is_first, self._budget.facts_left)
 
     def _store(
         self, matches: dict[str, Batch], answers: list[Answer], builds_values: bool
@@ -160,7 +173,7 @@ class Evaluation:
             deltas[growing] = new[growing] if answer.is_derived_directly else answer.grow(new)
         return deltas
 
-    def _prepare(self, step: Step, deltas: dict[str, Batch], is_first: bool) -> None:
+    def _prepare(self, step: RoundStep, deltas: dict[str, Batch], is_first: bool) -> None:
         new = self._budget.spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
         if step.kind == "read":
             if any(atom.predicate in deltas for clause in step.clauses for atom in clause.body):
@@ -187,6 +200,8 @@ class Evaluation:
         for answer in self._world.load(numbers):
             index = numbers[answer.address] - first
             places[index] = answer.places
+            for warning in set(answer.warnings):
+                self.page_warnings.setdefault(warning, []).append(answer.address)
             for name in self._page_states:
                 if name == DOWNLOADED or answer.failure is None:
                     arrived[name].append((new[index],))
@@ -206,10 +221,6 @@ class Evaluation:
 
     def _submit(self, asked: Batch) -> None:
         rows = sorted(asked, key=lambda row: list(map(order_key, row)))
-        requests = {
-            row: (page, row[1], None if row[2] is None else text_of(row[2]))
-            for row in rows
-            if (page := self.calls.page_of(row[0]))
-        }
+        requests = {row: request for row in rows if (request := self._request(*row))[0]}
         replies = dict(zip(requests, self._world.submit(list(requests.values())), strict=True))
         self.relations[SUBMITTED].add([(*row, replies.get(row)) for row in rows])

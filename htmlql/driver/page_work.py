@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from htmlql.engines.seminaive import SeminaivePages
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List, Number, Object
@@ -56,6 +57,7 @@ class PageAnswer(NamedTuple):
     redirect: str | None = None
     complaints: Sequence[tuple[int, list[str]]] = ()
     """For each adjuster that knew the page: its index, and what did not fit."""
+    warnings: Sequence[Diagnostic] = ()
 
 
 class _PageEngine(Protocol):
@@ -75,6 +77,11 @@ class OpenPage:
         self.complaints: list[tuple[int, list[str]]] = []
         self._job = job
         self._store = job.store if job.store and (is_remote or job.store.keeps_files) else None
+
+    @classmethod
+    def of(cls, task: PageTask, job: PageJob) -> OpenPage:
+        """Raises `PageError`."""
+        return cls(task.address, task.content.load(job.settings.limits), job, task.is_remote)
 
     @cached_property
     def parsed(self) -> Markup | Object:
@@ -148,7 +155,7 @@ class PageWorker:
 
     def _answer(self, task: PageTask) -> PageAnswer:
         selection = self._selection(task.clauses)
-        page = OpenPage(task.address, task.content.load(self.job.settings.limits), self.job, task.is_remote)
+        page = OpenPage.of(task, self.job)
         stored = page.stored(selection.focus) if selection.reads_object else None
         markup = as_markup(page.parsed) if selection.reads_markup or not stored else None
         if markup and task.may_redirect and (target := markup.refresh()):
@@ -156,9 +163,6 @@ class PageWorker:
         view = PageView(task.address, markup, lambda: page.whole(selection.focus, stored))
         answer = self.answer_with_nodes(view, task.number, task.clauses)[0]
         return answer._replace(complaints=page.complaints) if page.complaints else answer
-
-    def answer_view(self, view: PageView, number: int, clauses: tuple[int, ...]) -> PageAnswer:
-        return self.answer_with_nodes(view, number, clauses)[0]
 
     def answer_with_nodes(
         self, view: PageView, number: int, clauses: tuple[int, ...]
@@ -181,7 +185,7 @@ class PageWorker:
         places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None
         answer = [(predicate, _with_places(rows, columns, places)) for predicate, rows, columns in found]
-        return PageAnswer(view.url, answer, len(ordered)), ordered
+        return PageAnswer(view.url, answer, len(ordered), warnings=view.warnings), ordered
 
     def _selection(self, indexes: tuple[int, ...]) -> _Selection:
         if indexes not in self._selections:

@@ -147,6 +147,8 @@ class Run:
             )
 
     def _complaints(self) -> Iterator[Diagnostic]:
+        for warning, addresses in sorted(self.evaluation.page_warnings.items()):
+            yield warning._replace(message=complaint_about(warning.message, sorted(addresses)))
         has_read_objects = any(page.reads_object for page in self.evaluation.program.page_clauses)
         for index, (file, _) in enumerate(self.settings.wrappers):
             if index not in self.pages.complaints and self.pages.read and has_read_objects:
@@ -174,8 +176,7 @@ def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:
             answer.address for answer in pages.load(dict.fromkeys(addresses, 1)) if not answer.failure
         }
         for address in filter(readable.__contains__, addresses):
-            task = pages.tasks[address]
             try:
-                yield OpenPage(address, task.content.load(job.settings.limits), job, task.is_remote)
+                yield OpenPage.of(pages.tasks[address], job)
             except PageError as fault:
                 visit.fail(address, str(fault))

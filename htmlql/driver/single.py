@@ -29,9 +29,8 @@ class _OnePage:
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
         if self._view.url in numbers:
             everything = tuple(range(len(self._program.page_clauses)))
-            yield PageWorker(PageJob(self._program)).answer_view(
-                self._view, numbers[self._view.url], everything
-            )
+            worker = PageWorker(PageJob(self._program))
+            yield worker.answer_with_nodes(self._view, numbers[self._view.url], everything)[0]
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
         return {}

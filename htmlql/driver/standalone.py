@@ -12,11 +12,13 @@ from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, a
 from htmlql.driver.run import Run
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.notation import parse, pretty, show
-from htmlql.facts.model.objects import Attributed, Number, Object, text_of
+from htmlql.facts.model.objects import Attributed, Number, Object
+from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES
 from htmlql.facts.predicates.flatten import Fact, flatten, unflatten
-from htmlql.facts.predicates.page_view import LOCATOR_PREDICATES, PageView
+from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.predicates.tree import NO_PARENT
-from htmlql.translator.datalog import STATUS, SUBMITTED, Const, Program, reachable_atoms
+from htmlql.facts.reading.locators.kind import Found
+from htmlql.translator.datalog import Const, Program, reachable_atoms
 from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate
 
@@ -55,21 +57,20 @@ def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses
         name for name in evaluation.program.functions.values() if name in (run.settings.functions or {})
     ]:
         raise UsageError(f"a standalone script cannot hold your function {own[0]}()")
-    page_of = evaluation.calls.page_of
     web = {
         "sources": list(run.pages.sources),
         "addresses": dict(sorted(run.pages.resolved.items())),
-        "statuses": {page_of(asked): code and int(code) for asked, code in evaluation.relations[STATUS]},
+        "statuses": evaluation.statuses(),
         "replies": {
-            (page_of(page), show(fields), button and text_of(button)): reply
-            for page, fields, button, reply in evaluation.relations[SUBMITTED]
+            (page, show(fields), button): reply
+            for (page, fields, button), reply in evaluation.replies().items()
         },
     }
     facts = []
     for address in evaluation.page_numbers:
         if task := (run.pages.tasks or {}).get(address):
             try:
-                page = OpenPage(address, task.content.load(run.job.settings.limits), run.job, task.is_remote)
+                page = OpenPage.of(task, run.job)
                 lines = [f"        {fact!r},\n" for fact in _all_facts(evaluation.program, page)]
             except PageError:
                 continue
@@ -95,7 +96,7 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
     view = PageView(page.address, as_markup(page.parsed), page.whole)
     atoms = reachable_atoms([each.clause for each in program.page_clauses], program.helpers)
     locators = dict.fromkeys(
-        (atom.predicate, *(term.value for term in atom.arguments if isinstance(term, Const)))
+        (atom.predicate, tuple(str(term.value) for term in atom.arguments if isinstance(term, Const)))
         for atom in atoms
         if atom.predicate in LOCATOR_PREDICATES
     )
@@ -110,14 +111,12 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
         yield ("rank", element, *view.rank(element))
         if element != elements[0]:
             yield ("content", element, view.content(element))
-        for predicate, *arguments in locators if not view.rank(element)[1] else ():
-            answer = getattr(view, str(predicate))(element, *arguments)
-            for found in [] if answer is None else answer if isinstance(answer, list) else [answer]:
-                row = tuple(map(int, found)) if isinstance(found, tuple) else (found,)
-                yield (predicate, element, *arguments, *row)
-                if row[0] not in seen:
-                    seen.add(row[0])
-                    elements.append(row[0])
+        for predicate, constants in locators:
+            for found, *numbers in view.located(predicate, element, constants):
+                yield (predicate, element, *constants, found, *map(int, numbers))
+                if found not in seen:
+                    seen.add(found)
+                    elements.append(found)
     for node, value in enumerate(view.objects):
         if view.parents[node] == NO_PARENT:
             yield from flatten(view, node)
@@ -134,27 +133,19 @@ class _RecordedPage(PageView):
             self.add(value)
         self._said: dict[tuple[Any, ...], list[tuple[Any, ...]]] = defaultdict(list)
         for fact in facts:
-            width = 3 if fact[0] in ("css", "oll", "html_attribute") else 2
+            width = 1 + (LOCATOR_PREDICATES[fact[0]].inputs if fact[0] in LOCATOR_PREDICATES else 1)
             self._said[fact[:width]].append(fact[width:])
         self._root = next((root for (root,) in self._said["page", url]), None)
-        self._elements = {fact[1]: (None, fact[3]) for fact in facts if fact[0] == "rank"}
+        self._elements = {fact[1]: Found(None) for fact in facts if fact[0] == "rank"}
         self._is_numbered_in_order = False
         self._contents = {fact[1]: fact[2] for fact in facts if fact[0] == "content"}
 
     def document(self) -> list[tuple[str, int]]:
         return [(self.url, number) for (number,) in self._said["document", self.url]]
 
-    def css(self, number: int, selector: str) -> list[int]:
-        return [found for (found,) in self._said["css", number, selector]]
-
-    def jsonld(self, number: int) -> list[int]:
-        return [found for (found,) in self._said["jsonld", number]]
-
-    def html_attribute(self, number: int, name: str) -> int | None:
-        return next((found for (found,) in self._said["html_attribute", number, name]), None)
-
-    def oll(self, number: int, expression: str) -> list[tuple[Any, ...]]:
-        return [(found, *map(Number, numbers)) for found, *numbers in self._said["oll", number, expression]]
+    def located(self, predicate: str, number: int, constants: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        rows = self._said[predicate, number, *constants]
+        return [(found, *map(Number, numbers)) for found, *numbers in rows]
 
     def origin(self, node: int) -> int:
         rank: int = self._said["origin", node][0][0]
@@ -180,7 +171,7 @@ class _RecordedWeb:
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
         for address in filter(self._facts.__contains__, numbers):
             view = _RecordedPage(address, self._facts[address])
-            yield self._worker.answer_view(view, numbers[address], self._clauses_for(address))
+            yield self._worker.answer_with_nodes(view, numbers[address], self._clauses_for(address))[0]
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
         statuses: Mapping[str, int | None] = self._web["statuses"]

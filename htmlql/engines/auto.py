@@ -11,7 +11,7 @@ from htmlql.facts.model.objects import Attributed, Link, List
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part
-from htmlql.translator.datalog import Atom, Program, Step, reachable_atoms
+from htmlql.translator.datalog import Atom, Program, RoundStep, reachable_atoms
 
 BUDGET = 3000
 """Literals that pyDatalog may resolve in one run. It takes some tens of microseconds for each."""
@@ -32,14 +32,14 @@ class Auto:
         self._engine: Engine | None = None
         self._left = BUDGET - _COST_OF_LOADING * sum(len(clause.body) for clause in program.clauses())
 
-    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+    def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         if not isinstance(self._engine, Seminaive):
             self._left -= self._bound(step)
             if self._left < 0 or (self._engine is None and not self._start_pydatalog()):
                 self._engine = Seminaive(*self._arguments)
                 self.used.append("seminaive")
         assert self._engine
-        return self._engine.derive(step, deltas, is_first, room)
+        return self._engine.derive(step, deltas, is_first, facts_left)
 
     def end_stratum(self) -> None:
         if self._engine:
@@ -54,7 +54,7 @@ class Auto:
         self.used.append("pydatalog")
         return True
 
-    def _bound(self, step: Step) -> int:
+    def _bound(self, step: RoundStep) -> int:
         """The most that a step can take: every combination of rows, through every literal."""
         total = 0
         for clause in step.clauses:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
-from htmlql.facts.predicates.builtins import PAGE_PREDICATES, PURE_PREDICATES, mode_of
+from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
 from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
@@ -134,7 +134,7 @@ class _Function:
         else:
             self._line(self.last(self.term))
         if self.ending == "collect" and self.depth > 2:
-            self.lines.append(" " * (self.depth - 1) + "if len(out) > room: raise TooManyFacts")
+            self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
         exec(compile("\n".join(self.lines), f"<{name}>", "exec"), self.generator.namespace)
         return name
 
@@ -196,6 +196,8 @@ class _Function:
             self._builtin(atom)
 
     def _call(self, atom: Atom, inputs: Iterable[str]) -> str:
+        if atom.predicate in LOCATOR_PREDICATES:
+            return f"view.locate({', '.join([self.generator.named(atom.predicate, 'name'), *inputs])})"
         site = [self.generator.named(atom.site, "site")] if atom.site else []
         return f"{self.generator.builtin(atom)}({', '.join([*site, *inputs])})"
 

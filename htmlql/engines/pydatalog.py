@@ -11,18 +11,24 @@ from htmlql.engines.relations import Batch, Relations
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.equality import join_keys
 from htmlql.facts.model.objects import Number
-from htmlql.facts.predicates.builtins import MODES, PURE_PREDICATES, RUN_PREDICATES, mode_of
+from htmlql.facts.predicates.builtins import (
+    LOCATOR_PREDICATES,
+    MODES,
+    PURE_PREDICATES,
+    RUN_PREDICATES,
+    mode_of,
+)
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.flatten import BASE_FACTS, flatten, flatten_with_lines
-from htmlql.facts.predicates.page_view import LOCATOR_PREDICATES, PageView
+from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.predicates.parts import Part
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Atom, Clause, Program, Step, reachable_atoms
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, reachable_atoms
 from htmlql.translator.passes.order_literals import JOINS
 from htmlql.translator.prelude import PRELUDE
 
-_FROM_THE_VIEW = ("page", "document", "content", "holds", *LOCATOR_PREDICATES)
-_TAKE_INTEGERS = ("position", "part_within", *_FROM_THE_VIEW)
+_FROM_THE_VIEW = ("page", "document", "content", "holds")
+_TAKE_INTEGERS = ("position", "part_within", *_FROM_THE_VIEW, *LOCATOR_PREDICATES)
 _CONSTANT = Atom("constant", (), 1)
 
 
@@ -95,6 +101,8 @@ class PyDatalogPages(_Loaded):
             self.define(atoms, self._function)
 
     def _function(self, atom: Atom) -> Callable[..., Any] | None:
+        if atom.predicate in LOCATOR_PREDICATES:
+            return partial(self._ask_view, "locate", atom.predicate)
         if atom.predicate in _FROM_THE_VIEW:
             return partial(self._ask_view, atom.predicate)
         return PURE_PREDICATES[atom.predicate][0] if atom.predicate in PURE_PREDICATES else None
@@ -160,7 +168,7 @@ class PyDatalog(_Loaded):
             candidates = [value for key in join_keys(known) for value in self._values.get(key, ())]
         return [(known, value) for value in candidates if test(known, value)]
 
-    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+    def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         rows: set[Row] = set()
         with self.logic.active():
             for name in self._reads[step.predicate]:

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any, Protocol, TypeAlias
 
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Step
+from htmlql.translator.datalog import RoundStep
 
 Batch: TypeAlias = Collection[Row]
 
@@ -82,11 +82,11 @@ Relations: TypeAlias = Mapping[str, Relation]
 class Engine(Protocol):
     """Evaluates clauses over stored relations. Rounds, fetching and regrouping are the driver's."""
 
-    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+    def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         """The distinct rows of a step's clauses that use at least one row of a delta.
 
         `deltas` has every relation that grows in this stratum. A clause that uses none is evaluated in the
-        first round only. May raise `TooManyFacts` past `room` rows.
+        first round only. May raise `TooManyFacts` past `facts_left` rows.
         """
 
     def end_stratum(self) -> None:

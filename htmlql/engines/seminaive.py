@@ -14,10 +14,10 @@ from htmlql.engines.relations import Batch, PairRelation, Pairs, Relation, Relat
 from htmlql.facts.predicates.builtins import MODES, RUN_PREDICATES
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Helper, Program, Step, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Helper, Program, RoundStep, Term, Var, variables
 from htmlql.translator.passes.order_literals import order_literals
 
-_COLLECTING = ("out", "room", "delta")
+_COLLECTING = ("out", "facts_left", "delta")
 
 
 def _add_row(head: Atom, term: Callable[[Term], str]) -> str:
@@ -29,7 +29,7 @@ def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | N
     return growing or [None]
 
 
-def _rearranged_columns(step: Step) -> list[int] | None:
+def _rearranged_columns(step: RoundStep) -> list[int] | None:
     """For a step that only reorders the columns of one relation, whose rows so need no check for repeats."""
     if len(step.clauses) != 1 or [(atom.kind, atom.negated) for atom in step.clauses[0].body] != [
         ("stored", False)
@@ -43,10 +43,10 @@ def _rearranged_columns(step: Step) -> list[int] | None:
 class SeminaivePages:
     """Evaluates page clauses, reading node, edge, label and anchor as views of the page's objects."""
 
-    def __init__(self, helpers: Mapping[str, Helper], room: int) -> None:
+    def __init__(self, helpers: Mapping[str, Helper], facts_left: int) -> None:
         self._generator = Generator(helpers)
         self._functions: dict[str, Callable[..., None]] = {}
-        self._room = room
+        self._facts_left = facts_left
 
     def evaluate(self, clauses: Sequence[Clause], view: PageView) -> None:
         for clause in clauses:
@@ -57,7 +57,7 @@ class SeminaivePages:
                 )
                 self._functions[predicate] = self._generator.namespace[name]
             rows = view.stored[predicate] = set()
-            self._functions[predicate](view, rows, self._room, None)
+            self._functions[predicate](view, rows, self._facts_left, None)
 
 
 class _Plan(NamedTuple):
@@ -82,9 +82,9 @@ class Seminaive(Generator):
         self._groupings: dict[tuple[str, int], Grouping] = {}
         self._interned: dict[Any, Any] = {}
         self._refreshes: list[Callable[[], None]] = []
-        self._gathered: tuple[Atom, Grouping] | None = None
+        self._set_valued: tuple[Atom, Grouping] | None = None
 
-    def derive(self, step: Step, deltas: Mapping[str, Batch], is_first: bool, room: int) -> Batch:
+    def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         is_paired = isinstance(self._relations[step.predicate], PairRelation)
         if not deltas and (columns := _rearranged_columns(step)):
             return list(map(itemgetter(*columns), self._relations[step.clauses[0].body[0].predicate]))
@@ -100,11 +100,11 @@ class Seminaive(Generator):
             if delta or (is_first and not plan.delta):
                 for refresh in plan.refreshes:
                     refresh()
-                plan.run(None, out, room, plan.prepare_delta(delta) if plan.prepare_delta else delta)
+                plan.run(None, out, facts_left, plan.prepare_delta(delta) if plan.prepare_delta else delta)
         return Pairs(out) if is_paired else out
 
     def end_stratum(self) -> None:
-        self._refreshes, self._gathered = [], None
+        self._refreshes, self._set_valued = [], None
         for held in (self._plans, self._indexes, self._groupings, self._interned):
             held.clear()
         self.forget()
@@ -115,22 +115,22 @@ class Seminaive(Generator):
             if delta is None or delta is clause.body[0]
             else order_literals(clause.body, first=delta)
         )
-        self._refreshes, self._gathered = [], self._gatherable(clause) if is_paired else None
+        self._refreshes, self._set_valued = [], self._set_valued_atom(clause) if is_paired else None
         # Helpers are generated again for each plan, which so learns of the indexes that they use.
         self._generated.clear()
         last: Callable[[Callable[[Term], str]], str] = partial(_add_row, clause.head)
         if is_paired:
             key, value = clause.head.arguments
-            method = "update" if self._gathered else "add"
+            method = "update" if self._set_valued else "add"
 
             def last(term: Callable[[Term], str]) -> str:
                 return f"out[{term(key)}].{method}({term(value)})"
 
         run = self.namespace[self.function(_COLLECTING, (), body, "collect", last, delta)]
-        prepare = self._gathered[1].of if self._gathered and self._gathered[0] is delta else None
+        prepare = self._set_valued[1].of if self._set_valued and self._set_valued[0] is delta else None
         return _Plan(run, self._refreshes, delta.predicate if delta else None, prepare)
 
-    def _gatherable(self, clause: Clause) -> tuple[Atom, Grouping] | None:
+    def _set_valued_atom(self, clause: Clause) -> tuple[Atom, Grouping] | None:
         """The atom whose column goes to the head's last one untouched, so a whole set at a time."""
         key, value = clause.head.arguments
         users = [atom for atom in clause.body for term in atom.arguments if term == value]
@@ -142,9 +142,9 @@ class Seminaive(Generator):
         return users[0], self._groupings[predicate, column]
 
     def _relation(self, atom: Atom) -> Relation:
-        if self._gathered and atom is self._gathered[0]:
-            self._refreshes.append(self._gathered[1].refresh)
-            return self._gathered[1].grouped
+        if self._set_valued and atom is self._set_valued[0]:
+            self._refreshes.append(self._set_valued[1].refresh)
+            return self._set_valued[1].grouped
         return self._relations[atom.predicate]
 
     def builtin(self, atom: Atom) -> str:

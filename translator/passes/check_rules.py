@@ -8,12 +8,12 @@ from typing import Literal
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.predicates.functions import FUNCTIONS
+from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
 from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
 
 OPERATORS = ("+", "-", "*", "/", "∪", "∩")
 RUN_FUNCTIONS = {"page": (1, 1), "status": (1, 1), "position": (1, 1), "submit": (2, 3)}
-_LOCATORS = {"css": 1, "oll": 1, "jsonld": 0, "@": 1}
 
 _Markup = Literal["page", "element"] | None
 
@@ -127,7 +127,7 @@ class _Checker:
             known = [*FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS, *self.own_functions]
             advice = (
                 "a locator stands in a pattern"
-                if node.name in _LOCATORS
+                if node.name in LOCATORS
                 else "put a text with brackets in quotes"
             )
             span = node.span._replace(end=node.span.start + len(node.name))
@@ -177,31 +177,34 @@ class _Checker:
             self.pattern(node)
 
     def locator_kind(self, node: Locator) -> None:
-        if node.kind not in _LOCATORS:
+        if node.kind not in LOCATORS:
             advice = "a function stands in a head or a comparison; put a text with brackets in quotes"
             raise node.span.error(
-                f"`{node.kind}(` is not a locator", _suggestion(node.kind, _LOCATORS, advice)
+                f"`{node.kind}(` is not a locator", _suggestion(node.kind, LOCATORS, advice)
             )
 
     def locator(self, node: Locator, markup: _Markup) -> None:
         self.locator_kind(node)
-        texts = [syntax.text_constant(argument) for argument in node.arguments]
-        if len(texts) != _LOCATORS[node.kind] or None in texts:
+        kind, texts = LOCATORS[node.kind], list(map(syntax.text_constant, node.arguments))
+        takes_regex = kind.argument == "text or regular expression"
+        if len(texts) != bool(kind.argument) or any(
+            text is None and not (takes_regex and isinstance(each, Regex))
+            for text, each in zip(texts, node.arguments, strict=True)
+        ):
+            wanted = f"one quoted {kind.argument}" if kind.argument else "nothing"
+            raise node.span.error(f"{node.kind}() takes {wanted}")
+        for group in (group for each in node.arguments for group in syntax.variables_in(each)):
+            raise group.span.error(f"{node.kind}() binds no groups", "match them in the pattern after =>")
+        if kind.is_of_element and markup == "page":
+            written = f"@{texts[0]}" if node.kind == "@" else f"{node.kind}(…)"
             raise node.span.error(
-                f"{node.kind}() takes {'one quoted text' if _LOCATORS[node.kind] else 'nothing'}"
+                "there is no element here", f'locate one first: css("a") => {{{written} => $X}}'
             )
-        if node.kind == "@" and markup == "page":
-            raise node.span.error(
-                "there is no element here", f'locate one first: css("a") => {{@{texts[0]} => $X}}'
-            )
-        if node.kind == "css":
-            from htmlql.facts.reading.html.markup import check_selector
-
-            if fault := check_selector(texts[0] or ""):
-                raise node.arguments[0].span.error(fault)
+        if kind.check and texts[0] is not None and (fault := kind.check(texts[0])):
+            raise node.arguments[0].span.error(fault)
         inner = node.inner
         if isinstance(inner, Locator):
             raise inner.span.error(
                 "a locator inside another goes in braces", f"write => {{{inner.span.text}}}"
             )
-        self.pattern(inner, own_set=None if node.kind == "@" else "element")
+        self.pattern(inner, own_set="element" if kind.encloses else None)

@@ -1,4 +1,4 @@
-"""Writes out dots, puts parameters in place of their variables, and finds OLL's variables."""
+"""Writes out dots, puts parameters in place of their variables, and finds locators' variables."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
 from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable
 
@@ -15,8 +16,9 @@ def expand_shorthands(rule: Rule, parameters: Mapping[str, Object]) -> Rule:
     def expand(node: Node) -> Node:
         if isinstance(node, Variable):
             return Constant(node.span, parameters[node.name]) if node.name in parameters else node
-        if isinstance(node, Locator) and node.kind == "oll":
-            node = replace(node, numbers=_numbers(tuple(map(expand, node.arguments))))
+        if isinstance(node, Locator):
+            node = replace(node, arguments=tuple(map(expand, node.arguments)))
+            node = replace(node, numbers=locator_variables(node))
         node = syntax.with_children(node, expand)
         if isinstance(node, syntax.Dotted):
             return _without_dot(node)
@@ -37,16 +39,16 @@ def _without_dot(node: syntax.Dotted) -> Node:
     return syntax.Pair(node.span, node.first, rest)
 
 
-def _numbers(arguments: tuple[Node, ...]) -> tuple[Node, ...]:
-    from htmlql.facts.reading.locators.oll import parse_locator
-
+def locator_variables(locator: Locator) -> tuple[Variable, ...]:
+    """Those written inside its quoted argument, as `$N` is in `oll("table.tr($N)")`."""
+    kind, arguments = LOCATORS.get(locator.kind), locator.arguments
     text = syntax.text_constant(arguments[0]) if len(arguments) == 1 else None
-    if text is None:
+    if text is None or kind is None or kind.variables is None:
         return ()
     span = arguments[0].span
     try:
-        return tuple(Variable(span, name) for name in parse_locator(text).variables)
+        return tuple(Variable(span, name) for name in kind.variables(text))
     except QueryError as error:
         if span.text[1:-1] == text:
             span = Span(span.source, span.start + error.column, span.start + error.column + error.length)
-        raise span.error(f"in this OLL expression: {error.message}", error.hint) from None
+        raise span.error(f"in this {locator.kind.upper()} expression: {error.message}", error.hint) from None

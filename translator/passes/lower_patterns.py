@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from htmlql.facts.model.objects import Number
 from htmlql.facts.reading.document import Focus
+from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
-from htmlql.translator.body import Body, Place
+from htmlql.translator.body import Body, MatchPlace
 from htmlql.translator.datalog import READABLE, Atom, Const, Origins, Term, Var
 from htmlql.translator.formula import Goal, Negation, Reading
 from htmlql.translator.syntax import (
@@ -156,23 +157,23 @@ class PatternLowering:
             self.match(pattern, root(), SIDE)
 
     def _locate(self, locator: Locator, holder: Spot) -> None:
-        arguments = [Const(text_constant(argument)) for argument in locator.arguments]
+        kind = LOCATORS[locator.kind]
+        constants: list[str | None] = []
+        for each in locator.arguments:
+            constants += (
+                (regex_text(each), "regex") if isinstance(each, Regex) else (text_constant(each), "text")
+            )
+        arguments = list(map(Const, constants[: kind.inputs - 1]))
         element = Spot(self.body.fresh("Element", is_node=True), holder.reading)
         numbers = [self.body.target(number, element.place) for number in locator.numbers]
-        self.call(
-            holder,
-            "html_attribute" if locator.kind == "@" else locator.kind,
-            arguments,
-            element.term,
-            *numbers,
-        )
+        self.call(holder, kind.predicate, arguments, element.term, *numbers)
         self._in_markup(locator.inner, lambda: self.step(element, "content", locator.inner), lambda: element)
 
     def members(self, members: Sequence[Node], leaf: Callable[[Node], None], row: Spot | None = None) -> None:
         """A null has no place, so where a `?` comes first, the place of the `row` orders the matches."""
         binding = [each for each in members if not isinstance(each, Not) and syntax.variables_in(each)]
         if row and row.place and binding and isinstance(binding[0], Maybe):
-            self.body.scope.places.append(Place(row.place, counts=False))
+            self.body.scope.places.append(MatchPlace(row.place, counts=False))
         for member in members:
             if isinstance(member, Not | Maybe):
                 lower = self.body.negate if isinstance(member, Not) else self.body.optionally
@@ -315,7 +316,7 @@ class PatternLowering:
         self.call(spot, "anchor", (), url)
         if isinstance(pattern, Follow):
             if spot.place and any(map(self.body.matters, syntax.variables_in(pattern.page))):
-                self.body.scope.places.append(Place(spot.place, counts=False))
+                self.body.scope.places.append(MatchPlace(spot.place, counts=False))
             page = self.address(url, link)
             self.require_page(page)
             self.on_page(page, Origins(linked=True), pattern.page)

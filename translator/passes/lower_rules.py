@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator import syntax
-from htmlql.translator.body import Body, Place
+from htmlql.translator.body import Body, MatchPlace
 from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View
 from htmlql.translator.formula import Goal, Item, Negation, Reading
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
@@ -208,7 +208,7 @@ class RuleLowering:
         )
         if binds:
             # Members are distinct, so where their order is of no use, their columns tell them apart.
-            scope.places[first_place:first_place] = map(Place, [rank] if view == "in_order" else columns)
+            scope.places[first_place:first_place] = map(MatchPlace, [rank] if view == "in_order" else columns)
 
     def _rebuilt(self, shape: Shape, columns: list[Var], reading: Reading) -> Var:
         fields: list[Term] = []

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from htmlql.facts.predicates.builtins import mode_of
+from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, mode_of
 from htmlql.facts.reading.document import Focus
-from htmlql.translator.datalog import Atom, Clause, Const, Helper, PageClause, Step, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Const, Helper, PageClause, RoundStep, Term, Var, variables
 from htmlql.translator.formula import Choice, Goal, Item, Negation, Reading, free, inputs
 from htmlql.translator.names import Names
 from htmlql.translator.passes.order_literals import Circular, order_literals
 from htmlql.translator.syntax import Rule
 
 _Alternative = tuple[tuple[Term, ...], tuple[Atom, ...]]
-_NAMING = ("field", "labelled", "label", "css", "html_attribute", "part_field", "part_label")
+# The predicates whose constant makes a good name for a clause.
+_NAMING: tuple[str, ...] = ("field", "labelled", "label", "part_field", "part_label")
+_NAMING += tuple(name for name, kind in LOCATOR_PREDICATES.items() if not kind.variables)
 
 
 class ClauseMaker:
@@ -25,7 +27,7 @@ class ClauseMaker:
         """The rule that new clauses belong to."""
         self.growing: set[str] = set()
         """The relations that change from round to round in its stratum."""
-        self.reads: list[Step] = []
+        self.reads: list[RoundStep] = []
         self._made: dict[Hashable, str] = {}
 
     def clause(self, predicate: str, arguments: tuple[Term, ...], items: list[Item]) -> Clause:
@@ -38,7 +40,7 @@ class ClauseMaker:
         if reading.url is None:
             name = self.names.predicate(reading.result, "with", _subject(body, columns))
             self.reads.append(
-                Step("read", name, (Clause(Atom(name, columns, 0, "stored"), body, self.rule.span),))
+                RoundStep("read", name, (Clause(Atom(name, columns, 0, "stored"), body, self.rule.span),))
             )
             if any(atom.predicate in self.growing for atom in body):
                 self.growing.add(name)

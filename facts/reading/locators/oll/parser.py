@@ -18,7 +18,7 @@ from htmlql.facts.reading.locators.oll.syntax import (
     WORDS,
     Filter,
     Locator,
-    Step,
+    PathStep,
     Wildcard,
 )
 
@@ -81,7 +81,7 @@ class Grammar:
     @production("step : NAME filters \n | NAME filters '(' pick ')' filters")
     def p_step(self, p: Any) -> None:
         tag, place = p[1].lower(), (p.lexpos(1), len(p[1]))
-        step = Step(".", False, tag, p[2], *((p[4], p[6]) if len(p) > 3 else ()))
+        step = PathStep(".", False, tag, p[2], *((p[4], p[6]) if len(p) > 3 else ()))
         if tag in ("html", "head", "body"):
             hint = 'start with a child of the body, or with *.; css("head ...") reaches the head'
             raise _error(
@@ -91,7 +91,7 @@ class Grammar:
             raise _error(p.lexer, "text has no attributes", *place, "write text[contents -> '...']")
         if tag == LAST and step.pick is not None:
             raise _error(p.lexer, "`last` takes no number", *place, "any(-2) is the child before the last")
-        p[0] = Step(".", False, ANY, (), -1, step.filters) if tag == LAST else step
+        p[0] = PathStep(".", False, ANY, (), -1, step.filters) if tag == LAST else step
 
     @production("pick : NUMBER")
     def p_number(self, p: Any) -> None:

@@ -15,7 +15,16 @@ from operator import attrgetter
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll.outline import SECTIONS, Node, Outline, words_of
-from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, EACH, TAG, WORDS, Filter, Locator, Step
+from htmlql.facts.reading.locators.oll.syntax import (
+    ANY,
+    CONTENTS,
+    EACH,
+    TAG,
+    WORDS,
+    Filter,
+    Locator,
+    PathStep,
+)
 
 Match = tuple[Node, tuple[int, ...]]
 """A node, and the numbers of the locator's variables."""
@@ -67,16 +76,18 @@ class Search(Outline):
                     index.setdefault(value, []).append(node)
         return index
 
-    def choices(self, step: Step, node: Node, start: Node | None = None) -> list[Node]:
+    def choices(self, step: PathStep, node: Node, start: Node | None = None) -> list[Node]:
         """What the step would count, from this node, to make its pick."""
         pool, low, high = self._stretch(step, node, start or self.root)
         return pool[low:high]
 
     def siblings(self, node: Node) -> list[Node]:
         """The children of the node's parent that have its tag."""
-        return self._pool(node.parent, Step(".", False, node.tag)) if node.parent else [node]
+        return self._pool(node.parent, PathStep(".", False, node.tag)) if node.parent else [node]
 
-    def _step(self, step: Step, reached: list[Match], start: Node, names: tuple[str, ...]) -> Iterator[Match]:
+    def _step(
+        self, step: PathStep, reached: list[Match], start: Node, names: tuple[str, ...]
+    ) -> Iterator[Match]:
         pick = step.pick or (EACH if step.deep else 1)
         stretches = [(*self._stretch(step, node, start), numbers) for node, numbers in reached]
         if isinstance(pick, int):
@@ -99,7 +110,7 @@ class Search(Outline):
                 elif low + numbers[slot] <= high:
                     yield pool[low + numbers[slot] - 1], numbers
 
-    def _stretch(self, step: Step, node: Node, start: Node) -> tuple[list[Node], int, int]:
+    def _stretch(self, step: PathStep, node: Node, start: Node) -> tuple[list[Node], int, int]:
         if step.deep:
             pool = self._pool(None, step)
             after, until = (node.rank, node.end) if step.move == "." else (node.end, start.end)
@@ -115,7 +126,7 @@ class Search(Outline):
             node = node.parent
         return [], 0, 0
 
-    def _pool(self, parent: Node | None, step: Step) -> list[Node]:
+    def _pool(self, parent: Node | None, step: PathStep) -> list[Node]:
         key = (parent, step.tag, step.filters)
         pool = self._pools.get(key)
         if pool is None:
@@ -125,7 +136,7 @@ class Search(Outline):
             self._pools[key] = pool
         return pool
 
-    def _tagged_in(self, parent: Node | None, step: Step) -> list[Node]:
+    def _tagged_in(self, parent: Node | None, step: PathStep) -> list[Node]:
         if parent is None:
             if not step.filters:
                 return self._tagged[step.tag]
@@ -137,7 +148,7 @@ class Search(Outline):
                 values = [value for value in index if first.accepts(value)]
             return sorted({node for value in values for node in index.get(value, ())}, key=_rank)
         if step.tag in SECTIONS:
-            inside = self.choices(Step(".", True, step.tag), parent)
+            inside = self.choices(PathStep(".", True, step.tag), parent)
             return [section for section in inside if section.parent is parent]
         return [child for child in parent.children if step.tag in (child.tag, ANY)]
 

@@ -31,7 +31,7 @@ class Filter(NamedTuple):
         return f"[{self.name} -> " + " | ".join(f"'{pattern}'" for pattern in quoted) + "]"
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     move: Literal[".", ","]
     """Inside the node reached so far, or onwards from it."""
     deep: bool
@@ -50,8 +50,11 @@ class Step(NamedTuple):
         return lead + name + "".join(map(str, self.checks))
 
 
+Step = PathStep
+
+
 class Locator(NamedTuple):
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
 
     @property
     def variables(self) -> tuple[str, ...]:
