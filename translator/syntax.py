@@ -256,3 +256,7 @@ def has_aggregate(node: Node) -> bool:
 
 def text_constant(node: Node) -> str | None:
     return node.value if isinstance(node, Constant) and isinstance(node.value, str) else None
+
+
+def is_wildcard(node: Node) -> bool:
+    return isinstance(node, Variable) and not node.name
