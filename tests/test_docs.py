@@ -72,16 +72,30 @@ def test_pages_are_well_formed_and_their_links_lead_somewhere(page):
     assert [target for target in local if not (page.parent / target).exists()] == []
 
 
+def undocumented(page, form, names):
+    """The names that begin no ``literal`` of the page, in this form. Prose and examples do not count."""
+    literals = re.findall(r"``(.+?)``", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    return [
+        name for name in names if not any(re.match(form.format(re.escape(name)), each) for each in literals)
+    ]
+
+
 @pytest.mark.parametrize(
-    ("page", "words"),
+    ("page", "form", "names"),
     [
-        ("command.rst", COMMANDS),
-        ("functions.rst", FUNCTIONS),
-        ("python.rst", htmlql.__all__),
-        ("limits.rst", [f"--{name.replace('_', '-')}" for name in Limits._fields]),
-        ("limits.rst", [f"{value:,}" for value in Limits()]),
+        ("command.rst", r"htmlql {}( |$)", COMMANDS),
+        ("functions.rst", r"{}\(", FUNCTIONS),
+        ("python.rst", r"(htmlql\.)?{}(\(|$)", htmlql.__all__),
     ],
 )
-def test_the_manual_leaves_nothing_out(page, words):
-    text = (ROOT / "docs" / page).read_text("utf-8")
-    assert [word for word in words if word not in text] == []
+def test_the_manual_leaves_nothing_out(page, form, names):
+    assert undocumented(page, form, names) == []
+    # These words are on the pages, but not as entries.
+    assert undocumented(page, form, ["a", "list", "source"]) == ["a", "list", "source"]
+
+
+def test_the_manual_gives_each_limit_its_default():
+    table = re.findall(
+        r"^``--(\S+)`` +([\d,]+) ", (ROOT / "docs/limits.rst").read_text("utf-8"), re.MULTILINE
+    )
+    assert dict(table) == {name.replace("_", "-"): f"{value:,}" for name, value in Limits()._asdict().items()}
