@@ -8,7 +8,6 @@ from __future__ import annotations
 import html
 import json
 import random
-import time
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -29,14 +28,11 @@ Tool = Callable[[Site, Sequence[Path]], Site]
 """Takes one value of each field for each example page, and the other pages. Gives the others' values."""
 
 
-class Accuracy(NamedTuple):
+class MeanF1(NamedTuple):
     """Means of page-level F1 over sites and fields."""
 
     all_sites: float
-    tuning_sites: float
     held_out_sites: float
-    slowest_site: float
-    """CPU seconds to learn and then to extract."""
 
 
 class Redesign(NamedTuple):
@@ -51,13 +47,12 @@ class Survival(NamedTuple):
     trials: int
 
 
-def swde_accuracy(corpora: Path, examples: int = 1, tool: str = "htmlql", draws: int = 3) -> Accuracy:
+def swde_accuracy(corpora: Path, examples: int = 1, tool: str = "htmlql", draws: int = 3) -> MeanF1:
     """`tool` is a key of `TOOLS`. Each site is learned `draws` times, from different example pages.
 
     As in the SWDE paper, a page is a hit when one of the extracted values is among the true ones.
     """
     scores: dict[bool, list[float]] = {True: [], False: []}
-    slowest = 0.0
     for folder, site in _sites(corpora):
         for draw in range(draws):
             taught = random.Random(f"{folder.name} {draw}").sample(sorted(site), examples)
@@ -65,13 +60,11 @@ def swde_accuracy(corpora: Path, examples: int = 1, tool: str = "htmlql", draws:
                 page: {name: values[:1] for name, values in site[page].items() if values} for page in taught
             }
             others = [page for page in site if page not in taught]
-            started = time.process_time()
             found = TOOLS[tool](lessons, others)
-            slowest = max(slowest, time.process_time() - started)
             for name in dict.fromkeys(name for page in others for name in site[page] if site[page][name]):
                 pairs = [(found[page].get(name, []), site[page][name]) for page in others]
                 scores[folder.name in HELD_OUT].append(_f1(pairs))
-    return Accuracy(mean(scores[True] + scores[False]), mean(scores[False]), mean(scores[True]), slowest)
+    return MeanF1(mean(scores[True] + scores[False]), mean(scores[True]))
 
 
 def redesign_accuracy(corpora: Path, taught: Sequence[str] = ("gm", "fr")) -> Redesign:

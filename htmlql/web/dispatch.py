@@ -124,7 +124,7 @@ class Dispatcher:
         return outcome
 
     def count(self, address: str, outcome: Outcome) -> None:
-        """A skip is a definite answer, unless the user asked for this very page."""
+        """Enters the outcome in the summary. Skipping a page that the user named counts as a failure."""
         fate, reason = outcome.fate, outcome.reason
         if fate == "skipped":
             absent = reason.cause is Cause.NOT_FOUND
@@ -140,6 +140,6 @@ class Dispatcher:
         self.summary.count(address, fate, reason)
 
     def require_something(self) -> None:
-        """With a named page missing and nothing else read, there is not even a partial answer."""
+        """Raises if a named page is missing and no other was read, so that not even part is answered."""
         if self._missing and not self._read_any:
             raise SourceError(self._missing)

@@ -77,7 +77,7 @@ def is_transient(status: int) -> bool:
 
 
 def unsuccessful(status: int) -> Outcome:
-    """Only "there is no such page" is an answer. A 403 may hide anything."""
+    """A 404 or 410 skips the page. Any other status fails it, since a 403 may hide anything."""
     if status in (404, 410):
         return skipped(Cause.NOT_FOUND, f"HTTP {status}", status)
     from http.client import responses

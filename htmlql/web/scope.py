@@ -22,7 +22,7 @@ _HOST = r"(?P<wild>\*\.)?(?P<host>\[[0-9a-fA-F:.]+\]|\w[\w.-]*)(?::(?P<port>\d+)
 class Scope:
     def __init__(self, settings: WebSettings) -> None:
         self.named: set[str] = set()
-        """The addresses that the user wrote out. Missing one of these is never an answer."""
+        """The addresses that the user wrote out. Skipping one of these leaves the run incomplete."""
         self.urls: dict[str, str] = {}
         """The named URLs as written, passwords included, each with its address."""
         self.replies_to_forms: set[str] = set()
@@ -112,7 +112,7 @@ class Scope:
 
 
 def _several(given: Sequence[T]) -> Sequence[T]:
-    """One text where a list was expected is not a list of letters."""
+    """Wraps a single text or path in a list."""
     return [cast(T, given)] if isinstance(given, str | os.PathLike) else given
 
 

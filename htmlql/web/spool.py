@@ -52,7 +52,7 @@ class Spool:
 
 
 class Spooled(NamedTuple):
-    """It loads only in this process, so workers get the document itself."""
+    """A body's place in the spool. Only this process can load it, so workers get the document itself."""
 
     spool: Spool
     offset: int

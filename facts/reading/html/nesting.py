@@ -26,7 +26,7 @@ def too_deep(limits: Limits) -> PageError:
 
 
 def may_stall_lexbor(text: str) -> bool:
-    """Most pages have too few tags for that however they nest, and are spared `check_nesting`."""
+    """Whether the page has so many tags that it needs `check_nesting` before lexbor parses it."""
     if len(text) < 30_000:
         return False
     tags = text.count("<")

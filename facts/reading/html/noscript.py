@@ -16,7 +16,7 @@ _HEAD = re.compile(
 
 
 def with_body_opened(text: str) -> str:
-    """Opens the body just before that element, which then stays whole. Lines keep their numbers."""
+    """Opens the body just before such a `noscript`, which then stays whole. Lines keep their numbers."""
     if "<noscript" not in text and "<NOSCRIPT" not in text:
         return text
     head = _HEAD.match(text)

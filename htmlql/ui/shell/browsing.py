@@ -66,7 +66,7 @@ def list_pages(space: Workspace, rest: str) -> None:
 
 
 def page_named(space: Workspace, rest: str) -> LoadedPage:
-    """It becomes the current page."""
+    """Makes the page that `rest` names the current one, and returns it."""
     if rest:
         space.library.visit(space.session, " ".join(paths_in(rest)))
     return space.library.current

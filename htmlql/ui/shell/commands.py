@@ -26,10 +26,13 @@ class Command(NamedTuple):
 def _help(space: Workspace, rest: str) -> None:
     lines = [_HOW_TO_ASK]
     for title, commands in _GROUPS.items():
-        lines += ["", title]
-        lines += [f"  {f'.{name} {each.arguments}':<25}{each.summary}" for name, each in commands.items()]
-    wanted = [line for line in lines if line.startswith(f"  .{rest.lstrip('.')} ")]
-    write("\n".join(wanted or lines) + "\n")
+        lines += ["", title, *map(_help_line, commands)]
+    name = rest.lstrip(".")
+    write("\n".join([_help_line(name)] if name in COMMANDS else lines) + "\n")
+
+
+def _help_line(name: str) -> str:
+    return f"  {f'.{name} {COMMANDS[name].arguments}':<25}{COMMANDS[name].summary}"
 
 
 def _quit(space: Workspace, rest: str) -> None:

@@ -16,7 +16,7 @@ from htmlql.facts.predicates.parts import holds, inside
 from htmlql.web.addresses import is_remote, shown, site_of
 
 PAGES_OPENED = 30
-"""Of one source, to browse and to complete labels from. Queries read all of its pages."""
+"""How many pages of a source are opened for browsing and completion. Queries read them all."""
 _LONGEST_LABEL = 60
 
 
@@ -113,7 +113,7 @@ class Library:
             self.load(session, wanted)
 
     def follow(self, session: Session, link: Link) -> None:
-        """Only within the site, since the user's headers go to whatever is loaded."""
+        """Follows a link only within the site, since the user's headers go to whatever is loaded."""
         here, there = self.current.address, link.url.partition("#")[0]
         if not any(page.address == there for page in self.pages):
             is_local = here.startswith("file:") and there.startswith("file:")

@@ -30,7 +30,7 @@ def ask(space: Workspace, conditions: str) -> None:
         _answer(space, space.query_for(name, Rulebook([*space.rules.entries, *entries_in(rule)])))
     except QueryError as error:
         # Its line and column are those of a rule that the user never saw.
-        raise UsageError(str(error).partition(": ")[2]) from None
+        raise UsageError(str(error).removeprefix(f"{error.file}:{error.line}:{error.column}: ")) from None
 
 
 def add_rules(space: Workspace, entries: Sequence[Entry], replaced: int | None = None) -> None:
@@ -44,7 +44,7 @@ def add_rules(space: Workspace, entries: Sequence[Entry], replaced: int | None =
     awaited = {entry.name: space.awaited(entry.name, book) for entry in entries}
     earlier, space.rules = space.rules, book
     if gap := awaited[name]:
-        advice = f"; {gap.hint} .edit changes the rule" if gap.hint.endswith("?") else ""
+        advice = gap.hint and f"; {gap.hint} .edit changes the rule"
         say(f"the rule is kept, but {gap.message} yet{advice}", "warning")
         return
     try:

@@ -29,7 +29,7 @@ def entries_in(text: str, file: str = "query") -> list[Entry]:
 
 
 class Rulebook:
-    """It never changes, so a rule that is refused or cancelled leaves nothing behind."""
+    """Immutable, so a rule that is refused or cancelled leaves nothing behind."""
 
     def __init__(self, entries: Sequence[Entry] = ()) -> None:
         self.entries = tuple(entries)
@@ -56,7 +56,7 @@ class Rulebook:
         return "\n".join(texts)
 
     def indexes_of(self, word: str) -> list[int]:
-        """Of the rule on this line, or of the rules for this result."""
+        """The rules that `word` names, by a line number or by their result."""
         found = [
             index
             for index, (line, entry) in enumerate(self.numbered())

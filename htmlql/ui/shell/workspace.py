@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.diagnostics import Code
+from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.output.formats import render
 from htmlql.output.ordering import arrange
@@ -64,7 +65,7 @@ class Workspace:
         self.asked: Asked | None = None
         self.result: Result | None = None
         self.status = 0
-        """That of the first entry that went wrong."""
+        """The exit status of the first entry that went wrong."""
         self.next_text = ""
         """What the next prompt starts with."""
         self.replaced: int | None = None
@@ -96,13 +97,15 @@ class Workspace:
         return Asked(book.text_for([name, *checks]), name)
 
     def awaited(self, name: str, book: Rulebook) -> QueryError | None:
-        """What says that the result reads another that is not defined yet. Any other mistake is raised."""
+        """The error, if the result reads one that is not defined yet. Any other mistake is raised."""
         text, known = book.text_for([name]), {*book.names, *self._site_inputs}
         try:
             self.compile(text)
         except QueryError as error:
-            if any(isinstance(node, Reads) and node.result not in known for node in nodes_at(error, text)):
-                return error
+            for node in nodes_at(error, text):
+                if isinstance(node, Reads) and node.result not in known:
+                    error.hint = did_you_mean(nearest(node.result, book.needed_by([name]) & known))
+                    return error
             raise
         return None
 

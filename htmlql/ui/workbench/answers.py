@@ -44,7 +44,7 @@ def _cell(cell: Cell) -> str | None:
 
 
 def download(desk: Desk, run: str, name: str, format: str | None = None, sort: str | None = None) -> bytes:
-    """Without a format, the file of a quoted head."""
+    """The result in this format. With none, the file that a rule with a quoted head made."""
     answers = desk.runs[run]
     if format:
         return render(answers.view(name, sort).value, format)

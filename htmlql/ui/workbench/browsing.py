@@ -81,7 +81,7 @@ def open_page(
 
 
 def read_pages(session: Session, visit: Visit, addresses: Sequence[str]) -> Iterator[OpenPage]:
-    """Those that can be read, within the scope of the visit's own sources."""
+    """Opens these pages within the visit's scope, leaving out those that cannot be read."""
     settings = session._settings
     job = PageJob(NO_PROGRAM, settings.reading, adjusters=[adjuster for _, adjuster in settings.wrappers])
     visit.sources = list(dict.fromkeys(addresses))
@@ -89,7 +89,7 @@ def read_pages(session: Session, visit: Visit, addresses: Sequence[str]) -> Iter
 
 
 def as_source(page: OpenPage) -> Page:
-    """Its address alone would not do: it may come from an archive or a form, and it may have changed."""
+    """The page's bytes as a source. Its address may be of an archive or a form, or serve a newer page."""
     source = Page(b"", page.document.url or page.address)
     source._document = page.document._replace(url=source.url)
     return source

@@ -37,7 +37,7 @@ class Desk:
             return [*self.launch.sources, *filter(_is_file, visit.sources)]
 
     def _first_names(self) -> list[str]:
-        """What `htmlql run` would take from the same command line."""
+        """The files that the first query and its parameters name, which `htmlql run` would read too."""
         launch = self.launch
         session = self.session(launch.options.get("wrappers", ()), launch.options.get("sites", ()))
         try:
@@ -48,7 +48,7 @@ class Desk:
         return [*named, *paths_among(launch.params.values()), *filter(None, [launch.file])]
 
     def session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = (), **options: Any) -> Session:
-        """With the same connections and logins."""
+        """A session with these options that shares the first one's connections and logins."""
         for file in (*wrappers, *sites):
             was_saved_here = file == os.path.basename(file) and not os.path.islink(file)
             if file not in self._given_files and not (was_saved_here and file.endswith((".hql", ".toml"))):
@@ -62,7 +62,7 @@ class Desk:
         return self.session(wrappers, sites, progress=self._progress)
 
     def sources(self, written: Sequence[str]) -> list[Any]:
-        """As the API takes them, if all are in reach."""
+        """The sources as the API takes them. Raises if the workbench may not read one (see `Reach`)."""
         added = [source for source in written if source not in self.launch.sources]
         if _PIPED in added:
             raise UsageError("standard input is a source only if the workbench was started with -")
@@ -100,7 +100,7 @@ class Desk:
 
 
 def label(address: str) -> str:
-    """As short as it can be, and without secrets."""
+    """An address as the workbench shows it: short, and without secrets."""
     is_example = address.startswith(EXAMPLES_ADDRESS)
     return address.replace(EXAMPLES_ADDRESS, "examples/") if is_example else shown(address)
 

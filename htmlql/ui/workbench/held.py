@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Recent(Generic[T]):
-    """The last few, each under a key that no other worker would give."""
+    """Keeps the last few things under random keys, so that a key of an earlier worker finds nothing."""
 
     def __init__(self, most: int, advice: str) -> None:
         self._most = most
@@ -54,7 +54,7 @@ class Shown(NamedTuple):
     """It came from the network, and not from an archive."""
 
 
-class View(NamedTuple):
+class _SortedResult(NamedTuple):
     name: str
     sort: str | None
     value: Object
@@ -67,12 +67,14 @@ class Answers:
         self.text = text
         self.explanation = explanation
         self.result = explanation.result
-        self._view: View | None = None
+        self._view: _SortedResult | None = None
 
-    def view(self, name: str, sort: str | None) -> View:
+    def view(self, name: str, sort: str | None) -> _SortedResult:
         view = self._view
         if view is None or view[:2] != (name, sort):
             value = arrange(self.result[name].value, sort)
             table = tables.table(value)
-            view = self._view = View(name, sort, value, table, is_tabular(value) or len(table.columns) < 3)
+            view = self._view = _SortedResult(
+                name, sort, value, table, is_tabular(value) or len(table.columns) < 3
+            )
         return view

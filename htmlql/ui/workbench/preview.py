@@ -60,7 +60,7 @@ class Preview:
                 self._copy(node, parent)
 
     def number_of(self, element: Element | None) -> int:
-        """Its own, or that of the nearest element around it that was copied."""
+        """The element's number in the preview, or that of its nearest ancestor there."""
         while element is not None and element.mem_id not in self._numbers:
             element = element.parent
         return 0 if element is None else self._numbers[element.mem_id]
@@ -91,7 +91,7 @@ class Preview:
         self.nodes.append((parent, tag if tag in _TAGS else "span", attributes))
 
     def _style_sheet(self, address: str) -> str:
-        """With the sheets that it imports."""
+        """A style sheet, with those that it imports."""
         self._sheets_left -= 1
         body = self._own_file(address, may_fetch=True) if self._sheets_left >= 0 else None
         text = (body or b"").decode("utf-8-sig", "replace")

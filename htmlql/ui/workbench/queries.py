@@ -11,7 +11,7 @@ from htmlql.ui.workbench.held import Answers
 
 
 class Project(TypedDict):
-    """What a command line would hold."""
+    """A query with its sources and options, as a command line would give them."""
 
     text: str
     sources: list[str]
@@ -37,7 +37,7 @@ def check(desk: Desk, project: Project) -> dict[str, Any]:
 
 
 def run(desk: Desk, project: Project) -> dict[str, Any]:
-    """It keeps its pages, so that a proof fetches nothing and sends no form again."""
+    """The run keeps its pages, so that a proof fetches nothing and sends no form again."""
     query = _compiled(desk, project)
     desk.admit(query, list(project.get("params", {}).values()))
     answers = Answers(query.text, query.explain(*desk.sources(project["sources"])))

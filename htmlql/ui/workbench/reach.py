@@ -20,7 +20,7 @@ class Reach:
         self._real = tuple(os.path.join(os.path.realpath(folder), "") for folder in self.folders)
 
     def check_source(self, source: str) -> None:
-        """Before a glob is expanded, so that not even the names of other files are told."""
+        """Checks a glob before it is expanded, so that no message names a file out of reach."""
         path = local_path(source)
         if path and not os.path.lexists(path):
             path = re.split(r"[*?[]", path)[0]
@@ -42,7 +42,7 @@ class Reach:
 
 
 def paths_among(texts: Iterable[str], folder: str = ".") -> list[str]:
-    """Of a query's constants or parameters. As in a run, `/` and `..` are something to split a text by."""
+    """The paths among a query's constants or parameters. `/` and `..` count as separators, not paths."""
     paths = (local_path(text, folder) for text in texts if text.strip("./\\ "))
     return [path for path in paths if path and os.path.lexists(path)]
 

@@ -19,8 +19,8 @@ from htmlql.ui.workbench.worker import (
     PAGES_DONE,
     PAGES_KNOWN,
     WAS_CANCELLED,
+    ActionCall,
     ActionReply,
-    Call,
     refusal,
     work,
 )
@@ -50,7 +50,7 @@ class _Process:
         self._lock = threading.Lock()
         threading.Thread(target=self._receive, daemon=True).start()
 
-    def send(self, call: Call) -> Future[ActionReply]:
+    def send(self, call: ActionCall) -> Future[ActionReply]:
         answer: Future[ActionReply] = Future()
         with self._lock, suppress(OSError):
             if self.is_alive:
@@ -138,4 +138,4 @@ class Supervisor:
             if not self._process.is_alive:
                 self._process = _Process(self.launch)
             number = next(self._numbers)
-            return number, self._process.send(Call(number, action, arguments))
+            return number, self._process.send(ActionCall(number, action, arguments))

@@ -22,14 +22,14 @@ _PAGE, _NOTE = "page ", "note "
 """A field's name never ends in a space."""
 
 
-class Lesson(TypedDict):
+class BrowserLesson(TypedDict):
     address: str
     records: list[list[tuple[str, str]]]
     """Names and values. An empty value says that the page has none."""
     edits: list[list[Any]]
 
 
-def learn(desk: Desk, lessons: Sequence[Lesson], sources: Sequence[str], rows: bool) -> dict[str, Any]:
+def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], rows: bool) -> dict[str, Any]:
     session = desk.session()
     with desk.visit(sources) as visit:
         taught = [desk.address_in_scope(visit, lesson["address"]) for lesson in lessons]

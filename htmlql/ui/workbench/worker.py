@@ -35,7 +35,7 @@ CANCELLED, PAGES_DONE, PAGES_KNOWN = range(3)
 """Places in the numbers that both processes share. The first holds the number of a call."""
 
 
-class Call(NamedTuple):
+class ActionCall(NamedTuple):
     number: int
     action: str
     arguments: dict[str, Any]
@@ -82,7 +82,7 @@ class _Worker:
         self._connection = connection
         self._shared = shared
         self._sending = threading.Lock()
-        self._jobs: SimpleQueue[Call | None] = SimpleQueue()
+        self._jobs: SimpleQueue[ActionCall | None] = SimpleQueue()
         self._running: int | None = None
 
     def progress(self, done: int, known: int) -> None:
@@ -106,7 +106,7 @@ class _Worker:
             self._send(call, reply)
 
     def _listen(self, desk: Desk) -> None:
-        def look_up(call: Call) -> None:
+        def look_up(call: ActionCall) -> None:
             self._send(call, _reply(desk, call))
 
         with suppress(EOFError, OSError):
@@ -121,12 +121,12 @@ class _Worker:
             self._shared[CANCELLED] = running
             os.kill(os.getpid(), signal.SIGINT)
 
-    def _send(self, call: Call, reply: ActionReply) -> None:
+    def _send(self, call: ActionCall, reply: ActionReply) -> None:
         with self._sending, suppress(OSError):
             self._connection.send((call.number, reply))
 
 
-def _reply(desk: Desk, call: Call) -> ActionReply:
+def _reply(desk: Desk, call: ActionCall) -> ActionReply:
     try:
         module = import_module(f"htmlql.ui.workbench.{(JOBS | LOOKUPS)[call.action]}")
         action: Callable[..., object] = getattr(module, call.action)

@@ -23,8 +23,8 @@ _QUICK_TRIES = 10
 _QUICK_SECONDS = 0.02
 
 
-class _Hurried(io.RawIOBase):
-    """A socket's time-out starts again with each byte. This one's runs down over all reads."""
+class _WithDeadline(io.RawIOBase):
+    """One deadline for all reads. A plain socket's time-out starts again with each byte."""
 
     def __init__(self, raw: Any, sock: socket.socket) -> None:
         self._raw = raw
@@ -46,10 +46,10 @@ class _Hurried(io.RawIOBase):
         super().close()
 
 
-class _HurriedResponse(http.client.HTTPResponse):
+class _WithDeadlineResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *arguments: Any, **options: Any) -> None:
         super().__init__(sock, *arguments, **options)
-        self.fp = io.BufferedReader(_Hurried(self.fp.detach(), sock), _BUFFER)
+        self.fp = io.BufferedReader(_WithDeadline(self.fp.detach(), sock), _BUFFER)
 
     def _read_status(self) -> tuple[str, int, str]:
         """http.client reads on past a 100, but would take a 103 Early Hints for the reply."""
@@ -59,7 +59,7 @@ class _HurriedResponse(http.client.HTTPResponse):
 
 def pinned_adapter(resolver: Resolver, connections: int) -> HTTPAdapter:
     class Plain(HTTPConnection):
-        response_class = _HurriedResponse
+        response_class = _WithDeadlineResponse
 
         def _new_conn(self) -> socket.socket:
             *others, last = resolver.addresses(self._dns_host)

@@ -1,4 +1,4 @@
-"""A session's side of the network: its connections, its identity, and its patience with each host."""
+"""A session's side of the network: its connections, its identity, and its retries."""
 
 from __future__ import annotations
 

@@ -79,7 +79,7 @@ class Recorder:
         self._append(writer.get_contents())
 
     def publish(self) -> None:
-        """Later runs of the session go on adding to it."""
+        """Puts the archive under its name. Later runs of the session go on adding to it."""
         with self._lock:
             try:
                 if not self._file.closed:
@@ -143,7 +143,7 @@ class Recorder:
 
 
 def _spellings_of(secret: str) -> set[bytes]:
-    """As it may come back in a URL, in HTML or in JSON."""
+    """The ways a secret may be escaped in a URL, in HTML or in JSON."""
     spellings = set()
     for text in (secret, unquote(secret)):
         raw, in_json = text.encode(errors="replace"), json.dumps(text)[1:-1]

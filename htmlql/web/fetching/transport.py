@@ -174,7 +174,7 @@ class Transport:
         return Response(status, headers, b"".join(chunks))
 
     def _explained(self, error: BaseException) -> NoResponseError:
-        """In our own words, since the libraries' messages quote the URL with its secrets."""
+        """The failure in our own words, since the libraries' messages quote the URL with its secrets."""
         causes = list(_causes(error))
         for cause in causes:
             if isinstance(cause, ssl.SSLCertVerificationError):

@@ -24,14 +24,14 @@ _URLENCODED = "application/x-www-form-urlencoded"
 _MIXED_CASE = {"shift_jis": "Shift_JIS", "big5": "Big5"}
 
 
-class Entry(NamedTuple):
+class FormEntry(NamedTuple):
     place: int
     kind: str
     name: str
     value: Value
 
 
-def entries_of(filled: Filled) -> list[Entry]:
+def entries_of(filled: Filled) -> list[FormEntry]:
     entries = []
     for field in filled.form.fields:
         if field.disabled:
@@ -39,7 +39,7 @@ def entries_of(filled: Filled) -> list[Entry]:
         if field.has_options:
             chosen = filled.chosen.get(field)
             entries += [
-                Entry(option.place, field.kind, field.name, option.value)
+                FormEntry(option.place, field.kind, field.name, option.value)
                 for option in field.options
                 if not option.disabled and (option.selected if chosen is None else option in chosen)
             ]
@@ -47,20 +47,20 @@ def entries_of(filled: Filled) -> list[Entry]:
         value = filled.texts.get(field, field.value)
         if field.kind == "hidden" and field.name.lower() == "_charset_":
             value = _charset(filled.form)[0]
-        entries.append(Entry(field.place, field.kind, field.name, value))
+        entries.append(FormEntry(field.place, field.kind, field.name, value))
         if direction := field.attributes.get("dirname"):
             written = (field.attributes.get("dir") or "").lower()
-            entries.append(Entry(field.place, "text", direction, "rtl" if written == "rtl" else "ltr"))
+            entries.append(FormEntry(field.place, "text", direction, "rtl" if written == "rtl" else "ltr"))
     button = filled.button
     if button and button.kind == "image":
         prefix = f"{button.name}." if button.name else ""
-        entries += [Entry(button.place, "submit", prefix + axis, "0") for axis in "xy"]
+        entries += [FormEntry(button.place, "submit", prefix + axis, "0") for axis in "xy"]
     elif button and button.name:
-        entries.append(Entry(button.place, "submit", button.name, button.value))
+        entries.append(FormEntry(button.place, "submit", button.name, button.value))
     return sorted(entries, key=lambda entry: entry.place)
 
 
-def request_of(filled: Filled, entries: list[Entry]) -> Request:
+def request_of(filled: Filled, entries: list[FormEntry]) -> Request:
     form = filled.form
 
     def setting(name: str) -> str:
@@ -114,7 +114,7 @@ def _provenance(page: str | None, action: str, *, posting: bool) -> dict[str, st
     return headers | {"Origin": origin} if posting else headers
 
 
-def _text(entry: Entry) -> str:
+def _text(entry: FormEntry) -> str:
     return entry.value if isinstance(entry.value, str) else os.path.basename(entry.value)
 
 
@@ -122,14 +122,14 @@ def _encoded(text: str, codec: str) -> bytes:
     return re.sub(r"\r\n?|\n", "\r\n", text).encode(codec, "xmlcharrefreplace")
 
 
-def _urlencoded(entries: list[Entry], codec: str) -> str:
+def _urlencoded(entries: list[FormEntry], codec: str) -> str:
     def escaped(text: str) -> str:
         return quote_plus(_encoded(text, codec), "*").replace("~", "%7E")
 
     return "&".join(f"{escaped(entry.name)}={escaped(_text(entry))}" for entry in entries)
 
 
-def _multipart(entries: list[Entry], codec: str) -> tuple[str, bytes]:
+def _multipart(entries: list[FormEntry], codec: str) -> tuple[str, bytes]:
     """urllib3's encoder writes names only in UTF-8, and a form writes them in its own encoding."""
 
     def quoted(text: str) -> bytes:

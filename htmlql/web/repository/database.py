@@ -93,7 +93,7 @@ class Database:
             yield from ((row[1], *self._verified(row[1:])) for row in found)
 
     def execute(self, statement: str) -> list[tuple[Any, ...]]:
-        """For work that must be done or reported."""
+        """Runs a statement whose failure is raised, and not only noted in `trouble`."""
         with self._guarded():
             if connection := self._connected():
                 return connection.execute(statement).fetchall()
@@ -197,7 +197,7 @@ class Database:
 
 
 class DamageError(SourceError):
-    """The file is ours to replace, unlike one of a newer format or another program."""
+    """Our own file is damaged, and may be replaced, unlike one of a newer format or another program."""
 
 
 def _create(connection: sqlite3.Connection) -> None:

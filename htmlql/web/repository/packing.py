@@ -57,7 +57,7 @@ def unpack(packed: bytes) -> Object:
 
 
 def unpack_focused(index: bytes, packed: bytes, labels: frozenset[str]) -> Object:
-    """What `Focus(labels, together=True)` promises."""
+    """Only the parts with these labels, as `Focus(labels, together=True)` allows."""
     found: set[tuple[int, int, int, int]] = set()
     for label in labels:
         head = f"\n{quoted(label)}\t".encode()

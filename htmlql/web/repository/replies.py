@@ -83,7 +83,7 @@ class Replies:
         )
 
     def begin_run(self, key: str) -> float | None:
-        """Marks a run as under way. Gives the start of a like one that was killed, if this resumes it."""
+        """Marks a run as under way. If the same run was killed earlier, returns when that one started."""
         row = self.database.get("runs", key)
         if row and 0 <= time.time() - row[0] < _RESUMABLE_SECONDS:
             return float(row[0])
@@ -104,7 +104,7 @@ def _seconds(text: str) -> float:
 
 
 def _moment(text: str) -> float:
-    """An invalid date is long past."""
+    """An HTTP date as a time. An invalid one counts as long past."""
     try:
         parsed = parsedate_tz(text)
         return mktime_tz(parsed) if parsed else 0
