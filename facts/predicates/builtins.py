@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from htmlql.facts.model import equality
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
-from htmlql.facts.predicates import parts
+from htmlql.facts.predicates.parts import PARTS
 from htmlql.facts.reading.locators import LOCATORS
 
 Yields = Literal["truth", "one", "maybe", "many", "rows"]
@@ -136,9 +136,9 @@ PURE_PREDICATES: dict[str, tuple[Callable[..., Any], Mode]] = {
     "assign": (assign, FUNCTION),
     "constant": (constant, FUNCTION),
     **{
-        f"part_{name}": (getattr(parts, name), mode)
+        f"part_{name}": (getattr(PARTS, name), mode)
         for name, mode in PAGE_PREDICATES.items()
-        if hasattr(parts, name)
+        if hasattr(PARTS, name)
     },
 }
 

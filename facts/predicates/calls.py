@@ -10,6 +10,7 @@ from typing import Any
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.objects import Line, Link, List, Number, Object, text_of
 from htmlql.facts.model.plain_data import to_python
+from htmlql.facts.predicates.builtins import PURE_PREDICATES, RUN_PREDICATES
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
 
 PLACE_BITS = 32
@@ -39,12 +40,19 @@ class Calls:
         trouble = (message, text_of(example)[:60])
         self.troubles[site] = min(trouble, self.troubles.get(site, trouble))
 
+    def builtin(self, predicate: str, functions: Mapping[str, str]) -> Callable[..., Any]:
+        """The Python behind a built-in across pages. `functions` names those that are the language's."""
+        if predicate in functions:
+            return self.function(functions[predicate])
+        return getattr(self, predicate) if predicate in RUN_PREDICATES else PURE_PREDICATES[predicate][0]
+
     def function(self, name: str) -> Callable[..., Object]:
         if name not in self._functions:
             self._functions[name] = self._total(name)
         return self._functions[name]
 
     def _total(self, name: str) -> Callable[..., Object]:
+        """The function made total: where it has no value, it warns and gives null."""
         compute: Callable[..., Object] = partial(arithmetic, name)
         takes_null = False
         if name in self._own_functions:

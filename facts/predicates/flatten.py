@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from htmlql.facts.model.objects import Attributed, Link, List, Number, Object, labels_of, line
-from htmlql.facts.predicates.tree import Tree, kind_of, line_parts
+from htmlql.facts.predicates.navigation import kind_of, line_parts
+from htmlql.facts.predicates.tree import Tree
 
 Fact: TypeAlias = tuple[Any, ...]
 """A predicate's name, then its arguments."""

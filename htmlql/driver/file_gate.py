@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from htmlql.facts.model.objects import Link
-from htmlql.facts.predicates.parts import holds, inside
+from htmlql.facts.predicates.parts import objects_inside
 from htmlql.facts.regrouping.templates import Row
 
-REFUSAL = "out of scope: a page from the network cannot lead to a local file"
+REFUSAL = "a page from the network cannot lead to a local file"
 
 
 class FileGate:
@@ -29,7 +29,7 @@ class FileGate:
             return False
         cells = [cell for row in self._unsearched for cell in row if not isinstance(cell, int)]
         self._unsearched = []
-        for value in (holds(part) for cell in cells for part in inside(cell)):
+        for value in (value for cell in cells for value in objects_inside(cell)):
             if isinstance(value, str | Link):
                 self._mentioned.add(self._address(value if isinstance(value, str) else value.url))
         return address not in self._mentioned

@@ -13,7 +13,7 @@ from htmlql.facts.errors import SourceError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, path_of, shown
-from htmlql.web.outcome import NO_STRUCTURE
+from htmlql.web.outcome import Cause
 
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
@@ -159,7 +159,9 @@ class Pages:
                     made[address] = PageTask(address, reply.content, numbers[address], clauses, reply.remote)
                     yield made[address], reply.size
                 elif address != reply.address:
-                    self._visit.skip(address, f"redirected: its meta refresh leads to {shown(reply.address)}")
+                    self._visit.skip(
+                        address, Cause.REDIRECTED, f"its meta refresh leads to {shown(reply.address)}"
+                    )
 
     def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
         if self.tasks is not None:
@@ -179,14 +181,14 @@ class Pages:
         elif answer.has_structure or (task.address in self._clauses_for.sources and not task.is_remote):
             self._visit.fail(task.address, answer.failure)
         else:
-            self._visit.skip(task.address, NO_STRUCTURE)
+            self._visit.skip(task.address, Cause.NO_STRUCTURE)
         return answer
 
     def _permitted(self, addresses: Iterable[str]) -> list[str]:
         permitted = []
         for address in addresses:
             if address not in self._clauses_for.sources and self._gate.refuses(address):
-                self._visit.skip(address, REFUSAL)
+                self._visit.skip(address, Cause.OUT_OF_SCOPE, REFUSAL)
             else:
                 permitted.append(address)
         return permitted

@@ -173,6 +173,8 @@ def _prepare_worker(parent: int) -> None:
     import gc
     import time
 
+    from htmlql.facts.reading.html.malloc import keep_freed_memory
+
     def leave_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
@@ -180,5 +182,6 @@ def _prepare_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
+    keep_freed_memory()
     gc.freeze()
     gc.set_threshold(*PATIENT)

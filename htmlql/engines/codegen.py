@@ -6,12 +6,13 @@ and everything else is handed in through the namespace.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
 
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
@@ -40,21 +41,30 @@ def _tuple(items: Iterable[str]) -> str:
     return "(" + "".join(f"{item}, " for item in items) + ")"
 
 
+class Tables(Protocol):
+    """What clauses across pages read. Page clauses read their page's view instead."""
+
+    def function(self, atom: Atom) -> Callable[..., Any]: ...
+
+    def relation(self, atom: Atom) -> Iterable[Row]: ...
+
+    def index(self, atom: Atom, lookup: Lookup) -> Mapping[Hashable, list[Row]]: ...
+
+
 class Generator:
     """Generates into one namespace. Every function takes the page's view first, or None across pages."""
 
-    has_indexes = False
-
-    def __init__(self, helpers: Mapping[str, Helper]) -> None:
+    def __init__(self, helpers: Mapping[str, Helper], tables: Tables | None = None) -> None:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
+        self.tables = tables
+        self.generated_helpers: dict[str, list[str]] = {}
         self._helpers = helpers
-        self._generated: dict[str, list[str]] = {}
 
     def forget(self) -> None:
         """In place, since the functions and their namespace refer to each other."""
         self.namespace.clear()
         self.namespace.update(_ALWAYS_NAMED)
-        self._generated.clear()
+        self.generated_helpers.clear()
 
     def named(self, value: object, stem: str) -> str:
         name = f"{stem}_{len(self.namespace)}"
@@ -64,14 +74,13 @@ class Generator:
     def builtin(self, atom: Atom) -> str:
         if atom.predicate in PAGE_PREDICATES:
             return f"view.{atom.predicate}"
-        return self.named(PURE_PREDICATES[atom.predicate][0], atom.predicate)
+        function = self.tables.function(atom) if self.tables else PURE_PREDICATES[atom.predicate][0]
+        return self.named(function, atom.predicate)
 
     def scan(self, atom: Atom) -> str:
+        if self.tables:
+            return self.named(self.tables.relation(atom), atom.predicate)
         return f"view.stored[{self.named(atom.predicate, 'name')}]"
-
-    def index(self, atom: Atom, lookup: Lookup) -> str:
-        """The name of a dictionary from a lookup's key to rows."""
-        raise NotImplementedError
 
     def function(
         self,
@@ -86,9 +95,9 @@ class Generator:
         return _Function(self, parameters, given, ending, last, delta).define(body)
 
     def helper(self, predicate: str) -> list[str]:
-        if predicate not in self._generated:
+        if predicate not in self.generated_helpers:
             inputs, clauses = self._helpers[predicate]
-            self._generated[predicate] = []
+            self.generated_helpers[predicate] = []
             for clause in clauses:
                 given, outputs = variables(clause.head.arguments[:inputs]), clause.head.arguments[inputs:]
 
@@ -96,8 +105,8 @@ class Generator:
                     return f"yield {_tuple(map(term, outputs))}" if outputs else "return True"
 
                 ending: Ending = "yield" if outputs else "exists"
-                self._generated[predicate].append(self.function((), given, clause.body, ending, last))
-        return self._generated[predicate]
+                self.generated_helpers[predicate].append(self.function((), given, clause.body, ending, last))
+        return self.generated_helpers[predicate]
 
 
 class _Function:
@@ -246,6 +255,7 @@ class _Function:
 
     def _stored(self, atom: Atom, rest: Sequence[Atom]) -> None:
         terms, joins, self.joins = atom.arguments, self.joins, []
+        tables = self.generator.tables
         probes = {column: term for column, term in enumerate(terms) if self._is_known(term)}
         exact, loose = tuple(probes), None
         for join in joins:
@@ -254,11 +264,11 @@ class _Function:
                 probes[column] = known
             else:
                 loose = (known, f"row[{column}]")
-        if not joins and not atom.negated and self.generator.has_indexes:
+        if not joins and not atom.negated and tables:
             loose = self._computed_key(atom, rest)
         lookup = Lookup(exact, tuple(probes)[len(exact) :], loose[1] if loose else None)
         is_looked_up = atom.negated or ((probes or loose) and atom is not self.delta)
-        table = self.generator.index(atom, lookup) if is_looked_up and self.generator.has_indexes else None
+        table = self.generator.named(tables.index(atom, lookup), "index") if is_looked_up and tables else None
         key = lookup.key(lambda column: self.term(probes[column]))
         if table is None:
             self._receive(terms, "delta" if atom is self.delta else self.generator.scan(atom))

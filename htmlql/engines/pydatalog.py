@@ -13,9 +13,7 @@ from htmlql.facts.model.equality import join_keys
 from htmlql.facts.model.objects import Number
 from htmlql.facts.predicates.builtins import (
     LOCATOR_PREDICATES,
-    MODES,
     PURE_PREDICATES,
-    RUN_PREDICATES,
     mode_of,
 )
 from htmlql.facts.predicates.calls import Calls
@@ -134,9 +132,7 @@ class PyDatalog(_Loaded):
 
     def __init__(self, text: str, program: Program, relations: Relations, calls: Calls) -> None:
         super().__init__(text, program)
-        self._program = program
         self._relations = relations
-        self._calls = calls
         self._asserted: dict[str, int] = {}
         self._values: dict[Hashable, dict[Any, None]] = {}
         steps = [step for stratum in program.strata for step in stratum.steps]
@@ -148,17 +144,9 @@ class PyDatalog(_Loaded):
         }
         atoms = reachable_atoms([clause for step in steps for clause in step.clauses], program.helpers)
         with self.logic.active():
-            self.define(atoms, self._function)
+            self.define(atoms, lambda atom: calls.builtin(atom.predicate, program.functions))
             for name in JOINS:
                 self.logic.define(name, 2, partial(self._join, PURE_PREDICATES[name][0]))
-
-    def _function(self, atom: Atom) -> Callable[..., Any]:
-        if atom.predicate in RUN_PREDICATES:
-            method: Callable[..., Any] = getattr(self._calls, atom.predicate)
-            return method
-        if atom.predicate in MODES:
-            return PURE_PREDICATES[atom.predicate][0]
-        return self._calls.function(self._program.functions[atom.predicate])
 
     def _join(self, test: Callable[[Any, Any], bool], given: Sequence[Any]) -> list[Row]:
         """With its second side free, `same` or `equal` offers each stored value that would pass."""

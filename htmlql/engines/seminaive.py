@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from htmlql.engines.codegen import Generator, Lookup
 from htmlql.engines.indexes import Grouping, Index
 from htmlql.engines.relations import Batch, PairRelation, Pairs, Relation, Relations
-from htmlql.facts.predicates.builtins import MODES, RUN_PREDICATES
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
+from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Atom, Clause, Helper, Program, RoundStep, Term, Var, variables
 from htmlql.translator.passes.order_literals import order_literals
 
@@ -30,7 +30,7 @@ def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | N
 
 
 def _rearranged_columns(step: RoundStep) -> list[int] | None:
-    """For a step that only reorders the columns of one relation, whose rows so need no check for repeats."""
+    """The new column order, if the step only permutes one relation. Its rows are then distinct already."""
     if len(step.clauses) != 1 or [(atom.kind, atom.negated) for atom in step.clauses[0].body] != [
         ("stored", False)
     ]:
@@ -67,13 +67,11 @@ class _Plan(NamedTuple):
     prepare_delta: Callable[[Batch], Batch] | None
 
 
-class Seminaive(Generator):
-    """Evaluates the clauses across pages."""
-
-    has_indexes = True
+class Seminaive:
+    """Evaluates the clauses across pages. It is also the `Tables` that its generated code reads."""
 
     def __init__(self, program: Program, relations: Relations, calls: Calls) -> None:
-        super().__init__(program.helpers)
+        self._generator = Generator(program.helpers, self)
         self._functions = program.functions
         self._relations = relations
         self._calls = calls
@@ -107,7 +105,7 @@ class Seminaive(Generator):
         self._refreshes, self._set_valued = [], None
         for held in (self._plans, self._indexes, self._groupings, self._interned):
             held.clear()
-        self.forget()
+        self._generator.forget()
 
     def _plan(self, clause: Clause, delta: Atom | None, is_paired: bool) -> _Plan:
         body = (
@@ -116,8 +114,8 @@ class Seminaive(Generator):
             else order_literals(clause.body, first=delta)
         )
         self._refreshes, self._set_valued = [], self._set_valued_atom(clause) if is_paired else None
-        # Helpers are generated again for each plan, which so learns of the indexes that they use.
-        self._generated.clear()
+        # Generating the helpers again collects their indexes among this plan's `_refreshes`.
+        self._generator.generated_helpers.clear()
         last: Callable[[Callable[[Term], str]], str] = partial(_add_row, clause.head)
         if is_paired:
             key, value = clause.head.arguments
@@ -126,12 +124,17 @@ class Seminaive(Generator):
             def last(term: Callable[[Term], str]) -> str:
                 return f"out[{term(key)}].{method}({term(value)})"
 
-        run = self.namespace[self.function(_COLLECTING, (), body, "collect", last, delta)]
+        run = self._generator.namespace[
+            self._generator.function(_COLLECTING, (), body, "collect", last, delta)
+        ]
         prepare = self._set_valued[1].of if self._set_valued and self._set_valued[0] is delta else None
         return _Plan(run, self._refreshes, delta.predicate if delta else None, prepare)
 
     def _set_valued_atom(self, clause: Clause) -> tuple[Atom, Grouping] | None:
-        """The atom whose column goes to the head's last one untouched, so a whole set at a time."""
+        """The one atom that binds the head's second column, if nothing else uses that variable.
+
+        In `path(X, Z) <= edge(X, Y) & path(Y, Z)`, all `Z` of one `Y` then go to the head as one set.
+        """
         key, value = clause.head.arguments
         users = [atom for atom in clause.body for term in atom.arguments if term == value]
         if not isinstance(value, Var) or key == value or len(users) != 1 or users[0].kind != "stored":
@@ -141,28 +144,22 @@ class Seminaive(Generator):
             self._groupings[predicate, column] = Grouping(self._relations[predicate], column, self._interned)
         return users[0], self._groupings[predicate, column]
 
-    def _relation(self, atom: Atom) -> Relation:
+    def relation(self, atom: Atom) -> Relation:
         if self._set_valued and atom is self._set_valued[0]:
             self._refreshes.append(self._set_valued[1].refresh)
             return self._set_valued[1].grouped
         return self._relations[atom.predicate]
 
-    def builtin(self, atom: Atom) -> str:
-        if atom.predicate in RUN_PREDICATES:
-            return self.named(getattr(self._calls, atom.predicate), atom.predicate)
-        if atom.predicate not in MODES:
-            return self.named(self._calls.function(self._functions[atom.predicate]), atom.predicate)
-        return super().builtin(atom)
+    def function(self, atom: Atom) -> Callable[..., Any]:
+        return self._calls.builtin(atom.predicate, self._functions)
 
-    def scan(self, atom: Atom) -> str:
-        return self.named(self._relation(atom), atom.predicate)
-
-    def index(self, atom: Atom, lookup: Lookup) -> str:
-        relation = self._relation(atom)
+    def index(self, atom: Atom, lookup: Lookup) -> Mapping[Hashable, list[Row]]:
+        relation = self.relation(atom)
         if (id(relation), lookup) not in self._indexes:
-            loose = eval(f"lambda row: {lookup.equal}", self.namespace) if lookup.equal else None
-            key = eval(f"lambda row: {lookup.key(lambda column: f'row[{column}]')}", self.namespace)
+            namespace = self._generator.namespace
+            loose = eval(f"lambda row: {lookup.equal}", namespace) if lookup.equal else None
+            key = eval(f"lambda row: {lookup.key(lambda column: f'row[{column}]')}", namespace)
             self._indexes[id(relation), lookup] = Index(relation, key, loose)
         index = self._indexes[id(relation), lookup]
         self._refreshes.append(index.refresh)
-        return self.named(index.table, "index")
+        return index.table
