@@ -231,6 +231,15 @@ def test_the_plan_is_a_query_of_its_own(shop):
     assert shop.answer(plan) == {"Gluco": "12 g"}
 
 
+def test_the_plan_names_parameters_and_keeps_the_querys_layout(shop):
+    text = "out : {$M} :-  # makers\n  $Ids ~ {a.$Mark, b => $P},\n  shop : {{Part => $P,\n Maker => $M}}."
+    params = {"Ids": {"a": ["secret"], "b": "2"}, "Mark": "secret"}
+    plan = htmlql.compile(text, sites=shop.maps, params=params).plan
+    assert plan.endswith(text)
+    assert "$Ids ~ {a => {$Mark}, b => $P}" in plan
+    assert shop.answer(text, **params) == ["Hexo"]
+
+
 def test_a_standalone_script_needs_neither_map_nor_site(shop, tmp_path):
     text = "out : {$L => $W} :- $P in {1, 3}, shop : {{Part => $P, Left => $L, ?Weight => $W}}."
     query = htmlql.compile(text, params={"Start": shop.url}, sites=shop.maps, cache=False)

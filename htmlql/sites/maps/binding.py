@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from htmlql.facts.errors import QueryError
 from htmlql.sites.maps.drawing import edge_text
-from htmlql.sites.maps.fragments import Fragment, expression, label
+from htmlql.sites.maps.fragments import Fragment, expression
 from htmlql.sites.maps.graph import Graph, Move
 from htmlql.sites.maps.loading import advice
+from htmlql.sites.maps.nodes import label
 from htmlql.sites.maps.reads import Asked, SiteRead, constants_in
 from htmlql.sites.maps.route import Route, find_route
 from htmlql.sites.maps.route_search import Router
 from htmlql.translator.syntax import Variable, text_constant
+from htmlql.translator.unparse import unparse
 
 
 class View(NamedTuple):
@@ -43,16 +45,17 @@ def views_for(read: SiteRead, views: list[View]) -> list[View]:
     chosen = [view for view in views if not any(_rules_out(asked, view) for asked in read.asked)]
     for view in chosen:
         for asked in (each for each in read.asked if each.is_required and each.field not in view.fields):
+            written = unparse(label(asked.field))
             raise asked.place.error(
                 f"{view.graph.site.file} gives `{read.site}` no {asked.field}, so its rows would be missing",
-                f"write ?{label(asked.field)} => … to get null from that site, or add the field to its map",
+                f"write ?{written} => … to get null from that site, or add the field to its map",
             )
     return chosen
 
 
 def _rules_out(asked: Asked, view: View) -> bool:
     fragment = view.fields.get(asked.field)
-    fixed = fragment and text_constant(fragment.node.members[0])
+    fixed = fragment and text_constant(fragment.value)
     wanted = list(map(text_constant, constants_in(asked.value)))
     return bool(asked.is_required and fixed and wanted and None not in wanted and fixed not in wanted)
 
@@ -96,17 +99,13 @@ def _unfilled(
     name = next((name for name, fragment in view.fields.items() if fragment.variable == need), None)
     hint = f"set the parameter: --set {need}=…, or params= in Python"
     if name and need not in graph.parameters:
-        hint = (
-            f'write {label(name)} => "…", or {label(name)} => $X with another condition such as $X in {{…}}'
-        )
+        written = unparse(label(name))
+        hint = f'write {written} => "…", or {written} => $X with another condition such as $X in {{…}}'
     elif need not in graph.parameters:
         hint += f'; or add {need} = "${need}" to the map\'s [feeds.{read.site}]'
     place = next((asked.value.span for asked in read.asked if asked.field == name), read.name)
     needer = f"{_described(move)} in {graph.site.file} needs" + f" to reach {wanted}" * (wanted != name)
-    return place.error(
-        f"nothing gives a value to {name or need}, which {needer}",
-        hint,
-    )
+    return place.error(f"nothing gives a value to {name or need}, which {needer}", hint)
 
 
 def _described(move: Move) -> str:

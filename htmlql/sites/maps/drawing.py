@@ -8,6 +8,7 @@ from htmlql.facts.model.notation import printable
 from htmlql.sites.maps.fragments import form_value
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.model import Edge, SiteMap
+from htmlql.translator.unparse import unparse
 
 _WIDTH = 34
 
@@ -19,7 +20,7 @@ def _one_line(text: str) -> str:
 def edge_text(edge: Edge) -> str:
     if edge.link is not None:
         return _one_line(f"link {edge.link}")
-    fields = ", ".join(f"{name} = {form_value(value).span.text}" for name, value in (edge.form or {}).items())
+    fields = ", ".join(f"{name} = {unparse(form_value(value))}" for name, value in (edge.form or {}).items())
     return _one_line(f"form {fields}" + (f" [{edge.button}]" if edge.button else ""))
 
 

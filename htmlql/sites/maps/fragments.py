@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -13,11 +12,12 @@ from typing import NamedTuple
 from htmlql.facts.errors import QueryError
 from htmlql.sites.maps.model import FormValue
 from htmlql.translator import syntax
+from htmlql.translator.build import call, constant, group, term, variable
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_rules import check_rule
 from htmlql.translator.passes.check_safety import bound_by, check_safety
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
-from htmlql.translator.syntax import Group, Node, Rule, Source, Span
+from htmlql.translator.syntax import Group, Node, Rule, Source, Span, Variable
 
 TO = "To"
 """The variable of a link pattern that holds the next page."""
@@ -25,80 +25,62 @@ TO = "To"
 _BEFORE_PATTERN = 'map : {} :- "page" : {'
 _BEFORE_EXPRESSION = "map : {"
 _SLOT = re.compile(r"\$(?:\$|\{([^\W\d]\w*)\}|([^\W\d]\w*))")
-_BARE = re.compile(r"(?!(?:not|in|null)\b)[^\W\d]\w*")
 
 
 class Fragment(NamedTuple):
-    """A pattern, as members of a page's set, or an expression."""
+    """A pattern or an expression. `node` is a page's set, or a set with the expression as its one member."""
 
-    span: Span
     node: Group
     fields: tuple[str, ...]
     """What a pattern binds, or an expression needs."""
 
     @property
+    def value(self) -> Node:
+        return self.node.members[0]
+
+    @property
     def variable(self) -> str | None:
-        """If it is one variable and no more."""
-        return self.fields[0] if self.fields and self.span.text == f"${self.fields[0]}" else None
-
-    def written(self, rename: Callable[[str], str]) -> str:
-        edits = {}
-        for node in syntax.walk(self.node):
-            if isinstance(node, syntax.Regex):
-                groups = r"(\(\?P[<=])(\w+)"
-                edits[node.span] = re.sub(groups, lambda found: found[1] + rename(found[2]), node.span.text)
-            elif isinstance(node, syntax.Locator) and node.numbers:
-                span = node.arguments[0].span
-                edits[span] = re.sub(r"(?<=\$)\w+(?=\s*\))", lambda found: rename(found[0]), span.text)
-            elif (
-                isinstance(node, syntax.Variable) and node.name and node.span.text.strip("()$ ") == node.name
-            ):
-                edits[node.span] = f"${rename(node.name)}"
-        return edited(self.span, edits)
+        """Its name, if the fragment is one variable and no more."""
+        is_variable = len(self.node.members) == 1 and isinstance(self.value, Variable)
+        return self.fields[0] if is_variable and self.fields else None
 
 
-def edited(whole: Span, edits: dict[Span, str]) -> str:
-    """The text of `whole`, with those of the edits that lie inside it."""
-    pieces, at = [], whole.start
-    for span in sorted(edits, key=lambda span: (span.start, -span.end)):
-        if at <= span.start and span.end <= whole.end:
-            pieces += [whole.source.text[at : span.start], edits[span]]
-            at = span.end
-    return "".join([*pieces, whole.source.text[at : whole.end]])
+def computed(value: Node) -> Fragment:
+    return Fragment(group(value), _names(value))
 
 
 @lru_cache(maxsize=1024)
 def pattern(text: str) -> Fragment:
-    """One in braces is the page's own set. Raises `QueryError` at a place in `text`."""
+    """Braces around the whole stand for the page's own set. Raises `QueryError` at a place in `text`."""
     with _shown_in(text, _BEFORE_PATTERN):
         rule = _only_rule(_BEFORE_PATTERN, text)
         condition = rule.conditions[0]
         assert isinstance(condition, syntax.OnPage)
-        group = _enclosing(condition.pattern)
-        if len(group.members) == 1 and isinstance(group.members[0], Group):
-            group = group.members[0]
-        rule = replace(rule, conditions=(replace(condition, pattern=group),))
+        members = _enclosing(condition.pattern)
+        if len(members.members) == 1 and isinstance(members.members[0], Group):
+            members = _not_empty(members.members[0])
+        rule = replace(rule, conditions=(replace(condition, pattern=members),))
         check_rule(rule, (), ())
         check_safety(rule)
-        return _fragment(group, tuple(name for name in _names(group) if name in bound_by(group)))
+        return Fragment(members, tuple(name for name in _names(members) if name in bound_by(members)))
 
 
 @lru_cache(maxsize=1024)
 def expression(text: str) -> Fragment:
     with _shown_in(text, _BEFORE_EXPRESSION):
-        group = _enclosing(_only_rule(_BEFORE_EXPRESSION, text).head)
-        if len(group.members) > 1:
-            raise group.members[1].span.error("this is a second value", "a list goes in braces: {a, b}")
-        return _fragment(group, tuple(_names(group)))
+        value, *others = _enclosing(_only_rule(_BEFORE_EXPRESSION, text).head).members
+        if others:
+            raise others[0].span.error("this is a second value", "a list goes in braces: {a, b}")
+        return computed(value)
 
 
 def check_functions(text: str, own_functions: Collection[str]) -> None:
     node = expression(text).node
     with _shown_in(text, _BEFORE_EXPRESSION):
         check_rule(Rule(node.span, "map", False, node, ()), (), own_functions)
-        for call in syntax.walk(node):
-            if isinstance(call, syntax.Call) and call.name in (*syntax.AGGREGATES, "position"):
-                raise call.span.error(f"{call.name}() cannot stand in a map", "use it in the query")
+        for each in syntax.walk(node):
+            if isinstance(each, syntax.Call) and each.name in (*syntax.AGGREGATES, "position"):
+                raise each.span.error(f"{each.name}() cannot stand in a map", "use it in the query")
 
 
 def _only_rule(before: str, text: str) -> Rule:
@@ -110,17 +92,17 @@ def _enclosing(node: Node) -> Group:
     if not isinstance(node, Group) or node.span.end < len(node.span.source.text):
         first = next(each for each in syntax.walk(node) if isinstance(each, Group))
         raise first.span._replace(start=first.span.end - 1).error("this `}` closes nothing")
+    return _not_empty(node)
+
+
+def _not_empty(node: Group) -> Group:
+    if not node.members:
+        raise node.span.error("this is empty")
     return node
 
 
-def _fragment(group: Group, fields: tuple[str, ...]) -> Fragment:
-    if not group.members:
-        raise group.span.error("this is empty")
-    return Fragment(group.members[0].span.to(group.members[-1].span), group, fields)
-
-
-def _names(node: Node) -> Iterator[str]:
-    return iter(dict.fromkeys(variable.name for variable in syntax.variables_in(node)))
+def _names(node: Node) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.name for each in syntax.variables_in(node)))
 
 
 @contextmanager
@@ -143,35 +125,30 @@ def _shown_in(text: str, before: str) -> Iterator[None]:
         raise Span(Source(text), start, min(len(text), start + error.length)).error(message, hint) from None
 
 
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
-
-
-def label(text: str) -> str:
-    return text if _BARE.fullmatch(text) else quoted(text)
-
-
-def template(text: str, is_url: bool = False) -> str:
+def template(text: str, is_url: bool = False) -> Node:
     """The expression for a text that holds `$Field` or `${Field}`. `$$` is a dollar sign."""
-    pieces, plain, at = [], "", 0
+    pieces: list[Node] = []
+    plain, at = "", 0
     for slot in _SLOT.finditer(text):
         plain, at = plain + text[at : slot.start()], slot.end()
         if not (name := slot[1] or slot[2]):
             plain += "$"
             continue
-        value = f"url_escape(${name})" if is_url and slot.start() else f"${name}"
-        if is_url and not slot.start() and text.startswith("/", at):
-            value = f'replace({value}, /\\/$/, "")'
-        pieces += [quoted(plain), value] if plain else [value]
+        value: Node = variable(name)
+        if is_url and slot.start():
+            value = call("url_escape", value)
+        elif is_url and text.startswith("/", at):
+            value = term('replace($Url, /\\/$/, "")', Url=value)
+        pieces += [constant(plain, bare=False), value] if plain else [value]
         plain = ""
     if (plain := plain + text[at:]) or not pieces:
-        pieces.append(quoted(plain))
-    return pieces[0] if len(pieces) == 1 else f"concat({', '.join(pieces)})"
+        pieces.append(constant(plain, bare=False))
+    return pieces[0] if len(pieces) == 1 else call("concat", *pieces)
 
 
-def form_value(value: FormValue) -> Fragment:
+def form_value(value: FormValue) -> Node:
     if isinstance(value, dict):
-        return expression(value["compute"])
+        return expression(value["compute"]).value
     if isinstance(value, list):
-        return expression("{" + ", ".join(map(template, value)) + "}")
-    return expression(template(("yes" if value else "no") if isinstance(value, bool) else str(value)))
+        return group(*map(template, value))
+    return template(("yes" if value else "no") if isinstance(value, bool) else str(value))

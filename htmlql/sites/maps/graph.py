@@ -6,9 +6,11 @@ import os
 import re
 from typing import NamedTuple
 
-from htmlql.sites.maps.fragments import TO, Fragment, expression, form_value, pattern, quoted, template
+from htmlql.sites.maps.fragments import TO, Fragment, computed, expression, form_value, pattern, template
 from htmlql.sites.maps.model import Edge, SiteMap
+from htmlql.translator.build import call, constant, group, variable
 from htmlql.translator.passes.check_safety import bound_by
+from htmlql.translator.syntax import Node
 from htmlql.web.addresses import is_url
 
 _PAGES_BEHIND_A_LINK = 2
@@ -45,7 +47,7 @@ class Move(NamedTuple):
     cost: int
     offer: Offer | None = None
     """What the source page must match first."""
-    address: Fragment | None = None
+    address: Node | None = None
     edge: Edge | None = None
 
     @property
@@ -101,27 +103,27 @@ class Graph:
 
     def views(self) -> dict[str, dict[str, Fragment]]:
         """Each name that the map answers to, with the expression for each field."""
-        feeds = {self.site.name: {field: f"${field}" for field in self.fields}} | self.site.feeds
-        return {name: {field: expression(text) for field, text in own.items()} for name, own in feeds.items()}
+        views = {self.site.name: {field: computed(variable(field)) for field in self.fields}}
+        for name, feed in self.site.feeds.items():
+            views[name] = {field: expression(text) for field, text in feed.items()}
+        return views
 
     def _entry(self, name: str, url: str) -> Move:
         if is_url(url) or url.startswith("$"):
-            address = expression(template(url, is_url=True))
+            address = template(url, is_url=True)
         else:
             # The folder is a text of its own, which puts it in the run's scope.
             start = url[: url.partition("$")[0].rfind("/") + 1]
             folder = os.path.join(os.path.dirname(os.path.abspath(self.site.file)), start)
-            address = expression(f"concat({quoted(folder)}, {template(url.removeprefix(start))})")
-        return Move(None, name, address.fields, 1, address=address)
+            address = call("concat", constant(folder, bare=False), template(url.removeprefix(start)))
+        return Move(None, name, computed(address).fields, 1, address=address)
 
 
 def _move(edge: Edge, private: str, offers: list[Offer]) -> Move:
     if edge.link is None:
-        needs = dict.fromkeys(
-            field for value in (edge.form or {}).values() for field in form_value(value).fields
-        )
+        needs = computed(group(*map(form_value, (edge.form or {}).values()))).fields
         guard = Offer(edge.source, pattern(edge.when)) if edge.when else None
-        return Move(edge.source, edge.target, tuple(needs), edge.cost or 1, guard, edge=edge)
+        return Move(edge.source, edge.target, needs, edge.cost or 1, guard, edge=edge)
     link = pattern(edge.link)
     cost = edge.cost or (_PAGES_BEHIND_A_LINK if link.fields == (TO,) else PAGES_BEHIND_ROWS)
     if link.variable:

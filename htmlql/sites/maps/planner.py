@@ -10,25 +10,26 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
 from htmlql.sites.maps.binding import BoundRead, View, bind, views_for
-from htmlql.sites.maps.fragments import edited
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.misfits import Misfit, Visited, faults_of
 from htmlql.sites.maps.model import SiteMap
+from htmlql.sites.maps.nodes import FreshNames, make_rule, record
 from htmlql.sites.maps.pushdown import Pushdown
 from htmlql.sites.maps.reads import SiteRead, is_position, site_read, split_records
 from htmlql.sites.maps.route_rules import RouteWriter
 from htmlql.sites.maps.rows import Rows
-from htmlql.sites.maps.script import FreshNames, record, rule_text
 from htmlql.sites.maps.sideways import RestOfRule
-from htmlql.translator import syntax
+from htmlql.translator import build, syntax
+from htmlql.translator.build import constant
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_rules import check_rule
 from htmlql.translator.passes.check_safety import bound_by
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.passes.stratify import reads_of
-from htmlql.translator.syntax import Rule, Span
+from htmlql.translator.syntax import Node, Rule, Span
 from htmlql.translator.translate import translate_rules
+from htmlql.translator.unparse import unparse
 
 
 class Plan(NamedTuple):
@@ -64,16 +65,18 @@ def plan(
             place = rule.span._replace(end=rule.span.start + len(rule.name))
             raise place.error(f"`{rule.name}` is the site of {file}", "give this result another name")
         check_rule(expand_shorthands(rule, parameters), {*own, *planner.views}, functions)
-    reads = [c for rule in rules for c, read in reads_of(rule) if read.result in planner.views]
-    rules = _rewritten(rules, {read.span: text for read in reads if (text := split_records(read))})
+    site_reads = [c for rule in rules for c, read in reads_of(rule) if read.result in planner.views]
+    rules = _edited(rules, {read.span: parts for read in site_reads if (parts := split_records(read))})
     for rule in rules:
         planner.rule(expand_shorthands(rule, parameters), _readers(rule.name, rules))
+    uses = {use.span: use for rule in rules for use in syntax.variables_in(rule) if use.name in parameters}
     generated, preamble = [], ""
-    for file, written in planner.written.items():
-        # The blank lines give a warning the line number that the whole plan has.
+    for file, made in planner.written.items():
+        written = [unparse(_naming_parameters(rule, uses)) for rule in made]
+        # Parsing gives each node a place for messages. The blank lines make it count the whole plan's lines.
         generated += parse("\n" * preamble.count("\n") + "\n".join(written), f"{file} (plan)")
         preamble += "\n".join([*written, "\n"])
-    rules = [*generated, *_rewritten(rules, planner.edits)]
+    rules = [*generated, *_edited(rules, planner.edits)]
     # The address of a site that this query does not read is no mistyped parameter.
     idle = set(awaited_parameters(sites, rules))
     program = translate_rules(rules, {k: v for k, v in parameters.items() if k not in idle}, functions)
@@ -86,9 +89,19 @@ def plan(
     return Plan(program, answering, preamble + rules[-1].span.source.text, planner.checks)
 
 
-def _rewritten(rules: list[Rule], edits: dict[Span, str]) -> list[Rule]:
-    source = rules[0].span.source
-    return parse(edited(Span(source, 0, len(source.text)), edits), source.file) if edits else rules
+def _naming_parameters(node: Node, uses: Mapping[Span, Node]) -> Node:
+    """Planning sees the values of parameters, but the plan names them, as the query does."""
+    if isinstance(node, syntax.Constant):
+        return uses.get(node.span, node)
+    return syntax.with_children(node, lambda child: _naming_parameters(child, uses))
+
+
+def _edited(rules: list[Rule], edits: Mapping[Span, Sequence[Node]]) -> list[Rule]:
+    """The query with nodes printed in place of some spans. The rest keeps the user's layout and comments."""
+    text, file = rules[0].span.source
+    for span in sorted(edits, key=lambda span: -span.start):
+        text = text[: span.start] + ", ".join(map(unparse, edits[span])) + text[span.end :]
+    return parse(text, file) if edits else rules
 
 
 def _readers(name: str, rules: list[Rule]) -> set[str]:
@@ -112,16 +125,17 @@ class _Planner:
         for graph in map(Graph, sites):
             for name, fields in graph.views().items():
                 self.views.setdefault(name, []).append(View(graph, fields))
-        self.edits: dict[Span, str] = {}
+        self.edits: dict[Span, list[Node]] = {}
         self.checks: list[Misfit | Visited] = []
         self.warnings: list[Diagnostic] = []
-        self._by_file: dict[str, list[str]] = {site.file: [] for site in sites}
+        self._by_file: dict[str, list[Rule]] = {site.file: [] for site in sites}
+        self._planned: dict[Node, list[Node]] = {}
         self._parameters = parameters
         self._results = FreshNames([*(rule.name for rule in rules), *self.views])
         self._unread = set(self.views)
 
     @property
-    def written(self) -> dict[str, list[str]]:
+    def written(self) -> dict[str, list[Rule]]:
         return {file: rules for file, rules in self._by_file.items() if rules}
 
     def rule(self, rule: Rule, cycle: set[str]) -> None:
@@ -153,7 +167,7 @@ class _Planner:
         read = choice.read
         result = read.site if read.site in self._unread else self._results.new(read.site)
         self._unread.discard(read.site)
-        self.edits |= {read.name: result, **read.edits}
+        binders: list[Node] = []
         counts = any(syntax.is_aggregate(node) or is_position(node) for node in syntax.walk(rule))
         uncertain = bound_by(read.condition).difference(
             *(bound_by(c, or_null=False) for c in rule.conditions)
@@ -163,24 +177,18 @@ class _Planner:
             rows = Rows(graph.site.name, self._results, taken, [f for f in route.inputs if f not in inputs])
             asked = [(each, fields[each.field]) for each in read.asked if each.is_required]
             writer = RouteWriter(graph, route, rows, fields, counts)
-            pushdown = Pushdown(choice.context, asked, inputs, lambda node: edited(node.span, self.edits))
+            pushdown = Pushdown(choice.context, asked, inputs, self._planned)
             writer.write(result, pushdown)
-            if binder := pushdown.binder(rows, uncertain):
-                # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
-                self.edits[read.name] = f"{binder}, {result}"
+            # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
+            binders = pushdown.binders(rows, uncertain) or binders
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
-            self.warnings += [
-                read.name.diagnostic(Code.MAP_PLAN, f"the plan for {graph.site.file} {each}")
-                for each in route.omissions
-            ]
-            for kind in route.unrelated:
-                message = f"no field ties `{kind}` in {graph.site.file} to the other pages read"
-                self.warnings.append(
-                    read.name.diagnostic(
-                        Code.MAP_PLAN, f"{message}, so each of its rows goes with each of theirs"
-                    )
-                )
+            self.warnings += [read.name.diagnostic(Code.MAP_PLAN, each) for each in route.warnings]
         if not choice.bindings:
-            nothing = rule_text(result, record((each.field, "null") for each in read.asked), ["1 = 0"])
+            nulls = record((each.field, constant(None)) for each in read.asked)
+            nothing = make_rule(result, nulls, [build.condition("1 = 0")])
             self._by_file[self.views[read.site][0].graph.site.file].append(nothing)
+        self._planned[read.condition] = [*binders, read.reading(result)]
+        self.edits |= {span: [null] for span, null in read.nulls.items()}
+        if binders or result != read.site:
+            self.edits[read.name] = [*binders, constant(result)]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from htmlql.sites.maps.nodes import reads
 from htmlql.translator import syntax
+from htmlql.translator.build import constant
 from htmlql.translator.passes.check_safety import without_not
-from htmlql.translator.syntax import Constant, Group, Maybe, Node, Not, Pair, Reads, Span, Variable
+from htmlql.translator.syntax import Constant, Group, Maybe, Node, Not, Pair, Reads, Span
 
 
 class Asked(NamedTuple):
@@ -17,7 +20,7 @@ class Asked(NamedTuple):
     value: Node
     is_required: bool
     is_plain: bool
-    """Whether the text of `value` is a pattern that means the same in another rule."""
+    """Whether `value` has no `not` or `?`, whose meaning would change in another rule."""
 
 
 class SiteRead(NamedTuple):
@@ -27,11 +30,17 @@ class SiteRead(NamedTuple):
     asked: list[Asked]
     is_positive: bool
     """False under `not` and `?`, where a missing row can be an answer."""
-    edits: dict[Span, str]
+    nulls: dict[Span, Node]
+    """`Field => null` for each `not Field => $`, since a plan's rows have every field."""
 
+    def reading(self, result: str) -> Node:
+        """The condition, as a read of the result that its plan derives."""
 
-def name_span(read: Reads) -> Span:
-    return read.span._replace(end=read.span.start + len(read.span.text.partition(":")[0].rstrip()))
+        def change(node: Node) -> Node:
+            node = self.nulls.get(node.span) or syntax.with_children(node, change)
+            return replace(node, result=result) if isinstance(node, Reads) else node
+
+        return change(self.condition)
 
 
 def site_read(condition: Node) -> SiteRead:
@@ -46,23 +55,21 @@ def site_read(condition: Node) -> SiteRead:
         record, is_positive = record.inner, is_positive and isinstance(record, syntax.Anywhere)
     if not isinstance(record, Group) or not record.members:
         raise _not_a_record(read, record)
-    asked, edits = [], {}
+    asked: list[Asked] = []
+    nulls: dict[Span, Node] = {}
     for member in record.members:
         pair = member.inner if isinstance(member, Not | Maybe) else member
         if not isinstance(pair, Pair) or not (field := syntax.text_constant(pair.attribute)):
             raise _not_a_record(read, member)
-        if isinstance(member, Not) and isinstance(pair.value, Variable) and not pair.value.name:
-            # The plan's rows have every field, and a missing one is null.
-            edits[member.span] = f"{pair.attribute.span.text} => null"
-        between = member.span.source.text[pair.attribute.span.end : pair.value.span.start]
-        is_plain = ("=>" in between or "⇒" in between) and not any(
-            isinstance(node, Not | Maybe) for node in syntax.walk(pair.value)
-        )
+        if isinstance(member, Not) and syntax.is_wildcard(pair.value):
+            nulls[member.span] = replace(pair, value=constant(None))
+        is_plain = not any(isinstance(node, Not | Maybe) for node in syntax.walk(pair.value))
         may_be_null = isinstance(pair.value, Constant) and pair.value.value is None
         asked.append(
             Asked(field, pair.attribute.span, pair.value, member is pair and not may_be_null, is_plain)
         )
-    return SiteRead(condition, read.result, name_span(read), asked, is_positive, edits)
+    name = read.span._replace(end=read.span.start + len(read.span.text.partition(":")[0].rstrip()))
+    return SiteRead(condition, read.result, name, asked, is_positive, nulls)
 
 
 def _not_a_record(read: Reads, node: Node) -> Exception:
@@ -77,14 +84,14 @@ def _not_a_record(read: Reads, node: Node) -> Exception:
     )
 
 
-def split_records(condition: Node) -> str | None:
+def split_records(condition: Node) -> list[Node]:
     """`site : {a, b}` as `site : {a}, site : {b}`, since each record has a plan of its own."""
     if not isinstance(condition, Reads) or not isinstance(condition.pattern, Group):
-        return None
+        return []
     members = condition.pattern.members
     if len(members) < 2 or any(isinstance(member, Pair) for member in members):
-        return None
-    return ", ".join(f"{name_span(condition).text} : {{{member.span.text}}}" for member in members)
+        return []
+    return [reads(condition.result, member) for member in members]
 
 
 def is_position(node: Node) -> bool:

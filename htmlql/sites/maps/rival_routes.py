@@ -6,21 +6,18 @@ from collections.abc import Iterator
 
 from htmlql.sites.maps.drawing import edge_text
 from htmlql.sites.maps.graph import Move
-from htmlql.sites.maps.route_search import MoveTree, Router
+from htmlql.sites.maps.route_search import MoveTree, Router, way_to
 
 
 def rivals(router: Router, tree: MoveTree) -> Iterator[str]:
     """A search form is trusted to find every match, so only moves with the same inputs are rivals."""
-    usable, arrivals = router.usable(), {move.target: move for move in tree}
-    parameters = set(router.graph.parameters)
+    usable, parameters = router.usable(), set(router.graph.parameters)
 
     def inputs(move: Move) -> set[str]:
         return set() if move.is_link else set(move.needs) - parameters
 
     for move in tree:
-        way = [move]
-        while way[-1].source is not None:
-            way.append(arrivals[way[-1].source])
+        way = way_to(move.target, tree)
         # Another way may branch off anywhere since the last search, but not come back to this one.
         steps = next((index for index, step in enumerate(way) if index and inputs(step)), len(way))
         reached = {step.source for step in way[:steps]}

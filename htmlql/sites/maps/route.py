@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from htmlql.sites.maps.graph import Move, Offer, is_private
 from htmlql.sites.maps.rival_routes import rivals
-from htmlql.sites.maps.route_search import MoveTree, Router
+from htmlql.sites.maps.route_search import MoveTree, Router, way_to
 
 
 class RouteStep(NamedTuple):
@@ -21,10 +21,8 @@ class Route(NamedTuple):
     inputs: list[str]
     """The fields that the query or a parameter must supply."""
     cost: int
-    unrelated: list[str]
-    """The kinds of page whose rows nothing ties to the others."""
-    omissions: list[str]
-    """A warning for each edge that is left out but may lead to further pages."""
+    warnings: list[str]
+    """Of edges left out that may lead to further pages, and of rows that form a cross product."""
 
 
 def find_route(router: Router, required: Sequence[str], optional: Sequence[str]) -> Route | str:
@@ -35,9 +33,15 @@ def find_route(router: Router, required: Sequence[str], optional: Sequence[str])
         if tree is None:
             return next((field for field in wanted if not router.extended((), [field])), wanted[-1])
         chooser.add(tree, wanted, is_optional=wanted is not required)
-    unrelated = [branch[-1].target for branch, shared in router.branches(chooser.tree) if not shared]
-    cost = router.cost(chooser.tree, chooser.asked)
-    return Route(chooser.steps, chooser.inputs, cost, unrelated, list(rivals(router, chooser.tree)))
+    file = router.graph.site.file
+    warnings = [f"the plan for {file} {each}" for each in rivals(router, chooser.tree)]
+    warnings += [
+        f"no field ties `{branch[-1].target}` in {file} to the other pages read, "
+        "so each of its rows goes with each of theirs"
+        for branch, shared in router.branches(chooser.tree)
+        if not shared
+    ]
+    return Route(chooser.steps, chooser.inputs, router.cost(chooser.tree, chooser.asked), warnings)
 
 
 class _PatternChooser:
@@ -102,10 +106,7 @@ class _PatternChooser:
     def _confirm_inputs(self, page: str) -> None:
         """A search may return near misses, so also match a pattern in which the page states the input."""
         offers = [offer for offer in self.router.graph.offers[page] if not any(map(is_private, offer.fields))]
-        arrivals = {move.target: move for move in self.tree}
-        way = [arrivals[page]]
-        while way[-1].source is not None:
-            way.append(arrivals[way[-1].source])
+        way = way_to(page, self.tree)
         for field in (field for field in self.inputs if any(field in move.needs for move in way)):
             stating = [offer for offer in offers if field in offer.fields]
             if stating and not any(offer.page == page and field in offer.fields for offer in self._offers):

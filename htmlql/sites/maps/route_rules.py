@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from htmlql.sites.maps.fragments import Fragment, form_value, quoted
+from htmlql.sites.maps.fragments import Fragment, form_value
 from htmlql.sites.maps.graph import Graph, Move, Offer
 from htmlql.sites.maps.misfit_rules import MisfitWriter
+from htmlql.sites.maps.nodes import compare, make_rule, not_null, record
 from htmlql.sites.maps.pushdown import Pushdown
 from htmlql.sites.maps.route import Route
 from htmlql.sites.maps.rows import Rows, page_of
-from htmlql.sites.maps.script import record, rule_text
+from htmlql.translator.build import call, constant, rename_variables, variable
+from htmlql.translator.syntax import Node
 
 
 class RouteWriter:
@@ -45,9 +47,9 @@ class RouteWriter:
                 self._move(action, is_optional, self._live(index + 1))
             else:
                 self._take(action, is_optional)
-        columns = [(name, value.written(rows.variable)) for name, value in self._fields.items()]
-        columns += [(f"{rows.variable(f)} #", f"${rows.variable(f)}") for f in dict.fromkeys(self._places)]
-        rows.rules.append(rule_text(result, record(columns), rows.body))
+        columns = [(name, rows.renamed(own.value)) for name, own in self._fields.items()]
+        columns += [(f"{rows.name(f)} #", rows.variable(f)) for f in dict.fromkeys(self._places)]
+        rows.rules.append(make_rule(result, record(columns), rows.body))
         self._check()
 
     def _live(self, index: int) -> set[str]:
@@ -69,7 +71,7 @@ class RouteWriter:
         for field in [f for f in new if self._keeps_equal_rows and f in self._asked and f in offer.certain]:
             # Equal rows are one member of a result, but an aggregate must count each.
             place = f"{field} at"
-            conditions.append(f"${rows.variable(place)} = position(${rows.variable(field)})")
+            conditions.append(compare(rows.variable(place), "=", call("position", rows.variable(field))))
             new.append(place)
             self._places += [page, place]
             self._kept.update(self._places)
@@ -91,24 +93,22 @@ class RouteWriter:
         offers = (step.action for step in self._steps if isinstance(step.action, Offer))
         return kind in self._paging and any(offer.page == kind for offer in offers)
 
-    def _address(self, move: Move, variables: Mapping[str, str]) -> str:
-        def variable(field: str) -> str:
-            return variables.get(field) or self._rows.variable(field)
-
-        if move.address:
-            return f"page({move.address.written(variable)})"
-        if not move.edge or move.edge.form is None:
-            return f"page(${variable(move.needs[0])})"
-        fields = record((name, form_value(value).written(variable)) for name, value in move.edge.form.items())
-        button = f", {quoted(move.edge.button)}" if move.edge.button else ""
-        return f"submit(${variable(*self._start(move))}, {fields}{button})"
+    def _address(self, move: Move, names: Mapping[str, str]) -> Node:
+        """`names` has the variables of those fields that do not use their column's."""
+        if move.edge and move.edge.form is not None:
+            fields = record((name, form_value(value)) for name, value in move.edge.form.items())
+            button = [constant(move.edge.button, bare=False)] if move.edge.button else []
+            address = call("submit", variable(*self._start(move)), fields, *button)
+        else:
+            address = call("page", move.address or variable(move.needs[0]))
+        return rename_variables(address, lambda field: names.get(field) or self._rows.name(field))
 
     def _move(self, move: Move, is_optional: bool, live: set[str]) -> None:
         rows, kind = self._rows, move.target
         page = f"first {kind}" if self._is_paged(kind) else page_of(kind)
         keys, values = [*self._start(move), *move.needs], {page: self._address(move, {})}
         if is_optional:
-            body = [rows.read(rows.result, keys), *rows.present(keys)] if rows.record(keys) != "{}" else []
+            body = [rows.read(rows.result, keys), *rows.present(keys)] if rows.record(keys).members else []
             arrival = rows.define([kind], rows.record([*keys, page], values), body)
             rows.join(arrival, keys, [page], True)
         else:
@@ -125,15 +125,15 @@ class RouteWriter:
     def _turn_pages(self, kind: str, first: str, arrival: str) -> str:
         """The transitive closure of paging. It is a result of its own so that rows keep their order."""
         rows, page = self._rows, page_of(kind)
-        start = rows.record([first, page], {page: f"${rows.variable(first)}"})
+        start = rows.record([first, page], {page: rows.variable(first)})
         series = rows.define([kind, "series"], start, [rows.read(arrival, [first])])
         for move in self._paging[kind]:
-            body, variables = rows.match(move.offer) if move.offer else ([], {})
+            body, names = rows.match(move.offer) if move.offer else ([], {})
             body += [
-                f"${variables[f]} != null" for f in move.needs if move.offer and f not in move.offer.certain
+                not_null(variable(names[f])) for f in move.needs if move.offer and f not in move.offer.certain
             ]
-            member = rows.record([first, page], {page: self._address(move, variables)})
-            rows.rules.append(rule_text(series, member, [rows.read(series, [first, page]), *body]))
+            member = rows.record([first, page], {page: self._address(move, names)})
+            rows.rules.append(make_rule(series, member, [rows.read(series, [first, page]), *body]))
         return series
 
     def _check(self) -> None:

@@ -19,6 +19,12 @@ _MOST_TRIES = 100_000
 _MOST_TRIES_TO_RELATE = 10_000
 
 
+def way_to(page: str | None, tree: MoveTree) -> list[Move]:
+    """The moves that lead to a kind of page, from the last back to the entry URL."""
+    arrival = next((move for move in tree if move.target == page), None)
+    return [arrival, *way_to(arrival.source, tree)] if arrival else []
+
+
 class Router:
     def __init__(self, graph: Graph, given: Collection[str]) -> None:
         self.graph = graph

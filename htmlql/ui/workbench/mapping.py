@@ -8,12 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Link, labels_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.nodes import ancestors
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
+from htmlql.sites.maps.nodes import compare, make_rule, reads, record
+from htmlql.translator import build
+from htmlql.translator.syntax import Node
+from htmlql.translator.unparse import unparse
 from htmlql.ui.workbench.desk import Desk
 from htmlql.ui.workbench.picking import Group, Pick, Picker, is_row, pairing_warning
 from htmlql.web.addresses import path_of
@@ -141,11 +145,11 @@ def _first_query(graph: Graph, samples: Mapping[str, str]) -> str | None:
     if not offered:
         return None
 
-    def record(names: Sequence[str]) -> str:
-        return "{{" + ", ".join(f"{name} => ${name}" for name in names) + "}}"
+    def fields(names: Sequence[str]) -> Node:
+        return record((name, build.variable(name)) for name in names)
 
-    sampled = [name for name in inputs if name in samples]
-    conditions = [f"${name} in {{{quote(samples[name])}}}" for name in sampled]
-    conditions.append(f"{graph.site.name} : {record(inputs + offered)}")
+    sampled = {name: build.constant(samples[name], bare=False) for name in inputs if name in samples}
+    conditions = [compare(build.variable(name), "in", build.group(value)) for name, value in sampled.items()]
+    conditions.append(reads(graph.site.name, fields(inputs + offered)))
     name = "found" if graph.site.name == "out" else "out"
-    return f"{name} : {record(sampled + offered)} :-\n    " + ",\n    ".join(conditions) + ".\n"
+    return unparse(make_rule(name, fields([*sampled, *offered]), conditions)) + "\n"
