@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from htmlql.facts.model.notation.printer import quote, visible
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.model.plain_data import plain_data
+from htmlql.facts.model.quoting import quote, visible
 from htmlql.output.sink import Sink
 from htmlql.output.tables import row_objects
 

@@ -21,7 +21,7 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.options import whole_number
 from htmlql.ui.command.output import _output_file
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import say, write
 
 _PROGRAMS = (*VARIANTS, ON_DASK, *PEERS)
 

@@ -9,7 +9,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from htmlql.facts.errors import SourceError
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import say, write
 from htmlql.web.repository import upkeep
 from htmlql.web.repository.database import FORMAT_VERSION, Database, database_in
 from htmlql.web.settings import WebSettings

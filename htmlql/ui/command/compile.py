@@ -8,7 +8,7 @@ from htmlql.facts.errors import UsageError
 from htmlql.ui.command.options import add_session_options, session_from
 from htmlql.ui.command.output import add_output_file, put_text
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say
+from htmlql.ui.console import say_each
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,5 @@ def run(arguments: argparse.Namespace) -> int:
         query = session.compile(given.text, params=given.params, file=given.file)
         text = query.standalone(*given.sources) if arguments.standalone else query.datalog
     put_text(text.rstrip("\n") + "\n", arguments)
-    for warning in query.warnings:
-        say(warning, "warning")
+    say_each(query.warnings, "warning")
     return 0

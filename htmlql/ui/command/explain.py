@@ -7,9 +7,9 @@ import argparse
 from htmlql import IncompleteError
 from htmlql.facts.diagnostics import Severity
 from htmlql.ui.command.options import add_session_options, session_from
-from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say_all, write
+from htmlql.ui.console import say_all, write
+from htmlql.ui.progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import argparse
 
 import htmlql
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from, whole_number
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import say_each, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,5 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.source, " ".join(arguments.words), limit=arguments.limit, session=session
         )
     write(f"{findings}\n")
-    for problem in findings.problems:
-        say(problem, "incomplete")
+    say_each(findings.problems, "incomplete")
     return htmlql.IncompleteError.exit_status if findings.problems else 0

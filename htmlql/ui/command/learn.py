@@ -8,7 +8,7 @@ import htmlql
 from htmlql.facts.errors import UsageError
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
 from htmlql.ui.command.output import add_output_file, put_text, refuse_overwriting
-from htmlql.ui.command.streams import say
+from htmlql.ui.console import say, say_each
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         wrapper = htmlql.learn(examples, *arguments.sources, records=arguments.records, session=session)
     put_text(wrapper.text, arguments)
     say(str(wrapper.report))
-    for warning in wrapper.report.warnings:
-        say(warning, "warning")
+    say_each(wrapper.report.warnings, "warning")
     if wrapper.report.problems:
         raise htmlql.IncompleteError(wrapper.report.problems)
     return 0

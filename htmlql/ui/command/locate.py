@@ -7,7 +7,7 @@ import argparse
 import htmlql
 from htmlql.facts.model.notation import printable
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
-from htmlql.ui.command.streams import write
+from htmlql.ui.console import write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

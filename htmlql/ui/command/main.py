@@ -10,8 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from htmlql.facts.errors import UsageError, did_you_mean, nearest
-from htmlql.ui.command.failures import report_failure
-from htmlql.ui.command.streams import abandon_output, say, write
+from htmlql.ui.console import abandon_output, report_failure, say, write
 
 COMMANDS = {
     "run": "answer a query",

@@ -10,7 +10,7 @@ from htmlql.facts.errors import UsageError
 from htmlql.sites.maps import load_map, to_dot, to_svg, to_text
 from htmlql.ui.command.output import add_output_file, put_text, refuse_overwriting
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say
+from htmlql.ui.console import say_each
 
 _DRAWINGS = {"text": to_text, "dot": to_dot, "svg": to_svg}
 _BY_EXTENSION = {".dot": "dot", ".gv": "dot", ".svg": "svg"}
@@ -52,6 +52,5 @@ def _plan(arguments: argparse.Namespace) -> str:
         raise UsageError("a plan is text: drop --format, or drop the query to draw the map")
     given = query_from(arguments)
     query = htmlql.compile(given.text, params=given.params, file=given.file, sites=given.sources)
-    for warning in query.warnings:
-        say(warning, "warning")
+    say_each(query.warnings, "warning")
     return query.plan.rstrip("\n") + "\n"

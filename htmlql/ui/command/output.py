@@ -11,7 +11,7 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.output.formats import FORMATS, format_of, render, save
 from htmlql.output.whole_files import write_whole
-from htmlql.ui.command.streams import is_terminal, write
+from htmlql.ui.console import draw, is_terminal, write
 
 
 def add_output_file(parser: argparse._ActionsContainer) -> None:
@@ -62,11 +62,7 @@ def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = T
     elif arguments.format or not is_terminal(sys.stdout):
         write(render(value, chosen_format(arguments), guard_formulas=guard))
     else:
-        from rich.console import Console
-
-        from htmlql.output.terminal import display
-
-        display(value, Console(), tables=tables)
+        draw(value, tables=tables)
 
 
 def put_text(text: str, arguments: argparse.Namespace) -> None:

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import argparse
 from functools import partial
-from typing import TYPE_CHECKING
 
-from htmlql import CheckError, IncompleteError
+from htmlql import Result
 from htmlql.output.ordering import arrange
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
 from htmlql.ui.command.output import add_output_options, put_object
-from htmlql.ui.command.progress import progress_bar
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say, say_all
-
-if TYPE_CHECKING:
-    from htmlql import Result
+from htmlql.ui.console import report, say
+from htmlql.ui.progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,10 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         _deliver(result, arguments)
     finally:
-        report(result)
-    if result.errors:
-        return CheckError.exit_status
-    return IncompleteError.exit_status if result.problems else 0
+        status = report(result)
+    return status
 
 
 def _deliver(result: Result, arguments: argparse.Namespace) -> None:
@@ -59,11 +53,3 @@ def _deliver(result: Result, arguments: argparse.Namespace) -> None:
         result.write_files(arguments.output_dir, guard_formulas=arguments.guard_formulas)
     if result.name not in result.files or arguments.result or arguments.output:
         put_object(arrange(result.value, arguments.sort, arguments.limit), arguments)
-
-
-def report(result: Result) -> None:
-    """Say what a person must know before trusting the answer."""
-    say_all(result.diagnostics)
-    summary = result.summary
-    if summary.fetched or summary.cached or summary.skipped or summary.failed:
-        say(str(summary))

@@ -16,7 +16,7 @@ from waitress import create_server
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.ui.command.options import add_session_options, session_from
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import say, write
 from htmlql.ui.workbench.launch import Launch
 from htmlql.ui.workbench.server import make_app
 from htmlql.ui.workbench.supervisor import Supervisor

@@ -11,7 +11,7 @@ from functools import partial
 
 from htmlql.facts.reading.read import decode_text
 from htmlql.ui.command.options import SOURCE_HELP, add_session_options, session_from
-from htmlql.ui.command.streams import is_terminal, say
+from htmlql.ui.console import is_terminal, say
 from htmlql.ui.shell import browsing
 from htmlql.ui.shell.commands import NAMES, carry_out
 from htmlql.ui.shell.entries import split

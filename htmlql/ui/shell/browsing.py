@@ -12,7 +12,7 @@ from htmlql.explain.wording import counted
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.predicates.flatten import fact_lines
 from htmlql.facts.predicates.tree import Tree
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import say, write
 from htmlql.ui.shell.library import PAGES_OPENED, LoadedPage
 from htmlql.ui.shell.querying import load_rules
 from htmlql.ui.shell.readable import Readable

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 
 from htmlql import QueryError, UsageError
 from htmlql.facts.errors import did_you_mean, nearest
-from htmlql.ui.command.failures import report_failure
-from htmlql.ui.command.streams import say, write
+from htmlql.ui.console import report_failure, say, write
 from htmlql.ui.shell import browsing, querying, teaching
 from htmlql.ui.shell.entries import command_in, conditions_in, is_blank
 from htmlql.ui.shell.rulebook import entries_in

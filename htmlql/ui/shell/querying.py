@@ -14,8 +14,8 @@ from htmlql.facts.reading.read import decode_text
 from htmlql.output import formats
 from htmlql.output.whole_files import write_whole
 from htmlql.translator.passes.check_safety import page_variable
-from htmlql.ui.command.progress import progress_bar
-from htmlql.ui.command.streams import is_terminal, say, write
+from htmlql.ui.console import is_terminal, say, say_each, write
+from htmlql.ui.progress import progress_bar
 from htmlql.ui.shell.entries import ASKED, as_rule
 from htmlql.ui.shell.rulebook import Entry, Rulebook, entries_in, moved, nodes_at
 from htmlql.ui.shell.workspace import Asked, Workspace
@@ -144,8 +144,7 @@ def export(space: Workspace, rest: str) -> None:
         say(f"wrote {counted(len(result), 'row')} to {path}")
     else:
         raise UsageError("name the file: .export FILE.csv, or .json, .jsonl or .cm")
-    for problem in result.problems:
-        say(problem, "incomplete")
+    say_each(result.problems, "incomplete")
 
 
 def compile_rules(space: Workspace, rest: str) -> None:

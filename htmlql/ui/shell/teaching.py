@@ -13,7 +13,7 @@ import htmlql
 from htmlql import Editor, UsageError
 from htmlql.facts.model.notation import parse
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
-from htmlql.ui.command.streams import say
+from htmlql.ui.console import say, say_each
 from htmlql.ui.shell.querying import output_path
 from htmlql.ui.shell.workspace import Adjustment, Lesson, Workspace
 
@@ -130,9 +130,7 @@ def learn(space: Workspace, rest: str) -> None:
     wrapper.save(path)
     space.use_wrapper(path)
     say(str(wrapper.report))
-    for warning in wrapper.report.warnings:
-        say(warning, "warning")
-    for problem in wrapper.report.problems:
-        say(problem, "incomplete")
+    say_each(wrapper.report.warnings, "warning")
+    say_each(wrapper.report.problems, "incomplete")
     saved = f", and is saved in {path}" if rest else "; .learn FILE saves it"
     say(f"the wrapper now adjusts the pages{saved}")

@@ -11,7 +11,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.styles import Style
 
-from htmlql.ui.command.streams import say
+from htmlql.ui.console import say
 from htmlql.ui.shell.commands import NAMES
 from htmlql.ui.shell.completion import Completions
 from htmlql.ui.shell.entries import command_in, is_finished, split

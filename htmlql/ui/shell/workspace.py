@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from htmlql import CheckError, Editor, IncompleteError, Page, Query, QueryError, Result, Session, UsageError
+from htmlql import Editor, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, List, Object
@@ -16,9 +16,8 @@ from htmlql.output.formats import render
 from htmlql.output.ordering import arrange
 from htmlql.translator.syntax import Reads
 from htmlql.translator.translate import CHECKS
-from htmlql.ui.command.progress import progress_bar
-from htmlql.ui.command.run import report
-from htmlql.ui.command.streams import is_terminal, say, write
+from htmlql.ui.console import draw, is_terminal, report, say, write
+from htmlql.ui.progress import progress_bar
 from htmlql.ui.shell.library import Library
 from htmlql.ui.shell.rulebook import Rulebook, entries_in, nodes_at
 from htmlql.web.addresses import shown
@@ -127,9 +126,7 @@ class Workspace:
             each._replace(hint=".explain shows what fails") if each.code == Code.ANSWER_EMPTY else each
             for each in result.diagnostics
         ]
-        report(result)
-        if result.errors or result.problems:
-            self.fail((CheckError if result.errors else IncompleteError).exit_status)
+        self.fail(report(result))
 
     def show_result(self, result: Result) -> None:
         if result.name in result.files:
@@ -142,11 +139,7 @@ class Workspace:
 
     def show(self, value: Object, *, tables: bool = True) -> None:
         if is_terminal(sys.stdout):
-            from rich.console import Console
-
-            from htmlql.output.terminal import display
-
-            display(value, Console(), tables=tables)
+            draw(value, tables=tables)
         else:
             write(render(value, "text"))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from htmlql.ui.command.streams import is_terminal
+from htmlql.ui.console import is_terminal
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -1,4 +1,4 @@
-"""Object notation, and `.cm` files, to objects."""
+"""Object notation and `.cm` files: parsing them, and the names that print them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,10 @@ import re
 from htmlql.facts.errors import QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import PLAIN_NUMBER, as_number
-from htmlql.facts.model.objects import Attributed, Link, List, Object
+from htmlql.facts.model.objects import Attributed, Link, List, Object, pretty, show
+from htmlql.facts.model.quoting import printable, quote
+
+__all__ = ["CM_HEADER", "parse", "parse_cm", "pretty", "printable", "quote", "show", "web_object"]
 
 CM_VERSION = 1
 CM_HEADER = f"# htmlql objects, version {CM_VERSION}"
@@ -28,6 +31,11 @@ _HINTS = {
     "<": 'an anchor is <url>, with no spaces or commas, or <"any text">',
     "$": "objects hold no variables; put a text that has $ in double quotes",
 }
+
+
+def web_object(url: str, value: Object) -> str:
+    """One page of a `.cm` file."""
+    return f"{quote(url)} : {pretty(value)}."
 
 
 def parse(text: str, file: str = "object", limits: Limits = Limits()) -> Object:
