@@ -29,9 +29,6 @@ class Cause(StrEnum):
     """Any other failure. Its detail is the whole message."""
 
 
-NOT_FOUND, NO_STRUCTURE = Cause.NOT_FOUND, Cause.NO_STRUCTURE
-
-
 class Reason(NamedTuple):
     cause: Cause = Cause.ERROR
     detail: str = ""

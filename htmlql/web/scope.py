@@ -14,7 +14,6 @@ from htmlql.web.settings import WebSettings
 
 T = TypeVar("T")
 
-DENIED = "denied: it matches --deny"
 MATCHES_DENY = skipped(Cause.DENIED, "it matches --deny")
 _HOST = r"(?P<wild>\*\.)?(?P<host>\[[0-9a-fA-F:.]+\]|\w[\w.-]*)(?::(?P<port>\d+))?(?P<path>/.*)?"
 

@@ -115,8 +115,6 @@ class Visit:
         """The page could not be read or converted."""
         self.summary.count(address, "failed", Reason(Cause.ERROR, reason))
 
-    def skip(self, address: str, cause: Cause | str, detail: str = "") -> None:
+    def skip(self, address: str, cause: Cause, detail: str = "") -> None:
         """The page was refused, which is a definite answer unless the user named it."""
-        if not isinstance(cause, Cause):
-            cause, _, detail = cause.partition(": ")
-        self._dispatcher.count(address, skipped(Cause(cause), detail))
+        self._dispatcher.count(address, skipped(cause, detail))

@@ -6,8 +6,8 @@ from html_pages import PARSERS, parsed
 from htmlql.facts.model.objects import Attributed, Link, List, labels_of
 from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.controls import control_label, group_label
-from htmlql.facts.reading.html.markup import check_selector
 from htmlql.facts.reading.html.origins import origins, preorder, source_line
+from htmlql.facts.reading.html.selectors import check_selector
 
 on_both = pytest.mark.parametrize("parser", PARSERS)
 

@@ -12,7 +12,7 @@ from typing import cast
 import htmlql
 from htmlql import IncompleteError, Session, UsageError
 from htmlql.facts.model.objects import Attributed, Link, Object, labels_of
-from htmlql.facts.predicates.parts import holds, inside
+from htmlql.facts.predicates.parts import objects_inside
 from htmlql.web.addresses import is_remote, shown, site_of
 
 PAGES_OPENED = 30
@@ -31,7 +31,7 @@ class LoadedPage:
     @cached_property
     def labels(self) -> list[str]:
         """Attributes in reading order, then the texts of links."""
-        parts = sorted(map(holds, inside(self.value)), key=lambda part: isinstance(part, Link))
+        parts = sorted(objects_inside(self.value), key=lambda part: isinstance(part, Link))
         named = (part for part in parts if isinstance(part, Attributed | Link))
         return [label for part in named for label in labels_of(part) if 0 < len(label) <= _LONGEST_LABEL]
 

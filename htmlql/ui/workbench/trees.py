@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
-from htmlql.facts.predicates.tree import Tree, kind_of
+from htmlql.facts.predicates.navigation import kind_of
+from htmlql.facts.predicates.tree import Tree
 
 
 def nodes_of(value: Object) -> list[tuple[str, int, str]]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from htmlql.web.repository.replies import StoredReply
 
 Use: TypeAlias = Literal["reuse", "renew", "bypass"]
-"""Of the repository. To renew is to ask the server whatever is stored, and keep its reply for `--offline`."""
+"""How a request uses the repository. `renew` always asks the server, and stores the reply."""
 
 _FAILURES_IN_A_ROW = 20
 _ROBOTS_SECONDS = 24 * 3600
@@ -112,5 +112,5 @@ class Downloader:
         return response, confirmed is not None
 
     def _may_log_in(self, url: str) -> bool:
-        """A named URL may too, but `Identity.audience` already tells those apart."""
+        """Whether a cookie from here may be a login. `Identity.audience` covers URLs that the user named."""
         return url in self._scope.replies_to_forms or (bool(secrets_in(url)) and url not in self._scope.named)
