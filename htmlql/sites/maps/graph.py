@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from typing import NamedTuple, TypeVar
 
 from htmlql.sites.maps.fragments import TO, Fragment, computed, expression, form_value, pattern, template
 from htmlql.sites.maps.model import Edge, SiteMap
@@ -12,6 +13,8 @@ from htmlql.translator.build import call, constant, group, variable
 from htmlql.translator.passes.check_safety import bound_by
 from htmlql.translator.syntax import Node
 from htmlql.web.addresses import is_url
+
+T = TypeVar("T")
 
 _PAGES_BEHIND_A_LINK = 2
 PAGES_BEHIND_ROWS = 10
@@ -62,6 +65,14 @@ class Move(NamedTuple):
 def is_private(field: str) -> bool:
     """The planner's own columns have a space in their names, which no variable of a map can have."""
     return " " in field
+
+
+def reachable(starts: Iterable[T], pairs: Collection[tuple[T, T]]) -> set[T]:
+    """The `starts`, and all that a chain of (from, to) pairs leads to from them."""
+    found = set(starts)
+    while new := {target for source, target in pairs if source in found} - found:
+        found |= new
+    return found
 
 
 class Graph:

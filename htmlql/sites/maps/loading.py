@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from htmlql.facts.errors import QueryError, SourceError, UsageError, did_you_mean, nearest
 from htmlql.facts.reading.read import decode_text
 from htmlql.sites.maps.fragments import TO, check_functions, expression, pattern
-from htmlql.sites.maps.graph import Graph
+from htmlql.sites.maps.graph import Graph, reachable
 from htmlql.sites.maps.model import VERSION, Edge, FormValue, PageKind, SiteMap
 from htmlql.sites.maps.toml_spans import Path, TomlSpans
 from htmlql.translator.syntax import Source, Span, variables_in
@@ -81,13 +81,11 @@ class _Reader:
         # First, since a newer version may have other keys.
         if isinstance(version := data.get("version", VERSION), int) and version > VERSION:
             message = f"this map has version {version}, and this htmlql reads version {VERSION}"
-            raise self.places.value(("version",)).error(message, "upgrade htmlql")
+            raise self.error(("version",), message, "upgrade htmlql")
         kinds = {"version": int, "name": str, "pages": dict, "edges": list, "feeds": dict}
         self.table(data, (), "a map", kinds, required=("version", "name", "pages"))
         if version < 1:
-            raise self.places.value(("version",)).error(
-                "there is no such version", f"write version = {VERSION}"
-            )
+            raise self.error(("version",), "there is no such version", f"write version = {VERSION}")
         self.name(data["name"], self.places.value(("name",)))
         site = SiteMap(data["name"], file=file)
         site.pages = {name: self.page(page, ("pages", name)) for name, page in data["pages"].items()}
@@ -97,12 +95,15 @@ class _Reader:
         site.feeds = {name: self.feed(own, name, graph) for name, own in data.get("feeds", {}).items()}
         return site
 
+    def error(self, path: Path, message: str, hint: str = "") -> QueryError:
+        return self.places.value(path).error(message, hint)
+
     def expect(self, value: object, path: Path, *kinds: type) -> None:
         if type(value) not in kinds:
             subject = f"`{path[-1]}`" if isinstance(path[-1], str) else f"each of `{path[-2]}`"
             hint = "start each edge with [[edges]]" if path == ("edges",) else ""
             wanted = " or ".join(_KINDS[kind] for kind in kinds if kind in _KINDS)
-            raise self.places.value(path).error(f"{subject} must be {wanted}", hint)
+            raise self.error(path, f"{subject} must be {wanted}", hint)
 
     def table(
         self, data: Any, path: Path, what: str, kinds: dict[str, Any], required: Collection[str] = ()
@@ -115,7 +116,7 @@ class _Reader:
                 )
             self.expect(value, (*path, key), *(kinds[key] if isinstance(kinds[key], tuple) else [kinds[key]]))
             if isinstance(value, str) and not value.strip():
-                raise self.places.value((*path, key)).error(f"`{key}` is empty")
+                raise self.error((*path, key), f"`{key}` is empty")
         for key in required:
             if key not in data:
                 hint = f"start the file with version = {VERSION}" if key == "version" else ""
@@ -144,14 +145,12 @@ class _Reader:
             page.patterns = [data["patterns"]]
         for index, text in enumerate(page.patterns):
             if not self.parsed(pattern, text, (*path, "patterns", index)).fields:
-                place = self.places.value((*path, "patterns", index))
-                raise place.error(
-                    "this pattern offers no field", "name one with a variable: *Price => $Price"
-                )
+                hint = "name one with a variable: *Price => $Price"
+                raise self.error((*path, "patterns", index), "this pattern offers no field", hint)
         if isinstance(page.empty, str):
             self.parsed(pattern, page.empty, (*path, "empty"))
         elif page.empty not in (None, 404, 410):
-            raise self.places.value((*path, "empty")).error("as a status, `empty` is 404 or 410")
+            raise self.error((*path, "empty"), "as a status, `empty` is 404 or 410")
         return page
 
     def edge(self, data: Any, path: Path, site: SiteMap) -> Edge:
@@ -160,10 +159,10 @@ class _Reader:
         for end in ("from", "to"):
             if data[end] not in site.pages:
                 hint = advice(data[end], site.pages, "the map has")
-                raise self.places.value((*path, end)).error(f"there is no kind of page `{data[end]}`", hint)
+                raise self.error((*path, end), f"there is no kind of page `{data[end]}`", hint)
         edge = Edge(data.pop("from"), data.pop("to"), **data)
         if edge.cost is not None and edge.cost < 1:
-            raise self.places.value((*path, "cost")).error("`cost` counts pages, so it is at least 1")
+            raise self.error((*path, "cost"), "`cost` counts pages, so it is at least 1")
         if edge.link is not None:
             for key in ("form", "button", "when"):
                 if key in data:
@@ -171,7 +170,7 @@ class _Reader:
             link = self.parsed(pattern, edge.link, (*path, "link"))
             if TO not in link.fields and not link.variable:
                 hint = f"put ${TO} where the link's address is: *Next<${TO}>"
-                raise self.places.value((*path, "link")).error(f"this link does not bind ${TO}", hint)
+                raise self.error((*path, "link"), f"this link does not bind ${TO}", hint)
             return edge
         if not edge.form and not edge.button:
             raise self.places.key(path).error("an edge needs a `link`, or a `form` with fields or a `button`")
@@ -202,12 +201,11 @@ class _Reader:
                     message, hint = f"no pattern of `{move.source}` binds", advice(field, known, "it offers")
                 else:
                     message, hint = "a form that turns the page cannot take", "bind it in the edge's `when`"
-                raise self.places.value(path).error(f"{message} ${field}", hint)
-        reached = [name for name, page in site.pages.items() if page.url]
-        if not reached:
+                raise self.error(path, f"{message} ${field}", hint)
+        entries = [name for name, page in site.pages.items() if page.url]
+        if not entries:
             raise self.places.key(("pages",)).error("no kind of page has a `url`, so the site has no way in")
-        for name in reached:
-            reached += {edge.target for edge in site.edges if edge.source == name}.difference(reached)
+        reached = reachable(entries, [(edge.source, edge.target) for edge in site.edges])
         for name in (name for name in site.pages if name not in reached):
             hint = "give it a `url`, or an edge from a page that can be reached"
             raise self.places.key(("pages", name)).error(f"nothing leads to `{name}`", hint)

@@ -46,10 +46,9 @@ class MisfitWriter:
             conditions.append(Not(NOWHERE, OnPage(NOWHERE, rows.variable(page), empty)))
         fields = [field for field in offer.fields if not is_private(field)]
         lacked = ", ".join(fields) or f"link {', '.join(map(unparse, offer.fragment.node.members))}"
+        message = f"{self._subject(offer.page)} has no {lacked}"
         is_certain = kind.empty is not None and bool(fields or not kind.patterns)
-        self._misfit(
-            offer.page, conditions, fault(f"{self._subject(offer.page)} has no {lacked}", is_certain)
-        )
+        self._misfit(offer.page, conditions, fault(message, is_certain))
 
     def pairing(self, move: Move, other: Offer, fields: list[str]) -> None:
         """Derives the pages whose links and rows form a cross product, as no field joins them."""

@@ -10,7 +10,7 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
 from htmlql.sites.maps.binding import BoundRead, View, bind, views_for
-from htmlql.sites.maps.graph import Graph
+from htmlql.sites.maps.graph import Graph, reachable
 from htmlql.sites.maps.misfits import Misfit, Visited, faults_of
 from htmlql.sites.maps.model import SiteMap
 from htmlql.sites.maps.nodes import FreshNames, make_rule, record
@@ -67,8 +67,9 @@ def plan(
         check_rule(expand_shorthands(rule, parameters), {*own, *planner.views}, functions)
     site_reads = [c for rule in rules for c, read in reads_of(rule) if read.result in planner.views]
     rules = _edited(rules, {read.span: parts for read in site_reads if (parts := split_records(read))})
+    readers = {(read.result, rule.name) for rule in rules for _, read in reads_of(rule)}
     for rule in rules:
-        planner.rule(expand_shorthands(rule, parameters), _readers(rule.name, rules))
+        planner.rule(expand_shorthands(rule, parameters), reachable([rule.name], readers))
     uses = {use.span: use for rule in rules for use in syntax.variables_in(rule) if use.name in parameters}
     generated, preamble = [], ""
     for file, made in planner.written.items():
@@ -104,19 +105,13 @@ def _edited(rules: list[Rule], edits: Mapping[Span, Sequence[Node]]) -> list[Rul
     return parse(text, file) if edits else rules
 
 
-def _readers(name: str, rules: list[Rule]) -> set[str]:
-    """The results that need this one, and itself."""
-    found, size = {name}, 0
-    while size != len(found):
-        size = len(found)
-        found |= {rule.name for rule in rules if any(read.result in found for _, read in reads_of(rule))}
-    return found
-
-
 class _Choice(NamedTuple):
     read: SiteRead
     context: RestOfRule
     bindings: list[BoundRead]
+
+    def rank(self) -> tuple[bool, int]:
+        return not self.read.is_positive, sum(each.route.cost for each in self.bindings)
 
 
 class _Planner:
@@ -142,10 +137,7 @@ class _Planner:
         """Plans the rule's reads of sites, cheapest first, since what one finds may fill another's form."""
         waiting = [site_read(condition) for condition, read in reads_of(rule) if read.result in self.views]
         while waiting:
-            choices = list(self._choices(rule, waiting, cycle))
-            choice = min(
-                choices, key=lambda c: (not c.read.is_positive, sum(b.route.cost for b in c.bindings))
-            )
+            choice = min(self._choices(rule, waiting, cycle), key=_Choice.rank)
             waiting.remove(choice.read)
             self._write(rule, choice)
 
@@ -169,9 +161,7 @@ class _Planner:
         self._unread.discard(read.site)
         binders: list[Node] = []
         counts = any(syntax.is_aggregate(node) or is_position(node) for node in syntax.walk(rule))
-        uncertain = bound_by(read.condition).difference(
-            *(bound_by(c, or_null=False) for c in rule.conditions)
-        )
+        certain = set().union(*(bound_by(each, or_null=False) for each in rule.conditions))
         for graph, route, fields, inputs in choice.bindings:
             taken = {*syntax.names_in(rule), *self._parameters}
             rows = Rows(graph.site.name, self._results, taken, [f for f in route.inputs if f not in inputs])
@@ -180,7 +170,7 @@ class _Planner:
             pushdown = Pushdown(choice.context, asked, inputs, self._planned)
             writer.write(result, pushdown)
             # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
-            binders = pushdown.binders(rows, uncertain) or binders
+            binders = pushdown.binders(rows, bound_by(read.condition) - certain) or binders
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
             self.warnings += [read.name.diagnostic(Code.MAP_PLAN, each) for each in route.warnings]

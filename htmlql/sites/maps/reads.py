@@ -65,9 +65,8 @@ def site_read(condition: Node) -> SiteRead:
             nulls[member.span] = replace(pair, value=constant(None))
         is_plain = not any(isinstance(node, Not | Maybe) for node in syntax.walk(pair.value))
         may_be_null = isinstance(pair.value, Constant) and pair.value.value is None
-        asked.append(
-            Asked(field, pair.attribute.span, pair.value, member is pair and not may_be_null, is_plain)
-        )
+        is_required = member is pair and not may_be_null
+        asked.append(Asked(field, pair.attribute.span, pair.value, is_required, is_plain))
     name = read.span._replace(end=read.span.start + len(read.span.text.partition(":")[0].rstrip()))
     return SiteRead(condition, read.result, name, asked, is_positive, nulls)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from htmlql.sites.maps.drawing import edge_text
-from htmlql.sites.maps.graph import Move
+from htmlql.sites.maps.graph import Move, reachable
 from htmlql.sites.maps.route_search import MoveTree, Router, way_to
 
 
@@ -20,10 +20,8 @@ def rivals(router: Router, tree: MoveTree) -> Iterator[str]:
         way = way_to(move.target, tree)
         # Another way may branch off anywhere since the last search, but not come back to this one.
         steps = next((index for index, step in enumerate(way) if index and inputs(step)), len(way))
-        reached = {step.source for step in way[:steps]}
         onward = [m for m in usable if not inputs(m) and all(m.target != step.target for step in way)]
-        while new := {m.target for m in onward if m.source in reached} - reached:
-            reached |= new
+        reached = reachable((step.source for step in way[:steps]), [(m.source, m.target) for m in onward])
         for other in usable:
             is_rival = other.target == move.target and other != move and inputs(other) == inputs(move)
             if is_rival and other.source in reached and not (_is_priced(move) and _is_priced(other)):

@@ -27,6 +27,7 @@ class RouteWriter:
         self._paging = graph.paging
         self._starts = set(graph.parameters)
         self._steps = route.steps
+        self._offers = [action for action, _ in route.steps if isinstance(action, Offer)]
         self._rows = rows
         self._fields = fields
         self._keeps_equal_rows = keeps_equal_rows
@@ -90,8 +91,7 @@ class RouteWriter:
         return [f"first {move.source}" if is_on_first else page_of(move.source)]
 
     def _is_paged(self, kind: str) -> bool:
-        offers = (step.action for step in self._steps if isinstance(step.action, Offer))
-        return kind in self._paging and any(offer.page == kind for offer in offers)
+        return kind in self._paging and any(offer.page == kind for offer in self._offers)
 
     def _address(self, move: Move, names: Mapping[str, str]) -> Node:
         """`names` has the variables of those fields that do not use their column's."""
@@ -137,8 +137,7 @@ class RouteWriter:
         return series
 
     def _check(self) -> None:
-        moves = [step.action for step in self._steps if isinstance(step.action, Move)]
-        offers = [step.action for step in self._steps if isinstance(step.action, Offer)]
+        moves = [action for action, _ in self._steps if isinstance(action, Move)]
         guards = [move.offer for move in moves if move.is_form]
         for action, is_optional in self._steps:
             if isinstance(action, Offer) and not is_optional and action not in guards:
@@ -146,9 +145,8 @@ class RouteWriter:
         links = [move for move in moves if move.offer and move.offer not in guards]
         for index, move in enumerate(links):
             assert move.offer
-            told_apart = self._asked.union(*(later.needs for later in links[index + 1 :])) - {
-                *move.offer.fields
-            }
-            for other in offers:
+            later_needs = {field for later in links[index + 1 :] for field in later.needs}
+            told_apart = (self._asked | later_needs) - {*move.offer.fields}
+            for other in self._offers:
                 if other.page == move.source and (fields := [f for f in other.fields if f in told_apart]):
                     self.checker.pairing(move, other, fields)

@@ -140,10 +140,7 @@ class Router:
             if not self._named([move]):
                 blank.add(move.target)
             if any(earlier.source == move.source for earlier in tree[:index]):
-                branch = [move]
-                for later in tree[index + 1 :]:
-                    if any(later.source == each.target for each in branch):
-                        branch.append(later)
+                branch = [each for each in tree if move in way_to(each.target, tree)]
                 yield branch, self._named(branch) & self._named([m for m in tree if m not in branch])
 
     def _named(self, moves: Sequence[Move]) -> set[str]:

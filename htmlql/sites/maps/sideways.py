@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+from htmlql.sites.maps.graph import reachable
 from htmlql.sites.maps.reads import SiteRead, is_position
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import bound_by, check_safety, without_not
@@ -22,10 +23,8 @@ class Supply(NamedTuple):
 
     def about(self, names: Collection[str]) -> list[Node]:
         """The conditions connected to these variables. Any other would only add a cross product."""
-        reached, size = set(names), -1
-        while size != len(reached):
-            size = len(reached)
-            reached.update(*(own for own in map(names_in, self.conditions) if own & reached))
+        pairs = {(a, b) for own in map(names_in, self.conditions) for a in own for b in own}
+        reached = reachable(names, pairs)
         return [condition for condition in self.conditions if names_in(condition) & reached]
 
 

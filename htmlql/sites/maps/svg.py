@@ -57,9 +57,8 @@ class _Picture:
         edges = dict(enumerate(site.edges))
         down: dict[str, Edge] = {}
         for name, below in zip(order, order[1:], strict=False):
-            for number in [key for key, edge in edges.items() if (edge.source, edge.target) == (name, below)][
-                :1
-            ]:
+            number = next((key for key, e in edges.items() if (e.source, e.target) == (name, below)), None)
+            if number is not None:
                 down[name] = edges.pop(number)
         for name in order:
             self._box(name, page_lines(graph, name), edges)
