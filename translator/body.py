@@ -15,6 +15,8 @@ from htmlql.translator.syntax import Node, Rule, Variable
 
 
 class MatchPlace(NamedTuple):
+    """A variable that holds where a value was found. Matches are sorted by these."""
+
     term: Var
     counts: bool = True
     """It tells one match from another. Otherwise it only orders them."""

@@ -16,7 +16,7 @@ class Var(NamedTuple):
     name: str
     is_node: bool = False
     stem: str = ""
-    """For a variable that the query did not name: its name, but for a number that keeps it apart."""
+    """Of a generated variable: its name without the number, as `Node` is of `Node2`."""
 
 
 class Const(NamedTuple):
@@ -53,7 +53,7 @@ class Helper(NamedTuple):
 
 
 class Origins(NamedTuple):
-    """The pages that a page clause is asked about."""
+    """The pages that a page clause runs on: the run's sources, linked pages, or those named in the query."""
 
     sources: bool = False
     linked: bool = False
@@ -76,7 +76,8 @@ StepKind: TypeAlias = Literal["read", "page", "status", "submit", "match"]
 
 
 class RoundStep(NamedTuple):
-    """The clauses of one stored predicate. `page`, `status` and `submit` steps say what to fetch."""
+    """The clauses of one stored predicate. `read` matches inside a result's members, `match` derives a rule's
+    head, and `page`, `status` and `submit` derive what to fetch."""
 
     kind: StepKind
     predicate: str

@@ -13,7 +13,7 @@ from htmlql.translator.datalog import Atom, Origins, StepKind, Term, Var, variab
 
 
 class Reading:
-    """One look into a page or a result, which becomes a stored relation of its own."""
+    """Marks the goals that match one pattern in one page or result. They become a stored predicate."""
 
     def __init__(self, url: Var | None = None, origins: Origins | None = None, result: str = "") -> None:
         self.url = url
@@ -26,7 +26,7 @@ class Goal(NamedTuple):
     atom: Atom
     reading: Reading | None = None
     opens: bool = False
-    """It is where its reading starts."""
+    """It binds the root node or member that the other goals of its reading start from."""
     demand: StepKind | None = None
     """It needs the driver to fetch something."""
 

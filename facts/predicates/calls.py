@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, partial, partialmethod
 from typing import Any
 
 from htmlql.facts.limits import Limits, TooManyFacts
@@ -107,17 +107,10 @@ class Calls:
             self.warn(site, f"`{operator}` was false: {fault}", "")
             return False
 
-    def less(self, site: str, left: Object, right: Object) -> bool:
-        return self._ordered("<", site, left, right)
-
-    def at_most(self, site: str, left: Object, right: Object) -> bool:
-        return self._ordered("<=", site, left, right)
-
-    def greater(self, site: str, left: Object, right: Object) -> bool:
-        return self._ordered(">", site, left, right)
-
-    def at_least(self, site: str, left: Object, right: Object) -> bool:
-        return self._ordered(">=", site, left, right)
+    less = partialmethod(_ordered, "<")
+    at_most = partialmethod(_ordered, "<=")
+    greater = partialmethod(_ordered, ">")
+    at_least = partialmethod(_ordered, ">=")
 
 
 def _raising(compute: Callable[..., Object | NotComputable], *arguments: Object) -> Object:

@@ -36,7 +36,7 @@ class PageView(Tree):
         self._searched = markup and SearchedPage(markup, {}, self.warnings)
         self._origins: list[Element] = []
         self._is_numbered_in_order = True
-        """True while all elements came from one search, which spares ranking them."""
+        """True while all finds came from one search: their numbers are then in reading order already."""
 
     def page(self) -> list[tuple[str, int]]:
         if self._root is None:

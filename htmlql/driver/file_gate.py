@@ -12,8 +12,8 @@ REFUSAL = "a page from the network cannot lead to a local file"
 
 
 class FileGate:
-    """Values carry no origin. So once the network has had a say, a file is opened only if the user or a
-    local page mentioned it."""
+    """A value does not say which page it came from. So once any remote page has been read, a file is
+    opened only if the user or a local page mentioned it."""
 
     def __init__(self, named: Iterable[str], address: Callable[[str], str | None]) -> None:
         self.has_heard_network = False

@@ -57,7 +57,7 @@ class Answer:
 
     @property
     def is_derived_directly(self) -> bool:
-        """Its clauses derive its members, so it can wait to become an object until someone asks."""
+        """A flat recursive result: its clauses derive its members as rows, with no regrouping."""
         return not self.plan.heads
 
     def grow(self, new_matches: Mapping[str, Batch]) -> Batch:

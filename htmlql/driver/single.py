@@ -1,12 +1,14 @@
-"""A program on one page that is already at hand, as wrappers need."""
+"""A program on pages that are already at hand, as wrappers and standalone scripts need."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.evaluation import Evaluation
+from htmlql.driver.page_loader import ClauseChooser
 from htmlql.driver.page_work import PageAnswer, PageJob, PageWorker, as_markup
+from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.translator.datalog import Program
@@ -15,28 +17,33 @@ if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
 
 
-class _OnePage:
-    """A world with one source, in which no link leads anywhere."""
+class OfflineWorld:
+    """A `World` that fetches nothing. `web` is as in a standalone script, and needs only its sources."""
 
-    def __init__(self, program: Program, view: PageView) -> None:
-        self.sources: Sequence[str] = [view.url]
-        self._program = program
-        self._view = view
+    def __init__(
+        self, job: PageJob, web: Mapping[str, Any], view_of: Callable[[str], PageView | None]
+    ) -> None:
+        self.sources: Sequence[str] = web["sources"]
+        self._addresses: Mapping[str, str | None] = web.get("addresses", {})
+        self._statuses: Mapping[str, int | None] = web.get("statuses", {})
+        self._replies = web.get("replies", {})
+        self._view_of = view_of
+        self._worker = PageWorker(job)
+        self._clauses_for = ClauseChooser(job.program, self.sources, self.address)
 
     def address(self, reference: str) -> str | None:
-        return reference.partition("#")[0]
+        return self._addresses.get(reference, reference.partition("#")[0])
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
-        if self._view.url in numbers:
-            everything = tuple(range(len(self._program.page_clauses)))
-            worker = PageWorker(PageJob(self._program))
-            yield worker.answer_with_nodes(self._view, numbers[self._view.url], everything)[0]
+        for address, number in numbers.items():
+            if view := self._view_of(address):
+                yield self._worker.answer_with_nodes(view, number, self._clauses_for(address))[0]
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
-        return {}
+        return self._statuses
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
-        return [None] * len(requests)
+        return [self._replies.get((page, show(fields), button)) for page, fields, button in requests]
 
 
 def answer_page(
@@ -48,5 +55,6 @@ def answer_page(
     def whole() -> Object:
         return converted[0] if converted else markup.convert() if markup else page  # type: ignore[return-value]
 
-    evaluation = Evaluation(program, _OnePage(program, PageView(address, markup, whole))).run()
+    views = {address: PageView(address, markup, whole)}
+    evaluation = Evaluation(program, OfflineWorld(PageJob(program), {"sources": [address]}, views.get)).run()
     return {name: answer.value for name, answer in evaluation.answers.items()}

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.driver.evaluation import Evaluation
-from htmlql.driver.page_loader import ClauseChooser
-from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker, as_markup, compares_places
+from htmlql.driver.page_work import OpenPage, PageJob, as_markup, compares_places
 from htmlql.driver.run import Run
+from htmlql.driver.single import OfflineWorld
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.notation import parse, pretty, show
 from htmlql.facts.model.objects import Attributed, Number, Object
@@ -92,7 +92,7 @@ def _long_text(text: str) -> str:
 
 
 def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
-    """Tries every locator on every located element, since which are asked for is up to the engine."""
+    """Runs every locator inside every located element, since edited clauses may ask for any of them."""
     view = PageView(page.address, as_markup(page.parsed), page.whole)
     atoms = reachable_atoms([each.clause for each in program.page_clauses], program.helpers)
     locators = dict.fromkeys(
@@ -100,11 +100,11 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
         for atom in atoms
         if atom.predicate in LOCATOR_PREDICATES
     )
-    if any(atom.predicate == "page" for atom in atoms):
+    if reads_object := any(atom.predicate == "page" for atom in atoms):
         yield ("page", *view.page()[0])
     elements = [number for _, number in view.document()] if locators else []
     yield from (("document", page.address, number) for number in elements)
-    if elements and any(atom.predicate == "page" for atom in atoms) and compares_places(program):
+    if elements and reads_object and compares_places(program):
         yield from (("origin", node, view.origin(node)) for node in view.inside(view.page()[0][1]))
     seen = set(elements)
     for element in elements:
@@ -125,6 +125,8 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
 
 
 class _RecordedPage(PageView):
+    """Answers from a script's facts what a `PageView` finds in markup."""
+
     def __init__(self, url: str, facts: Sequence[Fact]) -> None:
         super().__init__(url, None, lambda: None)
         for value in unflatten(
@@ -156,31 +158,6 @@ class _RecordedPage(PageView):
         return rank, name
 
 
-class _RecordedWeb:
-    def __init__(self, job: PageJob, web: Mapping[str, Any], facts: Mapping[str, Sequence[Fact]]) -> None:
-        self.sources: Sequence[str] = web["sources"]
-        self._web = web
-        self._facts = facts
-        self._worker = PageWorker(job)
-        self._clauses_for = ClauseChooser(job.program, self.sources, self.address)
-
-    def address(self, reference: str) -> str | None:
-        address: str | None = self._web["addresses"].get(reference, reference.partition("#")[0])
-        return address
-
-    def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
-        for address in filter(self._facts.__contains__, numbers):
-            view = _RecordedPage(address, self._facts[address])
-            yield self._worker.answer_with_nodes(view, numbers[address], self._clauses_for(address))[0]
-
-    def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
-        statuses: Mapping[str, int | None] = self._web["statuses"]
-        return statuses
-
-    def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
-        return [self._web["replies"].get((page, show(fields), button)) for page, fields, button in requests]
-
-
 def replay(
     version: int,
     query: str,
@@ -196,5 +173,6 @@ def replay(
     if not all(f"{clause.head.predicate}(" in clauses for clause in program.clauses()):
         # Written by a version that named its predicates otherwise. The facts serve all the same.
         clauses = print_program(program)
-    world = _RecordedWeb(PageJob(program, clauses_text=clauses), web, facts)
+    job = PageJob(program, clauses_text=clauses)
+    world = OfflineWorld(job, web, lambda url: _RecordedPage(url, facts[url]) if url in facts else None)
     return pretty(Evaluation(program, world, "pydatalog", lambda: clauses).run().answers[program.shown].value)

@@ -55,7 +55,7 @@ class Auto:
         return True
 
     def _bound(self, step: RoundStep) -> int:
-        """The most that a step can take: every combination of rows, through every literal."""
+        """An upper bound on the literals that a step resolves: each literal for each combination of rows."""
         total = 0
         for clause in step.clauses:
             atoms = reachable_atoms([clause], self._program.helpers)

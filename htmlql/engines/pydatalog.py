@@ -171,7 +171,7 @@ class PyDatalog(_Loaded):
         return rows
 
     def end_stratum(self) -> None:
-        """Later strata may read any of the facts."""
+        """Frees nothing, since later strata may read any of the facts."""
 
     def _catch_up(self, name: str) -> None:
         batches = self._relations[name].batches

@@ -63,12 +63,9 @@ def test_text_stays_text_in_clauses_and_scripts(capsys):
     assert capsys.readouterr().out == f"{query.run()}\n"
 
 
-def test_auto_gives_small_joins_to_pydatalog_and_moves_on_when_they_grow():
-    def used(count):
-        query = htmlql.compile(f"n : {{0}}. n : {{$X + 1}} :- n : {{$X}}, $X < {count}.")
-        run = query._run(query._translation, (), {})
-        assert len(run.value("n")) == count + 1
-        return run.evaluation.engines_used
-
-    assert used(3) == ["pydatalog"]
-    assert used(500) == ["pydatalog", "seminaive"]
+@pytest.mark.parametrize(("count", "engine"), [(3, "pydatalog"), (500, "seminaive")])
+def test_auto_ends_small_joins_on_pydatalog_and_large_ones_on_seminaive(count, engine):
+    query = htmlql.compile(f"n : {{0}}. n : {{$X + 1}} :- n : {{$X}}, $X < {count}.")
+    explanation = query.explain()
+    assert explanation.result.to_python() == list(range(count + 1))
+    assert explanation.engines[-1] == engine

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import htmlql
-from htmlql.facts.model.notation import parse, pretty, show
+from htmlql.facts.model.notation import parse, pretty
 
 FOLDER = Path(__file__).with_name("cases")
 CASES = [
@@ -53,7 +53,7 @@ def test_answer(case, engine, parser):
         arrange = unordered if case.get("unordered") else in_order
         assert arrange(result.to_python()) == arrange(json.loads(case["json"]))
     else:
-        assert show(result.value).replace('"', "") == show(parse(case["object"])).replace('"', "")
+        assert result.value == parse(case["object"])
     for word in case.get("stderr", []):
         assert word in "\n".join(result.warnings)
 

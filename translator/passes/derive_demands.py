@@ -1,4 +1,8 @@
-"""Says what to fetch: each page is wanted under every condition that can be computed without it."""
+"""Demand transformation, as in magic sets: derives `wanted(Url)` from the literals that can be
+evaluated without that page.
+
+The driver fetches what is wanted before the rule itself runs. Statuses and forms are demanded likewise.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ class Demand(NamedTuple):
 
 
 def derive_demands(items: list[Item], context: list[Item] | None = None) -> Iterator[Demand]:
-    """In the order that they must be met. `context` is what holds around these items."""
+    """Each comes after the demands that it depends on. `context` is the literals of the enclosing body."""
     known = list(context or [])
     bound = {var for item in known for var in outputs(item)}
     waiting = list(items)
@@ -51,7 +55,7 @@ def _demands_of(item: Item, known: list[Item]) -> Iterator[Demand]:
 
 
 def _connected(items: list[Item], start: list[Var]) -> list[Item]:
-    """Conditions that share nothing with an address would only multiply the work of finding it."""
+    """The items joined to `start` through shared variables. The others would only form a cross product."""
     reached, size = set(start), -1
     touched = [{*inputs(item), *outputs(item)} for item in items]
     while size != len(reached):

@@ -49,11 +49,11 @@ class Spot(NamedTuple):
 
 
 class Where(NamedTuple):
-    """How a pattern came to a spot, which decides the allowances that it gets."""
+    """How the match reached a spot. That decides what else a pattern is tried on there."""
 
     kind: Literal["side", "member", "part", "inside"]
-    """`side`: of `=>`, where a list's members count too. `part`: they have been tried.
-    `inside`: so has everything else in it."""
+    """`side`: beside `=>`, so a list's members are tried too. `member`: of a set, so only the spot is tried.
+    `part`: its members are tried by another match. `inside`: under `*`, so all inside it is."""
     star: Spot | None = None
     """Where the enclosing `*` starts."""
     is_bound: bool = False
@@ -77,15 +77,16 @@ def label_of(pattern: Node) -> str | None:
 
 
 def _needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
-    """Under `*`, a member taken as a list of one would satisfy a `not` or `?` that its list does not."""
+    """Whether `*` must try it on whole lists only: `*{A, not B}` would match the lone `A` in `{A, B}`."""
     if isinstance(pattern, Binding):
         return _needs_whole_list(pattern.inner, True)
     return isinstance(pattern, Group) and (
-        is_bound or any(isinstance(member, Not | Maybe) or _nests_one(member) for member in pattern.members)
+        is_bound
+        or any(isinstance(member, Not | Maybe) or _is_whole_list_group(member) for member in pattern.members)
     )
 
 
-def _nests_one(member: Node) -> bool:
+def _is_whole_list_group(member: Node) -> bool:
     return isinstance(member, Group) and _needs_whole_list(member)
 
 
@@ -121,7 +122,7 @@ class PatternLowering:
         self.body.scope.items.append(Goal(Atom(READABLE, (url,), 1, "stored")))
 
     def on_page(self, url: Var, origins: Origins, pattern: Node) -> None:
-        """Each member of the page's set is a reading of its own, so that matches do not multiply."""
+        """Each member of the page's set gets its own page clause, so their cross product is not stored."""
 
         def start(predicate: str) -> Spot:
             spot = Spot(
@@ -193,7 +194,7 @@ class PatternLowering:
                 pattern, self.step(holder, "field", pattern, Const(label)), MEMBER._replace(is_labelled=True)
             )
         else:
-            where = MEMBER._replace(star=star) if _nests_one(pattern) else MEMBER
+            where = MEMBER._replace(star=star) if _is_whole_list_group(pattern) else MEMBER
             self.match(pattern, self.step(holder, "member", pattern), where)
 
     def _from_label(self, pattern: Node, root: Spot) -> bool:
@@ -258,7 +259,7 @@ class PatternLowering:
             self.call(spot, "holds", (), self.body.target(pattern, spot.place))
 
     def _name(self, pattern: Node, spot: Spot, role: str, is_labelled: bool) -> None:
-        """An attribute or a link's label. As a text, it is one of the labels of the object itself."""
+        """Matches an attribute or a link's label. A text or regex is tested on the object's own `label`."""
         if isinstance(pattern, Regex) or (
             isinstance(pattern, Constant) and isinstance(pattern.value, str | Number)
         ):
@@ -297,7 +298,7 @@ class PatternLowering:
             )
 
     def _part_matches(self, spot: Spot, text: Var, expression: Const, where: Where) -> None:
-        """A line gives way to its parts, where they are tried as well: one match must not count twice."""
+        """The regex also matches a part of this line. Negated, so that line and part are not two matches."""
         part = self.body.fresh("Part")
         self.call(spot, "line", (text,), part)
         self.body.call("found", (part, expression), reading=spot.reading)

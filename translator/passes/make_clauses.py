@@ -117,7 +117,7 @@ class ClauseMaker:
 
 
 def _shared_focus(first: Focus | None, second: Focus | None) -> Focus | None:
-    """Equal clauses match alike, so either's focus serves both; but an enclosing clause may look further."""
+    """A clause that serves two readings keeps its focus only if they agree on it."""
     return first if first == second else None
 
 
@@ -147,7 +147,7 @@ def _subject(body: Sequence[Atom], columns: Iterable[Var]) -> str:
 
 
 def _without_dead_atoms(atoms: list[Atom], head: list[Var]) -> list[Atom]:
-    """A function always has a value, so one whose value is not used says nothing."""
+    """Drops function calls whose output is unused. Functions are total, so they filter nothing."""
     while True:
         used = set(head).union(*(variables(atom.arguments[: atom.inputs]) for atom in atoms))
         alive = [

@@ -1,4 +1,4 @@
-"""Moves what needs only one page into page clauses, and each look into a result into a relation of its own.
+"""Moves what needs only one page into page clauses, and each match inside a result into its own predicate.
 
 What stays in the rule is joins on stored relations, so a page can be forgotten once its clauses have run.
 """

@@ -1,4 +1,4 @@
-"""Orders the results so that each is complete before it has to be, and refuses a query where none can be."""
+"""Stratification: orders the results, and refuses negation or aggregation inside a recursive cycle."""
 
 from __future__ import annotations
 
@@ -144,7 +144,7 @@ class _Template(NamedTuple):
 
 
 def _aligned(pattern: Node, head: Node, is_record: bool) -> Iterator[tuple[Node, _Template]]:
-    """Each part of a pattern, with each part of the head that it could be matched against."""
+    """Pairs each part of a pattern that reads a result with the parts of the head that it could match."""
     template = _Template(head, is_record)
     yield pattern, template
     pairs: list[tuple[Node, _Template]] = []
