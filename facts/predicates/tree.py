@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from htmlql.facts.model.objects import Attributed, LargeList, Link, List, Object, labels_of
 from htmlql.facts.predicates.navigation import Navigation, record_marks
-from htmlql.facts.predicates.navigation import kind_of as kind_of
 
 NO_PARENT = -1
 _LONG_LIST = 32

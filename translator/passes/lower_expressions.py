@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Leaf, Member, SetTemplate
 from htmlql.translator import syntax
-from htmlql.translator.body import Body
 from htmlql.translator.datalog import STATUS, SUBMITTED, Atom, Const, Term, Var
 from htmlql.translator.formula import Goal
 from htmlql.translator.names import Names
+from htmlql.translator.passes.body import Body
 from htmlql.translator.passes.check_aggregates import split_member
 from htmlql.translator.passes.lower_patterns import regex_text
 from htmlql.translator.syntax import Call, Node, Source, Span

@@ -10,9 +10,9 @@ from htmlql.facts.model.objects import Number
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
-from htmlql.translator.body import Body, MatchPlace
 from htmlql.translator.datalog import READABLE, Atom, Const, Origins, Term, Var
 from htmlql.translator.formula import Goal, Negation, Reading
+from htmlql.translator.passes.body import Body, MatchPlace
 from htmlql.translator.syntax import (
     Anchored,
     Anywhere,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator import syntax
-from htmlql.translator.body import Body, MatchPlace
 from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View
 from htmlql.translator.formula import Goal, Item, Negation, Reading
+from htmlql.translator.passes.body import Body, MatchPlace
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
 from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
 from htmlql.translator.passes.lower_patterns import MEMBER, SIDE, PatternLowering, Spot

@@ -19,9 +19,7 @@ from htmlql.facts.reading.html.nesting import check_depth, check_nesting, may_st
 from htmlql.facts.reading.html.nodes import descendants
 from htmlql.facts.reading.html.noscript import with_body_opened
 from htmlql.facts.reading.html.reader import Reader
-from htmlql.facts.reading.html.selectors import check_selector, matches
-
-__all__ = ["Markup", "check_selector"]
+from htmlql.facts.reading.html.selectors import matches
 
 _TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
 _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
