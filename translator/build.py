@@ -10,7 +10,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
@@ -59,7 +59,7 @@ def locator(kind: str, argument: str, inner: Node) -> Locator:
     return Locator(NOWHERE, kind, (constant(argument, bare=False),), inner)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _parsed(text: str) -> Rule:
     return parse(text)[0]
 

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from htmlql.explain.empty_answer import near_labels, texts_in
-from htmlql.explain.replay import ANYTHING, NOWHERE, Replay
+from htmlql.explain.replay import Replay
 from htmlql.explain.witnesses import witness
 from htmlql.facts.errors import QueryError, UsageError, did_you_mean
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
+from htmlql.translator.build import ANYTHING, NOWHERE
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.syntax import Anywhere, Constant, Node, Reads, Rule

@@ -16,7 +16,7 @@ from htmlql.translator.syntax import Anywhere, Group, Maybe, Node, Not, Span, te
 _MOST_WRAPPED = 12
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     reason: str
     changes: tuple[tuple[int, int, str], ...]
     """Each replaces the text from one offset to another."""
@@ -30,8 +30,8 @@ class Edit(NamedTuple):
         return text
 
 
-def _replacing(span: Span, text: str, reason: str) -> Edit:
-    return Edit(reason, ((span.start, span.end, text),))
+def _replacing(span: Span, text: str, reason: str) -> TextEdit:
+    return TextEdit(reason, ((span.start, span.end, text),))
 
 
 def name_in(part: Node) -> Node:
@@ -54,7 +54,7 @@ def compared_text(part: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def edits(stage: Stage, near: Sequence[str]) -> Iterator[Edit]:
+def edits(stage: Stage, near: Sequence[str]) -> Iterator[TextEdit]:
     """Of two that get equally far, the earlier is the likelier. `near` could stand for the part's name."""
     if isinstance(stage.part, syntax.Comparison):
         yield from _conversions(stage.part)
@@ -66,10 +66,10 @@ def edits(stage: Stage, near: Sequence[str]) -> Iterator[Edit]:
     yield from respellings
     if not isinstance(stage.part, syntax.Locator):
         star = _starred(stage.part).changes
-        yield from (Edit(f"{each.reason}, with a *", each.changes + star) for each in respellings)
+        yield from (TextEdit(f"{each.reason}, with a *", each.changes + star) for each in respellings)
 
 
-def _conversions(comparison: syntax.Comparison) -> Iterator[Edit]:
+def _conversions(comparison: syntax.Comparison) -> Iterator[TextEdit]:
     variables = syntax.variables_in(comparison)
     for function in ("number", "text"):
         for chosen in [*([each] for each in variables), variables][: len(variables) + (len(variables) > 1)]:
@@ -77,10 +77,10 @@ def _conversions(comparison: syntax.Comparison) -> Iterator[Edit]:
             changes = tuple(
                 (each.span.start, each.span.end, f"{function}({each.span.text})") for each in chosen
             )
-            yield Edit(f"take the {function}() of {names}", changes)
+            yield TextEdit(f"take the {function}() of {names}", changes)
 
 
-def _respellings(part: Node, near: Sequence[str]) -> Iterator[Edit]:
+def _respellings(part: Node, near: Sequence[str]) -> Iterator[TextEdit]:
     name = (compared_text(part) or (name_in(part),))[0]
     if isinstance(name, syntax.Regex) and name.span.text.endswith("/"):
         yield _replacing(name.span, f"{name.span.text}i", "the letter case differs")
@@ -92,7 +92,7 @@ def _respellings(part: Node, near: Sequence[str]) -> Iterator[Edit]:
             yield _replacing(name.span, written, f"for `{name.span.text}`, write `{written}`")
 
 
-def _moves(stage: Stage) -> Iterator[Edit]:
+def _moves(stage: Stage) -> Iterator[TextEdit]:
     path, part = stage.path, stage.part
     if isinstance(part, syntax.Locator | Not) or len(path) == 1:
         return
@@ -102,7 +102,7 @@ def _moves(stage: Stage) -> Iterator[Edit]:
             return
         if isinstance(holder, Anywhere):
             if holder.depth is not None:
-                yield Edit("it lies deeper than that", ((holder.span.start, node.span.start, "*"),))
+                yield TextEdit("it lies deeper than that", ((holder.span.start, node.span.start, "*"),))
             if isinstance(node, Group) and len(node.members) > 1:
                 yield _scattered(holder, node)
             continue
@@ -113,10 +113,10 @@ def _moves(stage: Stage) -> Iterator[Edit]:
         if isinstance(holder, Group):
             yield from _wrapped(holder, node)
             if isinstance(node, Group) and _has_braces(node):
-                yield Edit("it has one pair of braces too many", _unbraced(node))
+                yield TextEdit("it has one pair of braces too many", _unbraced(node))
 
 
-def _reshapings(stage: Stage) -> Iterator[Edit]:
+def _reshapings(stage: Stage) -> Iterator[TextEdit]:
     part = stage.part
     if isinstance(part, syntax.Pair) and text_constant(part.attribute) and "=>" in part.span.text:
         label, value = part.attribute.span.text, part.value.span.text
@@ -130,9 +130,9 @@ def _reshapings(stage: Stage) -> Iterator[Edit]:
             )
 
 
-def _starred(node: Node) -> Edit:
+def _starred(node: Node) -> TextEdit:
     what = "the set" if isinstance(node, Group) else f"`{name_in(node).span.text}`"
-    return Edit(f"{what} lies deeper, so it needs a *", ((node.span.start, node.span.start, "*"),))
+    return TextEdit(f"{what} lies deeper, so it needs a *", ((node.span.start, node.span.start, "*"),))
 
 
 def _has_braces(group: Group) -> bool:
@@ -148,14 +148,14 @@ def _unbraced(group: Group) -> tuple[tuple[int, int, str], ...]:
     )
 
 
-def _scattered(star: Anywhere, group: Group) -> Edit:
+def _scattered(star: Anywhere, group: Group) -> TextEdit:
     inner = (each.inner if isinstance(each, Not | Maybe) else each for each in group.members)
     stars = tuple((each.span.start, each.span.start, "*") for each in inner if not isinstance(each, Anywhere))
     reason = "these are not members of one list, so each needs its own *"
-    return Edit(reason, ((star.span.start, group.span.start, ""), *_unbraced(group), *stars))
+    return TextEdit(reason, ((star.span.start, group.span.start, ""), *_unbraced(group), *stars))
 
 
-def _joined(holder: Group, member: Node) -> Iterator[Edit]:
+def _joined(holder: Group, member: Node) -> Iterator[TextEdit]:
     """`*A, B` as `*{A, B}`. Two stars would pair each row's A with every row's B."""
     index = holder.members.index(member)
     before = holder.members[index - 1]
@@ -165,10 +165,10 @@ def _joined(holder: Group, member: Node) -> Iterator[Edit]:
         opening = (before.inner.span.end - 1, before.inner.span.end, "") if is_set else (start, start, "{")
         for last in holder.members[index : index + _MOST_WRAPPED]:
             closing = (last.span.end, last.span.end, "}")
-            yield Edit("these are members of one inner list, so they need braces", (opening, closing))
+            yield TextEdit("these are members of one inner list, so they need braces", (opening, closing))
 
 
-def rows_kept_apart(condition: Node) -> Iterator[tuple[Node, Edit]]:
+def rows_kept_apart(condition: Node) -> Iterator[tuple[Node, TextEdit]]:
     """`*A, *B` as `*{A, B}`, the longest run first, each with its first member."""
     for group in (node for node in syntax.walk(condition) if isinstance(node, Group)):
         for is_starred, members in groupby(group.members, _is_starred_field):
@@ -182,7 +182,7 @@ def rows_kept_apart(condition: Node) -> Iterator[tuple[Node, Edit]]:
                     stars = [(each.span.start, each.span.start + 1, "") for each in others]
                     braces = [(first.span.start, first.span.start + 1, "*{"), (last, last, "}")]
                     reason = "each * searches alone, so the fields of different rows are paired"
-                    yield first, Edit(reason, (*stars, *braces))
+                    yield first, TextEdit(reason, (*stars, *braces))
 
 
 def _is_starred_field(member: Node) -> bool:
@@ -192,12 +192,12 @@ def _is_starred_field(member: Node) -> bool:
     return is_starred and bool(syntax.names_in(member))
 
 
-def _wrapped(holder: Group, member: Node) -> Iterator[Edit]:
+def _wrapped(holder: Group, member: Node) -> Iterator[TextEdit]:
     index = holder.members.index(member)
     for last in holder.members[index + 1 : index + _MOST_WRAPPED]:
         for opening, reason in (("{", "braces"), ("*{", "braces and a *")):
             changes = ((member.span.start, member.span.start, opening), (last.span.end, last.span.end, "}"))
-            yield Edit(f"these are members of one inner list, so they need {reason}", changes)
+            yield TextEdit(f"these are members of one inner list, so they need {reason}", changes)
 
 
 def near_selectors(selector: str, names: Collection[str]) -> list[str]:

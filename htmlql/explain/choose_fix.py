@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from htmlql.explain.candidate_edits import (
-    Edit,
+    TextEdit,
     compared_text,
     edits,
     name_in,
@@ -17,12 +17,13 @@ from htmlql.explain.candidate_edits import (
 )
 from htmlql.explain.empty_answer import near_labels, texts_in
 from htmlql.explain.pattern_prefixes import Stage, alternatives, stages
-from htmlql.explain.probe_condition import Trials
-from htmlql.explain.replay import ALWAYS, NOWHERE, variable
+from htmlql.explain.probe_condition import Probe
+from htmlql.explain.replay import ALWAYS
 from htmlql.facts.errors import QueryError, nearest
 from htmlql.facts.model.objects import Attributed, Object, labels_of
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.translator import syntax
+from htmlql.translator.build import NOWHERE, variable
 from htmlql.translator.syntax import Node
 
 _MOST_EDITS = 12
@@ -44,7 +45,7 @@ class Fix(NamedTuple):
 
 
 class _Progress(NamedTuple):
-    edit: Edit
+    edit: TextEdit
     condition: Node
     reach: int
     """The first stage that still fails."""
@@ -56,9 +57,9 @@ class _Surroundings(NamedTuple):
     labels: set[str]
 
 
-class Mender:
-    def __init__(self, trials: Trials) -> None:
-        self._trials = trials
+class FixChooser:
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
         self._surroundings: dict[Node, _Surroundings] = {}
 
     def seen(self, stage: Stage) -> list[Object]:
@@ -67,11 +68,11 @@ class Mender:
         opens_a_set = isinstance(holder, syntax.Group | syntax.Neighbours) and holder.members[0] is stage.part
         if isinstance(stage.path[-3] if opens_a_set else holder, syntax.Anywhere):
             return []
-        return self._trials.values(stage.put(_SEEN), _SEEN)
+        return self._probe.values(stage.put(_SEEN), _SEEN)
 
     def near(self, stage: Stage) -> list[str]:
         if compared := compared_text(stage.part):
-            texts = texts_in(self._trials.values(ALWAYS, compared[1]))
+            texts = texts_in(self._probe.values(ALWAYS, compared[1]))
             return near_labels(syntax.text_constant(compared[0]) or "", texts, _MOST_NEAR)
         name = syntax.text_constant(name_in(stage.part))
         if name is None or len(stage.path) == 1:
@@ -97,7 +98,7 @@ class Mender:
 
     def _around(self, stage: Stage) -> _Surroundings:
         if stage.part not in self._surroundings:
-            values = self._trials.values(_taking_surroundings(stage), _SEEN)
+            values = self._probe.values(_taking_surroundings(stage), _SEEN)
             pairs = (part for value in values for part in preorder(value) if isinstance(part, Attributed))
             labels = {label for pair in pairs for label in labels_of(pair)}
             self._surroundings[stage.part] = _Surroundings(texts_in(values), labels)
@@ -107,7 +108,7 @@ class Mender:
     def _markup_names(self) -> tuple[set[str], set[str]]:
         """The pages' tags, classes and ids, and the names of their attributes."""
         selectors, attributes = set[str](), set[str]()
-        pages = list(self._trials.replay.pages.values())
+        pages = list(self._probe.replay.pages.values())
         for page in pages[:: max(1, len(pages) // _PAGES_FOR_NAMES)]:
             for element in page.markup.select(None, "*") if page.markup else ():
                 own = element.attributes
@@ -119,7 +120,7 @@ class Mender:
     def fix(self, at: int, required: Collection[int]) -> Fix | None:
         """For the condition that fails at this stage. It keeps taking the edit that gets furthest."""
         reasons: list[str] = []
-        condition = self._trials.condition
+        condition = self._probe.condition
         steps = stages(condition, required)
         while at < len(steps) and len(reasons) < _MOST_EDITS:
             if (best := self._best_edit(condition, steps, at, required)) is None:
@@ -133,18 +134,18 @@ class Mender:
         fix = Fix(condition.span.text, list(dict.fromkeys(reasons)), 0)
         if at < len(steps):
             return fix._replace(still_failing=name_in(steps[at].part).span.text)
-        matches = self._trials.count(steps[-1].condition if required else condition)
+        matches = self._probe.count(steps[-1].condition if required else condition)
         return fix._replace(matches=matches, needs_pages=matches == 0)
 
     def _best_edit(
         self, condition: Node, steps: list[Stage], at: int, required: Collection[int]
     ) -> _Progress | None:
-        trials = self._trials
+        probe = self._probe
         best: _Progress | None = None
         for edit in (edit for each in alternatives(steps[at]) for edit in edits(each, self.near(each))):
             to_pass = min(best.reach, len(steps) - 1) if best else at
             try:
-                edited = trials.parsed(edit.applied_to(condition.span))
+                edited = probe.parsed(edit.applied_to(condition.span))
                 grown = stages(edited, required)
                 if edit.reshapes:
                     # A link is one stage where a label and its value were two.
@@ -152,13 +153,13 @@ class Mender:
                     to_pass = max(
                         to_pass, *(n for n, step in enumerate(steps) if steps[at].part in step.path)
                     )
-                if len(grown) != len(steps) or trials.fails(grown[to_pass].condition):
+                if len(grown) != len(steps) or probe.fails(grown[to_pass].condition):
                     continue
-                found = _Progress(edit, edited, trials.first_failing(grown, to_pass + 1))
+                found = _Progress(edit, edited, probe.first_failing(grown, to_pass + 1))
                 if found.reach == len(steps):
                     # Two stars also match, by pairing one row's field with every other row's.
-                    before = trials.count(_through(grown[at].part, grown))
-                    after = trials.count(grown[-1].condition)
+                    before = probe.count(_through(grown[at].part, grown))
+                    after = probe.count(grown[-1].condition)
                     found = found._replace(multiplies=after is None or after > (before or after))
             except QueryError:
                 continue
@@ -170,15 +171,15 @@ class Mender:
 
     def crossed_rows(self, matches: int | None) -> Fix | None:
         """Where `*A, *B` pairs every A with every B, though each A has its own B beside it."""
-        trials, condition = self._trials, self._trials.condition
+        probe, condition = self._probe, self._probe.condition
         for first, edit in rows_kept_apart(condition):
             try:
-                edited = trials.parsed(edit.applied_to(condition.span))
-                fewer = trials.count(edited)
+                edited = probe.parsed(edit.applied_to(condition.span))
+                fewer = probe.count(edited)
             except QueryError:
                 continue
             is_narrower = fewer and (matches is None or fewer < matches)
-            if fewer and is_narrower and 2 * fewer > (trials.count(_through(first, stages(condition))) or 0):
+            if fewer and is_narrower and 2 * fewer > (probe.count(_through(first, stages(condition))) or 0):
                 return Fix(edited.span.text, [edit.reason], fewer)
         return None
 

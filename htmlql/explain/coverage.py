@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from htmlql.explain.witnesses import UNTOLD
+from htmlql.explain.witnesses import UNKNOWN
 from htmlql.facts.model.equality import key_of, same
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.predicates.tree import Tree
@@ -24,7 +24,7 @@ class Coverage:
 
     def _cover(self, part: Object, node: int) -> list[int] | None:
         whole = self._tree.objects[node]
-        if part in (UNTOLD, whole):
+        if part in (UNKNOWN, whole):
             return list(self._tree.inside(node))
         if isinstance(part, Attributed):
             value = self._tree.value(node)
@@ -38,7 +38,7 @@ class Coverage:
         for member in part:
             covers = [self._cover(member, candidate) for candidate in self._candidates(member, node)]
             # An aggregate of nothing is null, which a set leaves out.
-            if not any(covers) and member != UNTOLD:
+            if not any(covers) and member != UNKNOWN:
                 return None
             found += [covered for cover in covers for covered in cover or ()]
         return found
@@ -59,7 +59,7 @@ class Coverage:
 
 def _outline(value: Object, like: Object, is_member: bool = True) -> Hashable:
     """What grouping leaves alone in a member that is built like `like`: all but inner sets and aggregates."""
-    if like == UNTOLD or (isinstance(like, List) and not is_member):
+    if like == UNKNOWN or (isinstance(like, List) and not is_member):
         return None
     if isinstance(like, Attributed) and isinstance(value, Attributed):
         return key_of(value.attribute), _outline(value.value, like.value, False)
@@ -70,7 +70,7 @@ def _outline(value: Object, like: Object, is_member: bool = True) -> Hashable:
 
 def _shape(like: Object, is_member: bool = True) -> Hashable:
     """The same for members whose outlines are taken alike."""
-    if like == UNTOLD or (isinstance(like, List) and not is_member):
+    if like == UNKNOWN or (isinstance(like, List) and not is_member):
         return None
     if isinstance(like, Attributed):
         return "=>", _shape(like.value, False)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from htmlql.explain.candidate_edits import name_in
-from htmlql.explain.choose_fix import Fix, Mender
+from htmlql.explain.choose_fix import Fix, FixChooser
 from htmlql.explain.pattern_prefixes import (
     Conditions,
     Stage,
@@ -15,10 +15,11 @@ from htmlql.explain.pattern_prefixes import (
     optional_parts,
     stages,
 )
-from htmlql.explain.probe_condition import Trials
-from htmlql.explain.replay import ALWAYS, NOWHERE, Replay, variable
+from htmlql.explain.probe_condition import Probe
+from htmlql.explain.replay import ALWAYS, Replay
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
 from htmlql.translator import syntax
+from htmlql.translator.build import NOWHERE, variable
 from htmlql.translator.syntax import Call, Rule, Span
 
 
@@ -73,20 +74,20 @@ def diagnose(replay: Replay, rule: Rule, parameters: Mapping[str, Object]) -> Ru
         if report.failure:
             report.conditions.append(ConditionReport(condition.span, is_reached=False))
         else:
-            report.conditions.append(_Diagnosis(Trials(replay, conditions, index, parameters)).report())
+            report.conditions.append(_Diagnosis(Probe(replay, conditions, index, parameters)).report())
     return report
 
 
 class _Diagnosis:
-    def __init__(self, trials: Trials) -> None:
-        self._trials = trials
-        self._condition = trials.condition
-        self._mender = Mender(trials)
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
+        self._condition = probe.condition
+        self._fixes = FixChooser(probe)
 
     def report(self) -> ConditionReport:
         condition = self._condition
         report = ConditionReport(condition.span)
-        outcome = self._trials.run(condition)
+        outcome = self._probe.run(condition)
         if outcome.is_surely_empty:
             report.matches, report.failure = 0, self._failure(())
             if isinstance(condition, syntax.Comparison):
@@ -96,9 +97,9 @@ class _Diagnosis:
             report.is_reached = False
             return report
         else:
-            report.matches = self._trials.count(condition)
+            report.matches = self._probe.count(condition)
             report.never_matched = list(self._never_matched())
-            report.crossed_rows = self._mender.crossed_rows(report.matches)
+            report.crossed_rows = self._fixes.crossed_rows(report.matches)
         if isinstance(condition, syntax.OnPage):
             self._note_pages(report, condition)
         return report
@@ -109,27 +110,27 @@ class _Diagnosis:
             required = [number for number, outer in enumerate(maybes) if maybe in syntax.walk(outer)]
             steps = stages(self._condition, required)
             own = [n for n, step in enumerate(steps) if maybe in step.path and step.part is not maybe]
-            is_null = own and self._trials.fails(steps[own[-1]].condition)
-            if is_null and self._trials.first_failing(steps) in own:
+            is_null = own and self._probe.fails(steps[own[-1]].condition)
+            if is_null and self._probe.first_failing(steps) in own:
                 yield self._failure(required)
 
     def _note_pages(self, report: ConditionReport, condition: syntax.OnPage) -> None:
         if isinstance(condition.page, syntax.Variable) and not condition.page.name:
             condition = replace(condition, page=variable("the page"))
         address = Call(NOWHERE, "page", (condition.page,))
-        left = self._trials.values(asking_nothing(condition), address)
+        left = self._probe.values(asking_nothing(condition), address)
         report.pages = len(left)
         if report.failure or len(left) < 2:
             return
-        matched = self._trials.values(condition, address)
+        matched = self._probe.values(condition, address)
         for step in stages(condition)[1:] if matched else ():
             if len(left) == len(matched):
                 break
-            outcome = self._trials.rows(step.condition, address)
+            outcome = self._probe.rows(step.condition, address)
             kept = {page for (page,) in outcome.rows}
             if (
                 kept
-                and not outcome.strayed
+                and not outcome.needs_fetch
                 and (lost := [text_of(page) for page in left if page not in kept])
             ):
                 report.misses.append((name_in(step.part).span, lost))
@@ -137,24 +138,24 @@ class _Diagnosis:
 
     def _failure(self, required: Collection[int]) -> Failure:
         steps = stages(self._condition, required)
-        at = min(self._trials.first_failing(steps), len(steps) - 1)
+        at = min(self._probe.first_failing(steps), len(steps) - 1)
         stage = steps[at]
         span = name_in(stage.part).span
         if isinstance(stage.part, syntax.Locator) and not stage.part.arguments:
             span = span._replace(end=span.start + len(stage.part.kind) + 2)
         failure = Failure(span, self._reason(stage), bool(at) and not isinstance(stage.added, syntax.Follow))
         earlier = steps[at - 1].condition if at else ALWAYS
-        bound = self._trials.bound_before | syntax.names_in(earlier)
+        bound = self._probe.bound_before | syntax.names_in(earlier)
         for each in syntax.variables_in(stage.added if at else stage.condition):
             if each.name in bound and each.name not in failure.values:
-                failure.values[each.name] = self._trials.values(earlier, each)
+                failure.values[each.name] = self._probe.values(earlier, each)
         if at and not isinstance(stage.added, syntax.Locator | syntax.Not | syntax.Follow):
-            seen = self._mender.seen(stage)
+            seen = self._fixes.seen(stage)
             is_labelled = isinstance(stage.part, syntax.Pair)
             failure.seen = list(dict.fromkeys(map(_outline, seen))) if is_labelled else seen
-        failure.near = [text for each in alternatives(stage) for text in self._mender.near(each)]
-        failure.fix = self._mender.fix(at, required)
-        failure.is_elsewhere = bool(at) and self._mender.is_elsewhere(stage)
+        failure.near = [text for each in alternatives(stage) for text in self._fixes.near(each)]
+        failure.fix = self._fixes.fix(at, required)
+        failure.is_elsewhere = bool(at) and self._fixes.is_elsewhere(stage)
         return failure
 
     def _reason(self, stage: Stage) -> str:
@@ -168,7 +169,7 @@ class _Diagnosis:
         if isinstance(part, syntax.Comparison):
             return "this is false for every match"
         if isinstance(condition, syntax.Reads):
-            result = self._trials.replay.result(condition.result)
+            result = self._probe.replay.result(condition.result)
             if result.view.objects[result.root] == List():
                 return f"`{condition.result}` is empty"
         return "no element is like this" if isinstance(part, syntax.Locator) else "nothing matches this"

@@ -10,15 +10,16 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError, did_you_mean, nearest
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
-from htmlql.facts.predicates.parts import holds, inside
+from htmlql.facts.predicates.parts import objects_inside
 from htmlql.web.addresses import shown
+from htmlql.web.outcome import Cause
 
 _LONGEST_LABEL = 80
 _BYTES_TO_SEARCH = 3_000_000
 
 
 def texts_in(values: Iterable[Object]) -> set[str]:
-    return {text for value in values for part in inside(value) if isinstance(text := holds(part), str)}
+    return {text for value in values for text in objects_inside(value) if isinstance(text, str)}
 
 
 def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
@@ -36,9 +37,7 @@ def empty_answer_hint(run: Run) -> Diagnostic | None:
 
 
 def _about_scope(run: Run) -> Diagnostic | None:
-    barred = sorted(
-        address for address, reason in run.summary.skips.items() if reason.startswith("out of scope")
-    )
+    barred = sorted(page for page in run.summary.skips if run.summary.skip_cause(page) is Cause.OUT_OF_SCOPE)
     if not barred:
         return None
     message = f"the answer is empty, and {shown(barred[0])} is out of scope"
@@ -50,12 +49,12 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
     if not program.labels:
         return None
     values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
-    room = _BYTES_TO_SEARCH
+    bytes_left = _BYTES_TO_SEARCH
     for task in run.pages.sample:
         try:
             document = task.content.load(run.job.settings.limits)
-            if len(document.body) <= room:
-                room -= len(document.body)
+            if len(document.body) <= bytes_left:
+                bytes_left -= len(document.body)
                 values.append(OpenPage(task.address, document, run.job._replace(store=None), False).whole())
         except PageError:
             continue

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from htmlql.explain.replay import ANYTHING
 from htmlql.translator import syntax
+from htmlql.translator.build import ANYTHING
 from htmlql.translator.passes.check_safety import (
     bound_by,
     check_safety,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from htmlql.explain.pattern_prefixes import Conditions, Stage
-from htmlql.explain.replay import Outcome, Replay
+from htmlql.explain.replay import Replay, ReplayResult
 from htmlql.facts.model.objects import Object
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
@@ -14,7 +14,7 @@ from htmlql.translator.syntax import Node
 _MOST_COUNTED = 200_000
 
 
-class Trials:
+class Probe:
     """Each method takes a variant of the condition, which stands in its place."""
 
     def __init__(
@@ -27,7 +27,7 @@ class Trials:
         self._index = index
         self._parameters = parameters
 
-    def run(self, variant: Node) -> Outcome:
+    def run(self, variant: Node) -> ReplayResult:
         return self.replay.holds(self._conditions.up_to(self._index, variant))
 
     def fails(self, variant: Node) -> bool:
@@ -37,7 +37,7 @@ class Trials:
         """None if there are too many to count."""
         return self.replay.count(self._conditions.up_to(self._index, variant), _MOST_COUNTED)
 
-    def rows(self, variant: Node, expression: Node) -> Outcome:
+    def rows(self, variant: Node, expression: Node) -> ReplayResult:
         return self.replay.rows(self._conditions.up_to(self._index, variant), [expression], _MOST_COUNTED)
 
     def values(self, variant: Node, expression: Node) -> list[Object]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.explain.coverage import Coverage
 from htmlql.explain.places import KeptPage, Place
-from htmlql.explain.replay import Replay, Spot
-from htmlql.explain.witnesses import UNTOLD, Witness, witness
+from htmlql.explain.replay import PageNode, Replay
+from htmlql.explain.witnesses import UNKNOWN, Witness, witness
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import HtmlqlError
 from htmlql.facts.model.objects import Attributed, Link, List, Object
@@ -24,7 +24,7 @@ MOST_MATCHES = 10
 
 
 @dataclass
-class Step:
+class ProofStep:
     """How one condition held."""
 
     condition: Span
@@ -41,6 +41,9 @@ class Step:
     is_negated: bool = False
 
 
+Step = ProofStep
+
+
 @dataclass
 class Derivation:
     """One match of one rule."""
@@ -51,14 +54,14 @@ class Derivation:
     """What it gave the result. An aggregate or a position stands in it as `…`."""
     rule: Span
     bindings: dict[str, Object]
-    steps: list[Step]
+    steps: list[ProofStep]
 
 
 class _Match(NamedTuple):
     rule: Rule
     filled: Object
     bindings: dict[str, Object]
-    spots: list[tuple[Witness, Spot]]
+    spots: list[tuple[Witness, PageNode]]
     covers: list[int]
 
 
@@ -106,8 +109,8 @@ class Prover:
             )
         return derivations, direct, len(own) - direct
 
-    def _step(self, match: _Match, condition: Node) -> tuple[Step, list[_Match]]:
-        step = Step(condition.span, is_negated=isinstance(condition, syntax.Not))
+    def _step(self, match: _Match, condition: Node) -> tuple[ProofStep, list[_Match]]:
+        step = ProofStep(condition.span, is_negated=isinstance(condition, syntax.Not))
         own = {spot: mark for mark, spot in match.spots if mark.condition.span is condition.span}
         needed: list[_Match] = []
         if isinstance(condition, syntax.Reads):
@@ -227,4 +230,4 @@ def _told(filled: Object) -> Object:
         return Attributed(filled.attribute, _told(filled.value))
     if type(filled) is List:
         return List(map(_told, filled))
-    return "…" if filled == UNTOLD else filled
+    return "…" if filled == UNKNOWN else filled

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_loader import ClauseChooser
-from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageWorker
 from htmlql.driver.run import Run, RunSettings
 from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import PageError
@@ -18,26 +18,21 @@ from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.objects import Attributed, List, Number, Object, members, text_of
 from htmlql.facts.reading.document import Document
 from htmlql.translator import syntax
-from htmlql.translator.datalog import NO_PROGRAM, STATUS, SUBMITTED, Program
+from htmlql.translator.build import ANYTHING, NOWHERE, call, constant, group, pair, variable
+from htmlql.translator.datalog import NO_PROGRAM, Program
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.passes.lower_rules import copied_page
-from htmlql.translator.syntax import Call, Constant, Group, Node, Pair, Rule, Source, Span, Variable
+from htmlql.translator.syntax import Call, Constant, Node, Rule
 from htmlql.translator.translate import translate_rules
 
-NOWHERE = Span(Source("", "explain"), 0, 0)
-ANYTHING = Variable(NOWHERE, "")
-ALWAYS = syntax.Comparison(NOWHERE, "=", Constant(NOWHERE, ""), Constant(NOWHERE, ""))
+ALWAYS = syntax.Comparison(NOWHERE, "=", constant(""), constant(""))
 _RESULT = "\0result "
 
 _Request = tuple[str, Object, str | None]
 
 
-def variable(name: str) -> Variable:
-    return Variable(NOWHERE, name)
-
-
 def position(name: str) -> Call:
-    return Call(NOWHERE, "position", (variable(name),))
+    return call("position", variable(name))
 
 
 def as_run(rule: Rule, parameters: Mapping[str, Object], program: Program) -> Rule:
@@ -46,48 +41,37 @@ def as_run(rule: Rule, parameters: Mapping[str, Object], program: Program) -> Ru
     copied = copied_page(rule) if program.results[rule.name].kind == "copy" else None
     if not isinstance(copied, syntax.OnPage):
         return rule
-    is_unnamed = isinstance(copied.page, Variable) and not copied.page.name
+    is_unnamed = syntax.is_wildcard(copied.page)
     bare = syntax.OnPage(copied.span, variable("the page") if is_unnamed else copied.page, ANYTHING)
     conditions = tuple(bare if each is copied else each for each in rule.conditions)
-    return replace(rule, head=Call(NOWHERE, "page", (bare.page,)), conditions=conditions)
+    return replace(rule, head=call("page", bare.page), conditions=conditions)
 
 
-class Spot(NamedTuple):
+class PageNode(NamedTuple):
     page: KeptPage
     node: int
 
 
 class Replay:
-    """A result is read as a page is, so that what a rule took from it has a node too."""
+    """Results are kept as if they were pages, so that what a rule read from one can be located too."""
 
     def __init__(self, pages: Mapping[str, KeptPage], settings: RunSettings, run: Run | None = None) -> None:
         self.pages = dict(pages)
         self.settings = settings
         self.sources = run.pages.sources if run else list(pages)
         self.asked = set(run.evaluation.page_numbers if run else pages)
-        self.statuses: dict[str | None, int | None] = {}
-        self.replies: dict[tuple[str | None, Object, str | None], str | None] = {}
+        self.statuses = run.evaluation.statuses() if run else {}
+        self.replies = run.evaluation.replies() if run else {}
         self._run = run
-        if run:
-            page_of, relations = run.evaluation.calls.page_of, run.evaluation.relations
-            self.statuses = {page_of(asked): code and int(code) for asked, code in relations[STATUS]}
-            self.replies = {
-                (page_of(page), fields, None if button is None else text_of(button)): reply
-                for page, fields, button, reply in relations[SUBMITTED]
-            }
 
     @classmethod
     def of(cls, run: Run, rules: Sequence[Rule]) -> Replay:
         """`run` must have kept its pages."""
-
-        def reopen(task: PageTask) -> OpenPage:
-            return OpenPage(task.address, task.content.load(reading.limits), run.job, task.is_remote)
-
         reading = run.settings.reading
         locates = any(isinstance(node, syntax.Locator) for rule in rules for node in syntax.walk(rule))
         unread = {*run.summary.failures, *run.summary.skips}
         pages = {
-            address: KeptPage(address, partial(reopen, task), reading, locates)
+            address: KeptPage(address, partial(OpenPage.of, task, run.job), reading, locates)
             for address, task in (run.pages.tasks or {}).items()
             if address not in unread
         }
@@ -105,37 +89,39 @@ class Replay:
         self.pages[address] = KeptPage(address, lambda: page, self.settings.reading)
         return self.pages[address]
 
-    def rows(self, conditions: Sequence[Node], columns: Sequence[Node], room: int | None = None) -> Outcome:
-        """The distinct values of these expressions, in reading order. `room` is a lower `--max-facts`."""
-        fields = [Pair(NOWHERE, Constant(NOWHERE, f"{n}"), column) for n, column in enumerate(columns)]
-        return self._answer(Group(NOWHERE, (Group(NOWHERE, tuple(fields)),)), conditions, room)
+    def rows(
+        self, conditions: Sequence[Node], columns: Sequence[Node], max_facts: int | None = None
+    ) -> ReplayResult:
+        """The distinct values of these expressions, in reading order. `max_facts` can lower the limit."""
+        fields = [pair(str(n), column) for n, column in enumerate(columns)]
+        return self._answer(group(group(*fields)), conditions, max_facts)
 
-    def holds(self, conditions: Sequence[Node]) -> Outcome:
-        return self.rows(conditions, [Constant(NOWHERE, "yes")])
+    def holds(self, conditions: Sequence[Node]) -> ReplayResult:
+        return self.rows(conditions, [constant("yes")])
 
-    def count(self, conditions: Sequence[Node], room: int) -> int | None:
-        """How many matches there are, as `count()` has it. None if there is no room to count them."""
-        outcome = self.rows(conditions, [Call(NOWHERE, "count", (Constant(NOWHERE, "one"),))], room)
+    def count(self, conditions: Sequence[Node], max_facts: int) -> int | None:
+        """How many matches there are, as `count()` has it. None if counting takes more than `max_facts`."""
+        outcome = self.rows(conditions, [call("count", constant("one"))], max_facts)
         return None if outcome.is_cut_short else int(text_of(outcome.rows[0][0]))
 
-    def _answer(self, head: Node, conditions: Sequence[Node], room: int | None) -> Outcome:
+    def _answer(self, head: Node, conditions: Sequence[Node], max_facts: int | None) -> ReplayResult:
         rule = Rule(NOWHERE, "answer", False, head, tuple(map(self._reading_pages, conditions)))
         program = translate_rules([rule], {}, self.settings.functions or ())
         limits = self.settings.reading.limits
-        limits = limits._replace(max_facts=min(room or limits.max_facts, limits.max_facts))
-        world = _KeptWorld(self, program, PageJob(program, self.settings.reading._replace(limits=limits)))
+        limits = limits._replace(max_facts=min(max_facts or limits.max_facts, limits.max_facts))
+        world = _KeptPages(self, program, PageJob(program, self.settings.reading._replace(limits=limits)))
         evaluation = Evaluation(program, world, limits=limits, functions=self.settings.functions)
         try:
             evaluation.run()
         except TooManyFacts:
-            return Outcome([], evaluation, world, is_cut_short=True)
+            return ReplayResult([], evaluation, world, is_cut_short=True)
         records = members(evaluation.answers["answer"].value)
         rows = [
             tuple([field.value for field in record if isinstance(field, Attributed)])
             for record in records
             if isinstance(record, List)
         ]
-        return Outcome(rows, evaluation, world, bool(evaluation.problems))
+        return ReplayResult(rows, evaluation, world, bool(evaluation.problems))
 
     def _reading_pages(self, condition: Node) -> Node:
         if isinstance(condition, syntax.Not):
@@ -146,12 +132,12 @@ class Replay:
         return condition
 
 
-class _KeptWorld:
+class _KeptPages:
     def __init__(self, replay: Replay, program: Program, job: PageJob) -> None:
         self.sources = replay.sources
         self.address = replay.address
         self.nodes: dict[int, tuple[KeptPage, list[int]]] = {}
-        self.strayed = False
+        self.needs_fetch = False
         self._replay = replay
         self._worker = PageWorker(job)
         self._clauses_for = ClauseChooser(program, self.sources, self.address)
@@ -161,7 +147,7 @@ class _KeptWorld:
             if progress := self._replay.settings.progress:
                 progress(done, len(numbers))
             if (page := self._replay.pages.get(address)) is None:
-                self.strayed |= address not in self._replay.asked
+                self.needs_fetch |= address not in self._replay.asked
                 continue
             try:
                 answer, nodes = self._worker.answer_with_nodes(page.view, number, self._clauses_for(address))
@@ -173,21 +159,21 @@ class _KeptWorld:
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
         known = self._replay.statuses
-        self.strayed |= not all(map(known.__contains__, addresses))
+        self.needs_fetch |= not all(map(known.__contains__, addresses))
         return {address: known.get(address) for address in addresses}
 
     def submit(self, requests: Sequence[_Request]) -> Sequence[str | None]:
-        self.strayed |= not all(map(self._replay.replies.__contains__, requests))
+        self.needs_fetch |= not all(map(self._replay.replies.__contains__, requests))
         return [self._replay.replies.get(request) for request in requests]
 
 
-class Outcome:
+class ReplayResult:
     def __init__(
-        self, rows: list[tuple[Object, ...]], evaluation: Evaluation, world: _KeptWorld, is_cut_short: bool
+        self, rows: list[tuple[Object, ...]], evaluation: Evaluation, world: _KeptPages, is_cut_short: bool
     ) -> None:
         self.rows = rows
         self.is_cut_short = is_cut_short
-        self.strayed = world.strayed
+        self.needs_fetch = world.needs_fetch
         """It wanted a page, a status or a reply that the run had no reason to ask for."""
         self.addresses = list(evaluation.page_numbers)
         self.troubles = [message for message, _ in evaluation.calls.troubles.values()]
@@ -196,12 +182,12 @@ class Outcome:
 
     @property
     def is_surely_empty(self) -> bool:
-        return not (self.rows or self.strayed or self.is_cut_short)
+        return not (self.rows or self.needs_fetch or self.is_cut_short)
 
-    def spot(self, cell: Object) -> Spot | None:
+    def spot(self, cell: Object) -> PageNode | None:
         """What a value of `position()` stands for."""
         if not isinstance(cell, Number):
             return None
         number = bisect_right(self._places_before, int(cell) - 1) - 1
         page, nodes = self._nodes[number]
-        return Spot(page, nodes[int(cell) - 1 - self._places_before[number]])
+        return PageNode(page, nodes[int(cell) - 1 - self._places_before[number]])

@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from htmlql.explain.replay import ANYTHING, NOWHERE, position, variable
+from htmlql.explain.replay import position
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
+from htmlql.translator.build import ANYTHING, NOWHERE, variable
 from htmlql.translator.passes.check_safety import bound_by, check_safety
 from htmlql.translator.syntax import Binding, Call, Constant, Either, Node, Rule, Variable
 
-UNTOLD = "\0untold"
+UNKNOWN = "\0untold"
 """Stands for what one match does not settle: an aggregate, or a position, which is numbered run by run."""
 
 _HEAD = "the head"
@@ -80,7 +81,7 @@ def _as_value(head: Node) -> Node:
     if isinstance(head, Call) and any(
         isinstance(node, Call) and node.name in (*syntax.AGGREGATES, "position") for node in syntax.walk(head)
     ):
-        return Constant(head.span, UNTOLD)
+        return Constant(head.span, UNKNOWN)
     return syntax.with_children(head, _as_value)
 
 

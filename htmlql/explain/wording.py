@@ -16,7 +16,7 @@ from htmlql.web.addresses import is_url, shown
 if TYPE_CHECKING:
     from htmlql.explain.choose_fix import Fix
     from htmlql.explain.diagnosis import ConditionReport, Failure, RuleReport
-    from htmlql.explain.proofs import Derivation, Step
+    from htmlql.explain.proofs import Derivation, ProofStep
 
 _WIDTH = 100
 _LISTED = 4
@@ -27,20 +27,20 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def brief(value: Object, room: int = _WIDTH) -> str:
+def brief(value: Object, width: int = _WIDTH) -> str:
     """One line for the eye: addresses as messages give them, and cut short."""
-    text = re.sub(r'(?<![\\\w])"…"', "…", show(_shortened(value, room)))
-    return text if len(text) <= room else text[: room - 1] + "…"
+    text = re.sub(r'(?<![\\\w])"…"', "…", show(_shortened(value, width)))
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def _shortened(value: Object, room: int) -> Object:
+def _shortened(value: Object, width: int) -> Object:
     if isinstance(value, Link):
-        return Link(_shortened(value.label, room), shown(value.url))
+        return Link(_shortened(value.label, width), shown(value.url))
     if isinstance(value, Attributed):
-        return Attributed(_shortened(value.attribute, room), _shortened(value.value, room))
+        return Attributed(_shortened(value.attribute, width), _shortened(value.value, width))
     if isinstance(value, List):
         # Each member takes at least three characters, and each level one.
-        return List(_shortened(member, room // 2) for member in value[: room // 3 + 1]) if room else "…"
+        return List(_shortened(member, width // 2) for member in value[: width // 3 + 1]) if width else "…"
     return shown(value) if isinstance(value, str) and is_url(value) else value
 
 
@@ -78,7 +78,7 @@ def derivation_lines(derivation: Derivation) -> Iterator[str]:
         yield from (f"        {line}" for line in _evidence(step))
 
 
-def _evidence(step: Step) -> Iterator[str]:
+def _evidence(step: ProofStep) -> Iterator[str]:
     if step.read:
         sources = ", ".join(f"[{number}]" for number in step.derivations) or "no match of its rules"
         more = f" and {step.more:,} more" if step.more else ""

@@ -123,3 +123,16 @@ def test_records_in_data():
 def test_a_frameset_has_no_records():
     with pytest.raises(UsageError, match="row or card"):
         htmlql.learn([(Page("<title>Hi</title><frameset><frame src=a></frameset>"), [{"t": "Hi"}])])
+
+
+def test_a_field_may_be_an_attribute_of_the_row_itself():
+    rows = "".join(f'<li data-sku="K{n}7"><b>{tea[0]}</b> <i>tea</i></li>' for n, tea in enumerate(TEAS))
+    page = Page(f"{MENU}<ol>{rows}</ol>")
+    wrapper = htmlql.learn([(page, {"name": "Assam", "sku": "K07"})], records=True)
+    assert run(wrapper, page) == [{"name": tea[0], "sku": f"K{n}7"} for n, tea in enumerate(TEAS)]
+
+
+def test_a_field_may_be_the_whole_text_of_the_row():
+    page = Page(MENU + "<ol>" + "".join(f"<li><b>{tea[0]}</b> no. <i>{len(tea[0])}</i>" for tea in TEAS))
+    wrapper = htmlql.learn([(page, {"name": "Assam", "line": "Assam no. 5"})], records=True)
+    assert run(wrapper, page) == [{"name": name, "line": f"{name} no. {len(name)}"} for name, *_ in TEAS]

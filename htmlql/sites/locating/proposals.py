@@ -7,7 +7,16 @@ import math
 from collections.abc import Iterator
 
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, EACH, TEXT, WORDS, Filter, Step, exactly
+from htmlql.facts.reading.locators.oll.syntax import (
+    ANY,
+    CONTENTS,
+    EACH,
+    TEXT,
+    WORDS,
+    Filter,
+    PathStep,
+    exactly,
+)
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
 from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of
@@ -49,7 +58,7 @@ def repeating(route: Route) -> Iterator[Route]:
             )
 
 
-def label_of(steps: tuple[Step, ...]) -> str:
+def label_of(steps: tuple[PathStep, ...]) -> str:
     """The wording that a route is anchored at, if any."""
     filters = (each for step in steps for each in step.filters)
     texts = ((each.name, "".join(each.patterns[0])) for each in filters)
@@ -93,7 +102,7 @@ def _anchors(template: Template, router: Router, text: Node) -> list[Route]:
         return routes[::2]
     if whole.endswith(":"):
         routes += router.entries(text, Mark((exactly(CONTENTS, whole),), 0.1))[:1]
-    label = Step(".", True, TEXT, spellings[-1].filters)
+    label = PathStep(".", True, TEXT, spellings[-1].filters)
     scopes = []
     for depth, outer in enumerate(text.ancestors()[:-1]):
         if router.start.holds(outer):

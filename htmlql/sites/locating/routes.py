@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.outline import SECTIONS
-from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, Step, exactly
+from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import GENERATED
 
@@ -27,7 +27,7 @@ _LINK_KIND = re.compile(r"(?:https?://[^/]+)?[./]*[A-Za-z_-]+/|[^?]*\?[\w-]+=")
 
 
 class Route(NamedTuple):
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     cost: float
 
     def then(self, other: Route) -> Route:
@@ -49,7 +49,7 @@ class Mark(NamedTuple):
 
 
 def cheapest(routes: Iterator[Route] | list[Route], most: int) -> list[Route]:
-    best: dict[tuple[Step, ...], Route] = {}
+    best: dict[tuple[PathStep, ...], Route] = {}
     for route in sorted(routes, key=lambda route: route.cost):
         best.setdefault(route.steps, route)
     return list(best.values())[:most]
@@ -88,7 +88,7 @@ class Router:
         self, origin: Node, node: Node, move: Literal[".", ","], deep: bool, mark: Mark, tag: str = ""
     ) -> Route | None:
         """The one step from `origin` that picks `node`, if there is one of this form."""
-        step = Step(move, deep, tag or node.tag, mark.filters)
+        step = PathStep(move, deep, tag or node.tag, mark.filters)
         choices = self.page.search.choices(step, origin, self.start)
         if node not in choices:
             return None
@@ -119,7 +119,7 @@ class Router:
                     self.step(origin, node, ".", True, mark._replace(cost=mark.cost + size))
                 )
         if node.parent is origin and len(origin.children) > 1 and origin.children[-1] is node:
-            routes.append(Route((Step(".", False, ANY, (), -1),), 1.0))
+            routes.append(Route((PathStep(".", False, ANY, (), -1),), 1.0))
         for inner in [node, *node.ancestors()[:2]]:
             if inner is origin:
                 break

@@ -1,40 +1,46 @@
-"""Proposes patterns that lead to a node, the simple ones first. Whether they do is for a run to say."""
+"""Proposes patterns that may lead to a node, the simple ones first. The caller runs them to find out.
+
+Each grows outwards from a core: the innermost pattern, which binds `$X`.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from htmlql.facts.model.notation import printable, show
+from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
+from htmlql.translator import build
+from htmlql.translator.build import ANYTHING, NOWHERE, anywhere, constant, group, pair
+from htmlql.translator.syntax import Anchored, Binding, Group, Neighbours, Node, Pair, Regex, is_wildcard
 
-VARIABLE = "$X"
+VARIABLE = build.variable("X")
 _LONGEST_LABEL = 60
 _MOST_LABELS = 4
 _MOST_KEYS = 3
 _WORDS_AROUND = 3
 
 
-def _label(value: Object) -> str | None:
+def _label(value: Object) -> Node | None:
     """The constant that matches this object."""
     labels = [text for text in labels_of(value) if 0 < len(text) <= _LONGEST_LABEL]
-    return show(labels[0]) if labels else None
+    return constant(labels[0]) if labels else None
 
 
-def core_of(tree: Tree, node: int) -> tuple[int, str]:
+def core_of(tree: Tree, node: int) -> tuple[int, Node]:
     """The object to look for, and the pattern that takes the node out of it."""
     parent, value = tree.parents[node], tree.objects[node]
     if parent != NO_PARENT and tree.caption(parent) == node:
-        return parent, f"{VARIABLE}<>"
+        return parent, build.pattern("$X<>")
     if isinstance(value, Link):
-        return node, f"({VARIABLE} ~ <>)"
+        return node, build.pattern("($X ~ <>)")
     if isinstance(value, Attributed) and (label := _label(value)):
-        return node, f"({VARIABLE} ~ {label} => $)"
+        return node, build.pattern("($X ~ $Label => $)", Label=label)
     return node, VARIABLE
 
 
-def part_of_text(text: str, start: int, end: int) -> str:
+def part_of_text(text: str, start: int, end: int) -> Node:
     """A regular expression that takes this part, by the words around it."""
 
     def literal(words: str) -> str:
@@ -43,15 +49,24 @@ def part_of_text(text: str, start: int, end: int) -> str:
 
     before = re.search(rf"(?:\S+\s*){{1,{_WORDS_AROUND}}}$", text[max(0, start - _LONGEST_LABEL) : start])
     after = re.match(r"\s*(?:\w+|\S)", text[end:])
-    group = f"(?P<{VARIABLE[1:]}>.+{'?' if after else ''})"
-    return f"/{literal(before[0]) if before else '^'}{group}{literal(after[0]) if after else ''}/"
+    part = f"(?P<{VARIABLE.name}>.+{'?' if after else ''})"
+    return build.regex(f"{literal(before[0]) if before else '^'}{part}{literal(after[0]) if after else ''}")
 
 
-def _names_itself(core: str) -> bool:
-    return core.endswith((f"<{VARIABLE}>", "=> $)")) and not core.startswith("<")
+def as_members(pattern: Node, name: str) -> tuple[Node, ...]:
+    """A pattern for a whole page, as members of a set that has others too, and binding `$name`."""
+    pattern = build.rename_variables(pattern, lambda _: name)
+    return pattern.members if isinstance(pattern, Group) else (anywhere(pattern),)
 
 
-def has_own_label(tree: Tree, node: int, core: str) -> bool:
+def _names_itself(core: Node) -> bool:
+    """It is `label<$X>` or `($X ~ label => $)`."""
+    if isinstance(core, Anchored):
+        return not is_wildcard(core.label) and not is_wildcard(core.anchor)
+    return isinstance(core, Binding) and isinstance(core.inner, Pair)
+
+
+def has_own_label(tree: Tree, node: int, core: Node) -> bool:
     """It is a label's value, one of a label's plain values, or the first thing after a label's colon."""
     parent = tree.parents[node]
     holder = None if parent == NO_PARENT else tree.objects[parent]
@@ -64,14 +79,14 @@ def has_own_label(tree: Tree, node: int, core: str) -> bool:
     return bool(is_value) or _names_itself(core)
 
 
-def by_labels(tree: Tree, node: int, core: str) -> Iterator[str]:
+def by_labels(tree: Tree, node: int, core: Node) -> Iterator[Node]:
     """Patterns for the root that go by a label above the node, by its row's key, or by its neighbour."""
     alone = _from(tree, node, core)
     if _names_itself(core):
         yield alone
-    plain: list[str] = []
-    keyed: list[str] = []
-    with_keys: list[str] = []
+    plain: list[Node] = []
+    keyed: list[Node] = []
+    with_keys: list[Node] = []
     inner, has_label = core, False
     while (parent := tree.parents[node]) != NO_PARENT and len(plain) < _MOST_LABELS:
         outer = _around(tree, parent, node, inner)
@@ -83,47 +98,46 @@ def by_labels(tree: Tree, node: int, core: str) -> Iterator[str]:
             has_label = True
             plain.append(_from(tree, parent, outer))
             keyed += [_from(tree, parent, each) for each in with_keys if len(keyed) < 3 * _MOST_KEYS]
-        elif tree.attribute(parent) == node and not outer.endswith("=> $"):
+        elif tree.attribute(parent) == node and isinstance(outer, Pair) and not is_wildcard(outer.value):
             plain.append(_from(tree, parent, outer))
         node, inner = parent, outer
     yield from plain
-    if core.startswith("/"):
+    if isinstance(core.label if isinstance(core, Anchored) else core, Regex):
         yield alone
     yield from keyed
 
 
-def by_path(tree: Tree, node: int, core: str) -> str:
+def by_path(tree: Tree, node: int, core: Node) -> Node:
     """The pattern for the root that spells out every level. It always matches, though often more."""
     while (parent := tree.parents[node]) != NO_PARENT:
         node, core = parent, _around(tree, parent, node, core)
     return core
 
 
-def _from(tree: Tree, node: int, pattern: str) -> str:
+def _from(tree: Tree, node: int, pattern: Node) -> Node:
     parent = tree.parents[node]
     if parent == NO_PARENT:
         return pattern
     is_at_top = tree.parents[parent] == NO_PARENT and isinstance(tree.objects[parent], List)
-    return f"{{{'' if is_at_top else '*'}{pattern}}}"
+    return group(pattern if is_at_top else anywhere(pattern))
 
 
-def _around(tree: Tree, parent: int, node: int, inner: str) -> str:
+def _around(tree: Tree, parent: int, node: int, inner: Node) -> Node:
     holder = tree.objects[parent]
     if isinstance(holder, List):
-        return f"{{{inner}}}"
-    atom = inner if inner == VARIABLE or inner[0] in "{[(/" and inner[-1] in "}])/" else f"({inner})"
+        return group(inner)
     if isinstance(holder, Link):
-        return f"{atom}<>"
+        return Anchored(NOWHERE, inner, ANYTHING)
     assert isinstance(holder, Attributed)
     if tree.value(parent) == node:
-        return f"{_label(holder) or '$'} => {inner}"
+        return pair(_label(holder) or ANYTHING, inner)
     # A heading is known by a label that stands under it.
     under = (tree.objects[each] for each in tree.member(tree.ends[node]))
     label = next(filter(None, (_label(each) for each in under if isinstance(each, Attributed))), None)
-    return f"{inner if inner.endswith('<>') else atom} => {f'{{{label} => $}}' if label else '$'}"
+    return pair(inner, group(pair(label, ANYTHING)) if label else ANYTHING)
 
 
-def _beside(tree: Tree, holder: int, node: int, inner: str, has_label: bool) -> Iterator[str]:
+def _beside(tree: Tree, holder: int, node: int, inner: Node, has_label: bool) -> Iterator[Node]:
     siblings = tree.children(holder)
     index = siblings.index(node)
     if has_label:
@@ -132,11 +146,11 @@ def _beside(tree: Tree, holder: int, node: int, inner: str, has_label: bool) -> 
             if isinstance(field, Attributed) and (name := _label(field)):
                 is_simple = not isinstance(field.value, List) or isinstance(field.value, Line)
                 if is_simple and text_of(field.value) and (key := _label(field.value)):
-                    yield f"{{{name} => {key}, {inner}}}"
+                    yield group(pair(name, key), inner)
         return
     for start in range(index - 1, max(-1, index - 1 - _MOST_KEYS), -1):
         if key := _label(tree.objects[siblings[start]]):
-            yield f"[{', '.join([key, *'$' * (index - 1 - start), inner])}]"
+            yield Neighbours(NOWHERE, (key, *[ANYTHING] * (index - 1 - start), inner))
             return
     if index + 1 < len(siblings) and (key := _label(tree.objects[siblings[index + 1]])):
-        yield f"[{inner}, {key}]"
+        yield Neighbours(NOWHERE, (inner, key))

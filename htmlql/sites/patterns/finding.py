@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from htmlql.driver.run import RunSettings
 from htmlql.explain.places import KeptPage, Place
-from htmlql.explain.replay import Replay, position, variable
+from htmlql.explain.replay import Replay, position
 from htmlql.explain.wording import brief
 from htmlql.facts.errors import PageError, QueryError
-from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, Line, Link, Number, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import TEXT
 from htmlql.facts.reading.html.nodes import descendants
 from htmlql.sites.patterns.candidates import (
     VARIABLE,
+    as_members,
     by_labels,
     by_path,
     core_of,
@@ -27,16 +28,18 @@ from htmlql.sites.patterns.candidates import (
     part_of_text,
 )
 from htmlql.sites.patterns.selectors import named_selectors, path_selectors
-from htmlql.translator.parse import parse
+from htmlql.translator import build
+from htmlql.translator.build import ANYTHING, constant, group, locator
+from htmlql.translator.syntax import Anchored, Neighbours, Node, is_wildcard
+from htmlql.translator.unparse import unparse
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.element import Element
 
-_NAME = VARIABLE[1:]
 _CUTS_A_WORD = 8
 _ATTRIBUTE_NAME = re.compile(r"[\w-]+(?::[\w-]+)*")
 
-_Route = tuple[str, int]
+_Route = tuple[Node, int]
 """A pattern, and the node that it should bind."""
 
 
@@ -50,8 +53,7 @@ class Pattern(NamedTuple):
 
     def as_member(self, name: str) -> str:
         """For a page's set that has other members too: without its braces, and binding `$name`."""
-        member = self.text[1:-1] if self.text.startswith("{") else f"*{self.text}"
-        return re.sub(rf'("(?:\\.|[^"\\])*")|(?<=[$<]){_NAME}\b', lambda found: found[1] or name, member)
+        return ", ".join(map(unparse, as_members(build.pattern(self.text), name)))
 
 
 @dataclass
@@ -70,7 +72,7 @@ class Sighting(NamedTuple):
     distance: int
     """0 for the text itself, and more for another letter case or a longer text."""
     node: int
-    core: tuple[int, str]
+    core: tuple[int, Node]
     remark: str = ""
     element: Element | None = None
     """Where only a locator leads: the element, with the `attribute` if it is in one."""
@@ -124,7 +126,7 @@ class Finder:
             value = view.objects[node]
             if isinstance(value, Link) and (match := sought(value.url)):
                 label = next(iter(labels_of(value)), "")
-                core = (node, f"{show(label) if label else ''}<{VARIABLE}>")
+                core = (node, build.pattern("$Label<$X>", Label=constant(label) if label else ANYTHING))
                 found.append(Sighting(sought.distance(match) + 2 * (match[0] != value.url), node, core))
             is_worded = isinstance(value, str | Number | Line) or (
                 isinstance(value, Attributed) and isinstance(value.value, str | Link | Line)
@@ -136,7 +138,7 @@ class Finder:
         yield from reversed(found)
 
     def _readings(self, node: int, match: re.Match[str], distance: int) -> Iterator[Sighting]:
-        """Last first. Whoever looks for a label wants its value, but a heading may be data itself."""
+        """In reverse order. A label that is sought stands for its value; a heading also for itself."""
         view = self._view
         holder = view.objects[view.parents[node]] if view.parents[node] != NO_PARENT else None
         if isinstance(holder, Attributed) and view.attribute(view.parents[node]) == node:
@@ -189,28 +191,30 @@ class Finder:
 
     def finding(self, sighting: Sighting, only_sets: bool = False) -> Finding:
         """`only_sets` leaves out the patterns for the page's own list, which no member of a set can match."""
-        value = self._view.objects[sighting.node]
+        value, (node, core) = self._view.objects[sighting.node], sighting.core
         routes = self._routes(sighting)
-        patterns = self._best(route for route in routes if not (only_sets and route[0].startswith("[")))
+        patterns = self._best(
+            route for route in routes if not (only_sets and isinstance(route[0], Neighbours))
+        )
         if sighting.part and sighting.attribute not in ("href", "src"):
-            text, (node, core) = text_of(value), sighting.core
-            narrowed = sighting._replace(
-                core=(node, core.replace(VARIABLE, part_of_text(text, *sighting.part)))
+            text = text_of(value)
+            narrowed = build.substitute(core, {VARIABLE.name: part_of_text(text, *sighting.part)})
+            found = self._best(
+                self._routes(sighting._replace(core=(node, narrowed))), text[slice(*sighting.part)]
             )
-            found = self._best(self._routes(narrowed), text[slice(*sighting.part)])
             patterns += [each._replace(takes_part=True) for each in found[:1]]
-        if isinstance(value, Link) and sighting.core[1].endswith(f"<{VARIABLE}>"):
+        if isinstance(value, Link) and isinstance(core, Anchored) and not is_wildcard(core.anchor):
             value = value.url
         return Finding(Place(self._page, sighting.node), patterns, value, sighting.remark)
 
     def _routes(self, sighting: Sighting) -> Iterator[_Route]:
-        """A label of its own comes first. A class is a better hold than a neighbour, and a path the worst."""
+        """Most robust first: by its own label, by a class or id, by a neighbour, and last by its path."""
         view, node = self._view, sighting.node
         if sighting.element is not None:
             yield from self._located(sighting, named_selectors(sighting.element))
             yield from self._located(sighting, path_selectors(sighting.element))
             return
-        labelled = [(text, node) for text in by_labels(view, *sighting.core)]
+        labelled = [(pattern, node) for pattern in by_labels(view, *sighting.core)]
         if has_own_label(view, *sighting.core):
             yield from labelled
         twin = self._in_own_element(sighting)
@@ -234,18 +238,18 @@ class Finder:
     def _located(self, sighting: Sighting, selectors: Iterable[str]) -> Iterator[_Route]:
         inner = [*by_labels(self._view, *sighting.core), by_path(self._view, *sighting.core)]
         if sighting.attribute:
-            inner = [f"{{@{sighting.attribute} => {each}}}" for each in inner]
+            inner = [group(locator("@", sighting.attribute, each)) for each in inner]
         if sighting.element is not None and _is_jsonld(sighting.element):
-            yield from ((f"{{jsonld() => {each}}}", sighting.node) for each in inner)
+            yield from ((build.pattern("{jsonld() => $Data}", Data=each), sighting.node) for each in inner)
         for selector in selectors:
             for each in inner[:2] + inner[2:][-1:]:
-                yield f"{{css({quote(selector)}) => {each}}}", sighting.node
+                yield group(locator("css", selector, each)), sighting.node
 
     def _best(self, routes: Iterable[_Route], value: str | None = None) -> list[Pattern]:
         """The first route that reaches its node, and then the first that takes the fewest others."""
         chosen: list[Pattern] = []
-        for text, node in routes:
-            taken = self._run(text)
+        for pattern, node in routes:
+            taken = self._run(text := unparse(pattern))
             if node in taken and value in (None, taken[node]):
                 if not chosen or len(taken) < chosen[-1].matches:
                     chosen[1:] = [Pattern(text, len(taken))]
@@ -256,8 +260,9 @@ class Finder:
     def _run(self, pattern: str) -> dict[int, Object]:
         if pattern not in self._taken:
             try:
-                (rule,) = parse(f"found : {{}} :- $Page : {pattern}")
-                outcome = self._replay.rows(rule.conditions, [position(_NAME), variable(_NAME)])
+                # From its text, so that what is tried is just what is offered.
+                condition = build.condition(f"$Page : {pattern}")
+                outcome = self._replay.rows([condition], [position(VARIABLE.name), VARIABLE])
             except QueryError:
                 # Deeper than a query may nest, or a selector that the parser does not take.
                 return {}
@@ -267,7 +272,7 @@ class Finder:
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:
-    """Whatever is not a pattern is a comment."""
+    """The patterns, with all else as comments, so that the lines can be pasted into a query."""
     remark = f" ({finding.remark})" if finding.remark else ""
     yield f"# {finding.place}: {brief(finding.value, 70)}{remark}"
     for pattern in finding.patterns:

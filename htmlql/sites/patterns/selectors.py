@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.nodes import ancestors
+from htmlql.facts.reading.html.nodes import ancestors, is_card
 
 _NAME = re.compile(r"-?[^\W\d][\w-]*")
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
@@ -34,6 +34,26 @@ def path_selectors(element: Element) -> Iterator[str]:
     for holder, name in islice(named, _MOST_ANCESTORS):
         yield f"{name} > {_path(element, holder)}"
     yield _path(element, None)
+
+
+def is_row(element: Element) -> bool:
+    return element.tag in ("tr", "li", "article") or (
+        element.tag == "div" and is_card(element, element.attributes)
+    )
+
+
+def selectors_of_its_kind(element: Element) -> Iterator[str]:
+    """For the element and others like it: by the author's names, then by the tags around it."""
+    yield from named_selectors(element)
+    yield " > ".join(reversed([each.tag or "*" for each in (element, *ancestors(element))][:4]))
+
+
+def path_from(row: Element, element: Element) -> str:
+    """Relative to the row. Every step is numbered, since other rows may have more children."""
+    steps = takewhile(lambda step: step.mem_id != row.mem_id, (element, *ancestors(element)))
+    return " ".join(
+        [f"> {step.tag}:nth-of-type({_siblings_alike(step, 'prev') + 1})" for step in steps][::-1]
+    )
 
 
 def _tag(element: Element) -> str:

@@ -13,7 +13,7 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
 from htmlql.facts.reading.read import decode_text
-from htmlql.sites.wrappers.editing import Changes, Place, chain, children, end_of, places
+from htmlql.sites.wrappers.editing import Changes, IndexPath, chain, children, end_of, places
 from htmlql.translator.datalog import Program
 from htmlql.translator.translate import translate
 
@@ -129,7 +129,7 @@ def _plan(changes: Changes, page: Object, action: str, record: _Record) -> None:
             _move(changes, place, _destination(page, record))
 
 
-def _move(changes: Changes, place: Place, to: Place) -> None:
+def _move(changes: Changes, place: IndexPath, to: IndexPath) -> None:
     origins = {origin: target for target, moved in changes.moved.items() for origin in moved}
     outer = to[:-1]
     while outer:
@@ -139,7 +139,7 @@ def _move(changes: Changes, place: Place, to: Place) -> None:
     changes.move(place, to)
 
 
-def _places(page: Object, path: Object, every: bool = False) -> list[Place]:
+def _places(page: Object, path: Object, every: bool = False) -> list[IndexPath]:
     labels, rest = [], path
     while isinstance(rest, Attributed):
         labels.append(text_of(rest.attribute))
@@ -150,7 +150,7 @@ def _places(page: Object, path: Object, every: bool = False) -> list[Place]:
     return found
 
 
-def _destination(page: Object, record: _Record) -> Place:
+def _destination(page: Object, record: _Record) -> IndexPath:
     under = _places(page, record["Under"])[0] if "Under" in record else ()
     if under and not isinstance(chain(page, under)[-1], Attributed | List):
         raise _Unfit(f"{show(record['Under'])} is not an attribute")
@@ -180,7 +180,7 @@ def _with_fields(page: Object, results: dict[str, Object]) -> List:
     return changes.apply(page)
 
 
-def _namesake(page: Object, name: str, value: Object) -> Place | None:
+def _namesake(page: Object, name: str, value: Object) -> IndexPath | None:
     """The attribute with this name; of several, the one that the value came from."""
     found = {place: chain(page, place)[-1] for place in places(page, [name])}
     texts = {place: text_of(each.value) for place, each in found.items() if isinstance(each, Attributed)}

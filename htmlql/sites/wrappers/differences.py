@@ -7,13 +7,13 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, members
-from htmlql.sites.wrappers.editing import Place, children
+from htmlql.sites.wrappers.editing import IndexPath, children
 
 
 class Slot(NamedTuple):
     """Where something goes, in terms of the original object."""
 
-    under: Place
+    under: IndexPath
     before: Object = None
     """The member that it precedes; None for the end."""
     group: Object = None
@@ -22,7 +22,7 @@ class Slot(NamedTuple):
 
 class Edit(NamedTuple):
     action: str
-    at: Place | None = None
+    at: IndexPath | None = None
     value: Object = None
     """The new name, the new value or the new object."""
     to: Slot | None = None
@@ -37,10 +37,10 @@ def differences(old: Object, new: Object) -> list[Edit]:
 class _Comparison:
     def __init__(self) -> None:
         self._edits: list[Edit] = []
-        self._gone: dict[Place, Object] = {}
+        self._gone: dict[IndexPath, Object] = {}
         self._new: list[tuple[Object, Slot]] = []
 
-    def lists(self, old: Sequence[Object], new: Sequence[Object], place: Place) -> None:
+    def lists(self, old: Sequence[Object], new: Sequence[Object], place: IndexPath) -> None:
         for kind, low, high, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if kind == "equal":
                 continue
@@ -61,7 +61,7 @@ class _Comparison:
                 following = min((index for later, index in partners.items() if later > at), default=high)
                 self._new.append((new[at], Slot(place, old[following] if following < len(old) else None)))
 
-    def _pair(self, old: Object, new: Object, place: Place) -> None:
+    def _pair(self, old: Object, new: Object, place: IndexPath) -> None:
         if isinstance(old, Attributed) and isinstance(new, Attributed):
             if old.attribute != new.attribute:
                 self._edits.append(Edit("rename", place, new.attribute))
@@ -92,7 +92,7 @@ class _Comparison:
             self._pair(old, value, place)
         return bool(origin)
 
-    def _origin(self, value: Object, identical: bool) -> tuple[Place, Object] | None:
+    def _origin(self, value: Object, identical: bool) -> tuple[IndexPath, Object] | None:
         if not identical:
             alike = (
                 pair
@@ -107,7 +107,7 @@ class _Comparison:
         )
 
 
-def _within(value: Object, place: Place) -> Iterator[tuple[Place, Object]]:
+def _within(value: Object, place: IndexPath) -> Iterator[tuple[IndexPath, Object]]:
     yield place, value
     for index, child in enumerate(children(value)):
         yield from _within(child, (*place, index))

@@ -11,8 +11,12 @@ from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.differences import Edit, Slot, differences
-from htmlql.sites.wrappers.editing import Place, chain, places
+from htmlql.sites.wrappers.editing import IndexPath, chain, places
+from htmlql.sites.wrappers.readings import label_path
 from htmlql.sites.wrappers.ways import is_on
+from htmlql.translator.build import NOWHERE, condition, constant, group, pair, variable
+from htmlql.translator.syntax import Anchored, Node, Rule
+from htmlql.translator.unparse import unparse
 
 Path = tuple[str, ...]
 
@@ -28,7 +32,7 @@ class EditRules:
         self.pointed: dict[Page, list[str]] = {}
         """The labels at which each page was edited."""
         self._template = template
-        self._conditions: list[str] = []
+        self._conditions: list[Node] = []
 
     def add(self, page: Page, edited: Object) -> None:
         edits = differences(page.value, edited)
@@ -42,34 +46,34 @@ class EditRules:
             }
             parts = self._at(page, edit, alike) if edit.at else []
             if edit.action == "rename":
-                parts.append(f"To => {show(edit.value)}")
+                parts.append(pair("To", constant(edit.value)))
             elif edit.action == "replace" and edit.at:
-                parts.append(f"With => {self._replacement(page, edit.at, edit.value)}")
+                parts.append(pair("With", self._replacement(page, edit.at, edit.value)))
             elif edit.action == "add":
-                parts.append(f"Object => {self._template_of(page, edit.value, 'new')}")
+                parts.append(pair("Object", self._template_of(page, edit.value, "new")))
             parts += self._destination(page, edit.to) if edit.to else []
-            body = " :-\n    " + ",\n    ".join(self._conditions) if self._conditions else ""
-            self.rules[f"{edit.action} : {{{{{', '.join(parts)}}}}}{body}."] = None
+            rule = Rule(NOWHERE, edit.action, False, group(group(*parts)), tuple(self._conditions))
+            self.rules[unparse(rule)] = None
 
-    def _at(self, page: Page, edit: Edit, alike: set[Place]) -> list[str]:
+    def _at(self, page: Page, edit: Edit, alike: set[IndexPath]) -> list[Node]:
         assert edit.at
         target = chain(page.value, edit.at)[-1]
         paths = self._paths(page, edit.at)
         label = paths[0][-1]
         if self._is_data(page, target, label):
-            return [f"At => {self._field(page, f'{edit.action} {len(self.rules) + 1}', [label], False)}"]
+            return [pair("At", self._field(page, f"{edit.action} {len(self.rules) + 1}", [label], False))]
         reached = {path: set(places(page.value, path)) for path in paths}
         if edit.action != "replace" and len(reached[paths[0]]) > 1 and reached[paths[0]] <= alike:
-            return [f"At => {_written(paths[0])}", "Every => yes"]
+            return [_part("At", *paths[0]), _part("Every", "yes")]
         if unique := [path for path in paths if len(reached[path]) == 1]:
-            return [f"At => {_written(self._surest(unique))}"]
+            return [_part("At", *self._surest(unique))]
         narrowest = min(paths, key=lambda path: len(reached[path]))
         is_column = isinstance(target, Attributed) and target.joint is None
         if edit.action in ("rename", "delete") and (is_column or reached[narrowest] <= alike):
-            return [f"At => {_written(narrowest)}", "Every => yes"]
+            return [_part("At", *narrowest), _part("Every", "yes")]
         raise UsageError(f"cannot learn to {edit.action} {show(label)}: no labels tell it from its namesakes")
 
-    def _paths(self, page: Page, place: Place) -> list[Path]:
+    def _paths(self, page: Page, place: IndexPath) -> list[Path]:
         """Shortest first."""
         objects = chain(page.value, place)
         own = labels_of(objects[-1])
@@ -93,7 +97,7 @@ class EditRules:
         shared = sum(bool(places(other.value, [label])) for other in others)
         return not is_label and len(others) > 1 and not shared and is_on(page, label)
 
-    def _destination(self, page: Page, slot: Slot) -> list[str]:
+    def _destination(self, page: Page, slot: Slot) -> list[Node]:
         path: Path = ()
         if slot.under:
             paths = self._paths(page, slot.under)
@@ -101,38 +105,36 @@ class EditRules:
             if not unique:
                 raise UsageError(f"cannot learn to put anything under {show(paths[0][0])}: it has namesakes")
             path = self._surest(unique)
+        new = () if slot.group is None else (text_of(slot.group),)
+        under = [_part("Under", *path, *new)] if path or new else []
         if slot.under and self._is_data(page, chain(page.value, slot.under)[-1], path[-1]):
-            under = [self._field(page, f"heading {len(self.rules) + 1}", path[-1:], False)]
-        else:
-            under = list(map(show, path))
-        under += [] if slot.group is None else [show(text_of(slot.group))]
-        before = [f"Before => {show(label)}" for label in labels_of(slot.before)[:1]]
-        return [f"Under => {' => '.join(under)}"] * bool(under) + before
+            heading = self._field(page, f"heading {len(self.rules) + 1}", path[-1:], False)
+            under = [pair("Under", pair(heading, constant(new[0])) if new else heading)]
+        return under + [_part("Before", label) for label in labels_of(slot.before)[:1]]
 
-    def _replacement(self, page: Page, place: Place, value: Object) -> str:
+    def _replacement(self, page: Page, place: IndexPath, value: Object) -> Node:
         target = chain(page.value, place)[-1]
         label = labels_of(target)[0]
         read = len(self._conditions)
         written = self._template_of(page, value, f"new {label}" if isinstance(target, Attributed) else "new")
         if isinstance(target, Attributed) and len(self._conditions) == read:
             # Nothing on the page leads to this value, so it is right only where the old one is the same.
-            old = show(text_of(target.value))
-            self._conditions.append(f"$U : {{*{show(label)} => $Old}}, text($Old) = {old}")
+            self._conditions.append(condition("$U : {*$Label => $Old}", Label=constant(label)))
+            self._conditions.append(condition("text($Old) = $Text", Text=constant(text_of(target.value))))
         return written
 
-    def _template_of(self, page: Page, value: Object, name: str) -> str:
+    def _template_of(self, page: Page, value: Object, name: str) -> Node:
         """The object, with a variable for each text that came from the page."""
         if isinstance(value, Attributed):
-            attribute = show(Attributed(value.attribute, "")).removesuffix('""')
-            return attribute + self._template_of(page, value.value, f"{name} {text_of(value.attribute)}")
+            inside = self._template_of(page, value.value, f"{name} {text_of(value.attribute)}")
+            return pair(constant(value.attribute), inside)
         if isinstance(value, Link):
-            label = self._template_of(page, text_of(value), name)
-            if not is_on(page, value.url):
-                return label + show(Link("", value.url)).removeprefix('""')
-            return f"{label}<{self._field(page, f'{name} address', [value.url], False)}>"
+            label, is_data = self._template_of(page, text_of(value), name), is_on(page, value.url)
+            url = self._field(page, f"{name} address", [value.url], False) if is_data else constant(value.url)
+            return Anchored(NOWHERE, label, url)
         if not isinstance(value, List):
             text = text_of(value)
-            return self._field(page, name, [text], False) if text and is_on(page, text) else show(value)
+            return self._field(page, name, [text], False) if text and is_on(page, text) else constant(value)
         texts = [each for each in value if isinstance(each, str) and each]
         if texts and len(texts) == len(value) and any(is_on(page, text) for text in texts):
             return self._field(page, name, texts, True)
@@ -141,7 +143,7 @@ class EditRules:
             self._template_of(page, each, name + f" {n}" * (not isinstance(each, Attributed)))
             for n, each in enumerate(value, 1)
         )
-        return "{" + ", ".join(inner) + "}"
+        return group(*inner)
 
     def _refuse_data_as_names(self, page: Page, value: List) -> None:
         """`Austria => "784 km"` would be learned as an attribute `Austria` for every country."""
@@ -158,15 +160,16 @@ class EditRules:
                     " and this one is part of the page's data; give the names and the values as two lists"
                 )
 
-    def _field(self, page: Page, name: str, values: Sequence[str], many: bool) -> str:
+    def _field(self, page: Page, name: str, values: Sequence[str], many: bool) -> Node:
         self.wanted.setdefault(name, {})[page] = values
         if many:
             self.lists.add(name)
-        variable = f"$V{len(self._conditions) + 1}"
-        result, part = ("found", "Values") if many else ("value", "Value")
-        self._conditions.append(f"{result} : {{{{Field => {show(name)}, {part} => {variable}}}}}")
-        return variable
+        value = variable(f"V{len(self._conditions) + 1}")
+        text = "found : {{Field => $F, Values => $V}}" if many else "value : {{Field => $F, Value => $V}}"
+        self._conditions.append(condition(text, F=constant(name), V=value))
+        return value
 
 
-def _written(path: Path) -> str:
-    return " => ".join(map(show, path))
+def _part(*texts: str) -> Node:
+    """A part of an edit's record, such as `At => Economy => Exports`."""
+    return label_path(texts[:-1], constant(texts[-1]))

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from htmlql.facts.model.objects import Attributed, List, Object, labels_of, members
 
-Place = tuple[int, ...]
+IndexPath = tuple[int, ...]
 """A member of the page, then a member of that, and so on. An attributed object has its value's members."""
+Place = IndexPath
 
 
 def children(value: Object) -> tuple[Object, ...]:
@@ -17,7 +18,7 @@ def children(value: Object) -> tuple[Object, ...]:
     return value if isinstance(value, List) else ()
 
 
-def chain(page: Object, place: Place) -> list[Object]:
+def chain(page: Object, place: IndexPath) -> list[Object]:
     """The objects on the way to a place, the one at it last."""
     found: list[Object] = []
     for index in place:
@@ -25,10 +26,10 @@ def chain(page: Object, place: Place) -> list[Object]:
     return found
 
 
-def places(page: Object, labels: Sequence[str]) -> list[Place]:
+def places(page: Object, labels: Sequence[str]) -> list[IndexPath]:
     """Of the objects with the last label, each label being anywhere inside the one before."""
 
-    def search(inside: Sequence[Object], place: Place, met: int) -> Iterator[Place]:
+    def search(inside: Sequence[Object], place: IndexPath, met: int) -> Iterator[IndexPath]:
         for index, member in enumerate(inside):
             fits = labels[met] in labels_of(member)
             if fits and met == len(labels) - 1:
@@ -43,16 +44,16 @@ class Changes:
     """Changes to one object, all made at once, so that none disturbs the places of another."""
 
     def __init__(self) -> None:
-        self.names: dict[Place, Object] = {}
-        self.values: dict[Place, Object] = {}
+        self.names: dict[IndexPath, Object] = {}
+        self.values: dict[IndexPath, Object] = {}
         """The new value of an attributed object; the replacement of any other."""
-        self.removed: set[Place] = set()
-        self.added: dict[Place, list[Object]] = defaultdict(list)
+        self.removed: set[IndexPath] = set()
+        self.added: dict[IndexPath, list[Object]] = defaultdict(list)
         """Before the member at this place, which may be one past the last."""
-        self.moved: dict[Place, list[Place]] = defaultdict(list)
+        self.moved: dict[IndexPath, list[IndexPath]] = defaultdict(list)
         """Likewise, from these places."""
 
-    def move(self, place: Place, to: Place) -> None:
+    def move(self, place: IndexPath, to: IndexPath) -> None:
         self.removed.add(place)
         self.moved[to].append(place)
 
@@ -60,7 +61,7 @@ class Changes:
         changed = (*self.names, *self.values, *self.removed, *self.added, *self.moved)
         opened = {place[:length] for place in changed for length in range(len(place))}
 
-        def contents(inside: Sequence[Object], outer: Place) -> List:
+        def contents(inside: Sequence[Object], outer: IndexPath) -> List:
             made: list[Object] = []
             for index in range(len(inside) + 1):
                 place = (*outer, index)
@@ -70,7 +71,7 @@ class Changes:
                     made.append(remade(inside[index], place))
             return List(made)
 
-        def remade(value: Object, place: Place) -> Object:
+        def remade(value: Object, place: IndexPath) -> Object:
             if not isinstance(value, Attributed):
                 if place in self.values:
                     return self.values[place]
@@ -84,6 +85,6 @@ class Changes:
         return contents(members(page), ())
 
 
-def end_of(page: Object, place: Place) -> Place:
+def end_of(page: Object, place: IndexPath) -> IndexPath:
     """Where a new last member of the object at this place goes."""
     return (*place, len(children(chain(page, place)[-1]) if place else members(page)))

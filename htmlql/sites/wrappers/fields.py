@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,11 +12,11 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
-from htmlql.sites.wrappers.readings import Hit, Reading, Scope, is_counted, is_named
+from htmlql.sites.wrappers.readings import FieldScope, Hit, Reading, is_counted, is_named
 from htmlql.sites.wrappers.trimming import HAS_DIGIT, WHOLE, is_numeric
 from htmlql.sites.wrappers.ways import Way, likeliest, places_of, ways_around, ways_to
 
-Wanted = Mapping[Scope, Sequence[str]]
+Wanted = Mapping[FieldScope, Sequence[str]]
 """A field's values where they are known. No values mean that there are none."""
 
 _MOST_WAYS = 300
@@ -24,7 +25,7 @@ _MOST_RULES = 4
 _RIGHT, _WRONG = 1.0, -3.0
 
 
-class Rule(NamedTuple):
+class FieldRule(NamedTuple):
     way: Way
     unless: tuple[Reading, ...] = ()
     """Earlier readings that take precedence where they match."""
@@ -33,24 +34,37 @@ class Rule(NamedTuple):
 class Field(NamedTuple):
     name: str
     many: bool
-    rules: list[Rule]
+    rules: list[FieldRule]
 
     @property
     def description(self) -> str:
         return "; or ".join(rule.way.description for rule in self.rules)
 
 
-def learn_field(template: Template, scopes: Sequence[Scope], name: str, wanted: Wanted, many: bool) -> Field:
+def variable_names(fields: Sequence[Field]) -> dict[str, str]:
+    """For each field's name, that of its variable in the written rules."""
+    found: dict[str, str] = {}
+    for count, field in enumerate(fields, 1):
+        name = "".join(word.capitalize() for word in re.findall(r"[A-Za-z][A-Za-z0-9]*", field.name))
+        found[field.name] = name if name not in ("", "U", "Row", *found.values()) else f"Field_{count}"
+    return found
+
+
+def learn_field(
+    template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool
+) -> Field:
     rules, given = Contest(template, scopes, name, wanted, wanted, many).winners()
     if many and any(set(values) - given[scope] for scope, values in wanted.items()):
         rules = _one_by_one(template, scopes, name, wanted) or rules
     return Field(name, many, rules)
 
 
-def _one_by_one(template: Template, scopes: Sequence[Scope], name: str, wanted: Wanted) -> list[Rule]:
+def _one_by_one(
+    template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted
+) -> list[FieldRule]:
     """For a list whose members stand in unrelated places."""
-    rules: list[Rule] = []
-    covered: set[tuple[Scope, str]] = set()
+    rules: list[FieldRule] = []
+    covered: set[tuple[FieldScope, str]] = set()
     for scope, value in ((scope, value) for scope, values in wanted.items() for value in values):
         if (scope, value) not in covered and len(rules) < 2 * _MOST_RULES:
             more, given = Contest(template, scopes, name, {scope: [value]}, wanted, False).winners()
@@ -69,7 +83,7 @@ class Contest:
     def __init__(
         self,
         template: Template,
-        scopes: Sequence[Scope],
+        scopes: Sequence[FieldScope],
         name: str,
         seeds: Wanted,
         wanted: Wanted,
@@ -79,7 +93,7 @@ class Contest:
         self._scopes = scopes
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
-        self._hits: dict[tuple[Reading, Scope], list[Hit]] = {}
+        self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
                 self._propose(scope, name, values)
@@ -88,16 +102,16 @@ class Contest:
         right = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in seeds)]
         self._try((right or ways)[:_MOST_WAYS], scopes)
 
-    def _try(self, ways: list[Way], scopes: Sequence[Scope]) -> None:
+    def _try(self, ways: list[Way], scopes: Sequence[FieldScope]) -> None:
         self._values = {
             way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways
         }
         self._worth = {scope: self._weigh(scope) for scope in scopes}
 
-    def winners(self) -> tuple[list[Rule], dict[Scope, set[str]]]:
+    def winners(self) -> tuple[list[FieldRule], dict[FieldScope, set[str]]]:
         """Rules in order, each for the pages that the earlier ones miss; and what they give on each."""
-        rules: list[Rule] = []
-        given: dict[Scope, set[str]] = defaultdict(set)
+        rules: list[FieldRule] = []
+        given: dict[FieldScope, set[str]] = defaultdict(set)
         left = list(self._scopes)
         ways = list(self._values)
         while left and ways and len(rules) < _MOST_RULES:
@@ -106,26 +120,28 @@ class Contest:
                 break
             values = self._values[way]
             clash = self._dissent(way, given) > 0
-            rules.append(Rule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
+            rules.append(FieldRule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
             for scope in left:
                 given[scope] = _texts(values[scope]) if self._gain(way, scope) > _WRONG else set()
             left = [scope for scope in left if not self._reached(way.reading, scope)]
             ways = [each for each in ways if self._may_follow(each, way, given, left)]
         return rules, given
 
-    def _dissent(self, way: Way, given: Mapping[Scope, set[str]]) -> float:
+    def _dissent(self, way: Way, given: Mapping[FieldScope, set[str]]) -> float:
         """The part of the pages with a value so far on which this way gives another."""
         values = self._values[way]
         both = [scope for scope in given if given[scope] and values[scope]]
         return sum(_texts(values[scope]) != given[scope] for scope in both) / max(1, len(both))
 
-    def _may_follow(self, way: Way, earlier: Way, given: Mapping[Scope, set[str]], left: list[Scope]) -> bool:
+    def _may_follow(
+        self, way: Way, earlier: Way, given: Mapping[FieldScope, set[str]], left: list[FieldScope]
+    ) -> bool:
         """Unless an example calls for it, a further rule must be another road to the same values."""
         if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
             return True
         return (way.cut == WHOLE or way.cut == earlier.cut) and self._dissent(way, given) <= 0.15
 
-    def _propose(self, scope: Scope, name: str, values: Sequence[str]) -> None:
+    def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
         router = Router(scope.page, name, scope.start)
         # Another example would mostly lead to the ways that are known already.
         is_settled = any(cost < 2 and self._fits_all(way) for way, cost in self._costs.items())
@@ -143,7 +159,7 @@ class Contest:
             cost += 1.2 * (exact and way.cut != WHOLE)
             self._costs[way] = min(cost, self._costs.get(way, cost))
 
-    def _reached(self, reading: Reading, scope: Scope) -> list[Hit]:
+    def _reached(self, reading: Reading, scope: FieldScope) -> list[Hit]:
         if (reading, scope) not in self._hits:
             self._hits[reading, scope] = reading.hits(scope)
         return self._hits[reading, scope]
@@ -159,7 +175,7 @@ class Contest:
                 return True
         return False
 
-    def _weigh(self, scope: Scope) -> dict[str, float]:
+    def _weigh(self, scope: FieldScope) -> dict[str, float]:
         """What each value that some way takes from here is worth."""
         likeness: dict[str, float] = {}
         votes: dict[str, dict[Node | Reading, float]] = defaultdict(dict)
@@ -184,7 +200,7 @@ class Contest:
             value: score - DOUBTFUL - sway * (1 - support[value] / most) for value, score in likeness.items()
         }
 
-    def _gain(self, way: Way, scope: Scope) -> float:
+    def _gain(self, way: Way, scope: FieldScope) -> float:
         got = [hit.text for hit in self._values[way][scope]]
         worth = [self._worth[scope].get(value, 0.0) for value in got[:_MOST_MEMBERS]]
         if not got:
@@ -206,7 +222,7 @@ class Contest:
         doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
         return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
 
-    def _merit(self, way: Way, scopes: list[Scope], further: bool) -> float:
+    def _merit(self, way: Way, scopes: list[FieldScope], further: bool) -> float:
         """A further rule has to earn its place on each page where it gives something."""
         toll = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if further else 0.0
         return (

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS, Step, exactly
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import GENERATED, LONGEST_LABEL, Template
-from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, Scope
+from htmlql.sites.wrappers.readings import ByLabel, ByLocator, FieldScope, Reading
 from htmlql.sites.wrappers.ways import places_of
 
 _WANTED = 6
@@ -48,7 +48,9 @@ def choose_landmarks(template: Template, texts: Mapping[Page, Sequence[str]]) ->
 
 
 def _has(page: Page, reading: Reading) -> bool:
-    return bool(page.find(reading.locator) if isinstance(reading, ByLocator) else reading.hits(Scope(page)))
+    return bool(
+        page.find(reading.locator) if isinstance(reading, ByLocator) else reading.hits(FieldScope(page))
+    )
 
 
 def _best(template: Template, near: Iterator[tuple[str, Reading]]) -> list[tuple[str, Reading]]:
@@ -77,7 +79,7 @@ def _wording(template: Template, page: Page, around: Sequence[Node]) -> Iterator
     for text in _by_distance(page.wordy, around)[:400]:
         if template.label_cost(page, text) < surest:
             words = page.words[text]
-            yield words, ByLocator(Locator((Step(".", True, TEXT, (exactly(WORDS, words),), 1),)))
+            yield words, ByLocator(Locator((PathStep(".", True, TEXT, (exactly(WORDS, words),), 1),)))
 
 
 def _markup(page: Page, around: Sequence[Node]) -> Iterator[tuple[str, Reading]]:
@@ -85,5 +87,5 @@ def _markup(page: Page, around: Sequence[Node]) -> Iterator[tuple[str, Reading]]
         for attribute, sign in (("id", "#"), ("class", ".")):
             for name in (node.attributes.get(attribute) or "").split()[:1]:
                 if not GENERATED.search(name) and not _COMMONPLACE.match(name):
-                    step = Step(".", True, node.tag, (exactly(attribute, name),), 1)
+                    step = PathStep(".", True, node.tag, (exactly(attribute, name),), 1)
                     yield node.tag + sign + name, ByLocator(Locator((step,)))

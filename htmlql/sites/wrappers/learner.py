@@ -17,7 +17,7 @@ from htmlql.sites.wrappers.edit_rules import EditRules
 from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.lessons import Lessons
-from htmlql.sites.wrappers.readings import Scope
+from htmlql.sites.wrappers.readings import FieldScope
 from htmlql.sites.wrappers.records import Rows, learn_rows
 from htmlql.sites.wrappers.report import FieldReport, Report
 from htmlql.sites.wrappers.truncation import cut_short_on
@@ -72,7 +72,7 @@ def _learn(lessons: Lessons, sample: Sequence[Page]) -> Learned:
 def _fields(
     template: Template, wanted: Mapping[str, Mapping[Page, Sequence[str]]], lists: Collection[str]
 ) -> list[Field]:
-    scopes = {page: Scope(page) for page in template.pages}
+    scopes = {page: FieldScope(page) for page in template.pages}
     fields = []
     for name, examples in wanted.items():
         given = {scopes[page]: values for page, values in examples.items()}

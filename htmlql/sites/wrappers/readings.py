@@ -1,23 +1,24 @@
 """The patterns that a learned rule can use to reach a text: by label, by locator or in the head.
 
-Each can be tried on a page directly, which makes thousands of trials affordable. Whatever is
-reported afterwards comes from running the written rules.
+`pattern` is what the wrapper says. `hits` gives the same matches from the page's indexes, which makes
+thousands of trials affordable; a property test holds it to the engine.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.outline import words_of
 from htmlql.facts.reading.locators.oll.syntax import CONTENTS, TEXT, WORDS
-from htmlql.sites.locating.indexed_page import Page, spans
+from htmlql.sites.locating.indexed_page import Labelled, Page, spans
 from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
+from htmlql.translator import build, syntax
 
 _ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
 _LONGEST_TEXT = 3000
@@ -31,7 +32,7 @@ class Hit(NamedTuple):
     node: Node | None = None
 
 
-class Scope:
+class FieldScope:
     """Where one value is looked for: a page, an element of it, or a row of a table in its object."""
 
     def __init__(self, page: Page, start: Node | None = None, row: List | None = None) -> None:
@@ -44,7 +45,7 @@ class ByLocator(NamedTuple):
     locator: Locator
     attribute: str = ""
 
-    def hits(self, scope: Scope) -> list[Hit]:
+    def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         nodes = page.find(self.locator, scope.start)
         if not self.attribute:
@@ -52,9 +53,11 @@ class ByLocator(NamedTuple):
         elements = [node for node in nodes if self.attribute in node.attributes]
         return [Hit(page.markup.attribute(node.element, self.attribute) or "", node) for node in elements]
 
-    def pattern(self, variable: str) -> str:
-        inner = f"{{@{self.attribute} => {variable}}}" if self.attribute else variable
-        return f"oll({quote(str(self.locator))}) => {inner}"
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        inner = build.group(build.locator("@", self.attribute, variable)) if self.attribute else variable
+        # OLL starts at the body, and has no expression for the body itself.
+        kind, path = ("oll", str(self.locator)) if self.locator.steps else ("css", "body")
+        return build.locator(kind, path, inner)
 
     @property
     def label(self) -> str:
@@ -83,23 +86,27 @@ class ByLabel(NamedTuple):
     part: Part = "whole"
     is_column: bool = False
 
-    def hits(self, scope: Scope) -> list[Hit]:
+    def hits(self, scope: FieldScope) -> list[Hit]:
         if scope.row is not None:
-            values = [cell for headings, cell in cells_of(scope.row) if headings == self.labels]
+            values: list[Object] = [scope.row]
+            for label in self.labels:
+                cells = (cell for value in values for cell in members(value) if isinstance(cell, Attributed))
+                values = [cell.value for cell in cells if label in labels_of(cell)]
         else:
-            found = scope.page.labelled.get(self.labels[-1], [])
-            values = [each.value for each, outer in found if set(self.labels[:-1]) <= set(outer)]
+            values = _under(scope.page.labelled, self.labels)
         if self.part == "first":
-            values = [first for value in values for first in members(value)[:1]]
+            values = [next(iter(members(value)), None) for value in values]
         elif self.part != "whole":
             values = [member for value in values for member in members(value)]
         if self.part == "links":
-            values = [value.label for value in values if isinstance(value, Link)]
+            # A link pattern also matches an attributed object, by its attribute.
+            sides = (members(each.attribute) if isinstance(each, Attributed) else [each] for each in values)
+            values = [link.label for side in sides for link in side if isinstance(link, Link)]
         return [Hit(text_of(value)) for value in values]
 
-    def pattern(self, variable: str) -> str:
-        inner = {"members": f"{{{variable}}}", "links": f"{{{variable}<>}}"}.get(self.part, variable)
-        return "".join(f"{'*' * (not self.is_column)}{show(label)} => " for label in self.labels) + inner
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        inner = build.pattern({"members": "{$X}", "links": "{$X<>}"}.get(self.part, "$X"), X=variable)
+        return label_path(self.labels, inner, anywhere=not self.is_column)
 
     @property
     def label(self) -> str:
@@ -118,7 +125,7 @@ class InHead(NamedTuple):
     selector: str
     label: str = ""
 
-    def hits(self, scope: Scope) -> list[Hit]:
+    def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         elements = page.markup.select(None, self.selector)
         if self.selector.startswith("meta"):
@@ -126,9 +133,9 @@ class InHead(NamedTuple):
             return [Hit(text) for text in texts if text is not None]
         return [Hit(text_of(page.markup.content(element))) for element in elements]
 
-    def pattern(self, variable: str) -> str:
-        inner = f"{{@content => {variable}}}" if self.selector.startswith("meta") else variable
-        return f"css({quote(self.selector)}) => {inner}"
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        inner = build.pattern("{@content => $X}" if self.selector.startswith("meta") else "$X", X=variable)
+        return build.locator("css", self.selector, inner)
 
     @property
     def description(self) -> str:
@@ -141,12 +148,11 @@ class InLinkedData(NamedTuple):
     names: tuple[str, ...]
     label: str = ""
 
-    def hits(self, scope: Scope) -> list[Hit]:
-        found = scope.page.linked_data.get(self.names[-1], [])
-        return [Hit(text_of(each.value)) for each, outer in found if set(self.names[:-1]) <= set(outer)]
+    def hits(self, scope: FieldScope) -> list[Hit]:
+        return [Hit(text_of(value)) for value in _under(scope.page.linked_data, self.names)]
 
-    def pattern(self, variable: str) -> str:
-        return "jsonld() => " + "".join(f"*{show(name)} => " for name in self.names) + variable
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        return build.pattern("jsonld() => $Path", Path=label_path(self.names, variable, anywhere=True))
 
     @property
     def description(self) -> str:
@@ -154,6 +160,17 @@ class InLinkedData(NamedTuple):
 
 
 Reading = ByLocator | ByLabel | InHead | InLinkedData
+
+
+def label_path(labels: Sequence[str], inner: syntax.Node, anywhere: bool = False) -> syntax.Node:
+    """`a => b => inner`, or with `anywhere`, `*a => *b => inner`."""
+    for label in reversed(labels):
+        inner = build.anywhere(build.pair(label, inner)) if anywhere else build.pair(label, inner)
+    return inner
+
+
+def _under(index: Labelled, labels: Sequence[str]) -> list[Object]:
+    return [each.value for each, outer in index.get(labels[-1], []) if set(labels[:-1]) <= set(outer)]
 
 
 def is_counted(reading: Reading) -> bool:
@@ -170,9 +187,9 @@ def is_named(reading: Reading) -> bool:
     return not isinstance(reading, ByLabel) or reading.is_column
 
 
-def text_expression(reading: Reading, variable: str) -> str:
+def text_expression(reading: Reading, variable: syntax.Node) -> syntax.Node:
     first = isinstance(reading, ByLabel) and reading.part == "first"
-    return f"text(nth({variable}, 1))" if first else f"text({variable})"
+    return build.term("text(nth($X, 1))" if first else "text($X)", X=variable)
 
 
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, TEXT, Step, exactly
+from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, TEXT, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.wrappers.fields import Field, learn_field
-from htmlql.sites.wrappers.readings import ByLabel, Scope, cells_of
+from htmlql.sites.wrappers.readings import ByLabel, FieldScope, cells_of
 from htmlql.sites.wrappers.ways import places_of
 
 Record = Mapping[str, Sequence[str]]
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     locator: Locator | None
     """None for the rows of a table that are known by its column headings."""
     fields: list[Field]
-    hops: Mapping[str, tuple[Step, ...]]
+    hops: Mapping[str, tuple[PathStep, ...]]
     """Where a record is a run of siblings: the steps from the first to the one that has each field."""
     repeats: bool
     """Whether a page has rows that say the same, which only their position keeps apart."""
@@ -49,7 +49,7 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 
 def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    scopes = [Scope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page)]
+    scopes = [FieldScope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page)]
     homes = []
     for example in examples:
         fitting = (
@@ -120,7 +120,7 @@ def _blocks(example: Example) -> list[Node]:
     return sorted(found, key=found.__getitem__)
 
 
-def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tuple[Step, ...]]] | None:
+def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tuple[PathStep, ...]]] | None:
     """For records with no element of their own, like `dt` and `dd`: the first sibling, and the hops."""
     children = block.children
     kinds = list(map(kind_of, children))
@@ -141,7 +141,8 @@ def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tup
         return None
     # Each hop checks the tag, so a missing sibling gives nothing instead of the next record's.
     hops = [
-        Step(",", False, ANY, (), 1, (exactly(TAG, child.tag),)) for child in children[first + 1 : last + 1]
+        PathStep(",", False, ANY, (), 1, (exactly(TAG, child.tag),))
+        for child in children[first + 1 : last + 1]
     ]
     return children[first], {name: tuple(hops[: place - first]) for name, place in at.items()}
 
@@ -159,7 +160,7 @@ def _routes(template: Template, page: Page, node: Node) -> list[Route]:
         )
         marks = [(), *(mark.filters for mark in router.marks(node)[:1])]
         routes += [
-            route.then(Route((Step(".", False, node.tag, each, EACH),), 0.2))
+            route.then(Route((PathStep(".", False, node.tag, each, EACH),), 0.2))
             for route in inside
             for each in marks
         ]
@@ -196,12 +197,14 @@ def _likeness(one: _Build, other: _Build) -> float:
     return outside + 0.25 * len(one[1] & other[1]) / len(one[1] | other[1])
 
 
-def _part(page: Page, row: Node, hops: tuple[Step, ...]) -> Node | None:
+def _part(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     """The sibling that the hops lead to."""
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
 
 
-def _homes(examples: Sequence[Example], locator: Locator, hops: Mapping[str, tuple[Step, ...]]) -> list[Node]:
+def _homes(
+    examples: Sequence[Example], locator: Locator, hops: Mapping[str, tuple[PathStep, ...]]
+) -> list[Node]:
     """A row for each example, or none at all."""
     homes: list[Node] = []
     for page, record in examples:
@@ -231,7 +234,7 @@ def _fields_in(
     said: dict[tuple[Page, Node], tuple[str, ...]] = dict.fromkeys(every, ())
     for name in _names(examples):
         parts = {(page, row): _part(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
-        scopes = {key: Scope(key[0], part) for key, part in parts.items() if part}
+        scopes = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
         fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
         for key in said.keys() & scopes.keys():
@@ -243,8 +246,8 @@ def _fields_in(
 
 def _field(
     template: Template,
-    scopes: Sequence[Scope],
-    homes: Sequence[Scope | None],
+    scopes: Sequence[FieldScope],
+    homes: Sequence[FieldScope | None],
     examples: Sequence[Example],
     name: str,
     lists: set[str],
@@ -258,7 +261,7 @@ def _names(examples: Sequence[Example]) -> list[str]:
     return list(dict.fromkeys(name for example in examples for name in example.record))
 
 
-def _said(scope: Scope, fields: Sequence[Field]) -> tuple[str, ...]:
+def _said(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
     ways = [rule.way for field in fields if not field.many for rule in field.rules]
     return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
 

@@ -2,61 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from htmlql.facts.model.notation import printable, show
+from htmlql.facts.model.notation import printable
 from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.wrappers.adjusting import URL
-from htmlql.sites.wrappers.fields import Field
+from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, text_expression
 from htmlql.sites.wrappers.records import Rows
-from htmlql.sites.wrappers.rule_text import rule_text, variables_for
 from htmlql.sites.wrappers.ways import Way
+from htmlql.translator import build
+from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
+from htmlql.translator.syntax import Maybe, Node, Variable
+from htmlql.translator.unparse import unparse
 
 
 def rows_rule(rows: Rows) -> str:
-    variables = variables_for(rows.fields)
-    head = [f"{URL} => $U"]
-    patterns: list[str] = []
-    conditions: list[str] = []
+    names = variable_names(rows.fields)
+    head = [pair(URL, variable("U"))]
+    taken: list[tuple[Field, Reading, Variable]] = []
+    conditions: list[Node] = []
     for field in rows.fields:
         values = []
         for count, (way, _) in enumerate(field.rules):
-            variable = variables[field.name] + "'" * count
-            patterns.append("?" + _reading(rows, field, way).pattern(_unless_empty(way.reading, variable)))
-            values.append(_value(way, variable, conditions))
-        value = f"{{{', '.join(values)}}}" if field.many else _first_of(values)
-        head.append(f"{show(field.name)} => {value}")
-    sources = [
-        variables[field.name] + "'" * count for field in rows.fields for count in range(len(field.rules))
-    ]
-    conditions.append(f"{_first_of(sources)} != null")
+            source = variable(names[field.name] + "'" * count)
+            taken.append((field, way.reading, source))
+            values.append(_value(way, source, conditions))
+        head.append(pair(field.name, group(*values) if field.many else _first_of(values)))
+    conditions.append(build.condition("$Any != null", Any=_first_of([source for *_, source in taken])))
     if rows.repeats:
-        head.append(f"Position => {_first_of([f'position({source})' for source in sources])}")
+        head.append(pair("Position", _first_of([call("position", source) for *_, source in taken])))
+    text = "rows : {$Record} :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
+    rule = build.rule(text, *conditions, Record=group(*head), Page=_page_pattern(rows, taken))
     comments = [f"#   {printable(field.name)}: {printable(field.description)}." for field in rows.fields]
-    rule = rule_text(f"rows : {{{{{_lines(head)}}}}}", [_page_condition(rows, patterns), *conditions])
-    return "\n".join(["# One record for each row or card. A field that it lacks is null.", *comments, rule])
+    return "\n".join(
+        ["# One record for each row or card. A field that it lacks is null.", *comments, unparse(rule)]
+    )
 
 
-def _page_condition(rows: Rows, patterns: list[str]) -> str:
+def _page_pattern(rows: Rows, taken: list[tuple[Field, Reading, Variable]]) -> Node:
+    """A field inside its row is matched there. A sibling, or the row itself, joins on the row's number."""
+    inside: list[Node] = []
+    joined: list[Node] = []
+    for field, reading, source in taken:
+        if rows.locator and isinstance(reading, ByLocator) and (rows.hops or not reading.locator.steps):
+            steps = _numbered(rows.locator).steps + rows.hops.get(field.name, ()) + reading.locator.steps
+            joined.append(_optional(reading._replace(locator=Locator(steps)), source))
+        else:
+            inside.append(_optional(reading, source))
     if rows.locator is None:
-        readings = [rule.way.reading for field in rows.fields for rule in field.rules]
-        columns = dict.fromkeys(show(each.labels[0]) for each in readings if isinstance(each, ByLabel))
-        return f"$U : {{*{{{_lines([', '.join(f'{column} => $' for column in columns), *patterns])}}}}}"
-    if rows.hops:
-        members = _lines([ByLocator(_numbered(rows.locator)).pattern("$"), *patterns])
-    else:
-        members = ByLocator(rows.locator).pattern("{" + _lines(patterns) + "}")
-    return f"recognised : {{$U}}, $U : {{{members}}}"
-
-
-def _reading(rows: Rows, field: Field, way: Way) -> Reading:
-    """Records with no element of their own are tied together by their number."""
-    if not (rows.hops and rows.locator and isinstance(way.reading, ByLocator)):
-        return way.reading
-    steps = _numbered(rows.locator).steps + rows.hops[field.name] + way.reading.locator.steps
-    return way.reading._replace(locator=Locator(steps))
+        columns = dict.fromkeys(each.labels[0] for _, each, _ in taken if isinstance(each, ByLabel))
+        return group(build.anywhere(group(*(pair(column, ANYTHING) for column in columns), *inside)))
+    row = ByLocator(_numbered(rows.locator) if joined else rows.locator)
+    return group(row.pattern(group(*inside) if inside else ANYTHING), *joined)
 
 
 def _numbered(locator: Locator) -> Locator:
@@ -68,34 +65,30 @@ def _numbered(locator: Locator) -> Locator:
     return Locator(tuple(steps))
 
 
-def _unless_empty(reading: Reading, variable: str) -> str:
-    is_text = (
-        isinstance(reading, ByLocator)
-        and reading.locator.steps[-1:]
-        and reading.locator.steps[-1].tag == TEXT
-    )
+def _optional(reading: Reading, source: Node) -> Node:
+    """Binds null where the row lacks the field, or has it empty."""
+    is_text = isinstance(reading, ByLocator) and reading.locator.steps[-1].tag == TEXT
     is_link = isinstance(reading, ByLabel) and reading.part == "links"
-    return variable if is_text or is_link else f'({variable} ~ {{not ""}})'
+    inner = source if is_text or is_link else build.pattern('($X ~ {not ""})', X=source)
+    return Maybe(NOWHERE, reading.pattern(inner))
 
 
-def _value(way: Way, variable: str, conditions: list[str]) -> str:
+def _value(way: Way, source: Variable, conditions: list[Node]) -> Node:
     """The expression for the head. What it needs bound goes into `conditions`."""
-    text = way.cut.pieces(text_expression(way.reading, variable))
+
+    def each_of(values: Node, stem: str) -> Node:
+        member = variable(f"{stem}_{source.name}")
+        conditions.append(build.condition("$Member in $Values", Member=member, Values=values))
+        return member
+
+    text = way.cut.pieces(text_expression(way.reading, source))
     if way.cut.separator:
-        conditions.append(f"$Piece_{variable[1:]} in {text}")
-        text = f"$Piece_{variable[1:]}"
+        text = each_of(text, "Piece")
     if not way.cut.keep:
         return text
-    found = f"matches({text}, /{way.cut.keep}/)"
-    if way.cut.keep.startswith("^"):
-        return f"nth({found}, 1)"
-    conditions.append(f"$Part_{variable[1:]} in {found}")
-    return f"$Part_{variable[1:]}"
+    found = call("matches", text, build.regex(way.cut.keep))
+    return build.term("nth($All, 1)", All=found) if way.cut.keep.startswith("^") else each_of(found, "Part")
 
 
-def _first_of(values: list[str]) -> str:
-    return f"coalesce({', '.join(values)})" if values[1:] else values[0]
-
-
-def _lines(members: Iterable[str]) -> str:
-    return ",".join(f"\n        {member}" for member in members)
+def _first_of(values: list[Node]) -> Node:
+    return call("coalesce", *values) if values[1:] else values[0]

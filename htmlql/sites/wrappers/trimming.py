@@ -10,6 +10,8 @@ from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Object, text_of
 from htmlql.facts.predicates.functions.texts import matches, replace, split
 from htmlql.sites.locating.indexed_page import spans
+from htmlql.translator.build import call, constant, regex
+from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
 _NUMBER = r"\d+(?:[.,]\d+)*"
@@ -37,11 +39,11 @@ class Cut(NamedTuple):
             pieces = tuple(part for piece in pieces for part in matches(piece, keep))
         return [text_of(piece) for piece in pieces if piece]
 
-    def pieces(self, text: str) -> str:
+    def pieces(self, text: Node) -> Node:
         """The expression for the first two stages, given the one for the text."""
         if self.heading:
-            text = f'replace({text}, /{self.heading}/, "")'
-        return f"split({text}, /{self.separator}/)" if self.separator else text
+            text = call("replace", text, regex(self.heading), constant(""))
+        return call("split", text, regex(self.separator)) if self.separator else text
 
     @property
     def description(self) -> str:

@@ -11,7 +11,7 @@ from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.wrappers.fields import Field
-from htmlql.sites.wrappers.readings import ByLabel, Reading, Scope
+from htmlql.sites.wrappers.readings import ByLabel, FieldScope, Reading
 
 
 def cut_short_on(field: Field, examples: Sequence[Page], others: Sequence[Page]) -> Page | None:
@@ -28,7 +28,7 @@ def _runs_on(reading: Reading, page: Page) -> bool:
         return reading.part == "first" and any(
             isinstance(second, Link) for each in values for second in each[1:2]
         )
-    nodes = [hit.node for hit in reading.hits(Scope(page))[:1] if hit.node]
+    nodes = [hit.node for hit in reading.hits(FieldScope(page))[:1] if hit.node]
     return any(_has_twin(page, form) for node in nodes for form in forms_of(page, node, page.search.root))
 
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.facts.reading.locators.oll.syntax import Step
+from htmlql.facts.reading.locators.oll.syntax import PathStep
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.readings import (
     ByLocator,
+    FieldScope,
     Hit,
     Reading,
-    Scope,
     attribute_holders,
     by_columns,
     by_labels,
@@ -51,7 +51,7 @@ class Way(NamedTuple):
         return self.reading.description + self.cut.description
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """A node that has a value in its text, or in an attribute."""
 
     node: Node
@@ -59,19 +59,21 @@ class Place(NamedTuple):
     attribute: str = ""
 
 
-def places_of(page: Page, value: str, start: Node | None = None) -> list[Place]:
+def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurrence]:
     """Those that show just the value come first, then the shortest."""
-    found = [Place(node, page.shown(node)) for node in page.holders(value, start)]
+    found = [Occurrence(node, page.shown(node)) for node in page.holders(value, start)]
     if not found:
         holders = attribute_holders(page, value, start)
-        found = [Place(node, page.markup.attribute(node.element, name) or "", name) for node, name in holders]
+        found = [
+            Occurrence(node, page.markup.attribute(node.element, name) or "", name) for node, name in holders
+        ]
     return sorted(found, key=lambda place: len(place.text))
 
 
-def likeliest(router: Router, template: Template, places: list[Place], value: str) -> list[Place]:
+def likeliest(router: Router, template: Template, places: list[Occurrence], value: str) -> list[Occurrence]:
     """The few places that the user most probably meant."""
 
-    def doubt(place: Place) -> float:
+    def doubt(place: Occurrence) -> float:
         before = router.page.before(place.node, 1)
         label = min((template.label_cost(router.page, text) for text in before), default=2.0)
         marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
@@ -84,7 +86,7 @@ def likeliest(router: Router, template: Template, places: list[Place], value: st
 
 
 def ways_to(
-    template: Template, router: Router, place: Place, values: Sequence[str], many: bool
+    template: Template, router: Router, place: Occurrence, values: Sequence[str], many: bool
 ) -> Iterator[tuple[Way, float]]:
     """Through the markup, to the place of the first value."""
     cuts = cuts_for(place.text, values, many)
@@ -103,7 +105,7 @@ def ways_to(
 
 
 def ways_around(
-    template: Template, scope: Scope, name: str, values: Sequence[str], many: bool
+    template: Template, scope: FieldScope, name: str, values: Sequence[str], many: bool
 ) -> Iterator[tuple[Way, float]]:
     """Through the page's object and its head."""
     if scope.row is None:
@@ -119,7 +121,7 @@ def ways_around(
                 yield Way(reading, cut), cost + cut.cost + remainder
 
 
-def _first_only(step: Step) -> Step:
+def _first_only(step: PathStep) -> PathStep:
     return step._replace(pick=1) if step.deep and step.pick is None else step
 
 
@@ -139,6 +141,6 @@ def _reads_own_value(route: Route, attribute: str, value: str) -> bool:
 
 def is_on(page: Page, value: str) -> bool:
     """Whether any way could lead to the value."""
-    texts = (hit.text for reading, _ in in_head(page) for hit in reading.hits(Scope(page)))
+    texts = (hit.text for reading, _ in in_head(page) for hit in reading.hits(FieldScope(page)))
     in_object = not page.search.nodes and spans(value, text_of(page.value))
     return bool(in_object or places_of(page, value)) or any(spans(value, text) for text in texts)

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.model.notation import printable, quote, show
+from htmlql.facts.model.notation import printable
+from htmlql.facts.model.objects import List, Number
 from htmlql.sites.wrappers.adjusting import HEADER, URL
-from htmlql.sites.wrappers.fields import Field, Rule
+from htmlql.sites.wrappers.fields import Field, FieldRule, variable_names
 from htmlql.sites.wrappers.landmarks import Landmarks
-from htmlql.sites.wrappers.readings import Reading, text_expression
+from htmlql.sites.wrappers.readings import text_expression
 from htmlql.sites.wrappers.records import Rows
 from htmlql.sites.wrappers.rows_rule import rows_rule
-from htmlql.sites.wrappers.rule_text import rule_text, variables_for
+from htmlql.translator import build
+from htmlql.translator.build import ANYTHING, condition, constant, group, pair, variable
+from htmlql.translator.syntax import Node
+from htmlql.translator.unparse import unparse
 
 MISSING = " is missing"
 TWICE = " matches more than once"
@@ -54,14 +58,23 @@ def write_wrapper(learned: Learned) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _rule(text: str, *more_conditions: Node, **nodes: Node) -> str:
+    return unparse(build.rule(text, *more_conditions, **nodes))
+
+
 def _recognition(landmarks: Landmarks) -> str:
     lines = ["page : {$U} :- $U : {}.", ""]
     if not landmarks.readings:
         return "\n".join([*lines, "# The examples have no landmarks.", "recognised : {$U} :- page : {$U}."])
     lines.append(f"# The wrapper is for pages with at least {landmarks.needed} of these landmarks.")
     for name, reading in landmarks.readings.items():
-        lines.append(f"landmark : {{$U => {{{show(name)}}}}} :- $U : {{{reading.pattern('$')}}}.")
-    lines.append(f"recognised : {{$U}} :- landmark : {{$U => $Found}}, length($Found) >= {landmarks.needed}.")
+        lines.append(
+            _rule(
+                "landmark : {$U => {$Name}} :- $U : {$P}.", Name=constant(name), P=reading.pattern(ANYTHING)
+            )
+        )
+    enough = "recognised : {$U} :- landmark : {$U => $Found}, length($Found) >= $Needed."
+    lines.append(_rule(enough, Needed=constant(Number(landmarks.needed))))
     return "\n".join(lines)
 
 
@@ -70,60 +83,62 @@ def _field(field: Field) -> str:
     return "\n".join([heading, *(_found(field.name, rule) for rule in field.rules)])
 
 
-def _found(name: str, rule: Rule) -> str:
+def _found(name: str, rule: FieldRule) -> str:
     reading, cut = rule.way
-    # Wording vouches for a value wherever it stands, but markup does so only on the site's own pages.
-    conditions = [f"$U : {{{reading.pattern('$X')}}}" + ", recognised : {$U}" * (not reading.label)]
-    conditions += [f"not $U : {{{_any_match(earlier)}}}" for earlier in rule.unless]
-    text = cut.pieces(text_expression(reading, "$X"))
-    if cut.keep and cut.separator:
-        conditions += [f"$Piece in {text}", f"$V in matches($Piece, /{cut.keep}/)"]
-    elif cut.keep:
-        conditions.append(f"$V in matches({text}, /{cut.keep}/)")
+    conditions = [condition("$U : {$P}", P=reading.pattern(variable("X")))]
+    # A label identifies a value on any page, but markup does so only on the site's own.
+    conditions += [] if reading.label else [condition("recognised : {$U}")]
+    conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
+    text = cut.pieces(text_expression(reading, variable("X")))
+    if cut.keep:
+        steps = (
+            ["$Piece in $Text", "$V in matches($Piece, $Keep)"]
+            if cut.separator
+            else ["$V in matches($Text, $Keep)"]
+        )
     else:
-        conditions.append(f'$V {"in" if cut.separator else "="} {text}, $V != ""')
-    return rule_text(f"found : {{{{{URL} => $U, Field => {show(name)}, Values => {{$V}}}}}}", conditions)
-
-
-def _any_match(reading: Reading) -> str:
-    return reading.pattern("$").replace("{$<>}", "{<>}")
+        steps = ["$V in $Text" if cut.separator else "$V = $Text", '$V != ""']
+    conditions += [condition(step, Text=text, Keep=build.regex(cut.keep)) for step in steps]
+    return _rule("found : {{Url => $U, Field => $Name, Values => {$V}}}.", *conditions, Name=constant(name))
 
 
 def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None) -> Iterator[str]:
     yield "# Where the wrapper does not fit. If pages may lack a field, take it out of the list."
-    yield f"warning : {{{quote(UNRECOGNISED)} => {{$U}}}} :- page : {{$U}}, not recognised : {{$U}}."
+    yield _rule(
+        "warning : {$Why => {$U}} :- page : {$U}, not recognised : {$U}.", Why=constant(UNRECOGNISED, False)
+    )
     if fields:
-        yield rule_text(
-            f"warning : {{concat($F, {quote(MISSING)}) => {{$U}}}}",
-            [f"$F in {_names(fields)}", "recognised : {$U}, not found : {{Url => $U, Field => $F}}"],
-        )
+        yield _warning(MISSING, fields, "recognised : {$U}", "not found : {{Url => $U, Field => $F}}")
     if single:
-        yield rule_text(
-            f"warning : {{concat($F, {quote(TWICE)}) => {{$U}}}}",
-            [f"$F in {_names(single)}", "found : {{Url => $U, Field => $F, Values => $Vs}}, length($Vs) > 1"],
-        )
+        yield _warning(TWICE, single, "found : {{Url => $U, Field => $F, Values => $Vs}}", "length($Vs) > 1")
     if rows:
         yield 'warning : {"there are no records" => {$U}} :- recognised : {$U}, not rows : {{Url => $U}}.'
+        filled = "filled : {$U => {$Name}} :- rows : {{Url => $U, $Name => $Value}}, $V != null."
         for field in rows.fields:
-            filled = f"{show(field.name)} => " + ("{$V}" if field.many else "$V")
-            head = f"filled : {{$U => {{{show(field.name)}}}}}"
-            yield f"{head} :- rows : {{{{Url => $U, {filled}}}}}, $V != null."
-        yield rule_text(
-            'warning : {concat($F, " is missing from every record") => {$U}}',
-            [f"$F in {_names(rows.fields)}", "rows : {{Url => $U}}, not filled : {$U => {$F}}"],
+            yield _rule(
+                filled, Name=constant(field.name), Value=build.pattern("{$V}" if field.many else "$V")
+            )
+        yield _warning(
+            f"{MISSING} from every record", rows.fields, "rows : {{Url => $U}}", "not filled : {$U => {$F}}"
         )
+
+
+def _warning(fault: str, fields: Sequence[Field], *conditions: str) -> str:
+    """For each field `$F` and page `$U` that meet the conditions."""
+    text = "warning : {concat($F, $Fault) => {$U}} :- $F in $Names."
+    names = constant(List(field.name for field in fields))
+    return _rule(text, *map(condition, conditions), Fault=constant(fault), Names=names)
 
 
 def _records(fields: Sequence[Field]) -> str:
-    variables = variables_for(fields)
-    head = [f"{URL} => $U", *(f"{show(field.name)} => {variables[field.name]}" for field in fields)]
-    conditions = ["page : {$U}"]
-    for field in fields:
-        result, part = ("found", "Values") if field.many else ("value", "Value")
-        member = f"Url => $U, Field => {show(field.name)}, {part} => {variables[field.name]}"
-        conditions.append(f"{result} : {{?{{{member}}}}}")
-    return "# One record for each page.\n" + rule_text(f"records : {{{{{', '.join(head)}}}}}", conditions)
-
-
-def _names(fields: Sequence[Field]) -> str:
-    return "{" + ", ".join(show(field.name) for field in fields) + "}"
+    values = {name: variable(each) for name, each in variable_names(fields).items()}
+    record = group(pair(URL, variable("U")), *map(pair, values, values.values()))
+    one = "value : {?{Url => $U, Field => $Name, Value => $V}}"
+    many = "found : {?{Url => $U, Field => $Name, Values => $V}}"
+    reads = (
+        condition(many if each.many else one, Name=constant(each.name), V=values[each.name])
+        for each in fields
+    )
+    return "# One record for each page.\n" + _rule(
+        "records : {$Record} :- page : {$U}.", *reads, Record=record
+    )

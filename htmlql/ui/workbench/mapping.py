@@ -8,18 +8,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Link, labels_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.nodes import ancestors
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.nodes import compare, make_rule, reads, record
+from htmlql.sites.patterns.clicks import Pick, PickGroup
+from htmlql.sites.patterns.selectors import is_row
 from htmlql.translator import build
 from htmlql.translator.syntax import Node
 from htmlql.translator.unparse import unparse
 from htmlql.ui.workbench.desk import Desk
-from htmlql.ui.workbench.picking import Group, Pick, Picker, is_row, pairing_warning
+from htmlql.ui.workbench.picking import choice_data, pairing_warning, picker_for
 from htmlql.web.addresses import path_of
 from htmlql.web.forms.model import Button, Field, Form, forms_of
 
@@ -31,7 +32,7 @@ _MOST_CHOICES = 5
 
 def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """For the link around a node: that link by its label, or all like it, with the `picks` of their rows."""
-    picker = Picker(desk.pages[page])
+    picker = picker_for(desk.pages[page])
     tree = picker.tree
     while node > 0 and not isinstance(tree.objects[node], Link):
         node = tree.parents[node]
@@ -41,15 +42,15 @@ def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, An
     element = picker.element_of(pick)
     labels = [text for text in labels_of(link) if text]
     alike = picker.like_its_element(pick)
-    by_label = picker.working((f"*{show(text)}<$To>" for text in labels[:1]), [pick])
+    by_label = picker.by_link_label(labels[0], pick) if labels else []
     is_paging = "next" in (element.attributes.get("rel") or "").split() or any(map(_NEXT.fullmatch, labels))
-    is_one_of_many = not is_paging and _is_one_of_many(element, link.url, picker.page.address)
+    is_one_of_many = not is_paging and _is_one_of_many(element, link.url, picker.address)
     if not (choices := alike + by_label if is_one_of_many else by_label + alike):
         raise UsageError("no pattern reaches this link")
-    groups = picker.adding(picker.groups([Pick(**each) for each in picks]), Group([pick], choices))
+    groups = picker.adding(picker.groups([Pick(**each) for each in picks]), PickGroup([pick], choices))
     choices = list(dict.fromkeys(groups[-1].choices + choices))
     return {
-        "choices": [choice._asdict() for choice in choices[:_MOST_CHOICES]],
+        "choices": [choice_data(choice) for choice in choices[:_MOST_CHOICES]],
         "isPaging": is_paging,
         "isOneOfMany": is_one_of_many,
         "warning": pairing_warning(groups),
