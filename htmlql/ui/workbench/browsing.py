@@ -18,7 +18,7 @@ from htmlql.facts.reading.html.origins import origins
 from htmlql.facts.reading.read import decode
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.ui.workbench.desk import Desk, label
-from htmlql.ui.workbench.held import Shown as Shown
+from htmlql.ui.workbench.held import Shown
 from htmlql.ui.workbench.launch import EXAMPLES, projects
 from htmlql.ui.workbench.preview import Preview
 from htmlql.ui.workbench.trees import nodes_of
