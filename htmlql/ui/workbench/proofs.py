@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from htmlql.explain.places import Place
-from htmlql.explain.proofs import Derivation, Step
+from htmlql.explain.proofs import Derivation, ProofStep
 from htmlql.facts.errors import line_and_column
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Link, Object, text_of
@@ -71,7 +71,7 @@ def _derivation(derivation: Derivation, query: str) -> dict[str, Any]:
     }
 
 
-def _step(step: Step, query: str) -> dict[str, Any]:
+def _step(step: ProofStep, query: str) -> dict[str, Any]:
     values = [f"${name} = {_brief(value)}" for name, value in step.values.items()]
     return {
         "condition": " ".join(step.condition.text.split()),
