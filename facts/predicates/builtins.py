@@ -144,7 +144,7 @@ PURE_PREDICATES: dict[str, tuple[Callable[..., Any], Mode]] = {
 
 MODES = PAGE_PREDICATES | RUN_PREDICATES | {name: mode for name, (_, mode) in PURE_PREDICATES.items()}
 MODES |= {
-    name: Mode("maybe" if kind.is_of_element else "rows", kind.inputs)
+    name: Mode("maybe" if kind.is_of_element else "rows" if kind.variables else "many", kind.inputs)
     for name, kind in LOCATOR_PREDICATES.items()
 }
 

@@ -56,22 +56,18 @@ class PageView(Tree):
         return self._contents[number]
 
     def locate(self, predicate: str, number: int, *constants: str) -> Any:
-        """Answers a locator's predicate in its mode: with rows, or with one node or None."""
-        rows = self.located(predicate, number, constants)
-        return (rows[0][0] if rows else None) if LOCATOR_PREDICATES[predicate].is_of_element else rows
-
-    def located(self, predicate: str, number: int, constants: tuple[str, ...]) -> list[tuple[Any, ...]]:
-        """For each find inside the element `number`: its node, then the values of the locator's variables."""
+        """Answers a locator's predicate in its mode: with a node or None, with nodes, or with rows."""
+        kind = LOCATOR_PREDICATES[predicate]
         inside, value, _, _ = self._elements[number]
-        if value is not None:
-            return []
-        arguments = [re.compile(constants[0])] if constants[1:] == ("regex",) else constants[:1]
-        found = LOCATOR_PREDICATES[predicate].find(self._searched, inside, *arguments)
-        self._is_numbered_in_order &= not found or len(self._elements) == 1
-        return [
-            (self._node_of(each), *map(Number, each.numbers)) if each.numbers else (self._node_of(each),)
-            for each in found
-        ]
+        arguments = (re.compile(constants[0]),) if constants[1:] == ("regex",) else constants[:1]
+        found = kind.find(self._searched, inside, *arguments) if value is None else ()
+        if found and len(self._elements) > 1:
+            self._is_numbered_in_order = False
+        if kind.is_of_element:
+            return self._node_of(found[0]) if found else None
+        if kind.variables:
+            return [(self._node_of(each), *map(Number, each.numbers)) for each in found]
+        return list(map(self._node_of, found))
 
     def _number(self, element: Element, attribute: str = "") -> int:
         """The node that a locator would give for an element, or for one of its attributes."""

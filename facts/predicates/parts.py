@@ -75,7 +75,7 @@ class Parts(Navigation[Subject]):
         waiting = [node]
         while waiting:
             yield (node := waiting.pop())
-            if type(self.holds(node)) is not str:
+            if not isinstance(node, Part) or type(node.object) is not str:
                 waiting += self.children(node)
 
 

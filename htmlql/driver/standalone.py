@@ -112,7 +112,9 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
         if element != elements[0]:
             yield ("content", element, view.content(element))
         for predicate, constants in locators:
-            for found, *numbers in view.located(predicate, element, constants):
+            answer = view.locate(predicate, element, *constants)
+            for row in answer if isinstance(answer, list) else [] if answer is None else [answer]:
+                found, *numbers = row if isinstance(row, tuple) else (row,)
                 yield (predicate, element, *constants, found, *map(int, numbers))
                 if found not in seen:
                     seen.add(found)
@@ -145,9 +147,11 @@ class _RecordedPage(PageView):
     def document(self) -> list[tuple[str, int]]:
         return [(self.url, number) for (number,) in self._said["document", self.url]]
 
-    def located(self, predicate: str, number: int, constants: tuple[str, ...]) -> list[tuple[Any, ...]]:
-        rows = self._said[predicate, number, *constants]
-        return [(found, *map(Number, numbers)) for found, *numbers in rows]
+    def locate(self, predicate: str, number: int, *constants: str) -> Any:
+        kind, rows = LOCATOR_PREDICATES[predicate], self._said[predicate, number, *constants]
+        if kind.is_of_element:
+            return rows[0][0] if rows else None
+        return [(found, *map(Number, numbers)) if kind.variables else found for found, *numbers in rows]
 
     def origin(self, node: int) -> int:
         rank: int = self._said["origin", node][0][0]

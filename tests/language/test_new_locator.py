@@ -33,7 +33,7 @@ def added(monkeypatch):
     monkeypatch.setitem(LOCATORS, "classes", kind)
     # These two are made from the table on import.
     monkeypatch.setitem(builtins.LOCATOR_PREDICATES, "classes", kind)
-    monkeypatch.setitem(builtins.MODES, "classes", builtins.Mode("rows", kind.inputs))
+    monkeypatch.setitem(builtins.MODES, "classes", builtins.Mode("many", kind.inputs))
 
 
 @pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
