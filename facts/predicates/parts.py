@@ -86,7 +86,6 @@ def _below(value: Object) -> tuple[Object, ...]:
 
 
 PARTS = Parts()
-holds, inside = PARTS.holds, PARTS.inside
 
 
 def objects_inside(value: Object) -> Iterator[Object]:

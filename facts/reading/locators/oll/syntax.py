@@ -50,9 +50,6 @@ class PathStep(NamedTuple):
         return lead + name + "".join(map(str, self.checks))
 
 
-Step = PathStep
-
-
 class Locator(NamedTuple):
     steps: tuple[PathStep, ...]
 
