@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, List, Object, labels_of
 from htmlql.facts.reading.formats.json_data import from_python
-from htmlql.sites.wrappers.editing import Changes, Place, chain, children, end_of, places
+from htmlql.sites.wrappers.editing import Changes, IndexPath, chain, children, end_of, places
 
 At = str | Sequence[str] | Sequence[int]
 """A label; labels, each anywhere inside the one before; or the numbers of members, from 0, downwards."""
@@ -55,13 +55,13 @@ class Editor:
         self.value = changes.apply(self.value)
         return self
 
-    def _end(self, under: At) -> Place:
+    def _end(self, under: At) -> IndexPath:
         place = self._place(under) if under else ()
         if place and not isinstance(chain(self.value, place)[-1], Attributed | List):
             raise UsageError(f"nothing can go under {under!r}: it is not an attribute or a list")
         return end_of(self.value, place)
 
-    def _place(self, at: At) -> Place:
+    def _place(self, at: At) -> IndexPath:
         steps: Sequence[str | int] = [at] if isinstance(at, str) else at
         numbers = tuple(step for step in steps if isinstance(step, int) and step >= 0)
         if steps and len(numbers) == len(steps):

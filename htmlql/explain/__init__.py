@@ -1,4 +1,4 @@
-"""Why an answer holds, why there is none, and which pattern reaches a text.
+"""Why an answer holds (provenance), and why there is none (why-not provenance).
 
 Nothing here interprets a pattern. Each question is a rewritten rule, which runs on the pages that were kept.
 """

@@ -12,10 +12,10 @@ from htmlql.facts.errors import QueryError, UsageError, did_you_mean
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
-from htmlql.translator.build import ANYTHING, NOWHERE
+from htmlql.translator.build import ANYTHING, NOWHERE, anywhere, constant, regex
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
-from htmlql.translator.syntax import Anywhere, Constant, Node, Reads, Rule
+from htmlql.translator.syntax import Node, Reads, Rule
 
 
 def nodes_meant(replay: Replay, name: str, answer: Object | int) -> list[int]:
@@ -43,7 +43,7 @@ def _readings(replay: Replay, text: str) -> Iterator[Node]:
     """The text itself, the pattern that it spells, the page that it names, then any text that has it."""
     if not (text := text.strip()):
         return
-    yield Constant(NOWHERE, text)
+    yield constant(text)
     try:
         (rule,) = parse(f"asked : {{}} :- result : {text.removesuffix(',')}")
         (condition,) = expand_shorthands(rule, {}).conditions
@@ -53,15 +53,15 @@ def _readings(replay: Replay, text: str) -> Iterator[Node]:
         assert isinstance(condition, Reads)
         yield condition.pattern
     for address in filter(None, (text, replay.address(text))):
-        yield Constant(NOWHERE, address)
-        yield syntax.Anchored(NOWHERE, ANYTHING, Constant(NOWHERE, address))
-    yield syntax.Regex(NOWHERE, re.compile(rf"(?<!\w){re.escape(text)}(?!\w)", re.IGNORECASE), ())
+        yield constant(address)
+        yield syntax.Anchored(NOWHERE, ANYTHING, constant(address))
+    yield regex(rf"(?<!\w){re.escape(text)}(?!\w)", re.IGNORECASE)
 
 
 def _matching(replay: Replay, name: str, pattern: Node) -> list[int]:
-    condition = Reads(NOWHERE, name, Anywhere(NOWHERE, pattern))
+    condition = Reads(NOWHERE, name, anywhere(pattern))
     try:
-        witnessed = witness(Rule(NOWHERE, "asked", False, Constant(NOWHERE, ""), (condition,)))
+        witnessed = witness(Rule(NOWHERE, "asked", False, constant(""), (condition,)))
         outcome = replay.rows(witnessed.conditions, witnessed.columns)
     except QueryError:
         return []

@@ -21,7 +21,7 @@ class TextEdit(NamedTuple):
     changes: tuple[tuple[int, int, str], ...]
     """Each replaces the text from one offset to another."""
     reshapes: bool = False
-    """It makes another kind of pattern of the part, which is no gain unless all of that matches."""
+    """It changes the kind of pattern, as `a => $X` to `a<$X>`, and counts only if all of that matches."""
 
     def applied_to(self, span: Span) -> str:
         text = span.text
@@ -55,7 +55,7 @@ def compared_text(part: Node) -> tuple[Node, Node] | None:
 
 
 def edits(stage: Stage, near: Sequence[str]) -> Iterator[TextEdit]:
-    """Of two that get equally far, the earlier is the likelier. `near` could stand for the part's name."""
+    """The likeliest first. `near` are texts on the pages that resemble the part's label."""
     if isinstance(stage.part, syntax.Comparison):
         yield from _conversions(stage.part)
         yield from _respellings(stage.part, near)

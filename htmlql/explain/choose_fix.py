@@ -23,7 +23,7 @@ from htmlql.facts.errors import QueryError, nearest
 from htmlql.facts.model.objects import Attributed, Object, labels_of
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.translator import syntax
-from htmlql.translator.build import NOWHERE, variable
+from htmlql.translator.build import anywhere, group, variable
 from htmlql.translator.syntax import Node
 
 _MOST_EDITS = 12
@@ -39,7 +39,7 @@ class Fix(NamedTuple):
     matches: int | None
     """None if it matches too often to count."""
     still_failing: str | None = None
-    """The part at which it then stops, where it mends only the first faults."""
+    """If it fixes only the first faults: the next part that fails."""
     needs_pages: bool = False
     """It matches up to a link that this run did not follow."""
 
@@ -118,7 +118,7 @@ class FixChooser:
         return selectors, attributes
 
     def fix(self, at: int, required: Collection[int]) -> Fix | None:
-        """For the condition that fails at this stage. It keeps taking the edit that gets furthest."""
+        """Greedy search from the failing stage `at`: each round keeps the edit that passes most stages."""
         reasons: list[str] = []
         condition = self._probe.condition
         steps = stages(condition, required)
@@ -194,7 +194,7 @@ def _taking_surroundings(stage: Stage) -> Node:
     taken: Node = _SEEN
     for node in reversed(stage.path[:-1]):
         if isinstance(node, syntax.Locator):
-            taken = syntax.Group(NOWHERE, (replace(node, inner=taken),))
+            taken = group(replace(node, inner=taken))
         elif isinstance(node, syntax.Follow):
-            return stage.put(syntax.Anywhere(NOWHERE, _SEEN))
+            return stage.put(anywhere(_SEEN))
     return replace(stage.path[0], pattern=taken)  # type: ignore[call-arg]

@@ -1,4 +1,4 @@
-"""Undoes grouping: which nodes of a result one filled template accounts for."""
+"""Finds the nodes of a grouped result that came from one instance of a rule's head."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Coverage:
         self._alike: dict[tuple[int, Hashable], dict[Hashable, list[int]]] = {}
 
     def nodes_of(self, filled: Object) -> list[int]:
-        """Heads that are not sets make a list when they differ, and stand alone when they do not."""
+        """`filled` is the head with a match's values. The result is that, or a list of several such."""
         root = self._root
         return self._cover(filled, root) or self._cover(List([filled]), root) or []
 
@@ -53,23 +53,23 @@ class Coverage:
         if (holder, shape) not in self._alike:
             index = self._alike[holder, shape] = {}
             for node in self._tree.children(holder):
-                index.setdefault(_outline(objects[node], member), []).append(node)
-        return self._alike[holder, shape].get(_outline(member, member), [])
+                index.setdefault(_grouping_key(objects[node], member), []).append(node)
+        return self._alike[holder, shape].get(_grouping_key(member, member), [])
 
 
-def _outline(value: Object, like: Object, is_member: bool = True) -> Hashable:
-    """What grouping leaves alone in a member that is built like `like`: all but inner sets and aggregates."""
+def _grouping_key(value: Object, like: Object, is_member: bool = True) -> Hashable:
+    """The grouping key of a member that is built like `like`: all but its inner sets and aggregates."""
     if like == UNKNOWN or (isinstance(like, List) and not is_member):
         return None
     if isinstance(like, Attributed) and isinstance(value, Attributed):
-        return key_of(value.attribute), _outline(value.value, like.value, False)
+        return key_of(value.attribute), _grouping_key(value.value, like.value, False)
     if isinstance(like, List) and isinstance(value, List) and len(like) == len(value):
-        return tuple([_outline(field, model, False) for field, model in zip(value, like, strict=True)])
+        return tuple([_grouping_key(field, model, False) for field, model in zip(value, like, strict=True)])
     return key_of(value)
 
 
 def _shape(like: Object, is_member: bool = True) -> Hashable:
-    """The same for members whose outlines are taken alike."""
+    """Equal for members whose grouping keys are taken from the same parts, so they can share an index."""
     if like == UNKNOWN or (isinstance(like, List) and not is_member):
         return None
     if isinstance(like, Attributed):

@@ -1,4 +1,4 @@
-"""Where a rule's matches run out: at which condition, at which part of it, and what would match instead."""
+"""Why a rule has no match: the first condition that fails, the failing part of it, and a fix."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from htmlql.explain.probe_condition import Probe
 from htmlql.explain.replay import ALWAYS, Replay
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
 from htmlql.translator import syntax
-from htmlql.translator.build import NOWHERE, variable
-from htmlql.translator.syntax import Call, Rule, Span
+from htmlql.translator.build import call, variable
+from htmlql.translator.syntax import Rule, Span
 
 
 @dataclass
@@ -48,7 +48,7 @@ class ConditionReport:
     pages: int = 0
     """How many pages it was tried on."""
     misses: list[tuple[Span, list[str]]] = field(default_factory=list)
-    """Where it matched only some pages: each part that ruled out others, with those."""
+    """If it matched only some pages: each part that ruled pages out, with their addresses."""
     never_matched: list[Failure] = field(default_factory=list)
     """Its `?` patterns that were null every time."""
     crossed_rows: Fix | None = None
@@ -115,9 +115,9 @@ class _Diagnosis:
                 yield self._failure(required)
 
     def _note_pages(self, report: ConditionReport, condition: syntax.OnPage) -> None:
-        if isinstance(condition.page, syntax.Variable) and not condition.page.name:
+        if syntax.is_wildcard(condition.page):
             condition = replace(condition, page=variable("the page"))
-        address = Call(NOWHERE, "page", (condition.page,))
+        address = call("page", condition.page)
         left = self._probe.values(asking_nothing(condition), address)
         report.pages = len(left)
         if report.failure or len(left) < 2:

@@ -22,12 +22,14 @@ _OPENED_BY = {syntax.Pair: "value", syntax.Locator: "inner", syntax.Follow: "pag
 
 
 class Stage(NamedTuple):
+    """A prefix of a pattern. Those of `{a => b, c}` are `{a => $}`, `{a => b}` and the whole."""
+
     path: tuple[Node, ...]
     """From the condition down to the part that this stage adds."""
     added: Node
-    """That part, with nothing asked yet of its value."""
+    """That part, with `$` in place of its value."""
     put: Callable[[Node], Node]
-    """The condition as far as the stage before, with this node where the part goes."""
+    """Makes the condition of this stage, with the given node in place of the part."""
 
     @property
     def part(self) -> Node:
@@ -90,7 +92,7 @@ def _grow(
 
 
 class Conditions:
-    """A rule's conditions, in an order in which any first few of them mean what they do in the whole rule."""
+    """A rule's conditions, ordered so that every prefix is a safe body with the same meaning."""
 
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
@@ -153,5 +155,5 @@ class Conditions:
 
 
 def asking_nothing(condition: Node) -> Node:
-    """The condition, asking nothing of its page, result or value."""
+    """The condition with `$` for its pattern, so that only a missing page can fail it."""
     return replace(condition, pattern=ANYTHING) if isinstance(condition, WITH_PATTERN) else condition

@@ -1,4 +1,4 @@
-"""A page that stays at hand for more questions, and the way from one of its nodes back to its source."""
+"""Pages kept in memory after a run, and the element and source line behind each of their nodes."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ MOST_MATCHES = 10
 
 @dataclass
 class ProofStep:
-    """How one condition held."""
+    """The evidence for one condition of a derivation."""
 
     condition: Span
     places: list[Place] = field(default_factory=list)
@@ -39,9 +39,6 @@ class ProofStep:
     values: dict[str, Object] = field(default_factory=dict)
     """For a condition that reads nothing: its variables."""
     is_negated: bool = False
-
-
-Step = ProofStep
 
 
 @dataclass
@@ -75,7 +72,7 @@ class Prover:
         self._replay = replay
         self._rules = rules
         self._cycles = {name: cycle for cycle in cycles for name in cycle}
-        self._summing = {rule for rule in rules if syntax.has_aggregate(rule.head)}
+        self._aggregating = {rule for rule in rules if syntax.has_aggregate(rule.head)}
         self._reasons: dict[str, dict[int, list[_Match]]] = {}
 
     def prove(self, result: str, nodes: Iterable[int]) -> tuple[list[Derivation], int, int]:
@@ -104,7 +101,7 @@ class Prover:
             rule = match.rule
             derivations.append(
                 Derivation(
-                    numbers[id(match)], rule.name, _told(match.filled), rule.span, match.bindings, steps
+                    numbers[id(match)], rule.name, _displayed(match.filled), rule.span, match.bindings, steps
                 )
             )
         return derivations, direct, len(own) - direct
@@ -141,10 +138,10 @@ class Prover:
         )
 
     def _matches_for(self, result: str, wanted: Iterable[tuple[int, bool]]) -> list[_Match]:
-        """For nodes of a result, each with whether all inside it is wanted too."""
+        """The matches that prove these nodes of a result. A node's flag asks for all inside it too."""
         if result not in self._reasons:
             with patient_collector():
-                self._settle(self._cycles[result])
+                self._prove_stratum(self._cycles[result])
         reasons, view = self._reasons[result], self._replay.result(result).view
         nodes = [each for node, whole in wanted for each in (view.inside(node) if whole else [node])]
         found: dict[int, _Match] = {}
@@ -157,8 +154,8 @@ class Prover:
                 covered.update(matches[0].covers if matches else ())
         return list(found.values())
 
-    def _settle(self, cycle: Sequence[str]) -> None:
-        """Takes a match only once all that it reads is proven, so that no proof goes round in a circle."""
+    def _prove_stratum(self, cycle: Sequence[str]) -> None:
+        """Forward chaining: a match counts once all that it reads is proven, so no proof is circular."""
         self._reasons |= {name: {} for name in cycle}
         matches = [match for rule in self._rules if rule.name in cycle for match in self._matches(rule)]
         names = {self._replay.result(name): name for name in cycle}
@@ -172,22 +169,22 @@ class Prover:
         ready = deque(index for index, count in enumerate(lacking) if not count)
         while ready:
             match = matches[ready.popleft()]
-            for node in self._take(match):
+            for node in self._record(match):
                 for index in needed_by.pop((match.rule.name, node), ()):
                     lacking[index] -= 1
                     if not lacking[index]:
                         ready.append(index)
 
-    def _take(self, match: _Match) -> Iterator[int]:
-        """Gives the nodes that it is the first to prove. An aggregate rests on all of its matches."""
+    def _record(self, match: _Match) -> Iterator[int]:
+        """Records the match, and yields the nodes that it newly proves. An aggregate keeps every match."""
         reasons = self._reasons[match.rule.name]
         ends = self._replay.result(match.rule.name).view.ends
-        is_summed = match.rule in self._summing
+        is_aggregated = match.rule in self._aggregating
         for node in match.covers:
             if node not in reasons:
                 reasons[node] = [match]
                 yield node
-            elif is_summed and ends[node] == node + 1:
+            elif is_aggregated and ends[node] == node + 1:
                 latest = reasons[node][-1]
                 if latest is not match and (latest.rule, latest.filled) == (match.rule, match.filled):
                     reasons[node].append(match)
@@ -196,20 +193,15 @@ class Prover:
         witnessed = witness(rule)
         outcome = self._replay.rows(witnessed.conditions, witnessed.columns)
         if outcome.is_cut_short:
-            raise HtmlqlError(
-                str(
-                    rule.span.diagnostic(
-                        Code.LIMIT_REACHED, "this rule has too many matches to explain", "raise --max-facts"
-                    )
-                )
-            )
+            message = "this rule has too many matches to explain"
+            raise HtmlqlError(str(rule.span.diagnostic(Code.LIMIT_REACHED, message, "raise --max-facts")))
         result = self._replay.result(rule.name)
         coverage = Coverage(result.view, result.root)
         covers: dict[Object, list[int]] = {}
         counted: set[tuple[Object, ...]] = set()
-        is_summed = rule in self._summing
+        is_aggregated = rule in self._aggregating
         for filled, identity, positions in map(witnessed.split, outcome.rows):
-            if is_summed:
+            if is_aggregated:
                 if identity in counted:
                     continue
                 counted.add(identity)
@@ -225,9 +217,9 @@ class Prover:
             )
 
 
-def _told(filled: Object) -> Object:
+def _displayed(filled: Object) -> Object:
     if isinstance(filled, Attributed):
-        return Attributed(filled.attribute, _told(filled.value))
+        return Attributed(filled.attribute, _displayed(filled.value))
     if type(filled) is List:
-        return List(map(_told, filled))
+        return List(map(_displayed, filled))
     return "…" if filled == UNKNOWN else filled

@@ -1,4 +1,4 @@
-"""Rewrites a rule so that each match also tells where its patterns matched, and what it gave the head."""
+"""Adds provenance to a rule: a fresh variable, a witness, is bound at each leaf of its patterns."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from htmlql.translator.passes.check_safety import bound_by, check_safety
 from htmlql.translator.syntax import Binding, Call, Constant, Either, Node, Rule, Variable
 
 UNKNOWN = "\0untold"
-"""Stands for what one match does not settle: an aggregate, or a position, which is numbered run by run."""
+"""Stands for an aggregate or a position in a head: a single match does not determine either."""
 
 _HEAD = "the head"
 _LEAVES = (Variable, Constant, syntax.Regex, syntax.Anchored)
@@ -43,7 +43,7 @@ class Witnessed(NamedTuple):
         return [variable(_HEAD), *map(variable, self.names), *map(position, placed)]
 
     def split(self, row: tuple[Object, ...]) -> tuple[Object, tuple[Object, ...], tuple[Object, ...]]:
-        """What the head gave, what tells the match from others (first the values), and the witnesses."""
+        """A row as the head's value, the match's key (values, then positions), and the witnesses."""
         end = 1 + len(self.names) + len(self.own_places)
         return row[0], row[1:end], row[end:]
 
@@ -86,7 +86,7 @@ def _as_value(head: Node) -> Node:
 
 
 def _inner_patterns(node: Node) -> tuple[Node, ...]:
-    """Those that can take a witness without changing what the node matches."""
+    """The subpatterns to which a witness can be bound without changing what the node matches."""
     if isinstance(node, syntax.Group | syntax.Neighbours):
         return node.members
     if isinstance(node, syntax.Pair):

@@ -19,7 +19,7 @@ _EMPHASIS = frozenset({"b", "i", "em", "strong", "sub", "sup", "mark", "u"})
 
 
 class Setting(NamedTuple):
-    """Where a node stands."""
+    """The features of a node's surroundings by which nodes are compared."""
 
     label: str
     """The label right before it, if it has one."""
@@ -79,7 +79,7 @@ class Likeness:
         return 0.72 * self._scores[setting] + 0.28 * looks - oddness - 0.4 * mistaken
 
     def _wording(self, page: Page, node: Node | None, value: str) -> float:
-        """A value that every page has may come from a menu, above all where its neighbours never change."""
+        """A penalty for a value that most pages have, and so may come from a menu."""
         template = self._template
         if len(template.pages) == 1 or template.share(words_of(value)) < 0.6:
             return 0.0
@@ -91,7 +91,7 @@ class Likeness:
         setting, example = _unwrapped(setting, example), _unwrapped(example, setting)
         # Two labels that share a page name different things. Otherwise one may stand in for the other.
         rival = example.plainly and setting.plainly and setting.label not in labels
-        rival = rival and self._template.meet(setting.label, example.label)
+        rival = rival and self._template.occur_together(setting.label, example.label)
         # Likewise an element of the kind that holds another text near the example.
         kind = setting.kinds[0] if setting.kinds else ""
         shifted = "." in kind and kind not in example.kinds and kind in self._neighbours
@@ -131,7 +131,7 @@ class Likeness:
 
 
 def _unwrapped(setting: Setting, other: Setting) -> Setting:
-    """Without a link around the text that the other, in the same element, does without."""
+    """Ignores a link around the text, where the other node has the same element without one."""
     is_extra = setting.tag == "a" and setting.kinds[1:4] == other.kinds[:3] != setting.kinds[:3]
     return setting._replace(kinds=setting.kinds[1:]) if is_extra else setting
 

@@ -24,10 +24,10 @@ from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template,
 _BY_POSITION = 2.0
 
 
-def propose(template: Template, router: Router, node: Node, most: int, wrappers: bool = True) -> list[Route]:
-    """Routes to the node, or to `wrappers` around it that show just the same."""
+def propose(template: Template, router: Router, node: Node, most: int, ancestors: bool = True) -> list[Route]:
+    """Routes to the node, and with `ancestors`, to the elements around it that show the same text."""
     routes: list[Route] = []
-    forms = forms_of(router.page, node, router.start) if wrappers else [node]
+    forms = forms_of(router.page, node, router.start) if ancestors else [node]
     for place, form in enumerate(forms):
         found = [*_from_labels(template, router, form), *_from_marks(router, form)]
         found += _by_own_wording(template, router, form)
@@ -38,7 +38,7 @@ def propose(template: Template, router: Router, node: Node, most: int, wrappers:
 
 
 def forms_of(page: Page, node: Node, start: Node) -> list[Node]:
-    """The node and the wrappers around it that show nothing else, outermost first."""
+    """The node and the elements around it that show nothing else, outermost first."""
     forms = [node]
     for outer in node.ancestors()[:4]:
         if outer is start or page.size(outer) != page.size(node) or page.shown(outer) != page.shown(node):

@@ -86,15 +86,15 @@ class Router:
 
     def step(
         self, origin: Node, node: Node, move: Literal[".", ","], deep: bool, mark: Mark, tag: str = ""
-    ) -> Route | None:
+    ) -> list[Route]:
         """The one step from `origin` that picks `node`, if there is one of this form."""
         step = PathStep(move, deep, tag or node.tag, mark.filters)
         choices = self.page.search.choices(step, origin, self.start)
         if node not in choices:
-            return None
+            return []
         number = choices.index(node) + 1
         counting = 0.1 * (len(choices) > 1) if number == 1 else min(0.6 + 0.2 * number, 2.5)
-        return Route((step._replace(pick=number if deep or number > 1 else None),), mark.cost + counting)
+        return [Route((step._replace(pick=number if deep or number > 1 else None),), mark.cost + counting)]
 
     def rigid(self, origin: Node, node: Node, marked: bool = False) -> Route:
         """Child by child. With `marked`, by a class or an id where there is one."""
@@ -102,7 +102,7 @@ class Router:
         while node is not origin and node.parent is not None:
             marks = self.marks(node) if marked else []
             mark = Mark(marks[0].filters, 0.4) if marks and marks[0].cost < 1.3 else Mark((), 0.3)
-            route = (self.step(node.parent, node, ".", False, mark) or route).then(route)
+            route = (self.step(node.parent, node, ".", False, mark) or [route])[0].then(route)
             node = node.parent
         return route
 
@@ -113,11 +113,9 @@ class Router:
         routes = [self.rigid(origin, node), self.rigid(origin, node, marked=True)]
         size = min(0.03 * self.page.size(origin), 1.0)
         if node.tag == TEXT:
-            routes += self._optional(self.step(origin, node, ".", True, Mark((HAS_WORDS,), 0.3 + size), TEXT))
+            routes += self.step(origin, node, ".", True, Mark((HAS_WORDS,), 0.3 + size), TEXT)
             for mark in self._by_shape(node):
-                routes += self._optional(
-                    self.step(origin, node, ".", True, mark._replace(cost=mark.cost + size))
-                )
+                routes += self.step(origin, node, ".", True, mark._replace(cost=mark.cost + size))
         if node.parent is origin and len(origin.children) > 1 and origin.children[-1] is node:
             routes.append(Route((PathStep(".", False, ANY, (), -1),), 1.0))
         for inner in [node, *node.ancestors()[:2]]:
@@ -127,7 +125,7 @@ class Router:
                 continue
             marks = [Mark(mark.filters, 0.15 + 0.35 * mark.cost) for mark in self.marks(inner)[:2]]
             for mark in [*marks, Mark((), 0.35 + size)]:
-                for route in self._optional(self.step(origin, inner, ".", True, mark)):
+                for route in self.step(origin, inner, ".", True, mark):
                     routes.append(route.then(self.rigid(inner, node)))
         return cheapest(routes, 6)
 
@@ -138,27 +136,25 @@ class Router:
         forms = [(ANY, Mark((), 0.1)), (ANY, Mark((HAS_WORDS,), 0.2)), (branch.tag, Mark((), 0.25))]
         forms += [(branch.tag, Mark(mark.filters, 0.45)) for mark in self.marks(branch)[:1]]
         for tag, mark in forms:
-            for scan in self._optional(self.step(origin, branch, ",", False, mark, tag)):
+            for scan in self.step(origin, branch, ",", False, mark, tag):
                 routes += map(scan.then, self.descents(branch, node))
         if node.tag == TEXT:
-            routes += self._optional(self.step(origin, node, ",", True, Mark((HAS_WORDS,), 0.35), TEXT))
+            routes += self.step(origin, node, ",", True, Mark((HAS_WORDS,), 0.35), TEXT)
             for mark in self._by_shape(node):
-                routes += self._optional(self.step(origin, node, ",", True, mark))
+                routes += self.step(origin, node, ",", True, mark)
         element = node.parent if node.tag == TEXT else node
         if element is not None and not element.holds(origin):
             marks = [Mark(mark.filters, 0.4 + 0.4 * mark.cost) for mark in self.marks(element)[:2]]
             for mark in [*marks, Mark((), 0.9)]:
-                for route in self._optional(self.step(origin, element, ",", True, mark)):
+                for route in self.step(origin, element, ",", True, mark):
                     routes.append(route.then(self.rigid(element, node)))
         return cheapest(routes, 10)
 
     def entries(self, node: Node, mark: Mark) -> list[Route]:
         """Routes from the start straight to a node at any depth: each with this mark, or a counted one."""
         counted = self.step(self.start, node, ".", True, mark)
-        if counted is None:
-            return []
-        each = Route((counted.steps[0]._replace(pick=None),), mark.cost)
-        return [each, counted.dearer(0.6)]
+        each = [Route((route.steps[0]._replace(pick=None),), mark.cost) for route in counted]
+        return each + [route.dearer(0.6) for route in counted]
 
     def _by_shape(self, text: Node) -> list[Mark]:
         """By the signs that tell a phone number, a price or an address from its neighbours: `(*) *-*`."""
@@ -169,7 +165,3 @@ class Router:
             pieces = next((shape for shape in _SHAPES if Filter(CONTENTS, (shape,)).accepts(contents)), ())
         telling = len(pieces) > 1 and "".join(pieces).strip()
         return [Mark((Filter(CONTENTS, (pieces,)),), 0.75)] if telling else []
-
-    @staticmethod
-    def _optional(route: Route | None) -> list[Route]:
-        return [route] if route else []

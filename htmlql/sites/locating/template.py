@@ -27,6 +27,7 @@ class Template:
         self.examples = list(dict.fromkeys(examples))
         self.pages = list(self.examples)
         self.strangers: list[Page] = []
+        """The pages that are built differently."""
         builds = [_build(page) for page in self.examples]
         for page in others:
             if page not in self.examples:
@@ -38,14 +39,14 @@ class Template:
         self._label_costs: dict[Node, float] = {}
 
     def share(self, words: str) -> float:
-        """The part of the other pages that have these words too; all of them, when there are none."""
+        """The fraction of the other pages that have these words too; 1 if there are no other pages."""
         others = len(self.pages) - 1
         return max(0, self._counts[_stem(words)] - 1) / others if others else 1.0
 
     def is_wording(self, words: str) -> bool:
         return len(self.pages) > 1 and self.share(words) >= 0.6 and words not in self._data
 
-    def meet(self, words: str, other: str) -> bool:
+    def occur_together(self, words: str, other: str) -> bool:
         """Whether some page has both."""
         indexes = (page.search.index(TEXT, WORDS) for page in self.pages)
         return any(words in index and other in index for index in indexes)

@@ -22,7 +22,7 @@ Path = tuple[str, ...]
 
 
 class EditRules:
-    """A place becomes the shortest path of labels that leads there, and a text from the page a field."""
+    """Generalises edits: a position becomes a path of labels, and a text copied from the page a field."""
 
     def __init__(self, template: Template) -> None:
         self.rules: dict[str, None] = {}

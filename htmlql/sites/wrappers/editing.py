@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from htmlql.facts.model.objects import Attributed, List, Object, labels_of, members
 
 IndexPath = tuple[int, ...]
-"""A member of the page, then a member of that, and so on. An attributed object has its value's members."""
-Place = IndexPath
+"""Indexes from the page down to an object. An attributed object counts its value's members as its own."""
 
 
 def children(value: Object) -> tuple[Object, ...]:

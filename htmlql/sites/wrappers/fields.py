@@ -74,7 +74,7 @@ def _one_by_one(
 
 
 class Contest:
-    """Tries every way to the `seeds` on every page, or in every row.
+    """Proposes ways to the example values in `seeds`, and scores each on every page, or in every row.
 
     On a labelled page a way is right or wrong. On another it gains by how much its value looks like
     the examples, and by how many other places on that page show the same value.
@@ -119,7 +119,7 @@ class Contest:
             if rules and self._merit(way, left, True) <= 0:
                 break
             values = self._values[way]
-            clash = self._dissent(way, given) > 0
+            clash = self._disagreement(way, given) > 0
             rules.append(FieldRule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
             for scope in left:
                 given[scope] = _texts(values[scope]) if self._gain(way, scope) > _WRONG else set()
@@ -127,8 +127,8 @@ class Contest:
             ways = [each for each in ways if self._may_follow(each, way, given, left)]
         return rules, given
 
-    def _dissent(self, way: Way, given: Mapping[FieldScope, set[str]]) -> float:
-        """The part of the pages with a value so far on which this way gives another."""
+    def _disagreement(self, way: Way, given: Mapping[FieldScope, set[str]]) -> float:
+        """Of the pages that already have a value, the fraction on which this way gives a different one."""
         values = self._values[way]
         both = [scope for scope in given if given[scope] and values[scope]]
         return sum(_texts(values[scope]) != given[scope] for scope in both) / max(1, len(both))
@@ -136,10 +136,10 @@ class Contest:
     def _may_follow(
         self, way: Way, earlier: Way, given: Mapping[FieldScope, set[str]], left: list[FieldScope]
     ) -> bool:
-        """Unless an example calls for it, a further rule must be another road to the same values."""
+        """A fallback rule must be needed by an example, or else agree with the earlier rules."""
         if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
             return True
-        return (way.cut == WHOLE or way.cut == earlier.cut) and self._dissent(way, given) <= 0.15
+        return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15
 
     def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
         router = Router(scope.page, name, scope.start)
@@ -176,7 +176,7 @@ class Contest:
         return False
 
     def _weigh(self, scope: FieldScope) -> dict[str, float]:
-        """What each value that some way takes from here is worth."""
+        """Scores each value extracted here, by its likeness to the examples and by how many ways agree."""
         likeness: dict[str, float] = {}
         votes: dict[str, dict[Node | Reading, float]] = defaultdict(dict)
         scores: dict[tuple[Hit, Node | None], float] = {}
@@ -223,7 +223,7 @@ class Contest:
         return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
 
     def _merit(self, way: Way, scopes: list[FieldScope], further: bool) -> float:
-        """A further rule has to earn its place on each page where it gives something."""
+        """The total score. A `further` (fallback) rule pays a penalty for each page on which it matches."""
         toll = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if further else 0.0
         return (
             sum(self._gain(way, scope) for scope in scopes)
@@ -232,7 +232,7 @@ class Contest:
         )
 
     def _guarded(self, way: Way) -> Way:
-        """Where a number is absent, the text beside it must not pass for it."""
+        """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
         values = [hit.text for hits in self._values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
         if way.cut.keep or is_named(way.reading) or not all(map(is_numeric, examples)):

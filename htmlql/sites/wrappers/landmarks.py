@@ -54,7 +54,7 @@ def _has(page: Page, reading: Reading) -> bool:
 
 
 def _best(template: Template, near: Iterator[tuple[str, Reading]]) -> list[tuple[str, Reading]]:
-    """Of the nearest, those on most of the similar pages and on fewest of the others."""
+    """Ranks candidate landmarks: best on many pages of this template, and on few pages of others."""
 
     def share(pages: list[Page], reading: Reading) -> float:
         return sum(_has(page, reading) for page in pages) / max(1, len(pages))

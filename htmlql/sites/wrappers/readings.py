@@ -174,12 +174,12 @@ def _under(index: Labelled, labels: Sequence[str]) -> list[Object]:
 
 
 def is_counted(reading: Reading) -> bool:
-    """Whether it rests on positions alone."""
+    """Whether it is a locator that goes by positions alone."""
     return isinstance(reading, ByLocator) and not any(step.filters for step in reading.locator.steps)
 
 
 def is_named(reading: Reading) -> bool:
-    """Whether a column or an attribute says what the text itself is."""
+    """Whether it selects the value itself by a name, such as a column or a class, and not by a neighbour."""
     if isinstance(reading, ByLocator):
         return any(
             each.name not in (WORDS, CONTENTS) for step in reading.locator.steps[-1:] for each in step.filters

@@ -67,7 +67,7 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
     # A heading that two columns share cannot tell them apart.
     if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
         return None
-    return Rows(None, fields, {}, _repeats([(scope.page, _said(scope, fields)) for scope in scopes]))
+    return Rows(None, fields, {}, _repeats([(scope.page, _texts_taken(scope, fields)) for scope in scopes]))
 
 
 def _table_rows(page: Page) -> Iterator[List]:
@@ -104,7 +104,7 @@ def _by_markup(template: Template, examples: Sequence[Example], lists: set[str])
                 merit = _merit(template, fullest.page, node, route)
                 trials.append((merit, route.locator, hops[1] if hops else {}))
     for merit, locator, hops_of in sorted(trials, key=lambda trial: -trial[0]):
-        if merit > 0 and (homes := _homes(examples, locator, hops_of)):
+        if merit > 0 and (homes := _example_rows(examples, locator, hops_of)):
             return _fields_in(template, examples, homes, lists, Rows(locator, [], hops_of, False))
     return None
 
@@ -168,7 +168,7 @@ def _routes(template: Template, page: Page, node: Node) -> list[Route]:
 
 
 def _merit(template: Template, page: Page, row: Node, route: Route) -> float:
-    """Grows with the rows that are built like this one, and shrinks with any others."""
+    """Scores a route to all rows: up for each match that is built like `row`, down for any other."""
     pages = dict.fromkeys([page, *template.pages[:_MOST_PAGES]])
     found = [each.find(route.locator) for each in pages]
     nested = any(outer.holds(inner) for outer, inner in zip(found[0], found[0][1:], strict=False))
@@ -202,10 +202,10 @@ def _part(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
 
 
-def _homes(
+def _example_rows(
     examples: Sequence[Example], locator: Locator, hops: Mapping[str, tuple[PathStep, ...]]
 ) -> list[Node]:
-    """A row for each example, or none at all."""
+    """The row that holds each example. Empty if any example has none."""
     homes: list[Node] = []
     for page, record in examples:
         wanted = [
@@ -238,7 +238,7 @@ def _fields_in(
         here = [scopes[key] for key in tried if key in scopes]
         fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
         for key in said.keys() & scopes.keys():
-            said[key] += (name, *_said(scopes[key], fields[-1:]))
+            said[key] += (name, *_texts_taken(scopes[key], fields[-1:]))
     names = len(fields)
     filled = [(page, texts) for (page, _), texts in said.items() if len(texts) > names]
     return rows._replace(fields=fields, repeats=_repeats(filled))
@@ -261,7 +261,7 @@ def _names(examples: Sequence[Example]) -> list[str]:
     return list(dict.fromkeys(name for example in examples for name in example.record))
 
 
-def _said(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
+def _texts_taken(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
     ways = [rule.way for field in fields if not field.many for rule in field.rules]
     return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
 

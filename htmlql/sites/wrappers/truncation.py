@@ -15,7 +15,7 @@ from htmlql.sites.wrappers.readings import ByLabel, FieldScope, Reading
 
 
 def cut_short_on(field: Field, examples: Sequence[Page], others: Sequence[Page]) -> Page | None:
-    """A page on which the value is the first of a run, when on no example it is."""
+    """A page on which more values of the same kind follow the field's, if that is so on no example."""
     reading = field.rules[0].way.reading
     if field.many or any(_runs_on(reading, page) for page in examples):
         return None

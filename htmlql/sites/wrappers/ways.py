@@ -32,6 +32,8 @@ _ASIDE_NAME = re.compile(r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|rela
 
 
 class Way(NamedTuple):
+    """A candidate extractor: a pattern that reaches a text, and how to cut the value out of that text."""
+
     reading: Reading
     cut: Cut = WHOLE
 
@@ -88,7 +90,7 @@ def likeliest(router: Router, template: Template, places: list[Occurrence], valu
 def ways_to(
     template: Template, router: Router, place: Occurrence, values: Sequence[str], many: bool
 ) -> Iterator[tuple[Way, float]]:
-    """Through the markup, to the place of the first value."""
+    """Candidates that use OLL to reach the first value, each with its cost."""
     cuts = cuts_for(place.text, values, many)
     routes = propose(template, router, place.node, 60 if cuts == [WHOLE] else 14, not place.attribute)
     if many:
@@ -107,7 +109,7 @@ def ways_to(
 def ways_around(
     template: Template, scope: FieldScope, name: str, values: Sequence[str], many: bool
 ) -> Iterator[tuple[Way, float]]:
-    """Through the page's object and its head."""
+    """Candidates that use labels, columns or the page's metadata, each with its cost."""
     if scope.row is None:
         readings = [*by_labels(template, scope.page, name, values[0]), *in_head(scope.page)]
     else:
