@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from htmlql.facts.errors import UsageError, nearest
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.model.decimals import natural_key, plain_number
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.output.tables import Cell, heading_of, row_objects, table
@@ -40,7 +40,7 @@ def _keys(given: str, columns: list[str]) -> list[tuple[str, bool]]:
     if "," in given:
         return [key for part in given.split(",") for key in _keys(part.strip(), columns)]
     near = nearest(given.removeprefix("-"), columns)
-    advice = f"did you mean {near[0]!r}?" if near else f"the fields are {', '.join(map(repr, columns[:20]))}"
+    advice = did_you_mean(near, repr, otherwise=f"the fields are {', '.join(map(repr, columns[:20]))}")
     raise UsageError(f"cannot sort by {given!r}: {advice}")
 
 
