@@ -21,7 +21,7 @@ from htmlql.translator.datalog import (
 )
 from htmlql.translator.names import Names
 from htmlql.translator.parse import parse
-from htmlql.translator.passes.check_aggregates import check_aggregates
+from htmlql.translator.passes.check_double_counting import check_double_counting
 from htmlql.translator.passes.check_rules import check_rule
 from htmlql.translator.passes.check_safety import (
     Bindings,
@@ -69,7 +69,7 @@ def translate_rules(
         bindings[rule] = check_safety(rule)
         source_variables += _source_variables(rule, bindings[rule].sources)
         warnings += tested_optionals(rule)
-        check_aggregates(rule)
+        check_double_counting(rule)
     assembly = _Assembly(stratify(rules), bindings)
     shown = [rule for rule in rules if rule.is_file or rule.name not in CHECKS] or rules
     return Program(

@@ -162,8 +162,8 @@ class Place:
 
 def _line_range(page: KeptPage, element: Element) -> tuple[int | None, int | None]:
     """From the element's start tag to that of the next element outside it."""
-    from htmlql.facts.reading.html.nodes import ancestors
     from htmlql.facts.reading.html.origins import source_line
+    from htmlql.facts.reading.html.tags import ancestors
 
     markup = page.markup
     assert markup

@@ -10,8 +10,8 @@ from html_pages import parsed, random_page
 
 from htmlql.facts.model.notation import parse, show
 from htmlql.facts.model.objects import Attributed, Link, List
-from htmlql.facts.reading.html.nodes import descendants
 from htmlql.facts.reading.html.origins import origins, preorder
+from htmlql.facts.reading.html.tags import descendants
 
 SEEDS = range(int(os.environ.get("HTMLQL_FUZZ", 300)))
 

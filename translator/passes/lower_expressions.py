@@ -8,7 +8,7 @@ from htmlql.translator.datalog import STATUS, SUBMITTED, Atom, Const, Term, Var
 from htmlql.translator.formula import Goal
 from htmlql.translator.names import Names
 from htmlql.translator.passes.body import Body
-from htmlql.translator.passes.check_aggregates import split_member
+from htmlql.translator.passes.check_double_counting import split_member
 from htmlql.translator.passes.lower_patterns import regex_text
 from htmlql.translator.syntax import Call, Node, Source, Span
 

@@ -11,8 +11,8 @@ from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.labels import ANY_LABEL, NO_LABELS, could_be_label, read_line
 from htmlql.facts.reading.html.lines import Join, Piece, line_object, without_colon
-from htmlql.facts.reading.html.nodes import BLOCK, BOLD, KINDS, precedes_value
 from htmlql.facts.reading.html.outline import LONE, Item, Mark
+from htmlql.facts.reading.html.tags import BLOCK, BOLD, KINDS, precedes_value
 from htmlql.facts.reading.html.text import COLONS, clean, join_flowing, join_preformatted
 
 

@@ -9,8 +9,8 @@ from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.inline import media_link
 from htmlql.facts.reading.html.lines import without_tools
-from htmlql.facts.reading.html.nodes import INLINE, KINDS, WRAPPER_KINDS, children, descendants, is_unseen
 from htmlql.facts.reading.html.outline import OPEN_HEADING, Item, Mark, as_record, fold, is_icon, under
+from htmlql.facts.reading.html.tags import INLINE, KINDS, WRAPPER_KINDS, children, descendants, is_unseen
 
 _CAPTIONS: dict[str | None, str] = {"details": "summary", "figure": "figcaption", "fieldset": "legend"}
 

@@ -10,7 +10,7 @@ from weakref import proxy
 from htmlql.facts.limits import Limits
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import could_be_label
-from htmlql.facts.reading.html.nodes import (
+from htmlql.facts.reading.html.tags import (
     ANCHOR,
     BUTTON,
     CONTROL,

@@ -11,7 +11,10 @@ from htmlql.facts.reading.html.forms import control_object
 from htmlql.facts.reading.html.grid import row_groups
 from htmlql.facts.reading.html.inline import is_permalink
 from htmlql.facts.reading.html.lines import without_tools
-from htmlql.facts.reading.html.nodes import (
+from htmlql.facts.reading.html.outline import fold, objects_of, value_of
+from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.tables import table_rows
+from htmlql.facts.reading.html.tags import (
     CONTROL,
     ENTERED_KINDS,
     HEADING,
@@ -24,9 +27,6 @@ from htmlql.facts.reading.html.nodes import (
     ancestors,
     children,
 )
-from htmlql.facts.reading.html.outline import fold, objects_of, value_of
-from htmlql.facts.reading.html.reader import Reader
-from htmlql.facts.reading.html.tables import table_rows
 from htmlql.facts.reading.html.text import clean, visible
 
 _SCRIPT_WRAPPING = r"^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+"

@@ -24,7 +24,19 @@ from htmlql.facts.reading.html.forms import FORM_NAMES
 from htmlql.facts.reading.html.grid import may_have_headings, row_groups
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.layout_tables import cell_items
-from htmlql.facts.reading.html.nodes import (
+from htmlql.facts.reading.html.outline import (
+    DOUBTFUL,
+    LABEL_LINES,
+    LABELLED,
+    LONE,
+    NO_RANK,
+    OPEN_HEADING,
+    Item,
+    Mark,
+    objects_of,
+)
+from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.tags import (
     BLOCK_KINDS,
     EMPHASIS,
     ENTERED_KINDS,
@@ -39,18 +51,6 @@ from htmlql.facts.reading.html.nodes import (
     emphasis_of,
     is_hidden,
 )
-from htmlql.facts.reading.html.outline import (
-    DOUBTFUL,
-    LABEL_LINES,
-    LABELLED,
-    LONE,
-    NO_RANK,
-    OPEN_HEADING,
-    Item,
-    Mark,
-    objects_of,
-)
-from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.text import clean, is_as_seen
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}

@@ -13,8 +13,8 @@ from htmlql.facts.reading.html.controls import (
     owner,
 )
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.nodes import Attributes, descendants
 from htmlql.facts.reading.html.outline import fold, value_of
+from htmlql.facts.reading.html.tags import Attributes, descendants
 from htmlql.facts.reading.html.text import clean, join_preformatted
 
 FORM_NAMES = frozenset(

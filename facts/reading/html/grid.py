@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.nodes import (
+from htmlql.facts.reading.html.tags import (
     ANCHOR,
     BLOCK_KINDS,
     BOLD,

@@ -9,8 +9,8 @@ from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import line_object
-from htmlql.facts.reading.html.nodes import Attributes, descendants
 from htmlql.facts.reading.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, objects_of
+from htmlql.facts.reading.html.tags import Attributes, descendants
 from htmlql.facts.reading.html.text import clean
 
 MEDIA_NAMES: dict[str | None, str] = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, Link, Object, text_of
 from htmlql.facts.reading.html.lines import Join, Piece, line_object, without_colon
-from htmlql.facts.reading.html.nodes import BOLD, LINKED
 from htmlql.facts.reading.html.outline import DOUBTFUL, LABELLED, LONE, Item, Mark, is_icon
+from htmlql.facts.reading.html.tags import BOLD, LINKED
 from htmlql.facts.reading.html.text import COLONS
 
 NO_LABELS, EMPHASISED, AT_AN_EDGE, ANY_LABEL = range(4)

@@ -6,7 +6,6 @@ from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import HEADING, Cell, Grid, Row, look
-from htmlql.facts.reading.html.nodes import IN_ROW, class_role
 from htmlql.facts.reading.html.outline import (
     LABELLED,
     LONE,
@@ -19,6 +18,7 @@ from htmlql.facts.reading.html.outline import (
     objects_of,
     under,
 )
+from htmlql.facts.reading.html.tags import IN_ROW, class_role
 from htmlql.facts.reading.html.text import COLONS
 
 _TH = 16

@@ -16,10 +16,10 @@ from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.focus import focused_object
 from htmlql.facts.reading.html.lexbor import lexbor_tree
 from htmlql.facts.reading.html.nesting import check_depth, check_nesting, may_stall_lexbor
-from htmlql.facts.reading.html.nodes import descendants
 from htmlql.facts.reading.html.noscript import with_body_opened
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.selectors import matches
+from htmlql.facts.reading.html.tags import descendants
 
 _TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
 _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""

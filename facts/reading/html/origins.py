@@ -15,8 +15,8 @@ from htmlql.facts.reading.html.convert import element_object, page_object
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import Join
 from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.html.nodes import ancestors, descendants
 from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.tags import ancestors, descendants
 
 _lines: WeakKeyDictionary[Markup, dict[int, int]] = WeakKeyDictionary()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object
-from htmlql.facts.reading.html.nodes import BOLD, IN_ROW, ITALIC
+from htmlql.facts.reading.html.tags import BOLD, IN_ROW, ITALIC
 
 LABELLED = 0
 """`label => value`, complete."""

@@ -6,7 +6,8 @@ from htmlql.facts.reading.html import blocks, forms, inline, tables
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.nesting import too_deep, too_nested
-from htmlql.facts.reading.html.nodes import (
+from htmlql.facts.reading.html.outline import as_lead, as_record, fold, fold_labels, is_line
+from htmlql.facts.reading.html.tags import (
     ANCHOR,
     ARTICLE,
     BLOCK,
@@ -39,7 +40,6 @@ from htmlql.facts.reading.html.nodes import (
     is_card,
     is_hidden,
 )
-from htmlql.facts.reading.html.outline import as_lead, as_record, fold, fold_labels, is_line
 
 _READERS = {
     HEADING: blocks.read_heading,

@@ -12,7 +12,6 @@ from htmlql.facts.reading.html.grid import Cell, Grid, Row, may_have_headings, r
 from htmlql.facts.reading.html.labels import EMPHASISED
 from htmlql.facts.reading.html.layout_tables import read_rows
 from htmlql.facts.reading.html.lines import without_colon
-from htmlql.facts.reading.html.nodes import children
 from htmlql.facts.reading.html.outline import (
     RECORD,
     Item,
@@ -23,6 +22,7 @@ from htmlql.facts.reading.html.outline import (
     is_icon,
     under,
 )
+from htmlql.facts.reading.html.tags import children
 
 
 class _Heading(NamedTuple):

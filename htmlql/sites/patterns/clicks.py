@@ -17,8 +17,8 @@ from htmlql.facts.model.objects import Attributed, Link, List, Object, members
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.html.nodes import ancestors
 from htmlql.facts.reading.html.origins import origins
+from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.patterns.candidates import as_members, by_path, core_of
 from htmlql.sites.patterns.finding import Pattern
 from htmlql.sites.patterns.selectors import is_row, named_selectors, path_from, selectors_of_its_kind

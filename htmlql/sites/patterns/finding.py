@@ -17,7 +17,7 @@ from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, Line, Link, Number, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import TEXT
-from htmlql.facts.reading.html.nodes import descendants
+from htmlql.facts.reading.html.tags import descendants
 from htmlql.sites.patterns.candidates import (
     VARIABLE,
     as_members,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.nodes import ancestors, is_card
+from htmlql.facts.reading.html.tags import ancestors, is_card
 
 _NAME = re.compile(r"-?[^\W\d][\w-]*")
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")

@@ -10,7 +10,7 @@ from typing import Any
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Link, labels_of
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.nodes import ancestors
+from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.nodes import compare, make_rule, reads, record

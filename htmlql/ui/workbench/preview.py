@@ -16,7 +16,7 @@ from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.html.nodes import descendants
+from htmlql.facts.reading.html.tags import descendants
 from htmlql.web.addresses import is_remote, origin_of
 from htmlql.web.visit import Visit
 

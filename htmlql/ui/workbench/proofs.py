@@ -10,7 +10,7 @@ from htmlql.facts.errors import line_and_column
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Link, Object, text_of
 from htmlql.facts.predicates.tree import Tree
-from htmlql.facts.reading.html.nodes import ancestors, descendants
+from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.output.tables import heading_of, row_objects
 from htmlql.translator.syntax import Span
 from htmlql.ui.workbench.desk import EXAMPLES_ADDRESS, Desk, label

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.reading.read import has_structure
 from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, origin_of, shown
+from htmlql.web.fetching.cached_requests import Downloader, Use
 from htmlql.web.fetching.client import Client
-from htmlql.web.fetching.downloader import Downloader, Use
 from htmlql.web.fetching.lanes import concurrently
 from htmlql.web.fetching.robots import Robots
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure

@@ -6,8 +6,8 @@ import threading
 from typing import TYPE_CHECKING
 
 from htmlql.web.addresses import canonical, is_remote, origin_of
+from htmlql.web.fetching.cached_requests import Downloader
 from htmlql.web.fetching.client import LONGEST_WAIT, Client
-from htmlql.web.fetching.downloader import Downloader
 from htmlql.web.identity import PRODUCT
 from htmlql.web.messages import NoResponseError, Request, any_body, failure
 from htmlql.web.outcome import REDIRECTS, Cause, Outcome, is_transient, skipped, unsuccessful

@@ -16,7 +16,7 @@ from htmlql.facts.reading.html.controls import (
 )
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.html.nodes import ancestors
+from htmlql.facts.reading.html.tags import ancestors
 from htmlql.facts.reading.html.text import clean
 from htmlql.web.forms.owners import CONTROLS, owners_of
 from htmlql.web.forms.values import sanitized

@@ -15,7 +15,7 @@ def split_member(member: Node) -> tuple[list[Node], Node]:
     return attributes, member
 
 
-def check_aggregates(rule: Rule) -> None:
+def check_double_counting(rule: Rule) -> None:
     attributes, tail = split_member(rule.head)
     if isinstance(tail, Group):
         _check_set(tail, set().union(*map(names_in, attributes)), is_record=False)
