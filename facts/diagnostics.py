@@ -11,6 +11,8 @@ class Severity(StrEnum):
     """In the order in which they are printed."""
 
     WARNING = "warning"
+    DOUBT = "doubt"
+    """The run itself noticed that its answer may be wrong. `--strict` makes it `INCOMPLETE`."""
     HINT = "hint"
     INCOMPLETE = "incomplete"
     ERROR = "error"
@@ -34,6 +36,7 @@ class Code(StrEnum):
     WORDS_COMPARED = "words-compared", Severity.WARNING
     OPTIONAL_TESTED = "optional-tested", Severity.WARNING
     NOT_COMPUTABLE = "not-computable", Severity.WARNING
+    DATA_BROKEN = "data-broken", Severity.WARNING
     PAGE_TWICE = "page-twice", Severity.WARNING
     NOT_STORED = "not-stored", Severity.WARNING
     NOTHING_RECORDED = "nothing-recorded", Severity.WARNING
@@ -43,11 +46,25 @@ class Code(StrEnum):
     MAP_MISFIT = "map-misfit", Severity.WARNING
     WARNING_RULE = "warning-rule", Severity.WARNING
 
+    ROWS_MERGED = "rows-merged", Severity.DOUBT
+    ROWS_MULTIPLIED = "rows-multiplied", Severity.DOUBT
+    COLUMN_REPEATED = "column-repeated", Severity.DOUBT
+    FIELD_NEVER_FOUND = "field-never-found", Severity.DOUBT
+    CHAIN_BROKEN = "chain-broken", Severity.DOUBT
+    NUMBER_DOUBTFUL = "number-doubtful", Severity.DOUBT
+    RESUMED = "resumed", Severity.DOUBT
+    TOTALS_ROW = "totals-row", Severity.DOUBT
+    WAYS_DISAGREE = "ways-disagree", Severity.DOUBT
+
     PAGE_FAILED = "page-failed", Severity.INCOMPLETE
     LIMIT_REACHED = "limit-reached", Severity.INCOMPLETE
+    FILE_REFUSED = "file-refused", Severity.INCOMPLETE
     MAP_BROKEN = "map-broken", Severity.INCOMPLETE
 
     ERROR_RULE = "error-rule", Severity.ERROR
+
+
+DOUBTS = tuple(code for code in Code if code.severity == Severity.DOUBT)
 
 
 class Diagnostic(NamedTuple):
@@ -57,13 +74,29 @@ class Diagnostic(NamedTuple):
     """In a query, as `file:line:column`."""
     hint: str = ""
     """What the user can do about it."""
+    occurrences: int = 1
+    """How many rows, values or pages it is about."""
+    is_strict: bool = False
 
     @property
     def severity(self) -> Severity:
-        return self.code.severity
+        return Severity.INCOMPLETE if self.is_strict else self.code.severity
 
     def __str__(self) -> str:
-        return f"{self.place and self.place + ': '}{self.message}{self.hint and '; ' + self.hint}"
+        text = f"{self.place and self.place + ': '}{self.message}{self.hint and '; ' + self.hint}"
+        return f"{text} [{self.code}]" if self.code in DOUBTS else text
+
+
+class DoubtPolicy(NamedTuple):
+    strict: bool = False
+    expected: frozenset[str] = frozenset()
+
+    def judged(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        return [
+            each._replace(is_strict=self.strict) if each.code in DOUBTS else each
+            for each in diagnostics
+            if each.code not in self.expected
+        ]
 
 
 def texts(diagnostics: Iterable[Diagnostic], *severities: Severity) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.evaluation import ENGINES
 from htmlql.driver.run import RunSettings
+from htmlql.facts.diagnostics import DOUBTS, DoubtPolicy
 from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import ReadSettings
@@ -22,7 +23,17 @@ if TYPE_CHECKING:
     from htmlql.sites.maps import SiteMap
 
 _Path = str | os.PathLike[str]
-_NOT_OF_THE_WEB = {"engine", "jobs", "scheduler", "functions", "wrappers", "sites", "progress"}
+_NOT_OF_THE_WEB = {
+    "engine",
+    "jobs",
+    "scheduler",
+    "functions",
+    "wrappers",
+    "sites",
+    "progress",
+    "strict",
+    "expect",
+}
 _NAMED = {*_NOT_OF_THE_WEB, "parser", "encoding", "http"}
 _PARSERS = ("lexbor", "html5lib")
 
@@ -41,7 +52,8 @@ class Environment:
         self._sites = [_load_map(path, options["functions"] or {}) for path in _several(options["sites"])]
         adjusters = [(os.fspath(path), _load_wrapper(path)) for path in _several(options["wrappers"])]
         chosen = {name: options[name] for name in RunSettings._fields if name in options}
-        self._settings = RunSettings(**chosen)._replace(reading=reading, wrappers=adjusters)
+        doubts = DoubtPolicy(bool(options.get("strict")), frozenset(_several(options.get("expect"))))
+        self._settings = RunSettings(**chosen)._replace(reading=reading, wrappers=adjusters, doubts=doubts)
         self._is_lent = False
 
     @contextmanager
@@ -91,5 +103,9 @@ def _check(options: Mapping[str, Any]) -> None:
             raise UsageError(
                 f"{name!r} cannot be your function: it must be callable, with a free one-word name"
             )
+    for code in _several(options.get("expect")):
+        if code not in DOUBTS:
+            advice = did_you_mean(nearest(str(code), DOUBTS), otherwise=f"there are {', '.join(DOUBTS)}")
+            raise UsageError(f"there is no doubt `{code}` to expect; {advice}")
     if options["encoding"]:
         check_encoding(options["encoding"])

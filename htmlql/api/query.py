@@ -5,24 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from htmlql.api.environment import Environment
 from htmlql.api.page import Source, documents_of
-from htmlql.api.result import CheckError, IncompleteError, Report, Result, unknown_result
-from htmlql.driver.run import Request, Run, complaint_about
-from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.api.reporting import report_of, result_names
+from htmlql.api.result import CheckError, IncompleteError, Result, unknown_result
+from htmlql.driver.run import Request, Run
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
-from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.model.objects import Object, members
 from htmlql.facts.reading.read import decode_text
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
 from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate_rules
-from htmlql.web.addresses import is_url
 
 if TYPE_CHECKING:
     from htmlql.api.explaining import Explanation
@@ -106,7 +104,7 @@ class Query:
             raise UsageError(f"{name} take part in compiling a query: give them to compile() or Session()")
         translation = self._with(params)
         name = _chosen_result(translation.program, result)
-        answer = Result(name, _report(self._run(translation, sources, options), name))
+        answer = Result(name, report_of(self._run(translation, sources, options), name))
         if answer.errors and not partial:
             raise CheckError([*answer.errors, *(f"incomplete: {each}" for each in answer.problems)], answer)
         if answer.problems and not partial:
@@ -128,7 +126,7 @@ class Query:
         name = _chosen_result(translation.program, result)
         run = self._run(translation, sources, options, keeps_pages=True)
         rules = translation.plan.rules if translation.plan else self._rules
-        return Explanation(run, rules, translation.parameters, Result(name, _report(run, name)), answer)
+        return Explanation(run, rules, translation.parameters, Result(name, report_of(run, name)), answer)
 
     def standalone(self, *sources: Source, params: Mapping[str, object] | None = None) -> str:
         """A Python script that holds the clauses and the pages' facts, and runs them on pyDatalog."""
@@ -231,49 +229,7 @@ def _parameters(params: Mapping[str, object] | None) -> dict[str, Object]:
     return found
 
 
-def _result_names(program: Program) -> list[str]:
-    return [name for name, plan in program.results.items() if plan.kind != "hidden"]
-
-
 def _chosen_result(program: Program, result: str | None) -> str:
-    if result is not None and result not in (names := _result_names(program)):
+    if result is not None and result not in (names := result_names(program)):
         raise unknown_result(result, names)
     return result or program.shown
-
-
-def _report(run: Run, shown: str) -> Report:
-    program = run.evaluation.program
-    diagnostics = [
-        *run.diagnostics,
-        *_fired(run, "warning", Code.WARNING_RULE),
-        *_fired(run, "error", Code.ERROR_RULE),
-    ]
-    if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
-        from htmlql.explain.empty_answer import empty_answer_hint
-
-        diagnostics += filter(None, [empty_answer_hint(run)])
-    values = {name: partial(run.value, name) for name in _result_names(program)}
-    return Report(values, run.files, run.summary, diagnostics)
-
-
-def _is_empty(run: Run, name: str) -> bool:
-    """Also where only aggregates of nothing stand in it."""
-    heads = run.evaluation.program.results[name].heads
-    if heads:
-        return not any(run.evaluation.relations[head.predicate] for head in heads)
-    return not run.value(name)
-
-
-def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:
-    if check not in run.evaluation.program.results:
-        return []
-    return [Diagnostic(code, _message(member)) for member in members(run.value(check))]
-
-
-def _message(member: Object) -> str:
-    """`text => {addresses}` is about those pages, of which it names a few."""
-    if isinstance(member, Attributed) and isinstance(member.value, List) and member.value:
-        addresses = [each for each in member.value if isinstance(each, str) and is_url(each)]
-        if len(addresses) == len(member.value):
-            return complaint_about(text_of(member.attribute), addresses)
-    return member if isinstance(member, str) else show(member)

@@ -42,7 +42,7 @@ class Result:
         self.names = list(report.values)
         self.diagnostics = report.diagnostics
         """All that the run has to say, each with its `code`, `severity`, `place`, `message` and `hint`."""
-        self.warnings = texts(self.diagnostics, Severity.WARNING)
+        self.warnings = texts(self.diagnostics, Severity.WARNING, Severity.DOUBT)
         self.warnings += [f"hint: {hint}" for hint in texts(self.diagnostics, Severity.HINT)]
         """Values that could not be computed, hints, and the members of the result `warning`."""
         self.errors = texts(self.diagnostics, Severity.ERROR)

@@ -28,6 +28,7 @@ class Session(Environment):
 
     `options` are those for fetching (`allow`, `deny`, `cache`, `offline`, `max_age`, `headers`, `delay`,
     `timeout`, `retries`, `connections`, `robots`, `render`, `record`) and the limits (`max_pages` and so on).
+    `strict` makes a run with a doubt incomplete, unless its code is in `expect`.
     `progress` is called with the pages done and the pages known; it may raise to stop the run.
     """
 

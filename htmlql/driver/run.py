@@ -13,7 +13,7 @@ from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_loader import Pages
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.workers import Workers
-from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
+from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Object, members, text_of
 from htmlql.facts.reading.document import ReadSettings
@@ -39,6 +39,7 @@ class RunSettings(NamedTuple):
     wrappers: Sequence[tuple[str, Adjuster]] = ()
     """Each with the name of its file."""
     progress: Callable[[int, int], None] | None = None
+    doubts: DoubtPolicy = DoubtPolicy()
 
 
 class Request(NamedTuple):
@@ -102,7 +103,7 @@ class Run:
 
     @property
     def problems(self) -> list[str]:
-        return texts(self.diagnostics, Severity.INCOMPLETE)
+        return texts(self.settings.doubts.judged(self.diagnostics), Severity.INCOMPLETE)
 
     def value(self, name: str) -> Object:
         return self.evaluation.answers[name].value

@@ -81,7 +81,7 @@ def say_each(messages: Iterable[str], kind: str) -> None:
 def say_all(diagnostics: Iterable[Diagnostic]) -> None:
     """The gravest come last, where the eye falls."""
     for diagnostic in sorted(diagnostics, key=lambda each: list(Severity).index(each.severity)):
-        say(str(diagnostic), diagnostic.severity)
+        say(str(diagnostic), "warning" if diagnostic.severity == Severity.DOUBT else diagnostic.severity)
 
 
 def report(result: Result) -> int:

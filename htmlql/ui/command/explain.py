@@ -27,5 +27,5 @@ def run(arguments: argparse.Namespace) -> int:
         text = str(explanation)
     write(f"{text}\n")
     result = explanation.result
-    say_all(each for each in result.diagnostics if each.severity in (Severity.WARNING, Severity.INCOMPLETE))
+    say_all(each for each in result.diagnostics if each.severity not in (Severity.HINT, Severity.ERROR))
     return IncompleteError.exit_status if result.problems else 0

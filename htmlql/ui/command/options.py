@@ -27,7 +27,7 @@ _LIMITS = {
 _SESSION_ARGUMENTS = {
     *("engine", "jobs", "scheduler", "sites", "parser", "encoding", "wrappers", "allow", "deny", "cache"),
     *("offline", "max_age", "headers", "delay", "timeout", "retries", "connections", "robots", "render"),
-    *("record", "max_cache_bytes", *Limits._fields),
+    *("record", "max_cache_bytes", "strict", "expect", *Limits._fields),
 }
 
 
@@ -38,6 +38,10 @@ def add_session_options(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=whole_number, metavar="N", help="worker processes (default: as the work needs)")
     add("--scheduler", metavar="ADDRESS", help="read pages on this Dask cluster")
     add("--site", dest="sites", action="append", metavar="FILE", help="a site map, to be read as a result")
+    add(
+        "--strict", action="store_true", help="a doubt makes the run incomplete, and no file is then replaced"
+    )
+    add("--expect", action="append", metavar="CODE", help="say nothing of this doubt")
     add_reading_options(parser)
 
 

@@ -1,0 +1,55 @@
+"""What a finished run reports: its results, and all that there is to say about them."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from htmlql.api.result import Report
+from htmlql.driver.run import Run, complaint_about
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.translator.datalog import Program
+from htmlql.web.addresses import is_url
+
+
+def report_of(run: Run, shown: str) -> Report:
+    program = run.evaluation.program
+    diagnostics = [
+        *run.diagnostics,
+        *_fired(run, "warning", Code.WARNING_RULE),
+        *_fired(run, "error", Code.ERROR_RULE),
+    ]
+    if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
+        from htmlql.explain.empty_answer import empty_answer_hint
+
+        diagnostics += filter(None, [empty_answer_hint(run)])
+    values = {name: partial(run.value, name) for name in result_names(program)}
+    return Report(values, run.files, run.summary, run.settings.doubts.judged(diagnostics))
+
+
+def _is_empty(run: Run, name: str) -> bool:
+    """Also where only aggregates of nothing stand in it."""
+    heads = run.evaluation.program.results[name].heads
+    if heads:
+        return not any(run.evaluation.relations[head.predicate] for head in heads)
+    return not run.value(name)
+
+
+def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:
+    if check not in run.evaluation.program.results:
+        return []
+    return [Diagnostic(code, _message(member)) for member in members(run.value(check))]
+
+
+def _message(member: Object) -> str:
+    """`text => {addresses}` is about those pages, of which it names a few."""
+    if isinstance(member, Attributed) and isinstance(member.value, List) and member.value:
+        addresses = [each for each in member.value if isinstance(each, str) and is_url(each)]
+        if len(addresses) == len(member.value):
+            return complaint_about(text_of(member.attribute), addresses)
+    return member if isinstance(member, str) else show(member)
+
+
+def result_names(program: Program) -> list[str]:
+    return [name for name, plan in program.results.items() if plan.kind != "hidden"]
