@@ -33,6 +33,25 @@ class Number(Decimal):
         return f"Number('{self}')"
 
 
+class Struck(str):
+    """A text that the page shows crossed out, wholly or in part. Equality and printing ignore that."""
+
+    standing: str
+    """What is not crossed out."""
+
+
+class Total(str):
+    """A figure in a table's totals row. Equality and printing ignore that."""
+
+    __slots__ = ()
+
+
+def struck(text: str, standing: str = "") -> Struck:
+    made = Struck(text)
+    made.standing = standing
+    return made
+
+
 class _InNotation:
     __slots__ = ()
 
@@ -152,13 +171,28 @@ def text_of(value: Object) -> str:
     return "" if value is None else str(value)
 
 
+def unstruck_text(value: Object) -> str:
+    """`text_of`, less what is crossed out."""
+    if isinstance(value, Link):
+        return unstruck_text(value.label)
+    if isinstance(value, Attributed):
+        shown = unstruck_text(value.value)
+        if value.joint is None:
+            return shown
+        return f"{unstruck_text(value.attribute)}{value.joint}{shown}".strip()
+    if isinstance(value, List) and not isinstance(value, Line):
+        return " ".join(filter(None, map(unstruck_text, value)))
+    text = text_of(value)
+    return text.standing if isinstance(text, Struck) else text
+
+
 def labels_of(value: Object) -> tuple[str, ...]:
     """The texts that a constant or a regular expression can match this object by."""
-    if type(value) is str:
+    if isinstance(value, str):
         return (value,)
     if type(value) is Attributed or type(value) is Link:
         name = value.attribute if type(value) is Attributed else name_of(value)
-        if type(name) is str:
+        if isinstance(name, str):
             return (name,)
         return tuple(dict.fromkeys(text for face in faces(value) for text in labels_of(face)))
     if type(value) is Line:

@@ -5,7 +5,9 @@ from html_pages import PARSERS, parsed
 
 from htmlql.facts.model.objects import Attributed, Link, List, labels_of
 from htmlql.facts.model.urls import resolve
+from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.controls import control_label, group_label
+from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.origins import origins, preorder, source_line
 from htmlql.facts.reading.html.selectors import check_selector
 
@@ -151,3 +153,10 @@ def test_controls_are_known_by_the_labels_that_are_shown(parser):
     field, button = markup.select(None, "input")
     assert control_label(markup, field) == "Town"
     assert (group_label(markup, button), control_label(markup, button)) == ("Size", "Small")
+
+
+@on_both
+def test_a_query_is_written_in_the_encoding_of_its_page(parser):
+    markup = Markup('<a href="/é?q=é">x</a>', "http://h/", ReadSettings(parser), "cp1252")
+    assert markup.convert() == List([Link("x", "http://h/%C3%A9?q=%E9")])
+    assert markup.attribute(markup.select(None, "a")[0], "href") == "http://h/%C3%A9?q=%E9"

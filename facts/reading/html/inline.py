@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from htmlql.facts.model.objects import Attributed, Link, List, Object, line, text_of
-from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import line_object
@@ -30,7 +29,7 @@ _FOOTNOTE = re.compile(r"\[[^\]]{1,12}\]|[*†‡]+").fullmatch
 
 def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None:
     href = attributes["href"] or ""
-    url = reader.sourced(resolve(reader.markup.base, href), node)
+    url = reader.sourced(reader.markup.address(href), node)
     child = node.first_child
     if child is not None and child.next is None and child.tag == TEXT and not reader.filters_text:
         text = child.text_content or ""
@@ -122,7 +121,7 @@ def media_link(reader: BaseReader, node: Element, attributes: Attributes) -> Obj
         name = attributes.get("alt") if tag == "applet" else None
         source = source or attributes.get("data") or attributes.get("code") or _first_source(node)
     label = reader.sourced(clean(name or ""), node)
-    return Link(label, reader.sourced(resolve(reader.markup.base, source), node)) if source else label
+    return Link(label, reader.sourced(reader.markup.address(source), node)) if source else label
 
 
 def _first_source(node: Element) -> str | None:

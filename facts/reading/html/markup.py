@@ -26,9 +26,10 @@ _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'
 
 
 class Markup:
-    def __init__(self, text: str, url: str | None, settings: ReadSettings) -> None:
+    def __init__(self, text: str, url: str | None, settings: ReadSettings, encoding: str = "utf-8") -> None:
         self.text = text = with_body_opened(text)
         self.url = url
+        self.encoding = encoding
         self.settings = settings
         self.limits = settings.limits
         self._controls: dict[int | None, Controls] = {}
@@ -57,11 +58,14 @@ class Markup:
         """The address that anchors are resolved against."""
         for element in self.tagged("base"):
             if (href := element.attributes.get("href")) is not None:
-                address = resolve(self.url, href)
+                address = resolve(self.url, href, self.encoding)
                 if re.match(r"(?i)(?:https?|file|ftp):", address):
                     return address
                 break
         return self.url
+
+    def address(self, reference: str) -> str:
+        return resolve(self.base, reference, self.encoding)
 
     def convert(self, focus: Focus | None = None) -> List:
         """The page's object."""
@@ -105,7 +109,7 @@ class Markup:
         if name not in attributes and (name := name.lower()) not in attributes:
             return None
         value = attributes[name] or ""
-        return resolve(self.base, value) if name in ("href", "src") else value
+        return self.address(value) if name in ("href", "src") else value
 
     def jsonld(self, element: Element | None) -> list[Element]:
         return self.select(element, 'script[type*="application/ld+json" i]')
@@ -129,7 +133,7 @@ class Markup:
                 continue
             match = re.match(_REFRESH, attributes.get("content") or "")
             target = match and (match[1] or match[2] or match[3] or "").strip()
-            return resolve(self.base, target) if target else None
+            return self.address(target) if target else None
         return None
 
     def controls(self, form: Element | None) -> Controls:
