@@ -1,0 +1,31 @@
+"""Noticing that a query took a totals row for one more row of its table."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.model.objects import Attributed, List, Total
+
+
+def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
+    """A doubt if one page's matches have a total in a column, beside what is no total.
+
+    Asking for the total alone is no mistake, and neither is leaving it out.
+    """
+    for column in zip(*rows, strict=True) if len(rows) > 2 else ():
+        kinds = set(map(type, column))
+        if Total in kinds or List in kinds:
+            totals = sum(map(_is_total, column))
+            if 0 < totals < len(column) - 1:
+                message = "a table's totals row was matched like the rows that it adds up"
+                hint = "leave it out with a test of its label, as in `$Name !~ /total/i`"
+                return [Diagnostic(Code.TOTALS_ROW, message, hint=hint)]
+    return []
+
+
+def _is_total(value: object) -> bool:
+    """A figure of a totals row, or that row."""
+    if type(value) is List:
+        return any(type(field) is Attributed and type(field.value) is Total for field in value)
+    return type(value) is Total
