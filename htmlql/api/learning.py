@@ -19,7 +19,7 @@ from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
 from htmlql.output.whole_files import write_whole
 from htmlql.sites.locating.expressions import Located, locate_text
-from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.wrappers.adjusting import Adjuster
 from htmlql.sites.wrappers.learner import SAMPLE, learn_wrapper
 from htmlql.sites.wrappers.lessons import Lessons
@@ -153,4 +153,6 @@ def _pairs(lessons: Lessons, fields: Mapping[Any, Any]) -> list[tuple[str, str]]
 def _text(name: object, value: object) -> str:
     if isinstance(value, Mapping | list | set | bytes):
         raise UsageError(f"the value of {name} must be text as the page shows it, or a list of such texts")
+    if isinstance(value, Pointed):
+        return value
     return text_of(value) if value is None or isinstance(value, Link | Attributed | List) else str(value)

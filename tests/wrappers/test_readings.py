@@ -13,7 +13,7 @@ from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.locators.oll import Locator, parse_locator
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.wrappers.readings import ByLabel, ByLocator, FieldScope, in_head, text_expression
+from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, in_head, text_expression
 from htmlql.translator import build
 from htmlql.translator.translate import translate_rules
 

@@ -26,6 +26,22 @@ Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 _rank = attrgetter("rank")
 
 
+class Pointed(str):
+    """A value together with its place: `Markup.rank` of the element or text that was clicked."""
+
+    rank: int
+
+    def __new__(cls, text: str, rank: int = 0) -> Pointed:
+        pointed = super().__new__(cls, text)
+        pointed.rank = rank
+        return pointed
+
+
+def respelled(value: str, text: str) -> str:
+    """`text`, with the place that `value` may have."""
+    return Pointed(text, value.rank) if isinstance(value, Pointed) else text
+
+
 class Page:
     """Markup, or the object of a document that has none, whose outline is then empty."""
 
@@ -76,6 +92,14 @@ class Page:
             with suppress(PageError):
                 blocks.append(self.markup.content(script))
         return _by_label(List(blocks))
+
+    def place_of(self, value: str) -> Node | None:
+        """The node that the value was pointed at in, if any."""
+        return self._by_rank.get(value.rank) if isinstance(value, Pointed) else None
+
+    @cached_property
+    def _by_rank(self) -> dict[int, Node]:
+        return {rank: node for node in self.search.nodes if (rank := self.markup.rank(node.element))}
 
     def before(self, node: Node, most: int) -> list[Node]:
         """The texts with words that come before the node, nearest first."""

@@ -9,11 +9,11 @@ from htmlql.facts.errors import UsageError
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, text_of
 from htmlql.sites.locating.indexed_page import Page, spans
+from htmlql.sites.locating.readings import label_path
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.ways import is_on
 from htmlql.sites.wrappers.differences import Edit, Slot, differences
 from htmlql.sites.wrappers.editing import IndexPath, chain, places
-from htmlql.sites.wrappers.readings import label_path
-from htmlql.sites.wrappers.ways import is_on
 from htmlql.translator.build import NOWHERE, condition, constant, group, pair, variable
 from htmlql.translator.syntax import Anchored, Node, Rule
 from htmlql.translator.unparse import unparse

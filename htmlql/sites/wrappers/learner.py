@@ -11,13 +11,13 @@ from htmlql.facts.model.equality import same
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import List, Object, members
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.readings import FieldScope
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
 from htmlql.sites.wrappers.edit_rules import EditRules
 from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.lessons import Lessons
-from htmlql.sites.wrappers.readings import FieldScope
 from htmlql.sites.wrappers.records import Rows, learn_rows
 from htmlql.sites.wrappers.report import FieldReport, Report
 from htmlql.sites.wrappers.truncation import cut_short_on

@@ -9,10 +9,10 @@ from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.text import clean
-from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.indexed_page import Page, respelled
+from htmlql.sites.locating.ways import is_on, places_of
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.records import Example
-from htmlql.sites.wrappers.ways import is_on, places_of
 
 Pairs = Sequence[tuple[str, str]]
 """Names and values in the order given. An empty value says that there is none."""
@@ -53,7 +53,7 @@ class Lessons:
     def _checked(self, page: Page, pairs: Pairs) -> Pairs:
         if not pairs:
             raise UsageError(f"the example {page.name} has no values: give at least one FIELD=VALUE")
-        checked = [(_name(name), _as_on(page, name, clean(value))) for name, value in pairs]
+        checked = [(_name(name), respelled(value, _as_on(page, name, clean(value)))) for name, value in pairs]
         self.pages.setdefault(page, []).extend(value for _, value in checked if value)
         return checked
 

@@ -7,19 +7,15 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, TEXT, PathStep, exactly
+from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.proposals import propose, repeating
-from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of
+from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
 from htmlql.sites.locating.template import Template, kind_of
+from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.fields import Field, learn_field
-from htmlql.sites.wrappers.readings import ByLabel, FieldScope, cells_of
-from htmlql.sites.wrappers.ways import places_of
 
 Record = Mapping[str, Sequence[str]]
-
-_MOST_PAGES = 6
-_MOST_ROWS = 40
 
 
 class Example(NamedTuple):
@@ -49,7 +45,7 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 
 def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    scopes = [FieldScope(page, row=row) for page in template.pages[:_MOST_PAGES] for row in _table_rows(page)]
+    scopes = [FieldScope(page, row=row) for page in template.pages[:MOST_PAGES] for row in _table_rows(page)]
     homes = []
     for example in examples:
         fitting = (
@@ -60,7 +56,7 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
         return None
     headings = {names for names, _ in cells_of(homes[0].row)}
     scopes = [scope for scope in scopes if headings <= {names for names, _ in cells_of(scope.row)}]
-    tried = list(dict.fromkeys(homes + scopes[: _MOST_PAGES * _MOST_ROWS]))
+    tried = list(dict.fromkeys(homes + scopes[: MOST_PAGES * MOST_ROWS]))
     fields = [_field(template, tried, homes, examples, name, lists) for name in _names(examples)]
     readings = [rule.way.reading for field in fields for rule in field.rules]
     whole = [reading._replace(part="whole") for reading in readings if isinstance(reading, ByLabel)]
@@ -100,11 +96,10 @@ def _by_markup(template: Template, examples: Sequence[Example], lists: set[str])
     for block in _blocks(fullest)[:3]:
         hops = _run_of_siblings(fullest, block)
         for node in [hops[0]] if hops else [block, *block.ancestors()[:-1]][:4]:
-            for route in _routes(template, fullest.page, node):
-                merit = _merit(template, fullest.page, node, route)
-                trials.append((merit, route.locator, hops[1] if hops else {}))
-    for merit, locator, hops_of in sorted(trials, key=lambda trial: -trial[0]):
-        if merit > 0 and (homes := _example_rows(examples, locator, hops_of)):
+            for merit, locator in weighed_rows(template, fullest.page, node):
+                trials.append((merit, locator, hops[1] if hops else {}))
+    for _, locator, hops_of in sorted(trials, key=lambda trial: -trial[0]):
+        if homes := _example_rows(examples, locator, hops_of):
             return _fields_in(template, examples, homes, lists, Rows(locator, [], hops_of, False))
     return None
 
@@ -147,56 +142,6 @@ def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tup
     return children[first], {name: tuple(hops[: place - first]) for name, place in at.items()}
 
 
-def _routes(template: Template, page: Page, node: Node) -> list[Route]:
-    router = Router(page)
-    routes = [each for route in propose(template, router, node, 25, False) for each in repeating(route)]
-    for mark in router.marks(node):
-        routes += router.entries(node, mark)[:1]
-    if node.parent is not None:
-        inside = (
-            [Route((), 2.0)]
-            if node.parent.parent is None
-            else propose(template, router, node.parent, 25, False)
-        )
-        marks = [(), *(mark.filters for mark in router.marks(node)[:1])]
-        routes += [
-            route.then(Route((PathStep(".", False, node.tag, each, EACH),), 0.2))
-            for route in inside
-            for each in marks
-        ]
-    return list(dict.fromkeys(routes))
-
-
-def _merit(template: Template, page: Page, row: Node, route: Route) -> float:
-    """Scores a route to all rows: up for each match that is built like `row`, down for any other."""
-    pages = dict.fromkeys([page, *template.pages[:_MOST_PAGES]])
-    found = [each.find(route.locator) for each in pages]
-    nested = any(outer.holds(inner) for outer, inner in zip(found[0], found[0][1:], strict=False))
-    if row not in found[0] or nested or max(map(len, found)) < 2:
-        return 0.0
-    own = _build(row)
-    total = 0.0
-    for rows in filter(None, found):
-        spread = rows[:: 1 + len(rows) // _MOST_ROWS]
-        likeness = [_likeness(own, _build(other)) for other in spread]
-        total += len(rows) * sum(each - 0.6 for each in likeness) / len(spread)
-    return total * (1 - 0.01 * route.cost)
-
-
-_Build = tuple[tuple[str, ...], frozenset[str]]
-
-
-def _build(row: Node) -> _Build:
-    """The kinds of the element and of those around it, and the kinds inside it."""
-    inner = [row, *row.children, *(each for child in row.children[:20] for each in child.children)]
-    return tuple(map(kind_of, [row, *row.ancestors()[:3]])), frozenset(map(kind_of, inner[:80]))
-
-
-def _likeness(one: _Build, other: _Build) -> float:
-    outside = 0.3 * (one[0][0] == other[0][0]) + 0.45 * (one[0][1:] == other[0][1:])
-    return outside + 0.25 * len(one[1] & other[1]) / len(one[1] | other[1])
-
-
 def _part(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     """The sibling that the hops lead to."""
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
@@ -227,9 +172,9 @@ def _fields_in(
     template: Template, examples: Sequence[Example], homes: list[Node], lists: set[str], rows: Rows
 ) -> Rows:
     assert rows.locator
-    every = [(page, row) for page in template.pages[:_MOST_PAGES] for row in page.find(rows.locator)]
+    every = [(page, row) for page in template.pages[:MOST_PAGES] for row in page.find(rows.locator)]
     own = [(example.page, home) for example, home in zip(examples, homes, strict=True)]
-    tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * _MOST_ROWS)])
+    tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
     said: dict[tuple[Page, Node], tuple[str, ...]] = dict.fromkeys(every, ())
     for name in _names(examples):

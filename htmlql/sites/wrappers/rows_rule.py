@@ -5,11 +5,11 @@ from __future__ import annotations
 from htmlql.facts.model.notation import printable
 from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.readings import ByLabel, ByLocator, Reading, text_expression
+from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field, variable_names
-from htmlql.sites.wrappers.readings import ByLabel, ByLocator, Reading, text_expression
 from htmlql.sites.wrappers.records import Rows
-from htmlql.sites.wrappers.ways import Way
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
 from htmlql.translator.syntax import Maybe, Node, Variable

@@ -9,9 +9,9 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import forms_of
+from htmlql.sites.locating.readings import ByLabel, FieldScope, Reading
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.wrappers.fields import Field
-from htmlql.sites.wrappers.readings import ByLabel, FieldScope, Reading
 
 
 def cut_short_on(field: Field, examples: Sequence[Page], others: Sequence[Page]) -> Page | None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import List, Number
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.readings import text_expression
 from htmlql.sites.wrappers.adjusting import HEADER, URL
-from htmlql.sites.wrappers.fields import Field, FieldRule, variable_names
+from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.landmarks import Landmarks
-from htmlql.sites.wrappers.readings import text_expression
 from htmlql.sites.wrappers.records import Rows
 from htmlql.sites.wrappers.rows_rule import rows_rule
 from htmlql.translator import build

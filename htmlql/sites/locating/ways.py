@@ -11,9 +11,8 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.syntax import PathStep
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
-from htmlql.sites.locating.routes import Route, Router
-from htmlql.sites.locating.template import Template
-from htmlql.sites.wrappers.readings import (
+from htmlql.sites.locating.readings import (
+    ByLabel,
     ByLocator,
     FieldScope,
     Hit,
@@ -23,7 +22,9 @@ from htmlql.sites.wrappers.readings import (
     by_labels,
     in_head,
 )
-from htmlql.sites.wrappers.trimming import WHOLE, Cut, cuts_for
+from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for
 
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
@@ -62,14 +63,32 @@ class Occurrence(NamedTuple):
 
 
 def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurrence]:
-    """Those that show just the value come first, then the shortest."""
-    found = [Occurrence(node, page.shown(node)) for node in page.holders(value, start)]
-    if not found:
-        holders = attribute_holders(page, value, start)
-        found = [
-            Occurrence(node, page.markup.attribute(node.element, name) or "", name) for node, name in holders
+    """Those that show just the value come first, then the shortest. Of a `Pointed`, only its own."""
+    pointed = page.place_of(value)
+    for inside in (pointed, start) if pointed and (not start or start.holds(pointed)) else (start,):
+        found = [Occurrence(node, page.shown(node)) for node in page.holders(value, inside)] or [
+            Occurrence(node, page.markup.attribute(node.element, name) or "", name)
+            for node, name in attribute_holders(page, value, inside)
         ]
+        if found:
+            break
     return sorted(found, key=lambda place: len(place.text))
+
+
+def is_at(page: Page, reading: Reading, hits: list[Hit], value: str) -> bool:
+    """Whether the reading takes a `Pointed` value from its own place, and not an equal one elsewhere."""
+    pointed = page.place_of(value)
+    if pointed is None:
+        return True
+    if isinstance(reading, ByLocator):
+        return any(hit.node and (hit.node.holds(pointed) or pointed.holds(hit.node)) for hit in hits)
+    if not isinstance(reading, ByLabel) or reading.is_column:
+        return True
+    # The page's object has no places, so no equal value may stand between the label and this place.
+    own, *_ = [place.node for place in places_of(page, value)] or [pointed]
+    earlier = [node.rank for node in page.holders(str(value)) if node.end < own.rank]
+    labels = [node.rank for node in page.holders(reading.label)]
+    return not labels or any(max(earlier, default=0) < rank <= own.rank for rank in labels)
 
 
 def likeliest(router: Router, template: Template, places: list[Occurrence], value: str) -> list[Occurrence]:

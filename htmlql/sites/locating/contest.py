@@ -1,0 +1,210 @@
+"""Choosing, for one field, the ways that fit its examples and make most sense on the other pages."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
+from htmlql.sites.locating.readings import FieldScope, Hit, Reading, is_counted, is_named
+from htmlql.sites.locating.routes import Router
+from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.ways import Way, is_at, likeliest, places_of, ways_around, ways_to
+
+Wanted = Mapping[FieldScope, Sequence[str]]
+"""A field's values where they are known. No values mean that there are none."""
+
+_MOST_WAYS = 300
+_MOST_MEMBERS = 20
+MOST_RULES = 4
+_RIGHT, _WRONG = 1.0, -3.0
+
+
+class FieldRule(NamedTuple):
+    way: Way
+    unless: tuple[Reading, ...] = ()
+    """Earlier readings that take precedence where they match."""
+
+
+class Contest:
+    """Proposes ways to the example values in `seeds`, and scores each on every page, or in every row.
+
+    On a labelled page a way is right or wrong. On another it gains by how much its value looks like
+    the examples, and by how many other places on that page show the same value.
+    """
+
+    def __init__(
+        self,
+        template: Template,
+        scopes: Sequence[FieldScope],
+        name: str,
+        seeds: Wanted,
+        wanted: Wanted,
+        many: bool,
+    ) -> None:
+        self._template, self._seeds, self._wanted, self._many = template, seeds, wanted, many
+        self._scopes = scopes
+        self._likeness = Likeness(template)
+        self._costs: dict[Way, float] = {}
+        self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
+        for scope, values in seeds.items():
+            if values:
+                self._propose(scope, name, values)
+        ways = [way for way in sorted(self._costs, key=self._costs.__getitem__) if self._fits_a_seed(way)]
+        self._try(ways[: 2 * _MOST_WAYS], list(seeds))
+        right = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in seeds)]
+        self._try((right or ways)[:_MOST_WAYS], scopes)
+
+    def _try(self, ways: list[Way], scopes: Sequence[FieldScope]) -> None:
+        self._values = {
+            way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways
+        }
+        self._worth = {scope: self._weigh(scope) for scope in scopes}
+
+    def winners(self) -> tuple[list[FieldRule], dict[FieldScope, set[str]]]:
+        """Rules in order, each for the pages that the earlier ones miss; and what they give on each."""
+        rules: list[FieldRule] = []
+        given: dict[FieldScope, set[str]] = defaultdict(set)
+        left = list(self._scopes)
+        ways = list(self._values)
+        while left and ways and len(rules) < MOST_RULES:
+            way = max(ways, key=lambda way: self._merit(way, left, bool(rules)))
+            if rules and self._merit(way, left, True) <= 0:
+                break
+            values = self._values[way]
+            clash = self._disagreement(way, given) > 0
+            rules.append(FieldRule(self._guarded(way), tuple(rule.way.reading for rule in rules if clash)))
+            for scope in left:
+                given[scope] = _texts(values[scope]) if self._gain(way, scope) > _WRONG else set()
+            left = [scope for scope in left if not self._reached(way.reading, scope)]
+            ways = [each for each in ways if self._may_follow(each, way, given, left)]
+        return rules, given
+
+    def ranking(self) -> list[Way]:
+        """The ways that fit, best first."""
+        fitting = [way for way in self._values if all(self._gain(way, seed) > 0 for seed in self._seeds)]
+        return sorted(fitting, key=lambda way: -self._merit(way, list(self._scopes), False))
+
+    def _disagreement(self, way: Way, given: Mapping[FieldScope, set[str]]) -> float:
+        """Of the pages that already have a value, the fraction on which this way gives a different one."""
+        values = self._values[way]
+        both = [scope for scope in given if given[scope] and values[scope]]
+        return sum(_texts(values[scope]) != given[scope] for scope in both) / max(1, len(both))
+
+    def _may_follow(
+        self, way: Way, earlier: Way, given: Mapping[FieldScope, set[str]], left: list[FieldScope]
+    ) -> bool:
+        """A fallback rule must be needed by an example, or else agree with the earlier rules."""
+        if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
+            return True
+        return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15
+
+    def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
+        router = Router(scope.page, name, scope.start)
+        # Another example would mostly lead to the ways that are known already.
+        is_settled = any(cost < 2 and self._fits_all(way) for way, cost in self._costs.items())
+        found = [] if scope.start else list(ways_around(self._template, scope, name, values, self._many))
+        places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
+        for place in likeliest(router, self._template, places, values[0]):
+            self._likeness.add(scope.page, place.node)
+            if not is_settled:
+                found += ways_to(self._template, router, place, values, self._many)
+        for value in values:
+            self._likeness.expect(value)
+        exact = not self._many and any(way.cut == WHOLE for way, _ in found)
+        for way, cost in found:
+            # People copy what they see, so a place that shows just the value is the likelier source.
+            cost += 1.2 * (exact and way.cut != WHOLE)
+            self._costs[way] = min(cost, self._costs.get(way, cost))
+
+    def _reached(self, reading: Reading, scope: FieldScope) -> list[Hit]:
+        if (reading, scope) not in self._hits:
+            self._hits[reading, scope] = reading.hits(scope)
+        return self._hits[reading, scope]
+
+    def _fits_all(self, way: Way) -> bool:
+        wanted = self._seeds.items()
+        return all(_texts(way.take(self._reached(way.reading, scope))) == set(each) for scope, each in wanted)
+
+    def _fits_a_seed(self, way: Way) -> bool:
+        for scope, values in self._seeds.items():
+            hits = self._reached(way.reading, scope)
+            got = _texts(way.take(hits))
+            if values and (got >= set(values) if self._many else got == set(values)):
+                return is_at(scope.page, way.reading, hits, values[0])
+        return False
+
+    def _weigh(self, scope: FieldScope) -> dict[str, float]:
+        """Scores each value extracted here, by its likeness to the examples and by how many ways agree."""
+        likeness: dict[str, float] = {}
+        votes: dict[str, dict[Node | Reading, float]] = defaultdict(dict)
+        scores: dict[tuple[Hit, Node | None], float] = {}
+        for way, values in self._values.items():
+            hits = values[scope]
+            for hit in hits[: _MOST_MEMBERS if self._many else 3]:
+                first = hits[0].node if self._many else None
+                if (hit, first) not in scores:
+                    scores[hit, first] = self._likeness.of(scope.page, hit.node, hit.text, first)
+                score = scores[hit, first]
+                likeness[hit.text] = max(score, likeness.get(hit.text, 0.0))
+                if len(hits) == 1 or self._many:
+                    inner = scope.page.inside(hit.node)[:1] if hit.node else []
+                    voter = inner[0] if inner else way.reading
+                    vote = max(0.01, score - DOUBTFUL) * math.exp(-self._costs[way] / 2)
+                    votes[hit.text][voter] = max(vote, votes[hit.text].get(voter, 0.0))
+        support = {value: sum(votes[value].values()) for value in likeness}
+        most = max([1e-9, *support.values()])
+        sway = 0.05 if self._many else 0.28
+        return {
+            value: score - DOUBTFUL - sway * (1 - support[value] / most) for value, score in likeness.items()
+        }
+
+    def _gain(self, way: Way, scope: FieldScope) -> float:
+        got = [hit.text for hit in self._values[way][scope]]
+        worth = [self._worth[scope].get(value, 0.0) for value in got[:_MOST_MEMBERS]]
+        if not got:
+            return 0.0
+        if scope in self._wanted:
+            return self._verdict(got, worth, self._wanted[scope])
+        if len(got) > 1 and not self._many:
+            return -0.05
+        sure = sum(each > 0.3 for each in self._worth[scope].values()) if self._many else 1
+        return sum(worth) / max(len(worth), min(sure, len(worth) + 2)) - 0.03 * self._costs[way]
+
+    def _verdict(self, got: list[str], worth: list[float], wanted: Sequence[str]) -> float:
+        if not self._many:
+            return _RIGHT if len(got) == 1 and got[0] in wanted else _WRONG
+        # People give the first few members of a list, so more of the same kind after them are welcome.
+        extra = [each for value, each in zip(got, worth, strict=False) if value not in wanted]
+        if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
+            return _WRONG
+        doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
+        return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
+
+    def _merit(self, way: Way, scopes: list[FieldScope], further: bool) -> float:
+        """The total score. A `further` (fallback) rule pays a penalty for each page on which it matches."""
+        toll = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if further else 0.0
+        return (
+            sum(self._gain(way, scope) for scope in scopes)
+            - toll
+            - (0.03 if further else 0.12) * (self._costs[way] + further)
+        )
+
+    def _guarded(self, way: Way) -> Way:
+        """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
+        values = [hit.text for hits in self._values[way].values() for hit in hits]
+        examples = [value for values in self._wanted.values() for value in values]
+        if way.cut.keep or is_named(way.reading) or not all(map(is_numeric, examples)):
+            return way
+        # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
+        needed = 0.6 if is_counted(way.reading) else 1.0
+        usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
+        return Way(way.reading, way.cut._replace(keep=HAS_DIGIT)) if usual else way
+
+
+def _texts(hits: list[Hit]) -> set[str]:
+    return {hit.text for hit in hits}
