@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial, partialmethod
-from typing import Any
+from typing import Any, TypeAlias
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.objects import Line, Link, List, Number, Object, text_of
 from htmlql.facts.model.plain_data import to_python
 from htmlql.facts.predicates.builtins import PURE_PREDICATES, RUN_PREDICATES
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
+from htmlql.facts.predicates.functions.function import Doubtful, NotInThisText
+from htmlql.facts.reading.document import ReadSettings
 
 PLACE_BITS = 32
 """A place in a page is the page's number, from 1, above this many bits for the place within it."""
+
+_PLAIN_READING = ReadSettings()
+
+_Notes: TypeAlias = dict[str, tuple[str, str]]
+"""For each site, what went wrong there, and an example."""
 
 
 class Calls:
@@ -25,20 +33,42 @@ class Calls:
         resolve: Callable[[str], str | None],
         own_functions: Mapping[str, Callable[..., Any]] | None = None,
         most_calls: int = Limits().max_facts,
+        settings: ReadSettings = _PLAIN_READING,
     ) -> None:
-        self.troubles: dict[str, tuple[str, str]] = {}
-        """For each site, what went wrong there, and an example."""
         self.places_before = array("q", [0, 0])
         """For each page's number, how many places the pages before it have."""
+        self.settings = settings
+        self._doubts: dict[str, dict[str, Doubtful]] = {}
+        """For each site, the texts that were doubtful there."""
+        self._troubles: _Notes = {}
+        self._misses: _Notes = {}
+        self._answered: set[str] = set()
         self._calls_left = most_calls
         self._resolve = resolve
         self._own_functions = own_functions or {}
         self._functions: dict[str, Callable[..., Object]] = {}
 
+    @property
+    def troubles(self) -> _Notes:
+        return {
+            site: miss for site, miss in self._misses.items() if site not in self._answered
+        } | self._troubles
+
     def warn(self, site: str, message: str, example: Object) -> None:
-        # The least is kept, so that the example does not depend on the order of evaluation.
-        trouble = (message, text_of(example)[:60])
-        self.troubles[site] = min(trouble, self.troubles.get(site, trouble))
+        _note(self._troubles, site, message, example)
+
+    def diagnostics(self) -> Iterator[tuple[str, Diagnostic]]:
+        """Each with its site, and still without a place."""
+        for site, (message, example) in self.troubles.items():
+            is_news = example and repr(example[:30])[:-1] not in message
+            told = f"{message} (for example, on {example!r})" if is_news else message
+            yield site, Diagnostic(Code.NOT_COMPUTABLE, told)
+        for site, doubts in self._doubts.items():
+            example = min(doubts)
+            doubt, count = doubts[example], len(doubts)
+            texts = f"{count:,} different texts, such as " if count > 1 else ""
+            message = f"{texts}{example[:60]!r} gave {doubt.value}, passing over {doubt.passed_over}"
+            yield site, Diagnostic(Code.NUMBER_DOUBTFUL, message, hint=doubt.advice, occurrences=count)
 
     def builtin(self, predicate: str, functions: Mapping[str, str]) -> Callable[..., Any]:
         """The Python behind a built-in across pages. `functions` names those that are the language's."""
@@ -60,6 +90,8 @@ class Calls:
             compute = partial(_raising, cache(partial(_call_own, self._own_functions[name])))
         elif name in FUNCTIONS:
             compute, takes_null = FUNCTIONS[name].call, FUNCTIONS[name].takes_null
+            if FUNCTIONS[name].takes_settings:
+                compute = partial(compute, self.settings)
         elif name == "page":
             compute = self._page
         title = f"{name}()" if name.isidentifier() else f"`{name}`"
@@ -73,10 +105,16 @@ class Calls:
                     if argument is None:
                         return None
             try:
-                return compute(*arguments)
+                value = compute(*arguments)
+            except Doubtful as doubt:
+                self._doubts.setdefault(site, {})[text_of(arguments[0])] = doubt.with_traceback(None)
+                return doubt.value
             except NotComputable as fault:
-                self.warn(site, f"{title} gave null: {fault}", arguments[0] if arguments else "")
+                notes = self._misses if isinstance(fault, NotInThisText) else self._troubles
+                _note(notes, site, f"{title} gave null: {fault}", arguments[0] if arguments else "")
                 return None
+            self._answered.add(site)
+            return value
 
         return call
 
@@ -111,6 +149,12 @@ class Calls:
     at_most = partialmethod(_ordered, "<=")
     greater = partialmethod(_ordered, ">")
     at_least = partialmethod(_ordered, ">=")
+
+
+def _note(notes: _Notes, site: str, message: str, example: Object) -> None:
+    # The least is kept, so that the example does not depend on the order of evaluation.
+    trouble = (message, text_of(example)[:60])
+    notes[site] = min(trouble, notes.get(site, trouble))
 
 
 def _raising(compute: Callable[..., Object | NotComputable], *arguments: Object) -> Object:

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from w3lib.encoding import html_to_unicode, http_content_type_encoding, to_unicode
 
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import PageError, QueryError, UsageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
@@ -36,8 +37,10 @@ def has_structure(content_type: str, url: str | None) -> bool:
     return declared_kind(content_type, url) != "opaque"
 
 
-def read(document: Document, settings: ReadSettings) -> Markup | Object:
-    """Markup for HTML, and the object for any other format. Raises `PageError`."""
+def read(
+    document: Document, settings: ReadSettings, warnings: list[Diagnostic] | None = None
+) -> Markup | Object:
+    """Markup for HTML, and the object for any other format. Adds to `warnings`, and raises `PageError`."""
     if document.converted is not None:
         return document.converted[0]
     kind = declared_kind(document.content_type, document.url)

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from htmlql.facts.model.notation import parse, show
 from htmlql.facts.model.objects import Number
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, compare
+from htmlql.facts.predicates.functions.function import Doubtful
+from htmlql.facts.reading.document import ReadSettings
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
@@ -21,10 +23,13 @@ def computed(function, *arguments):
         return show(function(*arguments))
     except NotComputable:
         return None
+    except Doubtful as doubt:
+        return show(doubt.value)
 
 
 def called(name, *arguments):
-    return computed(FUNCTIONS[name].call, *arguments)
+    function = FUNCTIONS[name]
+    return computed(function.call, *[ReadSettings()] * function.takes_settings, *arguments)
 
 
 @pytest.mark.parametrize(

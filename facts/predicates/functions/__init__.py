@@ -2,7 +2,16 @@
 
 from htmlql.facts.model.decimals import as_number, plain_number
 from htmlql.facts.model.objects import text_of
-from htmlql.facts.predicates.functions import addresses, dates, lists, numerals, operators, texts
+from htmlql.facts.predicates.functions import (
+    addresses,
+    dates,
+    embedded,
+    lines,
+    lists,
+    numerals,
+    operators,
+    texts,
+)
 from htmlql.facts.predicates.functions.function import Function, NotComputable
 from htmlql.facts.predicates.functions.operators import arithmetic, compare
 
@@ -17,6 +26,10 @@ FUNCTIONS = {
     "replace": Function(3, 3, texts.replace, regex_at=1, check_constants=texts.check_replacement),
     "split": Function(2, 2, texts.split, regex_at=1),
     "matches": Function(2, 2, texts.matches, regex_at=1),
+    "lines": Function(1, 1, lines.lines),
+    "join": Function(2, 2, texts.join),
+    "json": Function(1, 2, embedded.json, takes_settings=True),
+    "html": Function(1, 2, embedded.html, takes_settings=True),
     "number": Function(1, 2, numerals.number, check_constants=numerals.check_locale),
     "round": Function(1, 2, operators.rounded),
     "abs": Function(1, 1, operators.absolute),
@@ -26,6 +39,7 @@ FUNCTIONS = {
     "intersection": Function(2, None, lists.intersection),
     "difference": Function(2, None, lists.difference),
     "coalesce": Function(1, None, lists.coalesce, takes_null=True),
+    "url": Function(2, 2, addresses.url),
     "host": Function(1, 1, addresses.host),
     "path": Function(1, 1, addresses.path),
     "fragment": Function(1, 1, addresses.fragment),

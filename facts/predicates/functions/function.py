@@ -17,6 +17,19 @@ class NotComputable(Exception):  # noqa: N818
     """The value is null, for the reason given. It ends in a warning, and never reaches the caller."""
 
 
+class NotInThisText(NotComputable):
+    """No warning is due if the same call finds its value in another text, as in one script of many."""
+
+
+class Doubtful(Exception):  # noqa: N818
+    """There is a value, but the text may mean another. It ends in a `number-doubtful` doubt."""
+
+    def __init__(self, value: Object, passed_over: str, advice: str) -> None:
+        self.value = value
+        self.passed_over = passed_over
+        self.advice = advice
+
+
 class Function(NamedTuple):
     least: int
     most: int | None
@@ -27,6 +40,8 @@ class Function(NamedTuple):
     """The index of the argument that may be a regular expression."""
     check_constants: Callable[..., object] | None = None
     """Takes the `Constant`s, and raises `NotComputable` if no call with them could succeed."""
+    takes_settings: bool = False
+    """It reads a text as a document, so the run's `ReadSettings` come before its arguments."""
 
     def check(self, constants: Sequence[Constant]) -> str | None:
         """What is wrong with these arguments, whatever the others turn out to be."""

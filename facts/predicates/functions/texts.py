@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from htmlql.facts.model.objects import List, Number, Object, text_of
+from htmlql.facts.model.objects import List, Number, Object, members, text_of
 from htmlql.facts.predicates.functions.function import Constant, NotComputable
 
 MAX_LENGTH = 20_000_000
@@ -27,6 +27,12 @@ def concat(*values: Object) -> str:
     pieces = [text_of(value) for value in values]
     _check_length(sum(map(len, pieces)))
     return "".join(pieces)
+
+
+def join(values: Object, separator: Object) -> str:
+    pieces, between = [text_of(value) for value in members(values) if value is not None], text_of(separator)
+    _check_length(sum(map(len, pieces)) + len(between) * len(pieces))
+    return between.join(pieces)
 
 
 def replace(value: Object, sought: Object | re.Pattern[str], replacement: Object) -> str:

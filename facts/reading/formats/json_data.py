@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Integral, Real
 
@@ -31,11 +32,15 @@ _LAST_COMMAS = rf"(?s)({_STRING})|,(?=\s*+(?:[\]}}]|\Z))"
 _ESCAPES = r"""(?s)(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\(')?"""
 
 
+class MalformedJson(PageError):  # noqa: N818
+    """As opposed to JSON that is past a limit, which no more lenient reading would help."""
+
+
 def from_json(text: str, limits: Limits = Limits()) -> Object:
     """Several values in a row are a list of them. Raises `PageError`."""
     values = _values(text, limits, depth=0)
     if not values:
-        raise PageError("it holds no JSON")
+        raise MalformedJson("it holds no JSON")
     return values[0] if len(values) == 1 else values
 
 
@@ -45,16 +50,29 @@ def from_json_lines(text: str, limits: Limits = Limits()) -> Object:
     return values[0] if len(values) == 1 and re.match(r"\s*\[\s*\{", text) else values
 
 
+def first_json(text: str, start: int, limits: Limits) -> tuple[Object, int]:
+    """The value at `start`, and where it ends. Raises `PageError`."""
+    with _faults_named(limits):
+        value, end = _DECODER.raw_decode(text, start)
+        return _convert(value, limits.max_depth), end
+
+
 def _values(text: str, limits: Limits, depth: int) -> List:
-    try:
+    with _faults_named(limits):
         try:
             values = _decode(text)
         except json.JSONDecodeError:
             values = _decode(_repaired(unfenced(text)))
         return List([_convert(value, limits.max_depth - depth) for value in values])
+
+
+@contextmanager
+def _faults_named(limits: Limits) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
         fault = error.msg.removesuffix(" at").lower()
-        raise PageError(f"malformed JSON at line {error.lineno}, column {error.colno}: {fault}") from None
+        raise MalformedJson(f"malformed JSON at line {error.lineno}, column {error.colno}: {fault}") from None
     except OverflowError as error:
         raise PageError(f"in this JSON, {error}") from None
     except RecursionError:

@@ -27,6 +27,17 @@ _EXTENSIONS = _table(
             webp whl woff woff2 xls xlsx xz zip zst""",
     }
 )
+
+
+def extensions(*kinds: Kind) -> tuple[str, ...]:
+    """With their dots."""
+    return tuple(f".{name}" for name, kind in _EXTENSIONS.items() if kind in kinds)
+
+
+MARKUP_EXTENSIONS = extensions("html", "xml")
+DATA_EXTENSIONS = (*extensions("json", "jsonl", "csv", "tsv", "cm"), ".txt")
+"""Of the formats that htmlql writes as well as reads."""
+
 _SUBTYPES = _table(
     {
         "html": "html xhtml+xml",

@@ -1,0 +1,72 @@
+"""`json` and `html`: a text read as a document, within the limits that hold for pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from htmlql.facts.errors import PageError
+from htmlql.facts.model.objects import Attributed, Line, List, Object, members, text_of
+from htmlql.facts.predicates.functions.addresses import base_address
+from htmlql.facts.predicates.functions.function import NotComputable, NotInThisText
+from htmlql.facts.reading.document import ReadSettings
+
+if TYPE_CHECKING:
+    from htmlql.facts.reading.html.markup import Markup
+
+
+def json(settings: ReadSettings, value: Object, name: Object = "") -> Object:
+    from htmlql.facts.reading.formats.script_data import NoData, from_script
+
+    sought = text_of(name).strip()
+    if _is_data(value):
+        for found in _values_named(value, sought) if sought else [value]:
+            return found
+        raise NotInThisText(f"it gives no data to {sought}")
+    try:
+        return from_script(_within_limit(value, settings), sought, settings.limits)
+    except PageError as fault:
+        raise (NotInThisText if sought and isinstance(fault, NoData) else NotComputable)(str(fault)) from None
+
+
+def _is_data(value: Object) -> bool:
+    """A script whose type is JSON has been read already."""
+    is_list = isinstance(value, List) and not isinstance(value, Line)
+    return is_list and all(isinstance(member, Attributed | List) for member in members(value))
+
+
+def _values_named(value: Object, name: str) -> Iterator[Object]:
+    if isinstance(value, Attributed):
+        yield from [value.value] if value.attribute == name else _values_named(value.value, name)
+    elif isinstance(value, List):
+        for member in value:
+            yield from _values_named(member, name)
+
+
+def html(settings: ReadSettings, value: Object, base: Object = None) -> Object:
+    with _page_faults():
+        return markup_of(settings, value, base).convert()
+
+
+def markup_of(settings: ReadSettings, value: Object, base: Object = None) -> Markup:
+    """Without a base, anchors stay as written. Raises `NotComputable`."""
+    from htmlql.facts.reading.html.markup import Markup
+
+    with _page_faults():
+        return Markup(_within_limit(value, settings), None if base is None else base_address(base), settings)
+
+
+def _within_limit(value: Object, settings: ReadSettings) -> str:
+    text = text_of(value)
+    if len(text) > settings.limits.max_bytes:
+        raise PageError(f"it is larger than {settings.limits.max_bytes} bytes (--max-bytes)")
+    return text
+
+
+@contextmanager
+def _page_faults() -> Iterator[None]:
+    try:
+        yield
+    except PageError as fault:
+        raise NotComputable(str(fault)) from None
