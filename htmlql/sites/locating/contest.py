@@ -135,7 +135,8 @@ class Contest:
             hits = self._reached(way.reading, scope)
             got = _texts(way.take(hits))
             if values and (got >= set(values) if self._many else got == set(values)):
-                return is_at(scope.page, way.reading, hits, values[0])
+                there = (is_at(scope.page, way.reading, hit, values[0]) for hit in hits)
+                return any(there) if self._many else all(there)
         return False
 
     def _weigh(self, scope: FieldScope) -> dict[str, float]:

@@ -75,13 +75,13 @@ def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurre
     return sorted(found, key=lambda place: len(place.text))
 
 
-def is_at(page: Page, reading: Reading, hits: list[Hit], value: str) -> bool:
+def is_at(page: Page, reading: Reading, hit: Hit, value: str) -> bool:
     """Whether the reading takes a `Pointed` value from its own place, and not an equal one elsewhere."""
     pointed = page.place_of(value)
     if pointed is None:
         return True
-    if isinstance(reading, ByLocator):
-        return any(hit.node and (hit.node.holds(pointed) or pointed.holds(hit.node)) for hit in hits)
+    if hit.node:
+        return hit.node.holds(pointed) or pointed.holds(hit.node)
     if not isinstance(reading, ByLabel) or reading.is_column:
         return True
     # The page's object has no places, so no equal value may stand between the label and this place.
