@@ -43,10 +43,11 @@ class Evaluation:
         clauses_text: Callable[[], str] = str,
         limits: Limits = Limits(),
         functions: Mapping[str, Callable[..., Any]] | None = None,
+        calls: Calls | None = None,
     ) -> None:
         self.program = program
         self.relations: defaultdict[str, Relation] = defaultdict(Relation)
-        self.calls = Calls(world.address, functions, limits.max_facts)
+        self.calls = calls or Calls(world.address, functions, limits.max_facts)
         self.answers = {
             name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
         }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from htmlql.driver.file_gate import REFUSAL, FileGate
 from htmlql.driver.page_work import PageAnswer, PageTask
 from htmlql.driver.workers import Workers
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import Program
@@ -77,7 +78,7 @@ class Pages:
         self.resolved: dict[str, str | None] = {}
         """While pages are kept: the references that are not their own address."""
         self.read = 0
-        self.complaints: dict[int, dict[str, list[str]]] = {}
+        self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
         """For each wrapper that knew a page: the pages that it had each complaint about."""
         self._program = program
         self._visit = visit

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from htmlql.engines.seminaive import SeminaivePages
-from htmlql.facts.diagnostics import Diagnostic
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List, Number, Object
@@ -17,6 +17,7 @@ from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
+from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Clause, Program, Var, reachable_atoms
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
     from htmlql.web.repository.object_store import ObjectStore
 
-Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, list[str]]]
+Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, Sequence[str | Diagnostic]]]
 """From a page's address, markup and object, to its object (the same if it is unknown) and complaints."""
 
 
@@ -55,7 +56,7 @@ class PageAnswer(NamedTuple):
     failure: str | None = None
     has_structure: bool = True
     redirect: str | None = None
-    complaints: Sequence[tuple[int, list[str]]] = ()
+    complaints: Sequence[tuple[int, list[Diagnostic]]] = ()
     """For each adjuster that knew the page: its index, and what did not fit."""
     warnings: Sequence[Diagnostic] = ()
 
@@ -74,7 +75,8 @@ class OpenPage:
     def __init__(self, address: str, document: Document, job: PageJob, is_remote: bool) -> None:
         self.address = address
         self.document = document
-        self.complaints: list[tuple[int, list[str]]] = []
+        self.complaints: list[tuple[int, list[Diagnostic]]] = []
+        self.warnings: list[Diagnostic] = []
         self._job = job
         self._store = job.store if job.store and (is_remote or job.store.keeps_files) else None
 
@@ -85,7 +87,7 @@ class OpenPage:
 
     @cached_property
     def parsed(self) -> Markup | Object:
-        return read(self.document, self._job.settings)
+        return read(self.document, self._job.settings, self.warnings)
 
     def stored(self, focus: Focus | None) -> tuple[Object] | None:
         labels = focus.labels if focus and not self._job.adjusters else None
@@ -96,14 +98,22 @@ class OpenPage:
             value = stored[0]
         elif markup := as_markup(self.parsed):
             value = markup.convert(None if self._store or self._job.adjusters else focus)
-            if self._store and not markup.refresh():
+            if self._store and not self.warnings and not markup.refresh():
                 self._store.put(self.document, self._job.settings, value)
         else:
             value = self.parsed  # type: ignore[assignment]
         for index, adjust in enumerate(self._job.adjusters):
             adjusted, complaints = adjust(self.address, self.parsed, value)
             if adjusted is not value or complaints:
-                self.complaints.append((index, complaints))
+                self.complaints.append(
+                    (
+                        index,
+                        [
+                            Diagnostic(Code.WRAPPER_MISFIT, each) if isinstance(each, str) else each
+                            for each in complaints
+                        ],
+                    )
+                )
             value = adjusted
         return value
 
@@ -162,7 +172,9 @@ class PageWorker:
             return PageAnswer(task.address, redirect=target)
         view = PageView(task.address, markup, lambda: page.whole(selection.focus, stored))
         answer = self.answer_with_nodes(view, task.number, task.clauses)[0]
-        return answer._replace(complaints=page.complaints) if page.complaints else answer
+        if page.complaints or page.warnings:
+            return answer._replace(complaints=page.complaints, warnings=[*page.warnings, *answer.warnings])
+        return answer
 
     def answer_with_nodes(
         self, view: PageView, number: int, clauses: tuple[int, ...]
@@ -177,6 +189,7 @@ class PageWorker:
         for predicate, columns in selection.node_columns:
             if rows := view.stored[predicate]:
                 found.append((predicate, rows, columns))
+                view.warnings += totals_taken(rows)
                 is_order_seen |= len(rows) > 1
                 for column in columns:
                     nodes.update(map(itemgetter(column), rows))

@@ -16,7 +16,9 @@ from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Object, members, text_of
+from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, shown
 
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from htmlql.web.visit import Visit
     from htmlql.web.web import Web
 
-_DATA_FILES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".cm", ".txt")
 _LISTED_PAGES = 3
 
 
@@ -83,8 +84,9 @@ class Run:
             if request.keeps_pages:
                 self.pages.tasks = {}
             limits = settings.reading.limits
+            calls = Calls(self.pages.address, settings.functions, limits.max_facts, settings.reading)
             self.evaluation = Evaluation(
-                program, self.pages, settings.engine, request.clauses_text, limits, settings.functions
+                program, self.pages, settings.engine, request.clauses_text, limits, calls=calls
             ).run()
             self.files: dict[str, Object | bytes] = {
                 name: self.value(name) for name, plan in program.results.items() if plan.kind == "file"
@@ -122,7 +124,9 @@ class Run:
         assert reply.content
         document = reply.content.load(self.settings.reading.limits)
         extension = os.path.splitext(name)[1].lower()
-        if document.converted or (extension in _DATA_FILES and not reply.address.lower().endswith(extension)):
+        if document.converted or (
+            extension in DATA_EXTENSIONS and not reply.address.lower().endswith(extension)
+        ):
             return OpenPage(reply.address, document, self.job, reply.remote).whole()
         return document.body.encode() if isinstance(document.body, str) else document.body
 
@@ -139,24 +143,24 @@ class Run:
 
     def _troubles(self) -> Iterator[Diagnostic]:
         sites = self.evaluation.program.sites
-        for site, (message, example) in sorted(
-            self.evaluation.calls.troubles.items(), key=lambda t: sites[t[0]].start
-        ):
-            is_news = example and repr(example[:30])[:-1] not in message
-            yield sites[site].diagnostic(
-                Code.NOT_COMPUTABLE, f"{message} (for example, on {example!r})" if is_news else message
-            )
+        for site, found in sorted(self.evaluation.calls.diagnostics(), key=lambda each: sites[each[0]].start):
+            yield found._replace(place=sites[site].diagnostic(found.code, "").place)
 
     def _complaints(self) -> Iterator[Diagnostic]:
         for warning, addresses in sorted(self.evaluation.page_warnings.items()):
-            yield warning._replace(message=complaint_about(warning.message, sorted(addresses)))
+            yield _about_pages(warning, addresses)
         has_read_objects = any(page.reads_object for page in self.evaluation.program.page_clauses)
         for index, (file, _) in enumerate(self.settings.wrappers):
             if index not in self.pages.complaints and self.pages.read and has_read_objects:
                 message = f"the wrapper {file} recognised none of the {self.pages.read:,} pages"
                 yield Diagnostic(Code.WRAPPER_MISFIT, message)
             for complaint, addresses in sorted(self.pages.complaints.get(index, {}).items()):
-                yield Diagnostic(Code.WRAPPER_MISFIT, complaint_about(complaint, sorted(addresses)))
+                yield _about_pages(complaint, addresses)
+
+
+def _about_pages(diagnostic: Diagnostic, addresses: Sequence[str]) -> Diagnostic:
+    message = complaint_about(diagnostic.message, sorted(addresses))
+    return diagnostic._replace(message=message, occurrences=len(addresses) * diagnostic.occurrences)
 
 
 def complaint_about(complaint: str, addresses: Sequence[str]) -> str:

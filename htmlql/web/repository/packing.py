@@ -11,7 +11,19 @@ from decimal import Decimal
 from json.encoder import encode_basestring_ascii as quoted
 from typing import Any
 
-from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, labels_of, line
+from htmlql.facts.model.objects import (
+    Attributed,
+    Line,
+    Link,
+    List,
+    Number,
+    Object,
+    Struck,
+    Total,
+    labels_of,
+    line,
+    struck,
+)
 
 
 def pack(value: Object) -> tuple[bytes, bytes]:
@@ -25,13 +37,13 @@ def pack(value: Object) -> tuple[bytes, bytes]:
 
     def write(value: Object, start: int, holder: list[int] | None = None) -> int:
         if isinstance(value, str):
-            return put(quoted(value), start)
+            return put(_text(value), start)
         if isinstance(value, List):
             span = [start, start]
             at = put('{"m":[', start)
             for place, member in enumerate(value):
                 at = write(member, put(",", at) if place else at, span)
-            span[1] = put(f'],"t":{quoted(value.text)}}}' if isinstance(value, Line) else "]}", at)
+            span[1] = put(f'],"t":{_text(value.text)}}}' if isinstance(value, Line) else "]}", at)
             return span[1]
         if isinstance(value, Attributed):
             at = write(value.value, put(',"v":', write(value.attribute, put('{"a":', start))))
@@ -49,6 +61,12 @@ def pack(value: Object) -> tuple[bytes, bytes]:
         for label, spans in places.items()
     )
     return f"{index}\n".encode(), "".join(pieces).encode()
+
+
+def _text(text: str) -> str:
+    if isinstance(text, Struck):
+        return f'{{"s":{quoted(text)},"k":{quoted(text.standing)}}}'
+    return f'{{"o":{quoted(text)}}}' if isinstance(text, Total) else quoted(text)
 
 
 def unpack(packed: bytes) -> Object:
@@ -91,6 +109,10 @@ def _revived(fields: dict[str, Any]) -> Object:
         return Attributed(fields["a"], fields["v"], fields.get("j", ": "))
     if "m" in fields:
         return line(fields["m"], fields["t"]) if "t" in fields else List(fields["m"])
+    if "s" in fields:
+        return struck(fields["s"], fields["k"])
+    if "o" in fields:
+        return Total(fields["o"])
     return Link(fields["l"], fields["u"]) if "l" in fields else Number(fields["n"])
 
 
