@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from htmlql.facts.diagnostics import Diagnostic, Severity, texts
-from htmlql.facts.errors import HtmlqlError, SourceError, UsageError, did_you_mean, nearest
+from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
+from htmlql.facts.errors import HtmlqlError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.plain_data import to_python
 from htmlql.output import tables
-from htmlql.output.formats import render, save
+from htmlql.output.extras import require
+from htmlql.output.folders import write_under
+from htmlql.output.formats import render
+from htmlql.output.sink import WholeResult
 from htmlql.output.whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -32,6 +36,8 @@ class Report(NamedTuple):
     files: dict[str, Object | bytes]
     summary: Summary
     diagnostics: list[Diagnostic]
+    is_empty: Callable[[str], bool] = lambda name: False
+    """Whether nothing matched for a result, which may still hold a count of 0."""
 
 
 class Result:
@@ -42,18 +48,27 @@ class Result:
         self.names = list(report.values)
         self.diagnostics = report.diagnostics
         """All that the run has to say, each with its `code`, `severity`, `place`, `message` and `hint`."""
-        self.warnings = texts(self.diagnostics, Severity.WARNING, Severity.DOUBT)
-        self.warnings += [f"hint: {hint}" for hint in texts(self.diagnostics, Severity.HINT)]
-        """Values that could not be computed, hints, and the members of the result `warning`."""
-        self.errors = texts(self.diagnostics, Severity.ERROR)
-        """The members of the result `error`."""
-        self.problems = texts(self.diagnostics, Severity.INCOMPLETE)
-        """Why the answer is incomplete. Empty if it is complete."""
         self.summary = report.summary
         """How many pages were `local`, `fetched`, `cached`, `skipped` and `failed`."""
         self.files = report.files
         """For each quoted head, its object or the bytes that it copies."""
         self._report = report
+
+    @property
+    def warnings(self) -> list[str]:
+        """Doubts, values that could not be computed, the members of the result `warning`, and hints."""
+        hints = [f"hint: {hint}" for hint in texts(self.diagnostics, Severity.HINT)]
+        return texts(self.diagnostics, Severity.WARNING, Severity.DOUBT) + hints
+
+    @property
+    def errors(self) -> list[str]:
+        """The members of the result `error`."""
+        return texts(self.diagnostics, Severity.ERROR)
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the answer is incomplete. Empty if it is complete."""
+        return texts(self.diagnostics, Severity.INCOMPLETE)
 
     @property
     def value(self) -> Object:
@@ -82,9 +97,13 @@ class Result:
         """Dictionaries, lists, texts and numbers, as `--format json` gives."""
         return to_python(self.value)
 
-    def rows(self) -> list[Any]:
-        """One Python value for each member, as `--format jsonl` gives."""
-        return tables.rows(self.value)
+    def rows(self, *, types: bool = False) -> list[Any]:
+        """A Python value for each member, as `--format jsonl` gives. With `types`, `true` is `True`."""
+        if not types:
+            return tables.rows(self.value)
+        from htmlql.output.data_frames import with_booleans
+
+        return with_booleans(tables.rows(self.value))
 
     def to_csv(self, path: str | os.PathLike[str] | None = None, *, guard_formulas: bool = True) -> str:
         """The CSV text, which is also written to `path` if there is one."""
@@ -100,22 +119,49 @@ class Result:
             write_whole(path, text)
         return text
 
-    def to_pandas(self) -> Any:
-        """A data frame with the columns of `to_csv`."""
-        return tables.to_pandas(self.value)
+    def to_pandas(self, *, types: bool = False) -> Any:
+        """A data frame with the columns of `to_csv`.
+
+        With `types`, a column whose every cell is a number, a date or a boolean gets that type.
+        """
+        from htmlql.output.data_frames import to_pandas
+
+        return to_pandas(self.value, types=types)
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with the columns of `to_csv`, which Polars and DuckDB read too."""
+        require("pyarrow", "an Arrow table")
+        from htmlql.output.writers.parquet import arrow_reader
+
+        return arrow_reader([WholeResult(self.name, self.value)]).read_all()
+
+    def changes(
+        self, state: str | os.PathLike[str], key: str | Sequence[str], *, commit: bool = True
+    ) -> Result:
+        """The rows added, removed or changed since the last call with this `state` file.
+
+        Without `commit` the state stays as it is, so that it can move on once the changes are delivered.
+        """
+        with self._changes(state, key, commit) as changes:
+            report = self._report._replace(values={self.name: lambda: changes}, files={})
+        return Result(self.name, report)
+
+    def _changes(
+        self, state: str | os.PathLike[str], key: str | Sequence[str], commit: bool = True
+    ) -> AbstractContextManager[Object]:
+        from htmlql.output.changes import changes_since
+
+        is_cut_short = any(each.code == Code.CHAIN_BROKEN for each in self.diagnostics)
+        is_whole = not (self.problems or is_cut_short)
+        return changes_since(state, self.value, key, self.name, is_whole, commit and not self.errors)
 
     def write_files(self, folder: str | os.PathLike[str] = ".", *, guard_formulas: bool = True) -> None:
-        """Writes each quoted head under `folder`, in the format of its extension."""
-        for name, content in self.files.items():
-            path = os.path.join(folder, name)
-            try:
-                os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            except OSError as fault:
-                raise SourceError(f"cannot write {path}: {fault.strerror}") from None
-            if isinstance(content, bytes):
-                write_whole(path, content)
-            else:
-                save(content, path, guard_formulas=guard_formulas)
+        """Writes each quoted head under `folder`, in the format of its extension.
+
+        Raises `IncompleteError` at the end if a name was refused, as one that leaves the folder is.
+        """
+        if refused := write_under(folder, self.files, guard_formulas=guard_formulas):
+            raise IncompleteError(list(map(str, refused)), self)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())

@@ -1,11 +1,52 @@
-"""Where a writer puts its output."""
+"""What a writer is given: batches of rows, and a place to put them."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import BinaryIO, NamedTuple
+
+from htmlql.facts.model.objects import List, Object
+from htmlql.output.tables import Table, row_objects, table, table_of_rows
+
+
+class WholeResult(NamedTuple):
+    name: str
+    value: Object
+
+    def rows(self) -> Sequence[Object]:
+        return row_objects(self.value)
+
+    def table(self) -> Table:
+        return table(self.value)
+
+
+class SomeRows(NamedTuple):
+    """The next rows of a streamed result."""
+
+    name: str
+    value: List
+    attributes_are_data: bool = True
+    """Rows such as `Britain => 2` get the columns `name` and `value`. One batch cannot tell."""
+
+    def rows(self) -> Sequence[Object]:
+        return self.value
+
+    def table(self) -> Table:
+        return table_of_rows(self.value, self.attributes_are_data)
+
+
+Batch = WholeResult | SomeRows
 
 
 class Sink(NamedTuple):
     stream: BinaryIO
+    path: str | None = None
+    """The file that `stream` is, or will replace."""
     guard_formulas: bool = True
+    key: Sequence[str] = ()
+    """The columns by which a database's rows are brought up to date."""
 
     def write(self, text: str) -> None:
-        self.stream.write(text.encode(errors="backslashreplace"))
+        if text:
+            self.stream.write(text.encode(errors="backslashreplace"))
+            self.stream.flush()

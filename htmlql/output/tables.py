@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
-from htmlql.facts.model.plain_data import fields_of, python_number, to_python
+from htmlql.facts.model.plain_data import fields_of, to_python
 
 Cell: TypeAlias = str | Number | None
 
@@ -41,10 +41,17 @@ def rows(value: Object) -> list[Any]:
 def table(value: Object) -> Table:
     objects = row_objects(value)
     # In `{GA => 89, FL => 71}` the attributes are data: as columns they would leave one cell a row.
-    keyed = len({text_of(row.attribute) for row in objects if isinstance(row, Attributed)}) > 1
+    attributes = {text_of(row.attribute) for row in objects if isinstance(row, Attributed)}
+    return table_of_rows(objects, len(attributes) > 1)
+
+
+def table_of_rows(objects: Iterable[Object], keyed: bool) -> Table:
     rows = [_row(row, keyed) for row in objects]
     # A lone text among records, such as a group's title, must not put its column before theirs.
-    return Table(_columns(sorted(rows, key=_LONE_COLUMNS.issuperset)), rows)
+    names = dict.fromkeys(name for row in sorted(rows, key=_LONE_COLUMNS.issuperset) for name in row)
+    return Table(
+        ordered_columns(names, lambda name: any(row.get(name) not in (None, "") for row in rows)), rows
+    )
 
 
 def _row(value: Object, keyed: bool) -> dict[str, Cell]:
@@ -93,10 +100,10 @@ def _joined(value: Object) -> str:
     return "; ".join(_joined(member) for member in value if not _is_icon(member))
 
 
-def _columns(rows: list[dict[str, Cell]]) -> list[str]:
+def ordered_columns(names: Iterable[str], has_value: Callable[[str], bool]) -> list[str]:
     """In order of first appearance, with `a.url` and `a.b` kept beside `a`."""
     families: dict[str, list[str]] = {}
-    for column in dict.fromkeys(column for row in rows for column in row):
+    for column in names:
         families.setdefault(column.partition(".")[0], []).append(column)
     # A null where other rows have `a.b` needs no column `a`.
     parents = {
@@ -106,20 +113,8 @@ def _columns(rows: list[dict[str, Cell]]) -> list[str]:
         column
         for family in families.values()
         for column in family
-        if column not in parents or any(row.get(column) not in (None, "") for row in rows)
+        if column not in parents or has_value(column)
     ]
-
-
-def to_pandas(value: Object) -> Any:
-    """A `DataFrame` with the columns of CSV. Texts stay texts, so `0072` keeps its zeros."""
-    try:
-        import pandas
-    except ImportError:
-        raise UsageError("data frames need pandas: pip install 'htmlql[pandas]'") from None
-    columns, rows = table(value)
-    cells = ([row.get(column) for column in columns] for row in rows)
-    data = [[python_number(cell) if isinstance(cell, Number) else cell for cell in row] for row in cells]
-    return pandas.DataFrame(data, columns=columns)
 
 
 def is_tabular(value: Object) -> bool:
@@ -129,7 +124,9 @@ def is_tabular(value: Object) -> bool:
     return len(records) == len(objects) > 0 and all(_is_shallow(row, 5) for row in records)
 
 
-def _is_shallow(value: Object, room: int) -> bool:
+def _is_shallow(value: Object, levels: int) -> bool:
     if isinstance(value, Attributed):
-        return _is_shallow(value.value, room - 1)
-    return room > 0 and (not isinstance(value, List) or all(_is_shallow(part, room - 1) for part in value))
+        return _is_shallow(value.value, levels - 1)
+    return levels > 0 and (
+        not isinstance(value, List) or all(_is_shallow(part, levels - 1) for part in value)
+    )

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from htmlql.facts.errors import SourceError
 
@@ -20,13 +21,39 @@ def write_whole(path: str | os.PathLike[str], data: str | bytes) -> None:
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """What is written replaces the file in one step, so that a failure leaves the old one."""
-    try:
+    with _naming_faults(path):
         if os.path.exists(path) and not os.path.isfile(path):
             # A device or a pipe must stay what it is.
             with open(path, "wb") as stream:
                 yield stream
         else:
             yield from _replace(os.path.realpath(path))
+
+
+@contextmanager
+def growing_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """The old file stays until the first bytes come, or until the block ends well with none."""
+    with _naming_faults(path), _GrowingFile(path) as stream:
+        yield stream
+        stream.write(b"")
+
+
+class _GrowingFile(io.BufferedWriter):
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        super().__init__(io.FileIO(path, "a"))
+        self._holds_old_bytes = os.path.isfile(path)
+
+    def write(self, data: Any) -> int:
+        if self._holds_old_bytes:
+            self._holds_old_bytes = False
+            self.truncate(0)
+        return super().write(data)
+
+
+@contextmanager
+def _naming_faults(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -23,8 +23,8 @@ def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
 
 
-def write(data: str | bytes) -> None:
-    """Write data, in UTF-8 whatever the locale. Once the reader has left, as `head` does, it is dropped."""
+def write(data: str | bytes) -> bool:
+    """Writes data, in UTF-8 whatever the locale. False if the reader has left, as `head` does."""
     if sys.stdout is None:
         raise SourceError("cannot write to standard output: it is closed")
     try:
@@ -36,8 +36,10 @@ def write(data: str | bytes) -> None:
         while body:
             body = body[sys.stdout.buffer.write(body) :]
         sys.stdout.buffer.flush()
+        return True
     except BrokenPipeError:
         abandon_output()
+        return False
     except OSError as error:
         abandon_output()
         raise SourceError(f"cannot write to standard output: {error.strerror}") from None

@@ -40,7 +40,8 @@ CALLS = {
 MEMBERS = {
     "Session": "close compile query read submit",
     "Query": "datalog explain load plan run standalone warnings",
-    "Result": "rows to_csv to_json to_pandas to_python value write_files",
+    "Result": "changes errors problems rows to_arrow to_csv to_json to_pandas to_python "
+    "value warnings write_files",
     "Editor": "add delete move rename replace",
     "Wrapper": "preview save",
 }

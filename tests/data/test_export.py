@@ -14,8 +14,9 @@ from htmlql.facts.model.notation import parse, parse_cm, show
 from htmlql.facts.model.objects import Attributed, Link, List, line
 from htmlql.facts.model.plain_data import to_python
 from htmlql.output import formats
+from htmlql.output.data_frames import to_pandas
 from htmlql.output.ordering import arrange
-from htmlql.output.tables import rows, table, to_pandas
+from htmlql.output.tables import rows, table
 from htmlql.output.terminal import display
 from htmlql.output.whole_files import write_whole
 from htmlql.output.writers.html_page import to_html

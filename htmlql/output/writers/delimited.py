@@ -1,28 +1,75 @@
 """CSV and TSV."""
 
 import csv
+import os
+import sys
+from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from types import SimpleNamespace
 
+from htmlql.facts.errors import SourceError
 from htmlql.facts.model.decimals import PLAIN_NUMBER
-from htmlql.facts.model.objects import Object, text_of
-from htmlql.output.sink import Sink
-from htmlql.output.tables import Cell, table
+from htmlql.facts.model.objects import text_of
+from htmlql.output.sink import Batch, Sink
+from htmlql.output.tables import Cell
+from htmlql.output.whole_files import whole_file
 
 
-def write_csv(value: Object, sink: Sink, separator: str = ",") -> None:
-    columns, rows = table(value)
+def write_csv(batches: Iterable[Batch], sink: Sink, separator: str = ",") -> None:
+    """The first rows decide the header. If later ones have more columns, a file is rewritten at the end."""
     written = _guarded if sink.guard_formulas else text_of
-    lines: list[str] = []
-    # The writer quotes the characters of its own line ending, so it keeps CRLF and we change it after.
-    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=separator)
-    if columns:
-        writer.writerow(map(written, columns))
-        writer.writerows([written(row.get(column)) for column in columns] for row in rows)
-    sink.write("".join(line[:-2] + "\n" for line in lines))
+    columns: list[str] = []
+    in_header = 0
+    try:
+        for batch in batches:
+            table = batch.table()
+            known = set(columns)
+            # A column that is only null so far loses nothing by being left out.
+            new = [name for name in table.columns if name not in known]
+            if in_header:
+                new = [name for name in new if any(row.get(name) is not None for row in table.rows)]
+            if new and in_header and not _can_be_rewritten(sink):
+                raise SourceError(
+                    f"a later row has the column {new[0]!r}, which the header lacks; "
+                    "write to a file with -o, or use --format jsonl"
+                )
+            columns += new
+            header: list[list[Cell]] = [] if in_header else [[*columns]]
+            in_header = in_header or len(columns)
+            if columns:
+                rows = ([row.get(name) for name in columns] for row in table.rows)
+                sink.write(_lines((map(written, cells) for cells in chain(header, rows)), separator))
+    finally:
+        if len(columns) > in_header:
+            _widen(sink, list(map(written, columns)), separator)
 
 
 write_tsv = partial(write_csv, separator="\t")
+
+
+def _lines(rows: Iterable[Iterable[str]], separator: str) -> str:
+    lines: list[str] = []
+    # The writer quotes the characters of its own line ending, so it keeps CRLF and we change it after.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
+    return "".join(line[:-2] + "\n" for line in lines)
+
+
+def _can_be_rewritten(sink: Sink) -> bool:
+    return sink.path is not None and os.path.isfile(sink.stream.name)
+
+
+def _widen(sink: Sink, header: list[str], separator: str) -> None:
+    """Gives the file this header, and fills up the rows that were written before it was known."""
+    limit = csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    try:
+        with open(sink.stream.name, encoding="utf-8", newline="") as narrow, whole_file(narrow.name) as wide:
+            rows = csv.reader(narrow, delimiter=separator)
+            next(rows)
+            for row in chain([header], rows):
+                wide.write(_lines([row + [""] * (len(header) - len(row))], separator).encode())
+    finally:
+        csv.field_size_limit(limit)
 
 
 def _guarded(cell: Cell) -> str:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from html import escape
 
 from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
-from htmlql.output.sink import Sink
+from htmlql.output.sink import Batch, Sink
 from htmlql.output.tables import Cell, is_tabular, table
 
 _OPEN_LEVELS = 2
 
 
-def write_page(value: Object, sink: Sink) -> None:
-    sink.write(f'<!doctype html>\n<meta charset="utf-8">\n{to_html(value, most=None)}\n')
+def write_page(batches: Iterable[Batch], sink: Sink) -> None:
+    sink.write('<!doctype html>\n<meta charset="utf-8">\n')
+    for batch in batches:
+        sink.write(f"{to_html(batch.value, most=None)}\n")
 
 
 def to_html(value: Object, most: int | None = 200) -> str:

@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
-from htmlql.output.sink import Sink
-from htmlql.output.tables import row_objects
+from htmlql.output.sink import Batch, Sink
 
 
-def write_json(value: Object, sink: Sink) -> None:
-    sink.write(_written(plain_data(value, _same), "\n") + "\n")
+def write_json(batches: Iterable[Batch], sink: Sink) -> None:
+    for batch in batches:
+        sink.write(_written(plain_data(batch.value, _same), "\n") + "\n")
 
 
-def write_lines(value: Object, sink: Sink) -> None:
+def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
+    for batch in batches:
+        sink.write(_lines(batch.rows()))
+
+
+def _lines(rows: Iterable[Object]) -> str:
     from json import JSONEncoder
 
     encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
     lines = []
-    for row in row_objects(value):
+    for row in rows:
         data = plain_data(row, _same)
         try:
             lines.append(visible(encode(data)))
         except TypeError:  # It has a number.
             lines.append(_written(data, ""))
-    sink.write("\n".join([*lines, ""]))
+    return "\n".join([*lines, ""])
 
 
 def _same(number: Number) -> Number:

@@ -1,14 +1,17 @@
 """Object notation."""
 
+from collections.abc import Iterable
+
 from htmlql.facts.model.notation import CM_HEADER, pretty
-from htmlql.facts.model.objects import Object
-from htmlql.output.sink import Sink
+from htmlql.output.sink import Batch, Sink
 
 
-def write_text(value: Object, sink: Sink) -> None:
-    sink.write(pretty(value) + "\n")
+def write_text(batches: Iterable[Batch], sink: Sink) -> None:
+    for batch in batches:
+        sink.write(pretty(batch.value) + "\n")
 
 
-def write_cm(value: Object, sink: Sink) -> None:
+def write_cm(batches: Iterable[Batch], sink: Sink) -> None:
     """A `.cm` file is read again later, so it states its version."""
-    sink.write(f"{CM_HEADER}\n{pretty(value)}\n")
+    sink.write(f"{CM_HEADER}\n")
+    write_text(batches, sink)

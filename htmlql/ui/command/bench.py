@@ -20,7 +20,7 @@ from htmlql.benchmarks.workloads.scale_out import ON_DASK
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.options import whole_number
-from htmlql.ui.command.output import _output_file
+from htmlql.ui.command.output import output_file
 from htmlql.ui.console import say, write
 
 _PROGRAMS = (*VARIANTS, ON_DASK, *PEERS)
@@ -48,8 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format", type=str.lower, choices=("text", "json", "rst"), default="text", help="of standard output"
     )
-    add("--json", type=_output_file, metavar="FILE", help="save the run")
-    add("--html", type=_output_file, metavar="FILE", help="write a report with charts")
+    add("--json", type=output_file, metavar="FILE", help="save the run")
+    add("--html", type=output_file, metavar="FILE", help="write a report with charts")
     add("--compare", metavar="FILE", help="show the changes since a saved run")
     add("--load", metavar="FILE", help="report a saved run, and run nothing")
     parser.epilog = "exit status: 0 every answer was right, 3 a run failed, 4 an answer was wrong"

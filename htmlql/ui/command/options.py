@@ -27,7 +27,7 @@ _LIMITS = {
 _SESSION_ARGUMENTS = {
     *("engine", "jobs", "scheduler", "sites", "parser", "encoding", "wrappers", "allow", "deny", "cache"),
     *("offline", "max_age", "headers", "delay", "timeout", "retries", "connections", "robots", "render"),
-    *("record", "max_cache_bytes", "strict", "expect", *Limits._fields),
+    *("record", "max_cache_bytes", "strict", "expect", "base", *Limits._fields),
 }
 
 
@@ -38,9 +38,7 @@ def add_session_options(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=whole_number, metavar="N", help="worker processes (default: as the work needs)")
     add("--scheduler", metavar="ADDRESS", help="read pages on this Dask cluster")
     add("--site", dest="sites", action="append", metavar="FILE", help="a site map, to be read as a result")
-    add(
-        "--strict", action="store_true", help="a doubt makes the run incomplete, and no file is then replaced"
-    )
+    add("--strict", action="store_true", help="fail on a doubt, and write no file if incomplete")
     add("--expect", action="append", metavar="CODE", help="say nothing of this doubt")
     add_reading_options(parser)
 
@@ -50,6 +48,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = _group(parser, "reading")
     add("--parser", choices=("lexbor", "html5lib"), help="default: lexbor")
     add("--encoding", metavar="NAME", help="read every document in this encoding, whatever it declares")
+    add("--base", metavar="URL", help="the address that a saved page came from, for its links")
     add("--wrapper", dest="wrappers", action="append", metavar="FILE", help="adjust the pages it recognises")
 
     add = _group(parser, "fetching")

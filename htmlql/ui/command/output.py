@@ -3,27 +3,35 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Object
-from htmlql.output.formats import FORMATS, format_of, render, save
+from htmlql.output.formats import FORMATS, check_format, format_of, save, write_batches
+from htmlql.output.sink import Sink, WholeResult
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.console import draw, is_terminal, write
 
 
-def add_output_file(parser: argparse._ActionsContainer) -> None:
+def add_output_file(parser: argparse._ActionsContainer, *, or_folder: bool = False) -> None:
     parser.add_argument(
-        "-o", "--output", type=_output_file, metavar="FILE", help="write this file, whole or not at all"
+        "-o",
+        "--output",
+        type=_file_or_folder if or_folder else output_file,
+        metavar="FILE",
+        help="write this file, whole or not at all",
     )
 
 
-def add_output_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+def add_output_options(
+    parser: argparse.ArgumentParser, *, or_folder: bool = False
+) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("output")
     group.add_argument("--format", type=str.lower, choices=FORMATS, help="default: by the extension, or text")
-    add_output_file(group)
+    add_output_file(group, or_folder=or_folder)
     group.add_argument(
         "--no-formula-guard",
         dest="guard_formulas",
@@ -33,10 +41,18 @@ def add_output_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGro
     return group
 
 
-def _output_file(path: str) -> str | None:
+def is_folder(path: str | None) -> bool:
+    return bool(path and (os.path.isdir(path) or not os.path.basename(path)))
+
+
+def _file_or_folder(path: str) -> str | None:
+    return path if is_folder(path) else output_file(path)
+
+
+def output_file(path: str) -> str | None:
     """A mistyped path is refused now, and not after a crawl."""
-    if os.path.isdir(path) or not os.path.basename(path):
-        raise SourceError(f"cannot write {path!r}: -o takes a file, not a folder")
+    if is_folder(path) or not path:
+        raise SourceError(f"cannot write {path!r}: name a file, not a folder")
     folder = os.path.dirname(path) or "."
     if not os.path.isdir(folder):
         raise SourceError(f"cannot write {path}: there is no folder {folder}")
@@ -52,17 +68,36 @@ def refuse_overwriting(arguments: argparse.Namespace, inputs: Iterable[str]) -> 
 
 
 def chosen_format(arguments: argparse.Namespace) -> str:
-    return str(arguments.format or format_of(arguments.output or ""))
+    return format_of(arguments.output or "", arguments.format)
+
+
+def check_output(arguments: argparse.Namespace) -> None:
+    """Refuses now what could not be written at the end of the run."""
+    name = chosen_format(arguments)
+    if not check_format(name).is_text and not arguments.output and is_terminal(sys.stdout):
+        raise UsageError(f"{name} is not for a terminal: name a file with -o")
 
 
 def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = True) -> None:
+    put_results([WholeResult("out", value)], arguments, tables=tables)
+
+
+def put_results(
+    results: Sequence[WholeResult], arguments: argparse.Namespace, *, tables: bool = True
+) -> bool:
+    """False if the reader left before the end."""
     guard = arguments.guard_formulas
     if arguments.output:
-        save(value, arguments.output, arguments.format, guard_formulas=guard)
+        key = getattr(arguments, "key", None) or ()
+        save(results, arguments.output, arguments.format, guard_formulas=guard, key=key)
     elif arguments.format or not is_terminal(sys.stdout):
-        write(render(value, chosen_format(arguments), guard_formulas=guard))
+        stream = io.BytesIO()
+        write_batches(results, chosen_format(arguments), Sink(stream, guard_formulas=guard))
+        return write(stream.getvalue())
     else:
-        draw(value, tables=tables)
+        for result in results:
+            draw(result.value, tables=tables)
+    return True
 
 
 def put_text(text: str, arguments: argparse.Namespace) -> None:

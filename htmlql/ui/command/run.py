@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import argparse
+import os
 from functools import partial
 
-from htmlql import Result
-from htmlql.output.ordering import arrange
+from htmlql.facts.errors import UsageError
+from htmlql.output.formats import FORMATS
+from htmlql.ui.command.delivery import deliver
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
-from htmlql.ui.command.output import add_output_options, put_object
+from htmlql.ui.command.output import add_output_options, check_output, chosen_format, output_file
 from htmlql.ui.command.queries import add_query_arguments, query_from
-from htmlql.ui.console import report, say
+from htmlql.ui.console import abandon_output, report
 from htmlql.ui.progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_query_arguments(parser)
-    add = add_output_options(parser).add_argument
+    add = add_output_options(parser, or_folder=True).add_argument
     add("--output-dir", default=".", metavar="DIR", help="where quoted heads are written (default: here)")
     add("--result", metavar="NAME", help="show this result (default: the last rule's)")
     add("--sort", action="append", metavar="FIELD", help="order the rows; -FIELD puts the greatest first")
     add("--limit", type=partial(whole_number, least=0), metavar="N", help="keep the first N rows")
+    add(
+        "--changes",
+        type=output_file,
+        metavar="STATE.sqlite",
+        help="only rows that differ from the last run's",
+    )
+    add("--key", action="append", metavar="FIELD", help="tells rows apart, for --changes or a database")
+    add("--report", type=output_file, metavar="FILE.json", help="the run's messages and pages, as JSON")
     add_session_options(parser)
     parser.epilog = (
         "exit status: 0 answered, 1 could not run, 2 a mistake, 3 incomplete, 4 an error rule fired"
@@ -28,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    _check(arguments)
     given = query_from(arguments)
     with progress_bar() as progress, session_from(arguments, progress=progress) as session:
         result = session.query(
@@ -39,17 +50,30 @@ def run(arguments: argparse.Namespace) -> int:
             file=given.file,
         )
     try:
-        _deliver(result, arguments)
+        deliver(result, arguments)
+    except BrokenPipeError:
+        abandon_output()
     finally:
         status = report(result)
+    if arguments.report:
+        from htmlql.ui.command.run_report import write_report
+
+        write_report(arguments.report, status, result.diagnostics, result.summary)
     return status
 
 
-def _deliver(result: Result, arguments: argparse.Namespace) -> None:
-    if result.errors and (arguments.output or result.files):
-        say("no file was written, since an error rule fired", "warning")
-        return
-    if result.files:
-        result.write_files(arguments.output_dir, guard_formulas=arguments.guard_formulas)
-    if result.name not in result.files or arguments.result or arguments.output:
-        put_object(arrange(result.value, arguments.sort, arguments.limit), arguments)
+def _check(arguments: argparse.Namespace) -> None:
+    check_output(arguments)
+    if arguments.output:
+        output_file(arguments.output)
+    if arguments.changes and not arguments.key:
+        raise UsageError("--changes needs --key FIELD, to tell one row from another")
+    if arguments.changes and arguments.limit is not None:
+        raise UsageError("with --limit, --changes would forget the changes that it did not show")
+    if arguments.key and not (arguments.changes or FORMATS[chosen_format(arguments)].updates_file):
+        raise UsageError("--key goes with --changes, or with -o FILE.sqlite")
+    files = [
+        os.path.realpath(each) for each in (arguments.output, arguments.changes, arguments.report) if each
+    ]
+    if len(set(files)) < len(files):
+        raise UsageError("-o, --changes and --report each need a file of their own")

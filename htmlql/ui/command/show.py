@@ -6,7 +6,7 @@ import argparse
 
 from htmlql.facts.model.notation import CM_HEADER, web_object
 from htmlql.facts.model.objects import Attributed, List, Object
-from htmlql.ui.command.output import add_output_options, chosen_format, put_object, put_text
+from htmlql.ui.command.output import add_output_options, check_output, chosen_format, put_object, put_text
 from htmlql.ui.command.sources import add_page_arguments, with_pages
 
 
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    check_output(arguments)
     return with_pages(arguments, lambda pages: _put(pages, arguments))
 
 

@@ -12,6 +12,7 @@ from htmlql.driver.evaluation import ENGINES
 from htmlql.explain.wording import counted
 from htmlql.facts.reading.read import decode_text
 from htmlql.output import formats
+from htmlql.output.sink import WholeResult
 from htmlql.output.whole_files import write_whole
 from htmlql.translator.passes.check_safety import page_variable
 from htmlql.ui.console import is_terminal, say, say_each, write
@@ -140,7 +141,7 @@ def export(space: Workspace, rest: str) -> None:
         say(f"wrote {', '.join(result.files)}")
     elif rest:
         path = output_path(space, rest)
-        formats.save(result.value, path)
+        formats.save([WholeResult(result.name, result.value)], path)
         say(f"wrote {counted(len(result), 'row')} to {path}")
     else:
         raise UsageError("name the file: .export FILE.csv, or .json, .jsonl or .cm")

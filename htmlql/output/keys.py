@@ -1,0 +1,39 @@
+"""The fields that tell a result's rows apart, as `--key` names them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+
+from htmlql.facts.errors import UsageError, did_you_mean, nearest
+from htmlql.facts.model.objects import Number, show
+from htmlql.output.tables import Cell
+
+
+def key_columns(key: str | Sequence[str], columns: Collection[str]) -> list[str]:
+    """Each of `key` is a CSV column, or several with commas between. Raises `UsageError`."""
+    names = []
+    for given in [key] if isinstance(key, str) else key:
+        names += [given] if given in columns else [part.strip() for part in given.split(",")]
+    for name in names if columns else ():
+        if name not in columns:
+            listed = f"the fields are {', '.join(map(repr, list(columns)[:20]))}"
+            advice = did_you_mean(nearest(name, columns), repr, otherwise=listed)
+            raise UsageError(f"{name!r} cannot be a key, since no row has it: {advice}")
+    return list(dict.fromkeys(names))
+
+
+def key_text(row: Mapping[str, Cell], key: Sequence[str]) -> str:
+    """The same for the numbers 6 and 6.00, and the text "6". It is stored, so it never changes."""
+    return json.dumps([_canonical(row.get(name)) for name in key])
+
+
+def _canonical(cell: Cell) -> str | None:
+    if not isinstance(cell, Number):
+        return cell
+    return str(cell).rstrip("0").rstrip(".") if "." in str(cell) else str(cell)
+
+
+def repeated_key(row: Mapping[str, Cell], key: Sequence[str], result: str) -> UsageError:
+    shown = ", ".join(f"{name} => {show(row.get(name))}" for name in key)
+    return UsageError(f"several rows of `{result}` have the key {shown}; add a field that tells them apart")

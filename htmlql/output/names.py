@@ -1,0 +1,17 @@
+"""Names for the columns, sheets and files of an output, where two that differ only in case are one."""
+
+from collections.abc import Iterable
+from itertools import count
+
+
+def distinct_names(names: Iterable[str], longest: int | None = None) -> list[str]:
+    """A name that is taken is numbered: `Goals`, `goals 2`."""
+    taken: dict[str, str] = {}
+    for name in names:
+        for number in count(1):
+            suffix = f" {number}" if number > 1 else ""
+            numbered = (name if longest is None else name[: longest - len(suffix)]) + suffix
+            if numbered.casefold() not in taken:
+                taken[numbered.casefold()] = numbered
+                break
+    return list(taken.values())

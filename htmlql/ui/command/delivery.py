@@ -1,0 +1,57 @@
+"""Writing a finished run's answer, unless that would put a worse file in the place of a good one."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from htmlql.facts.model.objects import Object
+from htmlql.output.folders import write_under
+from htmlql.output.formats import FORMATS
+from htmlql.output.ordering import arrange
+from htmlql.output.sink import WholeResult
+from htmlql.translator.translate import CHECKS
+from htmlql.ui.command.output import chosen_format, put_results
+from htmlql.ui.console import say
+
+if TYPE_CHECKING:
+    from htmlql import Result
+
+
+def deliver(result: Result, arguments: argparse.Namespace) -> None:
+    if (arguments.output or result.files) and (reason := _reason_to_keep_files(result, arguments)):
+        say(f"no file was written, since {reason}", "warning")
+        return
+    if result.files:
+        # An empty file of an incomplete run would only replace a good one.
+        files = {name: each for name, each in result.files.items() if not result.problems or each != ()}
+        result.diagnostics += write_under(
+            arguments.output_dir, files, guard_formulas=arguments.guard_formulas
+        )
+    if arguments.changes:
+        with result._changes(arguments.changes, arguments.key) as changes:
+            # A reader that left early has not seen the changes, so the state must not move on.
+            if not _put(result, changes, arguments, alone=True):
+                raise BrokenPipeError
+    elif result.name not in result.files or arguments.result or arguments.output:
+        _put(result, result.value, arguments, alone=bool(arguments.result))
+
+
+def _reason_to_keep_files(result: Result, arguments: argparse.Namespace) -> str | None:
+    if result.errors:
+        return "an error rule fired"
+    if result.problems and "strict" in arguments:
+        return "the run is incomplete, and --strict was given"
+    if result.problems and arguments.output and result._report.is_empty(result.name):
+        return "the run is incomplete, and its answer is empty"
+    return None
+
+
+def _put(result: Result, value: Object, arguments: argparse.Namespace, *, alone: bool) -> bool:
+    results = [WholeResult(result.name, arrange(value, arguments.sort, arguments.limit))]
+    if FORMATS[chosen_format(arguments)].updates_file and not alone:
+        others = [name for name in result.names if name not in (result.name, *CHECKS, *result.files)]
+        # As for a file, a table keeps its rows when an incomplete run has none.
+        kept = [name for name in others if result.problems and result._report.is_empty(name)]
+        results += [WholeResult(name, result[name].value) for name in others if name not in kept]
+    return put_results(results, arguments)
