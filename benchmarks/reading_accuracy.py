@@ -36,12 +36,12 @@ class Score(NamedTuple):
 
 def table_pairs(corpora: Path) -> Score:
     """The true (heading, cell) pairs of Wikipedia's tables that are read, averaged over tables."""
-    return _averaged({path.name: _recall(path, _our_pairs(path)) for path in _tables(corpora)})
+    return _averaged({path.name: _recall(path, _our_pairs(path)) for path in wikipedia_tables(corpora)})
 
 
 def table_pairs_by_pandas(corpora: Path) -> Score:
     """The same for `pandas.read_html`."""
-    return _averaged({path.name: _recall(path, _pandas_pairs(path)) for path in _tables(corpora)})
+    return _averaged({path.name: _recall(path, _pandas_pairs(path)) for path in wikipedia_tables(corpora)})
 
 
 def visible_words(corpora: Path) -> Score:
@@ -63,8 +63,8 @@ def labelled_values(corpora: Path) -> Score:
         for name, fields in json.loads(truth.read_text("utf-8")).items():
             page = _parsed(truth.with_name(f"{name}.htm")).convert()
             values = (value.value for value in preorder(page) if isinstance(value, Attributed))
-            held = {_key(text_of(part)) for value in values for part in (value, *members(value))}
-            true = [_key(html.unescape(value)) for field in fields.values() for value in field]
+            held = {letters_of(text_of(part)) for value in values for part in (value, *members(value))}
+            true = [letters_of(html.unescape(value)) for field in fields.values() for value in field]
             found += sum(value in held for value in true)
             total += len(true)
         counts[truth.parent.name] = found, total
@@ -101,18 +101,20 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text))
 
 
-def _key(text: str) -> str:
+def letters_of(text: str) -> str:
     """Letters and digits only, without footnote marks."""
     return "".join(_words(re.sub(r"\[[^\]]{1,15}\]", "", text)))
 
 
-def _tables(corpora: Path) -> list[Path]:
+def wikipedia_tables(corpora: Path) -> list[Path]:
     return sorted((corpora / "tables" / "wikipedia").glob("*.html"))
 
 
 def _recall(path: Path, found: _Pairs) -> float:
     lines = path.with_suffix(".tsv").read_text("utf-8").rstrip("\n").split("\n")
-    headings, *rows = ([_key(re.sub(r"\\[np]", " ", cell)) for cell in line.split("\t")] for line in lines)
+    headings, *rows = (
+        [letters_of(re.sub(r"\\[np]", " ", cell)) for cell in line.split("\t")] for line in lines
+    )
     true = Counter(pair for row in rows for pair in zip(headings, row, strict=False) if pair[1])
     return (true & found).total() / true.total()
 
@@ -125,7 +127,7 @@ def _our_pairs(path: Path) -> _Pairs:
 
 def _row_pairs(row: Object) -> Iterator[tuple[str, str]]:
     if isinstance(row, Attributed) and row.joint is not None:
-        yield "", _key(text_of(row.attribute))
+        yield "", letters_of(text_of(row.attribute))
         row = row.value
     for field in members(row):
         if isinstance(field, Attributed):
@@ -134,14 +136,14 @@ def _row_pairs(row: Object) -> Iterator[tuple[str, str]]:
 
 def _field_pairs(above: str, field: Attributed) -> Iterator[tuple[str, str]]:
     """Stacked headings are joined, as they are in the truth."""
-    heading = above + _key(text_of(field.attribute))
+    heading = above + letters_of(text_of(field.attribute))
     parts = members(field.value)
     below = [part for part in parts if isinstance(part, Attributed) and part.joint is None]
     if len(below) == len(parts) and all(part.attribute != "Image" for part in below):
         for part in below:
             yield from _field_pairs(heading, part)
     else:
-        yield heading, _key(text_of(field.value))
+        yield heading, letters_of(text_of(field.value))
 
 
 def _pandas_pairs(path: Path) -> _Pairs:
@@ -157,9 +159,9 @@ def _pandas_pairs(path: Path) -> _Pairs:
     headings = []
     for column in frame.columns:
         levels = dict.fromkeys(map(str, column if isinstance(column, tuple) else [column]))
-        headings.append("".join(_key(level) for level in levels if not level.startswith("Unnamed:")))
+        headings.append("".join(letters_of(level) for level in levels if not level.startswith("Unnamed:")))
     cells = (zip(headings, row, strict=True) for row in frame.itertuples(index=False))
-    return Counter((heading, _key(str(cell))) for row in cells for heading, cell in row)
+    return Counter((heading, letters_of(str(cell))) for row in cells for heading, cell in row)
 
 
 def _texts(page: Object) -> Iterator[str]:
