@@ -45,3 +45,11 @@ def test_a_link_is_pointed_at_for_its_address():
     taught = html.format("Mug", "mug", "mug")
     wrapper = htmlql.learn([(htmlql.Page(taught), {"link": pointed(taught, "a", 1, "http://a.test/mug")})])
     assert run(wrapper, htmlql.Page(html.format("Jug", "x", "jug"))) == [{"link": "http://a.test/jug"}]
+
+
+def test_readings_inside_a_card_are_tried_on_the_other_cards():
+    html = "<li><i class=by>Ann</i><i class=to>Ann</i><li><i class=to>Bo</i><li><i class=to>Di</i>"
+    page = indexed(html)
+    cards = [FieldScope(page, node) for node in page.search.nodes if node.tag == "li"]
+    best, *_ = ranked_readings(Template([page], []), page, page.place_of(pointed(html, "i", 1)), rows=cards)
+    assert [hit.text for card in cards for hit in best.hits(card)] == ["Ann", "Bo", "Di"]
