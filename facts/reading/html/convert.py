@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.html.controls import BUTTONS, ReadablePage, control_type
 from htmlql.facts.reading.html.element import TEXT, Element
@@ -28,9 +26,6 @@ from htmlql.facts.reading.html.tags import (
     children,
 )
 from htmlql.facts.reading.html.text import clean, visible
-
-_SCRIPT_WRAPPING = r"^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+"
-_SCRIPT_ENDINGS = ("//", "/*", "*/", "-->", "]]>", ";")
 
 
 def page_object(reader: Reader) -> List:
@@ -102,9 +97,6 @@ def _script(markup: ReadablePage, element: Element) -> Object:
     text = element.text().strip()
     if "json" not in (element.attributes.get("type") or "").lower():
         return visible(text).strip()
-    from htmlql.facts.reading.formats.json_data import from_json
+    from htmlql.facts.reading.formats.script_data import from_json_block
 
-    text = re.sub(_SCRIPT_WRAPPING, "", text)
-    while ending := next(filter(text.endswith, _SCRIPT_ENDINGS), None):
-        text = text.removesuffix(ending).rstrip()
-    return from_json(text, markup.limits) if text else ""
+    return from_json_block(text, markup.limits)

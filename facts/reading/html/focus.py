@@ -21,7 +21,8 @@ from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.forms import FORM_NAMES
-from htmlql.facts.reading.html.grid import may_have_headings, row_groups
+from htmlql.facts.reading.html.grid import row_groups
+from htmlql.facts.reading.html.headings import may_be_rearranged
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.layout_tables import cell_items
 from htmlql.facts.reading.html.outline import (
@@ -181,7 +182,7 @@ class _Regions:
         key = element.mem_id
         if key not in self._rewrites:
             if kind == TABLE:
-                self._rewrites[key] = may_have_headings(self.reader, row_groups(element))
+                self._rewrites[key] = may_be_rearranged(self.reader, row_groups(element))
             elif kind == LIST:
                 self._rewrites[key] = any(KINDS.get(child.tag) == LIST for child in children(element))
             else:

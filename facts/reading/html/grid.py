@@ -1,16 +1,16 @@
-"""A table's cells on the grid of the HTML standard, and which rows are its column headings."""
+"""A table's cells on the grid of the HTML standard, and how each looks."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from htmlql.facts.model.objects import Link, List, Object, line, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import (
     ANCHOR,
-    BLOCK_KINDS,
     BOLD,
     CONTROL,
     KINDS,
@@ -22,17 +22,18 @@ from htmlql.facts.reading.html.tags import (
     emphasis_of,
     is_hidden,
 )
-from htmlql.facts.reading.html.text import COLONS
 
 EMPTY, PICTURE, HEADING, PLAIN = range(4)
 """How a cell looks. `HEADING` is a `th` or a wholly bold cell."""
 
 _MOST_COLUMNS, _MOST_ROWS = 1000, 65534
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})", re.ASCII).match
+_RULER = re.compile(r"headers-background|freezebar-").search
+"""The letters and numbers around a sheet that Google Sheets exports."""
 
 
 class Cell:
-    __slots__ = ("column", "columns", "is_th", "node", "rows")
+    __slots__ = ("column", "columns", "is_th", "node", "rows", "signs")
 
     def __init__(self, node: Element, is_th: bool) -> None:
         self.node = node
@@ -40,6 +41,13 @@ class Cell:
         self.column = 0
         self.columns = 1
         self.rows = 1
+        self.signs: tuple[str, str] | None = None
+        """What belongs before and after its figure, such as `$(` and `)`."""
+
+    def moved(self, column: int, columns: int) -> Cell:
+        copy = Cell(self.node, self.is_th)
+        copy.column, copy.columns, copy.rows, copy.signs = column, columns, self.rows, self.signs
+        return copy
 
 
 Row: TypeAlias = list[Cell]
@@ -78,7 +86,7 @@ def cells_of(row: Element) -> Row:
             attributes = node.attributes
             if not attributes:
                 cells.append(Cell(node, tag == "th"))
-            elif not is_hidden(attributes):
+            elif not is_hidden(attributes) and not (tag == "th" and _RULER(attributes.get("class") or "")):
                 cell = Cell(node, tag == "th")
                 if "colspan" in attributes:
                     cell.columns = min(_span(attributes["colspan"]) or 1, _MOST_COLUMNS)
@@ -111,6 +119,13 @@ class Grid:
             if last.columns > 1:
                 last.columns = min(last.columns, self.width - last.column)
 
+    @classmethod
+    def of(cls, rows: list[Row], width: int) -> Grid:
+        """From cells that know their places."""
+        grid = cls.__new__(cls)
+        grid.rows, grid.rows_in_thead, grid.width = rows, 0, width
+        return grid
+
     def _lay_out(self, reader: BaseReader, rows: Iterator[Row]) -> None:
         hanging: list[tuple[Cell, int]] = []
         for number, own in enumerate(rows):
@@ -141,6 +156,15 @@ class Grid:
     def is_across(self, row: Row) -> bool:
         """Whether the row is one cell across a wider table. In a wide one, authors often miscount by one."""
         return len(row) == 1 and row[0].columns >= self.width - (self.width > 4) > 1
+
+
+class Layout(NamedTuple):
+    """With no column headings there are no titles either, and all is body."""
+
+    grid: Grid
+    titles: list[Row]
+    headings: list[Row]
+    body: list[Row]
 
 
 def look(reader: BaseReader, cell: Cell) -> int:
@@ -186,73 +210,10 @@ def _is_styled_as_heading(element: Element) -> bool:
     )
 
 
-def _names_columns(reader: BaseReader, row: Row) -> bool | None:
-    """Whether every cell with text looks like a heading. `None` for an empty row."""
-    best = EMPTY
-    for cell in row:
-        seen = look(reader, cell)
-        if seen == PLAIN:
-            return False
-        best = max(best, seen)
-    return None if best == EMPTY else best == HEADING
-
-
-def may_have_headings(reader: BaseReader, groups: list[Element]) -> bool:
-    """A quick test on the first rows, which most layout tables fail."""
-    title_seen = False
-    for group in groups:
-        for row in rows_of(group):
-            verdict = _names_columns(reader, row)
-            if verdict is None:
-                continue
-            if verdict or group.tag == "thead":
-                return True
-            if title_seen or len(row) > 1 or row[0].columns == 1:
-                return False
-            title_seen = True
-    return False
-
-
-def split_headings(reader: BaseReader, grid: Grid) -> tuple[list[Row], list[Row], list[Row]]:
-    """The title rows, the rows of column headings and the body. With no headings, all is body."""
-    titles: list[Row] = []
-    headings: list[Row] = []
-    for number, row in enumerate(grid.rows):
-        verdict = _names_columns(reader, row)
-        if verdict is None:
-            continue
-        if grid.is_across(row):
-            if not headings:
-                titles.append(row)
-                continue
-        elif number < grid.rows_in_thead:
-            if verdict or not headings or not any(cell.is_th for cell in headings[0]):
-                headings.append(row)
-                continue
-        elif verdict and _is_heading_row(reader, grid, row, headings):
-            headings.append(row)
-            continue
-        return (titles, headings, grid.rows[number:]) if headings else ([], [], grid.rows)
-    return [], [], grid.rows
-
-
-def _is_heading_row(reader: BaseReader, grid: Grid, row: Row, above: list[Row]) -> bool:
-    named = [cell for cell in row if look(reader, cell) == HEADING]
-    is_th = all(cell.is_th for cell in named)
-    if above:
-        if named == row[:1] and row[0] not in above[-1] and not any(cell.is_th for cell in row[1:]):
-            return False  # A row's own heading, before cells that are not filled in.
-        # Under complete headings, a bold row is a winner or a total, and so is any row below a `thead`.
-        divided = any(cell.columns > 1 for cell in above[-1])
-        return len(row) > 1 and (divided or (is_th and not grid.rows_in_thead))
-    if not is_th and named[0].node.text().rstrip().endswith(COLONS):
-        return len(named) > 1 and named[1].node.text().rstrip().endswith(COLONS)
-    if len(row) % 2 == 0 and named == row[::2] and not any(cell.is_th for cell in row[1::2]):
-        return False  # Labels, each before a blank, a picture or a control.
-    if grid.width == 1:
-        return is_th or not any(_holds_blocks(cell.node) for cells in grid.rows for cell in cells)
-    return len(named) > 1 or (len(row) > 1 and is_th and (named[0] is not row[0] or row[1].is_th))
-
-
-def _holds_blocks(node: Element) -> bool:
-    return any(KINDS.get(child.tag) in BLOCK_KINDS for child in children(node))
+def with_signs(reader: BaseReader, cell: Cell, figure: Object) -> Object:
+    """A cell's figure, between the signs that stood in the cells beside it."""
+    before, after = cell.signs or ("", "")
+    if isinstance(figure, Link):
+        return Link(with_signs(reader, cell, figure.label), figure.url)
+    text = reader.join([before, text_of(figure), after])
+    return line(list(figure), text) if isinstance(figure, List) else text

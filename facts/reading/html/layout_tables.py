@@ -5,7 +5,7 @@ from __future__ import annotations
 from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import HEADING, Cell, Grid, Row, look
+from htmlql.facts.reading.html.grid import HEADING, Cell, Grid, Row, look, with_signs
 from htmlql.facts.reading.html.outline import (
     LABELLED,
     LONE,
@@ -66,6 +66,8 @@ def _read_cells(reader: BaseReader, row: Row, repeated: dict[Cell, list[Item]]) 
 
 
 def _contents(reader: BaseReader, cell: Cell) -> list[Item]:
+    if cell.signs:
+        return [with_signs(reader, cell, folded_value(cell_items(reader, cell.node)))]
     if cell.is_th:
         text = reader.only_text(cell.node)
         if text and not text.endswith(COLONS):

@@ -21,8 +21,10 @@ from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.selectors import matches
 from htmlql.facts.reading.html.tags import descendants
 
-_TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
+TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
 _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
+_SPREADSHEET = r'office:excel|Excel\.Sheet|sdval="|class="ritz grid-container|\.ritz \.waffle'
+_SPREADSHEET_SIGN_WITHIN = 3000
 
 
 class Markup:
@@ -64,6 +66,11 @@ class Markup:
                 break
         return self.url
 
+    @cached_property
+    def is_spreadsheet(self) -> bool:
+        """Whether Excel, LibreOffice Calc or Google Sheets saved the page."""
+        return re.search(_SPREADSHEET, self.text[:_SPREADSHEET_SIGN_WITHIN]) is not None
+
     def address(self, reference: str) -> str:
         return resolve(self.base, reference, self.encoding)
 
@@ -75,7 +82,7 @@ class Markup:
             if page is None:
                 page = page_object(Reader(self))
         except RecursionError:
-            raise PageError(_TOO_RECURSIVE) from None
+            raise PageError(TOO_RECURSIVE) from None
         check_depth(page, self.limits)
         return page
 
@@ -86,7 +93,7 @@ class Markup:
         try:
             value = element_object(Reader(self), element)
         except RecursionError:
-            raise PageError(_TOO_RECURSIVE) from None
+            raise PageError(TOO_RECURSIVE) from None
         check_depth(value, self.limits)
         return value
 
