@@ -116,7 +116,7 @@ class Dispatcher:
             return refusal
         if is_remote(address):
             return None
-        outcome = file_outcome(address)
+        outcome = file_outcome(address, self.given.saved_from.get(address))
         if listed and outcome.fate == "skipped":
             return outcome._replace(fate="failed")
         if outcome.content and not (listed or any_kind or self._copying or has_structure("", address)):

@@ -58,6 +58,9 @@ class Identity:
             self._entries.update(urls)
             self._trail = digest(*sorted(self._entries))
 
+    def was_given(self, header: str) -> bool:
+        return header in self._given
+
     def trusts(self, url: str) -> bool:
         return origin_of(url) in self._trusted
 

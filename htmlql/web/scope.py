@@ -38,6 +38,10 @@ class Scope:
 
     def name_url(self, written: str, address: str) -> None:
         self.named.add(address)
+        self.trust_site(written, address)
+
+    def trust_site(self, written: str, address: str) -> None:
+        """The user named this URL's site, though not as a page to be read."""
         self.urls[written] = address
         self._sites.add(site_of(address))
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
+from htmlql.web.addresses import canonical, is_remote
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _HEADER_NAME = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
@@ -35,6 +36,8 @@ class WebSettings(NamedTuple):
     connections: int | None = None
     """Requests at a time to one host. By default 4, and 8 on loopback."""
     max_cache_bytes: int = 2_000_000_000
+    base: str | None = None
+    """The address that a saved page came from, or that a folder of saved pages stands for."""
 
     def check(self) -> None:
         least = {"timeout": 0.001, "delay": 0, "retries": 0, "connections": 1, "max_cache_bytes": 1_000_000}
@@ -50,6 +53,8 @@ class WebSettings(NamedTuple):
                 raise UsageError(f"the value of the header {name} must be one line of text")
         if self.offline and self.cache is False:
             raise UsageError("--offline reads the repository, so it cannot go with --no-cache")
+        if self.base is not None and not is_remote(canonical(str(self.base)) or ""):
+            raise UsageError(f"--base takes a URL that starts with http:// or https://, not {self.base!r}")
         self.max_age_seconds()
 
     def max_age_seconds(self) -> float | None:

@@ -1,9 +1,11 @@
-"""One run's forms: reading them from their pages, and sending each once."""
+"""One run's forms and POSTs: reading forms from their pages, and sending each request once."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from hashlib import sha256
 
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Object
@@ -15,6 +17,7 @@ from htmlql.web.addresses import canonical, is_remote, shown
 from htmlql.web.dispatch import Dispatcher
 from htmlql.web.forms.filling import Answers
 from htmlql.web.forms.model import Form, forms_of
+from htmlql.web.forms.posting import prepare_post
 from htmlql.web.forms.submission import Submission, answers_in, prepare
 from htmlql.web.outcome import ENDLESS_REDIRECTS, MAX_REDIRECTS, Outcome, failed
 
@@ -24,7 +27,8 @@ class Submitter:
         self._dispatcher = dispatcher
         self._reading = reading
         self._by_hand = by_hand
-        self._sent: dict[tuple[str, bytes | None], str] = {}
+        self._sent: dict[tuple[str, str, bytes], str] = {}
+        self._namesakes: Counter[str] = Counter()
         self._mistakes: dict[tuple[str, Object, str | None], int] = {}
         self._first_mistake: UsageError | None = None
         self._form_pages: set[str] = set()
@@ -41,12 +45,24 @@ class Submitter:
                 try:
                     address = self._send(prepare(forms, answers_in(fields), button))
                 except UsageError as error:
-                    self._first_mistake = self._first_mistake or _unsendable(page, error)
-                    number = self._mistakes.setdefault(asked, len(self._mistakes) + 1)
-                    self._dispatcher.count(f"{page} (unsent form {number})", failed(str(error)))
+                    self._note_mistake(asked, error, _unsendable(page, error))
             addresses.append(address)
         self._dispatcher.require_something()
         return addresses
+
+    def post(self, asked: tuple[str, Object, str | None]) -> str | None:
+        try:
+            return self._send(prepare_post(*asked))
+        except UsageError as error:
+            self._note_mistake(asked, error, UsageError(f"cannot post to {shown(asked[0])}: {error}"))
+            return None
+
+    def _note_mistake(
+        self, asked: tuple[str, Object, str | None], mistake: UsageError, in_full: UsageError
+    ) -> None:
+        self._first_mistake = self._first_mistake or in_full
+        number = self._mistakes.setdefault(asked, len(self._mistakes) + 1)
+        self._dispatcher.count(f"{asked[0]} (unsent form {number})", failed(str(mistake)))
 
     def require_some_use(self) -> None:
         """If a run sent no form and read no other page, it has no partial answer: the query is wrong."""
@@ -99,18 +115,30 @@ class Submitter:
         return outcome
 
     def _send(self, submission: Submission) -> str:
-        key = submission.request.url, submission.request.body
+        request = submission.request
+        key = request.method, request.url, sha256(request.body or b"").digest()
         if key not in self._sent:
-            address = submission.address
+            address = self._address_for(submission)
             later = submission.is_plain_link and not self._by_hand
             if is_remote(address) and not later and not self._dispatcher.is_archived(address):
-                address = self._dispatcher.crawler.submit(submission, by_hand=self._by_hand)
+                named = submission._replace(address=address)
+                address = self._dispatcher.crawler.submit(named, by_hand=self._by_hand)
             self._dispatcher.scope.replies_to_forms.add(address)
             self._sent[key] = address
             if not later:
                 # A POST that failed leaves the run incomplete even if no rule reads its reply.
                 self._dispatcher.count(*next(self._dispatcher.outcomes([address])))
         return self._sent[key]
+
+    def _address_for(self, submission: Submission) -> str:
+        """Requests that differ only in what the address leaves out are numbered, in a replay as well."""
+        address, is_archived = submission.address, self._dispatcher.is_archived
+        if submission.is_plain_link:
+            return address
+        if submission.former_address and not is_archived(address) and is_archived(submission.former_address):
+            address = submission.former_address
+        self._namesakes[address] += 1
+        return address if self._namesakes[address] == 1 else f"{address}-{self._namesakes[address]}"
 
 
 def _unsendable(page: str, mistake: UsageError) -> UsageError:

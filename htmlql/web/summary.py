@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.web.addresses import shown
@@ -39,6 +40,21 @@ class Summary:
             self._causes[address] = reason.cause
         elif fate == "failed":
             self.failures[address] = str(reason)
+
+    def forget(self, addresses: Iterable[str]) -> None:
+        """Frees the memory of pages that will not come up again. They stay in the counts."""
+        for address in addresses:
+            if self._fates.get(address) not in ("skipped", "failed"):
+                self._fates.pop(address, None)
+
+    def absorb(self, other: Summary) -> None:
+        """Adds the summary of other pages of this run, such as those that a worker read."""
+        self._counts += other._counts
+        self._fates |= other._fates
+        self._causes |= other._causes
+        self.skips |= other.skips
+        self.failures |= other.failures
+        self._notices += [notice for notice in other._notices if notice not in self._notices]
 
     def skip_cause(self, address: str) -> Cause | None:
         """None unless the address was skipped."""

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Object
-from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.document import Loadable, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of
 from htmlql.web.dispatch import Dispatcher
 from htmlql.web.outcome import Cause, Reason, Reply, is_transient, skipped
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from htmlql.web.submitter import Submitter
 
 _LONGEST_PATH = 4096
+_LONGEST_BLANK = 16
 _NEVER_IN_A_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 
 
@@ -29,6 +31,7 @@ class Visit:
         self, dispatcher: Dispatcher, named: Sequence[str], folder: str, reading: ReadSettings
     ) -> None:
         self.sources = list(dispatcher.given.addresses)
+        self.given = dispatcher.given
         self.summary = dispatcher.summary
         self._dispatcher = dispatcher
         self._reading = reading
@@ -36,6 +39,7 @@ class Visit:
         self._base = file_address(os.path.join(folder, ""))
         self._paths: dict[str, str] = {}
         self._submitter: Submitter | None = None
+        self._empty: set[str] = set()
         for text in named:
             self._name(text, folder)
 
@@ -70,7 +74,7 @@ class Visit:
 
     def address(self, reference: str) -> str | None:
         """The one spelling of the page that a link or a text refers to, or None if it cannot be a page."""
-        given = self._dispatcher.given
+        given = self.given
         if reference in given.addresses:
             return reference
         if reference in self._paths:
@@ -89,8 +93,17 @@ class Visit:
             content = outcome.content
             if isinstance(content, Spooled):
                 content = content.load(self._reading.limits)
+            if content and outcome.size <= _LONGEST_BLANK and self._is_blank(content):
+                self._empty.add(address)
             yield Reply(address, content, outcome.size, is_remote(address))
         self._dispatcher.require_something()
+
+    def _is_blank(self, content: Loadable) -> bool:
+        try:
+            document = content.load(self._reading.limits)
+        except PageError:
+            return False  # Whoever reads the page reports this.
+        return document.converted is None and not document.body.strip()
 
     def status(self, addresses: Sequence[str]) -> dict[str, int | None]:
         """The HTTP status after redirects, or None where the run may not ask or got no reply."""
@@ -106,10 +119,29 @@ class Visit:
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
         """For each page, fields and button, the address of the reply; None if the form cannot be sent."""
+        return self._started_submitter().for_rules(requests)
+
+    def post(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
+        """For each address, data and encoding, the address of the reply; None if it cannot be sent."""
+        return list(map(self._started_submitter().post, requests))
+
+    def _started_submitter(self) -> Submitter:
         from htmlql.web.submitter import Submitter
 
         self._submitter = self._submitter or Submitter(self._dispatcher, self._reading)
-        return self._submitter.for_rules(requests)
+        return self._submitter
+
+    def dead_end(self, reference: str) -> str | None:
+        """Why following this gave no page, unless the user barred it or it has failed the run already."""
+        address = self.address(reference)
+        if address is None:
+            scheme = re.match(r"\s*([a-zA-Z][a-zA-Z\d+.-]*:)", reference)
+            if scheme and not is_url(reference):
+                return f"it is a `{scheme[1].lower()}` link"
+            return "it is not a valid URL" if reference.partition("#")[0].strip() else None
+        if self.summary.skip_cause(address) not in (None, Cause.DENIED):
+            return self.summary.skips[address]
+        return "the reply is empty" if address in self._empty else None
 
     def fail(self, address: str, reason: str) -> None:
         """The page could not be read or converted."""

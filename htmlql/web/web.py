@@ -48,14 +48,16 @@ class Web:
         folder: str | os.PathLike[str],
         *,
         copying: bool = False,
+        lazily: bool = False,
     ) -> Visit:
         """Start a run.
 
         `named` are the texts that the user wrote as parameters or constants: URLs and existing paths
         among them widen the scope. Relative ones join `folder`. With `copying`, bodies that have no
-        structure are downloaded too.
+        structure are downloaded too. With `lazily`, archives are only listed in `Sources.unopened`.
         """
-        return Visit(self._dispatcher(sources, copying), named, os.path.abspath(folder), self._reading)
+        dispatcher = self._dispatcher(sources, copying, lazily)
+        return Visit(dispatcher, named, os.path.abspath(folder), self._reading)
 
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
         """Sends the form on `page` that has these fields. The reply's address is a source in this session."""
@@ -79,9 +81,9 @@ class Web:
                 raise UsageError(f"a form is on one page, and this source has {len(visit.sources)}")
             yield Submitter(dispatcher, self._reading, by_hand=True), visit.sources[0]
 
-    def _dispatcher(self, sources: Sequence[Source], copying: bool) -> Dispatcher:
+    def _dispatcher(self, sources: Sequence[Source], copying: bool, lazily: bool = False) -> Dispatcher:
         scope = Scope(self._settings)
-        given = Sources(scope, self._reading, self._read_stdin)
+        given = Sources(scope, self._reading, self._read_stdin, self._settings.base, lazily=lazily)
         for source in sources:
             given.add(source)
         if self._settings.record is not None and given.reads_archive(self._settings.record):

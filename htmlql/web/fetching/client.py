@@ -114,7 +114,10 @@ class Client:
             headers = self.identity.headers_beside_session(url, str(self._http.headers.get("User-Agent", "")))
         else:
             headers = self.identity.headers_for(url, cookie)
-        sent = request._replace(headers={**request.headers, **headers})
+        own = {name.title(): value for name, value in request.headers.items()}
+        if "Accept" in own and not self.identity.was_given("Accept"):
+            headers["Accept"] = own["Accept"]
+        sent = request._replace(headers=own | headers)
         return transport.send(sent, wanted, trusted=trusted), cookie
 
 

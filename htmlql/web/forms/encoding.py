@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
-from w3lib.encoding import resolve_encoding
+from frostwork.encoding import codec_name
 from webencodings import LABELS
 
 from htmlql.facts.errors import SourceError, UsageError
@@ -94,9 +94,9 @@ def _charset(form: Form) -> tuple[str, str]:
     labels = (form.attributes.get("accept-charset") or "").lower().replace(",", " ").split()
     asked = [LABELS[label] for label in labels if label in LABELS]
     own = codecs.lookup(form.encoding).name
-    names = asked or [name for name in LABELS.values() if resolve_encoding(name) == own]
+    names = asked or [name for name in LABELS.values() if codec_name(name) == own]
     name = names[0] if names else own
-    codec = resolve_encoding(name)
+    codec = codec_name(name)
     if codec is None or name.startswith("utf"):
         return "UTF-8", "utf-8"
     is_capitals = name.startswith(("iso", "koi", "euc", "ibm", "gbk"))

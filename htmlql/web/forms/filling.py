@@ -30,10 +30,10 @@ class Filled(NamedTuple):
 
 
 def fill(forms: list[Form], answers: Answers, button: str | None) -> Filled:
-    """Raises `UsageError`, listing what the page really has."""
-    form = _choose(forms, [name for name, _ in answers], button)
+    """An empty `button` presses none. Raises `UsageError`, listing what the page really has."""
+    form = _choose(forms, [name for name, _ in answers], button or None)
     # Pressing Enter presses the first button.
-    pressed = (_buttons_named(form, button) if button is not None else form.buttons)[:1]
+    pressed = form.buttons if button is None else _buttons_named(form, button) if button else []
     filled = Filled(form, {}, {}, pressed[0] if pressed and not pressed[0].disabled else None)
     merged: dict[str, list[Value]] = {}
     for name, values in answers:

@@ -21,6 +21,8 @@ class Submission(NamedTuple):
     address: str
     """The request's URL if asking for that again is harmless, and tells no password."""
     secrets: set[str]
+    former_address: str | None = None
+    """In an archive from a release whose digests left out every hidden value."""
 
     @property
     def is_plain_link(self) -> bool:
@@ -38,10 +40,12 @@ def prepare(forms: list[Form], answers: Answers, button: str | None) -> Submissi
     secrets = {str(entry.value) for entry in entries if entry.kind == "password" and entry.value}
     if request.method == "GET" and not (secrets and is_remote(request.url)):
         return Submission(request, request.url, secrets)
-    # Without passwords and hidden tokens, the address is safe to show, and the same on every run.
-    told = [f"{entry.name}={entry.value}" for entry in entries if entry.kind not in ("password", "hidden")]
     action = request.url if request.method == "POST" else request.url.partition("?")[0]
-    return Submission(request, with_reply_mark(action, digest(*told)[:10]), secrets)
+    # Without passwords and the page's hidden tokens, the address is safe to show, and the same on every run.
+    told = [f"{entry.name}={entry.value}" for entry in entries if entry.kind not in ("password", "hidden")]
+    chosen = [f"{field.name}={value}" for field, value in filled.texts.items() if field.kind == "hidden"]
+    address, former = (with_reply_mark(action, digest(*texts)[:10]) for texts in (told + chosen, told))
+    return Submission(request, address, secrets, former)
 
 
 def answers_in(fields: Object) -> Answers:

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeAlias
 from urllib.parse import quote
@@ -67,15 +67,20 @@ class Database:
         return None
 
     def put(self, table: Table, key: str, *values: object) -> None:
-        row = (key, *values)
-        size = sum(len(value) for value in row if isinstance(value, bytes | str))
+        self.put_many(table, [(key, *values)])
+
+    def put_many(self, table: Table, rows: Iterable[tuple[object, ...]]) -> None:
+        """Each row is a key and its values. They share one transaction, which costs more than a small row."""
+        checked = [(*row, _checksum(row)) for row in rows if _size(row) <= self._max_bytes // 2]
         with self._guarded():
             connection = self._connected()
-            if not connection or self.trouble or size > self._max_bytes // 2:
+            if not connection or self.trouble or not checked:
                 return
-            marks = "?, " * len(row)
-            connection.execute(f"INSERT OR REPLACE INTO {table} VALUES ({marks}?)", (*row, _checksum(row)))
-            self._unmeasured += size
+            marks = ", ".join("?" * len(checked[0]))
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", checked)
+            self._unmeasured += sum(map(_size, checked))
             if self._unmeasured > self._max_bytes // 100:
                 self._unmeasured = 0
                 self._evict(connection)
@@ -220,6 +225,10 @@ def _create(connection: sqlite3.Connection) -> None:
         f"BEGIN IMMEDIATE; {tables} PRAGMA application_id = {_APPLICATION_ID}; "
         f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
     )
+
+
+def _size(row: tuple[object, ...]) -> int:
+    return sum(len(value) for value in row if isinstance(value, bytes | str))
 
 
 def _checksum(row: tuple[object, ...]) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeAlias
 from unicodedata import normalize
 
@@ -27,13 +27,29 @@ STDIN = "<stdin>"
 class Sources:
     """The pages that a run starts from. Adding one also puts its host or folder in scope."""
 
-    def __init__(self, scope: Scope, reading: ReadSettings, stdin: Callable[[], bytes]) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        reading: ReadSettings,
+        stdin: Callable[[], bytes],
+        base: str | None = None,
+        *,
+        lazily: bool = False,
+    ) -> None:
         self.addresses: dict[str, None] = {}
         self.documents: dict[str, Document] = {}
         """The pages that have no file or URL of their own to be read from."""
         self.aliases: dict[str, str] = {}
         """Other spellings of addresses."""
         self.archives: Archives | None = None
+        self.unopened: list[str] = []
+        """With `lazily`, the archives' files. Whoever asked for that indexes them."""
+        self.saved_from: dict[str, str] = {}
+        """With a `base`, the URL that each saved page came from."""
+        self._lazily = lazily
+        self._base = base and canonical(base)
+        if base and self._base:
+            scope.trust_site(base, self._base)
         self._scope = scope
         self.reading = reading
         self._stdin = stdin
@@ -52,7 +68,8 @@ class Sources:
             raise UsageError(f"a source is a path, a URL or an htmlql.Page, not {type(source).__name__}")
 
     def reads_archive(self, path: str | os.PathLike[str]) -> bool:
-        return bool(self.archives and os.path.realpath(path) in map(os.path.realpath, self.archives.listed))
+        archives = [*self.unopened, *(self.archives.listed if self.archives else ())]
+        return os.path.realpath(path) in map(os.path.realpath, archives)
 
     def _add_url(self, url: str) -> None:
         address = canonical(url)
@@ -72,6 +89,7 @@ class Sources:
             self._scope.add_folder(os.path.dirname(path_of(address)))
         if not address:
             address = f"<page {len(self.documents) + 1}>"
+            document = document._replace(url=self._base)
         elif address in self.documents:
             # Two states of one page, say yesterday's and today's, are two sources.
             address += f"#{len(self.documents) + 1}"
@@ -80,7 +98,7 @@ class Sources:
     def _add_stream(self, name: str, body: bytes) -> None:
         if len(body) > self.reading.limits.max_bytes:
             raise SourceError(f"{name} is {too_large(self.reading.limits.max_bytes)}")
-        self._keep(name, Document(body))
+        self._keep(name, Document(body, self._base))
 
     def _keep(self, address: str, document: Document) -> None:
         self.documents[address] = document
@@ -111,7 +129,16 @@ class Sources:
         self._scope.add_folder(folder)
         found = dict.fromkeys(map(file_address, html_files(folder)))
         self.addresses |= found
+        if self._base:
+            self._note_mirror(file_address(os.path.join(folder, "")), found, self._base)
         return bool(found)
+
+    def _note_mirror(self, folder: str, files: Iterable[str], base: str) -> None:
+        """Links between the pages of a saved site lead to its files, and not to the site."""
+        base = base.partition("?")[0].removesuffix("/")
+        for file in files:
+            url = self.saved_from[file] = f"{base}/{file.removeprefix(folder)}"
+            self.aliases[url] = self.aliases[re.sub(r"(?<=/)index\.html?$", "", url)] = file
 
     def _add_glob(self, pattern: str) -> bool:
         import glob
@@ -136,6 +163,8 @@ class Sources:
         self._scope.add_folder(os.path.dirname(path))
         if not name.endswith(".cm"):
             self.addresses[file_address(path)] = None
+            if self._base:
+                self.saved_from[file_address(path)] = self._base
         elif path not in self._cm_files:
             self._cm_files.add(path)
             self._add_web_objects(file_address(path))
@@ -143,8 +172,11 @@ class Sources:
     def _add_archive(self, path: str) -> None:
         from htmlql.web.sources.warc import Archives
 
-        self.archives = self.archives or Archives()
-        self.addresses |= dict.fromkeys(self.archives.add(path))
+        if not self._lazily:
+            self.archives = self.archives or Archives()
+            self.addresses |= dict.fromkeys(self.archives.add(path))
+        elif path not in self.unopened:
+            self.unopened.append(path)
 
     def _add_web_objects(self, address: str) -> None:
         from htmlql.facts.model.notation import parse_cm

@@ -12,6 +12,7 @@ from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import natural_key
 from htmlql.facts.reading.document import Document
+from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.web.addresses import file_address, path_of
 from htmlql.web.outcome import (
     Cause,
@@ -27,18 +28,23 @@ _INDEXES = ("index.html", "index.htm")
 
 class LocalFile(NamedTuple):
     address: str
+    saved_from: str | None = None
 
     def load(self, limits: Limits) -> Document:
         try:
             with open(path_of(self.address), "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size > limits.max_bytes:
                     raise PageError(str(too_large(limits.max_bytes)))
-                return Document(file.readall(), self.address)
+                body = file.readall()
         except OSError as error:
             raise PageError(error.strerror) from None
+        if self.saved_from and (kind := declared_kind("", self.address)) in (None, "html"):
+            # Only HTML has links to resolve. The file's name still tells its format, whatever the URL says.
+            return Document(body, self.saved_from, "text/html" if kind else "")
+        return Document(body, self.address)
 
 
-def file_outcome(address: str) -> Outcome:
+def file_outcome(address: str, saved_from: str | None = None) -> Outcome:
     """A folder stands for its index page, as it would on a server."""
     path = path_of(address)
     try:
@@ -48,7 +54,7 @@ def file_outcome(address: str) -> Outcome:
     except OSError as error:
         return failed(error.strerror or "unreadable")
     if stat.S_ISREG(found.st_mode):
-        return Outcome("local", 200, content=LocalFile(address), size=found.st_size)
+        return Outcome("local", 200, content=LocalFile(address, saved_from), size=found.st_size)
     for name in _INDEXES:
         if os.path.isfile(index := os.path.join(path, name)):
             return file_outcome(file_address(index))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -62,25 +62,30 @@ class _Capture(NamedTuple):
 
 
 class Archives:
-    def __init__(self) -> None:
-        self._captures: dict[str, list[_Capture]] = {}
+    def __init__(self, mapping: Callable[[], MutableMapping[str, Any]] = dict) -> None:
+        """`mapping` makes the indexes, which may live on disk: a value that changes is stored again."""
+        self._captures: MutableMapping[str, list[_Capture]] = mapping()
         self._count = 0
-        self._bodies: dict[str, _Capture] = {}
+        self._bodies: MutableMapping[str, _Capture] = mapping()
         self.listed: dict[str, list[str]] = {}
 
     def add(self, path: str) -> list[str]:
-        """The archive's HTML pages, as of a folder; or if it has none, its other readable records."""
         if path not in self.listed:
-            pages, others = [], []
-            for address, kind in self._index(path):
-                if kind == "html":
-                    pages.append(address)
-                elif kind != "opaque" and address != f"{origin_of(address)}/robots.txt":
-                    others.append(address)
-            if not pages and not others:
-                raise SourceError(f"{path} holds no pages")
-            self.listed[path] = pages or others
+            self.listed[path] = list(self.pages(path))
         return self.listed[path]
+
+    def pages(self, path: str) -> Iterator[str]:
+        """Indexes an archive. Yields its HTML pages, or if it has none, its other readable records."""
+        has_html, others = False, []
+        for address, kind in self._index(path):
+            if kind == "html":
+                has_html, others = True, []
+                yield address
+            elif not has_html and kind != "opaque" and address != f"{origin_of(address)}/robots.txt":
+                others.append(address)
+        if not has_html and not others:
+            raise SourceError(f"{path} holds no pages")
+        yield from others
 
     def outcome(self, address: str) -> Outcome | None:
         """None if no archive has the address."""
@@ -152,10 +157,11 @@ class Archives:
                 capture = capture._replace(is_elsewhere=True)
         elif has_body and capture.digest:
             self._bodies[capture.digest] = capture
-        captures = self._captures.setdefault(place.url, [])
+        captures = self._captures.get(place.url) or []
         # A later success puts right an earlier failure, such as a 503 or a redirect to the login page.
         bodies = [earlier for earlier in captures if earlier.record]
         captures.insert(0 if has_body and not bodies else len(captures), capture)
+        self._captures[place.url] = captures
         if has_body and not any(capture.digest and earlier.digest == capture.digest for earlier in bodies):
             address = f"{place.url}#{len(captures)}" if bodies else place.url
             yield address, declared_kind(headers.get_header("Content-Type", ""), place.url)
