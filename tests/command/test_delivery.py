@@ -1,0 +1,55 @@
+"""What is written, and what is kept, when a run is incomplete."""
+
+import json
+import os
+
+import pytest
+from command.command_runner import NAMES, ROWS, finish, start
+
+
+@pytest.mark.parametrize(
+    ("query", "sources", "options", "is_kept"),
+    [
+        (NAMES, ["stock.html"], [], False),
+        (NAMES, ["stock.html"], ["--strict"], True),
+        (NAMES, [], [], True),
+        ("out : {N => count($N)} :- $U : {*Name => $N}.", [], [], True),
+    ],
+)
+def test_an_incomplete_run_and_the_last_good_file(htmlql, folder, query, sources, options, is_kept):
+    (folder / "cut.json").write_text("{")
+    (folder / "keep.csv").write_text("old")
+    assert htmlql("run", "-e", query, "cut.json", *sources, "-o", "keep.csv", *options)[0] == 3
+    assert ((folder / "keep.csv").read_text() == "old") == is_kept
+
+
+def test_the_report_has_each_diagnostic_and_address(htmlql, folder):
+    (folder / "cut.json").write_text("{")
+    (folder / "a.html").write_text("<a href=cut.json>x</a><a href=gone.html>y</a>")
+    query = 'o : {$X} :- "a.html" : {*<$V>}, $V : $X.'
+    assert htmlql("run", "-e", query, "--allow", ".", "--report", "r.json")[0] == 3
+    report = json.loads((folder / "r.json").read_text())
+    assert report["exit_status"] == 3
+    assert [(each["code"], each["severity"]) for each in report["diagnostics"]] == [("page-failed", "incomplete")]
+    assert [list(report[fate]) for fate in ("failed", "skipped")] == [
+        [(folder / name).as_uri()] for name in ("cut.json", "gone.html")
+    ]
+
+
+def test_a_quoted_head_does_not_follow_a_link_out_of_the_folder(htmlql, folder):
+    for name in ("out", "elsewhere"):
+        (folder / name).mkdir()
+    (folder / "out/link").symlink_to(folder / "elsewhere")
+    status, _, err = htmlql("run", "-e", '"link/a.txt" : {1}. "b.txt" : {2}.', "--output-dir", "out")
+    assert status == 3 and "link/a.txt" in err
+    assert list((folder / "elsewhere").iterdir()) == [] and (folder / "out/b.txt").read_text() == "{2}\n"
+
+
+def test_the_state_moves_on_only_after_the_changes_are_written(htmlql, folder):
+    words = ["run", "-e", ROWS, "stock.html", "--changes", "seen.sqlite", "--key", "Name", "--format", "csv"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    finish(start(folder, *words, stdout=writer))
+    os.close(writer)
+    assert htmlql(*words)[1].count("added") == 3
+    assert htmlql(*words) == (0, "", "")

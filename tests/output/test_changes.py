@@ -1,0 +1,79 @@
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import htmlql
+
+ALL = "out : $X :- $U : $X."
+
+
+def changes(state, rows, key="k", **options):
+    return htmlql.query(ALL, htmlql.Page(rows)).changes(state, key=key, **options).rows()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_applying_the_changes_to_the_old_rows_gives_the_new(tmp_path, seed):
+    rng, known = random.Random(seed), {}
+    values = [None, "", "6", 6, 6.5, "007", "null", 'a "b"\nc', ["x", "y"], {"in": 1}]
+    for _ in range(6):
+        rows = [{"k": k, "a": rng.choice(values), "b": 1} for k in rng.sample(range(8), rng.randrange(8))]
+        for change in changes(tmp_path / "s", rows):
+            kind, was = change.pop("Change"), change.pop("Was")
+            old = known.pop(change["k"], None)
+            assert (kind == "added") == (old is None)
+            assert was == ({"a": old["a"]} if kind == "changed" else None)
+            if kind != "removed":
+                assert change != old
+                known[change["k"]] = change
+        assert known == {row["k"]: row for row in rows}
+
+
+def test_the_same_number_and_a_missing_null_are_no_change(tmp_path):
+    htmlql.query("o : {{k => 6.0, p => 6.50, q => null}}.").changes(tmp_path / "s", "k")
+    assert htmlql.query("o : {{p => 6.5, k => 6}}.").changes(tmp_path / "s", "k").rows() == []
+
+
+def test_without_commit_the_changes_come_again(tmp_path):
+    added = [{"Change": "added", "k": 1, "Was": None}]
+    found = [changes(tmp_path / "s", [{"k": 1}], commit=commit) for commit in (False, True, True)]
+    assert found == [added, added, []]
+
+
+@pytest.mark.parametrize(
+    ("rows", "key", "message"),
+    [
+        ([{"k": 1}, {"k": "1", "b": 2}], "k", "k => "),
+        ([{"sku": 1}], "Sku", "did you mean 'sku'"),
+        ([{"k": 1, "b": 2}], "k,b", "knows its rows by k"),
+        ([{"k": 1, "Was": 2}], "k", "field Was"),
+        ([{"k": 1}], [], "need a key"),
+    ],
+)
+def test_mistakes_leave_the_state(tmp_path, rows, key, message):
+    changes(tmp_path / "s", [{"k": 0}])
+    with pytest.raises(htmlql.UsageError, match=message):
+        changes(tmp_path / "s", rows, key)
+    assert changes(tmp_path / "s", [{"k": 0}]) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"), [("PRAGMA user_version = 2", "version 2"), ("PRAGMA application_id = 0", "other")]
+)
+def test_a_newer_state_or_another_database_is_refused(tmp_path, statement, message):
+    changes(tmp_path / "s", [{"k": 0}])
+    with closing(sqlite3.connect(tmp_path / "s")) as database:
+        database.execute(statement)
+    with pytest.raises(htmlql.SourceError, match=message):
+        changes(tmp_path / "s", [{"k": 0}])
+
+
+def test_a_state_of_version_1_opens(tmp_path):
+    state = shutil.copy(Path(__file__).parents[1] / "stored/changes-v1.sqlite", tmp_path)
+    assert changes(state, [{"Sku": "A", "Price": 7}], "Sku") == [
+        {"Change": "changed", "Sku": "A", "Price": 7, "Was": {"Price": 6.5}},
+        {"Change": "removed", "Sku": "B", "Price": None, "Was": None},
+    ]
