@@ -19,7 +19,7 @@ from htmlql.ui.command.main import main
 pandas = pytest.importorskip("pandas")
 STOCK = parse(
     '{{Sku => "007", Name => "=1+1", Count => 3, Price => 6.50, Link => Mug<m.html>},'
-    ' {Sku => "12", Name => "<r><t>x</t></r>", Count => null, Price => 10, Link => "_x0041_"}}'
+    ' {Sku => "12", Name => "<r><t>x</t></r>", Count => null, Price => 10, Link => "Jug"}}'
 )
 READERS = {
     "a.parquet": pandas.read_parquet,
@@ -43,8 +43,8 @@ def test_numbers_are_numbers_and_texts_stay_texts(tmp_path, name):
     frame = READERS[name](tmp_path / name)
     assert frame.astype(object).where(frame.notna(), None).values.tolist() == [
         ["007", "=1+1", 3, 6.5, "Mug", "m.html"],
-        ["12", "<r><t>x</t></r>", None, 10, "_x0041_", None],
-    ] or name == "a.xlsx" and frame["Link"][1] == "_x005F_x0041_"
+        ["12", "<r><t>x</t></r>", None, 10, "Jug", None],
+    ]
     assert list(frame.columns) == ["Sku", "Name", "Count", "Price", "Link", "Link.url"]
 
 

@@ -38,9 +38,14 @@ def add_session_options(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=whole_number, metavar="N", help="worker processes (default: as the work needs)")
     add("--scheduler", metavar="ADDRESS", help="read pages on this Dask cluster")
     add("--site", dest="sites", action="append", metavar="FILE", help="a site map, to be read as a result")
+    add_doubt_options(parser)
+    add_reading_options(parser)
+
+
+def add_doubt_options(parser: argparse.ArgumentParser) -> None:
+    add = _group(parser, "doubts")
     add("--strict", action="store_true", help="fail on a doubt, and write no file if incomplete")
     add("--expect", action="append", metavar="CODE", help="say nothing of this doubt")
-    add_reading_options(parser)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS, MARKUP_EXTENSIONS
 import argparse
 import os
 import re
@@ -13,8 +14,9 @@ from htmlql.facts.reading.read import decode_text
 from htmlql.ui.command.options import SOURCE_HELP
 from htmlql.ui.command.output import refuse_overwriting
 
-_PAGE_EXTENSIONS = (".html", ".htm", ".json", ".jsonl", ".csv", ".tsv", ".xml", ".cm", ".gz", ".warc")
-_ORIGINALS = (".html", ".htm", ".xml", ".gz", ".warc")
+_ORIGINALS = (*MARKUP_EXTENSIONS, ".gz", ".warc")
+# A query may be saved as a .txt file.
+_PAGE_EXTENSIONS = (*_ORIGINALS, *(each for each in DATA_EXTENSIONS if each != ".txt"))
 _NO_QUERY = "give the query as a file, or as text after -e"
 
 
