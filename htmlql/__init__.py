@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from htmlql.api.query import Query
     from htmlql.api.result import CheckError, IncompleteError, Result
     from htmlql.api.session import Session, compile, convert, load_facts, query
+    from htmlql.api.tables import tables
     from htmlql.facts.errors import HtmlqlError, PageError, QueryError, SourceError, UsageError
     from htmlql.facts.model.objects import Attributed, Link, List
 
@@ -31,6 +32,7 @@ _HOMES = {
     "api.query": ("Query",),
     "api.result": ("CheckError", "IncompleteError", "Result"),
     "api.session": ("Session", "compile", "convert", "load_facts", "query"),
+    "api.tables": ("tables",),
     "facts.errors": ("HtmlqlError", "PageError", "QueryError", "SourceError", "UsageError"),
     "facts.model.objects": ("Attributed", "Link", "List"),
 }
@@ -59,6 +61,7 @@ __all__ = [
     "load_facts",
     "locate",
     "query",
+    "tables",
 ]
 
 

@@ -20,6 +20,7 @@ CALLS = {
     "find": "source target limit session",
     "learn": "examples sources records session",
     "locate": "source text samples session",
+    "tables": "sources match partial session options",
     "Page": "html url",
     "Link": "label url",
     "Attributed": "attribute value joint",

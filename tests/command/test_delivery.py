@@ -30,7 +30,9 @@ def test_the_report_has_each_diagnostic_and_address(htmlql, folder):
     assert htmlql("run", "-e", query, "--allow", ".", "--report", "r.json")[0] == 3
     report = json.loads((folder / "r.json").read_text())
     assert report["exit_status"] == 3
-    assert [(each["code"], each["severity"]) for each in report["diagnostics"]] == [("page-failed", "incomplete")]
+    assert [(each["code"], each["severity"]) for each in report["diagnostics"]] == [
+        ("page-failed", "incomplete")
+    ]
     assert [list(report[fate]) for fate in ("failed", "skipped")] == [
         [(folder / name).as_uri()] for name in ("cut.json", "gone.html")
     ]

@@ -61,7 +61,8 @@ def test_mistakes_leave_the_state(tmp_path, rows, key, message):
 
 
 @pytest.mark.parametrize(
-    ("statement", "message"), [("PRAGMA user_version = 2", "version 2"), ("PRAGMA application_id = 0", "other")]
+    ("statement", "message"),
+    [("PRAGMA user_version = 2", "version 2"), ("PRAGMA application_id = 0", "other")],
 )
 def test_a_newer_state_or_another_database_is_refused(tmp_path, statement, message):
     changes(tmp_path / "s", [{"k": 0}])

@@ -51,7 +51,9 @@ def test_numbers_are_numbers_and_texts_stay_texts(tmp_path, name):
 def test_a_workbook_has_no_formula(tmp_path):
     import openpyxl
 
-    save([WholeResult("a/b", parse('{{"=A1" => "=1+1", N => 12345678901234567890}}'))] * 2, tmp_path / "a.xlsx")
+    save(
+        [WholeResult("a/b", parse('{{"=A1" => "=1+1", N => 12345678901234567890}}'))] * 2, tmp_path / "a.xlsx"
+    )
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert book.sheetnames == ["a b", "a b 2"]
     assert [(cell.value, cell.data_type) for row in book.active for cell in row] == [

@@ -49,5 +49,8 @@ def test_any_other_column_stays_text(cells):
 
 
 def test_rows_have_booleans_where_a_field_holds_nothing_else():
-    data = [{"ok": True, "word": "true", "in": {"sold": [False]}}, {"ok": None, "word": "so", "in": {"sold": []}}]
+    data = [
+        {"ok": True, "word": "true", "in": {"sold": [False]}},
+        {"ok": None, "word": "so", "in": {"sold": []}},
+    ]
     assert htmlql.query("o : $X :- $U : $X.", htmlql.Page(data)).rows(types=True) == data

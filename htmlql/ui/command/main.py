@@ -14,6 +14,7 @@ from htmlql.ui.console import abandon_output, report_failure, say, write
 
 COMMANDS = {
     "run": "answer a query",
+    "tables": "print or save the data tables of a page, with no query",
     "compile": "print a query's pyDatalog clauses",
     "show": "print a page as an object",
     "facts": "print a page as node, edge, label and anchor facts",

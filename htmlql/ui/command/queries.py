@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS, MARKUP_EXTENSIONS
 import argparse
 import os
 import re
@@ -10,6 +9,7 @@ import sys
 from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError, UsageError
+from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS, MARKUP_EXTENSIONS
 from htmlql.facts.reading.read import decode_text
 from htmlql.ui.command.options import SOURCE_HELP
 from htmlql.ui.command.output import refuse_overwriting
