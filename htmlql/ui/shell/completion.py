@@ -12,6 +12,7 @@ from prompt_toolkit.document import Document
 from htmlql.driver.evaluation import ENGINES
 from htmlql.facts.model.notation import printable, show
 from htmlql.facts.predicates.functions import FUNCTIONS
+from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
 from htmlql.translator.syntax import AGGREGATES
 from htmlql.ui.shell.commands import COMMANDS
@@ -20,7 +21,7 @@ from htmlql.ui.shell.workspace import Workspace
 _MOST_OFFERED = 200
 _CALLS = [
     f"{name}("
-    for name in ("css", "oll", "jsonld", *FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS)
+    for name in (*filter(str.isidentifier, LOCATORS), *FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS)
     if name.isidentifier()
 ]
 
