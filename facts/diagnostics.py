@@ -52,6 +52,7 @@ class Code(StrEnum):
     FIELD_NEVER_FOUND = "field-never-found", Severity.DOUBT
     CHAIN_BROKEN = "chain-broken", Severity.DOUBT
     NUMBER_DOUBTFUL = "number-doubtful", Severity.DOUBT
+    ORDER_DOUBTFUL = "order-doubtful", Severity.DOUBT
     RESUMED = "resumed", Severity.DOUBT
     TOTALS_ROW = "totals-row", Severity.DOUBT
     WAYS_DISAGREE = "ways-disagree", Severity.DOUBT

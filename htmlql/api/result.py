@@ -33,7 +33,8 @@ class Report(NamedTuple):
     """What all the results of one run share."""
 
     values: Mapping[str, Callable[[], Object]]
-    files: dict[str, Object | bytes]
+    files: Mapping[str, Object | bytes]
+    """A copied document is read from disk only when it is looked up."""
     summary: Summary
     diagnostics: list[Diagnostic]
     is_empty: Callable[[str], bool] = lambda name: False
@@ -160,7 +161,9 @@ class Result:
 
         Raises `IncompleteError` at the end if a name was refused, as one that leaves the folder is.
         """
-        if refused := write_under(folder, self.files, guard_formulas=guard_formulas):
+        if refused := write_under(
+            folder, self.files, guard_formulas=guard_formulas, skip_empty=bool(self.problems)
+        ):
             raise IncompleteError(list(map(str, refused)), self)
 
     def __iter__(self) -> Iterator[Any]:

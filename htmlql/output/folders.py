@@ -18,14 +18,21 @@ FileContent: TypeAlias = Object | bytes
 
 
 def write_under(
-    folder: str | os.PathLike[str], files: Mapping[str, FileContent], *, guard_formulas: bool = True
+    folder: str | os.PathLike[str],
+    files: Mapping[str, FileContent],
+    *,
+    guard_formulas: bool = True,
+    skip_empty: bool = False,
 ) -> list[Diagnostic]:
-    """Writes each file in the format of its extension. Returns why any was not written."""
+    """Writes each file in the format of its extension. Returns why any was not written.
+
+    `skip_empty` is for an incomplete run, whose empty answer would only replace a good one.
+    """
     root = os.path.realpath(folder)
     paths = {name: os.path.realpath(os.path.join(root, name)) for name in files if "\0" not in name}
     refused = dict(_refusals(root, files, paths))
     for name, content in files.items():
-        if name not in refused:
+        if name not in refused and not (skip_empty and content == ()):
             _write(os.path.join(folder, name), paths[name], content, guard_formulas)
     return [
         Diagnostic(Code.FILE_REFUSED, f"{name!r} was not written: {why}") for name, why in refused.items()

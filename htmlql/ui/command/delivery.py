@@ -23,10 +23,11 @@ def deliver(result: Result, arguments: argparse.Namespace) -> None:
         say(f"no file was written, since {reason}", "warning")
         return
     if result.files:
-        # An empty file of an incomplete run would only replace a good one.
-        files = {name: each for name, each in result.files.items() if not result.problems or each != ()}
         result.diagnostics += write_under(
-            arguments.output_dir, files, guard_formulas=arguments.guard_formulas
+            arguments.output_dir,
+            result.files,
+            guard_formulas=arguments.guard_formulas,
+            skip_empty=bool(result.problems),
         )
     if arguments.changes:
         with result._changes(arguments.changes, arguments.key) as changes:
