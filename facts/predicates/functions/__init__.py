@@ -10,6 +10,7 @@ from htmlql.facts.predicates.functions import (
     lists,
     numerals,
     operators,
+    prices,
     texts,
 )
 from htmlql.facts.predicates.functions.function import Function, NotComputable
@@ -31,6 +32,8 @@ FUNCTIONS = {
     "json": Function(1, 2, embedded.json, takes_settings=True),
     "html": Function(1, 2, embedded.html, takes_settings=True),
     "number": Function(1, 2, numerals.number, check_constants=numerals.check_locale),
+    "price": Function(1, 1, prices.price),
+    "currency": Function(1, 1, prices.currency),
     "round": Function(1, 2, operators.rounded),
     "abs": Function(1, 1, operators.absolute),
     "date": Function(1, 2, dates.date, check_constants=dates.check_style),

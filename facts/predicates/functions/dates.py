@@ -13,12 +13,21 @@ from htmlql.facts.predicates.functions.locales import locale_named
 
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _NOT_A_DATE = 'it holds no date with a day, a month and a four-digit year; give a format, as in "%d.%m.%y"'
+# The year before each era's first.
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元) ?(?=年)")
+_BUDDHIST_LEAD = 543
+_BUDDHIST_YEARS = range(2400, 2700)
+_BUDDHIST_LANGUAGES = ("th", "lo", "km")
+_HIJRI_YEARS = range(1300, 1500)
+_HIJRI_LANGUAGES = ("ar", "fa", "ps", "ur", "ckb")
 
 
 class _Style(NamedTuple):
     spellings: list[re.Pattern[str]]
     months: dict[str, int]
     day_first: bool | None
+    language: str
 
 
 def date(value: Object, style: Object = "") -> str:
@@ -53,11 +62,12 @@ def check_style(_: Constant, style: Constant = ...) -> None:
 
 
 def _first_date(text: str, style: _Style) -> tuple[int, int, int]:
+    text = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
     candidates = filter(None, (spelling.search(text) for spelling in style.spellings))
     found = min(candidates, key=re.Match.start, default=None)
     if not found:
         raise NotComputable(_NOT_A_DATE)
-    year = int(found["year"])
+    year = _gregorian_year(found, style)
     if "month" in found.re.groupindex:
         return year, style.months.get(found["month"]) or int(found["month"]), int(found["day"])
     first, second = int(found["first"]), int(found["second"])
@@ -67,20 +77,32 @@ def _first_date(text: str, style: _Style) -> tuple[int, int, int]:
     return (year, second, first) if day_first else (year, first, second)
 
 
+def _gregorian_year(found: re.Match[str], style: _Style) -> int:
+    year = int(found["year"])
+    if year in _BUDDHIST_YEARS:
+        if style.language not in _BUDDHIST_LANGUAGES:
+            raise NotComputable(f'{year} seems to be a Buddhist year; name its locale, as in date($X, "th")')
+        return year - _BUDDHIST_LEAD
+    if year in _HIJRI_YEARS and (style.language in _HIJRI_LANGUAGES or re.fullmatch(r"[\d/]+", found[0])):
+        raise NotComputable(f"{year} seems to be a year of the Hijri or Persian calendar, which is not read")
+    return year
+
+
 @lru_cache(maxsize=64)
 def _style(locale: str) -> _Style:
     months, day_first = _of_locale(locale) if locale else (_english_months(), None)
     month = rf"(?P<month>{'|'.join(map(re.escape, sorted(months, key=len, reverse=True)))})\.?"
-    day, year = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?", r"(?P<year>\d{4})"
-    gap = r"[-/.,\s]{0,3}(?:(?:of|de|del)\s)?"
+    day, year = r"(?<!\d:)(?P<day>\d\d?)(?!:\d)(?:st|nd|rd|th|er|o)?", r"(?P<year>\d{4})"
+    gap = r"[-/.,\s]{0,3}(?:(?:of|de|del)\s|[พค]\.ศ\. ?)?"
     spellings = [
-        rf"{year}(?:[-/.]|[年년]) ?(?P<month>\d\d?)(?:[-/.]|[月월]) ?{day}",
+        rf"{year}(?:[-/.]| ?[年년]) ?(?P<month>\d\d?)(?:[-/.]| ?[月월]) ?{day}",
         rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{year}",
         rf"{day}{gap}{month}{gap}{year}",
         rf"\b{month}{gap}{day}(?!\d){gap}{year}",
         rf"{year}{gap}{month}{gap}{day}",
     ]
-    return _Style([re.compile(rf"(?<!\d){spelling}(?!\d)") for spelling in spellings], months, day_first)
+    patterns = [re.compile(rf"(?<!\d){spelling}(?!\d)") for spelling in spellings]
+    return _Style(patterns, months, day_first, re.split("[-_]", locale.lower())[0])
 
 
 def _english_months() -> dict[str, int]:
@@ -88,7 +110,7 @@ def _english_months() -> dict[str, int]:
     return {spelling: number for number, name in names for spelling in (name, name[:3])} | {"sept": 9}
 
 
-def _of_locale(name: str) -> tuple[dict[str, int], bool]:
+def _of_locale(name: str) -> tuple[dict[str, int], bool | None]:
     locale = locale_named(name)
     months = _english_months() | {
         normalize("NFKC", spelling).lower().rstrip("."): number
@@ -98,4 +120,5 @@ def _of_locale(name: str) -> tuple[dict[str, int], bool]:
         if not spelling[0].isdigit()
     }
     short = locale.date_formats["short"].pattern
-    return months, short.find("d") < short.find("M")
+    # A locale that puts the year first says nothing of a date that ends in it.
+    return months, None if short.find("y") < short.find("M") else short.find("d") < short.find("M")
