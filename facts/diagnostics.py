@@ -53,6 +53,7 @@ class Code(StrEnum):
     CHAIN_BROKEN = "chain-broken", Severity.DOUBT
     NUMBER_DOUBTFUL = "number-doubtful", Severity.DOUBT
     ORDER_DOUBTFUL = "order-doubtful", Severity.DOUBT
+    HEADER_DOUBTFUL = "header-doubtful", Severity.DOUBT
     RESUMED = "resumed", Severity.DOUBT
     TOTALS_ROW = "totals-row", Severity.DOUBT
     WAYS_DISAGREE = "ways-disagree", Severity.DOUBT

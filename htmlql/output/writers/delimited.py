@@ -74,5 +74,8 @@ def _widen(sink: Sink, header: list[str], separator: str) -> None:
 
 def _guarded(cell: Cell) -> str:
     text = text_of(cell)
-    formula = len(text) > 1 and (text[0] in "\t\r" or text.lstrip().startswith(("=", "+", "-", "@")))
+    # A text that looks guarded already gets one more apostrophe, since reading takes one off.
+    formula = len(text) > 1 and (
+        text[0] in "\t\r" or text.lstrip("'").lstrip().startswith(("=", "+", "-", "@"))
+    )
     return f"'{text}" if formula and not (text[0] == "-" and PLAIN_NUMBER.fullmatch(text)) else text

@@ -38,6 +38,7 @@ def add_session_options(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=whole_number, metavar="N", help="worker processes (default: as the work needs)")
     add("--scheduler", metavar="ADDRESS", help="read pages on this Dask cluster")
     add("--site", dest="sites", action="append", metavar="FILE", help="a site map, to be read as a result")
+    add("--functions", action="append", metavar="FILE.py", help="let the query call its public functions")
     add_doubt_options(parser)
     add_reading_options(parser)
 
@@ -85,6 +86,10 @@ def session_from(arguments: argparse.Namespace, **more: Any) -> Session:
     given = {name: value for name, value in vars(arguments).items() if name in _SESSION_ARGUMENTS}
     if "headers" in given:
         given["headers"] = dict(given["headers"])
+    if "functions" in arguments:
+        from htmlql.ui.command.functions import load_functions
+
+        given["functions"] = load_functions(arguments.functions)
     return htmlql.Session(**(given | more))
 
 
