@@ -11,6 +11,7 @@ from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES
 from htmlql.facts.predicates.tree import Tree
+from htmlql.facts.reading.locators.elements import content_of
 from htmlql.facts.reading.locators.kind import Found, SearchedPage
 
 if TYPE_CHECKING:
@@ -50,8 +51,8 @@ class PageView(Tree):
         if number not in self._contents:
             element, value, _, _ = self._elements[number]
             if value is None:
-                assert self._markup and element is not None
-                value = (self._markup.content(element),)
+                assert self._searched and element is not None
+                value = (content_of(self._searched, element),)
             self._contents[number] = self.add(value[0])
         return self._contents[number]
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import PageError
+from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.locators.kind import Found, SearchedPage
 
 if TYPE_CHECKING:
@@ -21,7 +24,23 @@ def check_css(selector: str) -> str | None:
 
 
 def jsonld(page: SearchedPage, inside: Element | None) -> list[Found]:
-    return list(map(Found, page.markup.jsonld(inside)))
+    return [Found(script) for script in page.markup.jsonld(inside) if script_data(page, script) is not None]
+
+
+def content_of(page: SearchedPage, element: Element) -> Object:
+    return script_data(page, element) if element.tag == "script" else page.markup.content(element)
+
+
+def script_data(page: SearchedPage, script: Element) -> Object:
+    """A script's object. Broken JSON is null with a warning, and costs the page nothing else."""
+    if (key := ("script", script.mem_id)) not in page.cache:
+        try:
+            page.cache[key] = page.markup.content(script)
+        except PageError as error:
+            page.cache[key] = None
+            page.warnings.append(Diagnostic(Code.DATA_BROKEN, f"a block of data was passed over ({error})"))
+    data: Object = page.cache[key]
+    return data
 
 
 def attribute(page: SearchedPage, element: Element | None, name: str) -> list[Found]:

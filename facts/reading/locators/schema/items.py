@@ -1,0 +1,83 @@
+"""Items as the three syntaxes give them, and the one shape that they have as objects."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from htmlql.facts.model.objects import Attributed, List, Number, Object
+from htmlql.facts.reading.formats.plain_text import tidy
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.locators.schema.hierarchy import short_name
+
+# Without its semicolon, `&copy=2` in an address would be taken for an entity.
+_ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+
+Value: TypeAlias = "str | Number | Item"
+
+
+class Item:
+    """Items may refer to one another, also in circles."""
+
+    __slots__ = ("element", "id", "properties", "types")
+
+    def __init__(self, element: Element, types: Iterable[str] = (), id: str = "") -> None:
+        self.element = element
+        """Where the page has it."""
+        self.types = list(dict.fromkeys(types))
+        self.id = id
+        self.properties: dict[str, list[Value]] = {}
+
+    def add(self, name: str, value: Value) -> None:
+        if value != "":
+            self.properties.setdefault(name, []).append(value)
+
+
+def plain(text: str) -> str:
+    """Entities are decoded, even if escaped twice, and `https://schema.org/InStock` is `InStock`."""
+    if "&" in text:
+        for _ in range(2):
+            text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    text = tidy(text)
+    return short_name(text) if "schema.org/" in text[:24] and " " not in text else text
+
+
+class TooLarge(Exception):  # noqa: N818
+    pass
+
+
+class Shaper:
+    """Writes items out as trees, of at most `size` values in all and `depth` items inside one another."""
+
+    def __init__(self, size: int, depth: int) -> None:
+        self._left = size
+        self._depth = depth
+        self._open: set[Item] = set()
+        self.is_cut = False
+        """Whether `depth` cut anything off."""
+
+    def shaped(self, item: Item) -> List:
+        """Several texts are a list. Items repeat their property, so that `offers.price` finds each."""
+        fields = [Attributed("@type", _one_or_list(item.types))] if item.types else []
+        fields += [Attributed("@id", item.id)] if item.id else []
+        properties = item.properties
+        if (is_circle := item in self._open) or len(self._open) >= self._depth:
+            self.is_cut = self.is_cut or not is_circle
+            names = [each for each in properties.get("name", ())[:1] if not isinstance(each, Item)]
+            return List(fields + [Attributed("name", name) for name in names])
+        self._open.add(item)
+        for name, values in properties.items():
+            self._left -= len(values) + len(item.types)
+            if self._left < 0:
+                raise TooLarge
+            if texts := [each for each in values if not isinstance(each, Item)]:
+                fields.append(Attributed(name, _one_or_list(texts)))
+            fields += [Attributed(name, self.shaped(each)) for each in values if isinstance(each, Item)]
+        self._open.remove(item)
+        return List(fields)
+
+
+def _one_or_list(values: list[str] | list[str | Number]) -> Object:
+    return values[0] if len(values) == 1 else List(values)

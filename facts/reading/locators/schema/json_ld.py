@@ -1,0 +1,101 @@
+"""The items of a page's JSON-LD blocks, with `@id` references resolved across all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from htmlql.facts.model.objects import Attributed, List, Number, Object, members, text_of
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.locators.schema.hierarchy import known_types, short_name, type_name
+from htmlql.facts.reading.locators.schema.items import Item, Value, plain
+
+_ADDRESSES = frozenset({"url", "image", "logo", "contentUrl", "thumbnailUrl", "embedUrl"})
+_CONTAINERS = ("@value", "@list", "@set")
+
+
+def json_ld_items(markup: Markup, blocks: list[tuple[Element, Object]]) -> list[Item]:
+    graph = _Graph(markup)
+    for script, data in blocks:
+        for _ in graph.values(data, script):
+            pass
+    return graph.linked()
+
+
+class _Graph:
+    def __init__(self, markup: Markup) -> None:
+        self._markup = markup
+        self._items: list[Item] = []
+
+    def values(self, data: Object, script: Element, name: str = "") -> Iterator[Value]:
+        if isinstance(data, str):
+            text = plain(data)
+            yield self._markup.address(text) if name in _ADDRESSES and text.startswith("/") else text
+        elif isinstance(data, Number):
+            yield data
+        elif isinstance(data, List):
+            fields = [(text_of(each.attribute), each.value) for each in data if isinstance(each, Attributed)]
+            inner = [value for key, value in fields if key in _CONTAINERS]
+            if fields and not inner:
+                yield self._item(fields, script)
+            for each in inner if fields else data:
+                yield from self.values(each, script, name)
+
+    def _item(self, fields: list[tuple[str, Object]], script: Element) -> Item:
+        given = dict(fields)
+        # schema.org's context makes `type` and `id` other names for `@type` and `@id`.
+        if "@type" not in given and short_name(text_of(given.get("type"))).lower() in known_types():
+            fields = [(f"@{key}" if key in ("type", "id") else key, value) for key, value in fields]
+            given = dict(fields)
+        types = [type_name(each) for each in members(given.get("@type")) if isinstance(each, str) and each]
+        item = Item(script, types, text_of(given.get("@id")))
+        self._items.append(item)
+        for key, data in fields:
+            if key not in ("@context", "@type", "@id"):
+                name = short_name(key)
+                for value in self.values(data, script, name):
+                    item.add(name, value)
+        return item
+
+    def linked(self) -> list[Item]:
+        """Nodes with one `@id` are one item, unless they disagree: some sites give one id to all."""
+        by_id: dict[str, list[Item]] = {}
+        for item in self._items:
+            if item.id:
+                key = item.id if item.id.startswith("_:") else self._markup.address(item.id)
+                by_id.setdefault(key, []).append(item)
+        merged: dict[Item, Item] = {}
+        for namesakes in by_id.values():
+            fullest: dict[tuple[str, ...], Item] = {}
+            namesakes.sort(key=lambda item: -len(item.properties))
+            for item in namesakes:
+                main = fullest.setdefault(tuple(item.types), item) if item.types else namesakes[0]
+                if main is item and not (item.properties and main.types and namesakes[0].types):
+                    main = namesakes[0] if not item.properties or not namesakes[0].types else item
+                if main is not item and main not in merged and _agree(main, item):
+                    merged[item] = main
+                    main.types = main.types or item.types
+                    main.properties |= {k: v for k, v in item.properties.items() if k not in main.properties}
+        kept = [item for item in self._items if item not in merged]
+        for item in kept if merged else ():
+            for values in item.properties.values():
+                values[:] = [merged.get(each, each) if isinstance(each, Item) else each for each in values]
+        return kept
+
+
+def _agree(one: Item, other: Item) -> bool:
+    """Whether nothing that `other` says would be lost in `one`."""
+    return all(
+        name not in one.properties or _outline(one.properties[name]) == _outline(values)
+        for name, values in other.properties.items()
+    )
+
+
+def _outline(values: list[Value]) -> list[object]:
+    """Items inside are told by their id, or else by their own texts."""
+    return [
+        each.id or [(k, [v for v in vs if not isinstance(v, Item)]) for k, vs in each.properties.items()]
+        if isinstance(each, Item)
+        else each
+        for each in values
+    ]
