@@ -46,6 +46,12 @@ class Total(str):
     __slots__ = ()
 
 
+class Repeated(str):
+    """A column heading that its row has more than once. Equality and printing ignore that."""
+
+    __slots__ = ()
+
+
 def struck(text: str, standing: str = "") -> Struck:
     made = Struck(text)
     made.standing = standing

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby, repeat
 from typing import NamedTuple
 
-from htmlql.facts.model.objects import Attributed, Line, List, Object, line, text_of
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, Repeated, line, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.grid import Cell, Layout, Row, with_signs
 from htmlql.facts.reading.html.labels import EMPHASISED
@@ -44,7 +45,8 @@ class Records:
         self._paths, self._names = paths, names
         self._headings = _heading_tree(paths, names, range(grid.width), 0)
         plain = all(len(heading.columns) == 1 and not heading.below for heading in self._headings)
-        self._plain_names = [heading.name for heading in self._headings] if plain and all(paths) else None
+        top_names = _with_repeats_marked([heading.name for heading in self._headings])
+        self._plain_names = top_names if plain and all(paths) else None
         self._heading_texts = {
             _texts(shown)
             for row in heading_rows
@@ -140,7 +142,7 @@ def _heading_tree(
 
 
 def _fields(headings: list[_Heading], slots: list[tuple[Cell | None, Object]]) -> list[Object]:
-    fields: list[Object] = []
+    fields: list[Attributed] = []
     for name, columns, below in headings:
         if below:
             inner = _fields(below, slots)
@@ -152,7 +154,22 @@ def _fields(headings: list[_Heading], slots: list[tuple[Cell | None, Object]]) -
             continue
         values = [value for value in dict(slots[columns.start : columns.stop]).values() if value]
         fields += [Attributed(name, value, None) for value in values or [""]]
-    return fields
+    for field, name in zip(fields, _with_repeats_marked([field.attribute for field in fields]), strict=True):
+        field.attribute = name
+    return list(fields)
+
+
+def _with_repeats_marked(names: list[Object]) -> list[Object]:
+    if len(set(names)) == len(names):
+        return names
+    counts = Counter(names)
+    return [_as_repeated(name) if name != "" and counts[name] > 1 else name for name in names]
+
+
+def _as_repeated(name: Object) -> Object:
+    if isinstance(name, Link):
+        return Link(_as_repeated(name.label), name.url)
+    return Repeated(name) if type(name) is str else name
 
 
 def _without_icons(name: Object) -> Object:
