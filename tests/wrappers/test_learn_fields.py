@@ -91,6 +91,8 @@ def test_an_address_is_taught_as_it_is_written(shop):
         ("Knopf (May 25, 2010)", "May 25, 2010", "Anchor Books (June 3, 2009)", "June 3, 2009"),
         ("Knopf (May 25, 2010)", "Knopf", "Anchor Books (June 3, 2009)", "Anchor Books"),
         ("12 Elm St, Austin, TX", "Austin", "4 Long Oak Rd, San Jose, CA", "San Jose"),
+        ("Item no. 4410 (new)", "4410", "Item no. DR2401-2 (new)", "DR2401-2"),
+        ("Now $32. Hurry", "$32", "Now $32.99. Hurry", "$32.99"),
         ("a/b [x] 5*", "x", "c/d [why] 4*", "why"),
         ("北京、上海、广州", ["北京", "上海"], "东京、大阪", ["东京", "大阪"]),
     ],

@@ -136,3 +136,30 @@ def test_a_field_may_be_the_whole_text_of_the_row():
     page = Page(MENU + "<ol>" + "".join(f"<li><b>{tea[0]}</b> no. <i>{len(tea[0])}</i>" for tea in TEAS))
     wrapper = htmlql.learn([(page, {"name": "Assam", "line": "Assam no. 5"})], records=True)
     assert run(wrapper, page) == [{"name": name, "line": f"{name} no. {len(name)}"} for name, *_ in TEAS]
+
+
+CASES = [
+    ("Ash v. Elm", "CV24-004"),
+    ("Oak, Ltd v. Fir", "3CR25-1-A"),
+    ("Yew v. Box", "CV25-120"),
+    ("Re Bay", "P7"),
+]
+FLOWING = {
+    "lines": "Posted today<br><a href=x>{0}</a>, {1}, decided<br><br>",
+    "blocks among breaks": "In full court<br><b>{1}</b><br><ul><b>{0}</b>; affirmed.</ul><hr>",
+}
+
+
+@pytest.mark.parametrize("layout", FLOWING)
+def test_records_in_flowing_text(layout):
+    rows = [FLOWING[layout].format(*case) for case in CASES]
+    page = Page("<div>" + rows[0].replace("<br>", "<br><br>") + "".join(rows[1:]))
+    records = [{"name": name, "docket": docket} for name, docket in CASES]
+    assert run(htmlql.learn([(page, records[:2])]), page) == records
+
+
+def test_an_ending_that_is_trimmed_takes_nothing_else_with_it():
+    names = ["A, LLC v. B, et al.", "C v. D et al.", "E, Inc. v. F", "G v. H"]
+    page = Page("<table><tr><th>No<th>Case" + "".join(f"<tr><td>{n}<td>{t}" for n, t in enumerate(names)))
+    wrapper = htmlql.learn([(page, [{"name": "A, LLC v. B"}, {"name": "C v. D"}])])
+    assert [record["name"] for record in run(wrapper, page)] == ["A, LLC v. B", "C v. D", *names[2:]]

@@ -12,7 +12,7 @@ from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.readings import FieldScope, Hit, Reading, is_counted, is_named
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_short, is_numeric
 from htmlql.sites.locating.ways import Way, is_at, likeliest, places_of, ways_around, ways_to
 
 Wanted = Mapping[FieldScope, Sequence[str]]
@@ -50,6 +50,7 @@ class Contest:
         self._scopes = scopes
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
+        self._is_taught_in_pieces = False
         self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
@@ -63,6 +64,7 @@ class Contest:
         self._values = {
             way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways
         }
+        self._gains: dict[tuple[Way, FieldScope], float] = {}
         self._worth = {scope: self._weigh(scope) for scope in scopes}
 
     def winners(self) -> tuple[list[FieldRule], dict[FieldScope, set[str]]]:
@@ -111,6 +113,7 @@ class Contest:
         places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
         for place in likeliest(router, self._template, places, values[0]):
             self._likeness.add(scope.page, place.node)
+            self._is_taught_in_pieces |= cuts_short(place.text, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
         for value in values:
@@ -165,6 +168,22 @@ class Contest:
         }
 
     def _gain(self, way: Way, scope: FieldScope) -> float:
+        if (way, scope) not in self._gains:
+            self._gains[way, scope] = self._worth_of(way, scope) - self._damage(way, scope)
+        return self._gains[way, scope]
+
+    def _damage(self, way: Way, scope: FieldScope) -> float:
+        """The penalty for a trim that loses a column's value, or keeps only a piece of a code or a price."""
+        if not way.cut.keep or self._many or scope in self._wanted:
+            return 0.0
+        texts = [hit.text for hit in self._reached(way.reading, scope)[:1] if hit.text]
+        values = self._values[way][scope][:1]
+        if texts and not values:
+            return 0.3 * (scope.row is not None)
+        is_cut = any(cuts_short(text, value.text) for text, value in zip(texts, values, strict=False))
+        return 0.5 * (is_cut and not self._is_taught_in_pieces)
+
+    def _worth_of(self, way: Way, scope: FieldScope) -> float:
         got = [hit.text for hit in self._values[way][scope]]
         worth = [self._worth[scope].get(value, 0.0) for value in got[:_MOST_MEMBERS]]
         if not got:

@@ -23,6 +23,7 @@ from htmlql.web.addresses import shown
 
 Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 
+_DATA_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
 _rank = attrgetter("rank")
 
 
@@ -92,6 +93,16 @@ class Page:
             with suppress(PageError):
                 blocks.append(self.markup.content(script))
         return _by_label(List(blocks))
+
+    @cached_property
+    def attributes(self) -> list[tuple[Node, str, str]]:
+        """The names and texts of the HTML attributes that may hold data."""
+        return [
+            (node, name, self.markup.attribute(node.element, name) or "")
+            for node in self.search.nodes
+            for name in node.attributes
+            if name in _DATA_ATTRIBUTES or name.startswith(("data-", "aria-"))
+        ]
 
     def place_of(self, value: str) -> Node | None:
         """The node that the value was pointed at in, if any."""

@@ -20,7 +20,6 @@ from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
 from htmlql.translator import build, syntax
 
-_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
 _LONGEST_TEXT = 3000
 
 Part = Literal["whole", "first", "members", "links"]
@@ -247,10 +246,7 @@ def in_head(page: Page) -> Iterator[tuple[Reading, float]]:
 def attribute_holders(page: Page, value: str, start: Node | None = None) -> list[tuple[Node, str]]:
     """The elements that have the value in an attribute, with its name."""
     found = []
-    for node in page.search.nodes if start is None else [n for n in page.search.nodes if start.holds(n)]:
-        attributes = {} if node.tag == TEXT else node.attributes
-        for name in attributes:
-            known = name in _ATTRIBUTES or name.startswith(("data-", "aria-"))
-            if known and spans(value, page.markup.attribute(node.element, name) or ""):
-                found.append((node, name))
+    for node, name, text in page.attributes:
+        if value in text and (start is None or start.holds(node)) and spans(value, text):
+            found.append((node, name))
     return found

@@ -19,11 +19,12 @@ def ranked_rows(template: Template, page: Page, row: Node) -> list[Locator]:
 
 
 def weighed_rows(template: Template, page: Page, row: Node) -> list[tuple[float, Locator]]:
-    trials = [(_merit(template, page, row, route), route.locator) for route in _routes(template, page, row)]
+    routes = row_routes(template, page, row)
+    trials = [(_merit(template, page, row, route), route.locator) for route in routes]
     return sorted((trial for trial in trials if trial[0] > 0), key=lambda trial: -trial[0])
 
 
-def _routes(template: Template, page: Page, node: Node) -> list[Route]:
+def row_routes(template: Template, page: Page, node: Node) -> list[Route]:
     router = Router(page)
     routes = [each for route in propose(template, router, node, 25, False) for each in repeating(route)]
     for mark in router.marks(node):

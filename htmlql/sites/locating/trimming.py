@@ -15,6 +15,9 @@ from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
 _NUMBER = r"\d+(?:[.,]\d+)*"
+_CODE = r"[\w-]*\d(?:[-./]?\w|,\d)*"
+"""One word with a digit in it, such as `DR2401-2`."""
+_INSIDE_CODE = re.compile(r"(?a)(?<=\w)(?=[-./]?\w)|(?<=\w[-./])(?=\w)|(?<=\d)(?=,\d)|(?<=\d,)(?=\d)")
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
 _LONGEST_LITERAL = 50
 _MOST_COUNTED = 6
@@ -62,12 +65,26 @@ def cuts_for(text: str, values: Sequence[str], many: bool) -> list[Cut]:
     if many:
         found += _splits(text, values)
     fitting = [cut for cut in dict.fromkeys(found) if values[0] in cut.apply(text)]
-    return sorted(fitting, key=lambda cut: (not set(values) <= set(cut.apply(text)), cut.cost))[:14]
+    return sorted(fitting, key=lambda cut: (not set(values) <= set(cut.apply(text)), cut.cost))[:18]
 
 
 def is_numeric(value: str) -> bool:
     digits = sum(map(str.isdigit, value))
     return digits > 0 and digits >= 0.4 * sum(map(str.isalnum, value))
+
+
+def cuts_short(text: str, value: str) -> bool:
+    """Whether the value is only a piece of a word, a number or a code in the text."""
+    starts = (found.start() for found in re.finditer(re.escape(value), text))
+    return all(_INSIDE_CODE.match(text, at) or _INSIDE_CODE.match(text, at + len(value)) for at in starts)
+
+
+def shapes_of(value: str, text: str) -> list[_Priced]:
+    """Regular expressions for values like this one, which stands in `text`."""
+    if not re.fullmatch(_CODE, value) or cuts_short(text, value):
+        return [(_shape(value), 0.0)] if is_numeric(value) else []
+    is_amount = re.fullmatch(r"\d{1,3}|\d+(?:[.,]\d+)+", value)
+    return [(_shape(value), 0.0), (_CODE, 0.2)] if is_amount else [(_CODE, 0.0), (_shape(value), 0.2)]
 
 
 def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
@@ -97,15 +114,16 @@ def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
 
 
 def _keeps(text: str, value: str) -> Iterator[_Priced]:
+    shapes = shapes_of(value, text)
     for start, end in spans(value, text)[:2]:
         prefix, suffix = text[:start], text[end:]
         for left, left_cost in _lefts(prefix):
-            for rest, cost in _rests(value, suffix):
+            for rest, cost in _rests(value, suffix, shapes):
                 yield left + rest, left_cost + cost
-        if is_numeric(value) and prefix:
-            yield f"^.*?({_shape(value)})", 0.35
+        for shape, cost in shapes if prefix else ():
+            yield f"^.*?({shape})", 0.35 + cost
             for word in re.findall(r"^\W*[^\W\d]+", suffix):
-                yield f"^.*?({_shape(value)}){_literal(word)}", 0.25
+                yield f"^.*?({shape}){_literal(word)}", 0.25 + cost
 
 
 def _lefts(prefix: str) -> Iterator[_Priced]:
@@ -115,6 +133,8 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
     word, sign = _ending(prefix)
     if len(prefix) < _LONGEST_LITERAL:
         yield "^" + _general(prefix), 0.05 if ":" in sign or not any(map(str.isalpha, prefix)) else 0.35
+        if ":" not in sign:
+            yield f"^(?:{_general(prefix)})?", 0.5
     if word and word + sign != prefix:
         yield f"^.*?{_general(word + sign)}", 0.15 if ":" in sign else 0.45
     if sign:
@@ -125,22 +145,25 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
         yield f"^.*{_literal(sign)}", 0.35 + vague
 
 
-def _rests(value: str, suffix: str) -> Iterator[_Priced]:
+def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
     """For the value, in a group, and what ends it."""
-    if is_numeric(value) and suffix:
-        yield f"({_shape(value)})", 0.0 if re.fullmatch(rf"\W?{_NUMBER}%?", value) else 0.3
+    for shape, cost in shapes if suffix else ():
+        yield f"({shape})", cost + (0.0 if re.fullmatch(rf"\W?{_NUMBER}%?", value) else 0.3)
     if not suffix:
         yield "(.+)$", 0.0
         return
     word, sign = (part[::-1] for part in _ending(suffix[::-1]))
     vague = 0.5 * sign.isspace()
     if len(suffix) < _LONGEST_LITERAL:
-        yield f"(.+?)(?:{_general(suffix)})?$", 0.4 if any(map(str.isalnum, suffix)) else 0.1
+        ending = re.sub(r"^,? (?=\w)", ",? ", _general(suffix))
+        yield f"(.+?)(?:{ending})?$", 0.4 if any(map(str.isalnum, suffix)) else 0.1
     if word:
         stop = _literal(sign) + (r"\d" if word[0].isdigit() else _literal(word))
         yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45
     if sign:
-        stop, count = _literal(sign), value.count(sign)
+        # The point that ends a sentence is not the one inside a price.
+        stop = _literal(sign) + r"(?!\d)" * (sign in ".," and not word[:1].isdigit())
+        count = value.count(sign)
         body = _times(sign, count) + ".+?" if count else ".+?"
         if count <= _MOST_COUNTED:
             yield f"({body})(?:{stop}|$)", 0.2 + 0.2 * count + vague

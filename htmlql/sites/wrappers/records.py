@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, PathStep, exactly
+from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page, spans
+from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
-from htmlql.sites.locating.template import Template, kind_of
+from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.fields import Field, learn_field
+from htmlql.sites.wrappers.runs import Hops, Places, loose_runs, part_of, regular_run
 
 Record = Mapping[str, Sequence[str]]
 
@@ -26,15 +29,20 @@ class Example(NamedTuple):
     def values(self) -> list[str]:
         return [value for values in self.record.values() for value in values]
 
+    def places(self, inside: Node | None = None) -> Places:
+        firsts = {name: values[0] for name, values in self.record.items() if values}
+        return {name: [each.node for each in places_of(self.page, v, inside)] for name, v in firsts.items()}
+
 
 class Rows(NamedTuple):
     locator: Locator | None
     """None for the rows of a table that are known by its column headings."""
     fields: list[Field]
-    hops: Mapping[str, tuple[PathStep, ...]]
-    """Where a record is a run of siblings: the steps from the first to the one that has each field."""
+    hops: Hops
     repeats: bool
     """Whether a page has rows that say the same, which only their position keeps apart."""
+    is_whole: bool = False
+    """Whether the locator also finds things that are no records, which show by lacking a field."""
 
 
 def learn_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
@@ -92,16 +100,27 @@ def _row_has(row: Object, example: Example) -> bool:
 
 def _by_markup(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
     fullest = max(examples, key=lambda example: len(example.record))
-    trials = []
-    for block in _blocks(fullest)[:3]:
-        hops = _run_of_siblings(fullest, block)
-        for node in [hops[0]] if hops else [block, *block.ancestors()[:-1]][:4]:
-            for merit, locator in weighed_rows(template, fullest.page, node):
-                trials.append((merit, locator, hops[1] if hops else {}))
-    for _, locator, hops_of in sorted(trials, key=lambda trial: -trial[0]):
-        if homes := _example_rows(examples, locator, hops_of):
-            return _fields_in(template, examples, homes, lists, Rows(locator, [], hops_of, False))
+    for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
+        for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
+            if homes := _example_rows(examples, locator, hops):
+                return _fields_in(template, examples, homes, lists, Rows(locator, [], hops, False))
     return None
+
+
+def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
+    for block in _blocks(example)[:3]:
+        run = regular_run(block, example.places(block))
+        for node in [run.first] if run else [block, *block.ancestors()[:-1]][:4]:
+            for merit, locator in weighed_rows(template, example.page, node):
+                yield merit, locator, run.hops if run else {}
+
+
+def _in_flow(
+    template: Template, examples: Sequence[Example], fields: int
+) -> Iterator[tuple[float, Locator, Hops]]:
+    for example in examples:
+        if len(example.record) == fields:
+            yield from loose_runs(template, example.page, example.places())
 
 
 def _blocks(example: Example) -> list[Node]:
@@ -115,41 +134,7 @@ def _blocks(example: Example) -> list[Node]:
     return sorted(found, key=found.__getitem__)
 
 
-def _run_of_siblings(example: Example, block: Node) -> tuple[Node, dict[str, tuple[PathStep, ...]]] | None:
-    """For records with no element of their own, like `dt` and `dd`: the first sibling, and the hops."""
-    children = block.children
-    kinds = list(map(kind_of, children))
-    holding = {}
-    for name, values in example.record.items():
-        for value in values[:1]:
-            nodes = [place.node for place in places_of(example.page, value, block)]
-            holding[name] = [at for at, child in enumerate(children) if any(map(child.holds, nodes))]
-    if len(holding) < 2 or not all(holding.values()):
-        return None
-    pivot = min(holding.values(), key=len)[0]
-    at = {name: min(places, key=lambda place: abs(place - pivot - 0.25)) for name, places in holding.items()}
-    first, last = min(at.values()), max(at.values())
-    recurs = kinds.count(kinds[first]) > 1 and kinds.count(kinds[last]) > 1
-    if first == last or not recurs or kinds[first] in kinds[first + 1 : last + 1] or block.tag == "tr":
-        return None
-    if TEXT in (kinds[first], *(kinds[place] for place in at.values())):
-        return None
-    # Each hop checks the tag, so a missing sibling gives nothing instead of the next record's.
-    hops = [
-        PathStep(",", False, ANY, (), 1, (exactly(TAG, child.tag),))
-        for child in children[first + 1 : last + 1]
-    ]
-    return children[first], {name: tuple(hops[: place - first]) for name, place in at.items()}
-
-
-def _part(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
-    """The sibling that the hops lead to."""
-    return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
-
-
-def _example_rows(
-    examples: Sequence[Example], locator: Locator, hops: Mapping[str, tuple[PathStep, ...]]
-) -> list[Node]:
+def _example_rows(examples: Sequence[Example], locator: Locator, hops: Hops) -> list[Node]:
     """The row that holds each example. Empty if any example has none."""
     homes: list[Node] = []
     for page, record in examples:
@@ -159,7 +144,7 @@ def _example_rows(
             for value in values
         ]
         for row in page.find(locator):
-            parts = ((_part(page, row, steps), nodes) for steps, nodes in wanted)
+            parts = ((part_of(page, row, steps), nodes) for steps, nodes in wanted)
             if row not in homes and all(part and any(map(part.holds, nodes)) for part, nodes in parts):
                 homes.append(row)
                 break
@@ -176,17 +161,31 @@ def _fields_in(
     own = [(example.page, home) for example, home in zip(examples, homes, strict=True)]
     tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
-    said: dict[tuple[Page, Node], tuple[str, ...]] = dict.fromkeys(every, ())
+    said: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
     for name in _names(examples):
-        parts = {(page, row): _part(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
+        parts = {(page, row): part_of(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
         scopes = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
         fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
         for key in said.keys() & scopes.keys():
-            said[key] += (name, *_texts_taken(scopes[key], fields[-1:]))
-    names = len(fields)
-    filled = [(page, texts) for (page, _), texts in said.items() if len(texts) > names]
-    return rows._replace(fields=fields, repeats=_repeats(filled))
+            if texts := _texts_taken(scopes[key], fields[-1:]):
+                said[key][name] = texts
+    filled = [(page, tuple(texts.items())) for (page, _), texts in said.items() if texts]
+    partial = [texts for texts in said.values() if len(texts) < len(fields)]
+    is_whole = not lists and _are_strays(partial, examples)
+    return rows._replace(fields=fields, repeats=_repeats(filled), is_whole=is_whole)
+
+
+def _are_strays(partial: Sequence[Mapping[str, Sequence[str]]], examples: Sequence[Example]) -> bool:
+    """Whether the matches that lack a field are unlike records in the fields that they have."""
+    if len({len([*filter(None, example.record.values())]) for example in examples}) > 1:
+        return False
+    looks = [
+        max(resemblance(texts[0], known) for each in examples for known in each.record.get(name) or [""])
+        for row in partial
+        for name, texts in row.items()
+    ]
+    return len(looks) > 2 and median(looks) < 0.5
 
 
 def _field(
@@ -211,5 +210,5 @@ def _texts_taken(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
     return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
 
 
-def _repeats(said: Sequence[tuple[Page, tuple[str, ...]]]) -> bool:
+def _repeats(said: Sequence[tuple[Page, Hashable]]) -> bool:
     return len(set(said)) < len(said)

@@ -21,14 +21,22 @@ def rows_rule(rows: Rows) -> str:
     head = [pair(URL, variable("U"))]
     taken: list[tuple[Field, Reading, Variable]] = []
     conditions: list[Node] = []
+    present: list[list[Node]] = []
+    # A row whose texts are all trimmed away is no record.
+    by_values = rows.is_whole or all(rule.way.cut.keep for field in rows.fields for rule in field.rules)
     for field in rows.fields:
         values = []
-        for count, (way, _) in enumerate(field.rules):
+        for count, way in enumerate(rule.way for rule in field.rules):
             source = variable(names[field.name] + "'" * count)
             taken.append((field, way.reading, source))
             values.append(_value(way, source, conditions))
-        head.append(pair(field.name, group(*values) if field.many else _first_of(values)))
-    conditions.append(build.condition("$Any != null", Any=_first_of([source for *_, source in taken])))
+        value = _first_of(values or [build.constant(None)])
+        head.append(pair(field.name, group(*values) if field.many else value))
+        sources = [source for each, _, source in taken if each is field]
+        is_trimmed = not field.many and any(rule.way.cut.keep for rule in field.rules)
+        present += [values if is_trimmed and by_values else [*sources]] if sources else []
+    for needed in present if rows.is_whole else [[each for options in present for each in options]]:
+        conditions.append(build.condition("$Any != null", Any=_first_of(needed)))
     if rows.repeats:
         head.append(pair("Position", _first_of([call("position", source) for *_, source in taken])))
     text = "rows : {$Record} :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."

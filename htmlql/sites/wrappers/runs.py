@@ -1,0 +1,105 @@
+"""Records with no element of their own, which are runs of siblings: `dt` and `dd`, or lines between `br`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, PathStep, exactly
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.proposals import label_of
+from htmlql.sites.locating.routes import HAS_WORDS
+from htmlql.sites.locating.rows import row_routes
+from htmlql.sites.locating.template import Template, kind_of
+
+Hops = Mapping[str, tuple[PathStep, ...]]
+"""The steps from a record's first node to the one that has each field."""
+Places = Mapping[str, list[Node]]
+"""The nodes that show each field's value."""
+
+_MOST_HOPS = 8
+
+
+class Run(NamedTuple):
+    first: Node
+    hops: Hops
+
+
+def part_of(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
+    """The sibling that the hops lead to."""
+    return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
+
+
+def regular_run(block: Node, places: Places) -> Run | None:
+    """Where the values are in children of the block whose kinds come round again."""
+    children = block.children
+    kinds = list(map(kind_of, children))
+    holding = {
+        name: [at for at, child in enumerate(children) if any(map(child.holds, nodes))]
+        for name, nodes in places.items()
+    }
+    if len(holding) < 2 or not all(holding.values()):
+        return None
+    pivot = min(holding.values(), key=len)[0]
+    at = {name: min(places, key=lambda place: abs(place - pivot - 0.25)) for name, places in holding.items()}
+    first, last = min(at.values()), max(at.values())
+    recurs = kinds.count(kinds[first]) > 1 and kinds.count(kinds[last]) > 1
+    if first == last or not recurs or kinds[first] in kinds[first + 1 : last + 1] or block.tag == "tr":
+        return None
+    if TEXT in (kinds[first], *(kinds[place] for place in at.values())):
+        return None
+    hops = [_hop(child) for child in children[first + 1 : last + 1]]
+    return Run(children[first], {name: tuple(hops[: place - first]) for name, place in at.items()})
+
+
+def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple[float, Locator, Hops]]:
+    """For flowing text, where only the pieces with words can be counted. Each comes with its merit."""
+    if not all(places.values()):
+        return
+    pivot = min(places.values(), key=len)[0]
+    nodes = {name: min(each, key=lambda node: abs(node.rank - pivot.rank)) for name, each in places.items()}
+    start = min(nodes.values(), key=lambda node: node.rank)
+    for first in [start, *start.ancestors()[:-1]][:4]:
+        found = {name: _hops_between(page, first, node) for name, node in nodes.items()}
+        hops = {name: steps for name, steps in found.items() if steps is not None}
+        if len(hops) < len(nodes):
+            continue
+        longest = max(hops.values(), key=len)
+        anywhere = (Locator((PathStep(".", True, first.tag),)), 3.0)
+        # What looks like a label in flowing text is often the data of one record.
+        unlabelled = (route for route in row_routes(template, page, first) if not label_of(route.steps))
+        routes = [(route.locator, route.cost) for route in unlabelled]
+        for locator, cost in routes + [anywhere] * bool(longest):
+            rows = page.find(locator)
+            whole = [row for row in rows if _is_like(page, row, first, longest)]
+            if len(whole) > 1 and first in whole:
+                yield len(whole) - 0.1 * (len(rows) - len(whole)) - 0.05 * cost, locator, hops
+
+
+def _is_like(page: Page, row: Node, first: Node, hops: tuple[PathStep, ...]) -> bool:
+    if hops:
+        return kind_of(row) == kind_of(first) and part_of(page, row, hops) is not None
+    return _lead_in(row) == _lead_in(first)
+
+
+def _lead_in(node: Node) -> tuple[str, ...]:
+    siblings = node.parent.children if node.parent else [node]
+    at = siblings.index(node)
+    return kind_of(node.parent or node), *map(kind_of, siblings[max(0, at - 1) : at + 1])
+
+
+def _hops_between(page: Page, first: Node, node: Node) -> tuple[PathStep, ...] | None:
+    hops: list[PathStep] = []
+    reached: Node | None = first
+    while reached and len(hops) <= _MOST_HOPS:
+        if reached.holds(node):
+            return tuple(hops)
+        reached = part_of(page, reached, (PathStep(",", False, ANY, (HAS_WORDS,), 1),))
+        hops += [_hop(reached)._replace(filters=(HAS_WORDS,))] if reached else []
+    return None
+
+
+def _hop(to: Node) -> PathStep:
+    """It checks the tag, so a missing sibling gives nothing instead of the next record's."""
+    return PathStep(",", False, ANY, (), 1, (exactly(TAG, to.tag),))
