@@ -31,7 +31,8 @@ def to_python(value: Object) -> Any:
 
 def plain_data(value: Object, number: Callable[[Number], object]) -> object:
     if value is None or isinstance(value, str):
-        return value
+        # The model's marked texts are subclasses, which some serialisers refuse.
+        return value if value is None else str(value)
     if isinstance(value, Link):
         return {"label": plain_data(value.label, number), "url": value.url}
     if isinstance(value, Number):
@@ -39,10 +40,10 @@ def plain_data(value: Object, number: Callable[[Number], object]) -> object:
     fields = fields_of(value)
     if not fields:
         return [plain_data(member, number) for member in members(value)]
-    record = {text_of(field.attribute): field.value for field in fields}
+    record = {str(text_of(field.attribute)): field.value for field in fields}
     if len(record) == len(fields):
         return {key: each if type(each) is str else plain_data(each, number) for key, each in record.items()}
     collected: dict[str, list[object]] = {}
     for field in fields:
-        collected.setdefault(text_of(field.attribute), []).append(plain_data(field.value, number))
+        collected.setdefault(str(text_of(field.attribute)), []).append(plain_data(field.value, number))
     return {name: found[0] if len(found) == 1 else found for name, found in collected.items()}

@@ -72,7 +72,7 @@ def _row(value: Object, keyed: bool) -> dict[str, Cell]:
 
 def _fill(cells: dict[str, list[Cell]], column: str, value: Object) -> None:
     if value is None or isinstance(value, str | Number):
-        cells.setdefault(column, []).append(value)
+        cells.setdefault(str(column), []).append(str(value) if isinstance(value, str) else value)
     elif isinstance(value, Link):
         _fill(cells, column, text_of(value))
         _fill(cells, f"{column}.url", value.url)
