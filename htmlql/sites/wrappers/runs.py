@@ -63,7 +63,7 @@ def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple
     for first in [start, *start.ancestors()[:-1]][:4]:
         found = {name: _hops_between(page, first, node) for name, node in nodes.items()}
         hops = {name: steps for name, steps in found.items() if steps is not None}
-        if len(hops) < len(nodes):
+        if len(hops) < len(nodes) or (first.tag == TEXT and first.parent and page.size(first.parent) == 1):
             continue
         longest = max(hops.values(), key=len)
         anywhere = (Locator((PathStep(".", True, first.tag),)), 3.0)
@@ -78,9 +78,8 @@ def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple
 
 
 def _is_like(page: Page, row: Node, first: Node, hops: tuple[PathStep, ...]) -> bool:
-    if hops:
-        return kind_of(row) == kind_of(first) and part_of(page, row, hops) is not None
-    return _lead_in(row) == _lead_in(first)
+    describe = kind_of if hops and first.tag != TEXT else _lead_in
+    return describe(row) == describe(first) and part_of(page, row, hops) is not None
 
 
 def _lead_in(node: Node) -> tuple[str, ...]:
