@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from htmlql.api.environment import Environment
+from htmlql.api.failures import raise_if_unsound, within_python_limits
 from htmlql.api.page import Source, documents_of
 from htmlql.api.reporting import report_of, result_names
-from htmlql.api.result import CheckError, IncompleteError, Result, unknown_result
+from htmlql.api.result import IncompleteError, Result, unknown_result
 from htmlql.driver.run import Request, Run
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
 from htmlql.facts.model.objects import Object, members
@@ -24,6 +24,7 @@ from htmlql.translator.translate import translate_rules
 
 if TYPE_CHECKING:
     from htmlql.api.explaining import Explanation
+    from htmlql.api.streaming import Stream
     from htmlql.sites.maps.planner import Plan
 
 
@@ -61,7 +62,7 @@ class Query:
         self.text = text
         self._environment = environment
         self._folder = os.path.dirname(os.path.abspath(file)) if file else "."
-        with _within_python_limits():
+        with within_python_limits():
             self._rules = parse(
                 text, os.fspath(file or "query"), environment._settings.reading.limits.max_depth
             )
@@ -100,16 +101,33 @@ class Query:
         **options: Any,
     ) -> Result:
         """Raises `IncompleteError` or `CheckError`, unless `partial`. `options` override the session's."""
-        for name in options.keys() & {"sites", "functions"}:
-            raise UsageError(f"{name} take part in compiling a query: give them to compile() or Session()")
+        _check_run_options(options)
         translation = self._with(params)
         name = _chosen_result(translation.program, result)
         answer = Result(name, report_of(self._run(translation, sources, options), name))
-        if answer.errors and not partial:
-            raise CheckError([*answer.errors, *(f"incomplete: {each}" for each in answer.problems)], answer)
-        if answer.problems and not partial:
-            raise IncompleteError(answer.problems, answer)
+        if not partial:
+            raise_if_unsound(answer)
         return answer
+
+    def stream(
+        self,
+        *sources: Source,
+        params: Mapping[str, object] | None = None,
+        result: str | None = None,
+        partial: bool = False,
+        **options: Any,
+    ) -> Stream:
+        """The rows of `run`, each as soon as it is certain, in no promised order.
+
+        Raises `QueryError` at once if it needs the whole run, and the errors of `run` after the last row.
+        """
+        from htmlql.api.streaming import Stream
+
+        _check_run_options(options)
+        translation = self._with(params)
+        name = _chosen_result(translation.program, result)
+        request = self._request(translation, sources)
+        return Stream(request, name, translation.plan, self._environment, options, partial=partial)
 
     def explain(
         self,
@@ -159,7 +177,7 @@ class Query:
 
     def _translate(self, parameters: Mapping[str, Object]) -> _Translation:
         sites, functions = self._environment._sites, self._environment._settings.functions or ()
-        with _within_python_limits():
+        with within_python_limits():
             if sites:
                 from htmlql.sites.maps.planner import plan
 
@@ -168,6 +186,13 @@ class Query:
             program = translate_rules(self._rules, parameters, functions)
         return _Translation(program, dict(parameters))
 
+    def _request(self, translation: _Translation, sources: Iterable[Source]) -> Request:
+        values = [each for value in translation.parameters.values() for each in members(value)]
+        texts = [each for each in values if isinstance(each, str)]
+        return Request(
+            translation.program, lambda: translation.text, documents_of(sources), self._folder, texts
+        )
+
     def _run(
         self,
         translation: _Translation,
@@ -175,18 +200,9 @@ class Query:
         options: dict[str, Any],
         keeps_pages: bool = False,
     ) -> Run:
-        texts = [
-            each
-            for value in translation.parameters.values()
-            for each in members(value)
-            if isinstance(each, str)
-        ]
-        documents = documents_of(sources)
-        request = Request(
-            translation.program, lambda: translation.text, documents, self._folder, texts, keeps_pages
-        )
-        with self._environment._for_a_run(options) as environment, _within_python_limits():
-            run = Run(request, environment._web, environment._settings)
+        request = self._request(translation, sources)._replace(keeps_pages=keeps_pages)
+        with self._environment._for_a_run(options) as environment, within_python_limits():
+            run = Run(request, environment._web, environment._settings).evaluate()
         if translation.plan:
             translation.plan.add_faults(run)
         return run
@@ -195,14 +211,9 @@ class Query:
         return f"<Query for {self._translation.program.shown}>"
 
 
-@contextmanager
-def _within_python_limits() -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise HtmlqlError("the query, or a value that it builds, is nested too deeply") from None
-    except MemoryError:
-        raise HtmlqlError("there is not enough memory; a lower --max-facts stops such a run sooner") from None
+def _check_run_options(options: Mapping[str, Any]) -> None:
+    for name in options.keys() & {"sites", "functions"}:
+        raise UsageError(f"{name} take part in compiling a query: give them to compile() or Session()")
 
 
 def _read(path: os.PathLike[str]) -> str:

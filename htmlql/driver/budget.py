@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from htmlql.engines.relations import Batch
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.translator.datalog import Program, Stratum, reachable_atoms
 
 _LETTERS_IN_A_FACT = 100
 _FACTS_IN_A_NEW_VALUE = 4
@@ -47,3 +49,27 @@ class Budget:
         self.facts_left -= facts
         if self.facts_left < 0:
             raise TooManyFacts
+
+
+def builds_values(program: Program, stratum: Stratum) -> bool:
+    """Whether its members can hold values that were not there before, and so must be weighed."""
+    return any(program.results[name].heads for name in stratum.results) or any(
+        atom.predicate in program.functions or atom.predicate.startswith("make_")
+        for step in stratum.steps
+        for atom in reachable_atoms(step.clauses, program.helpers)
+    )
+
+
+def past_a_limit(result: str, fault: Exception, limits: Limits, outcome: str) -> Diagnostic:
+    reason = f"derived more than {limits.max_facts:,} facts"
+    advice = "look for conditions that share no variable, or an endless recursion; or raise --max-facts"
+    if isinstance(fault, TooDeep):
+        reason = f"built a value nested more than {limits.max_depth} deep"
+        advice = "give the recursion a condition that ends it, or raise --max-depth"
+    return Diagnostic(Code.LIMIT_REACHED, f"`{result}` {reason}, {outcome}", hint=advice)
+
+
+def endless(stratum: Stratum, limits: Limits) -> Diagnostic:
+    message = f"`{stratum.results[0]}` was still growing after {limits.max_rounds:,} rounds"
+    advice = "give the recursion a condition that ends it, or raise --max-rounds"
+    return Diagnostic(Code.LIMIT_REACHED, message, hint=advice)

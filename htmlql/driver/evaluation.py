@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, count
 from typing import Any
 
-from htmlql.driver.budget import Budget, TooDeep
+from htmlql.driver.budget import Budget, TooDeep, builds_values, endless, past_a_limit
 from htmlql.driver.page_loader import World
+from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
 from htmlql.engines.seminaive import Seminaive
-from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object, text_of
@@ -28,8 +29,8 @@ from htmlql.translator.datalog import (
     Program,
     RoundStep,
     Stratum,
-    reachable_atoms,
 )
+from htmlql.translator.streaming.plan import reads_sources
 
 ENGINES = ("auto", "pydatalog", "seminaive")
 
@@ -52,9 +53,8 @@ class Evaluation:
             name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
         }
         self.problems: list[Diagnostic] = []
-        self.page_warnings: dict[Diagnostic, list[str]] = {}
-        """What locators warned of, each with its pages."""
         self.page_numbers: dict[str, int] = {}
+        self._taken: defaultdict[str, list[Row]] = defaultdict(list)
         self._world = world
         self._limits = limits
         self._budget = Budget(limits)
@@ -87,34 +87,31 @@ class Evaluation:
     def _request(self, page: Object, fields: Object, button: Object) -> tuple[Any, Object, str | None]:
         return self.calls.page_of(page), fields, None if button is None else text_of(button)
 
-    def run(self) -> Evaluation:
-        if self.program.source_variable:
+    def run(self, strata: Sequence[Stratum] | None = None) -> Evaluation:
+        """All strata, or these, which must include those that they read."""
+        has_sources = self.program.source_variable and (strata is None or reads_sources(self.program, strata))
+        strata = self.program.strata if strata is None else strata
+        if has_sources:
             self.relations[SOURCE].extend([(url, rank) for rank, url in enumerate(self._world.sources)])
             try:
                 self._load(self._world.sources)
             except TooManyFacts as fault:
-                self._give_up(self.program.strata, fault)
+                self._give_up(strata, fault)
                 return self
-        for number, stratum in enumerate(self.program.strata):
+        for number, stratum in enumerate(strata):
             try:
                 self._run_stratum(stratum)
                 self._engine.end_stratum()
                 for name in stratum.results:
                     self.relations.update(self.answers[name].finish())
             except (TooManyFacts, TooDeep) as fault:
-                self._give_up(self.program.strata[number:], fault)
+                self._give_up(strata[number:], fault)
                 break
         return self
 
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
-        reason = f"derived more than {self._limits.max_facts:,} facts"
-        advice = "look for conditions that share no variable, or an endless recursion; or raise --max-facts"
-        if isinstance(fault, TooDeep):
-            reason = f"built a value nested more than {self._limits.max_depth} deep"
-            advice = "give the recursion a condition that ends it, or raise --max-depth"
-        name = unfinished[0].results[0]
-        message = f"`{name}` {reason}, so it and the results after it are empty"
-        self.problems.append(Diagnostic(Code.LIMIT_REACHED, message, hint=advice))
+        outcome = "so it and the results after it are empty"
+        self.problems.append(past_a_limit(unfinished[0].results[0], fault, self._limits, outcome))
         for name in (name for stratum in unfinished for name in stratum.results):
             self.answers[name].abandon()
 
@@ -129,11 +126,7 @@ class Evaluation:
                     self.relations[growing] = PairRelation()
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
-        builds_values = not all(answer.is_derived_directly for answer in answers) or any(
-            atom.predicate in self.program.functions or atom.predicate.startswith("make_")
-            for step in stratum.steps
-            for atom in reachable_atoms(step.clauses, self.program.helpers)
-        )
+        is_building = stratum.is_recursive and builds_values(self.program, stratum)
         for number in range(self._limits.max_rounds):
             for step in preparing:
                 self._prepare(step, deltas, not number)
@@ -143,19 +136,15 @@ class Evaluation:
                 for predicate, rows in matches.items():
                     self._budget.spend(self.relations[predicate].extend(rows))
                 return
-            deltas = self._store(matches, answers, builds_values)
+            deltas = self._store(matches, answers, is_building)
             if not any(deltas.values()):
                 return
-        message = f"`{stratum.results[0]}` was still growing after {self._limits.max_rounds:,} rounds"
-        advice = "give the recursion a condition that ends it, or raise --max-rounds"
-        self.problems.append(Diagnostic(Code.LIMIT_REACHED, message, hint=advice))
+        self.problems.append(endless(stratum, self._limits))
 
     def _derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
         return self._engine.derive(step, deltas, is_first, self._budget.facts_left)
 
-    def _store(
-        self, matches: dict[str, Batch], answers: list[Answer], builds_values: bool
-    ) -> dict[str, Batch]:
+    def _store(self, matches: dict[str, Batch], answers: list[Answer], is_building: bool) -> dict[str, Batch]:
         deltas = {}
         for answer in answers:
             growing = answer.plan.views["growing"]
@@ -169,48 +158,58 @@ class Evaluation:
                 new = {head: self.relations[head].add(matches[head]) for head in heads}
             for rows in new.values():
                 self._budget.spend(rows)
-                if builds_values:
+                if is_building:
                     self._budget.weigh(rows)
             deltas[growing] = new[growing] if answer.is_derived_directly else answer.grow(new)
         return deltas
 
+    def _derive_new(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
+        return self._budget.spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
+
     def _prepare(self, step: RoundStep, deltas: dict[str, Batch], is_first: bool) -> None:
-        new = self._budget.spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
+        new = self._derive_new(step, deltas, is_first)
         if step.kind == "read":
             if any(atom.predicate in deltas for clause in step.clauses for atom in clause.body):
                 deltas[step.predicate] = new
         elif step.kind == "page":
-            self._load(sorted((url for (url,) in new), key=lambda url: (len(url), url)))
+            self._load(in_fetching_order(new))
         elif new and step.kind == "status":
             self._ask_status(new)
         elif new:
             self._submit(new)
 
     def _load(self, addresses: Sequence[str]) -> None:
-        new = [address for address in addresses if address not in self.page_numbers]
-        if not new:
-            return
         first = len(self.page_numbers) + 1
-        numbers = dict(zip(new, range(first, first + len(new)), strict=True))
+        if not (numbers := self._numbered(addresses)):
+            return
+        places = [0] * len(numbers)
+        for answer in self._world.load(numbers):
+            places[numbers[answer.address] - first] = answer.places
+            self._take(answer)
+        self._store_taken()
+        self.calls.places_before.extend(accumulate(places, initial=self.calls.places_before.pop()))
+
+    def _numbered(self, addresses: Iterable[str]) -> dict[str, int]:
+        """Those that were not asked for before, with the numbers that they now have."""
+        new = [address for address in addresses if address not in self.page_numbers]
+        numbers = dict(zip(new, count(len(self.page_numbers) + 1)))
         if self.page_numbers:
             self.page_numbers |= numbers
         else:
             self.page_numbers = numbers
-        places = [0] * len(new)
-        arrived: defaultdict[str, list[Row]] = defaultdict(list)
-        for answer in self._world.load(numbers):
-            index = numbers[answer.address] - first
-            places[index] = answer.places
-            for warning in set(answer.warnings):
-                self.page_warnings.setdefault(warning, []).append(answer.address)
-            for name in self._page_states:
-                if name == DOWNLOADED or answer.failure is None:
-                    arrived[name].append((new[index],))
-            for predicate, rows in answer.rows:
-                arrived[predicate] += self._budget.spend(rows)
-        for predicate, rows in arrived.items():
+        return numbers
+
+    def _take(self, answer: PageAnswer) -> None:
+        for name in self._page_states:
+            if name == DOWNLOADED or answer.failure is None:
+                self._taken[name].append((answer.address,))
+        for predicate, rows in answer.rows:
+            self._taken[predicate] += self._budget.spend(rows)
+
+    def _store_taken(self) -> None:
+        while self._taken:
+            predicate, rows = self._taken.popitem()
             self.relations[predicate].extend(rows)
-        self.calls.places_before.extend(accumulate(places, initial=self.calls.places_before.pop()))
 
     def _ask_status(self, asked: Batch) -> None:
         pages = {reference: self.calls.page_of(reference) for (reference,) in asked}
@@ -225,3 +224,8 @@ class Evaluation:
         requests = {row: request for row in rows if (request := self._request(*row))[0]}
         replies = dict(zip(requests, self._world.submit(list(requests.values())), strict=True))
         self.relations[SUBMITTED].add([(*row, replies.get(row)) for row in rows])
+
+
+def in_fetching_order(wanted: Batch) -> list[str]:
+    """Shorter addresses first, so that page 2 comes before page 10."""
+    return sorted((url for (url,) in wanted), key=lambda url: (len(url), url))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from htmlql.driver.file_gate import REFUSAL, FileGate
@@ -42,9 +42,9 @@ class ClauseChooser:
     """A page is read once, so it gets every clause that could come to ask about it."""
 
     def __init__(
-        self, program: Program, sources: Sequence[str], address: Callable[[str], str | None]
+        self, program: Program, sources: Collection[str], address: Callable[[str], str | None]
     ) -> None:
-        self.sources = frozenset(sources)
+        self.sources = frozenset(sources) if isinstance(sources, Sequence) else sources
         origins = [page.origins for page in program.page_clauses]
         self._linked = tuple(index for index, origin in enumerate(origins) if origin.linked)
         self._of_sources = tuple(
@@ -80,13 +80,15 @@ class Pages:
         self.read = 0
         self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
         """For each wrapper that knew a page: the pages that it had each complaint about."""
+        self.warnings: dict[Diagnostic, list[str]] = {}
+        """What readers and locators warned of, each with its pages."""
         self._program = program
         self._visit = visit
         self._workers = workers
         self._parameters = parameters
         self._progress = progress
         self._copies = any(plan.kind == "copy" for plan in program.results.values())
-        self._clauses_for = ClauseChooser(program, self.sources, self.address)
+        self._clauses_for = ClauseChooser(program, visit.given.addresses, self.address)
         self._asked = self._answered = 0
         self._gate = FileGate(program.named, self.address)
         self._follows = any(
@@ -167,6 +169,8 @@ class Pages:
     def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
         if self.tasks is not None:
             self.tasks[task.address] = task
+        for warning in set(answer.warnings):
+            self.warnings.setdefault(warning, []).append(task.address)
         if answer.failure is None:
             self.read += 1
             self.sample[_SAMPLED:] = [task]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.garbage_collection import patient_collector
-from htmlql.driver.page_loader import Pages
+from htmlql.driver.page_loader import Pages, World
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from htmlql.web.web import Web
 
 _LISTED_PAGES = 3
+_Evaluation = TypeVar("_Evaluation", bound=Evaluation)
 
 
 class RunSettings(NamedTuple):
@@ -55,52 +57,76 @@ class Request(NamedTuple):
 
 
 class Run:
-    """Making one runs the program."""
+    """`evaluate` runs the program. `StreamedRun` has another way to."""
+
+    evaluation: Evaluation
+    diagnostics: list[Diagnostic]
+    files: dict[str, Object | bytes]
 
     def __init__(self, request: Request, web: Web, settings: RunSettings) -> None:
-        program = request.program
+        self.program = program = request.program
         if program.source_variable and not request.sources:
             variable = program.source_variable
             hint = f"name a file, folder or URL after the query, or give a value: --set {variable.text[1:]}=…"
             raise variable.error(f"{variable.text} ranges over the sources, but there are none", hint)
-        paths = {text: os.path.abspath(text) for text in request.parameters if _may_be_a_path(text)}
-        named = [paths.get(text, text) for text in (*program.named, *request.parameters)]
-        named += [text.partition("#")[0] for text in named if "#" in text and not os.path.exists(text)]
         text = request.clauses_text() if settings.engine == "pydatalog" else None
         self.job = PageJob(
             program, settings.reading, text, [each for _, each in settings.wrappers], web.object_store()
         )
         self.settings = settings
-        copies = [name for name, plan in program.results.items() if plan.kind == "copy"]
+        self._request = request
+        self._web = web
+        self._copies = [name for name, plan in program.results.items() if plan.kind == "copy"]
+
+    def evaluate(self) -> Run:
+        with patient_collector(), self._visiting() as visit:
+            self.evaluation = self._new(Evaluation, self.pages).run()
+            self.files = self._files(visit)
+        self.diagnostics = self._noticed(self.evaluation.problems)
+        return self
+
+    @contextmanager
+    def _visiting(self, *, streaming: bool = False, lazily: bool = False) -> Iterator[Visit]:
+        request, settings = self._request, self.settings
+        paths = {text: os.path.abspath(text) for text in request.parameters if _may_be_a_path(text)}
+        named = [paths.get(text, text) for text in (*self.program.named, *request.parameters)]
+        named += [text.partition("#")[0] for text in named if "#" in text and not os.path.exists(text)]
         with ExitStack() as stack:
-            stack.enter_context(patient_collector())
             visit = stack.enter_context(
-                web.visit(request.sources, named, request.folder, copying=bool(copies))
+                self._web.visit(
+                    request.sources, named, request.folder, copying=bool(self._copies), lazily=lazily
+                )
             )
-            workers = Workers(self.job, settings.jobs, client_for(settings.scheduler, stack))
+            self.summary = visit.summary
+            client = client_for(settings.scheduler, stack)
+            workers = Workers(self.job, settings.jobs, client, is_prompt=streaming)
             stack.callback(workers.close)
-            self.pages = Pages(program, visit, workers, paths, settings.progress)
+            self.pages = Pages(self.program, visit, workers, paths, settings.progress)
             self.pages.check_named_files()
             if request.keeps_pages:
                 self.pages.tasks = {}
-            limits = settings.reading.limits
-            calls = Calls(self.pages.address, settings.functions, limits.max_facts, settings.reading)
-            self.evaluation = Evaluation(
-                program, self.pages, settings.engine, request.clauses_text, limits, calls=calls
-            ).run()
-            self.files: dict[str, Object | bytes] = {
-                name: self.value(name) for name, plan in program.results.items() if plan.kind == "file"
-            }
-            self.files |= {name: self._copy(name, visit) for name in copies}
-            twins = list(self._twins((*program.named, *request.parameters)))
-        self.summary = visit.summary
-        self.diagnostics = [
-            *program.warnings,
+            # A stream has no limit to its length, and so none to its calls of functions.
+            most_calls = sys.maxsize if streaming else settings.reading.limits.max_facts
+            self.calls = Calls(self.pages.address, settings.functions, most_calls, settings.reading)
+            yield visit
+
+    def _new(self, kind: type[_Evaluation], world: World) -> _Evaluation:
+        engine, limits = self.settings.engine, self.settings.reading.limits
+        return kind(self.program, world, engine, self._request.clauses_text, limits, calls=self.calls)
+
+    def _files(self, visit: Visit) -> dict[str, Object | bytes]:
+        written = [name for name, plan in self.program.results.items() if plan.kind == "file"]
+        files: dict[str, Object | bytes] = {name: self.value(name) for name in written}
+        return files | {name: self._copy(name, visit) for name in self._copies}
+
+    def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+        return [
+            *self.program.warnings,
             *self.summary.diagnostics,
-            *self.evaluation.problems,
+            *problems,
             *self._troubles(),
             *self._complaints(),
-            *twins,
+            *self._twins(),
         ]
 
     @property
@@ -130,26 +156,28 @@ class Run:
             return OpenPage(reply.address, document, self.job, reply.remote).whole()
         return document.body.encode() if isinstance(document.body, str) else document.body
 
-    def _twins(self, named: Sequence[str]) -> Iterator[Diagnostic]:
+    def _twins(self) -> Iterator[Diagnostic]:
         """A crawl that starts at a path, and is linked back to it, has that page under two names."""
-        evaluation = self.evaluation
-        addresses = {text: self.pages.address(text) for text in named} if self.pages.read else {}
-        for name, plan in evaluation.program.results.items():
-            for text, address in addresses.items() if "growing" in plan.views else ():
-                is_page = address != text and address in evaluation.page_numbers
-                if is_page and {(text,), (address,)} <= set(evaluation.relations[plan.views["growing"]]):
+        for name, plan in self.program.results.items() if self.pages.read else ():
+            for text in (*self.program.named, *self._request.parameters) if "growing" in plan.views else ():
+                address = self.pages.address(text)
+                if address and address != text and self._has_twins(name, text, address):
                     message = f"`{name}` has one page as {text!r} and as its full address"
                     yield Diagnostic(Code.PAGE_TWICE, message, hint="page(…) makes them one")
 
+    def _has_twins(self, name: str, text: str, address: str) -> bool:
+        members = self.evaluation.relations[self.program.results[name].views["growing"]]
+        return address in self.evaluation.page_numbers and {(text,), (address,)} <= set(members)
+
     def _troubles(self) -> Iterator[Diagnostic]:
-        sites = self.evaluation.program.sites
-        for site, found in sorted(self.evaluation.calls.diagnostics(), key=lambda each: sites[each[0]].start):
+        sites = self.program.sites
+        for site, found in sorted(self.calls.diagnostics(), key=lambda each: sites[each[0]].start):
             yield found._replace(place=sites[site].diagnostic(found.code, "").place)
 
     def _complaints(self) -> Iterator[Diagnostic]:
-        for warning, addresses in sorted(self.evaluation.page_warnings.items()):
+        for warning, addresses in sorted(self.pages.warnings.items()):
             yield _about_pages(warning, addresses)
-        has_read_objects = any(page.reads_object for page in self.evaluation.program.page_clauses)
+        has_read_objects = any(page.reads_object for page in self.program.page_clauses)
         for index, (file, _) in enumerate(self.settings.wrappers):
             if index not in self.pages.complaints and self.pages.read and has_read_objects:
                 message = f"the wrapper {file} recognised none of the {self.pages.read:,} pages"

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from htmlql.driver import cluster
 from htmlql.driver.garbage_collection import PATIENT
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.facts.reading.document import Document
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -40,8 +41,11 @@ def cores() -> int:
 
 
 class Workers:
-    def __init__(self, job: PageJob, jobs: int | None, client: Any = None) -> None:
-        """`client` is a Dask client."""
+    def __init__(
+        self, job: PageJob, jobs: int | None, client: Any = None, *, is_prompt: bool = False
+    ) -> None:
+        """`client` is a Dask client. With `is_prompt`, no page waits in a batch for a later download."""
+        self._is_prompt = is_prompt
         self.local = PageWorker(job)
         self._job = job
         self._token = os.urandom(8).hex()
@@ -57,6 +61,14 @@ class Workers:
         if self._count == 1 and not self._client:
             yield from (self.local.answer(task) for task, _ in tasks)
             return
+        if self._is_prompt:
+            on_disk = []
+            for task, size in tasks:
+                if isinstance(task.content, Document):
+                    yield self.local.answer(task)
+                else:
+                    on_disk.append((task, size))
+            tasks = on_disk
         batches, first, size = self._batches(tasks), [], 0
         for batch, size in batches:
             first.append(batch)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 
+from htmlql import Result
 from htmlql.facts.errors import UsageError
 from htmlql.output.formats import FORMATS
 from htmlql.ui.command.delivery import deliver
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
 from htmlql.ui.command.output import add_output_options, check_output, chosen_format, output_file
-from htmlql.ui.command.queries import add_query_arguments, query_from
+from htmlql.ui.command.queries import GivenQuery, add_query_arguments, query_from
 from htmlql.ui.console import abandon_output, report
 from htmlql.ui.progress import progress_bar
 
@@ -23,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--result", metavar="NAME", help="show this result (default: the last rule's)")
     add("--sort", action="append", metavar="FIELD", help="order the rows; -FIELD puts the greatest first")
     add("--limit", type=partial(whole_number, least=0), metavar="N", help="keep the first N rows")
+    add("--stream", action="store_true", help="write each row as soon as it is certain, in any order")
     add(
         "--changes",
         type=output_file,
@@ -40,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     given = query_from(arguments)
+    if arguments.stream:
+        return _run_streamed(given, arguments)
     with progress_bar() as progress, session_from(arguments, progress=progress) as session:
         result = session.query(
             given.text,
@@ -49,8 +55,23 @@ def run(arguments: argparse.Namespace) -> int:
             partial=True,
             file=given.file,
         )
+    return _delivered(result, partial(deliver, result, arguments), arguments)
+
+
+def _run_streamed(given: GivenQuery, arguments: argparse.Namespace) -> int:
+    from htmlql.ui.command.streaming import put_stream
+
+    # On a terminal, the rows themselves show the progress.
+    bar = progress_bar() if arguments.output else nullcontext()
+    with bar as progress, session_from(arguments, progress=progress) as session:
+        query = session.compile(given.text, params=given.params, file=given.file)
+        stream = query.stream(*given.sources, result=arguments.result, partial=True)
+        return _delivered(stream.result, partial(put_stream, stream, arguments), arguments)
+
+
+def _delivered(result: Result, put: Callable[[], None], arguments: argparse.Namespace) -> int:
     try:
-        deliver(result, arguments)
+        put()
     except BrokenPipeError:
         abandon_output()
     finally:
@@ -63,6 +84,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace) -> None:
+    if arguments.stream:
+        from htmlql.ui.command.streaming import check_streaming
+
+        check_streaming(arguments)
     check_output(arguments)
     if arguments.output:
         output_file(arguments.output)

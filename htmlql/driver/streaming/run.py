@@ -1,0 +1,109 @@
+"""A streamed run from end to end: the settled results, the flow of rows, and then the checks."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from htmlql.driver.evaluation import Evaluation
+from htmlql.driver.run import Request, Run, RunSettings
+from htmlql.driver.streaming.flow import Flow
+from htmlql.driver.streaming.increments import Increments
+from htmlql.driver.streaming.members import is_named_list
+from htmlql.driver.streaming.scratch import DiskDict, Scratch
+from htmlql.driver.streaming.shelf import Shelf
+from htmlql.driver.streaming.sources import FEW, source_slices
+from htmlql.driver.streaming.stage import MOST_ROWS
+from htmlql.facts.model.objects import List, Object
+from htmlql.output.tables import row_objects
+from htmlql.translator.streaming.plan import StagePlan, StreamPlan, demands_of, reads_sources
+from htmlql.web.addresses import is_url
+
+if TYPE_CHECKING:
+    from htmlql.web.visit import Visit
+    from htmlql.web.web import Web
+
+
+class StreamedRun(Run):
+    """Once `batches` has ended or was closed, it has its diagnostics."""
+
+    def __init__(self, request: Request, web: Web, settings: RunSettings, plan: StreamPlan) -> None:
+        super().__init__(request, web, settings)
+        self.plan = plan
+        self.rows = 0
+        self.is_finished = False
+        """False if it was left early or cut short. Then its checks have not run."""
+        self.diagnostics, self.files = [], {}
+
+    def batches(self) -> Generator[list[Object], None, None]:
+        plan = self.plan
+        follows = bool(demands_of([*plan.settled, *(stage.stratum for stage in plan.stages), *plan.closing]))
+        # Whatever has an address may be in any archive, which must then be indexed first.
+        has_urls = any(isinstance(source, str) and is_url(source) for source in self._request.sources)
+        lazily = not (follows or has_urls or plan.counts_places)
+        with closing(Scratch()) as scratch, self._visiting(streaming=True, lazily=lazily) as visit:
+            self._shelf = Shelf(
+                self.program, self.pages, DiskDict(scratch) if follows or plan.closing else {}
+            )
+            self.evaluation = self._settled = self._new(Evaluation, self._shelf)
+            limits = self.settings.reading.limits
+            self._flow = Flow(
+                self.program, plan, self._new_increments, self._shelf, self.calls, scratch, limits
+            )
+            try:
+                found = self._members(visit, scratch)
+                for batch in found if plan.has_heading else _as_rows(found):
+                    self.rows += len(batch)
+                    yield batch
+            finally:
+                problems = [*self._settled.problems, *self._flow.problems, *self.evaluation.problems]
+                self.diagnostics = self._noticed(dict.fromkeys(problems))
+
+    def _members(self, visit: Visit, scratch: Scratch) -> Iterator[list[Object]]:
+        plan, flow, shelf = self.plan, self._flow, self._shelf
+        if self._settled.run(plan.settled).problems:
+            return
+        sources: list[str] = []
+        keeps_sources = reads_sources(self.program, plan.closing)
+        first_size = FEW if any(stage.fetches for stage in plan.stages) else MOST_ROWS
+        for addresses in source_slices(visit, scratch, first_size) if self.program.source_variable else ():
+            yield from flow.take_sources(addresses)
+            if flow.is_cut_short:
+                return
+            sources += addresses if keeps_sources else ()
+            if isinstance(shelf.kept, dict):
+                shelf.kept.clear()
+        yield from flow.finish()
+        if not flow.is_cut_short:
+            shelf.sources = sources
+            del self.calls.places_before[2:]
+            self.evaluation = self._new(Evaluation, shelf).run(plan.closing)
+            self.files = self._files(visit)
+            self.is_finished = True
+
+    def _new_increments(self, stage: StagePlan) -> Increments:
+        increments = self._new(Increments, self._shelf)
+        for name in (name for stratum in self.plan.settled for name in stratum.results):
+            for view in self.program.results[name].views.values():
+                increments.relations[view] = self._settled.relations[view]
+        return increments
+
+    def _has_twins(self, name: str, text: str, address: str) -> bool:
+        members = self._flow.members.get(name)
+        return bool(
+            members and address in self._shelf.kept and text in members.seen and address in members.seen
+        )
+
+
+def _as_rows(batches: Iterable[list[Object]]) -> Iterator[list[Object]]:
+    """A named list that is a result's only member is the heading of its rows, so it waits for a second."""
+    first: list[Object] = []
+    remaining = iter(batches)
+    for batch in remaining:
+        first += batch
+        if len(first) > 1 or not is_named_list(first[0]):
+            yield first
+            yield from remaining
+            return
+    yield from filter(None, [list(row_objects(List(first)))])

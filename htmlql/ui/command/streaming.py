@@ -1,0 +1,93 @@
+"""`htmlql run --stream`: writing each row as soon as it is certain."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.model.objects import List
+from htmlql.output.folders import write_under
+from htmlql.output.formats import FORMATS, save, write_batches
+from htmlql.output.sink import Sink, SomeRows
+from htmlql.ui.command.output import chosen_format
+from htmlql.ui.console import say, write
+
+if TYPE_CHECKING:
+    from htmlql import Result
+    from htmlql.api.streaming import Stream
+
+
+class _KeepOldFile(Exception):  # noqa: N818
+    """Raised through a writer, which then leaves the file as it was."""
+
+
+class _StandardOutput:
+    def write(self, data: bytes) -> None:
+        if not write(data):
+            raise BrokenPipeError
+
+    def flush(self) -> None:
+        """Each write is flushed."""
+
+
+def check_streaming(arguments: argparse.Namespace) -> None:
+    for option in ("sort", "changes"):
+        if getattr(arguments, option):
+            raise UsageError(f"--{option} needs the whole run, so it cannot go with --stream")
+    if not arguments.format and chosen_format(arguments) == "text":
+        arguments.format = "jsonl"
+    if not FORMATS[name := chosen_format(arguments)].streams:
+        streaming = ", ".join(name for name, each in FORMATS.items() if each.streams)
+        raise UsageError(f"{name} is written whole, so it cannot go with --stream: use one of {streaming}")
+
+
+def put_stream(stream: Stream, arguments: argparse.Namespace) -> None:
+    guard, result = arguments.guard_formulas, stream.result
+    batches = _batches(stream, arguments)
+    try:
+        with stream:
+            if arguments.output:
+                is_growing = "strict" not in arguments
+                key = arguments.key or ()
+                save(
+                    batches,
+                    arguments.output,
+                    arguments.format,
+                    guard_formulas=guard,
+                    key=key,
+                    as_they_come=is_growing,
+                )
+            else:
+                sink = Sink(cast(BinaryIO, _StandardOutput()), guard_formulas=guard)
+                write_batches(batches, chosen_format(arguments), sink)
+    except _KeepOldFile as reason:
+        say(f"no file was written, since {reason}", "warning")
+        return
+    if result.files and not result.errors and not result.problems:
+        result.diagnostics += write_under(arguments.output_dir, result.files, guard_formulas=guard)
+
+
+def _batches(stream: Stream, arguments: argparse.Namespace) -> Iterator[SomeRows]:
+    limit, count = sys.maxsize if arguments.limit is None else arguments.limit, 0
+    for batch in stream._batches if limit else ():
+        rows = List(batch[: limit - count])
+        count += len(rows)
+        if count == limit:
+            stream.close()
+        yield SomeRows(stream.result.name, rows, stream._plan.attributes_are_data)
+    if not count:
+        yield SomeRows(stream.result.name, List())
+    if arguments.output and (reason := _reason_to_keep_file(stream.result, arguments, count)):
+        raise _KeepOldFile(reason)
+
+
+def _reason_to_keep_file(result: Result, arguments: argparse.Namespace, rows: int) -> str | None:
+    is_strict = "strict" in arguments
+    if result.errors and (is_strict or not rows or not FORMATS[chosen_format(arguments)].is_text):
+        return "an error rule fired"
+    if result.problems and is_strict:
+        return "the run is incomplete, and --strict was given"
+    return "the run is incomplete, and its answer is empty" if result.problems and not rows else None

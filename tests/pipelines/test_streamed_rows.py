@@ -1,0 +1,129 @@
+"""A stream gives the rows of the plain run, or is refused. HTMLQL_SEEDS sets how many programs are tried."""
+
+import os
+from collections import Counter
+
+import pytest
+from random_programs import random_case
+
+import htmlql
+from htmlql.driver.streaming import increments, stage
+from htmlql.facts.model.objects import Attributed, List, show
+from htmlql.output.tables import row_objects
+
+SEEDS = int(os.environ.get("HTMLQL_SEEDS", 240))
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def spelled(row):
+    """Lists that merge under one name do so in the order of their arrival."""
+    if isinstance(row, Attributed):
+        return show(row.attribute), spelled(row.value)
+    return tuple(sorted(map(show, row))) if isinstance(row, List) else show(row)
+
+
+def streamed(query, sources, **options):
+    rows = [row for batch in query.stream(sources, **options)._batches for row in batch]
+    return Counter(map(spelled, rows))
+
+
+def plain(query, sources, **options):
+    return Counter(map(spelled, row_objects(query.run(sources, partial=True, **options).value)))
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+@pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
+def test_random_programs(engine, forgetful, monkeypatch):
+    if forgetful:
+        monkeypatch.setattr(stage, "MOST_ROWS", 1)
+        monkeypatch.setattr(stage.Stage, "_is_full", lambda self: True)
+        monkeypatch.setattr(increments.Pace, "has_time", False)
+    seeds = range(forgetful, SEEDS, 2 if engine == "seminaive" else 6)
+    with_rows = 0
+    for seed in seeds:
+        pages, text = random_case(seed, everything=True)
+        sources = [htmlql.Page(value, url) for url, value in pages.items()]
+        try:
+            query = htmlql.compile(text)
+        except htmlql.QueryError:
+            continue
+        for name in ("r", "out") if text.startswith("r") else ("out",):
+            try:
+                found = streamed(query, sources, result=name, engine=engine)
+            except htmlql.QueryError as refusal:
+                assert "cannot stream" in str(refusal)
+                continue
+            assert found == plain(query, sources, result=name, engine="seminaive"), f"seed {seed}\n{text}"
+            with_rows += bool(found)
+    assert with_rows > len(seeds) / 12
+
+
+@pytest.fixture
+def shop(tmp_path):
+    for number in range(1, 13):
+        links = "".join(f'<li><a href="item-{each % 15}.html">Item</a>' for each in range(number, number + 4))
+        onward = f'<a href="list-{number % 12 + 1}.html">Next</a>'
+        (tmp_path / f"list-{number}.html").write_text(
+            f"<p><b>Shelf:</b> {number % 5}<ul>{links}</ul>{onward}"
+        )
+    for number in range(14):
+        tags = "".join(f"<p><b>Tag:</b> t{each}" for each in range(number % 3))
+        (tmp_path / f"item-{number}.html").write_text(
+            f"<p><b>Name:</b> n{number % 9}<p><b>Price:</b> {number}{tags}"
+        )
+    (tmp_path / "sold.csv").write_text("Name,Day\nn1,1\nn2,2\n")
+    return sorted(tmp_path.glob("list-*.html"))
+
+
+PAGING = 'p : {page("list-1.html")}. p : {$N} :- p : {$P}, $P : {*Next<$N>}. '
+ITEMS = PAGING + "items : {$I} :- p : {$P}, $P : {*Item<$I>}. "
+SOLD = 'sold : {$N} :- "sold.csv" : {{Name => $N}}. '
+
+
+@pytest.mark.parametrize("engine", ["auto", "seminaive", "pydatalog"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAGING
+        + "out : {{Name => $N, Tag => $T}} :- p : {$P}, $P : {*Item<$I>}, $I : {*Name => $N, ?*Tag => $T}.",
+        PAGING + "out : {{Item => $I, Tags => {$T}}} :- p : {$P}, $P : {*Item<$I>}, $I : {*Tag => $T}.",
+        PAGING + "out : {$P => {$N}} :- p : {$P}, $P : {*Item<$I>}, $I : {*Name => $N}.",
+        PAGING + "out : {Answer => {$I}} :- p : {$P}, $P : {*Item<$I>}, not $I : {*Tag => $}.",
+        ITEMS
+        + "out : {{A => $A, B => $B}} :- items : {$A, $B}, $A : {*Name => $N}, $B : {*Name => $N}, $A < $B.",
+        ITEMS + SOLD + "out : {$N} :- items : {$I}, $I : {*Name => $N}, not sold : {$N}.",
+        ITEMS + "out : {$I} :- items : {$I}, status($I) = 404.",
+        "out : {{I => $I, T => $T}} :- $U : {*{Item<$I>, ?(Item<$I> : {*Tag => $T})}}.",
+        "out : {{Page => $U, Sum => sum($P)}} :- $U : {*Item<$I>}, $I : {*Price => $P}.",
+        "out : {{Item => $I, At => position($I)}} :- $U : {*Item<$I>}.",
+        "out : {$S => $L} :- $U : {*Shelf => $S, *Item<$I>}, $L = {$I}.",
+    ],
+)
+def test_programs_that_people_write(shop, text, engine):
+    query = htmlql.compile(text, engine=engine)
+    assert streamed(query, shop) == plain(query, shop, engine="seminaive") != Counter()
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("out : {Total => sum($P)} :- $U : {*Price => $P}.", r"1:17: .*sum\(\) needs the whole run"),
+        (
+            "n : {N => count($S)} :- $U : {*Shelf => $S}. out : {$N} :- n : {N => $N}.",
+            "`n` cannot stream: count",
+        ),
+        (ITEMS + "out : {$P} :- p : {$P}, not items : {$P}.", "needs all of `items`"),
+        ("out : {$U} :- $U : {*Next<$N>}, not $V : {*Item<$N>}.", "needs all of the sources"),
+        ("out : {{Shelf => $S, Items => {$I}}} :- $U : {*Shelf => $S, *Item<$I>}.", "a later page may add"),
+        (PAGING + "out : {position($I)} :- p : {$P}, $P : {*Item<$I>}.", "position"),
+        (PAGING + "out : {$All} :- p : $All.", "matches all of `p`"),
+        ('"a.csv" : {$S} :- $U : {*Shelf => $S}.', "quoted head"),
+    ],
+)
+def test_what_needs_the_whole_run_is_named_before_any_page_is_read(text, named):
+    with pytest.raises(htmlql.QueryError, match=named):
+        htmlql.compile(text).stream("missing.html")

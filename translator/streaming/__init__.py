@@ -1,0 +1,1 @@
+"""Decides whether a result can be given member by member, and how."""
