@@ -36,7 +36,7 @@ def test_only_well_formed_objects_come_out():
         page = markup.convert()
         for value in (page, *map(markup.content, descendants(markup.root, seen_only=False))):
             for part in preorder(value):
-                assert type(part) is str or isinstance(part, Link | Attributed | List), seed
+                assert isinstance(part, str | Link | Attributed | List), seed
                 if isinstance(part, str):
                     assert part == part.strip() == unicodedata.normalize("NFC", part), seed
         assert show(parse(show(page), "page")).replace('"', "") == show(page).replace('"', ""), seed

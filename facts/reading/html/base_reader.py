@@ -24,6 +24,7 @@ class BaseReader(ABC):
         self.limits = markup.limits
         self.items: list[Item] = []
         self.pieces: list[Piece] = []
+        self.pieces_before_link: list[Piece] = []
         self.emphases: dict[int, int] = {}
         self.emphasis = 0
         self.allowed = ANY_LABEL
@@ -35,6 +36,8 @@ class BaseReader(ABC):
         self.in_form = False
         self.taken: dict[int, int] = {}
         """Text nodes that serve as the labels of controls."""
+        self.rewritten: dict[int, str] = {}
+        """Text nodes that are read as another text, or with a mark."""
         self.filters_text = False
         """Whether text must be read through `text_at`."""
         self.lone_labels = 0
@@ -139,7 +142,12 @@ class BaseReader(ABC):
             )
 
     def text_at(self, node: Element) -> str | None:
-        return " " if node.mem_id in self.taken else node.text_content
+        key = node.mem_id
+        return " " if key in self.taken else self.rewritten.get(key) or node.text_content
+
+    def rewrite(self, node: Element, text: str) -> None:
+        self.rewritten[node.mem_id] = text
+        self.filters_text = True
 
     def sourced(self, text: str, element: Element) -> str:
         """A text that comes from an element's attributes. `origins` overrides this to remember where."""

@@ -19,6 +19,7 @@ from htmlql.facts.model.objects import Attributed, List, labels_of
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
+from htmlql.facts.reading.html.doubles import is_double
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.forms import FORM_NAMES
 from htmlql.facts.reading.html.grid import row_groups
@@ -37,6 +38,7 @@ from htmlql.facts.reading.html.outline import (
     objects_of,
 )
 from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.styling import STRUCK, styling_of
 from htmlql.facts.reading.html.tags import (
     BLOCK_KINDS,
     EMPHASIS,
@@ -85,7 +87,7 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
     choices = []
     for label in sorted(labels):
         letters = "".join(label.split())[:24]
-        if not letters or _EDGE in letters:
+        if not letters or re.search(f"[{_EDGE}¹²³⁰-⁻]", letters):
             return None
         pattern = ""
         for letter in reversed(letters[1:]):
@@ -175,6 +177,8 @@ class _Regions:
     def _rewrites_contents(self, element: Element) -> bool:
         tag = element.tag
         kind = KINDS.get(tag, INLINE)
+        if styling_of(tag, element.attributes) & STRUCK:
+            return True
         if kind not in (LIST, LIST_ITEM, TABLE):
             if kind == INLINE:
                 return bool(emphasis_of(tag, element.attributes))
@@ -232,8 +236,11 @@ def _path_to(site: Element) -> list[Element] | None:
         return None
     del path[-2:]
     for element in path:
-        if KINDS.get(element.tag) == UNSEEN or is_hidden(element.attributes):
+        tag, attributes = element.tag, element.attributes
+        if KINDS.get(tag) == UNSEEN or is_hidden(attributes):
             return None
+        if attributes and is_double(element, styling_of(tag, attributes)):
+            raise _UnsureError
     path.reverse()
     return path
 

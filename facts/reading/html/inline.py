@@ -9,6 +9,7 @@ from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import line_object
 from htmlql.facts.reading.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, objects_of
+from htmlql.facts.reading.html.pictures import picture_source
 from htmlql.facts.reading.html.tags import Attributes, descendants
 from htmlql.facts.reading.html.text import clean
 
@@ -40,7 +41,9 @@ def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None
         reader.pieces, reader.emphases = [], {}
         pieces, emphases = reader.pieces, reader.emphases
         start = len(reader.items)
+        reader.pieces_before_link = outer[0]
         reader.walk(child)
+        reader.pieces_before_link = []
         if len(reader.items) > start and not reader.one_line:
             inside = reader.take(start)
             reader.pieces, reader.emphases = outer
@@ -112,9 +115,7 @@ def media_link(reader: BaseReader, node: Element, attributes: Attributes) -> Obj
     source = attributes.get("src")
     if tag == "img":
         name = attributes.get("alt")
-        if not source or source.startswith("data:"):
-            # A script swaps the real picture in when it scrolls into view.
-            source = attributes.get("data-src") or source
+        source = picture_source(node, attributes)
     elif tag in ("frame", "iframe"):
         name = attributes.get("name")
     else:

@@ -19,6 +19,7 @@ _MOST_WORDS = 8
 _MOST_CHARACTERS = 80
 _MOST_PIECES = 16
 _BULLETS = " \t\r\n\xa0•·»›*-–—|"
+_BETWEEN_PAIRS = " ,;|·•"
 
 _COLON = re.compile("[:：]").search
 _WORD = re.compile(r"\w").search
@@ -79,8 +80,8 @@ def _labelled(label: _Label, pieces: list[Piece], emphases: dict[int, int], join
         piece = pieces[index]
         if has_value and (peer := _peer_at(label, pieces, emphases, index, join)):
             value = _value(label, pieces, index, join)
-            if isinstance(value, str):
-                value = value[: len(value.rstrip(" ,;|·•"))]
+            if isinstance(value, str) and value.endswith(tuple(_BETWEEN_PAIRS)):
+                value = value[: len(value.rstrip(_BETWEEN_PAIRS))]
             items.append(Mark(LABELLED, Attributed(label.name, value, label.joint), label.emphasis))
             label, index, has_value = peer, peer.end, bool(peer.rest.strip())
         else:

@@ -4,9 +4,23 @@ from __future__ import annotations
 
 from htmlql.facts.reading.html import blocks, forms, inline, tables
 from htmlql.facts.reading.html.base_reader import BaseReader
+from htmlql.facts.reading.html.doubles import is_double
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.nesting import too_deep, too_nested
-from htmlql.facts.reading.html.outline import as_lead, as_record, fold, fold_labels, is_line
+from htmlql.facts.reading.html.outline import LONE, Mark, as_lead, as_record, fold, fold_labels, is_line
+from htmlql.facts.reading.html.prose import end_lead_in
+from htmlql.facts.reading.html.styled_text import raise_digits, set_apart, starts_box, strike
+from htmlql.facts.reading.html.styling import (
+    LABEL,
+    RAISED,
+    SPOKEN,
+    STRUCK,
+    TAG_STYLINGS,
+    UNSPOKEN,
+    class_styling,
+    inline_styling,
+    is_unspoken,
+)
 from htmlql.facts.reading.html.tags import (
     ANCHOR,
     ARTICLE,
@@ -35,7 +49,6 @@ from htmlql.facts.reading.html.tags import (
     UNSEEN,
     WRAPPER_KINDS,
     Attributes,
-    class_role,
     emphasis_of,
     is_card,
     is_hidden,
@@ -64,7 +77,8 @@ class Reader(BaseReader):
         items, pieces, emphases = self.items, self.pieces, self.emphases
         outer_nesting = self._nesting
         levels_left = self.limits.max_nesting - outer_nesting
-        filters_text, one_line = self.filters_text, self.one_line
+        filters_text = outer_filters_text = self.filters_text
+        one_line = self.one_line
         entered: list[tuple[Element, int, Attributes, int, int]] = []
         list_item_starts: list[int] = []
         while True:
@@ -82,6 +96,10 @@ class Reader(BaseReader):
                     added = len(items) - start
                     if added > 1 or (added == 1 and kind in GROUP_KINDS):
                         self._leave_block(node, kind, attributes, start, before)
+                    elif added and self.lone_labels > before and (entered or not alone) and node.tag == "p":
+                        label = items[-1]
+                        if isinstance(label, Mark) and label.kind == LONE and label.joint != " ":
+                            node = end_lead_in(self, node, label)
             elif (tag := node.tag) == TEXT:
                 text = self.text_at(node) if filters_text else node.text_content
                 if text and (pieces or not text.isspace()):
@@ -90,15 +108,23 @@ class Reader(BaseReader):
                     pieces.append(text)
             elif (kind := KINDS.get(tag, INLINE)) != UNSEEN:
                 attributes = node.attributes
+                styling = TAG_STYLINGS[tag] if tag in TAG_STYLINGS else 0  # noqa: SIM401
                 if attributes:
                     if "style" in attributes or "hidden" in attributes:
                         if is_hidden(attributes) and (entered or not alone):
                             kind = UNSEEN
                         elif kind == INLINE and emphasis_of(tag, attributes):
                             kind = EMPHASIS
-                    is_label = "class" in attributes and class_role(attributes["class"]) == "label"
-                    if is_label and kind in WRAPPER_KINDS and self.read_classed_label(node):
-                        kind = UNSEEN
+                        styling |= inline_styling(attributes.get("style"))
+                    if "class" in attributes:
+                        styling |= class_styling(attributes["class"])
+                        if pieces and tag == "span" and kind != UNSEEN and starts_box(pieces[-1], node):
+                            pieces.append(" ")
+                    if "aria-hidden" in attributes and is_unspoken(attributes):
+                        styling |= UNSPOKEN
+                if styling and kind != UNSEEN:
+                    kind = self._read_styled(node, kind, styling, is_alone=alone and not entered)
+                    filters_text = self.filters_text
                 if kind == UNSEEN:
                     pass
                 elif kind in IN_LINE_KINDS:
@@ -135,7 +161,22 @@ class Reader(BaseReader):
                     continue
             node = node.next if entered or not alone else None
         self._nesting = outer_nesting
+        self.filters_text = outer_filters_text
         self._walks -= 1
+
+    def _read_styled(self, node: Element, kind: int, styling: int, *, is_alone: bool) -> int:
+        """Returns `UNSEEN` if nothing of the element is left to read."""
+        if not is_alone and is_double(node, styling):
+            return UNSEEN
+        if styling & LABEL and kind in WRAPPER_KINDS and self.read_classed_label(node):
+            return UNSEEN
+        if styling & STRUCK:
+            strike(self, node)
+        elif styling & RAISED and kind in (INLINE, EMPHASIS):
+            raise_digits(self, node)
+        elif styling & SPOKEN and kind == INLINE:
+            set_apart(self, node)
+        return kind
 
     def _read_inline(self, node: Element, kind: int, attributes: Attributes) -> int:
         """Returns `INLINE` if the element turns out to be only a wrapper."""

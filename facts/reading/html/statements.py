@@ -57,7 +57,7 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
     start = _first_row_of_figures(rows, texts)
     if start is None:
         return None
-    left = min(cell.column for row in rows[start:] for cell in row[1:] if is_figure(texts[cell]))
+    left = min(cell.column for row in rows[start:] for cell in row[1:] if _starts_figure(texts[cell]))
     titles, headings, body = _split(rows, start, left, texts)
     above = {_written(row, texts) for row in headings}
     body = [row for row in body if _written(row, texts) not in above]
@@ -108,7 +108,8 @@ def _split(rows: list[Row], start: int, left: int, texts: _Texts) -> tuple[list[
                 titles.append(row)
                 end = number + 1
             continue
-        if headings and starts_left and len(over) <= len(headings[-1]) > 1 and row[0].rows == 1:
+        has_label = _extent(row[0]).stop <= left and row[0].rows == 1
+        if headings and has_label and len(over) <= len(headings[-1]) > 1:
             break  # The columns have their names, so this is a label and its values in words.
         if len(row) == 1 and headings and len(headings[-1]) > 1 and texts[row[0]].startswith("("):
             titles.append(row)  # `(in millions)` is said of the table, and names no column.
@@ -138,6 +139,10 @@ def _with_signs_joined(row: Row, texts: _Texts) -> Row:
             joined.append(cell)
         texts[joined[-1]] = text
     return joined
+
+
+def _starts_figure(text: str) -> bool:
+    return bool(is_figure(text) or opens_figure(text))
 
 
 def _is_amount(text: str) -> bool:

@@ -118,16 +118,25 @@ def descendants(element: Element, *, seen_only: bool = True) -> Iterator[Element
             waiting.append(node.first_child)
 
 
+def neighbour(element: Element, *, forward: bool) -> Element | None:
+    """The nearest node on one side that is not blank."""
+    node = element.next if forward else element.prev
+    while node is not None and _is_gap(node):
+        node = node.next if forward else node.prev
+    return node
+
+
+def neighbours(element: Element) -> Iterator[Element]:
+    for forward in (True, False):
+        if (node := neighbour(element, forward=forward)) is not None:
+            yield node
+
+
 def is_card(element: Element, attributes: Attributes) -> bool:
     """Whether the block before or after has the same tag and first class."""
     name = _first_class(attributes)
-    if not name:
-        return False
-    for forward in (True, False):
-        node = element.next if forward else element.prev
-        while node is not None and _is_gap(node):
-            node = node.next if forward else node.prev
-        if node is not None and node.tag == element.tag and _first_class(node.attributes) == name:
+    for node in neighbours(element) if name else ():
+        if node.tag == element.tag and _first_class(node.attributes) == name:
             return True
     return False
 
@@ -151,9 +160,7 @@ def precedes_value(element: Element) -> bool:
     text = element.first_child
     if text is None or text.tag != TEXT or text.next is not None:
         return False
-    node = element.next
-    while node is not None and _is_gap(node):
-        node = node.next
+    node = neighbour(element, forward=True)
     return node is not None and node.tag != TEXT and class_role(node.attributes.get("class")) == "value"
 
 

@@ -1,0 +1,64 @@
+"""The address of a picture that a script swaps in when it scrolls into view."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from htmlql.facts.reading.html.element import COMMENT, TEXT, Element
+from htmlql.facts.reading.html.tags import Attributes, descendants
+
+_is_stand_in = re.compile(
+    r"(?i)(?:^|[/_.-])(?:blank|spacer|placeholder|loading|lazy\w*|transparent|1x1)[\w.-]*\.(?:gif|png|svg|jpg)$"
+).search
+_names_source = re.compile(r".+-(?:src|original|lazy)").fullmatch
+_candidates = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]+)[wx]\s*(?:,|$)|\s*,|\s*$)").findall
+_LONGEST_SET = 8000
+
+
+def picture_source(node: Element, attributes: Attributes) -> str | None:
+    source = attributes.get("src")
+    if source and not source.startswith("data:") and not (len(attributes) > 2 and _is_stand_in(source[-60:])):
+        return source
+    real = (each for each in _other_sources(node, attributes) if each and not each.startswith("data:"))
+    return next(real, source or attributes.get("data-src"))
+
+
+def _other_sources(node: Element, attributes: Attributes) -> Iterator[str | None]:
+    yield attributes.get("data-src")
+    lazy = sorted(filter(_names_source, attributes), key=lambda name: "lazy" not in name)
+    yield from (value for name in lazy if re.search("[/.]", value := attributes[name] or ""))
+    parent = node.parent
+    picture = parent if parent is not None and parent.tag == "picture" else None
+    yield _in_noscript(node) or (picture and _in_noscript(picture))
+    yield _largest(attributes)
+    for inner in descendants(picture, seen_only=False) if picture else ():
+        if inner.tag == "source":
+            yield _largest(inner.attributes)
+
+
+def _largest(attributes: Attributes) -> str | None:
+    """The widest picture in a `srcset`."""
+    sets = [(value or "")[:_LONGEST_SET] for name, value in attributes.items() if name.endswith("srcset")]
+    found = [each for written in sets if "data:" not in written for each in _candidates(written)]
+    return max(found, key=lambda each: float(re.sub(r"\..*", "", each[1]) or 1))[0] if found else None
+
+
+def _in_noscript(node: Element) -> str | None:
+    """The copy for browsers without scripts, which follows the picture, or precedes it with the same alt."""
+    for forward in (True, False):
+        beside = _element_beside(node, forward)
+        if beside is not None and beside.tag == "noscript":
+            inside = (inner for inner in descendants(beside, seen_only=False) if inner.tag == "img")
+            if (copy := next(inside, None)) is not None:
+                alt, own = copy.attributes.get("alt") or "", node.attributes.get("alt") or ""
+                if node.tag != "img" or alt == own or (forward and not (alt and own)):
+                    return copy.attributes.get("src") or _largest(copy.attributes)
+    return None
+
+
+def _element_beside(node: Element, forward: bool) -> Element | None:
+    beside = node.next if forward else node.prev
+    while beside is not None and beside.tag in (TEXT, COMMENT):
+        beside = beside.next if forward else beside.prev
+    return beside

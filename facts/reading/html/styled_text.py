@@ -1,0 +1,92 @@
+"""Text whose look changes its meaning: raised digits, crossed-out words, and boxes set side by side."""
+
+from __future__ import annotations
+
+import re
+
+from htmlql.facts.model.objects import Struck, struck, text_of
+from htmlql.facts.reading.html.base_reader import BaseReader
+from htmlql.facts.reading.html.element import TEXT, Element
+from htmlql.facts.reading.html.lines import Join, Piece
+from htmlql.facts.reading.html.tags import ancestors, descendants
+
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_raised_number = re.compile(r"\s*[-+−–]?[0-9]+(?:[,–-] ?[0-9]+)*").match
+_is_cents = re.compile(r"\s*[0-9]{2}\s*[^\w\s]?\s*").fullmatch
+_is_junction = re.compile(r"(?:[a-z]{2}|.[\d)%])\n(?:[A-Z][a-z]|[$€£]\d)|[a-z]{2}\n\d.?", re.DOTALL).fullmatch
+
+
+def raise_digits(reader: BaseReader, node: Element) -> None:
+    """Digits raised after a digit become superscripts, so that `10⁶` and `$19⁹⁹` are not 106 and 1999."""
+    pieces = reader.pieces or reader.pieces_before_link
+    before = "".join(map(text_of, pieces[-2:]))
+    if not before.rstrip()[-1:].isdecimal():
+        return
+    texts = [inner for inner in descendants(node) if inner.tag == TEXT]
+    whole = "".join(text.text_content or "" for text in texts)
+    if (number := _raised_number(whole)) is None:
+        return
+    is_surely_raised = node.tag == "sup" or "style" in node.attributes
+    if (before[-1].isspace() or not is_surely_raised) and not _is_cents(whole):
+        return
+    if (after := node.next) is not None and after.text().startswith(("/", "⁄")) and len(after.text()) == 1:
+        reader.pieces.append(" ")  # The numerator of `3 1/2`.
+        return
+    left = number.end()
+    for text in texts:
+        written = text.text_content or ""
+        raised = written[:left].translate(_SUPERSCRIPTS) + written[left:]
+        reader.rewrite(
+            text, struck(raised) if _is_struck(reader, text) else raised
+        )
+        left = max(0, left - len(written))
+
+
+def set_apart(reader: BaseReader, node: Element) -> None:
+    """Text for screen readers is a box of its own, whose words never run into those beside it."""
+    text = node.first_child
+    if text is not None and text.tag == TEXT and text.next is None and text.mem_id not in reader.rewritten:
+        reader.rewrite(text, f" {text.text_content} ")
+
+
+def strike(reader: BaseReader, node: Element) -> None:
+    for text in descendants(node):
+        if text.tag == TEXT:
+            if _is_struck(reader, text):
+                break  # An element around this one is struck too.
+            reader.rewrite(text, struck(text.text_content or ""))
+    if not isinstance(reader.join, _StruckJoin):
+        reader.join = _StruckJoin(reader.join)
+
+
+def _is_struck(reader: BaseReader, text: Element) -> bool:
+    return isinstance(reader.rewritten.get(text.mem_id), Struck)
+
+
+class _StruckJoin:
+    def __init__(self, join: Join) -> None:
+        self._join = join
+
+    def __call__(self, pieces: list[str]) -> str:
+        text = self._join(pieces)
+        if not text or Struck not in map(type, pieces):
+            return text
+        standing = [(each.standing or " ") if type(each) is Struck else each for each in pieces]
+        return struck(text, self._join(standing))
+
+
+def starts_box(before: Piece, node: Element) -> bool:
+    """Whether a `span` and the one before it are boxes, whose words only a style sheet keeps apart.
+
+    They have different classes, and meet where no word goes on, as in `$12Was $15` or `AcmeOak stool`.
+    """
+    if not isinstance(before, str) or before[-1:].isspace():
+        return False
+    previous, first = node.prev, node.first_child
+    if previous is None or first is None or previous.tag != "span":
+        return False
+    if not _is_junction(f"{before[-2:]:>2}\n{(first.text_content or node.text())[:2]}"):
+        return False
+    classes = previous.attributes.get("class")
+    is_code = any(above.tag in ("pre", "code", "math") for above in ancestors(node))
+    return bool(classes) and classes != node.attributes["class"] and not is_code

@@ -1,0 +1,55 @@
+"""What a tag, a class name or an inline style says of how an element's text is shown.
+
+Style sheets are not read, but authors give the classes that do these things much the same names.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from htmlql.facts.reading.html.tags import Attributes, class_role
+
+LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN = 1, 2, 4, 8, 16
+"""The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
+
+TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
+
+_CLASSES = {
+    STRUCK: r"strike(?!r)|line-?through|crossed"
+    r"|\b(?:old|was|compare(?:-at)?)-*price|price-+(?:old|was|compare)\b",
+    RAISED: r"\b(?:cents?|fraction|decimals?|sup|superscript)\b",
+    SPOKEN: r"\bsr-?only|screen-?reader|visually-?hidden|\boff-?screen|show-for-sr"
+    r"|assistive-?text|\bclipped\b",
+}
+_STYLES = {
+    STRUCK: r"(?i)text-decoration[\w-]*\s*:[^;]*line-through",
+    RAISED: r"(?i)vertical-align\s*:\s*super",
+}
+_has_telling_class = re.compile("|".join(_CLASSES.values())).search
+
+
+@lru_cache(maxsize=16384)
+def class_styling(classes: str | None) -> int:
+    styling = LABEL if class_role(classes) == "label" else 0
+    # `oldPrice`, `old_price` and `old-price` are one name.
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", classes or "").lower()
+    if _has_telling_class(words):
+        # A class with a colon, such as `hover:line-through`, holds only at times.
+        words = " ".join(name for name in words.split() if ":" not in name)
+        styling |= sum(bit for bit, pattern in _CLASSES.items() if re.search(pattern, words))
+    return styling
+
+
+@lru_cache(maxsize=1024)
+def inline_styling(style: str | None) -> int:
+    return sum(bit for bit, pattern in _STYLES.items() if re.search(pattern, style or ""))
+
+
+def styling_of(tag: str | None, attributes: Attributes) -> int:
+    styling = TAG_STYLINGS.get(tag, 0) | class_styling(attributes.get("class"))
+    return styling | inline_styling(attributes.get("style")) | UNSPOKEN * is_unspoken(attributes)
+
+
+def is_unspoken(attributes: Attributes) -> bool:
+    return attributes.get("aria-hidden") == "true"
