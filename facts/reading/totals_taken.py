@@ -9,7 +9,7 @@ from htmlql.facts.model.objects import Attributed, List, Total
 
 
 def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
-    """A doubt if one page's matches have a total in a column, beside what is no total.
+    """A doubt if a rule's matches have a total in a column, beside more that is no total.
 
     Asking for the total alone is no mistake, and neither is leaving it out.
     """
@@ -17,10 +17,10 @@ def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
         kinds = set(map(type, column))
         if Total in kinds or List in kinds:
             totals = sum(map(_is_total, column))
-            if 0 < totals < len(column) - 1:
+            if 0 < 3 * totals <= len(column):
                 message = "a table's totals row was matched like the rows that it adds up"
-                hint = "leave it out with a test of its label, as in `$Name !~ /total/i`"
-                return [Diagnostic(Code.TOTALS_ROW, message, hint=hint)]
+                hint = "leave it out with a test of its label, as in `$Name != Total`"
+                return [Diagnostic(Code.TOTALS_ROW, message, hint=hint, occurrences=totals)]
     return []
 
 

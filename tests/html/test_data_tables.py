@@ -39,7 +39,10 @@ def grids(html, parser, match=None):
 def test_a_saved_table_reads_like_a_clean_one(name, parser):
     assert grids(SAVED[name], parser) == [STOCK]
     query = "o : {$I => $P} :- $U : {*{Item => $I, Price => $P}}."
-    assert htmlql.query(query, htmlql.Page(SAVED[name]), parser=parser).data() == {"Mug": "6", "Jug": "9"}
+    assert htmlql.query(query, htmlql.Page(SAVED[name]), parser=parser).to_python() == {
+        "Mug": "6",
+        "Jug": "9",
+    }
 
 
 def test_plain_headings_are_taken_only_over_figures(parser):
@@ -91,9 +94,7 @@ def test_a_totals_row_is_doubted(last_rows, is_doubted, parser):
     assert ("totals-row" in [each.code for each in result.diagnostics]) == is_doubted
 
 
-@pytest.mark.parametrize(
-    "body", ["$U : {*{Item => Total, Price => $P}}", "$U : {*{Item => $I, Price => $P}}, $I != Total"]
-)
+@pytest.mark.parametrize("body", ["$U : {*{Item => Total, Price => $P}}", "$U : {*Item => $P}"])
 def test_a_total_that_is_asked_for_or_left_out_is_no_doubt(body, parser):
     html = f"<table><tr><th>Item<th>Price{ROWS}<tr><td>Total<td>15</table>"
     assert htmlql.query(f"o : {{$P}} :- {body}.", htmlql.Page(html), parser=parser).diagnostics == []

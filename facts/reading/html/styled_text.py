@@ -36,9 +36,7 @@ def raise_digits(reader: BaseReader, node: Element) -> None:
     for text in texts:
         written = text.text_content or ""
         raised = written[:left].translate(_SUPERSCRIPTS) + written[left:]
-        reader.rewrite(
-            text, struck(raised) if _is_struck(reader, text) else raised
-        )
+        reader.rewrite(text, struck(raised) if _is_struck(reader, text) else raised)
         left = max(0, left - len(written))
 
 
