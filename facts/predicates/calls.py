@@ -42,7 +42,8 @@ class Calls:
         """For each site, the texts that were doubtful there."""
         self._troubles: _Notes = {}
         self._misses: _Notes = {}
-        self._answered: set[str] = set()
+        self.answered: set[str] = set()
+        """The sites at which a call has had a value."""
         self._calls_left = most_calls
         self._resolve = resolve
         self._own_functions = own_functions or {}
@@ -51,7 +52,7 @@ class Calls:
     @property
     def troubles(self) -> _Notes:
         return {
-            site: miss for site, miss in self._misses.items() if site not in self._answered
+            site: miss for site, miss in self._misses.items() if site not in self.answered
         } | self._troubles
 
     def warn(self, site: str, message: str, example: Object) -> None:
@@ -113,7 +114,7 @@ class Calls:
                 notes = self._misses if isinstance(fault, NotInThisText) else self._troubles
                 _note(notes, site, f"{title} gave null: {fault}", arguments[0] if arguments else "")
                 return None
-            self._answered.add(site)
+            self.answered.add(site)
             return value
 
         return call

@@ -6,21 +6,23 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from w3lib.encoding import html_to_unicode, http_content_type_encoding, to_unicode
-
-from htmlql.facts.diagnostics import Diagnostic
-from htmlql.facts.errors import PageError, QueryError, UsageError
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import PageError, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_html_root, likely_kinds
+from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters
+from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
+from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_xhtml, likely_kinds
 from htmlql.facts.reading.formats.plain_text import from_lines, unfenced, unix_lines
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
 
 _GZIP = b"\x1f\x8b"
-_BINARY_SIGNATURES = (b"%PDF-", b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff", b"PK\x03\x04", _GZIP)
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_PICTURES = (b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff")
+_BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", _GZIP, _OLD_OFFICE, *_PICTURES)
 
 
 class NoStructure(PageError):  # noqa: N818
@@ -49,36 +51,37 @@ def read(
     document = _unpacked(document, settings.limits)
     if isinstance(document.body, bytes) and document.body.startswith(_BINARY_SIGNATURES):
         raise NoStructure if kind in (None, "html") else PageError(f"it is a binary file, not {kind}")
-    text = _decoded(document, settings, kind)[0]
-    _refuse_binary(text[:1024], kind)
-    if kind is not None:
-        return _read_as("html" if kind == "xml" and is_html_root(text) else kind, text, document, settings)
-    *guesses, kind = likely_kinds(text)
+    first = decoded(document, kind, settings.encoding)
+    _refuse_binary(first.text[:1024], kind)
+    *guesses, last = likely_kinds(first.text, kind, document.url)
+
+    def read_as(guess: Kind) -> Markup | Object:
+        is_decoded = guess == kind or (guess, kind) == ("html", None)
+        content = first if is_decoded else decoded(document, guess, settings.encoding)
+        noticed: list[Diagnostic] = []
+        page = _read_as(guess, content, document, settings, noticed)
+        if has_lost_letters(document.body, content.text, guess):
+            message = f"bytes that are not {content.encoding} were read as \ufffd (--encoding names another)"
+            noticed.append(Diagnostic(Code.DATA_BROKEN, message))
+        if warnings is not None:
+            warnings.extend(noticed)
+        return page
+
     for guess in guesses:
         with suppress(PageError):
-            return _read_as(guess, text, document, settings)
-    if kind not in ("html", "xml"):
-        text = _decoded(document, settings, kind)[0]
-    return _read_as(kind, text, document, settings)
+            return read_as(guess)
+    return read_as(last)
 
 
 def decode(document: Document, settings: ReadSettings) -> tuple[str, str]:
     """The text, and the encoding that it was read in. Raises `PageError`."""
     kind = declared_kind(document.content_type, document.url)
-    return _decoded(_unpacked(document, settings.limits), settings, kind)
+    return decoded(_unpacked(document, settings.limits), kind, settings.encoding)
 
 
 def decode_text(body: bytes) -> str:
     """A file that a person wrote, such as a query, in whatever way their editor saved it."""
-    return unfenced(unix_lines(_decoded(Document(body), ReadSettings(), "text")[0]))
-
-
-def check_encoding(name: str) -> None:
-    """Raises `UsageError` unless documents can be read in this encoding."""
-    try:
-        to_unicode(b"a", name)
-    except (LookupError, ValueError):
-        raise UsageError(f"unknown encoding {name!r}: use a name such as utf-8 or windows-1252") from None
+    return unfenced(unix_lines(decoded(Document(body), "text").text))
 
 
 def _unpacked(document: Document, limits: Limits) -> Document:
@@ -105,24 +108,6 @@ def _gunzip(body: bytes, most: int) -> bytes:
     return unpacked.getvalue()
 
 
-def _decoded(document: Document, settings: ReadSettings, kind: Kind | None) -> tuple[str, str]:
-    body = document.body
-    if isinstance(body, str):
-        return body.removeprefix("\ufeff"), "utf-8"
-    if settings.encoding:
-        check_encoding(settings.encoding)
-        # To a browser, plain UTF-16 is little-endian whatever its byte order mark says.
-        big_endian = settings.encoding.lower() in ("utf-16", "utf16") and body.startswith(b"\xfe\xff")
-        encoding = "utf-16-be" if big_endian else settings.encoding
-        return to_unicode(body, encoding).removeprefix("\ufeff"), encoding
-    if kind not in (None, "html", "xml") and not http_content_type_encoding(document.content_type):
-        # A `meta` tag that data merely quotes says nothing of the data's encoding.
-        with suppress(UnicodeDecodeError):
-            return body.decode("utf-8-sig"), "utf-8"
-    encoding, text = html_to_unicode(document.content_type, body, url=document.url)
-    return text, encoding
-
-
 def _refuse_binary(start: str, kind: Kind | None) -> None:
     zeros = start.count("\0")
     if zeros > 2 and kind is None and not start.lstrip("\0 \r\n").startswith("<"):
@@ -131,12 +116,19 @@ def _refuse_binary(start: str, kind: Kind | None) -> None:
         raise PageError("it is full of zero bytes: if it is text, name its encoding, as in --encoding utf-16")
 
 
-def _read_as(kind: Kind, text: str, document: Document, settings: ReadSettings) -> Markup | Object:
+def _read_as(
+    kind: Kind, content: Decoded, document: Document, settings: ReadSettings, warnings: list[Diagnostic]
+) -> Markup | Object:
+    text = content.text
     # Each format is imported when it is met, which keeps the start of a run short.
     if kind == "html":
         from htmlql.facts.reading.html.markup import Markup
 
-        return Markup(text, document.url, settings)
+        if is_xhtml(text, document.content_type, document.url):
+            from htmlql.facts.reading.html.xhtml import with_tags_closed
+
+            text = with_tags_closed(text)
+        return Markup(text, document.url, settings, content.encoding)
     if kind in ("json", "jsonl"):
         from htmlql.facts.reading.formats.json_data import from_json, from_json_lines
 
@@ -144,7 +136,7 @@ def _read_as(kind: Kind, text: str, document: Document, settings: ReadSettings) 
     if kind in ("csv", "tsv"):
         from htmlql.facts.reading.formats.csv_data import from_csv
 
-        return from_csv(text, "," if kind == "csv" else "\t", settings.limits)
+        return from_csv(text, "," if kind == "csv" else "\t", settings.limits, warnings)
     if kind == "xml":
         from htmlql.facts.reading.formats.xml_data import from_xml
 

@@ -138,6 +138,11 @@ def test_english_needs_no_babel():
         (["04/03/2024", "ja"], None),
         (["at 10:30 March 2024"], None),
         (["2024 March 10:30"], None),
+        (["25 Dec - 2 Jan 2016"], "2015-12-25"),
+        (["Nov 25 to Dec 2, 2016"], "2016-11-25"),
+        (["3.–5. März 2024", "de"], "2024-03-03"),
+        (["March 3-5, 2024"], "2024-03-03"),
+        (["Episode 3 - 5 March 2024"], "2024-03-05"),
     ],
 )
 def test_date(arguments, expected):

@@ -13,6 +13,7 @@ from htmlql.facts.predicates.functions.locales import locale_named
 
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _NOT_A_DATE = 'it holds no date with a day, a month and a four-digit year; give a format, as in "%d.%m.%y"'
+_TO = "(?: ?[-–—] ?| to | until )"
 # The year before each era's first.
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 _ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元) ?(?=年)")
@@ -25,6 +26,7 @@ _HIJRI_LANGUAGES = ("ar", "fa", "ps", "ur", "ckb")
 
 class _Style(NamedTuple):
     spellings: list[re.Pattern[str]]
+    range_starts: list[re.Pattern[str]]
     months: dict[str, int]
     day_first: bool | None
     language: str
@@ -68,6 +70,8 @@ def _first_date(text: str, style: _Style) -> tuple[int, int, int]:
     if not found:
         raise NotComputable(_NOT_A_DATE)
     year = _gregorian_year(found, style)
+    if start := _start_of_range(text[max(0, found.start() - 30) : found.start()], found, style):
+        return year - (start[0] > style.months[found["month"]]), *start
     if "month" in found.re.groupindex:
         return year, style.months.get(found["month"]) or int(found["month"]), int(found["day"])
     first, second = int(found["first"]), int(found["second"])
@@ -75,6 +79,18 @@ def _first_date(text: str, style: _Style) -> tuple[int, int, int]:
         raise NotComputable('day and month could be swapped; give a format, as in date($X, "%d/%m/%Y")')
     day_first = first > 12 if style.day_first is None else style.day_first
     return (year, second, first) if day_first else (year, first, second)
+
+
+def _start_of_range(before: str, last: re.Match[str], style: _Style) -> tuple[int, int] | None:
+    """The month and day where the date that was found ends a range, as in `3-5 March 2024`."""
+    if last.groupdict().get("month") not in style.months:
+        return None
+    for spelling in style.range_starts:
+        if found := spelling.search(before):
+            month = found.groupdict().get("month") or last["month"]
+            if month != last["month"] or int(found["day"]) < int(last["day"]):
+                return style.months[month], int(found["day"])
+    return None
 
 
 def _gregorian_year(found: re.Match[str], style: _Style) -> int:
@@ -98,11 +114,14 @@ def _style(locale: str) -> _Style:
         rf"{year}(?:[-/.]| ?[年년]) ?(?P<month>\d\d?)(?:[-/.]| ?[月월]) ?{day}",
         rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{year}",
         rf"{day}{gap}{month}{gap}{year}",
-        rf"\b{month}{gap}{day}(?!\d){gap}{year}",
+        rf"\b{month}{gap}{day}(?:{_TO}\d\d?(?:st|nd|rd|th)?)?(?!\d){gap}{year}",
         rf"{year}{gap}{month}{gap}{day}",
     ]
     patterns = [re.compile(rf"(?<!\d){spelling}(?!\d)") for spelling in spellings]
-    return _Style(patterns, months, day_first, re.split("[-_]", locale.lower())[0])
+    # With spaces around its dash, a bare number is as likely that of an issue or an episode.
+    starts = [rf"{day}{gap}{month}{_TO}", rf"{month} {day}{_TO}", rf"{day}\.?(?:[-–]| to )"]
+    range_starts = [re.compile(rf"(?<![\w.,/-]){start}$") for start in starts]
+    return _Style(patterns, range_starts, months, day_first, re.split("[-_]", locale.lower())[0])
 
 
 def _english_months() -> dict[str, int]:

@@ -95,7 +95,7 @@ def _size(text: str, amount: Amount) -> Decimal:
     digits = re.sub(r"(?<=[.,]) ", "", amount.digits)
     point = _decimal_mark(digits, amount)
     whole = digits.rpartition(point)[0] if point in digits else digits
-    size = parse_price(digits.replace("’", "'"), decimal_separator=point).amount
+    size = parse_price("0" + digits.replace("’", "'"), decimal_separator=point).amount
     if size is None or not _GROUPED.fullmatch(whole) or point in whole:
         raise NotComputable(f"{digits[:40]} is not an amount")
     if amount.scale:
@@ -112,7 +112,7 @@ def _size(text: str, amount: Amount) -> Decimal:
 
 def _decimal_mark(digits: str, amount: Amount) -> str:
     """One mark with three digits after it is between thousands, unless something shows that it is not."""
-    marks = re.findall(r"\D", digits)
+    marks: list[str] = re.findall(r"\D", digits)
     if not marks or marks[-1] not in ".,":
         return "."
     last, other = marks[-1], ".,".replace(marks[-1], "")

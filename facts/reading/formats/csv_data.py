@@ -5,60 +5,85 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import Attributed, List
+from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.reading.formats.csv_header import SAMPLE_ROWS, Row, column_names, find_header, misfits
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced, unix_lines
+from htmlql.facts.reading.formats.totals import mark_totals
 
 SEPARATORS = "\t;,|"
 """Of two that fit a file equally well the earlier wins, since commas are the likelier inside a value."""
-SAMPLE_ROWS = 100
 SAMPLE_SIZE = 200_000
 
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-    """Without the empty cells at its end."""
-    fields: int
-    after_gap: bool
+# What keeps a spreadsheet from taking a cell for a formula, or `="007"` from losing its zeros.
+_GUARD = re.compile(r"'+\s*[-=+@]")
+_TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
 
 
-def from_csv(text: str, usual_separator: str = ",", limits: Limits = Limits()) -> List:
-    """Raises `PageError`."""
-    text = unfenced(unix_lines(text))
+class _Sample(NamedTuple):
+    titles: list[Row]
+    rows: list[Row]
+    """From the header on."""
+    is_sure: bool
+
+
+def from_csv(
+    text: str, usual_separator: str = ",", limits: Limits = Limits(), warnings: list[Diagnostic] | None = None
+) -> List:
+    """Adds its doubts to `warnings`. Raises `PageError`."""
+    text = unfenced(unix_lines(text.replace("\0", "")))
     if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
-        separator, text = declared[1], text[declared.end() :]
+        separator = usual_separator = declared[1]
+        text = text[declared.end() :]
     else:
         separator = _separator(text, usual_separator)
     rows = list(_rows(text, separator))
     if not rows:
         return List()
-    header, *body = rows[_header_index(rows[:SAMPLE_ROWS], text[:SAMPLE_SIZE], separator) :]
-    names = _names(header, body)
+    sample = text[:SAMPLE_SIZE]
+    found = find_header(rows[:SAMPLE_ROWS], sample, separator, separator == usual_separator)
+    header, *body = rows[found.place :]
+    if len(header.cells) > 1:
+        # Files that were joined end to end repeat their header.
+        body = [row for row in body if row.cells != header.cells]
+    names = column_names(header, body)
     if len(names) * len(body) > limits.max_slots:
         raise PageError(f"the table has more than {limits.max_slots} cells (--max-slots)")
-    padding = [""] * len(names)
-    return List([List(map(Attributed, names, row.cells + padding)) for row in body])
+    if warnings is not None:
+        doubts = list(misfits(header, body))
+        others = SEPARATORS if len(names) == 1 and not declared else ""
+        if not found.is_sure or not all(_sampled(sample, other, usual_separator).is_sure for other in others):
+            doubts.append(_title_doubt(rows[0], is_title=found.place > 0))
+        warnings += [Diagnostic(Code.HEADER_DOUBTFUL, message, hint=hint) for message, hint in doubts]
+    records: list[list[Object]] = [[*row.cells, *[""] * (len(names) - len(row.cells))] for row in body]
+    mark_totals(records)
+    return List([List(map(Attributed, names, record)) for record in records])
+
+
+def _title_doubt(first: Row, is_title: bool) -> tuple[str, str]:
+    taken, other = ("a title", "its header") if is_title else ("the name of its one column", "a title")
+    advice = "put an empty line under a title; name every column in a header, or write `sep=,` above it"
+    return f"line {first.line} of a CSV file was taken for {taken}, but may be {other}", advice
 
 
 def is_table(text: str) -> bool:
     """Whether a text of unknown format is mostly rows of equally many fields, unlike prose."""
     sample = unix_lines(text[:SAMPLE_SIZE])
     for separator in SEPARATORS:
-        titles, rows = _sampled(sample, separator)
+        titles, rows, _ = _sampled(sample, separator, ",")
         if _fit(rows) == 1 and len(rows) > max(1, sum(not row.cells[0].startswith("#") for row in titles)):
             return True
     return False
 
 
-def _rows(text: str, separator: str) -> Iterator[_Row]:
+def _rows(text: str, separator: str) -> Iterator[Row]:
     if csv.field_size_limit() < len(text):
         csv.field_size_limit(len(text))
     # In tab-separated files, a quotation mark is as often a part of the text as a mark around it.
@@ -71,76 +96,40 @@ def _rows(text: str, separator: str) -> Iterator[_Row]:
         strict=True,
     )
     line, after_gap = 1, False
+    cell_of = _unguarded if re.search("""'\\s*[-=+@]|="+\\d""", text) else tidy
     try:
         for fields in reader:
-            cells = list(map(tidy, fields))
+            cells = list(map(cell_of, fields))
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield _Row(line, cells, len(fields), after_gap)
+                yield Row(line, cells, len(fields), after_gap)
             line, after_gap = reader.line_num + 1, not cells
     except csv.Error:
         raise PageError(f"the row at line {line} has a quotation that does not end with its field") from None
 
 
+def _unguarded(field: str) -> str:
+    if formula := _TEXT_FORMULA.fullmatch(field):
+        return tidy(formula[1])
+    return tidy(field[1:] if _GUARD.match(field) else field)
+
+
 def _separator(text: str, usual: str) -> str:
-    fits = {separator: _fit(_sampled(text[:SAMPLE_SIZE], separator)[1]) for separator in SEPARATORS}
+    fits = {separator: _fit(_sampled(text[:SAMPLE_SIZE], separator, usual).rows) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     return best if fits[best] > 0.5 else usual
 
 
-def _sampled(sample: str, separator: str) -> tuple[list[_Row], list[_Row]]:
-    """The rows above the header, and the first from the header on."""
-    rows: list[_Row] = []
+def _sampled(sample: str, separator: str, usual: str) -> _Sample:
+    rows: list[Row] = []
     with suppress(PageError):
         rows.extend(islice(_rows(sample, separator), SAMPLE_ROWS))
-    header = _header_index(rows, sample, separator) if rows else 0
-    return rows[:header], rows[header:]
+    place, is_sure = find_header(rows, sample, separator, separator == usual) if rows else (0, True)
+    return _Sample(rows[:place], rows[place:], is_sure)
 
 
-def _fit(rows: list[_Row]) -> float:
+def _fit(rows: list[Row]) -> float:
     """The share of rows that agree with the header on having several fields."""
     fields = rows[0].fields if rows else 0
     return sum(row.fields >= 2 and len(row.cells) <= fields for row in rows) / len(rows) if fields > 1 else 0
-
-
-def _header_index(rows: list[_Row], sample: str, separator: str) -> int:
-    start = _title_count(rows)
-    if not start or rows[start].after_gap or rows[0].fields > 1 or rows[0].cells[0].startswith("#"):
-        return start
-    # Either a bare title above a table, or the name of one column whose values hold the separator.
-    written = "".join(sample.split("\n")[rows[start].line - 1 :][:1])
-    like_a_value = f"{separator} " in written or re.search(r"\d,\d\d?\b", written)
-    below = [row.fields > 1 for row in rows[start + 1 :]]
-    return 0 if like_a_value or sum(below) * 2 <= len(below) else start
-
-
-def _title_count(rows: list[_Row]) -> int:
-    """Above the header may stand titles, comments, and narrower rows that an empty row sets apart."""
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    if not widths:
-        return next((index for index, row in enumerate(rows) if not row.cells[0].startswith("# ")), 0)
-    width = max(widths, key=lambda size: (widths[size], size))
-    full = next(index for index, row in enumerate(rows) if len(row.cells) >= width)
-    if rows[full].after_gap and full + 1 < len(rows):
-        return full
-    above = (len(row.cells) == 1 or row.cells[0].startswith("# ") for row in rows[:full])
-    return next((index for index, is_title in enumerate(above) if not is_title), full)
-
-
-def _names(header: _Row, body: list[_Row]) -> list[str]:
-    for row in body:
-        if len(row.cells) > header.fields:
-            raise PageError(
-                f"line {row.line} has {len(row.cells)} fields, but the header at line {header.line} has "
-                f"{header.fields}: put a value that holds the separator in double quotes"
-            )
-    width = max(len(row.cells) for row in [header, *body])
-    names = header.cells + [""] * (width - len(header.cells))
-    below = body[0].cells if body else []
-    if "" in names[1:] and len(below) == width and all(cell[:1].isalpha() for cell in below):
-        raise PageError(
-            f"either line {header.line} or line {body[0].line} could be the header: "
-            "name every column in the first, or remove it"
-        )
-    return [name or f"column {number}" for number, name in enumerate(names, 1)]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Literal, TypeAlias
 
+from htmlql.facts.errors import PageError
+
 Kind: TypeAlias = Literal["html", "json", "jsonl", "csv", "tsv", "xml", "text", "cm", "opaque"]
 
 
@@ -24,7 +26,7 @@ _EXTENSIONS = _table(
         "cm": "cm",
         "opaque": """7z avi avif bin bmp bz2 css deb dmg doc docx eot epub exe gif ico iso jar jpeg jpg js
             mov mp3 mp4 ods odt ogg otf pdf png ppt pptx ps rar rpm svg tar tgz tif tiff ttf wasm wav webm
-            webp whl woff woff2 xls xlsx xz zip zst""",
+            wacz warc webp whl woff woff2 xls xlsx xz zip zst""",
     }
 )
 
@@ -50,10 +52,29 @@ _SUBTYPES = _table(
     }
 )
 # Servers send these when they do not know either.
-_VAGUE_SUBTYPES = {"", "octet-stream", "gzip", "x-gzip", "download", "force-download", "unknown"}
+_VAGUE_SUBTYPES = {
+    "",
+    "octet-stream",
+    "gzip",
+    "x-gzip",
+    "download",
+    "force-download",
+    "x-download",
+    "unknown",
+}
+# And these for whatever a spreadsheet can open: CSV and HTML as often as a workbook.
+_VAGUE_SUBTYPES |= {"vnd.ms-excel", "excel", "msexcel", "x-excel", "x-msexcel"}
 
-_XML_START = r"\s*(?:<\?xml\s|<(?:urlset|sitemapindex|rss|feed)[\s>])"
-_HTML_ROOT = r"(?is)(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|div|p|table)[\s>]"
+_PROLOG = r"(?is)(?:\s|<\?[^>]*>|<!--.*?-->)*+"
+_HTML_PAGE = rf"{_PROLOG}<(?:!doctype\s+html|html)[\s>]"
+_FEED = rf"{_PROLOG}<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]"
+_XML_DECLARATION = r"\s*<\?xml\s"
+_is_html_tag = re.compile(
+    r"(?i)a|abbr|article|aside|b|base|big|blockquote|body|[bh]r|button|caption|center|code|col|colgroup|d[dlt]"
+    r"|del|div|em|figcaption|figure|font|footer|form|h[1-6]|head|header|i|iframe|img|input|ins|label|li|link"
+    r"|main|meta|nav|[ou]l|option|p|pre|s|script|section|select|small|span|strong|style|su[bp]|table|tbody"
+    r"|t[dhr]|tfoot|thead|time|title|u"
+).fullmatch
 # Prose has angle brackets too, around e-mail addresses and placeholders.
 _TAG = (
     r"(?i)</\w+>|<!(?:--|doctype)|<\w++\s++[\w-]++="
@@ -70,22 +91,56 @@ def declared_kind(content_type: str, url: str | None) -> Kind | None:
         return "opaque"
     if kind := _SUBTYPES.get(subtype) or _SUBTYPES.get(subtype.rpartition("+")[2]):
         return kind
-    name = (url or "").partition("#")[0].partition("?")[0].rpartition("/")[2].lower().removesuffix(".gz")
-    by_name = _EXTENSIONS.get(name.rpartition(".")[2]) if "." in name else None
+    by_name = _EXTENSIONS.get(_extension(url))
     if by_name or subtype in _VAGUE_SUBTYPES:
         return by_name
     return "text" if family == "text" else "opaque"
 
 
-def is_html_root(text: str) -> bool:
-    return bool(re.match(_HTML_ROOT, text[:4096]))
+def _extension(url: str | None) -> str:
+    name = (url or "").partition("#")[0].partition("?")[0].rpartition("/")[2].lower().removesuffix(".gz")
+    return name.rpartition(".")[2] if "." in name else ""
 
 
-def likely_kinds(text: str) -> list[Kind]:
-    """The formats to try on a text that declares none. The last one is final."""
+def is_xhtml(text: str, content_type: str, url: str | None) -> bool:
+    """Of a text that is read as HTML: whether it was written as XML, so that `<script/>` is closed."""
+    is_named = "xml" in content_type.lower() or _extension(url) in ("xhtml", "xml")
+    return is_named or bool(re.match(_XML_DECLARATION, text[:256]))
+
+
+def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind]:
+    """The formats to try on a text. The last one is final. Raises `PageError`."""
     start = text[:4096].lstrip()
+    if declared is None:
+        return _undeclared_kinds(text, start)
+    if declared in ("html", "xml") and start.startswith("<"):
+        return _markup_kinds(start, declared)
+    if declared in ("csv", "tsv", "json", "jsonl") and re.match(_HTML_PAGE, start):
+        raise PageError(f"it is a web page, not {declared.upper()}: perhaps an error page, or one to log in")
+    # A script on a server sends these types unless its author thinks of another.
+    if declared in ("html", "text") and _EXTENSIONS.get(_extension(url)) != declared:
+        if re.match(_JSON_START, start):
+            return ["json", declared]
+        if start.startswith("<") and _markup_kinds(start, "html")[0] == "xml":
+            return ["xml", declared]
+    return [declared]
+
+
+def _markup_kinds(start: str, declared: Kind | None) -> list[Kind]:
+    if re.match(_FEED, start):
+        return ["xml"]
+    if re.match(_HTML_PAGE, start) or not (declared == "xml" or re.match(_XML_DECLARATION, start)):
+        return ["html"]
+    tags = re.findall(r"<([\w:.-]+)[\s/>]", start)
+    may_be_html = declared == "html" or (tags and re.fullmatch("(?i)head|body|div|p|table", tags[0]))
+    if not may_be_html:
+        return ["xml"]
+    return ["html"] if all(map(_is_html_tag, tags)) else ["xml", "html"]
+
+
+def _undeclared_kinds(text: str, start: str) -> list[Kind]:
     if start.startswith("<"):
-        return ["xml"] if re.match(_XML_START, start) and not is_html_root(start) else ["html"]
+        return _markup_kinds(start, None)
     if re.match(_JSON_START, start):
         return ["json"]
     if re.match(_CM_START, start):

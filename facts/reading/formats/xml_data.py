@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from html.entities import name2codepoint
+from functools import partial
+from html import unescape
+from html.entities import html5
 from xml.parsers import expat
 
 from htmlql.facts.errors import PageError
@@ -11,7 +13,12 @@ from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.formats.plain_text import tidy
 
-_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(\w+);", re.DOTALL)
+_SLIP = re.compile(
+    r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(?!(?:amp|lt|gt|quot|apos);)"
+    r"(?:(?P<numbered>(?:#\d{1,8};|#[xX][\da-fA-F]{1,6};)(?:&#(?:5[67]\d{3}|[xX][dD][c-fC-F][\da-fA-F]{2});)?)"
+    r"|(?P<name>\w+;))?|<(?=[\s\d=$])"
+)
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def from_xml(text: str, limits: Limits = Limits()) -> List:
@@ -24,8 +31,9 @@ def from_xml(text: str, limits: Limits = Limits()) -> List:
     parser.CharacterDataHandler = builder.pieces.append
     parser.EntityDeclHandler = parser.SkippedEntityHandler = _refuse_entity
     body = text.lstrip()
+    mended = _SLIP.sub(partial(_mended, has_dtd="<!DOCTYPE" in body[:4096]), body)
     try:
-        parser.Parse(_ENTITY.sub(_html_character, body).encode(errors="replace").decode(), True)
+        parser.Parse(_FORBIDDEN.sub(" ", mended).encode(errors="replace").decode(), True)
     except expat.ExpatError as error:
         line = error.lineno + text.count("\n", 0, len(text) - len(body))
         fault = expat.errors.messages[error.code]
@@ -33,9 +41,19 @@ def from_xml(text: str, limits: Limits = Limits()) -> List:
     return List(builder.open_elements[0])
 
 
-def _html_character(found: re.Match[str]) -> str:
-    """Feeds use `&nbsp;` and its like without declaring them."""
-    return f"&#{name2codepoint[found[1]]};" if found[1] in name2codepoint else found[0]
+def _mended(found: re.Match[str], has_dtd: bool) -> str:
+    """Feeds are written as if they were HTML: with `&nbsp;` and its like, `Q&A`, and `a < b`."""
+    written, name = found[0], found["name"]
+    if written.startswith("<!") or (has_dtd and name and name not in html5):
+        return written
+    if name in html5:
+        written = html5[name]
+    elif found["numbered"]:
+        codes = [int(code[1:], 16) if code[0] in "xX" else int(code) for code in written[2:-1].split(";&#")]
+        # Programs in Java and JavaScript write an emoji as its two halves in UTF-16.
+        halves = "".join(chr(code) if code >> 11 == 0x1B else unescape(f"&#{code};") or " " for code in codes)
+        written = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"&#{ord(each)};" if each in "&<>\"'\t\n\r" else each for each in written)
 
 
 def _refuse_entity(name: str, *_: object) -> None:

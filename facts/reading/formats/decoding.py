@@ -1,0 +1,79 @@
+"""A document's bytes to text."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from typing import NamedTuple
+
+from frostwork.encoding import autodetect_encoding, bom_encoding, codec_name, declared_encoding, decode
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.reading.document import Document
+from htmlql.facts.reading.formats.kinds import Kind
+
+_CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([\w:.-]+)""")
+_XML_DECLARATION = re.compile(rb"\s*(<\?xml\s[^>]*>)")
+_UNSEEN_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>"
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decoded(document: Document, kind: Kind | None, chosen: str | None = None) -> Decoded:
+    """In the `chosen` encoding, else as a browser would if it may be HTML, else as data."""
+    body = document.body
+    if isinstance(body, str):
+        return Decoded(body.removeprefix("\ufeff"), "utf-8")
+    if chosen:
+        check_encoding(chosen)
+        # To a browser, plain UTF-16 is little-endian whatever its byte order mark says.
+        is_big_endian = chosen.lower() in ("utf-16", "utf16") and body.startswith(codecs.BOM_UTF16_BE)
+        encoding = "utf-16-be" if is_big_endian else chosen
+    else:
+        encoding = _encoding_of(body, document, kind)
+    return Decoded(_to_text(body, encoding).removeprefix("\ufeff"), encoding)
+
+
+def check_encoding(name: str) -> None:
+    """Raises `UsageError` unless documents can be read in this encoding."""
+    try:
+        _to_text(b"a", name)
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding {name!r}: use a name such as utf-8 or windows-1252") from None
+
+
+def has_lost_letters(body: bytes | str, text: str, kind: Kind) -> bool:
+    """Whether bytes did not fit the encoding. A page may have a few strays, or some that nobody sees."""
+    if "\ufffd" not in text or isinstance(body, str) or "\ufffd".encode() in body:
+        return False
+    if kind != "html":
+        return True
+    seen = re.sub(_UNSEEN_MARKUP, "", text)
+    return 2 * seen.count("\ufffd") > len(seen) - len(seen.encode("ascii", "ignore"))
+
+
+def _to_text(body: bytes, encoding: str) -> str:
+    return decode(body, encoding) if codec_name(encoding) else body.decode(encoding, "replace")
+
+
+def _encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
+    if body.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if mark := bom_encoding(body):
+        return codec_name(mark[0]) or "utf-8"
+    in_header = _CHARSET.search(document.content_type)
+    stated = in_header and codec_name(in_header[1])
+    if kind in (None, "html"):
+        # frostwork reads past the end of a page that stops inside a tag.
+        name = stated or declared_encoding(body if body.endswith(b">") else body + b" >")
+        return codec_name(name or autodetect_encoding(body, url=document.url)) or "utf-8"
+    # A `meta` tag that data merely quotes says nothing of the data's encoding.
+    if not stated and (declaration := _XML_DECLARATION.match(body)):
+        stated = declared_encoding(declaration[1])
+    guessed = autodetect_encoding(body, url=document.url)
+    # Servers and templates say Latin-1 by default, but no other text is valid UTF-8 by chance.
+    is_mislabelled = guessed == "UTF-8" and codec_name(stated or "") == "cp1252" and not body.isascii()
+    return codec_name(stated if stated and not is_mislabelled else guessed) or "utf-8"
