@@ -1,10 +1,13 @@
 """A loopback server whose replies a test sets, and short ways to visit it."""
 
+import gzip
 import socket
 import struct
 import threading
+import zlib
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
 from typing import NamedTuple
 
 from htmlql.facts.limits import Limits
@@ -132,3 +135,17 @@ def follow(site, *paths, web=None, **settings):
         if web is None:
             session.close()
     return [found[url] for url in urls], visit.summary
+
+
+def compressors():
+    """For each Content-Encoding, a way to make it. Brotli and Zstandard only where they are installed."""
+    found = {
+        "gzip": gzip.compress,
+        "deflate": zlib.compress,
+        "Deflate": lambda body: zlib.compress(body)[2:-4],
+    }
+    found["deflate, gzip"] = lambda body: gzip.compress(zlib.compress(body))
+    for coding, module in (("br", "brotli"), ("zstd", "backports.zstd"), ("zstd", "compression.zstd")):
+        with suppress(ImportError):
+            found[coding] = import_module(module).compress
+    return found

@@ -37,22 +37,24 @@ class Dispatcher:
         settings: WebSettings,
         *,
         copying: bool,
+        resumes: bool,
     ) -> None:
         self.given = given
         self.scope = scope
         self.summary = Summary()
         self._client = client
         self._copying = copying
+        self._resumes = resumes
         self._settings = settings
         self._crawler: Crawler | None = None
         self._renderer: Renderer | None = None
         self._read_any = False
         self._missing: str | None = None
 
-    def close(self, *, interrupted: bool) -> None:
+    def close(self, ended_by: type[BaseException] | None) -> None:
         try:
             if self._crawler:
-                self._crawler.close(interrupted=interrupted)
+                self._crawler.close(ended_by)
             elif self._settings.record is not None:
                 self.summary.warn(
                     Code.NOTHING_RECORDED,
@@ -60,14 +62,16 @@ class Dispatcher:
                 )
         finally:
             if self._renderer:
-                self._renderer.close(wait=not interrupted)
+                self._renderer.close(wait=ended_by is not KeyboardInterrupt)
 
     @property
     def crawler(self) -> Crawler:
         if self._crawler is None:
             from htmlql.web.fetching.crawler import Crawler
 
-            self._crawler = Crawler(self._client(), self.scope, self.summary, self._copying)
+            self._crawler = Crawler(
+                self._client(), self.scope, self.summary, copying=self._copying, resumes=self._resumes
+            )
         return self._crawler
 
     def outcomes(self, addresses: Iterable[str]) -> Iterator[tuple[str, Outcome]]:
@@ -109,7 +113,7 @@ class Dispatcher:
         if self.scope.denies(address):
             return MATCHES_DENY
         archives = self.given.archives
-        if archives and (archived := archives.outcome(address)):
+        if archives and (archived := archives.outcome(address, with_headers=any_kind)):
             return archived
         listed = address in self.given.addresses
         if not listed and (refusal := self.scope.refusal(address)):

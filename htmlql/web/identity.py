@@ -14,7 +14,7 @@ from htmlql.web.addresses import login_in, origin_of, secrets_in
 
 PRODUCT = "htmlql"
 _HARMLESS = frozenset({"User-Agent", "Accept", "Accept-Language", "Accept-Encoding", "Cache-Control"})
-_SECRET_HEADER = r"(?i)auth|key|pass|secret|session|token"
+_SECRET_HEADER = r"(?i)auth|cookie|key|pass|secret|session|token"
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 
@@ -39,7 +39,7 @@ class Identity:
         for name, value in self._private.items():
             if name == "Cookie":
                 self.secrets |= {pair.partition("=")[2] for pair in value.split(";")} - {""}
-            elif re.search(_SECRET_HEADER, name):
+            elif is_secret_header(name):
                 self.secrets |= set(value.split()[-1:])
 
     def trust(self, urls: Mapping[str, str]) -> None:
@@ -58,21 +58,19 @@ class Identity:
             self._entries.update(urls)
             self._trail = digest(*sorted(self._entries))
 
-    def was_given(self, header: str) -> bool:
-        return header in self._given
+    def given(self, header: str) -> str:
+        """What the user set this header to, if anything."""
+        return self._given.get(header, "")
 
     def trusts(self, url: str) -> bool:
         return origin_of(url) in self._trusted
 
-    def headers_for(self, url: str, cookie: str) -> dict[str, str]:
-        headers = dict(self._trusted.get(origin_of(url), self._public))
-        if cookie:
-            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), cookie]))
-        return headers
+    def headers_for(self, url: str) -> dict[str, str]:
+        return dict(self._trusted.get(origin_of(url), self._public))
 
     def headers_beside_session(self, url: str, session_agent: str) -> dict[str, str]:
         """What to add to the caller's own session, whose choices otherwise stand."""
-        headers = self.headers_for(url, "")
+        headers = self.headers_for(url)
         if "Accept" not in self._given:
             del headers["Accept"]
         if "User-Agent" not in self._given and not session_agent.startswith("python-requests"):
@@ -86,7 +84,7 @@ class Identity:
         Cookies picked up by merely following links differ on every run, so they count by the addresses
         that the user started from: a secret link that logs one in is among those.
         """
-        headers = self.headers_for(url, "")
+        headers = self.headers_for(url)
         if "User-Agent" not in self._given:
             del headers["User-Agent"]
         if cookie and (self.logins or session != ""):
@@ -94,6 +92,10 @@ class Identity:
         elif cookie:
             cookie = self._trail
         return digest(repr(sorted(headers.items())), cookie, self._only_us if session is None else session)
+
+
+def is_secret_header(name: str) -> bool:
+    return bool(re.search(_SECRET_HEADER, name))
 
 
 def digest(*texts: str) -> str:

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from string import punctuation
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from urllib.parse import quote
 
-from htmlql.web.outcome import Outcome, failed
+from htmlql.web.addresses import canonical
+from htmlql.web.outcome import REDIRECTS, Outcome, failed
+
+if TYPE_CHECKING:
+    from http.cookiejar import Cookie
+
+_IMMEDIATE_REFRESH = r"""(?i)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?(.+?)["']?\s*"""
 
 Wanted: TypeAlias = Callable[[str, str], bool]
 """Whether to download a body, given its content type and address."""
@@ -18,6 +25,10 @@ class Request(NamedTuple):
     method: str = "GET"
     headers: Mapping[str, str] = {}
     body: bytes | None = None
+    cookies: tuple[Cookie, ...] = ()
+    """Set by the redirects that led here. They stand, whatever other requests have set meanwhile."""
+    variant: str = ""
+    """Keeps the reply apart from other replies for the same URL, in a run and in the repository."""
 
 
 class Response(NamedTuple):
@@ -26,6 +37,10 @@ class Response(NamedTuple):
     """By lower-case name."""
     body: bytes | None
     """Decompressed. None if it was not wanted, or the status is not a success."""
+    cookies: tuple[Cookie, ...] = ()
+    """Those that it sets, if it is a redirect."""
+    had_cookies: bool = False
+    """Whether its request had any."""
 
     @property
     def content_type(self) -> str:
@@ -37,10 +52,23 @@ class Response(NamedTuple):
 
     @property
     def location(self) -> str:
-        """http.client reads headers as Latin-1, and servers write addresses in UTF-8."""
-        return quote(
-            self.headers.get("location", ""), safe=punctuation + " ", encoding="latin-1", errors="replace"
-        )
+        """Where it redirects to, as written: by its status, or by a `Refresh` header with no delay."""
+        written = self.headers.get("location", "") if self.status in REDIRECTS else ""
+        if self.status == 200 and (
+            refresh := re.fullmatch(_IMMEDIATE_REFRESH, self.headers.get("refresh", ""))
+        ):
+            written = refresh[1]
+        # http.client reads headers as Latin-1, and servers write addresses in UTF-8.
+        return quote(written, safe=punctuation + " ", encoding="latin-1", errors="replace")
+
+    def redirects_from(self, url: str) -> bool:
+        """A page that refreshes itself is still that page."""
+        return bool(self.location) and (self.status in REDIRECTS or canonical(self.location, url) != url)
+
+    @property
+    def leads_somewhere_personal(self) -> bool:
+        """Whether a redirect may have told the site what to show next, by a cookie or in its session."""
+        return "set-cookie" in self.headers or (self.had_cookies and self.status not in (301, 308))
 
 
 class NoResponseError(Exception):
@@ -50,6 +78,11 @@ class NoResponseError(Exception):
         super().__init__(str(outcome.reason))
         self.outcome = outcome
         self.transient = transient
+
+
+def cache_control(header: str) -> dict[str, str]:
+    rules = (rule.partition("=") for rule in header.lower().split(","))
+    return {name.strip(): value.strip(' "') for name, _, value in rules}
 
 
 def failure(reason: str, *, transient: bool = False) -> NoResponseError:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from htmlql.facts.reading.document import Loadable
+
+if TYPE_CHECKING:
+    from http.cookiejar import Cookie
 
 Fate: TypeAlias = Literal["local", "fetched", "cached", "skipped", "failed"]
 
@@ -55,6 +59,10 @@ class Outcome(NamedTuple):
     size: int = 0
     location: str | None = None
     """Where a redirect leads."""
+    cookies: tuple[Cookie, ...] | None = None
+    """Those that a redirect set. None unless the page that it leads to may depend on it."""
+    headers: Mapping[str, str] = {}
+    """Only of a reply to a script."""
 
 
 def skipped(cause: Cause, detail: str = "", status: int | None = None) -> Outcome:

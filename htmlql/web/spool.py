@@ -27,6 +27,7 @@ class Spool:
         from tempfile import SpooledTemporaryFile
 
         self._file = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+        self._size = 0
         self._lock = threading.Lock()
 
     def keep(self, body: bytes, url: str | None, content_type: str, *, storable: bool) -> Spooled:
@@ -35,6 +36,7 @@ class Spool:
                 offset = self._file.seek(0, os.SEEK_END)
                 self._file.write(body)
                 self._file.flush()
+                self._size = offset + len(body)
         except OSError as error:
             raise SourceError(
                 f"cannot keep fetched pages in the temporary folder: {error.strerror}; set TMPDIR to another"
@@ -42,6 +44,9 @@ class Spool:
         return Spooled(self, offset, len(body), url, content_type, storable)
 
     def read(self, offset: int, size: int) -> bytes:
+        if self._size > _KEPT_IN_MEMORY and hasattr(os, "pread"):
+            # A forked process shares the file's position with its parent.
+            return os.pread(self._file.fileno(), size, offset)
         with self._lock:
             self._file.seek(offset)
             return self._file.read(size)

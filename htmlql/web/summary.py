@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.web.addresses import shown
@@ -67,6 +67,14 @@ class Summary:
     def warn_unstored(self, folder: str, reason: str) -> None:
         if all(notice.code != Code.NOT_STORED for notice in self._notices):
             self.warn(Code.NOT_STORED, f"pages are not being stored in {folder}: {reason}")
+
+    def doubt_resumed(self, ages: Mapping[str, float]) -> None:
+        """`ages` has the seconds since each reply was stored."""
+        replies = "1 reply was" if len(ages) == 1 else f"{len(ages):,} replies were"
+        minutes, first = max(ages.values()) // 60 + 1, shown(next(iter(ages)))
+        message = f"{replies} taken from an interrupted run, up to {minutes:,.0f} min old (first {first})"
+        hint = "the next run asks the server again"
+        self._notices.append(Diagnostic(Code.RESUMED, message, hint=hint, occurrences=len(ages)))
 
     @property
     def warnings(self) -> list[str]:

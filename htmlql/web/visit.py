@@ -68,7 +68,7 @@ class Visit:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self._dispatcher.close(interrupted=kind is KeyboardInterrupt)
+        self._dispatcher.close(kind)
         if kind is None and self._submitter:
             self._submitter.require_some_use()
 

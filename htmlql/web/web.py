@@ -37,6 +37,7 @@ class Web:
         self._reading = reading
         self._http = http
         self._lock = threading.Lock()
+        self._process = os.getpid()
         self._client: Client | None = None
         self._stdin: bytes | None = None
         self._objects = None if settings.cache is False else ObjectStore(settings)
@@ -49,14 +50,16 @@ class Web:
         *,
         copying: bool = False,
         lazily: bool = False,
+        resumes: bool = True,
     ) -> Visit:
         """Start a run.
 
         `named` are the texts that the user wrote as parameters or constants: URLs and existing paths
         among them widen the scope. Relative ones join `folder`. With `copying`, bodies that have no
         structure are downloaded too. With `lazily`, archives are only listed in `Sources.unopened`.
+        Without `resumes`, what an interrupted run stored is left to the run that goes on with it.
         """
-        dispatcher = self._dispatcher(sources, copying, lazily)
+        dispatcher = self._dispatcher(sources, copying=copying, lazily=lazily, resumes=resumes)
         return Visit(dispatcher, named, os.path.abspath(folder), self._reading)
 
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
@@ -75,28 +78,45 @@ class Web:
     def _by_hand(self, page: Source) -> Iterator[tuple[Submitter, str]]:
         from htmlql.web.submitter import Submitter
 
-        dispatcher = self._dispatcher([page], copying=False)
+        dispatcher = self._dispatcher([page], copying=False, lazily=False, resumes=False)
         with Visit(dispatcher, [], os.getcwd(), self._reading) as visit:
             if len(visit.sources) != 1:
                 raise UsageError(f"a form is on one page, and this source has {len(visit.sources)}")
             yield Submitter(dispatcher, self._reading, by_hand=True), visit.sources[0]
 
-    def _dispatcher(self, sources: Sequence[Source], copying: bool, lazily: bool = False) -> Dispatcher:
+    def _dispatcher(
+        self, sources: Sequence[Source], *, copying: bool, lazily: bool, resumes: bool
+    ) -> Dispatcher:
+        if self._process != os.getpid():
+            self._after_fork()
         scope = Scope(self._settings)
         given = Sources(scope, self._reading, self._read_stdin, self._settings.base, lazily=lazily)
         for source in sources:
             given.add(source)
         if self._settings.record is not None and given.reads_archive(self._settings.record):
             raise UsageError("--record would replace an archive that is being read; choose another name")
-        dispatcher = Dispatcher(given, scope, self._started_client, self._settings, copying=copying)
+        dispatcher = Dispatcher(
+            given, scope, self._started_client, self._settings, copying=copying, resumes=resumes
+        )
         if self._objects and (obstacle := self._objects.obstacle()):
             dispatcher.summary.warn_unstored(self._settings.cache_folder(), obstacle)
         return dispatcher
+
+    def _after_fork(self) -> None:
+        if self._settings.record is not None:
+            raise UsageError("one process writes a recording, so give each its own session and file")
+        self._process, self._lock = os.getpid(), threading.Lock()
+        if self._http:
+            self._http.close()  # Only this process's hold on the connections. It opens new ones.
+        if self._client:
+            self._client.after_fork()
 
     def object_store(self) -> ObjectStore | None:
         return self._objects
 
     def close(self) -> None:
+        if self._process != os.getpid():
+            return  # What is open belongs to the process that this one was forked from.
         with self._lock:
             client, self._client = self._client, None
         if client:

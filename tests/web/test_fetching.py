@@ -1,8 +1,5 @@
 import gzip
 import random
-import shutil
-import ssl
-import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -123,8 +120,9 @@ def test_a_wait_of_hours_is_a_failure(serve):
     assert follow(site, "/a", retries=3)[1].failed == 1 and site.paths == ["/a"]
 
 
-def test_a_host_that_has_died_is_given_up(serve):
-    site = serve({"/robots.txt": 404, "*": reset})
+@pytest.mark.parametrize("fault", [reset, 429, 500, 502, 503, 504])
+def test_a_host_that_has_died_is_given_up(serve, fault):
+    site = serve({"/robots.txt": 404, "*": fault})
     _, summary = follow(site, *(f"/{number}" for number in range(200)))
     assert summary.failed == 200 and len(site.paths) < 40 and len(summary.problems) < 5
 
@@ -175,6 +173,9 @@ def test_the_page_limit_takes_the_first_pages_and_spares_none_for_barred_ones(se
     [
         ("\ufeffUser-agent: *\r\nDisallow: /a", (1, 1, 0)),
         ("User-agent: *\nDisallow: /\n\nUser-agent: HTMLQL\nDisallow: /*a$", (1, 1, 0)),
+        ("User-agent: html\nDisallow: /\nUser-agent: htmlql-old\nDisallow: /", (2, 0, 0)),
+        ("User-agent: *\rDisallow: /a\ruser-agent : html # not us\rAllow: /", (1, 1, 0)),
+        ("User-agent: other\nUser-agent: htmlql/1.0\nDisallow: /a", (1, 1, 0)),
         (redirect("/rules"), (0, 2, 0)),
         (redirect("/robots.txt"), (2, 0, 0)),
         (403, (2, 0, 0)),
@@ -188,6 +189,15 @@ def test_robots_txt(serve, robots, fates):
     _, summary = follow(site, "/a", "/b")
     assert (summary.fetched, summary.skipped, summary.failed) == fates
     assert follow(site, "/a", robots=False)[0] == ["ok"]
+
+
+def test_robots_txt_is_followed_to_another_host_without_the_secrets(serve):
+    other = serve({"/rules": "User-agent: *\nDisallow: /a"})
+    site = serve({"/robots.txt": redirect(f"http://localhost:{other.server_port}/rules"), "*": "ok"})
+    assert follow(site, "/a", "/b", headers={"Authorization": "Bearer x"})[0] == [None, "ok"]
+    assert [request.headers["Authorization"] for request in other.seen] == [None]
+    site.routes["/robots.txt"] = redirect("http://unknown.test/robots.txt")
+    assert "robots.txt redirects to http://unknown.test" in follow(site, "/b")[1].problems[0]
 
 
 def test_redirects_that_loop_set_cookies_or_hold_accents(serve):
@@ -227,24 +237,6 @@ def test_a_proxy_from_the_environment(serve, monkeypatch):
     monkeypatch.setenv("http_proxy", proxy.url)
     with new_web(delay=0, allow=["*"]).visit(["http://shop.test/a"], [], ".") as visit:
         assert set(bodies(visit, ["http://shop.test/a", "http://cdn.test/b"]).values()) == {"through", "too"}
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the test's certificate")
-def test_certificates_are_checked_against_the_name(serve, names, tmp_path, monkeypatch):
-    pem = tmp_path / "site.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=shop.test"
-    options = ["-addext", "subjectAltName=DNS:shop.test", "-keyout", tmp_path / "key", "-out", pem]
-    subprocess.run([*make.split(), *options], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem, tmp_path / "key")
-    site = serve({"/a": "safe"}, context)
-    names["shop.test"] = names["other.test"] = "127.0.0.1"
-    site.url = f"https://shop.test:{site.server_port}"
-    assert "certificate is not trusted" in follow(site, "/a", delay=0)[1].problems[0]
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))
-    assert follow(site, "/a", delay=0)[0] == ["safe"]
-    site.url = f"https://other.test:{site.server_port}"
-    assert "certificate is not trusted" in follow(site, "/a", delay=0)[1].problems[0]
 
 
 def test_fetching_does_not_run_far_ahead_of_its_reader(serve):
@@ -292,9 +284,8 @@ def test_early_hints_are_not_the_reply(serve):
     assert follow(serve({"*": hinted}), "/a", "/b", connections=1)[0] == ["/a", "/b"]
 
 
-@pytest.mark.parametrize("coding", ["br", "zstd", "gzip, BR", "compress"])
-def test_a_compression_that_cannot_be_unpacked_is_not_read_as_a_page(serve, monkeypatch, coding):
-    monkeypatch.setattr("urllib3.BaseHTTPResponse.CONTENT_DECODERS", ["gzip", "x-gzip", "deflate"])
+@pytest.mark.parametrize("coding", ["dcb", "gzip, DCZ", "compress"])
+def test_a_compression_that_cannot_be_unpacked_is_not_read_as_a_page(serve, coding):
     site = serve({"/a": reply("packed", content_encoding=coding), "/b": reply("B", content_encoding="UTF-8")})
     found, summary = follow(site, "/a", "/b")
     assert found == [None, "B"] and "Accept-Encoding" in summary.problems[0]

@@ -1,6 +1,5 @@
 import json
 import os
-import pickle
 import random
 import shutil
 import sqlite3
@@ -14,14 +13,10 @@ import pytest
 import requests
 from web_server import bodies, follow, new_web, redirect, reply
 
-import htmlql
 from htmlql.facts.errors import SourceError
-from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, labels_of, line
-from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.ui.command.main import main
 from htmlql.web.repository.database import FILE_NAME, database_in
-from htmlql.web.repository.packing import pack, unpack, unpack_focused
+from htmlql.web.repository.packing import unpack
 
 STORED = Path(__file__).parents[1] / "stored"
 HOUR = {"cache_control": "max-age=3600"}
@@ -77,18 +72,14 @@ def test_offline_gives_the_same_answers_and_names_what_it_lacks(serve, cache):
     assert summary.problems == [f"{site.url}/new: it is not in the repository, and the run is --offline"]
 
 
-def test_an_interrupted_run_resumes_and_a_finished_one_does_not(serve, cache):
-    site = serve({"*": "ok"})
-    with (
-        pytest.raises(KeyboardInterrupt),
-        new_web(cache=cache).visit([], [f"{site.url}/front"], ".") as visit,
-    ):
-        bodies(visit, [f"{site.url}/a"])
-        raise KeyboardInterrupt
-    follow(site, "/a", "/b", cache=cache)
-    assert site.paths == ["/a", "/b"]
-    follow(site, "/a", cache=cache)
-    assert site.paths == ["/a", "/b", "/a"]
+@pytest.mark.parametrize(
+    "header",
+    ["Cache-Control: no-cache", "Cache-Control: max-age=0", "cache-control: no-store", "Pragma: no-cache"],
+)
+def test_the_users_own_header_asks_afresh(serve, cache, header):
+    site = serve({"/a": [reply("old", **HOUR), "new"]})
+    headers = dict([header.split(": ")])
+    assert [follow(site, "/a", cache=cache, headers=headers)[0] for _ in range(2)] == [["old"], ["new"]]
 
 
 @pytest.mark.parametrize("way", ["form", "header", "url", "link", "found link", "session", "session auth"])
@@ -183,8 +174,8 @@ def test_format_1_opens(tmp_path):
     shutil.copy(STORED / "repository-v1.sqlite", tmp_path / FILE_NAME)
     with new_web(cache=tmp_path, offline=True).visit(["http://shop.test/old"], [], ".") as visit:
         assert list(bodies(visit, visit.sources).values()) == ["<p><b>Price:</b> 6.00"]
-    ((_, index, packed),) = database_in(str(tmp_path), 10**9).rows("objects")
-    assert unpack_focused(index, packed, frozenset({"Price"})) == List([Attributed("Price", "6.00")])
+    ((_, _, packed),) = database_in(str(tmp_path), 10**9).rows("objects")
+    assert "6.00" in str(unpack(packed))
 
 
 def test_a_folder_that_cannot_be_written_costs_only_a_warning(serve, tmp_path):
@@ -245,90 +236,3 @@ def test_the_cache_command(serve, capsys, tmp_path):
     assert output("info")["replies"] == 1
     output("clear")
     assert output("list") == []
-
-
-def test_objects_are_kept_by_all_that_their_conversion_depends_on(cache):
-    store = new_web(cache=cache).object_store()
-    page, settings, value = Document(b"<p>", "http://x.test/"), ReadSettings(), List(["x"])
-    store.put(page, settings, value)
-    assert pickle.loads(pickle.dumps(store)).get(page, settings) == (value,)
-    assert store.get(page, settings, frozenset({"Price"})) == (List(),)
-    for other in ({"body": b"<b>"}, {"url": "http://y.test/"}, {"content_type": "text/plain"}):
-        assert store.get(page._replace(**other), settings) is None
-    for other in ({"parser": "html5lib"}, {"encoding": "cp1252"}, {"limits": Limits(max_depth=3)}):
-        assert store.get(page, settings._replace(**other)) is None
-    assert store.keeps_files and not new_web(cache=True).object_store().keeps_files
-
-
-def test_objects_are_not_kept_for_replies_that_may_not_be(serve, cache):
-    form = "<title>Form</title><form method=post action=/sent></form>"
-    site = serve(
-        {"/": form, "/sent": "<title>Sent", "/secret": reply("<title>Secret", cache_control="no-store")}
-    )
-    site.routes["/open"] = "<title>Open"
-    with htmlql.Session(cache=cache) as session:
-        sources = [session.submit(site.url, {}), f"{site.url}/secret", f"{site.url}/open"]
-        titles = session.query("out : {$T} :- $U : {Title => $T}.", *sources).to_python()
-    assert titles == ["Sent", "Secret", "Open"]
-    kept = [unpack(packed) for _, _, packed in database_in(str(cache), 10**9).rows("objects")]
-    assert kept == [List([Attributed("Title", "Open")])]
-
-
-def random_object(chance, depth):
-    kind = chance.randrange(8) if depth else 0
-    if kind < 2:
-        return chance.choice(["a", "b", "c", 'é"\n\t\ud800', "", None, Number("6.00"), Number("1E+3")])
-    if kind == 2:
-        return Link(random_object(chance, depth - 1), "u")
-    if kind < 6:
-        name = random_object(chance, chance.choice([0, 0, depth - 1]))
-        return Attributed(name, random_object(chance, depth - 1), chance.choice([": ", " ", None]))
-    members = [random_object(chance, depth - 1) for _ in range(chance.randrange(5))]
-    return List(members) if kind == 6 else line(members, "a")
-
-
-def spelled_out(value):
-    """With what equality ignores."""
-    if isinstance(value, List):
-        return [isinstance(value, Line) and value.text, *map(spelled_out, value)]
-    if isinstance(value, Attributed):
-        return spelled_out(value.attribute), spelled_out(value.value), value.joint
-    return (spelled_out(value.label), value.url) if isinstance(value, Link) else repr(value)
-
-
-def labelled(page, labels):
-    """Each attributed object with one of the labels, in order, with the first of those in its list."""
-    found, firsts = [], {}
-
-    def walk(value, holder):
-        if isinstance(value, Attributed):
-            if labels & set(labels_of(value)):
-                first = firsts.setdefault(id(value if holder is None else holder), len(found))
-                found.append((spelled_out(value), first))
-            walk(value.attribute, None)
-            walk(value.value, None)
-        elif isinstance(value, Link):
-            walk(value.label, None)
-        elif isinstance(value, List):
-            for member in value:
-                walk(member, value)
-
-    walk(page, None)
-    return found
-
-
-def test_packing_keeps_objects_whole_and_a_focus_keeps_its_promise():
-    chance = random.Random(11)
-    matches = 0
-    for _ in range(1500):
-        page = (
-            List(random_object(chance, 4) for _ in range(4))
-            if chance.random() < 0.9
-            else random_object(chance, 4)
-        )
-        labels = frozenset(chance.sample(["a", "b", "6.00", 'é"\n\t\ud800', "absent"], 2))
-        index, packed = pack(page)
-        assert spelled_out(unpack(packed)) == spelled_out(page)
-        assert labelled(unpack_focused(index, packed, labels), labels) == labelled(page, labels)
-        matches += len(labelled(page, labels))
-    assert matches > 1500

@@ -1,14 +1,17 @@
 import gzip
 import io
 import pickle
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from warcio.archiveiterator import WARCIterator
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
-from web_server import bodies, follow, new_web, redirect, reply
+from web_server import bodies, compressors, cut_off, follow, new_web, redirect, reply
 
+import htmlql
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.notation import parse
@@ -172,3 +175,73 @@ def test_a_key_that_the_server_repeats_stays_out(serve, tmp_path, written, echoe
     assert b"tOk3n" not in (tmp_path / "a.warc").read_bytes()
     with new_web().visit([tmp_path / "a.warc"], [], ".") as visit:
         assert list(bodies(visit, [f"{site.url}/a?api_key=REDACTED"]).values()) == ["REDACTED"]
+
+
+ROWS = "".join(f"<p>Row {number * 7919 % 1000}" for number in range(200)).encode()
+CHUNKED = {"Transfer-Encoding": "Chunked"}
+
+
+def in_chunks(body):
+    parts = [body[start : start + 100] for start in range(0, len(body), 100)]
+    return b"".join(b"%X;note\r\n%s\r\n" % (len(part), part) for part in [*parts, b""])
+
+
+def codings():
+    yield {"Content-Length": str(len(ROWS))}, ROWS
+    yield CHUNKED, in_chunks(ROWS)
+    yield {"Transfer-Encoding": "gzip, chunked"}, in_chunks(gzip.compress(ROWS))
+    for coding, compress in compressors().items():
+        yield {"Content-Encoding": coding}, compress(ROWS)
+        yield {"Content-Encoding": coding} | CHUNKED, in_chunks(compress(ROWS))
+
+
+def only_page(tmp_path, *records, **marks):
+    (tmp_path / "a.warc").write_bytes(archive(*records, **marks))
+    (page,) = replay(tmp_path / "a.warc")[0].values()
+    return page.encode()
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"), list(codings()), ids=lambda value: "" if type(value) is bytes else str(value)
+)
+def test_a_record_is_read_whole_in_any_coding_and_refused_if_it_is_cut(tmp_path, headers, body):
+    assert only_page(tmp_path, ("/", 200, body, headers)) == ROWS
+    assert only_page(tmp_path, ("/", 200, ROWS, headers)) == ROWS, "stored decoded, under the old headers"
+    for size in range(12, len(body) - 6, len(body) // 9):
+        with pytest.raises(PageError, match="cut off|holds only"):
+            only_page(tmp_path, ("/", 200, body[:size], headers))
+
+
+def test_a_part_or_a_segment_is_not_the_page(tmp_path):
+    whole, part = ("/", 200, b"ABCD", {}), ("/", 206, b"AB", {"Content-Range": "bytes 0-1/4"})
+    with pytest.raises(PageError, match="206"):
+        only_page(tmp_path, part)
+    with pytest.raises(PageError, match="segments"):
+        only_page(tmp_path, whole, **{"WARC-Segment-Number": "1"})
+    assert only_page(tmp_path, ("/", 206, b"ABCD", {"Content-Range": "bytes 0-3/4"})) == b"ABCD"
+    assert only_page(tmp_path, part, whole, part) == b"ABCD"
+    assert only_page(tmp_path, ("/", 200, b"AB", {"Content-Length": "4"}), whole) == b"ABCD"
+
+
+def test_an_interim_reply_is_passed_over(tmp_path):
+    final = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 4\r\n\r\nABCD"
+    assert only_page(tmp_path, ("/", 100, final, {})) == b"ABCD"
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("name", ["a.warc.gz.open", "a.warc.1", "download", "-"])
+def test_an_archive_is_known_by_its_start(tmp_path, monkeypatch, name, packed):
+    contents = archive(("/a", 200, b"A", {}), ("/b", 200, b"B", {}), packed=packed)
+    (tmp_path / name).write_bytes(contents)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(contents)))
+    assert list(replay(name if name == "-" else tmp_path / name)[0].values()) == ["A", "B"]
+
+
+@pytest.mark.skipif(not shutil.which("wget"), reason="wget is not installed")
+def test_an_archive_by_wget_of_a_page_that_broke_off_is_incomplete(serve, tmp_path):
+    site = serve({"/a": "<title>Whole", "/old": redirect("/a"), "/b": cut_off})
+    urls = [f"{site.url}/old", f"{site.url}/b"]
+    subprocess.run(["wget", "--no-config", "-q", "--tries=1", "--warc-file=a", *urls], cwd=tmp_path)
+    with pytest.raises(htmlql.IncompleteError, match="/b: the archive holds only 11 of its 5,000") as caught:
+        htmlql.query("out : {$T} :- $U : {Title => $T}.", tmp_path / "a.warc.gz")
+    assert caught.value.result.to_python() == ["Whole"]

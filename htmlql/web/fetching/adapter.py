@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import http.client
 import io
+import re
 import socket
 import time
 from contextlib import suppress
@@ -21,6 +22,7 @@ _HOSTS_KEPT_ALIVE = 64
 _BUFFER = 64 * 1024
 _QUICK_TRIES = 10
 _QUICK_SECONDS = 0.02
+_HEADER_LINE = re.compile(rb"(?:(?:[!-9;-~]+:|[ \t])[^\n]*|\r?)\n").match
 
 
 class _WithDeadline(io.RawIOBase):
@@ -46,20 +48,45 @@ class _WithDeadline(io.RawIOBase):
         super().close()
 
 
-class _WithDeadlineResponse(http.client.HTTPResponse):
+class _Reader(io.BufferedReader):
+    """http.client drops all headers after a malformed one, and takes headers that break off for whole."""
+
+    status: int | None = None
+    """Set while the headers are read."""
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        line = super().readline(size)
+        while self.status is not None and not _HEADER_LINE(line) and len(line) != size:
+            if not line.endswith(b"\n"):
+                if line or self.status < 300:
+                    raise http.client.IncompleteRead(line)
+                break
+            name, colon, value = line.partition(b":")
+            mended = name.rstrip() + colon + value
+            line = mended if colon and _HEADER_LINE(mended) else super().readline(size)
+        return line
+
+
+class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *arguments: Any, **options: Any) -> None:
         super().__init__(sock, *arguments, **options)
-        self.fp = io.BufferedReader(_WithDeadline(self.fp.detach(), sock), _BUFFER)
+        self.fp = self._reader = _Reader(_WithDeadline(self.fp.detach(), sock), _BUFFER)
+
+    def begin(self) -> None:
+        super().begin()
+        self._reader.status = None
 
     def _read_status(self) -> tuple[str, int, str]:
         """http.client reads on past a 100, but would take a 103 Early Hints for the reply."""
+        self._reader.status = None
         version, status, reason = super()._read_status()  # type: ignore[misc]
+        self._reader.status = status
         return version, 100 if 102 <= status < 200 else status, reason
 
 
 def pinned_adapter(resolver: Resolver, connections: int) -> HTTPAdapter:
     class Plain(HTTPConnection):
-        response_class = _WithDeadlineResponse
+        response_class = _Response
 
         def _new_conn(self) -> socket.socket:
             *others, last = resolver.addresses(self._dns_host)

@@ -10,7 +10,7 @@ from htmlql.facts.limits import Limits
 from htmlql.web.addresses import origin_of
 from htmlql.web.fetching.hosts import LOOPBACK_CONNECTIONS, Host, rest
 from htmlql.web.identity import Identity
-from htmlql.web.messages import NoResponseError, Request, Response, Wanted
+from htmlql.web.messages import NoResponseError, Request, Response, Wanted, cache_control
 from htmlql.web.outcome import Outcome, failed, is_transient
 from htmlql.web.settings import WebSettings
 from htmlql.web.spool import Spool
@@ -55,6 +55,14 @@ class Client:
             if part:
                 part.close()
 
+    def after_fork(self) -> None:
+        """The child keeps the cookies and logins. The old spool stays open for the replies that it holds."""
+        self._lock = threading.Lock()
+        self._hosts = {}
+        self.spool = Spool()
+        if self._transport:
+            self._transport.after_fork()
+
     @property
     def transport(self) -> Transport:
         """Made late, so that a run from the repository alone does not wait for requests to load."""
@@ -79,8 +87,14 @@ class Client:
             self.submitted[free] = failed("interrupted")
             return free
 
-    def cookie_for(self, url: str) -> str:
-        return self.transport.cookie_for(url) if self._http or self._transport else ""
+    def cookie_for(self, request: Request) -> str:
+        return self.transport.cookie_for(request) if self._http or self._transport else ""
+
+    def cache_rules(self) -> dict[str, str]:
+        """What the user's own Cache-Control or Pragma header asks of a cache."""
+        theirs = self._http.headers if self._http else {}
+        given = (self.identity.given(name) or theirs.get(name) or "" for name in ("Cache-Control", "Pragma"))
+        return cache_control(",".join(map(str, given)))
 
     def audience(self, url: str, cookie: str) -> str:
         return self.identity.audience(url, cookie, self.transport.callers_identity(url) if self._http else "")
@@ -107,18 +121,27 @@ class Client:
             attempt += 1
 
     def _send_once(self, request: Request, wanted: Wanted) -> tuple[Response, str]:
+        from htmlql.web.fetching.cookies import merged
+
         transport, url = self.transport, request.url
-        cookie = transport.cookie_for(url)
+        cookie = transport.cookie_for(request)
         trusted = self.identity.trusts(url)
         if self._http and trusted:
             headers = self.identity.headers_beside_session(url, str(self._http.headers.get("User-Agent", "")))
+            given = headers.get("Cookie") or str(self._http.headers.get("Cookie", ""))
         else:
-            headers = self.identity.headers_for(url, cookie)
+            headers = self.identity.headers_for(url)
+            given = headers.get("Cookie", "")
+        if cookie:
+            headers["Cookie"] = merged(given, cookie)
         own = {name.title(): value for name, value in request.headers.items()}
-        if "Accept" in own and not self.identity.was_given("Accept"):
+        if "Accept" in own and not self.identity.given("Accept"):
             headers["Accept"] = own["Accept"]
-        sent = request._replace(headers=own | headers)
-        return transport.send(sent, wanted, trusted=trusted), cookie
+        response = transport.send(request._replace(headers=own | headers), wanted, trusted=trusted)
+        if response.status == 202 and request.method == "GET":
+            # It comes from a site that is still working on the page, or from a check for robots.
+            raise NoResponseError(failed("HTTP 202 Accepted, and not the page", 202), transient=True)
+        return response._replace(had_cookies="Cookie" in headers), cookie
 
 
 def _backoff(attempt: int) -> float:

@@ -16,7 +16,6 @@ from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_
 from htmlql.web.outcome import (
     ENDLESS_REDIRECTS,
     MAX_REDIRECTS,
-    REDIRECTS,
     Cause,
     Outcome,
     failed,
@@ -30,25 +29,36 @@ from htmlql.web.summary import Summary
 if TYPE_CHECKING:
     from htmlql.web.forms.submission import Submission
 
+_OF_CONTENT = ("accept", "content-type")
+
 
 class Crawler:
-    def __init__(self, client: Client, scope: Scope, summary: Summary, copying: bool) -> None:
+    def __init__(
+        self, client: Client, scope: Scope, summary: Summary, *, copying: bool, resumes: bool
+    ) -> None:
         self.client = client
         self._scope = scope
         self._summary = summary
         self._wanted: Wanted = any_body if copying else has_structure
-        self._downloader = Downloader(client, scope)
+        self._downloader = Downloader(client, scope, resumes=resumes)
         self._robots = Robots(client, self._downloader)
         self.spool = Spool()
         self._pages: dict[str, Outcome] = {}
-        self._hops: dict[str, Outcome] = {}
-        self._in_flight: dict[str, threading.Lock] = {}
+        self._hops: dict[tuple[str, str], Outcome] = {}
+        self._resources: dict[tuple[str, str], Outcome] = {}
+        self._in_flight: dict[tuple[str, str], threading.Lock] = {}
         self._charged: set[str] = set()
         self._abandoned = False
 
-    def close(self, *, interrupted: bool) -> None:
+    def close(self, ended_by: type[BaseException] | None) -> None:
+        # A reader that has had enough, as under --limit, has finished too.
+        is_cut_short = self._abandoned and ended_by not in (None, GeneratorExit, BrokenPipeError)
         try:
-            self._downloader.close(finished=not (interrupted or self._abandoned))
+            self._downloader.close(
+                finished=not is_cut_short and ended_by not in (KeyboardInterrupt, SystemExit)
+            )
+            if self._downloader.resumed:
+                self._summary.doubt_resumed(dict(self._downloader.resumed))
         finally:
             self.spool.close()
             if self.client.recorder:
@@ -86,7 +96,7 @@ class Crawler:
             outcome = failed("it stands for the reply to a form that another session sent")
         else:
             permit = self._permit(address)
-            outcome = self._follow(Request(address), lambda request, again: self._hop(request, permit, again))
+            outcome = self._follow(Request(address), lambda request: self._hop(request, permit))
         self._pages[address] = outcome
         return outcome
 
@@ -115,7 +125,7 @@ class Crawler:
         """
         permit = (lambda url: None) if by_hand else self._permit(address)
 
-        def hop(step: Request, again: bool) -> Outcome:
+        def hop(step: Request) -> Outcome:
             name = address if step is request else step.url
             return self._exchange(step, name, permit, spool, use, any_body)
 
@@ -123,21 +133,23 @@ class Crawler:
 
     def resource(self, request: Request) -> Outcome:
         """A script or data that a page being rendered asks for."""
-
         # A header that the script chose may be a login of its own.
         personal = any(name == "authorization" or name.startswith("x-") for name in request.headers)
+        accepted = request.headers.get("accept", "*/*")
 
-        def hop(step: Request, again: bool) -> Outcome:
-            shared = step.method == "GET" and not personal and not again
-            if shared and (known := self._hops.get(step.url)) and known.content:
+        def hop(step: Request) -> Outcome:
+            shared = step.method == "GET" and not personal
+            if shared and (known := self._resources.get((step.url, step.variant))):
                 return known
             use: Use = "reuse" if shared else "bypass"
-            outcome = self._exchange(step, step.url, self._robots.check, self.spool, use, any_body)
+            check = self._robots.check
+            outcome = self._exchange(step, step.url, check, self.spool, use, any_body, for_script=True)
             if shared and outcome.content:
-                self._hops[step.url] = outcome
+                self._resources[step.url, step.variant] = outcome
             return outcome
 
-        return self._follow(request, hop)
+        # One address may give a page to a browser, and JSON to the page's script.
+        return self._follow(request._replace(variant="" if accepted == "*/*" else accepted), hop)
 
     def _permit(self, address: str) -> Callable[[str], None]:
         def permit(url: str) -> None:
@@ -150,7 +162,7 @@ class Crawler:
 
         return permit
 
-    def _follow(self, request: Request, hop: Callable[[Request, bool], Outcome]) -> Outcome:
+    def _follow(self, request: Request, hop: Callable[[Request], Outcome]) -> Outcome:
         passed: list[str] = []
         outcome = Outcome("skipped")
         while len(passed) <= MAX_REDIRECTS:
@@ -159,23 +171,22 @@ class Crawler:
             if refusal := self._scope.refusal(request.url):
                 detour = f" (it redirects to {shown(request.url)})" if passed else ""
                 return skipped(refusal.reason.cause, refusal.reason.detail + detour, outcome.status)
-            # A site that sets a cookie and sends us back answers differently the second time.
-            outcome = hop(request, request.url in passed)
+            outcome = hop(request)
             if outcome.location is None:
                 return outcome
             passed.append(request.url)
-            keeps_method = outcome.status in (307, 308)
-            request = _redirected(request, outcome.location) if keeps_method else Request(outcome.location)
+            request = _redirected(request, outcome, passed)
         return ENDLESS_REDIRECTS
 
-    def _hop(self, request: Request, permit: Callable[[str], None], again: bool) -> Outcome:
+    def _hop(self, request: Request, permit: Callable[[str], None]) -> Outcome:
         """Once in a run, even if many addresses redirect to this one."""
-        url = request.url
-        with self._in_flight.setdefault(url, threading.Lock()):
-            if again or url not in self._hops:
-                use: Use = "bypass" if again else "reuse"
-                self._hops[url] = self._exchange(request, url, permit, self.spool, use, self._wanted)
-            return self._hops[url]
+        key = request.url, request.variant
+        with self._in_flight.setdefault(key, threading.Lock()):
+            if key not in self._hops:
+                self._hops[key] = self._exchange(
+                    request, request.url, permit, self.spool, "reuse", self._wanted
+                )
+            return self._hops[key]
 
     def _exchange(
         self,
@@ -185,6 +196,8 @@ class Crawler:
         spool: Spool,
         use: Use,
         wanted: Wanted,
+        *,
+        for_script: bool = False,
     ) -> Outcome:
         try:
             response, cached = self._downloader.get(request, wanted, permit, use)
@@ -193,22 +206,33 @@ class Crawler:
         if self.client.recorder:
             self.client.recorder.write(request._replace(url=name), response)
         outcome = _outcome(response, name, spool, storable=use == "reuse" and not response.forbids_storing)
+        if for_script:
+            outcome = outcome._replace(headers=response.headers)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
 
 
-def _redirected(request: Request, url: str) -> Request:
-    """Another site gets the same body, but not the headers that were meant for the first."""
-    if url.startswith(f"{origin_of(request.url)}/"):
-        return request._replace(url=url)
-    kept = {name: value for name, value in request.headers.items() if name.lower() == "content-type"}
-    return request._replace(url=url, headers=kept)
+def _redirected(request: Request, redirect: Outcome, passed: list[str]) -> Request:
+    url = redirect.location or ""
+    # A site may answer by the way that we came, as when it sets a cookie and sends us back.
+    is_personal = redirect.cookies is not None or url in passed
+    variant = " ".join([request.variant, request.url]) if is_personal else request.variant
+    onward = Request(url, cookies=request.cookies + (redirect.cookies or ()), variant=variant)
+    if redirect.status not in (307, 308) and request.method != "GET":
+        return onward
+    # Another site gets the same body, but not the headers that were meant for the first.
+    is_same_site = url.startswith(f"{origin_of(request.url)}/")
+    kept = {
+        name: value for name, value in request.headers.items() if is_same_site or name.lower() in _OF_CONTENT
+    }
+    return onward._replace(method=request.method, headers=kept, body=request.body)
 
 
 def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> Outcome:
     status, body = response.status, response.body
-    if status in REDIRECTS and response.location:
+    if response.redirects_from(url):
         if target := canonical(response.location, url):
-            return Outcome("fetched", status, location=target)
+            cookies = response.cookies if response.leads_somewhere_personal else None
+            return Outcome("fetched", status, location=target, cookies=cookies)
         return skipped(Cause.OUT_OF_SCOPE, "it redirects to something that is not a page", status)
     if not 200 <= status < 300:
         return unsuccessful(status)

@@ -17,14 +17,14 @@ from warcio.warcwriter import BufferWARCWriter
 
 from htmlql.facts.errors import SourceError
 from htmlql.web.addresses import is_remote, origin_of, site_of
-from htmlql.web.identity import Identity
+from htmlql.web.identity import Identity, is_secret_header
 from htmlql.web.messages import Request, Response
 from htmlql.web.sources.warc import BODY_LEFT_OUT
 
 # Only headers known to be harmless are kept. Bodies are stored decoded, so those of framing go too.
 _KEPT = (
     "cache-control content-disposition content-language content-security-policy content-type date etag "
-    "expires last-modified link location retry-after server vary x-robots-tag"
+    "expires last-modified link location refresh retry-after server vary x-robots-tag"
 )
 _MASK = b"REDACTED"
 _SHORTEST_IN_BODY = 8
@@ -54,12 +54,16 @@ class Recorder:
         url = self._masked_url(request.url)
         body = self._masked(response.body or b"")
         kept = {name: response.headers[name] for name in _KEPT.split() if name in response.headers}
+        # A script may need a count such as X-Total-Count, and a short number is no secret.
+        kept |= {name: value for name, value in response.headers.items() if _is_count(name, value)}
         if "link" in kept:
             # The address of the next page repeats the key that this one was asked with.
             kept["link"] = re.sub("(?<=<)[^<>]*", lambda found: self._masked_url(found[0]), kept["link"])
         kept = {name: self._masked_text(value) for name, value in kept.items()}
-        if "location" in kept:
-            kept["location"] = self._masked_url(response.location)
+        if response.status == 200 and response.location:
+            kept["refresh"] = f"0; url={self._masked_url(response.location)}"
+        elif "location" in kept:
+            kept["location"] = self._masked_url(response.location or kept["location"])
         headers = [(name.title(), value) for name, value in kept.items()]
         status = f"{response.status} {responses.get(response.status, 'Unknown')}"
         writer = self._writer()
@@ -85,17 +89,19 @@ class Recorder:
                 if not self._file.closed:
                     os.fsync(self._file.fileno())
                     if self._draft:
+                        self._file.close()  # Windows cannot rename or remove an open file.
                         os.replace(self._draft, self._path)
                         self._draft = None
+                        self._file = open(self._path, "ab")  # noqa: SIM115
             except OSError as error:
                 raise self._unwritable(error) from None
 
     def close(self) -> None:
         with self._lock, suppress(OSError):
+            self._file.close()
             if self._draft:
                 os.unlink(self._draft)
                 self._draft = None
-            self._file.close()
 
     def _writer(self) -> BufferWARCWriter:
         return BufferWARCWriter(gzip=self._path.lower().endswith(".gz"))
@@ -140,6 +146,10 @@ class Recorder:
 
     def _unwritable(self, error: OSError) -> SourceError:
         return SourceError(f"cannot write {self._path}: {error.strerror}")
+
+
+def _is_count(name: str, value: str) -> bool:
+    return name != "content-length" and not is_secret_header(name) and bool(re.fullmatch("[0-9]{1,9}", value))
 
 
 def _spellings_of(secret: str) -> set[bytes]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import socket
-import ssl
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from http.client import HTTPException, IncompleteRead
+from http.client import HTTPException
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -18,15 +17,23 @@ from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 from requests.utils import select_proxy
 
+from htmlql.facts.errors import PageError
 from htmlql.web.addresses import host_and_port, origin_of, site_of
+from htmlql.web.compression import (
+    UnknownCompressionError,
+    accept_encoding,
+    compressions_in,
+    decompressed,
+)
 from htmlql.web.fetching.adapter import pinned_adapter
-from htmlql.web.fetching.resolver import Resolver, is_public
+from htmlql.web.fetching.cookies import Jar, merged
+from htmlql.web.fetching.failures import explained, unusable_authorities
+from htmlql.web.fetching.resolver import Resolver, is_loopback, is_public
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, failure
 from htmlql.web.outcome import Cause, Outcome, skipped, too_large
 
 _CHUNK = 256 * 1024
 _WORTH_DRAINING = 16 * 1024
-_COMPRESSIONS = {"br", "zstd", "compress", "x-compress", "dcb", "dcz"}
 _ERRORS = (OSError, HTTPException, ValueError, urllib3.exceptions.HTTPError)
 
 
@@ -39,19 +46,31 @@ class Transport:
         self._session = http or requests.Session()
         self._timeout = timeout
         self._max_bytes = max_bytes
+        self._connections = connections
         self._resolver = Resolver()
         self._adapter = pinned_adapter(self._resolver, connections)
         self._environments: dict[str, Mapping[str, Any]] = {}
         self._callers = http
+        self._jar = Jar()
 
     def close(self) -> None:
         self._adapter.close()
 
-    def cookie_for(self, url: str) -> str:
-        jar = self._session.cookies
-        # Other threads add to the jar while this one looks through it.
-        with jar._cookies_lock:  # type: ignore[attr-defined]
-            return (get_cookie_header(jar, _prepared(Request(url))) or "") if len(jar) else ""
+    def after_fork(self) -> None:
+        """Two processes on one connection would read each other's replies."""
+        self._resolver = Resolver()
+        self._adapter = pinned_adapter(self._resolver, self._connections)
+        self._jar = Jar(self._jar)
+
+    def cookie_for(self, request: Request) -> str:
+        if self._callers is None:
+            header = self._jar.header_for(request.url)
+        else:
+            jar = self._callers.cookies
+            # Other threads add to the jar while this one looks through it.
+            with jar._cookies_lock:  # type: ignore[attr-defined]
+                header = get_cookie_header(jar, _prepared(Request(request.url))) or ""
+        return merged(header, Jar(request.cookies).header_for(request.url)) if request.cookies else header
 
     def callers_identity(self, url: str) -> str | None:
         """All that the caller's session adds to a request, or None if it may add something unseen."""
@@ -69,9 +88,16 @@ class Transport:
         except socket.gaierror as error:
             if self._is_proxied(url):
                 return  # Behind a proxy, outside names often resolve only there.
-            raise self._explained(error) from None
+            raise explained(error, self._timeout) from None
         if not all(map(is_public, addresses)):
             raise NoResponseError(skipped(Cause.PRIVATE, f"name the host with --allow {site_of(url)}"))
+
+    def is_same_machine(self, *urls: str) -> bool:
+        try:
+            first, second = (set(self._resolver.addresses(host_and_port(origin_of(url))[0])) for url in urls)
+        except socket.gaierror:
+            return False
+        return second <= first or all(map(is_loopback, first | second))
 
     def send(self, request: Request, wanted: Wanted, *, trusted: bool) -> Response:
         """The caller's own session, with its credentials, serves only `trusted` requests."""
@@ -82,7 +108,8 @@ class Transport:
             with self._open(request, trusted) as response:
                 return self._read(request.url, response, wanted)
         except _ERRORS as error:
-            raise self._explained(error) from None
+            bundle = request.url.startswith("https:") and self._environment(origin_of(request.url))["verify"]
+            raise unusable_authorities(bundle) or explained(error, self._timeout) from None
 
     def _watched(self, request: Request, wanted: Wanted, trusted: bool) -> Response:
         """On a connection that is not ours, only a second thread can hold the exchange to its deadline."""
@@ -118,10 +145,14 @@ class Transport:
 
     def _open(self, request: Request, trusted: bool) -> requests.Response:
         if self._callers and trusted:
+            is_default = (
+                self._callers.headers.get("Accept-Encoding") == requests.utils.DEFAULT_ACCEPT_ENCODING
+            )
+            ours = {"Accept-Encoding": accept_encoding()} if is_default else {}
             return self._callers.request(
                 request.method,
                 request.url,
-                headers=request.headers,
+                headers={**ours, **request.headers},
                 data=request.body,
                 stream=True,
                 allow_redirects=False,
@@ -135,7 +166,9 @@ class Transport:
             prepared, True, timeout, environment["verify"], proxies=environment["proxies"]
         )
         if "set-cookie" in response.headers:
-            extract_cookies_to_jar(self._session.cookies, prepared, response.raw)
+            extract_cookies_to_jar(
+                self._callers.cookies if self._callers else self._jar, prepared, response.raw
+            )
         return response
 
     def _environment(self, origin: str) -> Mapping[str, Any]:
@@ -148,63 +181,58 @@ class Transport:
 
     def _read(self, url: str, response: requests.Response, wanted: Wanted) -> Response:
         headers = dict(response.headers.lower_items())
-        status = response.status_code
+        head = Response(response.status_code, headers, None)
+        if head.location:
+            head = _as_redirect(head, response)
         declared = getattr(response.raw, "length_remaining", None)
-        if not (200 <= status < 300 and wanted(headers.get("content-type", ""), url)):
+        if not (200 <= head.status < 300 and wanted(head.content_type, url)):
             # Reading a short error page to its end keeps the connection alive.
-            if status >= 300 and declared is not None and declared <= _WORTH_DRAINING:
+            if head.status >= 300 and declared is not None and declared <= _WORTH_DRAINING:
                 with suppress(*_ERRORS):
                     response.raw.read(decode_content=False)
-            return Response(status, headers, None)
-        if status == 206:
+            return head
+        if head.status == 206:
             raise failure("the server sent only a part of it (HTTP 206)")
-        # urllib3 passes on what it cannot unpack, and that would be read as a page with nothing on it.
-        codings = {coding.strip() for coding in headers.get("content-encoding", "").lower().split(",")}
-        if unknown := (codings & _COMPRESSIONS).difference(urllib3.BaseHTTPResponse.CONTENT_DECODERS):
-            raise failure(f"cannot unpack its {min(unknown)} compression; leave that out of Accept-Encoding")
-        oversize = NoResponseError(Outcome("failed", status, too_large(self._max_bytes)))
-        if (declared or 0) > self._max_bytes:
-            raise oversize
-        chunks, size = [], 0
-        for chunk in response.iter_content(_CHUNK):
-            size += len(chunk)
-            if size > self._max_bytes:
-                raise oversize
-            chunks.append(chunk)
-        return Response(status, headers, b"".join(chunks))
+        body = b"" if (declared or 0) > self._max_bytes else self._body(response)
+        if max(declared or 0, len(body)) > self._max_bytes:
+            raise NoResponseError(Outcome("failed", head.status, too_large(self._max_bytes)))
+        return head._replace(body=body)
 
-    def _explained(self, error: BaseException) -> NoResponseError:
-        """The failure in our own words, since the libraries' messages quote the URL with its secrets."""
-        causes = list(_causes(error))
-        for cause in causes:
-            if isinstance(cause, ssl.SSLCertVerificationError):
-                return failure(f"the certificate is not trusted: {cause.verify_message}")
-            if isinstance(cause, socket.gaierror):
-                return failure("the host's name was not found", transient=cause.errno == socket.EAI_AGAIN)
-            if isinstance(cause, TimeoutError | urllib3.exceptions.ReadTimeoutError):
-                return failure(f"timed out after {self._timeout:g} s; see --timeout", transient=True)
-            if isinstance(cause, IncompleteRead | urllib3.exceptions.InvalidChunkLength):
-                return failure("the reply was cut off", transient=True)
-            if isinstance(cause, urllib3.exceptions.DecodeError):
-                return failure("the reply's compression is damaged", transient=True)
-        through = " to the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
-        detail = getattr(causes[-1], "strerror", None) or type(causes[-1]).__name__
-        return failure(
-            f"the connection{through} failed: {detail}", transient=not isinstance(error, ValueError)
-        )
+    def _body(self, response: requests.Response) -> bytes:
+        """Stops soon after the size limit."""
+        raw, coding = response.raw, response.headers.get("content-encoding", "")
+        # The hooks or adapters of the caller's session may have read and unpacked it already.
+        is_untouched = type(raw) is urllib3.HTTPResponse and not raw.tell() and not raw.closed
+        is_packed = is_untouched and raw.length_remaining != 0 and bool(compressions_in(coding))
+        chunks, size = [], 0
+        for chunk in raw.stream(_CHUNK, decode_content=False) if is_packed else response.iter_content(_CHUNK):
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > self._max_bytes:
+                break
+        body = b"".join(chunks)
+        try:
+            is_empty = not body and getattr(raw, "chunked", False)
+            return decompressed(body, coding, self._max_bytes) if is_packed and not is_empty else body
+        except UnknownCompressionError as error:
+            raise failure(f"{error}; leave that out of Accept-Encoding") from None
+        except PageError as error:
+            raise failure(str(error), transient=True) from None
 
 
 def _prepared(request: Request) -> requests.PreparedRequest:
     prepared = requests.PreparedRequest()
     prepared.method, prepared.url, prepared.body = request.method, request.url, request.body
-    prepared.headers = CaseInsensitiveDict({"Accept-Encoding": requests.utils.DEFAULT_ACCEPT_ENCODING})
+    prepared.headers = CaseInsensitiveDict({"Accept-Encoding": accept_encoding()})
     prepared.headers.update(request.headers)
     if request.body is not None:
         prepared.headers["Content-Length"] = str(len(request.body))
     return prepared
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__ or error.__context__
+def _as_redirect(head: Response, response: requests.Response) -> Response:
+    jar = Jar()
+    extract_cookies_to_jar(jar, response.request, response.raw)
+    # A header that is sent twice arrives as one, joined by a comma.
+    first, *others = head.headers.get("location", "").split(", ")
+    headers = head.headers | {"location": first} if set(others) == {first} else head.headers
+    return head._replace(headers=headers, cookies=tuple(jar))

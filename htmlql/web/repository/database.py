@@ -24,7 +24,7 @@ _BUSY_SECONDS = 30
 _TABLES: dict[Table, str] = {
     "replies": "url TEXT, stored REAL, status INTEGER, size INTEGER, headers TEXT, body BLOB",
     "objects": "labels BLOB, value BLOB",
-    "runs": "started REAL",
+    "runs": "started REAL",  # Only older releases use this one, and they may share the file.
 }
 # These say nothing against the file's contents.
 _OBSTACLES = {

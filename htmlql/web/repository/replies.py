@@ -6,21 +6,25 @@ import json
 import time
 import zlib
 from email.utils import mktime_tz, parsedate_tz
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from htmlql.web.addresses import shown
-from htmlql.web.identity import digest
-from htmlql.web.messages import Response
+from htmlql.web.identity import digest, is_secret_header
+from htmlql.web.messages import Request, Response, cache_control
 from htmlql.web.outcome import REDIRECTS
-from htmlql.web.repository.database import Database
+
+if TYPE_CHECKING:
+    from htmlql.web.repository.database import Database
 
 _STORABLE = REDIRECTS | {200, 203, 204, 404, 410}
-_KEPT = ("age", "cache-control", "content-type", "date", "etag", "expires", "last-modified", "location")
-_RESUMABLE_SECONDS = 24 * 3600
+_LEFT_OUT = {"connection", "content-encoding", "content-length", "keep-alive", "transfer-encoding"}
+# Notes of our own, kept among the headers under names that no header can have.
+_HAD_COOKIES = ":had-cookies"
+_VARIED = ":varied"
 
 
 class StoredReply(NamedTuple):
-    audience: str
+    key: str
     stored: float
     response: Response
 
@@ -31,7 +35,7 @@ class StoredReply(NamedTuple):
     def is_fresh(self) -> bool:
         """Only the server's own word counts: a guessed lifetime would hide a page's changes."""
         headers = self.response.headers
-        rules = _cache_control(headers)
+        rules = cache_control(headers.get("cache-control", ""))
         sent = _moment(headers.get("date", "")) or self.stored
         if "no-cache" in rules:
             return False
@@ -40,6 +44,11 @@ class StoredReply(NamedTuple):
         else:
             lifetime = _moment(headers.get("expires", "")) - sent
         return 0 <= self.age < lifetime - max(self.stored - sent, _seconds(headers.get("age", "")), 0)
+
+    def suits(self, request: Request, cookie: str) -> bool:
+        """Whether the request agrees with this reply's own in the headers that its `Vary` names."""
+        headers = self.response.headers
+        return _VARIED not in headers or headers[_VARIED] == _varied(headers, request, cookie)
 
     def conditions(self) -> dict[str, str]:
         """The headers that ask the server whether this is still right."""
@@ -50,53 +59,60 @@ class StoredReply(NamedTuple):
     def confirmed_by(self, reply: Response) -> Response:
         kept = {name: value for name, value in self.response.headers.items() if name not in ("age", "date")}
         news = {name: value for name, value in reply.headers.items() if name != "content-type"}
-        return self.response._replace(headers=kept | news)
+        return self.response._replace(headers=kept | news, had_cookies=reply.had_cookies)
 
 
 class Replies:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def get(self, url: str, audience: str) -> StoredReply | None:
-        row = self.database.get("replies", digest(url, audience))
+    def get(self, key: str) -> StoredReply | None:
+        row = self.database.get("replies", key)
         if row is None:
             return None
-        _, stored, status, _, headers, body = row
-        return StoredReply(
-            audience, stored, Response(status, json.loads(headers), body and zlib.decompress(body))
+        _, stored, status, _, written, body = row
+        headers = json.loads(written)
+        response = Response(
+            status, headers, body and zlib.decompress(body), had_cookies=_HAD_COOKIES in headers
         )
+        return StoredReply(key, stored, response)
 
-    def put(self, url: str, audience: str, response: Response) -> None:
-        status, headers, body = response
-        key = digest(url, audience)
-        if status not in _STORABLE:
+    def put(self, key: str, request: Request, cookie: str, response: Response) -> None:
+        status, headers, body = response.status, response.headers, response.body
+        if not is_storable(response):
+            if status in _STORABLE:  # An error leaves the last good reply for --offline.
+                self.database.delete("replies", key)
             return
-        if response.forbids_storing or "*" in headers.get("vary", ""):
-            self.database.delete("replies", key)
-            return
-        kept = {name: headers[name] for name in _KEPT if name in headers}
-        if "set-cookie" in headers:
-            kept["set-cookie"] = ""  # That there was one matters. Its value is a secret.
+        # A secret's value is left out. That a cookie was set still matters.
+        kept = {
+            name: "" if is_secret_header(name) else value
+            for name, value in headers.items()
+            if name not in _LEFT_OUT and not name.startswith(":")
+        }
+        if response.had_cookies:
+            kept[_HAD_COOKIES] = ""
+        if "vary" in headers:
+            kept[_VARIED] = _varied(headers, request, cookie)
         packed = body and zlib.compress(body, 1)
-        self.database.put(
-            "replies", key, shown(url), time.time(), status, len(body or b""), json.dumps(kept), packed
-        )
-
-    def begin_run(self, key: str) -> float | None:
-        """Marks a run as under way. If the same run was killed earlier, returns when that one started."""
-        row = self.database.get("runs", key)
-        if row and 0 <= time.time() - row[0] < _RESUMABLE_SECONDS:
-            return float(row[0])
-        self.database.put("runs", key, time.time())
-        return None
-
-    def end_run(self, key: str) -> None:
-        self.database.delete("runs", key)
+        row = shown(request.url), time.time(), status, len(body or b""), json.dumps(kept), packed
+        self.database.put("replies", key, *row)
 
 
-def _cache_control(headers: dict[str, str]) -> dict[str, str]:
-    rules = (rule.partition("=") for rule in headers.get("cache-control", "").lower().split(","))
-    return {name.strip(): value.strip(' "') for name, _, value in rules}
+def is_storable(response: Response) -> bool:
+    varies_freely = "*" in response.headers.get("vary", "")
+    return response.status in _STORABLE and not response.forbids_storing and not varies_freely
+
+
+def key_of(request: Request, audience: str) -> str:
+    return (
+        digest(request.url, audience, request.variant) if request.variant else digest(request.url, audience)
+    )
+
+
+def _varied(headers: dict[str, str], request: Request, cookie: str) -> str:
+    """The session's own headers are part of the key already."""
+    sent = {name.lower(): value for name, value in request.headers.items()} | {"cookie": cookie}
+    return digest(*(sent.get(name.strip(), "") for name in headers.get("vary", "").lower().split(",")))
 
 
 def _seconds(text: str) -> float:

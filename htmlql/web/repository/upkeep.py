@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError
 from htmlql.web.repository.database import DamageError, Database
+from htmlql.web.repository.journal import journals_in
 
 _COMPANIONS = ("", "-wal", "-shm")
 
@@ -50,6 +51,9 @@ def clear(database: Database) -> None:
     """In place if it can be, since other processes may have the file open."""
     if not os.path.exists(database.path):
         return
+    for journal in journals_in(os.path.dirname(database.path)):
+        with suppress(OSError):
+            journal.unlink()
     try:
         for table in ("replies", "objects", "runs"):
             database.execute(f"DELETE FROM {table}")

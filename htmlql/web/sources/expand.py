@@ -14,7 +14,7 @@ from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, shown
 from htmlql.web.outcome import too_large
 from htmlql.web.scope import Scope
-from htmlql.web.sources.files import LocalFile, html_files
+from htmlql.web.sources.files import LocalFile, html_files, is_archive, starts_archive
 
 if TYPE_CHECKING:
     from htmlql.web.sources.warc import Archives
@@ -98,7 +98,10 @@ class Sources:
     def _add_stream(self, name: str, body: bytes) -> None:
         if len(body) > self.reading.limits.max_bytes:
             raise SourceError(f"{name} is {too_large(self.reading.limits.max_bytes)}")
-        self._keep(name, Document(body, self._base))
+        if starts_archive(body):
+            self._add_archive(name, body)
+        else:
+            self._keep(name, Document(body, self._base))
 
     def _keep(self, address: str, document: Document) -> None:
         self.documents[address] = document
@@ -156,12 +159,11 @@ class Sources:
         return found
 
     def _add_file(self, path: str) -> None:
-        name = path.lower()
-        if name.endswith((".warc", ".warc.gz")):
+        if is_archive(path):
             self._add_archive(path)
             return
         self._scope.add_folder(os.path.dirname(path))
-        if not name.endswith(".cm"):
+        if not path.lower().endswith(".cm"):
             self.addresses[file_address(path)] = None
             if self._base:
                 self.saved_from[file_address(path)] = self._base
@@ -169,12 +171,12 @@ class Sources:
             self._cm_files.add(path)
             self._add_web_objects(file_address(path))
 
-    def _add_archive(self, path: str) -> None:
+    def _add_archive(self, path: str, held: bytes | None = None) -> None:
         from htmlql.web.sources.warc import Archives
 
-        if not self._lazily:
+        if held is not None or not self._lazily:
             self.archives = self.archives or Archives()
-            self.addresses |= dict.fromkeys(self.archives.add(path))
+            self.addresses |= dict.fromkeys(self.archives.add(path, held))
         elif path not in self.unopened:
             self.unopened.append(path)
 

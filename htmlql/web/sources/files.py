@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import stat
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from htmlql.facts.errors import PageError, SourceError
@@ -23,6 +25,7 @@ from htmlql.web.outcome import (
 )
 
 _HTML_NAME = re.compile(r"\.(?:[sx]?html|htm)(?:\.gz)?$", re.IGNORECASE)
+_ENOUGH_TO_TELL = 2048
 _INDEXES = ("index.html", "index.htm")
 
 
@@ -59,6 +62,28 @@ def file_outcome(address: str, saved_from: str | None = None) -> Outcome:
         if os.path.isfile(index := os.path.join(path, name)):
             return file_outcome(file_address(index))
     return skipped(Cause.NO_STRUCTURE, "it is not a file, nor a folder with an index.html", 200)
+
+
+def is_archive(path: str) -> bool:
+    """By its name, or where that tells no format, as in `a.warc.gz.open` or `a.warc.1`, by its start."""
+    name = os.path.basename(path).lower()
+    if name.endswith((".warc", ".warc.gz")):
+        return True
+    if declared_kind("", name) is not None:
+        return False
+    try:
+        with open(path, "rb") as file:
+            return starts_archive(file.read(_ENOUGH_TO_TELL))
+    except OSError:
+        return False  # Reading it as a page will say what is wrong.
+
+
+def starts_archive(body: bytes) -> bool:
+    """An ARC file counts too, so that it is refused and not read as one page."""
+    start = body[:_ENOUGH_TO_TELL]
+    with suppress(zlib.error):
+        start = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(start, 64)
+    return bool(re.match(rb"WARC/\d+\.\d+\r?\n|filedesc://", start))
 
 
 def html_files(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:

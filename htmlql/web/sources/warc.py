@@ -3,51 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader
-
-from htmlql.facts.errors import HtmlqlError, PageError, SourceError
-from htmlql.facts.limits import Limits
-from htmlql.facts.reading.document import Document
+from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.web.addresses import canonical, is_remote, origin_of, shown
+from htmlql.web.messages import Response
 from htmlql.web.outcome import (
     ENDLESS_REDIRECTS,
     MAX_REDIRECTS,
-    REDIRECTS,
     Cause,
     Outcome,
     failed,
     skipped,
-    too_large,
     unsuccessful,
 )
+from htmlql.web.sources.warc_records import Record, body_size, head_of, missing_part, records_in
 
 BODY_LEFT_OUT = "Htmlql-Body-Left-Out"
 """Marks our own record of a reply whose body was not downloaded."""
-
-
-class Record(NamedTuple):
-    path: str
-    offset: int
-    url: str
-
-    def load(self, limits: Limits) -> Document:
-        with _records(self.path, self.offset, PageError) as records:
-            record = next(records)
-            if reason := record.rec_headers.get_header("WARC-Truncated"):
-                raise PageError(f"the archive holds only its start (WARC-Truncated: {reason})")
-            headers = record.http_headers or record.rec_headers
-            coding = headers.get_header("Content-Encoding", "").lower()
-            if coding in ("br", "zstd") and coding not in BufferedReader.get_supported_decompressors():
-                raise PageError(f"its body is compressed with {coding}, which warcio cannot unpack here")
-            body = record.content_stream().read(limits.max_bytes + 1)
-        if len(body) > limits.max_bytes:
-            raise PageError(str(too_large(limits.max_bytes)))
-        return Document(body, self.url, headers.get_header("Content-Type", ""))
 
 
 class _Capture(NamedTuple):
@@ -57,6 +31,7 @@ class _Capture(NamedTuple):
     size: int = 0
     location: str | None = None
     digest: str | None = None
+    is_whole: bool = True
     is_elsewhere: bool = False
     """A revisit of a body that only an archive that we were not given holds."""
 
@@ -69,15 +44,17 @@ class Archives:
         self._bodies: MutableMapping[str, _Capture] = mapping()
         self.listed: dict[str, list[str]] = {}
 
-    def add(self, path: str) -> list[str]:
+    def add(self, path: str, held: bytes | None = None) -> list[str]:
+        """`held` is the archive itself, if it came as a stream. Then `path` only names it."""
         if path not in self.listed:
-            self.listed[path] = list(self.pages(path))
+            self.listed[path] = list(self.pages(path, held))
         return self.listed[path]
 
-    def pages(self, path: str) -> Iterator[str]:
+    def pages(self, path: str, held: bytes | None = None) -> Iterator[str]:
         """Indexes an archive. Yields its HTML pages, or if it has none, its other readable records."""
-        has_html, others = False, []
-        for address, kind in self._index(path):
+        has_html = False
+        others: list[str] = []
+        for address, kind in self._index(path, held):
             if kind == "html":
                 has_html, others = True, []
                 yield address
@@ -87,7 +64,7 @@ class Archives:
             raise SourceError(f"{path} holds no pages")
         yield from others
 
-    def outcome(self, address: str) -> Outcome | None:
+    def outcome(self, address: str, *, with_headers: bool = False) -> Outcome | None:
         """None if no archive has the address."""
         url, _, number = address.partition("#")
         if url not in self._captures:
@@ -111,75 +88,61 @@ class Archives:
             return failed("its body is in an earlier archive; give that one first", capture.status)
         if capture.record is None:
             return skipped(Cause.NO_STRUCTURE, status=capture.status)
-        return Outcome("local", capture.status, content=capture.record, size=capture.size)
+        headers = capture.record.headers() if with_headers else {}
+        return Outcome("local", capture.status, content=capture.record, size=capture.size, headers=headers)
 
-    def _index(self, path: str) -> Iterator[tuple[str, str | None]]:
+    def _index(self, path: str, held: bytes | None) -> Iterator[tuple[str, str | None]]:
         end = 0
-        with _records(path, 0, SourceError) as records:
+        with records_in(path, held, 0, SourceError) as records:
             for record in records:
-                offset = records.get_record_offset()
+                url = canonical(record.rec_headers.get_header("WARC-Target-URI") or "")
+                is_reply = url and is_remote(url) and record.rec_type in ("response", "resource", "revisit")
+                head = head_of(record) if is_reply else None
+                is_whole = head is None or not missing_part(record, head, body_size(record))
+                offset = records.get_record_offset()  # This reads to the record's end.
                 declared = record.rec_headers.get_header("Content-Length")
                 if not declared or getattr(record.raw_stream, "limit", True) or records.err_count:
                     break
                 end = offset + records.get_record_length()
-                url = canonical(record.rec_headers.get_header("WARC-Target-URI") or "")
-                if url and is_remote(url) and record.rec_type in ("response", "resource", "revisit"):
-                    yield from self._note(record, Record(path, offset, url))
+                if url and head and head.status not in (0, 304):
+                    place = (
+                        Record(path, offset, url) if held is None else Record(path, 0, url, held[offset:end])
+                    )
+                    capture = self._capture(record, head, place, is_whole)
+                    if capture and (address := self._note(url, capture)):
+                        yield address, declared_kind(head.content_type, url)
             # warcio takes a record that breaks off for the end of the archive.
             records.fh.seek(end)
             if records.fh.read(1024).strip():
                 raise SourceError(f"{path} is cut off or damaged after byte {end:,}")
 
-    def _note(self, record: Any, place: Record) -> Iterator[tuple[str, str | None]]:
-        headers = record.http_headers or record.rec_headers
-        code = record.http_headers.get_statuscode() if record.http_headers else "200"
-        if not code.isdecimal() or code == "304":
-            return
-        status = int(code)
-        location = headers.get_header("Location") if status in REDIRECTS else None
-        has_body = 200 <= status < 300 and not record.rec_headers.get_header(BODY_LEFT_OUT)
+    def _capture(self, record: Any, head: Response, place: Record, is_whole: bool) -> _Capture | None:
+        """None for a revisit that adds nothing."""
         self._count += 1
-        capture = _Capture(
-            self._count,
-            status,
-            place if has_body else None,
-            record.length,
-            location and canonical(location, place.url),
-            record.rec_headers.get_header("WARC-Payload-Digest"),
-        )
-        if has_body and record.rec_type == "revisit":
-            original = self._bodies.get(capture.digest or "")
-            if original and original.record:
-                capture = capture._replace(record=original.record._replace(url=place.url), size=original.size)
-            elif place.url in self._captures:
-                return
-            else:
-                capture = capture._replace(is_elsewhere=True)
-        elif has_body and capture.digest:
-            self._bodies[capture.digest] = capture
-        captures = self._captures.get(place.url) or []
-        # A later success puts right an earlier failure, such as a 503 or a redirect to the login page.
+        if head.redirects_from(place.url):
+            return _Capture(self._count, head.status, location=canonical(head.location, place.url))
+        if not 200 <= head.status < 300 or record.rec_headers.get_header(BODY_LEFT_OUT):
+            return _Capture(self._count, head.status)
+        digest = record.rec_headers.get_header("WARC-Payload-Digest")
+        capture = _Capture(self._count, head.status, place, record.length, digest=digest)
+        if record.rec_type != "revisit":
+            if digest:
+                self._bodies[digest] = capture._replace(is_whole=is_whole)
+            return capture._replace(is_whole=is_whole)
+        original = self._bodies.get(digest or "")
+        if original and original.record:
+            return original._replace(number=self._count, record=original.record._replace(url=place.url))
+        return None if place.url in self._captures else capture._replace(is_elsewhere=True)
+
+    def _note(self, url: str, capture: _Capture) -> str | None:
+        """Files the capture under its URL. Returns its address, if it is a page of its own."""
+        captures = self._captures.get(url) or []
         bodies = [earlier for earlier in captures if earlier.record]
-        captures.insert(0 if has_body and not bodies else len(captures), capture)
-        self._captures[place.url] = captures
-        if has_body and not any(capture.digest and earlier.digest == capture.digest for earlier in bodies):
-            address = f"{place.url}#{len(captures)}" if bodies else place.url
-            yield address, declared_kind(headers.get_header("Content-Type", ""), place.url)
-
-
-@contextmanager
-def _records(path: str, offset: int, error_class: type[HtmlqlError]) -> Iterator[Any]:
-    try:
-        with open(path, "rb") as file:
-            file.seek(offset)
-            yield WARCIterator(file)
-    except HtmlqlError:
-        raise
-    except OSError as error:
-        raise error_class(f"cannot read {path}: {error.strerror or error}") from None
-    except Exception as error:
-        # warcio has no one class for what a damaged file raises.
-        detail = "it is not a WARC file, or it is damaged"
-        if "non-chunked" in str(error):
-            detail = "it is compressed as a whole; unpack it, or run `warcio recompress`"
-        raise error_class(f"cannot read {path}: {detail}") from None
+        # A later success puts right an earlier failure: a 503, a redirect to the login page, or half a body.
+        mends = capture.is_whole and not any(earlier.is_whole for earlier in bodies)
+        captures.insert(0 if capture.record and (mends or not bodies) else len(captures), capture)
+        self._captures[url] = captures
+        if not capture.record or not bodies:
+            return url if capture.record else None
+        is_known = capture.digest and any(earlier.digest == capture.digest for earlier in bodies)
+        return None if mends or is_known or capture.status == 206 else f"{url}#{len(captures)}"
