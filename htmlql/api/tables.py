@@ -60,7 +60,7 @@ def find_tables(
     found: list[DataTable] = []
     with session._for_a_run(options) as environment:
         settings = environment._settings
-        with environment._web.visit(documents_of(sources), (), ".") as visit:
+        with environment._web.visit(documents_of(sources), (), ".", resumes=False) as visit:
             for page in open_pages(visit, PageJob(NO_PROGRAM, settings.reading)):
                 try:
                     found += list(_tables_of(page, match))
