@@ -95,7 +95,7 @@ def _size(text: str, amount: Amount) -> Decimal:
     digits = re.sub(r"(?<=[.,]) ", "", amount.digits)
     point = _decimal_mark(digits, amount)
     whole = digits.rpartition(point)[0] if point in digits else digits
-    size = parse_price("0" + digits.replace("’", "'"), decimal_separator=point).amount
+    size = parse_price("0" + re.sub("['’]", "", digits), decimal_separator=point).amount
     if size is None or not _GROUPED.fullmatch(whole) or point in whole:
         raise NotComputable(f"{digits[:40]} is not an amount")
     if amount.scale:
