@@ -12,9 +12,11 @@ from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.objects import Object
+from htmlql.facts.reading.document import Document, Loadable
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, path_of, shown
 from htmlql.web.outcome import Cause
+from htmlql.web.spool import Unstorable
 
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
@@ -159,12 +161,19 @@ class Pages:
             for address in redirects.get(reply.address) or (reply.address,):
                 if reply.content is not None:
                     clauses = self._clauses_for(address)
-                    made[address] = PageTask(address, reply.content, numbers[address], clauses, reply.remote)
+                    content = self._as_storable(reply.address, reply.content)
+                    made[address] = PageTask(address, content, numbers[address], clauses, reply.remote)
                     yield made[address], reply.size
                 elif address != reply.address:
                     self._visit.skip(
                         address, Cause.REDIRECTED, f"its meta refresh leads to {shown(reply.address)}"
                     )
+
+    def _as_storable(self, address: str, content: Loadable) -> Loadable:
+        """A page that the caller handed in is the caller's to keep, unless they chose a repository."""
+        store = self._workers.local.job.store
+        is_theirs = store and not store.keeps_files and address in self._visit.given.documents
+        return Unstorable(*content) if is_theirs and isinstance(content, Document) else content
 
     def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
         if self.tasks is not None:

@@ -8,6 +8,7 @@ from itertools import count
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
+from htmlql.driver.places import node_columns
 from htmlql.engines.seminaive import SeminaivePages
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
@@ -19,11 +20,12 @@ from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSetting
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Clause, Program, Var, reachable_atoms
+from htmlql.translator.datalog import Clause, Program, reachable_atoms
+from htmlql.web.repository.object_store import ObjectStore, object_key
+from htmlql.web.spool import Unstorable
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
-    from htmlql.web.repository.object_store import ObjectStore
 
 Adjuster: TypeAlias = Callable[[str, "Markup | Object", Object], tuple[Object, Sequence[str | Diagnostic]]]
 """From a page's address, markup and object, to its object (the same if it is unknown) and complaints."""
@@ -78,7 +80,10 @@ class OpenPage:
         self.complaints: list[tuple[int, list[Diagnostic]]] = []
         self.warnings: list[Diagnostic] = []
         self._job = job
-        self._store = job.store if job.store and (is_remote or job.store.keeps_files) else None
+        may_be_stored = document.converted is None and not isinstance(document, Unstorable)
+        self.store = (
+            job.store if job.store and may_be_stored and (is_remote or job.store.keeps_files) else None
+        )
 
     @classmethod
     def of(cls, task: PageTask, job: PageJob) -> OpenPage:
@@ -89,17 +94,23 @@ class OpenPage:
     def parsed(self) -> Markup | Object:
         return read(self.document, self._job.settings, self.warnings)
 
+    @cached_property
+    def key(self) -> str:
+        """Stands for the bytes, and for all else that reading them depends on."""
+        return object_key(self.document, self._job.settings)
+
     def stored(self, focus: Focus | None) -> tuple[Object] | None:
-        labels = focus.labels if focus and not self._job.adjusters else None
-        return self._store.get(self.document, self._job.settings, labels) if self._store else None
+        """With a focus, converting a few regions is quicker than unpacking the whole."""
+        return self.store.get(self.key) if self.store and (self._job.adjusters or not focus) else None
 
     def whole(self, focus: Focus | None = None, stored: tuple[Object] | None = None) -> Object:
+        focus = None if self._job.adjusters else focus
         if stored:
             value = stored[0]
         elif markup := as_markup(self.parsed):
-            value = markup.convert(None if self._store or self._job.adjusters else focus)
-            if self._store and not self.warnings and not markup.refresh():
-                self._store.put(self.document, self._job.settings, value)
+            value = markup.convert(focus)
+            if self.store and not (focus or self.warnings or markup.refresh()):
+                self.store.put(self.key, value)
         else:
             value = self.parsed  # type: ignore[assignment]
         for index, adjust in enumerate(self._job.adjusters):
@@ -141,6 +152,7 @@ class PageWorker:
         self.job = job
         self._selections: dict[tuple[int, ...], _Selection] = {}
         self._compares_places = compares_places(job.program)
+        self._node_columns = node_columns(job.program)
 
     @cached_property
     def _engine(self) -> _PageEngine:
@@ -152,7 +164,7 @@ class PageWorker:
 
     def answer(self, task: PageTask) -> PageAnswer:
         try:
-            return self._answer(task)
+            return self._answer(task, OpenPage.of(task, self.job))
         except NoStructure as fault:
             return PageAnswer(task.address, failure=str(fault), has_structure=False)
         except PageError as fault:
@@ -163,9 +175,12 @@ class PageWorker:
         except MemoryError:
             return PageAnswer(task.address, failure="there is not enough memory to read it")
 
-    def _answer(self, task: PageTask) -> PageAnswer:
+    def flush(self) -> None:
+        if self.job.store:
+            self.job.store.flush()
+
+    def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
         selection = self._selection(task.clauses)
-        page = OpenPage.of(task, self.job)
         stored = page.stored(selection.focus) if selection.reads_object else None
         markup = as_markup(page.parsed) if selection.reads_markup or not stored else None
         if markup and task.may_redirect and (target := markup.refresh()):
@@ -211,18 +226,15 @@ class PageWorker:
             is_focused = len(known) == len(focuses) and not (reads_markup and self._compares_places)
             self._selections[indexes] = _Selection(
                 [page.clause for page in chosen],
-                [(page.clause.head.predicate, _node_columns(page.clause)) for page in chosen],
+                [
+                    (page.clause.head.predicate, self._node_columns[page.clause.head.predicate])
+                    for page in chosen
+                ],
                 bool(focuses),
                 reads_markup,
                 Focus(labels, any(focus.together for focus in known)) if is_focused else None,
             )
         return self._selections[indexes]
-
-
-def _node_columns(clause: Clause) -> list[int]:
-    return [
-        column for column, term in enumerate(clause.head.arguments) if isinstance(term, Var) and term.is_node
-    ]
 
 
 def _with_places(rows: set[Row], columns: list[int], places: dict[int | None, int | None]) -> list[Row]:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.driver import cluster
 from htmlql.driver.garbage_collection import PATIENT
-from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.driver.page_work import PageAnswer, PageJob, PageTask
+from htmlql.driver.stored_rows import StoringWorker
 from htmlql.facts.reading.document import Document
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ _kept = threading.local()
 def answer_batch(token: str, job: PageJob, tasks: list[PageTask]) -> list[PageAnswer]:
     """Runs in a worker, which keeps its compiled clauses from one batch of a run to the next."""
     if getattr(_kept, "token", None) != token:
-        _kept.token, _kept.worker = token, PageWorker(job)
-    return list(map(_kept.worker.answer, tasks))
+        _kept.token, _kept.worker = token, StoringWorker(job)
+    answers = list(map(_kept.worker.answer, tasks))
+    _kept.worker.flush()
+    return answers
 
 
 def cores() -> int:
@@ -46,7 +49,7 @@ class Workers:
     ) -> None:
         """`client` is a Dask client. With `is_prompt`, no page waits in a batch for a later download."""
         self._is_prompt = is_prompt
-        self.local = PageWorker(job)
+        self.local = StoringWorker(job)
         self._job = job
         self._token = os.urandom(8).hex()
         self._client = client
@@ -155,6 +158,7 @@ class Workers:
         return pool
 
     def close(self) -> None:
+        self.local.flush()
         pool, self._pool = self._pool, None
         for future in self._running:
             future.cancel()

@@ -1,18 +1,19 @@
-"""Converted objects in the repository, keyed by all that their conversion depended on."""
+"""What was made of pages, in the repository: their rows and objects, keyed by all that they depended on."""
 
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.reading.html import CONVERTER_VERSION
 from htmlql.web.settings import WebSettings
-from htmlql.web.spool import Unstorable
 
 if TYPE_CHECKING:
     from htmlql.web.repository.database import Database
+
+_BYTES_IN_A_COMMIT = 200_000
+"""A commit costs more than reading a small page, so entries are written together."""
 
 
 class ObjectStore:
@@ -23,30 +24,36 @@ class ObjectStore:
         """Whether local files' objects belong here too: only in a folder that the user chose."""
         self._place = WebSettings(cache=settings.cache, max_cache_bytes=settings.max_cache_bytes)
         self._database: Database | None = None
+        self._unwritten: list[tuple[str, bytes, bytes]] = []
+        self._unwritten_bytes = 0
 
     def __reduce__(self) -> tuple[type[ObjectStore], tuple[WebSettings]]:
         return ObjectStore, (self._place,)
 
-    def get(
-        self, document: Document, settings: ReadSettings, labels: frozenset[str] | None = None
-    ) -> tuple[Object] | None:
-        """With `labels`, the object may be reduced as by `Focus(labels, together=True)`."""
-        if document.converted is not None:
-            return document.converted
-        row = self._opened().get("objects", _key(document, settings))
-        if row is None:
-            return None
-        from htmlql.web.repository import packing
+    def get(self, key: str) -> tuple[Any] | None:
+        from htmlql.web.repository.packing import unpack
 
-        index, packed = row
-        return (packing.unpack(packed) if labels is None else packing.unpack_focused(index, packed, labels),)
+        row = self._opened().get("objects", key)
+        return row and (unpack(row[-1]),)
 
-    def put(self, document: Document, settings: ReadSettings, value: Object) -> None:
-        """`value` is the whole page's object."""
-        from htmlql.web.repository import packing
+    def put(self, key: str, value: Any) -> None:
+        """It can be read back after `flush`. A value of a kind that cannot be packed is left out."""
+        from htmlql.web.repository.packing import pack
 
-        if document.converted is None and not isinstance(document, Unstorable):
-            self._opened().put("objects", _key(document, settings), *packing.pack(value))
+        try:
+            packed = pack(value)
+        except TypeError:
+            return
+        # The middle column held an index of labels, which nothing reads any more.
+        self._unwritten.append((key, b"", packed))
+        self._unwritten_bytes += len(key) + len(packed)
+        if self._unwritten_bytes > _BYTES_IN_A_COMMIT:
+            self.flush()
+
+    def flush(self) -> None:
+        entries, self._unwritten, self._unwritten_bytes = self._unwritten, [], 0
+        if entries:
+            self._opened().put_many("objects", entries)
 
     def obstacle(self) -> str | None:
         """Why the user's chosen folder cannot be written. A worker that finds out has nobody to tell."""
@@ -60,6 +67,7 @@ class ObjectStore:
         return None if os.access(folder, os.W_OK) else "the folder is read-only"
 
     def close(self) -> None:
+        self.flush()
         if self._database:
             self._database.close()
 
@@ -71,7 +79,7 @@ class ObjectStore:
         return self._database
 
 
-def _key(document: Document, settings: ReadSettings) -> str:
+def object_key(document: Document, settings: ReadSettings) -> str:
     from hashlib import sha256
 
     body, limits = document.body, settings.limits
