@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.evaluation import ENGINES
@@ -39,7 +40,8 @@ _PARSERS = ("lexbor", "html5lib")
 
 
 class Environment:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Mapping[str, Any], loaded: Environment | None = None) -> None:
+        """`loaded` has the same maps and wrappers, so their files need not be read again."""
         _check(options)
         self._options = dict(options)
         limits = Limits(**{name: options[name] for name in Limits._fields if name in options})
@@ -48,13 +50,25 @@ class Environment:
         web |= {name: _several(web[name]) for name in ("allow", "deny") if name in web}
         if web.get("cache", True) is None:
             web["cache"] = False
-        self._web = Web(WebSettings(**web), reading, options["http"])
-        self._sites = [_load_map(path, options["functions"] or {}) for path in _several(options["sites"])]
-        adjusters = [(os.fspath(path), _load_wrapper(path)) for path in _several(options["wrappers"])]
+        self._new_web = partial(Web, WebSettings(**web), reading, options["http"])
+        self._web = self._new_web()
+        maps, wrappers = ([], []) if loaded else (_several(options["sites"]), _several(options["wrappers"]))
+        self._sites: list[SiteMap] = [_load_map(path, options["functions"] or {}) for path in maps]
+        adjusters = [(os.fspath(path), _load_wrapper(path)) for path in wrappers]
+        if loaded:
+            self._sites, adjusters = loaded._sites, list(loaded._settings.wrappers)
         chosen = {name: options[name] for name in RunSettings._fields if name in options}
         doubts = DoubtPolicy(bool(options.get("strict")), frozenset(_several(options.get("expect"))))
-        self._settings = RunSettings(**chosen)._replace(reading=reading, wrappers=adjusters, doubts=doubts)
+        self._settings: RunSettings = RunSettings(**chosen)._replace(
+            reading=reading, wrappers=adjusters, doubts=doubts
+        )
         self._is_lent = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_web": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _web=state["_new_web"]())
 
     @contextmanager
     def _for_a_run(self, options: Mapping[str, Any]) -> Iterator[Environment]:
@@ -62,13 +76,20 @@ class Environment:
         if not options and not self._is_lent:
             yield self
             return
-        varied = Environment({**self._options, **options})
+        if options:
+            is_loaded = self._is_lent and options.keys().isdisjoint({"sites", "wrappers", "functions"})
+            varied = Environment({**self._options, **options}, self if is_loaded else None)
+        else:
+            varied = Environment.__new__(Environment)
+            varied.__setstate__(vars(self))
         if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
             varied._web = self._web
             yield varied
-        else:
-            with closing(varied._web):
-                yield varied
+            return
+        try:
+            yield varied
+        finally:
+            varied._web.close()
 
 
 def _several(value: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from htmlql.web.addresses import is_url
 
 
 class Page:
-    """A source made of text, bytes, a BeautifulSoup, a `requests.Response`, an object, or Python data."""
+    """A source made of text, bytes, a BeautifulSoup, a response (of requests, httpx or Scrapy) or data."""
 
     def __init__(self, html: Any, url: str | None = None) -> None:
         if isinstance(html, str) and _is_an_address(html):
@@ -23,8 +23,10 @@ class Page:
             document = Document(html if isinstance(html, str) else bytes(html), url)
         elif _is_a(html, "bs4", "Tag"):
             document = Document(str(html), url, "text/html")
-        elif _is_a(html, "requests", "Response"):
-            document = Document(html.content, url or html.url, html.headers.get("Content-Type", ""))
+        elif _is_a(html, "requests", "Response") or _is_a(html, "httpx", "Response"):
+            document = Document(html.content, url or _url_of(html), html.headers.get("Content-Type", ""))
+        elif _is_a(html, "scrapy.http", "Response"):
+            document = _from_scrapy(html, url or html.url)
         elif isinstance(html, List | Attributed | Link | dict | list | tuple):
             from htmlql.facts.reading.formats.json_data import from_python
 
@@ -47,6 +49,22 @@ Source: TypeAlias = "str | os.PathLike[str] | Page | Any"
 def _is_an_address(text: str) -> bool:
     is_one_word = len(text) < 2000 and "<" not in text and len(text.split()) == 1
     return is_one_word and (is_url(text) or (text.endswith((".html", ".htm")) and os.path.isfile(text)))
+
+
+def _url_of(response: Any) -> str | None:
+    try:
+        return str(response.url) if response.url else None
+    except RuntimeError:
+        return None  # An httpx response that was made by hand has no request.
+
+
+def _from_scrapy(response: Any, url: str) -> Document:
+    """By its own text, since a middleware that renders pages may set an encoding that no header names."""
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+    if not content_type and _is_a(response, "scrapy.http", "HtmlResponse"):
+        content_type = "text/html"
+    is_text = _is_a(response, "scrapy.http", "TextResponse")
+    return Document(response.text if is_text else response.body, url, content_type)
 
 
 def _is_a(value: object, module: str, name: str) -> bool:

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
 from htmlql.api.page import Source, documents_of
 from htmlql.api.reporting import report_of, result_names
 from htmlql.api.result import IncompleteError, Result, unknown_result
+from htmlql.driver.prepared import Prepared
 from htmlql.driver.run import Request, Run
+from htmlql.engines.auto import Allowance
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
 from htmlql.facts.model.objects import Object, members
 from htmlql.facts.reading.read import decode_text
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
-from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate_rules
 
 if TYPE_CHECKING:
@@ -28,19 +28,25 @@ if TYPE_CHECKING:
     from htmlql.sites.maps.planner import Plan
 
 
-class _Translation:
-    def __init__(self, program: Program, parameters: dict[str, Object], plan: Plan | None = None) -> None:
-        self.program = program
-        self.plan = plan
-        self.parameters = parameters
+_KEPT_TRANSLATIONS = 64
 
-    @cached_property
+
+class _Translation(NamedTuple):
+    prepared: Prepared
+    parameters: dict[str, Object]
+    plan: Plan | None = None
+
+    @property
+    def program(self) -> Program:
+        return self.prepared.program
+
+    @property
     def text(self) -> str:
-        return print_program(self.program)
+        return self.prepared.text
 
 
 class Query:
-    """Made by `htmlql.compile` or `Session.compile`."""
+    """Made by `htmlql.compile` or `Session.compile`. It pickles, without its session's logins."""
 
     def __init__(
         self,
@@ -76,6 +82,8 @@ class Query:
 
             awaited |= {name: f"${name}" for name in awaited_parameters(environment._sites, self._rules)}
         self._awaits = bool(awaited.keys() - self._parameters.keys())
+        self._allowance = Allowance()
+        self._with_parameters: dict[str, _Translation] = {}
         self._translation = self._translate(awaited | self._parameters)
 
     @property
@@ -173,7 +181,11 @@ class Query:
         if not params and not self._awaits:
             return self._translation
         parameters = self._parameters | _parameters(params)
-        return self._translate(parameters)
+        if (translation := self._with_parameters.get(key := repr(parameters))) is None:
+            if len(self._with_parameters) >= _KEPT_TRANSLATIONS:
+                self._with_parameters.clear()
+            translation = self._with_parameters[key] = self._translate(parameters)
+        return translation
 
     def _translate(self, parameters: Mapping[str, Object]) -> _Translation:
         sites, functions = self._environment._sites, self._environment._settings.functions or ()
@@ -182,16 +194,16 @@ class Query:
                 from htmlql.sites.maps.planner import plan
 
                 planned = plan(self._rules, sites, parameters, functions)
-                return _Translation(planned.program, dict(parameters), planned)
+                return _Translation(Prepared(planned.program, self._allowance), dict(parameters), planned)
             program = translate_rules(self._rules, parameters, functions)
-        return _Translation(program, dict(parameters))
+        return _Translation(Prepared(program, self._allowance), dict(parameters))
 
-    def _request(self, translation: _Translation, sources: Iterable[Source]) -> Request:
+    def _request(
+        self, translation: _Translation, sources: Iterable[Source], keeps_pages: bool = False
+    ) -> Request:
         values = [each for value in translation.parameters.values() for each in members(value)]
         texts = [each for each in values if isinstance(each, str)]
-        return Request(
-            translation.program, lambda: translation.text, documents_of(sources), self._folder, texts
-        )
+        return Request(translation.prepared, documents_of(sources), self._folder, texts, keeps_pages)
 
     def _run(
         self,
@@ -200,7 +212,7 @@ class Query:
         options: dict[str, Any],
         keeps_pages: bool = False,
     ) -> Run:
-        request = self._request(translation, sources)._replace(keeps_pages=keeps_pages)
+        request = self._request(translation, sources, keeps_pages)
         with self._environment._for_a_run(options) as environment, within_python_limits():
             run = Run(request, environment._web, environment._settings).evaluate()
         if translation.plan:

@@ -94,7 +94,7 @@ class Session(Environment):
             NO_PROGRAM, self._settings.reading, adjusters=[each for _, each in self._settings.wrappers]
         )
         has_read = False
-        with self._web.visit(documents_of(sources), (), ".") as visit:
+        with self._web.visit(documents_of(sources), (), ".", resumes=False) as visit:
             for page in open_pages(visit, job):
                 try:
                     value = page.whole()

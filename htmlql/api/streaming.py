@@ -37,10 +37,10 @@ class Stream:
         *,
         partial: bool,
     ) -> None:
-        results = request.program.results
+        results = request.prepared.program.results
         last = [each for each, plan in results.items() if each in CHECKS or plan.kind in ("file", "copy")]
         last += [check.result for check in map_plan.checks] if map_plan else []
-        self._plan = plan_stream(request.program, name, last)
+        self._plan = plan_stream(request.prepared.program, name, last)
         self.result = Result(name, Report({name: List}, {}, Summary(), []))
         """Once the stream has ended: the run's `diagnostics`, `summary` and `files`, without its rows."""
         # These hold no reference to the stream, so that dropping it, as `break` does, ends the run at once.

@@ -10,6 +10,7 @@ from typing import Any
 from htmlql.driver.budget import Budget, TooDeep, builds_values, endless, past_a_limit
 from htmlql.driver.page_loader import World
 from htmlql.driver.page_work import PageAnswer
+from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
@@ -22,7 +23,6 @@ from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import (
     DOWNLOADED,
-    READABLE,
     SOURCE,
     STATUS,
     SUBMITTED,
@@ -45,7 +45,9 @@ class Evaluation:
         limits: Limits = Limits(),
         functions: Mapping[str, Callable[..., Any]] | None = None,
         calls: Calls | None = None,
+        prepared: Prepared | None = None,
     ) -> None:
+        prepared = prepared or Prepared(program)
         self.program = program
         self.relations: defaultdict[str, Relation] = defaultdict(Relation)
         self.calls = calls or Calls(world.address, functions, limits.max_facts)
@@ -58,18 +60,21 @@ class Evaluation:
         self._world = world
         self._limits = limits
         self._budget = Budget(limits)
-        asked = {atom.predicate for clause in program.clauses() for atom in clause.body}
-        self._page_states = asked & {READABLE, DOWNLOADED}
-        self._engine_name = engine
+        self._page_states = prepared.page_states
+        self._engine_name = engine = (
+            "seminaive" if engine == "auto" and prepared.allowance.left < 0 else engine
+        )
         self._engine: Engine
         if engine == "auto":
-            self._engine = Auto(clauses_text, program, self.relations, self.calls)
+            self._engine = Auto(
+                clauses_text, program, self.relations, self.calls, prepared.allowance, prepared.generated
+            )
         elif engine == "pydatalog":
             from htmlql.engines.pydatalog import PyDatalog
 
             self._engine = PyDatalog(clauses_text(), program, self.relations, self.calls)
         else:
-            self._engine = Seminaive(program, self.relations, self.calls)
+            self._engine = Seminaive(program, self.relations, self.calls, prepared.generated)
 
     @property
     def engines_used(self) -> list[str]:

@@ -120,7 +120,9 @@ class Pages:
         for hop in range(_MOST_REFRESHES + 1):
             redirected: dict[str, list[str]] = {}
             tasks: dict[str, PageTask] = {}
-            for answer in self._workers.answers(self._tasks(targets, redirects, numbers, tasks)):
+            for answer in self._workers.answers(
+                self._tasks(targets, redirects, numbers, tasks), len(targets) > 1
+            ):
                 task = tasks.pop(answer.address)
                 if answer.redirect is None:
                     yield self._noted(answer, task)

@@ -175,6 +175,14 @@ class PageWorker:
         except MemoryError:
             return PageAnswer(task.address, failure="there is not enough memory to read it")
 
+    def take_on(self, job: PageJob) -> bool:
+        """Whether its compiled clauses serve another run of its program. If so, it now works for that run."""
+        own = self.job
+        if (own.settings, own.clauses_text, own.adjusters) != (job.settings, job.clauses_text, job.adjusters):
+            return False
+        self.job = job
+        return True
+
     def flush(self) -> None:
         if self.job.store:
             self.job.store.flush()

@@ -13,6 +13,7 @@ from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_loader import Pages, World
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
+from htmlql.driver.prepared import Prepared
 from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
 from htmlql.facts.errors import PageError, SourceError
@@ -20,7 +21,6 @@ from htmlql.facts.model.objects import Object, members, text_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS
-from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:
@@ -46,8 +46,7 @@ class RunSettings(NamedTuple):
 
 
 class Request(NamedTuple):
-    program: Program
-    clauses_text: Callable[[], str]
+    prepared: Prepared
     sources: Sequence[Source]
     folder: str = "."
     """The query's, for relative paths."""
@@ -64,12 +63,12 @@ class Run:
     files: dict[str, Object | bytes]
 
     def __init__(self, request: Request, web: Web, settings: RunSettings) -> None:
-        self.program = program = request.program
+        self.program = program = request.prepared.program
         if program.source_variable and not request.sources:
             variable = program.source_variable
             hint = f"name a file, folder or URL after the query, or give a value: --set {variable.text[1:]}=…"
             raise variable.error(f"{variable.text} ranges over the sources, but there are none", hint)
-        text = request.clauses_text() if settings.engine == "pydatalog" else None
+        text = request.prepared.text if settings.engine == "pydatalog" else None
         self.job = PageJob(
             program, settings.reading, text, [each for _, each in settings.wrappers], web.object_store()
         )
@@ -99,7 +98,9 @@ class Run:
             )
             self.summary = visit.summary
             client = client_for(settings.scheduler, stack)
-            workers = Workers(self.job, settings.jobs, client, is_prompt=streaming)
+            workers = Workers(
+                self.job, settings.jobs, client, request.prepared.idle_workers, is_prompt=streaming
+            )
             stack.callback(workers.close)
             self.pages = Pages(self.program, visit, workers, paths, settings.progress)
             self.pages.check_named_files()
@@ -112,7 +113,8 @@ class Run:
 
     def _new(self, kind: type[_Evaluation], world: World) -> _Evaluation:
         engine, limits = self.settings.engine, self.settings.reading.limits
-        return kind(self.program, world, engine, self._request.clauses_text, limits, calls=self.calls)
+        prepared = self._request.prepared
+        return kind(self.program, world, engine, lambda: prepared.text, limits, None, self.calls, prepared)
 
     def _files(self, visit: Visit) -> dict[str, Object | bytes]:
         written = [name for name, plan in self.program.results.items() if plan.kind == "file"]

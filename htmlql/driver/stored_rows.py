@@ -93,8 +93,8 @@ def _from_entry(entry: Any, task: PageTask, columns: Mapping[str, list[int]]) ->
 
 
 def _plain(diagnostics: Iterable[Diagnostic]) -> list[Any]:
-    return [(each.code.value, each.message, each.place, each.hint, each.occurrences) for each in diagnostics]
+    return [(each.code.name, each.message, each.place, each.hint, each.occurrences) for each in diagnostics]
 
 
 def _diagnostics(plain: Iterable[Any]) -> list[Diagnostic]:
-    return [Diagnostic(Code(code), *rest) for code, *rest in plain]
+    return [Diagnostic(Code[code], *rest) for code, *rest in plain]

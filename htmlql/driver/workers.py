@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +28,8 @@ _BYTES_FOR_A_PAGE = 2_000
 """What a page costs whatever its size."""
 _SLOW_PATH = 20
 """About how many times slower html5lib and pyDatalog are, which makes workers worth it that much sooner."""
+_MOST_ON_WINDOWS = 60
+"""Windows cannot wait for more processes at once."""
 
 _kept = threading.local()
 
@@ -43,25 +47,68 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _is_a_worker() -> bool:
+    """Whether the caller has shared the cores out already, in a pool of processes or a Dask cluster."""
+    if "multiprocessing" in sys.modules and sys.modules["multiprocessing"].parent_process():
+        return True
+    try:
+        return "distributed" in sys.modules and bool(sys.modules["distributed"].get_worker())
+    except ValueError:
+        return False
+
+
+def _processes(jobs: int | None) -> int:
+    if "multiprocessing" in sys.modules and sys.modules["multiprocessing"].current_process().daemon:
+        return 1  # It may have no children.
+    count = jobs or (1 if _is_a_worker() else cores())
+    return min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
+
+
 class Workers:
     def __init__(
-        self, job: PageJob, jobs: int | None, client: Any = None, *, is_prompt: bool = False
+        self,
+        job: PageJob,
+        jobs: int | None,
+        client: Any = None,
+        idle: list[StoringWorker] | None = None,
+        *,
+        is_prompt: bool = False,
     ) -> None:
-        """`client` is a Dask client. With `is_prompt`, no page waits in a batch for a later download."""
-        self._is_prompt = is_prompt
-        self.local = StoringWorker(job)
+        """`client` is a Dask client. `idle` has the page workers that this program's earlier runs left.
+
+        With `is_prompt`, no page waits in a batch for a later download.
+        """
+        self._idle = [] if idle is None else idle
+        self.local = self._local_worker(job)
         self._job = job
-        self._token = os.urandom(8).hex()
+        self._jobs = jobs
         self._client = client
-        self._count = max(1, sum(client.nthreads().values())) if client else jobs or cores()
+        self._is_prompt = is_prompt
         self._pool: Executor | None = None
         self._running: dict[Future[list[PageAnswer]], list[PageTask]] = {}
         is_slow = job.clauses_text is not None or job.settings.parser != "lexbor"
         self._weight = _SLOW_PATH if is_slow else 1
 
-    def answers(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[PageAnswer]:
+    def _local_worker(self, job: PageJob) -> StoringWorker:
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            return StoringWorker(job)
+        return worker if worker.take_on(job) else StoringWorker(job)
+
+    @cached_property
+    def _token(self) -> str:
+        return os.urandom(8).hex()
+
+    @cached_property
+    def _count(self) -> int:
+        return max(1, sum(self._client.nthreads().values())) if self._client else _processes(self._jobs)
+
+    def answers(
+        self, tasks: Iterable[tuple[PageTask, int]], are_several: bool = True
+    ) -> Iterator[PageAnswer]:
         """For tasks with their sizes in bytes, in any order."""
-        if self._count == 1 and not self._client:
+        if not self._client and (not are_several or self._count == 1):
             yield from (self.local.answer(task) for task, _ in tasks)
             return
         if self._is_prompt:
@@ -127,7 +174,7 @@ class Workers:
     def _recover(self) -> Iterator[PageAnswer]:
         """Runs the unanswered batches one by one, halving any that kills its worker to find the page."""
         suspects = list(self._running.values())
-        self.close()
+        self._stop_pool()
         while suspects:
             batch = suspects.pop()
             self._submit(batch)
@@ -135,7 +182,7 @@ class Workers:
             if not _worker_died(future):
                 yield from future.result()
                 continue
-            self.close()
+            self._stop_pool()
             if len(batch) > 1:
                 suspects += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
             else:
@@ -158,7 +205,11 @@ class Workers:
         return pool
 
     def close(self) -> None:
+        self._stop_pool()
         self.local.flush()
+        self._idle.append(self.local)
+
+    def _stop_pool(self) -> None:
         pool, self._pool = self._pool, None
         for future in self._running:
             future.cancel()
@@ -192,8 +243,16 @@ def _prepare_worker(parent: int) -> None:
     from htmlql.facts.reading.html.malloc import keep_freed_memory
 
     def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        if sys.platform == "win32":
+            # There `getppid` names a venv's launcher, and goes on naming a parent that has ended.
+            import _winapi
+
+            _winapi.WaitForSingleObject(
+                _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE
+            )
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from htmlql.engines.relations import Batch, Engine, Relations
-from htmlql.engines.seminaive import Seminaive
+from htmlql.engines.seminaive import Generated, Seminaive
 from htmlql.facts.model.objects import Attributed, Link, List
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import Calls
@@ -14,7 +14,8 @@ from htmlql.facts.predicates.parts import Part
 from htmlql.translator.datalog import Atom, Program, RoundStep, reachable_atoms
 
 BUDGET = 3000
-"""Literals that pyDatalog may resolve in one run. It takes some tens of microseconds for each."""
+"""Literals that pyDatalog may resolve for one query, in all of its runs together.
+It takes some tens of microseconds for each."""
 _COST_OF_LOADING = 10
 _COST_OF_ASKING = 10
 _TEXT_PER_PIECE = 20
@@ -22,21 +23,37 @@ _PIECES_IN_A_LITERAL = 10
 """Asserting a value hashes all of it."""
 
 
+class Allowance:
+    """What is left of the budget."""
+
+    left = BUDGET
+
+
 class Auto:
-    def __init__(self, text: Callable[[], str], program: Program, relations: Relations, calls: Calls) -> None:
+    def __init__(
+        self,
+        text: Callable[[], str],
+        program: Program,
+        relations: Relations,
+        calls: Calls,
+        allowance: Allowance,
+        generated: Generated,
+    ) -> None:
         self.used: list[str] = []
         self._text = text
         self._arguments = (program, relations, calls)
         self._program = program
         self._relations = relations
         self._engine: Engine | None = None
-        self._left = BUDGET - _COST_OF_LOADING * sum(len(clause.body) for clause in program.clauses())
+        self._generated = generated
+        self._allowance = allowance
+        allowance.left -= _COST_OF_LOADING * sum(len(clause.body) for clause in program.clauses())
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         if not isinstance(self._engine, Seminaive):
-            self._left -= self._bound(step)
-            if self._left < 0 or (self._engine is None and not self._start_pydatalog()):
-                self._engine = Seminaive(*self._arguments)
+            self._allowance.left -= self._bound(step)
+            if self._allowance.left < 0 or (self._engine is None and not self._start_pydatalog()):
+                self._engine = Seminaive(*self._arguments, self._generated)
                 self.used.append("seminaive")
         assert self._engine
         return self._engine.derive(step, deltas, is_first, facts_left)
@@ -63,7 +80,7 @@ class Auto:
             combinations = 1
             for relation in stored:
                 combinations *= max(1, len(relation))
-            if combinations <= self._left:
+            if combinations <= self._allowance.left:
                 cells = [cell for relation in stored for row in relation for cell in row]
                 cells += [getattr(term, "value", None) for atom in atoms for term in atom.arguments]
                 largest = max(map(_pieces, {id(cell): cell for cell in cells}.values()), default=1)

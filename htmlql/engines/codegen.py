@@ -6,19 +6,22 @@ and everything else is handed in through the namespace.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
+from types import CodeType
 from typing import Any, Literal, NamedTuple, Protocol
 
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
-from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
 # Python refuses more than 20 nested blocks in one function.
 _MOST_LOOPS = 16
 _ALWAYS_NAMED = {"key_of": key_of, "join_keys": join_keys, "TooManyFacts": TooManyFacts}
+_numbers = count()
+"""No two generators use one name, so the text of an expression tells what it computes."""
 
 Ending = Literal["collect", "yield", "exists"]
 
@@ -42,13 +45,13 @@ def _tuple(items: Iterable[str]) -> str:
 
 
 class Tables(Protocol):
-    """What clauses across pages read. Page clauses read their page's view instead."""
+    """What clauses across pages read, or stand-ins for it. Page clauses read their page's view instead."""
 
-    def function(self, atom: Atom) -> Callable[..., Any]: ...
+    def function(self, atom: Atom) -> object: ...
 
-    def relation(self, atom: Atom) -> Iterable[Row]: ...
+    def relation(self, atom: Atom) -> object: ...
 
-    def index(self, atom: Atom, lookup: Lookup) -> Mapping[Hashable, list[Row]]: ...
+    def index(self, atom: Atom, lookup: Lookup) -> object: ...
 
 
 class Generator:
@@ -56,18 +59,13 @@ class Generator:
 
     def __init__(self, helpers: Mapping[str, Helper], tables: Tables | None = None) -> None:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
+        self.definitions: list[CodeType] = []
         self.tables = tables
         self.generated_helpers: dict[str, list[str]] = {}
         self._helpers = helpers
 
-    def forget(self) -> None:
-        """In place, since the functions and their namespace refer to each other."""
-        self.namespace.clear()
-        self.namespace.update(_ALWAYS_NAMED)
-        self.generated_helpers.clear()
-
     def named(self, value: object, stem: str) -> str:
-        name = f"{stem}_{len(self.namespace)}"
+        name = f"{stem}_{next(_numbers)}"
         self.namespace[name] = value
         return name
 
@@ -144,7 +142,8 @@ class _Function:
             self._line(self.last(self.term))
         if self.ending == "collect" and self.depth > 2:
             self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
-        exec(compile("\n".join(self.lines), f"<{name}>", "exec"), self.generator.namespace)
+        self.generator.definitions.append(compile("\n".join(self.lines), f"<{name}>", "exec"))
+        exec(self.generator.definitions[-1], self.generator.namespace)
         return name
 
     def _arguments(self) -> str:

@@ -38,7 +38,7 @@ def _plain(value: Any) -> Any:
         return pair if value.joint == ": " else pair | {"j": value.joint}
     if isinstance(value, list | tuple):
         members = [each if type(each) is str else _plain(each) for each in value]
-        if kind is Line:
+        if isinstance(value, Line):
             return {"m": members, "t": _plain(value.text)}
         return {"m": members} if isinstance(value, List) else members
     if kind is Link:
