@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
@@ -144,8 +144,7 @@ class Result:
         Without `commit` the state stays as it is, so that it can move on once the changes are delivered.
         """
         with self._changes(state, key, commit) as changes:
-            report = self._report._replace(values={self.name: lambda: changes}, files={})
-        return Result(self.name, report)
+            return of_values(self.name, {self.name: changes}, {}, self.summary, self.diagnostics)
 
     def _changes(
         self, state: str | os.PathLike[str], key: str | Sequence[str], commit: bool = True
@@ -166,6 +165,12 @@ class Result:
         ):
             raise IncompleteError(list(map(str, refused)), self)
 
+    def __reduce__(self) -> tuple[Callable[..., Result], tuple[Any, ...]]:
+        """The run cannot be pickled, so its values are computed now."""
+        report = self._report
+        values = {name: value() for name, value in report.values.items()}
+        return of_values, (self.name, values, dict(report.files), report.summary, report.diagnostics)
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())
 
@@ -181,6 +186,18 @@ class Result:
         from htmlql.output.writers.html_page import to_html
 
         return to_html(self.value)
+
+
+def of_values(
+    name: str,
+    values: Mapping[str, Object],
+    files: Mapping[str, Object | bytes],
+    summary: Summary,
+    diagnostics: list[Diagnostic],
+) -> Result:
+    """A result that no run stands behind."""
+    getters = {each: partial(values.get, each) for each in values}
+    return Result(name, Report(getters, files, summary, diagnostics, lambda each: not values[each]))
 
 
 class _AnsweredError(HtmlqlError):

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial as bound
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.api.page import Source, documents_of
-from htmlql.api.result import IncompleteError, Report, Result
+from htmlql.api.result import IncompleteError, Result, of_values
 from htmlql.api.session import Session
 from htmlql.driver.page_work import OpenPage, PageJob, as_markup
 from htmlql.driver.run import open_pages
@@ -70,10 +69,8 @@ def find_tables(
     results = []
     for number, table in enumerate(found, 1):
         name = table.name or f"Table {number}"
-        values = {name: bound(_records, table)}
-        results.append(
-            Result(name, Report(values, {}, summary, judged([*table.doubts, *summary.diagnostics])))
-        )
+        said = judged([*table.doubts, *summary.diagnostics])
+        results.append(of_values(name, {name: _records(table)}, {}, summary, said))
     doubts = (doubt for table in found for doubt in table.doubts)
     return FoundTables(results, judged([*doubts, *summary.diagnostics]), summary)
 

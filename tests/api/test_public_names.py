@@ -40,7 +40,7 @@ CALLS = {
 }
 MEMBERS = {
     "Session": "close compile query read submit",
-    "Query": "datalog explain load plan run standalone warnings",
+    "Query": "datalog explain load plan run standalone stream warnings",
     "Result": "changes errors problems rows to_arrow to_csv to_json to_pandas to_python "
     "value warnings write_files",
     "Editor": "add delete move rename replace",

@@ -1,3 +1,4 @@
+import pickle
 import threading
 from decimal import Decimal
 from pathlib import Path
@@ -180,3 +181,14 @@ def test_a_check_about_many_pages_names_a_few():
 def test_a_wrapper_of_a_newer_format_is_not_run_as_a_query():
     with pytest.raises(htmlql.HtmlqlError, match="format 2"):
         htmlql.query("# htmlql wrapper, format 2\nout : {a}.")
+
+
+def test_a_result_pickles_with_the_others_of_its_run():
+    text = 'warning : {odd}. "a.csv" : {1}. a : {$P} :- $U : {*Price => $P}. b : {count($P)} :- a : {$P}.'
+    result = pickle.loads(pickle.dumps(htmlql.query(text, htmlql.Page("<b>Price:</b> 6"))))
+    assert (result.rows(), result["a"].rows(), result.warnings, list(result.files)) == (
+        [1],
+        ["6"],
+        ["odd"],
+        ["a.csv"],
+    )
