@@ -1,4 +1,7 @@
-"""Addresses in their one canonical spelling: a WHATWG URL with no fragment and no password."""
+"""Addresses in their one canonical spelling: a WHATWG URL with no fragment and no password.
+
+Only under `--render` may an address end in a route, since scripts choose what to show by it.
+"""
 
 from __future__ import annotations
 
@@ -55,6 +58,19 @@ def canonical(reference: str, base: str | None = None) -> str | None:
         path = path_of(url.partition("?")[0])
         return None if "\0" in path else file_address(os.path.normpath(path))
     return None
+
+
+def route_in(reference: str) -> str:
+    """The fragment, if it looks like a view of a single-page application (`#/tea`, `#!tea`, `#page=2`)."""
+    fragment = reference.partition("#")[2].strip()
+    is_route = re.match(r"(?!:~:|[!/]*$)(?:!|.*[/=])", fragment)
+    return f"#{fragment}" if is_route else ""
+
+
+def split_route(address: str) -> tuple[str, str]:
+    """What is asked for, and the fragment that only the browser gets. A number names a second capture."""
+    url, mark, fragment = address.partition("#")
+    return (url, mark + fragment) if is_url(url) and not fragment.isdecimal() else (address, "")
 
 
 def login_in(url: str) -> tuple[str, str] | None:

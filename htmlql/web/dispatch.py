@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.read import has_structure
-from htmlql.web.addresses import is_remote, shown
+from htmlql.web.addresses import is_remote, shown, split_route
 from htmlql.web.outcome import (
     Cause,
     Outcome,
@@ -75,20 +75,25 @@ class Dispatcher:
         return self._crawler
 
     def outcomes(self, addresses: Iterable[str]) -> Iterator[tuple[str, Outcome]]:
-        remote = []
+        remote: dict[str, list[str]] = {}
         for address in addresses:
-            outcome = self.at_hand(address)
+            url = self._without_route(address)
+            outcome = self.at_hand(url)
             if outcome is None:
-                remote.append(address)
+                remote.setdefault(url, []).append(address)
             else:
                 yield address, outcome
         if remote:
-            yield from self.crawler.fetch(remote)
+            for url, outcome in self.crawler.fetch(list(remote)):
+                yield from ((address, outcome) for address in remote[url])
 
     def live(self, address: str, *, by_hand: bool) -> Outcome:
-        return self.as_seen(
-            address, self.at_hand(address) or self.crawler.live_page(address, by_hand=by_hand)
-        )
+        url = self._without_route(address)
+        return self.as_seen(address, self.at_hand(url) or self.crawler.live_page(url, by_hand=by_hand))
+
+    def _without_route(self, address: str) -> str:
+        has_route = self._settings.render and address not in self.given.documents
+        return split_route(address)[0] if has_route else address
 
     def as_seen(self, address: str, outcome: Outcome) -> Outcome:
         """With `--render`, the page after its scripts have run."""

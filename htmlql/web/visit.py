@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Loadable, ReadSettings
-from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of
+from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, route_in
 from htmlql.web.dispatch import Dispatcher
 from htmlql.web.outcome import Cause, Reason, Reply, is_transient, skipped
 from htmlql.web.spool import Spooled
@@ -51,6 +51,7 @@ class Visit:
                 return
             if is_remote(address):
                 scope.name_url(text, address)
+                scope.named.add(address + route_in(text))
                 return
             path = path_of(address)
         elif text.strip("./\\ ") and len(text) < _LONGEST_PATH and not re.search(_NEVER_IN_A_PATH, text):
@@ -79,11 +80,12 @@ class Visit:
             return reference
         if reference in self._paths:
             return self._paths[reference]
+        route = route_in(reference) if given.keeps_routes else ""
         reference = reference.partition("#")[0]
         if reference in given.addresses:
-            return reference
+            return reference + route if is_url(reference) else reference
         address = self._canonical(reference, self._base) if reference.strip() else None
-        return address and given.aliases.get(address, address)
+        return address and given.aliases.get(address, address) + route
 
     def fetch(self, addresses: Sequence[str]) -> Iterator[Reply]:
         """One reply for each address, in any order. Asking again makes no second request."""

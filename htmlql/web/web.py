@@ -90,7 +90,7 @@ class Web:
         if self._process != os.getpid():
             self._after_fork()
         scope = Scope(self._settings)
-        given = Sources(scope, self._reading, self._read_stdin, self._settings.base, lazily=lazily)
+        given = Sources(scope, self._reading, self._read_stdin, self._settings, lazily=lazily)
         for source in sources:
             given.add(source)
         if self._settings.record is not None and given.reads_archive(self._settings.record):

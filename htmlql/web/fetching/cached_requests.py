@@ -144,10 +144,11 @@ class Downloader:
             response = confirmed.confirmed_by(response)
         if client.replies and keep:
             key = confirmed.key if confirmed else key_of(request, client.audience(request.url, cookie))
-            # Noted first, so that a kill cannot leave a stored reply out of the journal.
+            # Noted first, so that neither a kill nor Ctrl-C leaves a stored reply out of the journal.
             if self._journal and is_storable(response):
                 self._journal.note(key)
-            client.replies.put(key, request, cookie, response)
+            if not self.stopped.is_set():
+                client.replies.put(key, request, cookie, response)
         if "set-cookie" in response.headers and self._may_log_in(request.url):
             client.identity.logins += 1
         return response, confirmed is not None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import mimetypes
 import os
 import re
@@ -10,18 +9,15 @@ from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
-from frostwork.encoding import codec_name
-from webencodings import LABELS
-
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.urls import resolve
 from htmlql.web.addresses import canonical, is_remote, origin_of, without_reply_mark
+from htmlql.web.charsets import charset_for
 from htmlql.web.forms.filling import Filled, Value
 from htmlql.web.forms.model import Form
 from htmlql.web.messages import Request
 
 _URLENCODED = "application/x-www-form-urlencoded"
-_MIXED_CASE = {"shift_jis": "Shift_JIS", "big5": "Big5"}
 
 
 class FormEntry(NamedTuple):
@@ -68,7 +64,7 @@ def request_of(filled: Filled, entries: list[FormEntry]) -> Request:
         return (overrides[f"form{name}"] if f"form{name}" in overrides else form.attributes.get(name)) or ""
 
     written = setting("action").strip()
-    action = canonical(resolve(form.base, written) if written else form.url or "")
+    action = canonical(resolve(form.base, written, form.encoding) if written else form.url or "")
     method, enctype = setting("method").lower(), setting("enctype").lower()
     if method == "dialog" or action is None:
         raise UsageError(f"the form sends nothing to a server: its action is {written[:60]!r}")
@@ -90,17 +86,7 @@ def request_of(filled: Filled, entries: list[FormEntry]) -> Request:
 
 
 def _charset(form: Form) -> tuple[str, str]:
-    """The encoding's name on the web, and in Python."""
-    labels = (form.attributes.get("accept-charset") or "").lower().replace(",", " ").split()
-    asked = [LABELS[label] for label in labels if label in LABELS]
-    own = codecs.lookup(form.encoding).name
-    names = asked or [name for name in LABELS.values() if codec_name(name) == own]
-    name = names[0] if names else own
-    codec = codec_name(name)
-    if codec is None or name.startswith("utf"):
-        return "UTF-8", "utf-8"
-    is_capitals = name.startswith(("iso", "koi", "euc", "ibm", "gbk"))
-    return _MIXED_CASE.get(name, name.upper() if is_capitals else name), codec
+    return charset_for(form.encoding, form.attributes.get("accept-charset") or "")
 
 
 def _provenance(page: str | None, action: str, *, posting: bool) -> dict[str, str]:

@@ -10,39 +10,34 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from mimetypes import guess_type
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
-from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import PageError, SourceError
-from htmlql.facts.limits import Limits
-from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.read import has_structure, read
-from htmlql.web.addresses import canonical, is_remote, shown
+from htmlql.web.addresses import canonical, split_route
+from htmlql.web.charsets import charset_for
 from htmlql.web.fetching.crawler import Crawler
-from htmlql.web.messages import Request
 from htmlql.web.outcome import Outcome, failed
+from htmlql.web.rendering.loading import ABORT, Fetch, Loading
 from htmlql.web.spool import Unstorable
 from htmlql.web.summary import Summary
 
 try:
-    from playwright.sync_api import Browser, Error, Page, Playwright, Route, sync_playwright
+    from playwright.sync_api import Browser, CDPSession, Error, Page, Playwright, sync_playwright
     from playwright.sync_api import TimeoutError as BrowserTimeout
 except ImportError:
     raise SourceError("--render needs Playwright: pip install 'htmlql[render]'") from None
-
-_Fetch = Callable[[Request], Outcome]
 
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
-_NEEDED = ("script", "xhr", "fetch", "stylesheet")
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _HASTY_SECONDS = 2
 _QUIET_SECONDS = 0.5
@@ -52,7 +47,7 @@ _MOST_WAITING = 4
 _NOWHERE = "http://page.invalid/"
 _WATCH = """{
     const watch = window.htmlqlWatch = {changes: 0, timers: new Set()};
-    const set = setTimeout, clear = clearTimeout;
+    const set = setTimeout, repeat = setInterval, clear = clearTimeout;
     new MutationObserver(() => watch.changes++)
         .observe(document, {subtree: true, childList: true, characterData: true});
     window.setTimeout = (action, delay, ...rest) => {
@@ -60,24 +55,28 @@ _WATCH = """{
         if (!(delay > 3000)) { watch.timers.add(timer); set(() => watch.timers.delete(timer), delay); }
         return timer;
     };
-    window.clearTimeout = timer => { watch.timers.delete(timer); clear(timer); };
+    window.setInterval = (action, delay, ...rest) => {
+        const timer = repeat(action, delay, ...rest);
+        if (!(delay > 3000)) watch.timers.add(timer);
+        return timer;
+    };
+    window.clearTimeout = window.clearInterval = timer => { watch.timers.delete(timer); clear(timer); };
 }"""
 _ACTIVITY = "document.readyState == 'complete' && [htmlqlWatch.changes, htmlqlWatch.timers.size]"
-_HTML = "text/html; charset=utf-8"
-_OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
 
 
 class Renderer:
-    def __init__(self, fetch: _Fetch, crawler: Crawler, summary: Summary, reading: ReadSettings) -> None:
+    def __init__(self, fetch: Fetch, crawler: Crawler, summary: Summary, reading: ReadSettings) -> None:
         self._fetch = fetch
         self._summary = summary
         self._crawler = crawler
         self._reading = reading
         self._timeout = crawler.client.settings.timeout
         self._rendered: dict[str, Outcome] = {}
-        self._jobs: SimpleQueue[tuple[Outcome, Future[Outcome]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Outcome, str, Future[Outcome]] | None] = SimpleQueue()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
+        self._loading: Loading | None = None
         self._closing = False
         # Playwright keeps to the thread that started it, which must not be running an event loop.
         # As a daemon, it cannot delay the exit after Ctrl-C.
@@ -93,7 +92,7 @@ class Renderer:
     def render(self, address: str, outcome: Outcome) -> Outcome:
         if address not in self._rendered:
             result: Future[Outcome] = Future()
-            self._jobs.put((outcome, result))
+            self._jobs.put((outcome, split_route(address)[1], result))
             try:
                 self._rendered[address] = result.result()
             except PageError as error:
@@ -101,16 +100,16 @@ class Renderer:
         return self._rendered[address]
 
     def _serve(self) -> None:
-        for outcome, result in iter(self._jobs.get, None):
+        for outcome, route, result in iter(self._jobs.get, None):
             try:
-                result.set_result(self._render(outcome))
+                result.set_result(self._render(outcome, route))
             except BaseException as error:
                 result.set_exception(error)
         if self._playwright:
             with suppress(Exception):  # Ctrl-C at a terminal has already ended the browser.
                 self._playwright.stop()
 
-    def _render(self, outcome: Outcome) -> Outcome:
+    def _render(self, outcome: Outcome, route: str) -> Outcome:
         document = outcome.content.load(self._reading.limits) if outcome.content else None
         if document is None or document.converted or not has_structure(document.content_type, document.url):
             return outcome
@@ -118,29 +117,39 @@ class Renderer:
         if not isinstance(markup, Markup):
             return outcome
         url = canonical(document.url or "") or _NOWHERE
+        # In its own encoding, which its scripts and style sheets inherit.
+        charset, codec = charset_for(markup.encoding)
+        served = Document(
+            markup.text.encode(codec, "xmlcharrefreplace"), url, f"text/html; charset={charset}"
+        )
         context = self._started().new_context(service_workers="block", accept_downloads=False)
+        loading = Loading(url, served, self._fetch, self._summary, self._reading.limits)
         try:
-            loading = _Loading(url, markup.text, self._fetch, self._summary, self._crawler.client.limits)
-            context.route("**/*", loading.answer)
             context.add_init_script(_WATCH)
             page = context.new_page()
-            text = self._settled(page, url, loading)
+            self._loading = loading
+            text = self._settled(page, url + route, loading)
             reached = canonical(page.url) or url
         except BrowserTimeout:
             raise self._too_slow() from None
         except Error as error:
             raise PageError(f"the browser failed: {error.message.splitlines()[0].split(' at ')[0]}") from None
         finally:
+            self._loading = None
             with suppress(Error):
                 context.close()
         if loading.failure:
             raise loading.failure
-        body = text.encode(self._reading.encoding or "utf-8", "xmlcharrefreplace")
+        try:
+            body = text.encode(self._reading.encoding or codec)  # The queries of its links depend on this.
+        except UnicodeError:
+            charset, body = "UTF-8", text.encode(self._reading.encoding or "utf-8", "xmlcharrefreplace")
         address = document.url if reached == url else reached
-        kept = self._crawler.spool.keep(body, address, _HTML, storable=not isinstance(document, Unstorable))
+        storable = not isinstance(document, Unstorable)
+        kept = self._crawler.spool.keep(body, address, f"text/html; charset={charset}", storable=storable)
         return outcome._replace(content=kept, size=kept.size)
 
-    def _settled(self, page: Page, url: str, loading: _Loading) -> str:
+    def _settled(self, page: Page, url: str, loading: Loading) -> str:
         """The markup once nothing has been asked for, or has changed, for a moment."""
         page.set_default_timeout(self._timeout * 1000)
         page.goto(url, wait_until="commit")
@@ -178,7 +187,15 @@ class Renderer:
                     f"--render cannot start Chromium ({error.message.splitlines()[0]}); "
                     "install it with `playwright install chromium`"
                 ) from None
+            protocol = self._browser.new_browser_cdp_session()
+            protocol.on("Fetch.requestPaused", partial(self._answer, protocol))
+            protocol.send("Fetch.enable")
         return self._browser
+
+    def _answer(self, protocol: CDPSession, paused: dict[str, Any]) -> None:
+        command, details = self._loading.answer(paused) if self._loading else ABORT
+        with suppress(Error):  # The page may have gone.
+            protocol.send(command, details | {"requestId": paused["requestId"]})
 
 
 def _evaluated(page: Page, expression: str) -> Any:
@@ -189,57 +206,3 @@ def _evaluated(page: Page, expression: str) -> Any:
         except Error as error:
             if "context was destroyed" not in error.message:  # The page has just moved on.
                 raise
-
-
-class _Loading:
-    """Answers the requests of one page."""
-
-    def __init__(self, url: str, text: str, fetch: _Fetch, summary: Summary, limits: Limits) -> None:
-        self.last_request = time.monotonic()
-        self.waited = 0.0
-        """Seconds spent on our own fetching, which has its own time limit."""
-        self.failure: Exception | None = None
-        self._url = url
-        self._text: str | None = text
-        self._fetch = fetch
-        self._summary = summary
-        self._limits = limits
-
-    def answer(self, route: Route) -> None:
-        started = time.monotonic()
-        with suppress(Error):  # The page may have gone.
-            try:
-                self._answer(route)
-            except (PageError, SourceError) as error:
-                self.failure = error
-                route.abort()
-        self.last_request = time.monotonic()
-        self.waited += self.last_request - started
-
-    def _answer(self, route: Route) -> None:
-        asked = route.request
-        if self._text is not None:
-            text, self._text = self._text, None
-            return route.fulfill(body=text.encode(errors="replace"), content_type=_HTML)
-        url = canonical(asked.url)
-        moves = asked.is_navigation_request() and asked.frame.parent_frame is None
-        if (
-            not url
-            or not (moves or asked.resource_type in _NEEDED)
-            or (is_remote(self._url) and not is_remote(url))
-        ):
-            return route.abort("aborted")
-        headers = {name: value for name, value in asked.headers.items() if name not in _OURS_TO_SET}
-        outcome = self._fetch(Request(url, asked.method, headers, asked.post_data_buffer))
-        if outcome.content:
-            found = outcome.content.load(self._limits)
-            content_type = found.content_type or guess_type(url)[0]
-            return route.fulfill(status=outcome.status, body=found.body, content_type=content_type)
-        if outcome.fate == "failed" and outcome.status not in (401, 403):
-            raise PageError(f"it needs {shown(url)}: {outcome.reason}")
-        if outcome.status is None:
-            self._summary.warn(
-                Code.SCRIPT_NOT_LOADED, f"a script or its data was not loaded: {outcome.reason}"
-            )
-            return route.abort("aborted")
-        return route.fulfill(status=outcome.status if outcome.status >= 400 else 404)

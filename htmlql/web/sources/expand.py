@@ -14,6 +14,7 @@ from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, shown
 from htmlql.web.outcome import too_large
 from htmlql.web.scope import Scope
+from htmlql.web.settings import WebSettings
 from htmlql.web.sources.files import LocalFile, html_files, is_archive, starts_archive
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Sources:
         scope: Scope,
         reading: ReadSettings,
         stdin: Callable[[], bytes],
-        base: str | None = None,
+        settings: WebSettings,
         *,
         lazily: bool = False,
     ) -> None:
@@ -47,9 +48,10 @@ class Sources:
         self.saved_from: dict[str, str] = {}
         """With a `base`, the URL that each saved page came from."""
         self._lazily = lazily
-        self._base = base and canonical(base)
-        if base and self._base:
-            scope.trust_site(base, self._base)
+        self.keeps_routes = settings.render
+        self._base = settings.base and canonical(settings.base)
+        if settings.base and self._base:
+            scope.trust_site(settings.base, self._base)
         self._scope = scope
         self.reading = reading
         self._stdin = stdin
@@ -75,11 +77,17 @@ class Sources:
         address = canonical(url)
         if address is None:
             raise SourceError(f"{shown(url)} is not a valid URL")
+        fragment = url.strip().partition("#")[2]
+        route = f"#{fragment}" if self.keeps_routes and fragment and not fragment.isdecimal() else ""
         if is_remote(address):
             self._scope.name_url(url, address)
-            self.addresses[address] = None
+        elif route and os.path.exists(path_of(address)):
+            self._scope.add_folder(os.path.dirname(path_of(address)))
         else:
             self._add_path(path_of(address))
+            return
+        self._scope.named.add(address + route)
+        self.addresses[address + route] = None
 
     def _add_document(self, document: Document) -> None:
         address = document.url and (canonical(document.url) or document.url)
