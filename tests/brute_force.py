@@ -141,12 +141,18 @@ class Reader:
             ):
                 yield from self.match(pattern, value, place, state)
             else:
+                if seeks_fields(pattern) and not self.matches_inside(pattern, value, place):
+                    yield from self.match(pattern.inner, value, place, state)
                 guard = wholes if isinstance(pattern, s.Group) and judges_whole_list(pattern) else None
                 for member, at in members(value, place):
                     if guard is None or at in guard:
                         yield from self.match(pattern, member, at, state, True, guard)
 
         return some_member
+
+    def matches_inside(self, star, value, place):
+        """Whatever the rule binds elsewhere, and leaving aside `not`, `?` and the pages behind links."""
+        return any(any(self.match(unfollowed(star), *member, ({}, ()))) for member in members(value, place))
 
     def all_of(self, steps, state):
         states = [state]
@@ -200,6 +206,20 @@ class Reader:
 
 def address(value):
     return value.url if isinstance(value, Link) else value if isinstance(value, str) else None
+
+
+def seeks_fields(pattern):
+    def is_field(member):
+        if isinstance(member, s.Either | s.Binding):
+            return all(map(is_field, member.options if isinstance(member, s.Either) else [member.inner]))
+        return isinstance(member, s.Pair) and isinstance(member.attribute, s.Constant | s.Regex)
+
+    fields = pattern.inner if isinstance(pattern, s.Anywhere) else None
+    return isinstance(fields, s.Group) and fields.members and all(map(is_field, fields.members))
+
+
+def unfollowed(pattern):
+    return pattern.link if isinstance(pattern, s.Follow) else s.with_children(pattern, unfollowed)
 
 
 def judges_whole_list(pattern):
@@ -264,10 +284,13 @@ def grouped(records):
 
 
 def answer(text, pages):
-    """Each result, for rules that are written stratum by stratum. A count stands alone in its head."""
+    """Each result, for rules that are written stratum by stratum. A count or a list is its whole head."""
     reader, rules = Reader(pages), parse(text)
     for name in dict.fromkeys(rule.name for rule in rules):
         own = [rule for rule in rules if rule.name == name]
+        if isinstance(own[0].head, s.Listing):
+            reader.results[name] = List(fill(own[0].head.members[0], each) for each in reader.matches(own[0]))
+            continue
         if s.has_aggregate(own[0].head):
             counted = own[0].head.members[0].value.arguments[0]
             total = sum(fill(counted, match) is not None for match in reader.matches(own[0]))

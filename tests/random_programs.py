@@ -6,6 +6,10 @@ from htmlql.facts.model.objects import Attributed, Link, List, Number, line, tex
 
 WORDS = ["a", "b", "c", "1", "True"]
 URLS = ["p0", "p1", "p2"]
+ANY_HEADS = [
+    "{KEY}", "{KEY => VALUE}", "{KEY => {VALUE}}", "[KEY]", "[{K => KEY, Vs => [VALUE]}]",
+    "{{Ks => [KEY], Vs => [VALUE]}}", "{KEY => first(VALUE)}", "{Last => last(VALUE), Ks => {KEY}}",
+]  # fmt: skip
 
 
 def random_object(rng, depth=3):
@@ -22,8 +26,19 @@ def random_object(rng, depth=3):
     return List(random_object(rng, depth - 1) for _ in range(rng.randint(0, 3)))
 
 
+def random_fields(rng):
+    return [Attributed(word, random_object(rng, 1)) for word in rng.sample(WORDS[:3], rng.randint(1, 3))]
+
+
+def random_page(rng):
+    """Some have fields of their own, and some a record with fields like them."""
+    parts = [random_object(rng) for _ in range(rng.randint(2, 4))]
+    parts += random_fields(rng) if rng.random() < 0.4 else []
+    return List([*parts, List(random_fields(rng))] if rng.random() < 0.3 else parts)
+
+
 def random_pages(rng):
-    return {url: List(random_object(rng) for _ in range(rng.randint(2, 5))) for url in URLS}
+    return {url: random_page(rng) for url in URLS}
 
 
 class Writer:
@@ -65,6 +80,11 @@ class Writer:
         if kind < 0.52:
             link = f"{self.simple()}<{self.rng.choice([self.variable, str])()}>"
             return link if self.rng.random() < 0.6 else f"({link} : {self.group(depth - 1)})"
+        if kind < 0.57:
+            fields = (
+                f"{word} => {self.pattern(self.rng.random() < 0.2)}" for word in self.rng.sample(WORDS[:3], 2)
+            )
+            return f"{self.rng.choice(['*', '*', '*^1 '])}{{{', '.join(fields)}}}"
         if kind < 0.72:
             return f"{self.rng.choice(['*', '*', '*', '*^1 ', '*^0 '])}{self.starless(depth)}"
         if kind < 0.85:
@@ -137,7 +157,8 @@ class Writer:
             "V": f"{{{{K => {key}, V => {value}}}}}",
             "Vs": f"{{{{K => {key}, Vs => {{text({value})}}}}}}",
             "N": f"{{N => count({value})}}",
-            "any": self.rng.choice([f"{{{key}}}", f"{{{key} => {value}}}", f"{{{key} => {{{value}}}}}"]),
+            "list": f"[{{K => {key}, V => {value}}}]",
+            "any": self.rng.choice(ANY_HEADS).replace("KEY", key).replace("VALUE", value),
         }[field]
         return f"{name} : {head} :- {', '.join(conditions)}."
 
@@ -154,7 +175,7 @@ def random_case(seed, everything=False):
         results.append(("r", field))
     rules.append(
         Writer(rng, everything).rule(
-            "out", rng.choice(["V", "Vs", "any" if everything else "V", "N"]), results
+            "out", rng.choice(["V", "Vs", "any" if everything else "V", "N", "list"]), results
         )
     )
     return pages, "\n".join(rules)

@@ -46,6 +46,10 @@ def group(*members: Node) -> Group:
     return Group(NOWHERE, members)
 
 
+def listing(*members: Node) -> syntax.Listing:
+    return syntax.Listing(NOWHERE, members)
+
+
 def anywhere(inner: Node) -> Node:
     return syntax.Anywhere(NOWHERE, inner)
 

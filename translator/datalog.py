@@ -53,14 +53,21 @@ class Helper(NamedTuple):
 
 
 class Origins(NamedTuple):
-    """The pages that a page clause runs on: the run's sources, linked pages, or those named in the query."""
+    """The pages that a page clause runs on: the run's sources, linked pages, those named in the query, or
+    texts that are read as pages."""
 
     sources: bool = False
     linked: bool = False
     named: frozenset[str] = frozenset()
+    texts: bool = False
 
     def union(self, other: Origins) -> Origins:
-        return Origins(self.sources or other.sources, self.linked or other.linked, self.named | other.named)
+        return Origins(
+            self.sources or other.sources,
+            self.linked or other.linked,
+            self.named | other.named,
+            self.texts or other.texts,
+        )
 
 
 class PageClause(NamedTuple):
@@ -70,14 +77,16 @@ class PageClause(NamedTuple):
     origins: Origins
     reads_object: bool
     focus: Focus | None
+    headings: frozenset[str] = frozenset()
+    """The labels by which it picks one cell of a row, so that a row which has one twice is a doubt."""
 
 
-StepKind: TypeAlias = Literal["read", "page", "status", "submit", "match"]
+StepKind: TypeAlias = Literal["read", "page", "status", "submit", "post", "match"]
 
 
 class RoundStep(NamedTuple):
     """The clauses of one stored predicate. `read` matches inside a result's members, `match` derives a rule's
-    head, and `page`, `status` and `submit` derive what to fetch."""
+    head, and `page`, `status`, `submit` and `post` derive what to fetch."""
 
     kind: StepKind
     predicate: str
@@ -119,6 +128,8 @@ class ResultPlan(NamedTuple):
     """The relations that other rules read it through."""
     merges_while_growing: bool = False
     """A rule in its cycle looks at several members of one inner set together."""
+    is_keyed_by_file: bool = False
+    """Its head is `file(name)`, so its members are `name => content`."""
 
 
 class Program(NamedTuple):
@@ -152,7 +163,8 @@ READABLE = "readable"
 DOWNLOADED = "downloaded"
 STATUS = "status"
 SUBMITTED = "submitted"
-DRIVER_RELATIONS = (SOURCE, READABLE, DOWNLOADED, STATUS, SUBMITTED)
+POSTED = "posted"
+DRIVER_RELATIONS = (SOURCE, READABLE, DOWNLOADED, STATUS, SUBMITTED, POSTED)
 
 
 def variables(terms: Iterable[Term]) -> list[Var]:

@@ -89,6 +89,15 @@ class Grammar:
         conditions = tuple(p[5]) if len(p) > 4 else ()
         p[0] = syntax.Rule(_whole(p), str(p[1].value), not p[1].bare, p[3], conditions)
 
+    @production("""rule : FUNCTION LPAREN terms RPAREN COLON term
+                        | FUNCTION LPAREN terms RPAREN COLON term IF conditions""")
+    def p_file_rule(self, p: Any) -> None:
+        name = p[1].to(p[4])
+        if p[1].text != "file" or len(p[3]) != 1:
+            raise name.error("a rule starts with the name of a result, a quoted file name, or file(name)")
+        conditions = tuple(p[8]) if len(p) > 7 else ()
+        p[0] = syntax.Rule(_whole(p), " ".join(name.text.split()), True, p[6], conditions, p[3][0])
+
     @production("condition : term COLON pattern")
     def p_on_page(self, p: Any) -> None:
         if isinstance(p[1], Constant) and p[1].bare:
@@ -149,6 +158,10 @@ class Grammar:
                    atom : LBRACE patterns RBRACE""")
     def p_group(self, p: Any) -> None:
         p[0] = syntax.Group(_whole(p), tuple(p[2]))
+
+    @production("primary : LBRACKET terms RBRACKET")
+    def p_listing(self, p: Any) -> None:
+        p[0] = syntax.Listing(_whole(p), tuple(p[2]))
 
     @production("""primary : primary ANCHOR
                    simple : atom ANCHOR""")

@@ -128,8 +128,6 @@ def _advice(before: list[Any], word: Any, expected: set[str]) -> str:
         return "between a label and its value, write =>; a comparison goes after the pattern, as a condition"
     if word.type == "TILDE" and "RBRACE" in expected:
         return "inside a pattern, bracket it: ($X ~ pattern)"
-    if word.type == "LBRACKET" and "VARIABLE" in expected:
-        return "a list is built with braces: {a, b}"
     if word.type == "DOT" and "END" in expected:
         return 'put a space after a full stop, and a file name or URL in quotes: "page.html"'
     if word.type in ("NOT", "IN", "NULL") and (after_bare_word or "VARIABLE" in expected):

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Number, Object
-from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Member, SetTemplate
+from htmlql.facts.regrouping.templates import (
+    Aggregate,
+    Column,
+    Computed,
+    ListTemplate,
+    Member,
+    SetTemplate,
+    Summary,
+)
 from htmlql.translator.datalog import (
     Atom,
     Clause,
@@ -32,6 +40,7 @@ _STEP_NOTES = {
     "page": "The driver fetches these pages, and runs the page clauses on them.",
     "status": "The driver answers these with status(Address, Code).",
     "submit": "The driver sends these forms, and answers with submitted(Page, Fields, Button, Reply).",
+    "post": "The driver sends these requests, and answers with posted(Address, Data, Encoding, Reply).",
 }
 _VIEW_NOTES = {"members": "each member", "in_order": "each member and its rank", "whole": "all of it"}
 
@@ -125,11 +134,14 @@ def _regrouping(head: Head, clause: Clause) -> str:
     spelling = _variable_names(clause)[0]
     names = [spelling[var] for var in variables(clause.head.arguments)]
 
-    def written(part: Member | SetTemplate | Aggregate | Computed | Column | Fixed) -> str:
+    def written(part: Member | SetTemplate | Summary) -> str:
         if isinstance(part, Member):
             return " => ".join(map(written, (*part.attributes, part.tail)))
         if isinstance(part, SetTemplate):
             return "{" + ", ".join(map(written, part.members)) + "}"
+        if isinstance(part, ListTemplate):
+            each = ", ".join(names[column] for column in part.identity or ())
+            return f"[{', '.join(map(written, part.members))}{each and ' for each '}{each}]"
         if isinstance(part, Aggregate):
             return f"{part.name}({written(part.over)})"
         if isinstance(part, Computed):

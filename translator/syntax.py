@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeVar
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, line_and_column
 from htmlql.facts.model.objects import Object
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
 
-AGGREGATES = ("count", "count_distinct", "sum", "min", "max", "avg")
+AGGREGATES = tuple(AGGREGATORS)
 
 
 class Source(NamedTuple):
@@ -92,7 +93,14 @@ class Group(Node):
 
 @dataclass(eq=False, repr=False)
 class Neighbours(Node):
-    """`[…]`."""
+    """`[…]` in a pattern."""
+
+    members: tuple[Node, ...]
+
+
+@dataclass(eq=False, repr=False)
+class Listing(Node):
+    """`[…]` in a head: its members once for each match. Like an aggregate, it needs all of a group's."""
 
     members: tuple[Node, ...]
 
@@ -165,6 +173,8 @@ class Call(Node):
 
     name: str
     arguments: tuple[Node, ...]
+    is_own: bool = False
+    """The user has a function of this name, which wins over a built-in. `expand_shorthands` sets it."""
 
 
 @dataclass(eq=False, repr=False)
@@ -206,6 +216,9 @@ class Rule(Node):
     is_file: bool
     head: Node
     conditions: tuple[Node, ...]
+    file_name: Node | None = None
+    """Of `file(name) : …`, until `key_by_file_name` moves it into the head."""
+    is_keyed_by_file: bool = False
 
 
 def children(node: Node) -> Iterator[Node]:
@@ -246,8 +259,13 @@ def names_in(node: Node) -> set[str]:
     return {variable.name for variable in variables_in(node)}
 
 
+def builtin_called(node: Node) -> str:
+    """Empty unless it is a call, and not of a user's function."""
+    return node.name if isinstance(node, Call) and not node.is_own else ""
+
+
 def is_aggregate(node: Node) -> bool:
-    return isinstance(node, Call) and node.name in AGGREGATES
+    return isinstance(node, Listing) or builtin_called(node) in AGGREGATORS
 
 
 def has_aggregate(node: Node) -> bool:

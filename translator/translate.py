@@ -22,7 +22,7 @@ from htmlql.translator.datalog import (
 from htmlql.translator.names import Names
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_double_counting import check_double_counting
-from htmlql.translator.passes.check_rules import check_rule
+from htmlql.translator.passes.check_rules import check_brackets_agree, check_rule
 from htmlql.translator.passes.check_safety import (
     Bindings,
     check_safety,
@@ -31,7 +31,7 @@ from htmlql.translator.passes.check_safety import (
     tested_optionals,
 )
 from htmlql.translator.passes.derive_demands import derive_demands
-from htmlql.translator.passes.expand_shorthands import expand_shorthands, locator_variables
+from htmlql.translator.passes.expand_shorthands import expand_shorthands, key_by_file_name, locator_variables
 from htmlql.translator.passes.find_constants import find_addresses, find_labels
 from htmlql.translator.passes.lower_expressions import Callables
 from htmlql.translator.passes.lower_rules import RuleLowering, copied_page
@@ -42,8 +42,8 @@ from htmlql.translator.passes.stratify import HIDDEN, Component, looks_across_ma
 from htmlql.translator.prelude import PRELUDE
 from htmlql.translator.syntax import Rule, Span
 
-CHECKS = ("warning", "error")
-_WANTED = {"page": "wanted", "status": "wanted_status", "submit": "wanted_reply"}
+CHECKS = ("warning", "error", "ways-disagree")
+_WANTED = {"page": "wanted", "status": "wanted_status", "submit": "wanted_reply", "post": "wanted_post"}
 
 
 def translate(
@@ -59,7 +59,8 @@ def translate_rules(
     written: list[Rule], parameters: Mapping[str, Object], functions: Collection[str] = ()
 ) -> Program:
     """The result shown is the last rule's. `functions` are the names of the user's own."""
-    rules = [expand_shorthands(rule, parameters) for rule in written]
+    rules = [key_by_file_name(expand_shorthands(rule, parameters, functions)) for rule in written]
+    check_brackets_agree(rules)
     results = {rule.name for rule in rules if not rule.is_file}
     warnings = list(_unused_parameters(written, rules, parameters))
     source_variables: list[Span] = []
@@ -182,5 +183,8 @@ class _Assembly:
         if name.startswith(HIDDEN):
             return plan._replace(kind="hidden")
         if result.rules[0].is_file:
-            return plan._replace(kind="copy" if all(map(copied_page, result.rules)) else "file")
+            return plan._replace(
+                kind="copy" if all(map(copied_page, result.rules)) else "file",
+                is_keyed_by_file=result.rules[0].is_keyed_by_file,
+            )
         return plan

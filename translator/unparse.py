@@ -14,7 +14,8 @@ _INDENT = "    "
 # How tightly a node binds. It is bracketed where its place asks for more.
 _LOOSE, _SUM, _PRODUCT, _LINK, _ATOM = range(5)
 _OPERATORS = {"+": _SUM, "-": _SUM, "∪": _SUM, "∩": _SUM, "*": _PRODUCT, "/": _PRODUCT}
-_ATOMS = (Variable, Constant, Call, Group, syntax.Regex, syntax.Neighbours, syntax.Either, syntax.Binding)
+_BRACKETED = (Group, syntax.Listing, syntax.Neighbours, syntax.Either, syntax.Binding)
+_ATOMS = (Variable, Constant, Call, syntax.Regex, *_BRACKETED)
 _BARE_ANCHOR = re.compile(r'[^\s,<>⟨⟩"$=][^\s,<>⟨⟩]*')
 
 
@@ -23,6 +24,8 @@ def unparse(node: Node) -> str:
     if not isinstance(node, Rule):
         return _text(node)
     name = quote(node.name) if node.is_file else node.name
+    if node.file_name:
+        name = f"file({_text(node.file_name)})"
     line = f"{name} : {_text(node.head)}{' :- ' * bool(node.conditions)}{_listed(node.conditions)}."
     if len(line) <= _WIDTH:
         return line
@@ -43,11 +46,12 @@ def _text(node: Node, indent: str = "") -> str:
             return f"{'' if syntax.is_wildcard(label) else _operand(label, _ATOM)}<{_anchor(anchor)}>"
         case syntax.Pair(_, attribute, value):
             return f"{_operand(attribute, _SUM)} => {_text(value, indent)}"
-        case Group(_, members):
+        case Group(_, members) | syntax.Listing(_, members):
+            opening, closing = ("{", "}") if isinstance(node, Group) else ("[", "]")
             if indent and len(members) > 1 and len(indent + _listed(members)) > _WIDTH:
                 deeper = indent + _INDENT
-                return "{" + ",".join(f"\n{deeper}{_text(each, deeper)}" for each in members) + "}"
-            return "{" + ", ".join(_text(each, indent) for each in members) + "}"
+                return opening + ",".join(f"\n{deeper}{_text(each, deeper)}" for each in members) + closing
+            return opening + ", ".join(_text(each, indent) for each in members) + closing
         case syntax.Neighbours(_, members):
             return f"[{_listed(members)}]"
         case syntax.Anywhere(_, inner, depth):

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from htmlql.facts.model import equality
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
 from htmlql.facts.predicates.parts import PARTS
+from htmlql.facts.predicates.text_pages import text_page
 from htmlql.facts.reading.locators import LOCATORS
 
 Yields = Literal["truth", "one", "maybe", "many", "rows"]
@@ -135,6 +136,7 @@ PURE_PREDICATES: dict[str, tuple[Callable[..., Any], Mode]] = {
     "make_link": (make_link, FUNCTION),
     "assign": (assign, FUNCTION),
     "constant": (constant, FUNCTION),
+    "text_page": (text_page, Mode("maybe")),
     **{
         f"part_{name}": (getattr(PARTS, name), mode)
         for name, mode in PAGE_PREDICATES.items()

@@ -113,6 +113,9 @@ class Navigation(ABC, Generic[Node]):
             for child in self.children(node):
                 yield from self.within(child, left)
 
+    def below(self, top: Node, node: Node) -> bool:
+        return node != top or not isinstance(self.object_at(top), List)
+
     def whole(self, top: Node, node: Node) -> bool:
         value = self.object_at(node)
         if isinstance(value, List) or node == top or self.value(parent := self.parent(node)) == node:

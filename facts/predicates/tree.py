@@ -19,6 +19,7 @@ class Tree(Navigation[int]):
         self.ends: list[int] = []
         self.parents: list[int] = []
         self._fields: dict[int, dict[str, list[int]]] = {}
+        self._labelled: dict[tuple[int, str], list[int]] = {}
         self._record_marks: dict[int, set[str | None]] = {}
 
     def add(self, root: Object) -> int:
@@ -97,14 +98,13 @@ class Tree(Navigation[int]):
         return range(node, self.ends[node])
 
     def labelled(self, root: int, text: str) -> list[int]:
-        return [
-            node
-            for node, value in enumerate(self.objects[root : self.ends[root]], root)
-            if (value == text if type(value) is str else text in labels_of(value))
-        ]
-
-    def below(self, root: int, node: int) -> bool:
-        return node != root or not isinstance(self.objects[root], List)
+        if (root, text) not in self._labelled:
+            self._labelled[root, text] = [
+                node
+                for node, value in enumerate(self.objects[root : self.ends[root]], root)
+                if (value == text if type(value) is str else text in labels_of(value))
+            ]
+        return self._labelled[root, text]
 
     def _index(self, nodes: Iterable[int]) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}

@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
-from htmlql.facts.regrouping.aggregates import grouping_columns, summarise
-from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Member, Row, SetTemplate
+from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
+from htmlql.facts.regrouping.templates import (
+    Aggregate,
+    Column,
+    Computed,
+    Fixed,
+    ListTemplate,
+    Member,
+    Row,
+    SetTemplate,
+    Summary,
+    grouping_columns,
+    summaries_in,
+)
 
 if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls
@@ -37,20 +49,18 @@ def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Ob
     return values[0] if len(values) == 1 else List(values)
 
 
-def _tails(member: Member) -> Iterator[Column | Fixed | Aggregate | Computed]:
-    yield from member.attributes
-    if isinstance(member.tail, SetTemplate):
-        for inner in member.tail.members:
-            yield from _tails(inner)
-    else:
-        yield member.tail
-
-
 def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
-    tails = list(_tails(head))
-    if not any(isinstance(tail, Aggregate | Computed) for tail in tails):
+    tails = list(summaries_in(head))
+    if all(isinstance(tail, Column | Fixed) for tail in tails):
         return zip(rows)
     columns = [column.number for tail in tails for column in grouping_columns(tail)]
+    if any(map(_needs_order, tails)) and columns:
+        # A summary may take the matches of several of these groups, and must get them in their order.
+        return [list(run) for _, run in groupby(rows, itemgetter(*columns))]
+    return _agreeing_in(columns, rows)
+
+
+def _agreeing_in(columns: Sequence[int], rows: Sequence[Row]) -> Iterable[_Matches]:
     if not columns:
         return [rows] if rows else []
     groups: dict[Hashable, list[Row]] = {}
@@ -59,15 +69,50 @@ def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
     return groups.values()
 
 
+def _needs_order(summary: Summary) -> bool:
+    if isinstance(summary, Computed):
+        return any(map(_needs_order, summary.arguments))
+    if isinstance(summary, Aggregate):
+        return AGGREGATORS[summary.name].needs_order
+    return isinstance(summary, ListTemplate)
+
+
+def _summarise(summary: Summary, rows: list[Row], calls: Calls) -> Object:
+    if isinstance(summary, Computed):
+        arguments = [_summarise(argument, rows, calls) for argument in summary.arguments]
+        return calls.function(summary.function)(summary.site, *arguments)
+    if isinstance(summary, ListTemplate):
+        return List(_listed(summary, rows, calls))
+    if isinstance(summary, Aggregate):
+        return AGGREGATORS[summary.name].compute(values_of(summary, rows), summary, calls)
+    return summary.of(rows[0] if rows else ())
+
+
+def _listed(template: ListTemplate, rows: Sequence[Row], calls: Calls) -> Iterable[Object]:
+    if template.identity is None and (records := _plain_records(template, rows)) is not None:
+        return records
+    found: list[Object] = []
+    for matches in zip(rows) if template.identity is None else _agreeing_in(template.identity, rows):
+        for member in template.members:
+            if isinstance(member.tail, Column | Fixed):
+                attributes = tuple([attribute.of(matches[0]) for attribute in member.attributes])
+                found.append(_nest(attributes, member.tail.of(matches[0])))
+            else:
+                alone = GrowingSet()
+                alone.fill_all(SetTemplate((member,)), matches)
+                found += alone.finish(calls)
+    return [member for member in found if member is not None]
+
+
 def _ungrouped(member: Member) -> Member | None:
     """What is left of a template with no match: the aggregates that have nothing to group by."""
     tail = member.tail
     if any(isinstance(attribute, Column) for attribute in member.attributes):
         return None
-    if isinstance(tail, Aggregate | Computed):
-        return None if any(grouping_columns(tail)) else member
-    if not isinstance(tail, SetTemplate):
+    if isinstance(tail, Column | Fixed):
         return None
+    if not isinstance(tail, SetTemplate):
+        return None if any(grouping_columns(tail)) else member
     kept = [_ungrouped(inner) for inner in tail.members]
     if not any(kept):
         return None
@@ -78,7 +123,7 @@ def _ungrouped(member: Member) -> Member | None:
         for found, inner in zip(kept, tail.members, strict=True)
     ]
     record = Member((), SetTemplate(tuple(fields)))
-    return None if any(any(grouping_columns(part)) for part in _tails(record)) else record
+    return None if any(any(grouping_columns(part)) for part in summaries_in(record)) else record
 
 
 def _nest(attributes: _Attributes, value: Object) -> Object:
@@ -87,7 +132,7 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
     return value
 
 
-def _plain_records(template: SetTemplate, rows: Sequence[Row]) -> Iterator[List] | None:
+def _plain_records(template: SetTemplate | ListTemplate, rows: Sequence[Row]) -> Iterator[List] | None:
     """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
     record = template.members[0] if len(template.members) == 1 else None
     if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
@@ -101,18 +146,24 @@ def _plain_records(template: SetTemplate, rows: Sequence[Row]) -> Iterator[List]
 
 
 class _Summaries:
-    """The matches of one group, kept apart for each rule's aggregate."""
+    """The matches of one group, kept apart for each rule's aggregate. The rules' lists become one."""
 
     def __init__(self, attributes: _Attributes) -> None:
         self.attributes = attributes
-        self.rows: dict[int, tuple[Aggregate | Computed, list[Row]]] = {}
+        self.rows: dict[int, tuple[Summary, list[Row]]] = {}
 
-    def add(self, summary: Aggregate | Computed, matches: _Matches) -> None:
+    def add(self, summary: Summary, matches: _Matches) -> None:
         self.rows.setdefault(id(summary), (summary, []))[1].extend(matches)
 
     def objects(self, calls: Calls) -> list[Object]:
-        values = dict.fromkeys(summarise(summary, rows, calls) for summary, rows in self.rows.values())
-        return [_nest(self.attributes, value) for value in values]
+        lists, others = [], []
+        for summary, rows in self.rows.values():
+            if isinstance(summary, ListTemplate):
+                lists.append(_listed(summary, rows, calls))
+            else:
+                others.append(_summarise(summary, rows, calls))
+        values = [List(chain(*lists))] if lists else []
+        return [_nest(self.attributes, value) for value in (*values, *dict.fromkeys(others))]
 
 
 class GrowingSet:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from htmlql.facts.model.objects import Attributed, List, Object
@@ -43,19 +44,50 @@ class Computed(NamedTuple):
     """A function of aggregates, such as `round(avg($P), 2)`."""
 
     function: str
-    arguments: tuple[Leaf | Aggregate | Computed, ...]
+    arguments: tuple[Summary, ...]
     site: str
+
+
+class ListTemplate(NamedTuple):
+    """`[…]`. Its matches fill it one after another, and nothing merges."""
+
+    members: tuple[Member, ...]
+    identity: tuple[int, ...] | None = None
+    """Matches that agree in these columns fill it once. They differ only for the rest of the head."""
+
+
+Summary: TypeAlias = Leaf | Aggregate | Computed | ListTemplate
+"""One value for all the matches of a group."""
 
 
 class Member(NamedTuple):
     """`a => b => tail`. A set with no attribute before it is a record."""
 
     attributes: tuple[Leaf, ...]
-    tail: Leaf | Aggregate | Computed | SetTemplate
+    tail: Summary | SetTemplate
 
 
 class SetTemplate(NamedTuple):
     members: tuple[Member, ...]
+
+
+def summaries_in(member: Member) -> Iterator[Summary]:
+    """Its attributes and tails, through every set."""
+    yield from member.attributes
+    if isinstance(member.tail, SetTemplate):
+        for inner in member.tail.members:
+            yield from summaries_in(inner)
+    else:
+        yield member.tail
+
+
+def grouping_columns(summary: Summary) -> Iterator[Column]:
+    """The columns that a computed value uses outside its aggregates."""
+    if isinstance(summary, Column):
+        yield summary
+    elif isinstance(summary, Computed):
+        for argument in summary.arguments:
+            yield from grouping_columns(argument)
 
 
 class Shape(NamedTuple):

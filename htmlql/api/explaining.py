@@ -59,7 +59,7 @@ class Explanation(_Printed):
         self.engines = run.evaluation.engines_used
         """Those that joined the pages' matches, in the order that they ran."""
         self._run = run
-        self._rules = [as_run(rule, parameters, run.evaluation.program) for rule in rules]
+        self._rules = [as_run(rule, parameters, run) for rule in rules]
         self._parameters = parameters
         self._replay = Replay.of(run, self._rules)
         self.proof = None if answer is None else self.prove(answer)

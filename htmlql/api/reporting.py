@@ -19,13 +19,16 @@ def report_of(run: Run, shown: str) -> Report:
         *run.diagnostics,
         *_fired(run, "warning", Code.WARNING_RULE),
         *_fired(run, "error", Code.ERROR_RULE),
+        *_disagreements(run),
     ]
     if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
         from htmlql.explain.empty_answer import empty_answer_hint
 
         diagnostics += filter(None, [empty_answer_hint(run)])
     values = {name: partial(run.value, name) for name in result_names(program)}
-    return Report(values, run.files, run.summary, run.settings.doubts.judged(diagnostics))
+    return Report(
+        values, run.files, run.summary, run.settings.doubts.judged(diagnostics), partial(_is_empty, run)
+    )
 
 
 def _is_empty(run: Run, name: str) -> bool:
@@ -40,6 +43,17 @@ def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:
     if check not in run.evaluation.program.results:
         return []
     return [Diagnostic(code, _message(member)) for member in members(run.value(check))]
+
+
+def _disagreements(run: Run) -> list[Diagnostic]:
+    """A wrapper's check `ways-disagree`, as one doubt."""
+    fired = _fired(run, Code.WAYS_DISAGREE, Code.WAYS_DISAGREE)
+    if not fired:
+        return []
+    pairs = [each for each in members(run.value(Code.WAYS_DISAGREE)) if isinstance(each, Attributed)]
+    pages = {page for pair in pairs for page in members(pair.value)}
+    message = "; ".join(each.message for each in fired)
+    return [Diagnostic(Code.WAYS_DISAGREE, message, occurrences=len(pages) or len(fired))]
 
 
 def _message(member: Object) -> str:

@@ -38,7 +38,7 @@ PARAMETERS = {parameters!r}
 
 CLAUSES = {clauses}
 
-# What the run asked of the web: its sources, where references lead, statuses, and replies to forms.
+# What the run asked of the web: its sources, where references lead, statuses, and replies.
 WEB = {{
 {web}}}
 
@@ -61,10 +61,7 @@ def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses
         "sources": list(run.pages.sources),
         "addresses": dict(sorted(run.pages.resolved.items())),
         "statuses": evaluation.statuses(),
-        "replies": {
-            (page, show(fields), button): reply
-            for (page, fields, button), reply in evaluation.replies().items()
-        },
+        "replies": _in_notation(evaluation.replies()),
     }
     facts = []
     for address in evaluation.page_numbers:
@@ -83,6 +80,10 @@ def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses
         facts="".join(facts),
         format=FORMAT,
     )
+
+
+def _in_notation(replies: Mapping[Any, str | None]) -> dict[Any, str | None]:
+    return {(page, show(data), how): reply for (page, data, how), reply in replies.items()}
 
 
 def _long_text(text: str) -> str:

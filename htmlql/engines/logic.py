@@ -8,7 +8,7 @@ from typing import Any
 
 from pyDatalog import Logic, pyEngine, pyParser
 
-from htmlql.facts.model.objects import Attributed, Link, List, Object, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, Struck, text_of, unstruck_text
 from htmlql.facts.regrouping.templates import Row
 
 Answers = Callable[[Sequence[Any]], Iterable[Row]]
@@ -16,13 +16,13 @@ UNBOUND = object()
 
 
 class Whole:
-    """An object as one constant. pyDatalog would take a list apart, and merge lines that read differently."""
+    """An object as one constant. pyDatalog would take a list apart, and merge texts that read differently."""
 
     __slots__ = ("_identity", "value")
 
     def __init__(self, value: Object) -> None:
         self.value = value
-        self._identity = (value, text_of(value))
+        self._identity = (value, text_of(value), unstruck_text(value))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Whole) and self._identity == other._identity
@@ -31,8 +31,13 @@ class Whole:
         return hash(self._identity[1])
 
 
+def wrapped(value: Any) -> Any:
+    """Equal for the values that are one constant."""
+    return Whole(value) if isinstance(value, List | Link | Attributed | Struck) else value
+
+
 def _constant(value: Any) -> Any:
-    return pyEngine.Const(Whole(value) if isinstance(value, List | Link | Attributed) else value)
+    return pyEngine.Const(wrapped(value))
 
 
 def _plain(value: Any) -> Any:

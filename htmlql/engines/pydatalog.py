@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import partial
 from typing import Any
 
-from htmlql.engines.logic import UNBOUND, PrivateLogic, declare, shadowed
+from htmlql.engines.logic import UNBOUND, PrivateLogic, assert_row, declare, shadowed, wrapped
 from htmlql.engines.relations import Batch, Relations
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.equality import join_keys
@@ -112,7 +112,7 @@ class PyDatalogPages(_Loaded):
         if root is not None and root not in self._flattened:
             self._flattened.add(root)
             for name, *row in self._flatten(self._view, root):
-                self.logic.add(name, [tuple(row)])
+                assert_row(name, row)
         return answer
 
     def evaluate(self, clauses: Sequence[Clause], view: PageView) -> None:
@@ -134,7 +134,7 @@ class PyDatalog(_Loaded):
         super().__init__(text, program)
         self._relations = relations
         self._asserted: dict[str, int] = {}
-        self._values: dict[Hashable, dict[Any, None]] = {}
+        self._values: dict[Hashable, dict[Hashable, Any]] = {}
         steps = [step for stratum in program.strata for step in stratum.steps]
         self._reads = {
             step.predicate: {
@@ -153,7 +153,7 @@ class PyDatalog(_Loaded):
         known, other = (Number(each) if type(each) is int else each for each in given)
         candidates = [other]
         if other is UNBOUND:
-            candidates = [value for key in join_keys(known) for value in self._values.get(key, ())]
+            candidates = [value for key in join_keys(known) for value in self._values.get(key, {}).values()]
         return [(known, value) for value in candidates if test(known, value)]
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
@@ -178,6 +178,7 @@ class PyDatalog(_Loaded):
         for batch in batches[self._asserted.get(name, 0) :]:
             self.logic.add(name, batch)
             for cell in (cell for row in batch for cell in row if not isinstance(cell, int | Part)):
+                identity = wrapped(cell)
                 for key in join_keys(cell):
-                    self._values.setdefault(key, {})[cell] = None
+                    self._values.setdefault(key, {})[identity] = cell
         self._asserted[name] = len(batches)

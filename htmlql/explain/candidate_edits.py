@@ -108,12 +108,12 @@ def _moves(stage: Stage) -> Iterator[TextEdit]:
             continue
         if isinstance(holder, Group):
             yield from _joined(holder, node)
+            if isinstance(node, Group) and _has_braces(node):
+                yield TextEdit("it has one pair of braces too many", _unbraced(node))
         if not isinstance(node, Anywhere) and not (isinstance(node, Group) and len(node.members) == 1):
             yield _starred(node)
         if isinstance(holder, Group):
             yield from _wrapped(holder, node)
-            if isinstance(node, Group) and _has_braces(node):
-                yield TextEdit("it has one pair of braces too many", _unbraced(node))
 
 
 def _reshapings(stage: Stage) -> Iterator[TextEdit]:

@@ -14,7 +14,7 @@ class Coverage:
     def __init__(self, tree: Tree, root: int) -> None:
         self._tree = tree
         self._root = root
-        self._identical: dict[int, dict[Object, int]] = {}
+        self._identical: dict[int, dict[Object, list[int]]] = {}
         self._alike: dict[tuple[int, Hashable], dict[Hashable, list[int]]] = {}
 
     def nodes_of(self, filled: Object) -> list[int]:
@@ -46,9 +46,11 @@ class Coverage:
     def _candidates(self, member: Object, holder: int) -> list[int]:
         objects = self._tree.objects
         if holder not in self._identical:
-            self._identical[holder] = {objects[node]: node for node in reversed(self._tree.children(holder))}
+            self._identical[holder] = {}
+            for node in self._tree.children(holder):
+                self._identical[holder].setdefault(objects[node], []).append(node)
         if member in self._identical[holder]:
-            return [self._identical[holder][member]]
+            return self._identical[holder][member]
         shape = _shape(member)
         if (holder, shape) not in self._alike:
             index = self._alike[holder, shape] = {}

@@ -18,6 +18,7 @@ from htmlql.explain.pattern_prefixes import (
 from htmlql.explain.probe_condition import Probe
 from htmlql.explain.replay import ALWAYS, Replay
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.translator import syntax
 from htmlql.translator.build import call, variable
 from htmlql.translator.syntax import Rule, Span
@@ -100,7 +101,7 @@ class _Diagnosis:
             report.matches = self._probe.count(condition)
             report.never_matched = list(self._never_matched())
             report.crossed_rows = self._fixes.crossed_rows(report.matches)
-        if isinstance(condition, syntax.OnPage):
+        if isinstance(condition, syntax.OnPage) and syntax.builtin_called(condition.page) not in TEXT_READERS:
             self._note_pages(report, condition)
         return report
 
@@ -160,6 +161,8 @@ class _Diagnosis:
 
     def _reason(self, stage: Stage) -> str:
         part, condition = stage.part, self._condition
+        if isinstance(part, syntax.OnPage) and syntax.builtin_called(part.page) in TEXT_READERS:
+            return f"no text could be read by {syntax.builtin_called(part.page)}()"
         if isinstance(part, syntax.OnPage):
             return "no page that it names could be read"
         if isinstance(stage.added, syntax.Follow):

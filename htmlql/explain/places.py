@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from htmlql.driver.page_work import OpenPage, as_markup
 from htmlql.facts.model.objects import Attributed, Link, Number, Object, text_of
 from htmlql.facts.predicates.page_view import PageView
+from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.read import decode
 from htmlql.web.addresses import shown
@@ -87,7 +88,7 @@ class Place:
     """An object on a page, or with no node, the page itself."""
 
     def __init__(self, page: KeptPage, node: int | None = None) -> None:
-        self.url = page.address
+        self.url = str(TextPage(page.address)) if is_text_page(page.address) else page.address
         self.value = None if node is None else page.view.objects[node]
         self.is_whole_page = node is None
         self._page = page

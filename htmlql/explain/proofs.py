@@ -52,6 +52,8 @@ class Derivation:
     rule: Span
     bindings: dict[str, Object]
     steps: list[ProofStep]
+    places: dict[str, Place] = field(default_factory=dict)
+    """Of each variable that was bound on a page."""
 
 
 class _Match(NamedTuple):
@@ -60,6 +62,7 @@ class _Match(NamedTuple):
     bindings: dict[str, Object]
     spots: list[tuple[Witness, PageNode]]
     covers: list[int]
+    bound_at: dict[str, PageNode]
 
 
 _Fact = tuple[str, int]
@@ -99,9 +102,16 @@ class Prover:
                 step.more = len(needed) - len(step.derivations)
                 steps.append(step)
             rule = match.rule
+            places = {name: Place(*spot) for name, spot in match.bound_at.items()}
             derivations.append(
                 Derivation(
-                    numbers[id(match)], rule.name, _displayed(match.filled), rule.span, match.bindings, steps
+                    numbers[id(match)],
+                    rule.name,
+                    _displayed(match.filled),
+                    rule.span,
+                    match.bindings,
+                    steps,
+                    places,
                 )
             )
         return derivations, direct, len(own) - direct
@@ -208,12 +218,14 @@ class Prover:
             if filled not in covers:
                 covers[filled] = coverage.nodes_of(filled)
             spots = zip(witnessed.witnesses, map(outcome.spot, positions), strict=True)
+            own = zip(witnessed.own_places, map(outcome.spot, identity[len(witnessed.names) :]), strict=True)
             yield _Match(
                 rule,
                 filled,
                 dict(zip(witnessed.names, identity, strict=False)),
                 [(mark, spot) for mark, spot in spots if spot],
                 covers[filled],
+                {name: spot for name, spot in own if spot and not self._replay.is_result(spot.page)},
             )
 
 

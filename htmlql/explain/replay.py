@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_loader import ClauseChooser
@@ -16,11 +16,12 @@ from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.objects import Attributed, List, Number, Object, members, text_of
+from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.document import Document
 from htmlql.translator import syntax
-from htmlql.translator.build import ANYTHING, NOWHERE, call, constant, group, pair, variable
+from htmlql.translator.build import ANYTHING, NOWHERE, call, constant, group, pair, substitute, variable
 from htmlql.translator.datalog import NO_PROGRAM, Program
-from htmlql.translator.passes.expand_shorthands import expand_shorthands
+from htmlql.translator.passes.expand_shorthands import expand_shorthands, key_by_file_name
 from htmlql.translator.passes.lower_rules import copied_page
 from htmlql.translator.syntax import Call, Constant, Node, Rule
 from htmlql.translator.translate import translate_rules
@@ -35,16 +36,17 @@ def position(name: str) -> Call:
     return call("position", variable(name))
 
 
-def as_run(rule: Rule, parameters: Mapping[str, Object], program: Program) -> Rule:
+def as_run(rule: Rule, parameters: Mapping[str, Object], run: Run) -> Rule:
     """With shorthands and parameters written out. A rule that copies a document derives its address."""
-    rule = expand_shorthands(rule, parameters)
-    copied = copied_page(rule) if program.results[rule.name].kind == "copy" else None
+    rule = key_by_file_name(expand_shorthands(rule, parameters, run.settings.functions or ()))
+    copied = copied_page(rule) if run.evaluation.program.results[rule.name].kind == "copy" else None
     if not isinstance(copied, syntax.OnPage):
         return rule
     is_unnamed = syntax.is_wildcard(copied.page)
     bare = syntax.OnPage(copied.span, variable("the page") if is_unnamed else copied.page, ANYTHING)
     conditions = tuple(bare if each is copied else each for each in rule.conditions)
-    return replace(rule, head=call("page", bare.page), conditions=conditions)
+    head = substitute(rule.head, {syntax.variables_in(copied.pattern)[0].name: call("page", bare.page)})
+    return replace(rule, head=head, conditions=conditions)
 
 
 class PageNode(NamedTuple):
@@ -62,6 +64,7 @@ class Replay:
         self.asked = set(run.evaluation.page_numbers if run else pages)
         self.statuses = run.evaluation.statuses() if run else {}
         self.replies = run.evaluation.replies() if run else {}
+        self.posts: Mapping[Any, str | None] = {}
         self._run = run
 
     @classmethod
@@ -73,16 +76,29 @@ class Replay:
         pages = {
             address: KeptPage(address, partial(OpenPage.of, task, run.job), reading, locates)
             for address, task in (run.pages.tasks or {}).items()
-            if address not in unread
+            if address not in unread and not is_text_page(address)
         }
         return cls(pages, run.settings, run)
 
     def address(self, reference: str) -> str | None:
         return reference if reference in self.pages or not self._run else self._run.pages.address(reference)
 
+    def page(self, address: str) -> KeptPage | None:
+        """A text can be read as a page even if the run did not read it."""
+        if address not in self.pages and is_text_page(address):
+            text, reading = TextPage(address), self.settings.reading
+            job = PageJob(NO_PROGRAM, reading)
+            self.pages[address] = KeptPage(
+                address, lambda: OpenPage(address, text.load(reading.limits), job, False), reading
+            )
+        return self.pages.get(address)
+
     def result(self, name: str) -> KeptPage:
         assert self._run
         return self.pages.get(_RESULT + name) or self.keep(_RESULT + name, self._run.value(name))
+
+    def is_result(self, page: KeptPage) -> bool:
+        return page.address.startswith(_RESULT)
 
     def keep(self, address: str, value: Object) -> KeptPage:
         page = OpenPage(address, Document(b"", address, converted=(value,)), PageJob(NO_PROGRAM), False)
@@ -146,7 +162,7 @@ class _KeptPages:
         for done, (address, number) in enumerate(numbers.items()):
             if progress := self._replay.settings.progress:
                 progress(done, len(numbers))
-            if (page := self._replay.pages.get(address)) is None:
+            if (page := self._replay.page(address)) is None:
                 self.needs_fetch |= address not in self._replay.asked
                 continue
             try:
@@ -163,8 +179,14 @@ class _KeptPages:
         return {address: known.get(address) for address in addresses}
 
     def submit(self, requests: Sequence[_Request]) -> Sequence[str | None]:
-        self.needs_fetch |= not all(map(self._replay.replies.__contains__, requests))
-        return [self._replay.replies.get(request) for request in requests]
+        return self._replies_to(requests, self._replay.replies)
+
+    def post(self, requests: Sequence[_Request]) -> Sequence[str | None]:
+        return self._replies_to(requests, self._replay.posts)
+
+    def _replies_to(self, requests: Sequence[_Request], known: Mapping[Any, str | None]) -> list[str | None]:
+        self.needs_fetch |= not all(map(known.__contains__, requests))
+        return list(map(known.get, requests))
 
 
 class ReplayResult:

@@ -79,9 +79,11 @@ def witness(rule: Rule) -> Witnessed:
 
 def _as_value(head: Node) -> Node:
     if isinstance(head, Call) and any(
-        isinstance(node, Call) and node.name in (*syntax.AGGREGATES, "position") for node in syntax.walk(head)
+        syntax.is_aggregate(node) or syntax.builtin_called(node) == "position" for node in syntax.walk(head)
     ):
         return Constant(head.span, UNKNOWN)
+    if isinstance(head, syntax.Listing):
+        head = syntax.Group(head.span, head.members)
     return syntax.with_children(head, _as_value)
 
 

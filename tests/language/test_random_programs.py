@@ -4,6 +4,7 @@ HTMLQL_SEEDS sets how many programs are tried, for a long run.
 """
 
 import os
+from collections import Counter
 
 import brute_force
 import pytest
@@ -46,6 +47,9 @@ def test_answers_are_those_of_the_definitions(block):
         expected, found = brute_force.answer(text, pages), run(text, pages, "seminaive")
         for name, value in expected.items():
             assert brute_force.canonical(found[name]) == brute_force.canonical(value), f"seed {seed}\n{text}"
+        if "out : [" in text:
+            counts = [Counter(map(brute_force.canonical, each["out"])) for each in (found, expected)]
+            assert counts[0] == counts[1], f"seed {seed}\n{text}"
         answered += bool(found["out"])
     assert answered > SEEDS / BLOCKS / 5
 

@@ -18,6 +18,8 @@ class MatchPlace(NamedTuple):
     """A variable that holds where a value was found. Matches are sorted by these."""
 
     term: Var
+    names: frozenset[str]
+    """The variables that were found there."""
     counts: bool = True
     """It tells one match from another. Otherwise it only orders them."""
 
@@ -50,6 +52,20 @@ class Body:
     def variable(self, name: str) -> Var:
         return self._variables[name]
 
+    def apart(self, pattern: Node) -> Node:
+        """A copy with variables of its own, so that what it matches depends on nothing else in the rule."""
+        uses = Counter(variable.name for variable in syntax.variables_in(pattern))
+        names = {name: f"{name} {len(self._variables)}" for name, count in uses.items() if count > 1}
+        self._variables |= {new: self.fresh(old) for old, new in names.items()}
+        self._used.update(names.values())
+
+        def copy(node: Node) -> Node:
+            if isinstance(node, Variable):
+                return Variable(node.span, names.get(node.name, ""))
+            return syntax.with_children(node, copy)
+
+        return copy(pattern)
+
     def fresh(self, stem: str, is_node: bool = False) -> Var:
         return Var(self._names.variable(stem), is_node, stem)
 
@@ -75,7 +91,7 @@ class Body:
         self.scope.bound[name] = place
         self.positions[name] = None if place in self._parts else place
         if place:
-            self.scope.places.append(MatchPlace(place))
+            self.scope.places.append(MatchPlace(place, frozenset([name])))
         return self.variable(name)
 
     def target(self, pattern: Node, place: Var | None) -> Var:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.translator import syntax
-from htmlql.translator.syntax import Group, Node, Pair, Rule, names_in
+from htmlql.translator.syntax import Group, Listing, Node, Pair, Rule, names_in
 
 
 def split_member(member: Node) -> tuple[list[Node], Node]:
@@ -17,25 +18,25 @@ def split_member(member: Node) -> tuple[list[Node], Node]:
 
 def check_double_counting(rule: Rule) -> None:
     attributes, tail = split_member(rule.head)
-    if isinstance(tail, Group):
+    if isinstance(tail, Group | Listing):
         _check_set(tail, set().union(*map(names_in, attributes)), is_record=False)
 
 
-def _check_set(group: Group, keys: set[str], is_record: bool) -> None:
+def _check_set(group: Group | Listing, keys: set[str], is_record: bool) -> None:
     members = [split_member(member) for member in group.members]
     if is_record:
         fields = [node for attributes, tail in members for node in (*attributes, tail)]
-        keys = keys.union(*(names_in(node) for node in fields if _is_scalar(node)))
+        keys = keys.union(*(names_in(node) for node in fields if is_scalar(node)))
     aggregates = [
         node
         for _, tail in members
-        if not isinstance(tail, Group)
+        if not isinstance(tail, Group | Listing)
         for node in syntax.walk(tail)
-        if syntax.is_aggregate(node)
+        if (aggregator := AGGREGATORS.get(syntax.builtin_called(node))) and aggregator.counts_repeats
     ]
     counted = keys.union(*map(names_in, aggregates))
     for attributes, tail in members:
-        if not isinstance(tail, Group):
+        if not isinstance(tail, Group | Listing):
             continue
         others = [variable for variable in syntax.variables_in(tail) if variable.name not in counted]
         if aggregates and others:
@@ -43,8 +44,9 @@ def _check_set(group: Group, keys: set[str], is_record: bool) -> None:
                 f"this would count each match once for every ${others[0].name} in the set beside it",
                 "use two rules: one for the aggregate, and one for the set",
             )
-        _check_set(tail, keys.union(*map(names_in, attributes)), is_record=not (attributes or is_record))
+        is_inner_record = isinstance(tail, Group) and not (attributes or is_record)
+        _check_set(tail, keys.union(*map(names_in, attributes)), is_inner_record)
 
 
-def _is_scalar(node: Node) -> bool:
+def is_scalar(node: Node) -> bool:
     return not isinstance(node, Group) and not syntax.has_aggregate(node)

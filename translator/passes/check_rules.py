@@ -13,7 +13,28 @@ from htmlql.translator import syntax
 from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
 
 OPERATORS = ("+", "-", "*", "/", "∪", "∩")
-RUN_FUNCTIONS = {"page": (1, 1), "status": (1, 1), "position": (1, 1), "submit": (2, 3)}
+RUN_FUNCTIONS = {"page": (1, 1), "status": (1, 1), "position": (1, 1), "submit": (2, 3), "post": (2, 3)}
+RESERVED_NAMES = (
+    "count",
+    "count_distinct",
+    "sum",
+    "min",
+    "max",
+    "avg",
+    "page",
+    "status",
+    "position",
+    "submit",
+)
+"""A user's function may have any other name. One that is added here would break the programs that use it."""
+
+# What Python, SQL and spreadsheets call our functions, where spelling alone would not lead to them.
+_NAMED_ELSEWHERE = {
+    "int": "number", "float": "number", "decimal": "number", "money": "price", "str": "text",
+    "string": "text", "strip": "text", "trim": "text", "len": "length", "size": "length", "mean": "avg",
+    "average": "avg", "total": "sum", "urljoin": "url", "loads": "json", "sub": "replace",
+    "ifnull": "coalesce", "strptime": "date", "quote": "url_escape",
+}  # fmt: skip
 
 _Markup = Literal["page", "element"] | None
 
@@ -21,12 +42,26 @@ _Markup = Literal["page", "element"] | None
 def check_rule(rule: Rule, results: Collection[str], own_functions: Collection[str]) -> list[Diagnostic]:
     """Returns warnings."""
     checker = _Checker(results, own_functions)
-    if rule.is_file:
+    if rule.file_name:
+        checker.expression(rule.file_name)
+    elif rule.is_file and not rule.is_keyed_by_file:
         _check_file_name(rule)
     checker.expression(rule.head, may_aggregate=True)
     for condition in rule.conditions:
         checker.condition(condition)
     return checker.warnings
+
+
+def check_brackets_agree(rules: list[Rule]) -> None:
+    """A list and a set cannot merge into one result."""
+    firsts: dict[str, Rule] = {}
+    for rule in rules:
+        first = firsts.setdefault(rule.name, rule)
+        if isinstance(rule.head, syntax.Listing) != isinstance(first.head, syntax.Listing):
+            raise rule.head.span.error(
+                f"only some rules for `{rule.name}` make a list with […]",
+                f"use the same brackets as at {first.head.span.place}",
+            )
 
 
 def _check_file_name(rule: Rule) -> None:
@@ -94,6 +129,11 @@ class _Checker:
             raise node.span.error(
                 "a regular expression is not a value", "use it in a pattern, or in matches()"
             )
+        if isinstance(node, syntax.Listing) and not may_aggregate:
+            raise node.span.error(
+                "[…] cannot stand here: it gathers a rule's matches in its head",
+                "a list is built with braces: {a, b}",
+            )
         if isinstance(node, Call):
             self.call(node, may_aggregate)
         elif isinstance(node, syntax.Pair):
@@ -101,10 +141,11 @@ class _Checker:
             self.expression(node.value, may_aggregate)
         else:
             for child in syntax.children(node):
-                self.expression(child, may_aggregate and isinstance(node, Group))
+                self.expression(child, may_aggregate and isinstance(node, Group | syntax.Listing))
 
     def call(self, node: Call, may_aggregate: bool) -> None:
-        if node.name in AGGREGATES and not may_aggregate:
+        builtin = "" if node.name in self.own_functions else node.name
+        if builtin in AGGREGATES and not may_aggregate:
             hint = (
                 "compute it in the head of one rule, as in {N => count($X)}, and read that result in another"
             )
@@ -112,11 +153,11 @@ class _Checker:
         self.check_arguments(node)
         if node.name == "position" and not isinstance(node.arguments[0], Variable):
             raise node.span.error("position() takes a variable that is bound in a page")
-        passes_on = may_aggregate and node.name not in (*AGGREGATES, "status", "submit")
-        function = None if node.name in self.own_functions else FUNCTIONS.get(node.name)
+        passes_on = may_aggregate and builtin not in (*AGGREGATES, "status", "submit", "post")
+        function = FUNCTIONS.get(builtin)
         for index, argument in enumerate(node.arguments):
             if not (isinstance(argument, Regex) and function and function.regex_at == index):
-                self.expression(argument, passes_on and isinstance(argument, Call))
+                self.expression(argument, passes_on and isinstance(argument, Call | syntax.Listing))
 
     def check_arguments(self, node: Call) -> None:
         if node.name in OPERATORS or node.name in self.own_functions:
@@ -124,14 +165,8 @@ class _Checker:
         function = FUNCTIONS.get(node.name)
         counts = (1, 1) if node.name in AGGREGATES else RUN_FUNCTIONS.get(node.name)
         if function is None and counts is None:
-            known = [*FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS, *self.own_functions]
-            advice = (
-                "a locator stands in a pattern"
-                if node.name in LOCATORS
-                else "put a text with brackets in quotes"
-            )
             span = node.span._replace(end=node.span.start + len(node.name))
-            raise span.error(f"there is no function `{node.name}`", _suggestion(node.name, known, advice))
+            raise span.error(f"there is no function `{node.name}`", self.instead_of(node))
         least, most = counts or (function.least, function.most)  # type: ignore[union-attr]
         if len(node.arguments) < least or (most is not None and len(node.arguments) > most):
             wanted = f"at least {least}" if most is None else least if least == most else f"{least} to {most}"
@@ -143,6 +178,17 @@ class _Checker:
         ]
         if function and (fault := function.check(constants)):
             raise node.span.error(fault)
+
+    def instead_of(self, unknown: Call) -> str:
+        name, known = unknown.name, [*FUNCTIONS, *AGGREGATES, *RUN_FUNCTIONS, *self.own_functions]
+        if name in LOCATORS:
+            return "a locator stands in a pattern"
+        if name == "file":
+            return "file(name) stands before a rule's colon, in place of the result's name"
+        if name.lower() in _NAMED_ELSEWHERE:
+            return did_you_mean([_NAMED_ELSEWHERE[name.lower()]])
+        (closest,) = nearest(name, known, cutoff=0)
+        return _suggestion(name, known, f"the nearest is `{closest}`, and --functions FILE.py adds your own")
 
     def pattern(self, node: Node, own_set: _Markup = None) -> None:
         """`own_set` says what locators would search if this pattern is a set."""

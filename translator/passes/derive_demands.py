@@ -12,6 +12,8 @@ from typing import NamedTuple
 from htmlql.translator.datalog import StepKind, Term, Var, variables
 from htmlql.translator.formula import Goal, Item, branches, goals, inputs, outputs
 
+_SENT = ("submit", "post")
+
 
 class Demand(NamedTuple):
     kind: StepKind
@@ -31,7 +33,7 @@ def derive_demands(items: list[Item], context: list[Item] | None = None) -> Iter
             if not ready:
                 return
             # A form is sent last, when all else that could rule it out is known.
-            chosen = [min(ready, key=lambda item: any(goal.demand == "submit" for goal in goals([item])))]
+            chosen = [min(ready, key=lambda item: any(goal.demand in _SENT for goal in goals([item])))]
             yield from _demands_of(chosen[0], known)
         known += chosen
         bound.update(*map(outputs, chosen))
@@ -50,7 +52,7 @@ def _demands_of(item: Item, known: list[Item]) -> Iterator[Demand]:
         yield Demand(
             item.demand,
             asked,
-            list(known) if item.demand == "submit" else _connected(known, variables(asked)),
+            list(known) if item.demand in _SENT else _connected(known, variables(asked)),
         )
 
 

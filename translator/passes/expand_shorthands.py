@@ -1,8 +1,8 @@
-"""Writes out dots, puts parameters in place of their variables, and finds locators' variables."""
+"""Writes out dots, puts parameters in place of their variables, and says what names stand for."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from htmlql.facts.errors import QueryError
@@ -12,10 +12,14 @@ from htmlql.translator import syntax
 from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable
 
 
-def expand_shorthands(rule: Rule, parameters: Mapping[str, Object]) -> Rule:
+def expand_shorthands(
+    rule: Rule, parameters: Mapping[str, Object], own_functions: Collection[str] = ()
+) -> Rule:
     def expand(node: Node) -> Node:
         if isinstance(node, Variable):
             return Constant(node.span, parameters[node.name]) if node.name in parameters else node
+        if isinstance(node, syntax.Call) and node.name in own_functions:
+            node = replace(node, is_own=True)
         if isinstance(node, Locator):
             node = replace(node, arguments=tuple(map(expand, node.arguments)))
             node = replace(node, numbers=locator_variables(node))
@@ -28,6 +32,14 @@ def expand_shorthands(rule: Rule, parameters: Mapping[str, Object]) -> Rule:
         return node
 
     return syntax.with_children(rule, expand)
+
+
+def key_by_file_name(rule: Rule) -> Rule:
+    """`file(name) : content` derives `{name => content}`, so that matches merge file by file."""
+    if rule.file_name is None:
+        return rule
+    entry = syntax.Pair(rule.head.span, rule.file_name, rule.head)
+    return replace(rule, head=Group(entry.span, (entry,)), file_name=None, is_keyed_by_file=True)
 
 
 def _without_dot(node: syntax.Dotted) -> Node:

@@ -9,7 +9,8 @@ from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import without_not
 from htmlql.translator.syntax import Constant, Node, Rule, Span
 
-_TAKE_AN_ADDRESS = ("page", "status", "submit", "concat", "+", "coalesce")
+_TAKE_AN_ADDRESS = ("page", "status", "submit", "post", "url", "concat", "+", "coalesce")
+_TAKE_A_BASE = ((1, "url"), (1, "html"))
 
 
 def find_addresses(rules: list[Rule]) -> tuple[str, ...]:
@@ -31,7 +32,9 @@ def _addresses(node: Node) -> Iterator[str]:
     if isinstance(node, Constant) and not node.bare:
         yield from (member for member in members(node.value) if isinstance(member, str))
     for index, child in enumerate(syntax.children(node)):
-        is_argument = isinstance(node, syntax.Call) and (index or node.name not in _TAKE_AN_ADDRESS)
+        is_argument = isinstance(node, syntax.Call) and (
+            (index or node.name not in _TAKE_AN_ADDRESS) and (index, node.name) not in _TAKE_A_BASE
+        )
         if not is_argument or isinstance(child, syntax.Call):
             yield from _addresses(child)
 

@@ -1,14 +1,12 @@
-"""Expressions to calls of built-ins, and heads to templates over columns."""
+"""Expressions to calls of built-ins."""
 
 from __future__ import annotations
 
-from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Leaf, Member, SetTemplate
 from htmlql.translator import syntax
-from htmlql.translator.datalog import STATUS, SUBMITTED, Atom, Const, Term, Var
+from htmlql.translator.datalog import POSTED, STATUS, SUBMITTED, Atom, Const, StepKind, Term, Var
 from htmlql.translator.formula import Goal
 from htmlql.translator.names import Names
 from htmlql.translator.passes.body import Body
-from htmlql.translator.passes.check_double_counting import split_member
 from htmlql.translator.passes.lower_patterns import regex_text
 from htmlql.translator.syntax import Call, Node, Source, Span
 
@@ -16,6 +14,7 @@ _OPERATORS = {
     "+": ("add", "Sum"), "-": ("subtract", "Difference"), "*": ("multiply", "Product"),
     "/": ("divide", "Quotient"), "∪": ("unite", "Union"), "∩": ("intersect", "Intersection"),
 }  # fmt: skip
+_SENDING: dict[str, tuple[str, StepKind]] = {"submit": (SUBMITTED, "submit"), "post": (POSTED, "post")}
 _CONSTRUCTORS = {syntax.Group: "list", syntax.Pair: "pair", syntax.Anchored: "link"}
 
 
@@ -45,7 +44,6 @@ class ExpressionLowering:
         self.body = body
         self.callables = callables
         self.in_head = False
-        self.columns: list[Var] = []
 
     def call(self, predicate: str, inputs: list[Term], *outputs: Var, at: Node | None = None) -> None:
         site = self.callables.site(at.span) if at else ""
@@ -76,9 +74,9 @@ class ExpressionLowering:
         if node.name == "status":
             atom = Atom(STATUS, (*arguments, result), 1, "stored")
             self.body.scope.items.append(Goal(atom, demand="status"))
-        elif node.name == "submit":
-            atom = Atom(SUBMITTED, (*[*arguments, Const(None)][:3], result), 3, "stored")
-            self.body.scope.items.append(Goal(atom, demand="submit"))
+        elif sending := _SENDING.get(syntax.builtin_called(node)):
+            atom = Atom(sending[0], (*[*arguments, Const(None)][:3], result), 3, "stored")
+            self.body.scope.items.append(Goal(atom, demand=sending[1]))
         elif node.name == "position":
             self.call("position", arguments, result)
         else:
@@ -92,30 +90,3 @@ class ExpressionLowering:
                 f"${name} has no position", "take position() in the rule that binds the variable in a page"
             )
         return place
-
-    def template(self, node: Node) -> Member:
-        attributes, tail = split_member(node)
-        leaves = tuple(map(self._leaf, attributes))
-        if isinstance(tail, syntax.Group):
-            return Member(leaves, SetTemplate(tuple(map(self.template, tail.members))))
-        return Member(leaves, self._summary(tail))
-
-    def _summary(self, node: Node) -> Leaf | Aggregate | Computed:
-        if not isinstance(node, Call) or not syntax.has_aggregate(node):
-            return self._leaf(node)
-        site = self.callables.site(node.span)
-        if syntax.is_aggregate(node):
-            return Aggregate(node.name, self._leaf(node.arguments[0]), site)
-        return Computed(node.name, tuple(map(self._summary, node.arguments)), site)
-
-    def _leaf(self, node: Node) -> Leaf:
-        if isinstance(node, syntax.Constant):
-            return Fixed(node.value)
-        term = self.value(node)
-        assert isinstance(term, Var)
-        return Column(self.column(term))
-
-    def column(self, variable: Var) -> int:
-        if variable not in self.columns:
-            self.columns.append(variable)
-        return self.columns.index(variable)

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from htmlql.facts.model.objects import Number
-from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
 from htmlql.translator.datalog import READABLE, Atom, Const, Origins, Term, Var
 from htmlql.translator.formula import Goal, Negation, Reading
 from htmlql.translator.passes.body import Body, MatchPlace
+from htmlql.translator.passes.pattern_shapes import (
+    focus_of,
+    is_whole_list_group,
+    label_of,
+    needs_whole_list,
+    seeks_fields,
+    without_tests,
+)
 from htmlql.translator.syntax import (
     Anchored,
     Anywhere,
@@ -63,38 +71,6 @@ class Where(NamedTuple):
 
 SIDE, MEMBER = Where("side"), Where("member")
 _STEMS = {Pair: "Field", Group: "Row", Neighbours: "Row", Anchored: "Link", Follow: "Link"}
-
-
-def label_of(pattern: Node) -> str | None:
-    """A label that whatever matches the pattern must have."""
-    if isinstance(pattern, Binding):
-        return label_of(pattern.inner)
-    if isinstance(pattern, Follow):
-        return label_of(pattern.link)
-    if isinstance(pattern, Pair | Anchored):
-        return text_constant(pattern.attribute if isinstance(pattern, Pair) else pattern.label)
-    return text_constant(pattern)
-
-
-def _needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
-    """Whether `*` must try it on whole lists only: `*{A, not B}` would match the lone `A` in `{A, B}`."""
-    if isinstance(pattern, Binding):
-        return _needs_whole_list(pattern.inner, True)
-    return isinstance(pattern, Group) and (
-        is_bound
-        or any(isinstance(member, Not | Maybe) or _is_whole_list_group(member) for member in pattern.members)
-    )
-
-
-def _is_whole_list_group(member: Node) -> bool:
-    return isinstance(member, Group) and _needs_whole_list(member)
-
-
-def _focus_of(pattern: Node) -> Focus | None:
-    fields = pattern.members if isinstance(pattern, Group) else (pattern,)
-    labels = [text_constant(field.attribute) if isinstance(field, Pair) else None for field in fields]
-    found = frozenset(label for label in labels if label is not None)
-    return None if None in labels else Focus(found, together=len(fields) > 1)
 
 
 class PatternLowering:
@@ -174,7 +150,8 @@ class PatternLowering:
         """A null has no place, so where a `?` comes first, the place of the `row` orders the matches."""
         binding = [each for each in members if not isinstance(each, Not) and syntax.variables_in(each)]
         if row and row.place and binding and isinstance(binding[0], Maybe):
-            self.body.scope.places.append(MatchPlace(row.place, counts=False))
+            names = frozenset[str]().union(*map(syntax.names_in, binding))
+            self.body.scope.places.append(MatchPlace(row.place, names, counts=False))
         for member in members:
             if isinstance(member, Not | Maybe):
                 lower = self.body.negate if isinstance(member, Not) else self.body.optionally
@@ -184,20 +161,56 @@ class PatternLowering:
 
     def member(self, pattern: Node, holder: Spot, is_page: bool = False, star: Spot | None = None) -> None:
         if isinstance(pattern, Anywhere):
-            if is_page and pattern.depth is None and self._from_label(pattern.inner, holder):
-                return
-            if _needs_whole_list(pattern.inner):
-                self.match(pattern, holder, MEMBER)
-                return
-        if (label := label_of(pattern)) is not None:
+            self._starred_member(pattern, holder, is_page, or_holder=seeks_fields(pattern))
+        elif (label := label_of(pattern)) is not None:
             self.match(
                 pattern, self.step(holder, "field", pattern, Const(label)), MEMBER._replace(is_labelled=True)
             )
         else:
-            where = MEMBER._replace(star=star) if _is_whole_list_group(pattern) else MEMBER
+            where = MEMBER._replace(star=star) if is_whole_list_group(pattern) else MEMBER
             self.match(pattern, self.step(holder, "member", pattern), where)
 
-    def _from_label(self, pattern: Node, root: Spot) -> bool:
+    def _starred_member(self, star: Anywhere, holder: Spot, is_page: bool, or_holder: bool) -> None:
+        def admit(row: Spot) -> None:
+            if or_holder:
+                self._holder_only_as_last_resort(star, holder, row, is_page)
+            else:
+                self.call(holder, "whole" if needs_whole_list(star.inner) else "below", (row.term,))
+
+        if is_page and star.depth is None and self._from_label(star.inner, holder, admit):
+            return
+        if or_holder:
+            row, where = self._under(star, holder)
+            admit(row)
+            self.match(star.inner, row, where)
+        elif needs_whole_list(star.inner):
+            self.match(star, holder, MEMBER)
+        else:
+            self.match(star, self.step(holder, "member", star), MEMBER)
+
+    def _holder_only_as_last_resort(self, star: Anywhere, holder: Spot, row: Spot, is_page: bool) -> None:
+        """Else an order's total would stand among the totals of its lines."""
+
+        def matches_inside(copy: Node) -> None:
+            assert isinstance(copy, Anywhere)
+            self._call_negated(holder, "below", row.term)
+            self._starred_member(copy, holder, is_page, or_holder=False)
+
+        assert isinstance(star.inner, Group)
+        # This is asked for each field with the first label, so it starts from the last.
+        backwards = replace(star, inner=replace(star.inner, members=star.inner.members[::-1]))
+        self.body.negate(self.body.apart(without_tests(backwards)), matches_inside)
+
+    def _call_negated(self, spot: Spot, predicate: str, *inputs: Term) -> None:
+        self.call(spot, predicate, inputs)
+        self.body.scope.items[-1] = Negation(self.body.scope.items[-1:])
+
+    def _under(self, star: Anywhere, spot: Spot) -> tuple[Spot, Where]:
+        if star.depth is None:
+            return self.step(spot, "inside", star.inner), Where("inside", spot)
+        return self.step(spot, "within", star.inner, Const(star.depth)), Where("part", spot)
+
+    def _from_label(self, pattern: Node, root: Spot, admit: Callable[[Spot], None]) -> bool:
         """Starts `*pattern` at the nodes with its label, instead of walking the whole page."""
         assert root.reading
         if (label := label_of(pattern)) is not None:
@@ -210,12 +223,12 @@ class PatternLowering:
         ):
             first = self.step(root, "labelled", pattern.members[0], Const(label))
             row = self.step(first, "member_of", pattern)
-            self.call(root, "whole" if _needs_whole_list(pattern) else "below", (row.term,))
+            admit(row)
             self.match(pattern.members[0], first, MEMBER._replace(is_labelled=True))
             self.members(pattern.members[1:], lambda member: self.member(member, row, star=root), row)
         else:
             return False
-        root.reading.focus = _focus_of(pattern)
+        root.reading.focus = focus_of(pattern)
         return True
 
     def match(self, pattern: Node, spot: Spot, where: Where) -> None:
@@ -238,13 +251,9 @@ class PatternLowering:
         elif isinstance(pattern, Anchored | Follow):
             self._link(pattern, spot, where)
         elif isinstance(pattern, Anywhere):
-            if pattern.depth is None:
-                self.match(pattern.inner, self.step(spot, "inside", pattern.inner), Where("inside", spot))
-            else:
-                found = self.step(spot, "within", pattern.inner, Const(pattern.depth))
-                self.match(pattern.inner, found, Where("part", spot))
+            self.match(pattern.inner, *self._under(pattern, spot))
         elif isinstance(pattern, Group):
-            if where.star and _needs_whole_list(pattern, where.is_bound):
+            if where.star and needs_whole_list(pattern, where.is_bound):
                 self.call(where.star, "whole", (spot.term,))
             self.members(pattern.members, lambda member: self.member(member, spot, star=where.star), spot)
         elif isinstance(pattern, Neighbours):
@@ -303,8 +312,7 @@ class PatternLowering:
         self.call(spot, "line", (text,), part)
         self.body.call("found", (part, expression), reading=spot.reading)
         if where.kind == "member":
-            self.call(spot, "plain")
-            self.body.scope.items[-1] = Negation(self.body.scope.items[-1:])
+            self._call_negated(spot, "plain")
 
     def _link(self, pattern: Anchored | Follow, spot: Spot, where: Where) -> None:
         link = pattern.link if isinstance(pattern, Follow) else pattern
@@ -317,7 +325,7 @@ class PatternLowering:
         self.call(spot, "anchor", (), url)
         if isinstance(pattern, Follow):
             if spot.place and any(map(self.body.matters, syntax.variables_in(pattern.page))):
-                self.body.scope.places.append(MatchPlace(spot.place, counts=False))
+                self.body.scope.places.append(MatchPlace(spot.place, frozenset(), counts=False))
             page = self.address(url, link)
             self.require_page(page)
             self.on_page(page, Origins(linked=True), pattern.page)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from htmlql.facts.predicates.text_pages import TEXT_READERS
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator import syntax
 from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View
@@ -12,7 +14,9 @@ from htmlql.translator.formula import Goal, Item, Negation, Reading
 from htmlql.translator.passes.body import Body, MatchPlace
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
 from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
+from htmlql.translator.passes.lower_heads import HeadLowering
 from htmlql.translator.passes.lower_patterns import MEMBER, SIDE, PatternLowering, Spot
+from htmlql.translator.passes.pattern_shapes import seeks_fields
 from htmlql.translator.passes.plan_results import ResultRelations, columns_of
 from htmlql.translator.syntax import Comparison, Constant, Group, Node, OnPage, Pair, Rule, Variable
 
@@ -30,11 +34,20 @@ class LoweredRule(NamedTuple):
     shows_order: bool = False
 
 
+def file_content(rule: Rule) -> Node:
+    if rule.is_keyed_by_file:
+        (entry,) = syntax.children(rule.head)
+        assert isinstance(entry, Pair)
+        return entry.value
+    return rule.head
+
+
 def copied_page(rule: Rule) -> Node | None:
     """The condition of `"file" : $X :- PAGE : $X`, which stands for a document's bytes."""
-    if not rule.is_file or not isinstance(rule.head, Variable):
+    content = file_content(rule)
+    if not rule.is_file or not isinstance(content, Variable):
         return None
-    uses = [each for each in syntax.variables_in(rule) if each.name == rule.head.name]
+    uses = [each for each in syntax.variables_in(rule) if each.name == content.name]
     found = [each for each in rule.conditions if isinstance(each, OnPage) and each.pattern is uses[-1]]
     return found[0] if found and len(uses) == 2 else None
 
@@ -60,7 +73,7 @@ class RuleLowering:
         uses_position = any(
             isinstance(node, syntax.Call) and node.name == "position" for node in syntax.walk(rule)
         )
-        self.is_ordered = uses_position or (not cycle and _has_free_variable(rule.head))
+        self.is_ordered = uses_position or (not cycle and _shows_order(rule.head))
 
     def lower(self) -> LoweredRule:
         for condition in self.bindings.conditions:
@@ -75,16 +88,16 @@ class RuleLowering:
             return LoweredRule(
                 self.body.scope.items, [tuple(map(self.expressions.value, each)) for each in members]
             )
-        template = self.expressions.template(self.rule.head)
-        column, places = self.expressions.column, self.body.scope.places
-        values = list(self.expressions.columns)
+        head = HeadLowering(self.rule, self.bindings, self.expressions)
+        template = head.template(self.rule.head)
+        column, places = head.column, self.body.scope.places
         order = [column(place.term) for place in places] if self.is_ordered and not self.cycle else []
         identity = None
         if syntax.has_aggregate(self.rule.head):
             identity = sorted(
-                {*map(column, values), *(column(place.term) for place in places if place.counts)}
+                {*head.leaves.values(), *(column(place.term) for place in places if place.counts)}
             )
-        columns = tuple(self.expressions.columns)
+        columns = tuple(head.columns)
         distinct = tuple(identity) if identity is not None and len(identity) < len(columns) else None
         return LoweredRule(
             self.body.scope.items, [columns], template, tuple(dict.fromkeys(order)), distinct, self.is_ordered
@@ -96,8 +109,11 @@ class RuleLowering:
         self.body.scope.items.append(Goal(Atom(SOURCE, (url, place), 0, "stored")))
 
     def _address(self, reference: Term, node: Node) -> Var:
+        return self._wanted_page("address", [reference], node)
+
+    def _wanted_page(self, predicate: str, inputs: list[Term], node: Node) -> Var:
         url = self.body.fresh("Url")
-        atom = Atom("address", (reference, url), 1, site=self.expressions.callables.site(node.span))
+        atom = Atom(predicate, (*inputs, url), len(inputs), site=self.expressions.callables.site(node.span))
         self.body.scope.items.append(Goal(atom, demand="page"))
         return url
 
@@ -132,6 +148,10 @@ class RuleLowering:
             origins = Origins(sources=True)
         elif isinstance(subject, Variable) and subject.name in self.bindings.sources:
             url, origins = self.body.variable(subject.name), Origins(sources=True)
+        elif (reader := syntax.builtin_called(subject)) in TEXT_READERS:
+            arguments = map(self.expressions.value, syntax.children(subject))
+            url = self._wanted_page("text_page", [Const(reader), *arguments], subject)
+            origins = Origins(texts=True)
         else:
             url, named = (
                 self._address(self.expressions.value(subject), subject),
@@ -169,17 +189,24 @@ class RuleLowering:
     def _read(self, result: ResultRelations, pattern: Node) -> None:
         if isinstance(pattern, Group):
             self.patterns.members(pattern.members, lambda member: self._read_member(result, member))
-            return
+        else:
+            self.patterns.match(pattern, self._whole(result), SIDE)
+
+    def _whole(self, result: ResultRelations) -> Spot:
         whole = Spot(self.body.fresh("Whole"), Reading(result=result.name))
         atom = Atom(result.relation("whole"), (whole.term,), 0, "stored")
         self.body.scope.items.append(Goal(atom, whole.reading, opens=True))
-        self.patterns.match(pattern, whole, SIDE)
+        return whole
 
     def _read_member(self, result: ResultRelations, pattern: Node) -> None:
+        if seeks_fields(pattern) and not result.has_only_records and result.name not in self.cycle:
+            # The fields may be the result's own members.
+            self.patterns.member(pattern, self._whole(result))
+            return
         scope, reading, shape = self.body.scope, Reading(result=result.name), result.shape
-        first_item, first_place, were_bound = len(scope.items), len(scope.places), len(scope.bound)
+        first_item, first_place, were_bound = len(scope.items), len(scope.places), set(scope.bound)
         rank = self.body.fresh("Rank", is_node=True)
-        is_ranked = self.is_ordered and result.name not in self.cycle
+        is_ranked = (self.is_ordered or result.may_repeat) and result.name not in self.cycle
         by_column = _by_column(pattern, shape)
         stems = shape.fields or (("Attribute", "Value") if shape.kind == "pair" else ("Member",))
         columns = [Var("")] * shape.width
@@ -198,7 +225,7 @@ class RuleLowering:
         ]
         if by_column is None:
             self.patterns.match(pattern, Spot(self._rebuilt(shape, columns, reading), reading), MEMBER)
-        binds = len(scope.bound) > were_bound
+        binds = frozenset(scope.bound.keys() - were_bound)
         view: View = (
             "growing" if result.name in self.cycle else "in_order" if is_ranked and binds else "members"
         )
@@ -208,7 +235,9 @@ class RuleLowering:
         )
         if binds:
             # Members are distinct, so where their order is of no use, their columns tell them apart.
-            scope.places[first_place:first_place] = map(MatchPlace, [rank] if view == "in_order" else columns)
+            scope.places[first_place:first_place] = [
+                MatchPlace(place, binds) for place in ([rank] if view == "in_order" else columns)
+            ]
 
     def _rebuilt(self, shape: Shape, columns: list[Var], reading: Reading) -> Var:
         fields: list[Term] = []
@@ -238,8 +267,9 @@ def _by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | None:
     return found if len(found) == len(pattern.members) else None
 
 
-def _has_free_variable(head: Node) -> bool:
-    """Whether the order of matches can show, which it cannot through aggregates alone."""
+def _shows_order(head: Node) -> bool:
+    """Whether the order of matches can show, which it cannot through a sum or a count."""
     if isinstance(head, Variable):
         return True
-    return not syntax.is_aggregate(head) and any(map(_has_free_variable, syntax.children(head)))
+    aggregator = AGGREGATORS.get(syntax.builtin_called(head))
+    return (not aggregator or aggregator.needs_order) and any(map(_shows_order, syntax.children(head)))

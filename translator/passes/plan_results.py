@@ -6,7 +6,7 @@ from htmlql.facts.regrouping.templates import Shape
 from htmlql.translator import syntax
 from htmlql.translator.datalog import View
 from htmlql.translator.names import Names
-from htmlql.translator.syntax import Group, Node, Pair, Rule
+from htmlql.translator.syntax import Group, Listing, Node, Pair, Rule
 
 
 class ResultRelations:
@@ -15,11 +15,14 @@ class ResultRelations:
         self.rules = rules
         self.views: dict[View, str] = {}
         self._names = names
-        shapes = {
-            _shape_of(member) if isinstance(rule.head, Group) else None
+        members = [
+            member
             for rule in rules
-            for member in (rule.head.members if isinstance(rule.head, Group) else [rule.head])
-        }
+            for member in (rule.head.members if isinstance(rule.head, Group | Listing) else [None])
+        ]
+        shapes = {_shape_of(member) if member else None for member in members}
+        self.has_only_records = all(isinstance(member, Group) for member in members)
+        self.may_repeat = not all(isinstance(rule.head, Group) for rule in rules)
         shape = shapes.pop() if len(shapes) == 1 else None
         self.is_flat = shape is not None
         """Every member is columns of one shape, with nothing to group."""

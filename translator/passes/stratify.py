@@ -91,6 +91,9 @@ def _strongly_connected(uses: dict[str, list[str]]) -> Iterator[list[str]]:
 
 def _check_cycle(rules: list[Rule], cycle: dict[str, list[Rule]], uses: dict[str, list[str]]) -> None:
     for rule in rules:
+        if isinstance(rule.head, syntax.Listing):
+            hint = "use braces, since a list could grow for ever, and make the list in a rule of another name"
+            raise rule.head.span.error(f"`{rule.name}` is recursive, so its head must be a set", hint)
         if not isinstance(rule.head, Group):
             raise rule.head.span.error(
                 f"`{rule.name}` is recursive, so its head must be a set", "put it in braces"

@@ -1,0 +1,94 @@
+"""A head to a template over the columns of its rule's matches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from htmlql.facts.regrouping.templates import (
+    Aggregate,
+    Column,
+    Computed,
+    Fixed,
+    Leaf,
+    ListTemplate,
+    Member,
+    SetTemplate,
+    Summary,
+)
+from htmlql.translator import syntax
+from htmlql.translator.datalog import Var
+from htmlql.translator.passes.check_double_counting import is_scalar, split_member
+from htmlql.translator.passes.check_safety import Bindings, rested_on
+from htmlql.translator.passes.lower_expressions import ExpressionLowering
+from htmlql.translator.syntax import Call, Group, Listing, Node, Rule, names_in
+
+
+def grouping_parts(member: Node, may_be_record: bool = True) -> Iterator[Node]:
+    """What tells a member from the others: all of it but its inner sets, lists and aggregates."""
+    attributes, tail = split_member(member)
+    yield from attributes
+    if is_scalar(tail):
+        yield tail
+    elif isinstance(tail, Group) and may_be_record and not attributes:
+        for field in tail.members:
+            yield from grouping_parts(field, may_be_record=False)
+    elif isinstance(tail, Call) and not syntax.is_aggregate(tail):
+        for argument in tail.arguments:
+            yield from grouping_parts(argument, may_be_record=False)
+
+
+class HeadLowering:
+    def __init__(self, rule: Rule, bindings: Bindings, expressions: ExpressionLowering) -> None:
+        self.columns: list[Var] = []
+        self.leaves: dict[Node, int] = {}
+        """The column of each expression."""
+        self._rule = rule
+        self._bindings = bindings
+        self._expressions = expressions
+
+    def column(self, variable: Var) -> int:
+        if variable not in self.columns:
+            self.columns.append(variable)
+        return self.columns.index(variable)
+
+    def template(self, node: Node, keys: frozenset[str] = frozenset(), may_be_record: bool = False) -> Member:
+        """`keys` are the variables that the enclosing records and attributes group by."""
+        attributes, tail = split_member(node)
+        leaves = tuple(map(self._leaf, attributes))
+        keys = keys.union(*map(names_in, grouping_parts(node, may_be_record)))
+        if not isinstance(tail, Group):
+            return Member(leaves, self._summary(tail, keys))
+        is_record = may_be_record and not attributes
+        members = tuple(self.template(member, keys, not is_record) for member in tail.members)
+        return Member(leaves, SetTemplate(members))
+
+    def _summary(self, node: Node, keys: frozenset[str]) -> Summary:
+        if isinstance(node, Listing):
+            members = tuple(self.template(member, keys, may_be_record=True) for member in node.members)
+            return ListTemplate(members, self._identity(node, keys))
+        if not isinstance(node, Call) or not syntax.has_aggregate(node):
+            return self._leaf(node)
+        site = self._expressions.callables.site(node.span)
+        if syntax.is_aggregate(node):
+            return Aggregate(node.name, self._leaf(node.arguments[0]), site)
+        return Computed(node.name, tuple(self._summary(each, keys) for each in node.arguments), site)
+
+    def _identity(self, listing: Listing, keys: frozenset[str]) -> tuple[int, ...] | None:
+        """The matches of another set, list or aggregate must not multiply this list's."""
+        parts = [part for member in listing.members for part in grouping_parts(member)]
+        own = set[str]().union(*map(names_in, parts))
+        if names_in(self._rule.head) <= own | keys:
+            return None
+        own = rested_on(own, self._rule, self._bindings)
+        places = [
+            self.column(place.term) for place in self._expressions.body.scope.places if place.names & own
+        ]
+        return tuple(sorted({*places, *(self.leaves[part] for part in parts if part in self.leaves)}))
+
+    def _leaf(self, node: Node) -> Leaf:
+        if isinstance(node, syntax.Constant):
+            return Fixed(node.value)
+        term = self._expressions.value(node)
+        assert isinstance(term, Var)
+        self.leaves[node] = self.column(term)
+        return Column(self.leaves[node])

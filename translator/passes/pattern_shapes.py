@@ -1,0 +1,84 @@
+"""The forms of pattern that lowering treats in a way of their own."""
+
+from __future__ import annotations
+
+from htmlql.facts.reading.document import Focus
+from htmlql.translator import syntax
+from htmlql.translator.syntax import (
+    Anchored,
+    Anywhere,
+    Binding,
+    Constant,
+    Either,
+    Follow,
+    Group,
+    Maybe,
+    Node,
+    Not,
+    Pair,
+    Regex,
+    Variable,
+    text_constant,
+)
+
+
+def label_of(pattern: Node) -> str | None:
+    """A label that whatever matches the pattern must have."""
+    if isinstance(pattern, Binding):
+        return label_of(pattern.inner)
+    if isinstance(pattern, Follow):
+        return label_of(pattern.link)
+    if isinstance(pattern, Pair | Anchored):
+        return text_constant(pattern.attribute if isinstance(pattern, Pair) else pattern.label)
+    return text_constant(pattern)
+
+
+def needs_whole_list(pattern: Node, is_bound: bool = False) -> bool:
+    """Whether `*` must try it on whole lists only: `*{A, not B}` would match the lone `A` in `{A, B}`."""
+    if isinstance(pattern, Binding):
+        return needs_whole_list(pattern.inner, True)
+    return isinstance(pattern, Group) and (
+        is_bound
+        or any(isinstance(member, Not | Maybe) or is_whole_list_group(member) for member in pattern.members)
+    )
+
+
+def is_whole_list_group(member: Node) -> bool:
+    return isinstance(member, Group) and needs_whole_list(member)
+
+
+def focus_of(pattern: Node) -> Focus | None:
+    fields = pattern.members if isinstance(pattern, Group) else (pattern,)
+    labels = [text_constant(field.attribute) if isinstance(field, Pair) else None for field in fields]
+    found = frozenset(label for label in labels if label is not None)
+    return None if None in labels else Focus(found, together=len(fields) > 1)
+
+
+def seeks_fields(pattern: Node) -> bool:
+    """`*{A => …, B => …}`, which may also match the list in which it stands. One field needs no list."""
+    fields = pattern.inner if isinstance(pattern, Anywhere) else None
+    return isinstance(fields, Group) and len(fields.members) > 1 and all(map(_is_field, fields.members))
+
+
+def _is_field(pattern: Node) -> bool:
+    if isinstance(pattern, Either):
+        return all(map(_is_field, pattern.options))
+    if isinstance(pattern, Binding):
+        return _is_field(pattern.inner)
+    return isinstance(pattern, Pair) and _is_label(pattern.attribute)
+
+
+def _is_label(pattern: Node) -> bool:
+    if isinstance(pattern, Either):
+        return all(map(_is_label, pattern.options))
+    return isinstance(pattern, Constant | Regex)
+
+
+def without_tests(pattern: Node) -> Node:
+    """Less what could depend on other conditions or pages: `not`, `?`, and the page behind a link."""
+    if isinstance(pattern, Not | Maybe):
+        # It asks nothing, but its set is still judged on whole lists.
+        return Maybe(pattern.span, Variable(pattern.span, ""))
+    if isinstance(pattern, Follow):
+        return without_tests(pattern.link)
+    return syntax.with_children(pattern, without_tests)
