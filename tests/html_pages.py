@@ -26,11 +26,13 @@ def corpus_pages(step):
 
 
 _NAMES = ["Area", "Net weight", "Größe", "total", "Net", "Price (net)"]
+_PARAGRAPH = "The harbour stays closed until the spring, when the new wall is expected to be finished."
 _ODD_TEXTS = [
     *("5 km", "12:30", " ", "", ":", ", ", " | ", "x", "&nbsp;", "A :: B", "•", "：", "It rains. So:"),
+    *("$", "7", ")", "%", "2024", "Total", "19", "the minister then added:", _PARAGRAPH, _PARAGRAPH),
     *("Ar", "ea", "weight", "Net\n  weight", "Net&nbsp;weight", "<!-- c -->", "<br>", "<br>", "<hr>"),
 ]
-_RARE_TEXTS = ["Gro\u0308ße", "Ar\xadea", "\u0308", "\x01", "\x00"]
+_RARE_TEXTS = ["Gro\u0308ße", "Ar\xadea", "\u0308", "\x01", "\x00", "\u200b Area"]
 _EMPTY = [
     *("<img src=i>", "<img src=i alt=Area>", "<img alt=Net>", "<a href=e aria-label=Area></a>"),
     *(
@@ -71,6 +73,15 @@ _RARE_TAGS = [
         "a",
         "a href=#n",
         "sup",
+        *(
+            "del",
+            "p",
+            "p",
+            "div class=old-price",
+            "span class=sr-only",
+            "span aria-hidden=true",
+            "span class=a",
+        ),
         "dd",
         "fieldset",
         "legend",

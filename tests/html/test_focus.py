@@ -5,7 +5,7 @@ import random
 import pytest
 from html_pages import corpus_pages, needs_corpora, parsed, random_page
 
-from htmlql.facts.model.objects import Attributed, List, labels_of, text_of
+from htmlql.facts.model.objects import Attributed, List, labels_of, text_of, unstruck_text
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.html.focus import focused_object
 from htmlql.facts.reading.html.origins import preorder
@@ -17,7 +17,7 @@ def promised(page, focus):
     def wanted(value):
         return isinstance(value, Attributed) and not focus.labels.isdisjoint(labels_of(value))
 
-    found = [(value, text_of(value)) for value in preorder(page) if wanted(value)]
+    found = [(value, text_of(value), unstruck_text(value)) for value in preorder(page) if wanted(value)]
     lists = (value for value in preorder(page) if isinstance(value, List) and focus.together)
     groups = [group for members in lists if len(group := list(filter(wanted, members))) > 1]
     return found, groups
@@ -70,4 +70,4 @@ def test_the_rest_of_the_page_is_not_converted():
 def test_a_label_is_found_however_it_is_written(label):
     focus = Focus(frozenset(["Net weight"]))
     found, _ = promised(parsed(f"<p>Intro</p><div>{label} 5 g</div>").convert(focus), focus)
-    assert [value.value for value, _ in found] == ["5 g"]
+    assert [value.value for value, *_ in found] == ["5 g"]

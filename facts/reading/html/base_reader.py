@@ -38,6 +38,7 @@ class BaseReader(ABC):
         """Text nodes that serve as the labels of controls."""
         self.rewritten: dict[int, str] = {}
         """Text nodes that are read as another text, or with a mark."""
+        self.inside_struck: set[int] = set()
         self.filters_text = False
         """Whether text must be read through `text_at`."""
         self.lone_labels = 0

@@ -35,10 +35,11 @@ _AROUND_A_LABEL = " *:："
 class ReadablePage(Protocol):
     """What the converter asks of a `Markup`."""
 
-    text: str
     root: Element
     limits: Limits
 
+    @property
+    def body(self) -> Element | None: ...
     @property
     def is_spreadsheet(self) -> bool: ...
     def address(self, reference: str) -> str: ...

@@ -1,21 +1,14 @@
 """Converting only the parts of a page in which some labels can be.
 
-Two properties of the converter make this exact. An attribute's text always begins where a text node
-or an `alt` begins, so those that start like a label are its only *sites*. And a block converts alone
+This is exact because a label begins only at the *sites* that `label_sites` finds, and a block converts alone
 as it does in its page, unless an ancestor rewrites it or it leaves a heading or a label open.
 """
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
-from itertools import islice
-from operator import attrgetter
-from typing import cast
+from collections.abc import Sequence
 
-from selectolax.lexbor import LexborNode
-
-from htmlql.facts.model.objects import Attributed, List, labels_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
@@ -25,6 +18,7 @@ from htmlql.facts.reading.html.forms import FORM_NAMES
 from htmlql.facts.reading.html.grid import row_groups
 from htmlql.facts.reading.html.headings import may_be_rearranged
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
+from htmlql.facts.reading.html.label_sites import label_sites
 from htmlql.facts.reading.html.layout_tables import cell_items
 from htmlql.facts.reading.html.outline import (
     DOUBTFUL,
@@ -35,10 +29,11 @@ from htmlql.facts.reading.html.outline import (
     OPEN_HEADING,
     Item,
     Mark,
+    fold,
     objects_of,
 )
 from htmlql.facts.reading.html.reader import Reader
-from htmlql.facts.reading.html.styling import STRUCK, styling_of
+from htmlql.facts.reading.html.styling import SPOKEN, STRUCK, TAG_STYLINGS, UNSPOKEN, styling_of
 from htmlql.facts.reading.html.tags import (
     BLOCK_KINDS,
     EMPHASIS,
@@ -54,12 +49,9 @@ from htmlql.facts.reading.html.tags import (
     emphasis_of,
     is_hidden,
 )
-from htmlql.facts.reading.html.text import clean, is_as_seen
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
-_MAY_HAVE_ARIA_LABEL = re.compile("-[lL][aA][bB]").search
-_EDGE = "\x01"
 _MOST_RETRIES = 2
 
 
@@ -72,63 +64,15 @@ def focused_object(markup: ReadablePage, focus: Focus) -> List | None:
     labels = focus.labels
     if not labels or not labels.isdisjoint(_ADDED_NAMES) or (focus.together and "Title" in labels):
         return None
+    if (sites := label_sites(markup, labels)) is None:
+        return None
     regions = _Regions(markup, focus)
     try:
-        parts = regions.read(_sites(markup, labels))
+        parts = regions.read(sites)
     except _UnsureError:
         return None
     title = title_of(regions.reader) if "Title" in labels else []
     return List(title + [List(objects_of(items)) for items in parts])
-
-
-@lru_cache(maxsize=64)
-def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
-    """Matches the edge before a text that starts with a label, or that a label starts with."""
-    choices = []
-    for label in sorted(labels):
-        letters = "".join(label.split())[:24]
-        if not letters or re.search(f"[{_EDGE}¹²³⁰-⁻]", letters):
-            return None
-        pattern = ""
-        for letter in reversed(letters[1:]):
-            pattern = rf"\s*+(?:(?={_EDGE})|{re.escape(letter)}{pattern})"
-        choices.append(re.escape(letters[0]) + pattern)
-    return re.compile(f"{_EDGE}({'|'.join(choices)})")
-
-
-def _sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element]:
-    """The text nodes that may begin a label, in document order. No Python runs for the other nodes."""
-    pattern = _start_pattern(labels)
-    root = cast(LexborNode, markup.root)
-    texts = f"{_EDGE}{root.text(separator=_EDGE, strip=True, skip_empty=True)}{_EDGE}"
-    if pattern is None or not is_as_seen(texts, _EDGE) or pattern.search(_attribute_texts(markup)):
-        raise _UnsureError
-    nodes = filter(attrgetter("is_text_node"), root.traverse(include_text=True, skip_empty=True))
-    sites = []
-    passed = 0
-    for match in pattern.finditer(texts):
-        node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
-        passed = match.start() + 1
-        # The count is off if the page itself has the edge character.
-        if node is None or not pattern.match(f"{_EDGE}{node.text().strip()}{_EDGE}"):
-            raise _UnsureError
-        sites.append(cast(Element, node))
-    return sites
-
-
-def _attribute_texts(markup: ReadablePage) -> str:
-    """The texts that pictures, frames and bare links take from their attributes."""
-    named = [element for tag in ("img", "area", "applet", "iframe") for element in markup.tagged(tag)]
-    # Starting the selector engine costs more than this look at the source.
-    if _MAY_HAVE_ARIA_LABEL(markup.text):
-        named += markup.select(None, "a[aria-label]")
-    texts = [
-        text.strip() if text.isascii() else clean(text)
-        for element in named
-        for text in map(element.attributes.get, ("alt", "name", "aria-label"))
-        if text
-    ]
-    return f"{_EDGE}{_EDGE.join(texts)}{_EDGE}"
 
 
 class _Regions:
@@ -140,7 +84,8 @@ class _Regions:
 
     def read(self, sites: list[Element]) -> list[list[Item]]:
         """The items of blocks that hold all the sites, none inside another, in document order."""
-        paths = [path for site in sites if (path := _path_to(site))]
+        seen: set[int] = set()
+        paths = [path for site in sites if (path := _path_to(site, seen))]
         if self._focus.together and len(paths) > 1:
             paths = [_shared_start(paths)]
         regions: dict[int, tuple[list[Element], list[Item]]] = {}
@@ -156,7 +101,9 @@ class _Regions:
 
     def _settle(self, path: list[Element]) -> list[Item]:
         """Shorten the path until it ends at a block that settles its labels, and read that."""
-        for depth, element in enumerate(path):
+        while path and path[-1].tag in _TABLE_PARTS:
+            path.pop()
+        for depth, element in enumerate(path[:-1]):
             if self._rewrites_contents(element):
                 del path[depth + 1 :]
                 break
@@ -165,7 +112,7 @@ class _Regions:
             element = path[-1]
             tag = element.tag
             if KINDS.get(tag) in BLOCK_KINDS and tag not in _TABLE_PARTS:
-                items = self._items(element)
+                items = self._with_headings_closed(self._items(element))
                 if self._is_settled(items):
                     return items
                 retries += len(items) > 1
@@ -177,11 +124,12 @@ class _Regions:
     def _rewrites_contents(self, element: Element) -> bool:
         tag = element.tag
         kind = KINDS.get(tag, INLINE)
-        if styling_of(tag, element.attributes) & STRUCK:
+        attributes = element.attributes
+        if (attributes or tag in TAG_STYLINGS) and styling_of(tag, attributes) & STRUCK:
             return True
         if kind not in (LIST, LIST_ITEM, TABLE):
             if kind == INLINE:
-                return bool(emphasis_of(tag, element.attributes))
+                return bool(emphasis_of(tag, attributes))
             return kind == EMPHASIS or kind not in ENTERED_KINDS or tag in ("th", "caption", "thead", "tfoot")
         key = element.mem_id
         if key not in self._rewrites:
@@ -200,18 +148,47 @@ class _Regions:
         reader.walk(element, alone=True)
         return reader.take(0)
 
+    def _with_headings_closed(self, items: list[Item]) -> list[Item]:
+        """A wanted heading holds the same here as in the page, if something in the region ends it."""
+        for start, item in enumerate(items):
+            if not isinstance(item, Mark) or item.kind != OPEN_HEADING:
+                continue
+            if self._is_wanted(Attributed(item.value, "")):
+                ranks = (each.rank if isinstance(each, Mark) else NO_RANK for each in items[start + 1 :])
+                end = next((end for end, rank in enumerate(ranks, start + 1) if rank <= item.rank), None)
+                if end is None:
+                    break
+                items[start:end] = fold(items[start:end])
+        return items
+
+    def _is_wanted(self, value: Object) -> bool:
+        return isinstance(value, Attributed) and not self._focus.labels.isdisjoint(labels_of(value))
+
+    def _holds_wanted(self, value: Object) -> bool:
+        if isinstance(value, Attributed):
+            if type(value.attribute) is type(value.value) is str:
+                return False
+            parts: Sequence[Object] = (value.attribute, value.value)
+        else:
+            parts = (value.label,) if isinstance(value, Link) else value if isinstance(value, List) else ()
+        return any(
+            self._is_wanted(part) or self._holds_wanted(part) for part in parts if type(part) is not str
+        )
+
     def _is_settled(self, items: list[Item]) -> bool:
-        labels = self._focus.labels
         found = []
         for index, item in enumerate(items):
-            value = item.value if isinstance(item, Mark) else item
             if isinstance(item, Mark) and item.kind in (DOUBTFUL, LONE, OPEN_HEADING):
-                opened = item.labelled if item.kind == DOUBTFUL else Attributed(value, "")
-                if not labels.isdisjoint(labels_of(opened)):
+                if self._is_wanted(item.labelled if item.kind == DOUBTFUL else Attributed(item.value, "")):
                     return False
-            elif isinstance(value, Attributed) and not labels.isdisjoint(labels_of(value)):
+            elif self._is_wanted(item.value if isinstance(item, Mark) else item):
                 found.append(index)
-        return not self._focus.together or len(found) < 2 or _stay_together(items[found[0] : found[-1] + 1])
+        if not self._focus.together or not found:
+            return True
+        # The page's own list matches only if none inside it does, and this may be part of the page's own.
+        if any(map(self._holds_wanted, objects_of(items))):
+            return False
+        return _stay_together(items[found[0] : found[-1] + 1])
 
 
 def _stay_together(items: list[Item]) -> bool:
@@ -227,20 +204,27 @@ def _stay_together(items: list[Item]) -> bool:
     )
 
 
-def _path_to(site: Element) -> list[Element] | None:
-    """From just inside `body` down to the site's element, or `None` if a reader does not see it."""
+def _path_to(site: Element, seen: set[int]) -> list[Element] | None:
+    """From just inside `body` down to the site's element, or `None` if a reader does not see it.
+
+    `seen` gathers the elements that are known to be seen.
+    """
     path = list(ancestors(site))
     if len(path) < 3:
         raise _UnsureError
-    if path[-2].tag == "head":
-        return None
     del path[-2:]
     for element in path:
-        tag, attributes = element.tag, element.attributes
-        if KINDS.get(tag) == UNSEEN or is_hidden(attributes):
+        if element.mem_id in seen:
+            break
+        if KINDS.get(element.tag) == UNSEEN:
             return None
-        if attributes and is_double(element, styling_of(tag, attributes)):
-            raise _UnsureError
+        if attributes := element.attributes:
+            if is_hidden(attributes):
+                return None
+            styling = styling_of(None, attributes)
+            if styling & (SPOKEN | UNSPOKEN) and is_double(element, styling):
+                raise _UnsureError
+    seen.update([element.mem_id for element in path])
     path.reverse()
     return path
 

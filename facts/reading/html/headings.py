@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import chain
 
+from htmlql.facts.reading.formats.figures import is_figure, is_nil, is_year
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.figures import is_figure, is_nil, is_year
 from htmlql.facts.reading.html.grid import EMPTY, HEADING, PLAIN, Grid, Layout, Row, look, rows_of
 from htmlql.facts.reading.html.statements import may_be_statement, statement_layout
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, IN_LINE_KINDS, KINDS, TABLE, children, descendants

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, Selectola
 from htmlql.facts.errors import PageError
 
 
-def lexbor_tree(text: str) -> LexborHTMLParser:
+def lexbor_tree(text: str | bytes) -> LexborHTMLParser:
     try:
         # Without this option a menu takes time in the square of its length.
         return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
-from typing import cast
+from itertools import chain, count, islice
+from operator import attrgetter
+from typing import Any, cast
 
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.objects import List, Object
@@ -23,8 +26,9 @@ from htmlql.facts.reading.html.tags import descendants
 
 TOO_RECURSIVE = "tables, links or definitions are nested too deeply to be read"
 _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))"""
-_SPREADSHEET = r'office:excel|Excel\.Sheet|sdval="|class="ritz grid-container|\.ritz \.waffle'
+_SPREADSHEET_SIGNS = ("office:excel", "Excel.Sheet", 'sdval="', "ritz grid-container", ".ritz .waffle")
 _SPREADSHEET_SIGN_WITHIN = 3000
+_RANKED_AT_ONCE = 128
 
 
 class Markup:
@@ -35,10 +39,12 @@ class Markup:
         self.settings = settings
         self.limits = settings.limits
         self._controls: dict[int | None, Controls] = {}
+        self._ranks: dict[int, int] = {}
         if settings.parser == "lexbor":
-            if may_stall_lexbor(text):
+            source = text.encode("utf-8", "ignore")
+            if may_stall_lexbor(source):
                 check_nesting(text, self.limits)
-            self._tree = lexbor_tree(text)
+            self._tree = lexbor_tree(source)
             self.root = cast(Element, self._tree.root)
         elif settings.parser == "html5lib":
             from htmlql.facts.reading.html import soup
@@ -69,7 +75,7 @@ class Markup:
     @cached_property
     def is_spreadsheet(self) -> bool:
         """Whether Excel, LibreOffice Calc or Google Sheets saved the page."""
-        return re.search(_SPREADSHEET, self.text[:_SPREADSHEET_SIGN_WITHIN]) is not None
+        return any(map(self.text[:_SPREADSHEET_SIGN_WITHIN].__contains__, _SPREADSHEET_SIGNS))
 
     def address(self, reference: str) -> str:
         return resolve(self.base, reference, self.encoding)
@@ -107,8 +113,6 @@ class Markup:
         return found
 
     def tagged(self, tag: str) -> list[Element]:
-        if self.settings.parser == "lexbor":
-            return cast("list[Element]", self._tree.tags(tag))
         return self.select(None, tag)
 
     def attribute(self, element: Element, name: str) -> str | None:
@@ -123,22 +127,25 @@ class Markup:
 
     def rank(self, element: Element) -> int:
         """A number that grows in document order."""
-        return self._ranks.get(element.mem_id, 0)
+        key, ranks = element.mem_id, self._ranks
+        # Most pages are numbered only as far as the last element that is asked for.
+        while key not in ranks and (nodes := list(islice(self._unranked, _RANKED_AT_ONCE))):
+            ranks.update(zip(map(attrgetter("mem_id"), nodes), count(len(ranks))))
+        return ranks.get(key, 0)
 
     @cached_property
-    def _ranks(self) -> dict[int, int]:
-        return {node.mem_id: rank for rank, node in enumerate(descendants(self.root, seen_only=False), 1)}
+    def _unranked(self) -> Iterator[Element]:
+        if self.settings.parser == "lexbor":
+            return cast("Iterator[Element]", cast(Any, self.root).traverse(include_text=True))
+        return chain([self.root], descendants(self.root, seen_only=False))
 
     def refresh(self) -> str | None:
         """Where an immediate `meta` refresh leads."""
-        for meta in self.tagged("meta"):
-            attributes = meta.attributes
-            if "http-equiv" not in attributes or (attributes["http-equiv"] or "").lower() != "refresh":
-                continue
+        for meta in self.select(None, 'meta[http-equiv="refresh" i]'):
             # A browser that runs scripts never sees a refresh inside `noscript`.
             if meta.parent is not None and meta.parent.tag == "noscript":
                 continue
-            match = re.match(_REFRESH, attributes.get("content") or "")
+            match = re.match(_REFRESH, meta.attributes.get("content") or "")
             target = match and (match[1] or match[2] or match[3] or "").strip()
             return self.address(target) if target else None
         return None

@@ -25,12 +25,12 @@ def too_deep(limits: Limits) -> PageError:
     return PageError(f"objects are nested more than {limits.max_depth:,} deep (see --max-depth)")
 
 
-def may_stall_lexbor(text: str) -> bool:
+def may_stall_lexbor(source: bytes) -> bool:
     """Whether the page has so many tags that it needs `check_nesting` before lexbor parses it."""
-    if len(text) < 30_000:
+    if len(source) < 30_000:
         return False
-    tags = text.count("<")
-    return tags > 12_000 or (tags > 6_000 and tags - 2 * text.count("</") > 3_000)
+    tags = len(source) - len(source.replace(b"<", b""))  # Several times faster than `count`.
+    return tags > 12_000 or (tags > 6_000 and tags - 2 * source.count(b"</") > 3_000)
 
 
 def check_nesting(text: str, limits: Limits) -> None:

@@ -6,18 +6,26 @@ opens the body and counts as content: a tracking pixel, or "Please enable JavaSc
 
 import re
 
-_HEAD = re.compile(
+_HEAD_UP_TO_TEXT = re.compile(
     r"""(?isx)
-    (?: \s+ | <!--.*?--> | <[!?][^>]*> | </?(?:html|head|meta|link|base)\b[^>]*>
-      | <script\b.*?</script\s*> | <style\b.*?</style\s*> | <title\b.*?</title\s*>
-      | <noscript\b[^>]*> (?: \s+ | <(?:meta|link)\b[^>]*> | <style\b.*?</style\s*> )*+ </noscript\s*>
-    )*+ (?=<noscript\b)"""
-)
+    (?: \s+ | <!--.*?--> | <[!?][^>]*+> | </?(?:html|head|meta|link|base)\b[^>]*+>
+      | <noscript\b[^>]*+> (?: \s+ | <(?:meta|link)\b[^>]*+> | <style\b.*?</style\s*> )*+ </noscript\s*>
+    )*+ (?:(?=<(script|style|title|noscript)\b))?"""
+).match
+# Scripts are most of a head, and a search for a literal start skips them several times faster than `.*?`.
+_END_TAGS = {name: re.compile(rf"</(?i:{name})\s*>").search for name in ("script", "style", "title")}
+_FRAMESET = re.compile("<(?i:frameset)").search
+_FRAMESET_WITHIN = 20_000
 
 
 def with_body_opened(text: str) -> str:
     """Opens the body just before such a `noscript`, which then stays whole. Lines keep their numbers."""
-    if "<noscript" not in text and "<NOSCRIPT" not in text:
-        return text
-    head = _HEAD.match(text)
-    return f"{head[0]}<body>{text[head.end() :]}" if head and "<frameset" not in text.lower() else text
+    at = 0
+    while (head := _HEAD_UP_TO_TEXT(text, at)) and head[1]:
+        at, name = head.end(), head[1].lower()
+        if name == "noscript":
+            return text if _FRAMESET(text, at, at + _FRAMESET_WITHIN) else f"{text[:at]}<body>{text[at:]}"
+        if name not in _END_TAGS or not (end := _END_TAGS[name](text, at)):
+            break
+        at = end.end()
+    return text

@@ -30,7 +30,7 @@ def _other_sources(node: Element, attributes: Attributes) -> Iterator[str | None
     yield from (value for name in lazy if re.search("[/.]", value := attributes[name] or ""))
     parent = node.parent
     picture = parent if parent is not None and parent.tag == "picture" else None
-    yield _in_noscript(node) or (picture and _in_noscript(picture))
+    yield _in_noscript(node) or (_in_noscript(picture) if picture else None)
     yield _largest(attributes)
     for inner in descendants(picture, seen_only=False) if picture else ():
         if inner.tag == "source":

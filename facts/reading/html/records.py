@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import groupby, repeat
+from itertools import groupby, islice, repeat
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, Repeated, line, text_of
+from htmlql.facts.reading.formats.totals import mark_totals
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.grid import Cell, Layout, Row, with_signs
 from htmlql.facts.reading.html.labels import EMPHASISED
 from htmlql.facts.reading.html.lines import without_colon
 from htmlql.facts.reading.html.outline import RECORD, Item, Mark, folded_value, is_icon, under
+from htmlql.facts.reading.html.tags import ancestors
 from htmlql.facts.reading.html.text import clean
-from htmlql.facts.reading.html.totals import mark_totals
 
 
 class _Heading(NamedTuple):
@@ -67,7 +68,11 @@ class Records:
         read = [(row, list(map(self._value, row))) for row in rows]
         reader.allowed = allowed
         read = [(row, values) for row, values in read if any(values) and not self._repeats(row, values)]
-        mark_totals(read)
+        mark_totals(
+            [values for _, values in read],
+            lambda number: [cell.column for cell in read[number][0]],
+            lambda number: _is_in_foot(read[number][0][0]),
+        )
         return read
 
     def items(self) -> list[Item]:
@@ -116,6 +121,10 @@ class Records:
             copies = min(cell.rows, len(self._grid.rows)) * cell.columns
             reader.use_slots((reader.slots - slots) * (copies - 1))
         return value
+
+
+def _is_in_foot(cell: Cell) -> bool:
+    return any(above.tag == "tfoot" for above in islice(ancestors(cell.node), 2))
 
 
 def _texts(values: Iterable[Object]) -> tuple[str, ...]:

@@ -9,9 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from htmlql.facts.reading.html.base_reader import BaseReader
-from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.figures import (
+from htmlql.facts.reading.formats.figures import (
     closes_figure,
     has_year,
     is_figure,
@@ -19,6 +17,8 @@ from htmlql.facts.reading.html.figures import (
     is_year,
     opens_figure,
 )
+from htmlql.facts.reading.html.base_reader import BaseReader
+from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import EMPTY, Cell, Grid, Layout, Row, look, rows_of
 from htmlql.facts.reading.html.text import clean
 

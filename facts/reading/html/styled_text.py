@@ -43,16 +43,17 @@ def raise_digits(reader: BaseReader, node: Element) -> None:
 def set_apart(reader: BaseReader, node: Element) -> None:
     """Text for screen readers is a box of its own, whose words never run into those beside it."""
     text = node.first_child
-    if text is not None and text.tag == TEXT and text.next is None and text.mem_id not in reader.rewritten:
+    if text is not None and text.tag == TEXT and text.next is None and not _is_struck(reader, text):
         reader.rewrite(text, f" {text.text_content} ")
 
 
 def strike(reader: BaseReader, node: Element) -> None:
-    for text in descendants(node):
-        if text.tag == TEXT:
-            if _is_struck(reader, text):
-                break  # An element around this one is struck too.
-            reader.rewrite(text, struck(text.text_content or ""))
+    reader.filters_text = True
+    for inner in () if node.mem_id in reader.inside_struck else descendants(node):
+        if inner.tag == TEXT:
+            reader.rewrite(inner, struck(inner.text_content or ""))
+        else:
+            reader.inside_struck.add(inner.mem_id)
     if not isinstance(reader.join, _StruckJoin):
         reader.join = _StruckJoin(reader.join)
 

@@ -48,6 +48,8 @@ def inline_styling(style: str | None) -> int:
 
 def styling_of(tag: str | None, attributes: Attributes) -> int:
     styling = TAG_STYLINGS.get(tag, 0) | class_styling(attributes.get("class"))
+    if "style" not in attributes and "aria-hidden" not in attributes:
+        return styling
     return styling | inline_styling(attributes.get("style")) | UNSPOKEN * is_unspoken(attributes)
 
 

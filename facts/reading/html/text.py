@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from unicodedata import is_normalized, normalize
+from unicodedata import normalize
 
 COLONS = (":", "：")
 
@@ -15,15 +15,6 @@ def visible(text: str) -> str:
     if "\xad" in text or "\u200b" in text or "\ufeff" in text:
         text = _UNSEEN.sub("", text)
     return normalize("NFC", text)
-
-
-def is_as_seen(texts: str, edge: str) -> bool:
-    """Whether `visible` changes none of these texts, whether apart or run together across each `edge`."""
-    if texts.isascii():
-        return True
-    if "\xad" in texts or "\u200b" in texts or "\ufeff" in texts:
-        return False
-    return is_normalized("NFC", texts.replace(edge, ""))
 
 
 def clean(text: str) -> str:
