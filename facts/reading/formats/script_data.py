@@ -13,11 +13,12 @@ from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import List, Object
 from htmlql.facts.reading.formats.json_data import MalformedJson, first_json, from_json
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+# No string starts at an escaped mark, or one that is cut off would be scanned again from each of them.
+_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
 _COMMENT = r"(?<![:\\])//[^\n]*+|/\*.*?(?:\*/|\Z)"
 _REGEX = r"/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^]\\\n]|\\.){0,200}+\]){1,500}+/[a-z]*+"
 _NUMBER = r"-?(?:0[xX][\da-fA-F]++|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)"
-_GAP = rf"(?:\s++|{_COMMENT})*+"
+_GAP = r"(?:\s++|//[^\n]{0,500}+\n|/\*.{0,500}?\*/){0,100}+"
 # A brace may open a block of code, and a square bracket an index or a remark in prose.
 _OBJECT = rf"\{{(?={_GAP}(?:\}}|(?:{_STRING}|[\w$]++)\s*+:))"
 _ARRAY = rf"\[(?={_GAP}(?:[\[\]{{'\"]|(?:{_NUMBER}|true|false|null|![01])\s*+[,\]]))"
