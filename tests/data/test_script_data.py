@@ -55,6 +55,7 @@ LITERALS = [
     ("var data = {a: 1}", "var data =", "{a => 1}"),
     ("var price = 14.50; var other = {a: 1}", "price", "14.50"),
     ("f({sku: 'A-1', b: 2})", "sku", '"A-1"'),
+    ("x = {f: v => g(v), a: [null,1]}", "", '{f => "v => g(v)", a => {null, 1}}'),
     ("stock = []; other = {a: 1}", "stock", "{}"),
 ]
 
@@ -80,10 +81,13 @@ def test_other_data_never_stands_in_for_what_is_not_there(text, name):
         from_script(text, name)
 
 
-@pytest.mark.parametrize("text", ['x = {"all": [{"a": 1}, {"a": 2', "x = JSON.parse('[1]' + more)"])
-def test_a_part_of_broken_data_never_stands_in_for_the_whole(text):
+@pytest.mark.parametrize(
+    "text", ['x = {"all": [{"a": 1}, {"a": 2', "x = JSON.parse('[1]' + more)", "x = {...y, a: [1]}"]
+)
+@pytest.mark.parametrize("name", ["", "x"])
+def test_a_part_of_broken_data_never_stands_in_for_the_whole(text, name):
     with pytest.raises(PageError) as raised:
-        from_script(text)
+        from_script(text, name)
     assert not isinstance(raised.value, NoData)
 
 

@@ -24,7 +24,7 @@ _OBJECT = rf"\{{(?={_GAP}(?:\}}|(?:{_STRING}|[\w$]++)\s*+:))"
 _ARRAY = rf"\[(?={_GAP}(?:[\[\]{{'\"]|(?:{_NUMBER}|true|false|null|![01])\s*+[,\]]))"
 _PARSE_CALL = r"JSON\.parse\(\s*+(?=['\"`])"
 _ANY_LITERAL = re.compile(
-    rf"(?s)(?P<literal>{_OBJECT}|(?<![\w$)\]]){_ARRAY}|{_PARSE_CALL})"
+    rf"(?s)(?P<literal>{_OBJECT}|(?:(?<==)|(?<== ))\{{|(?<![\w$)\]]){_ARRAY}|{_PARSE_CALL})"
     rf"|(?<![\w\\])(?:{_STRING})|{_COMMENT}|(?<=[(=,:])\s*+{_REGEX}"
 )
 _EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
@@ -32,7 +32,7 @@ _EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
 _ASSIGNMENT = r"""(?:["']\]?)?(?:\.push)?\s*+(?:\|\|=|\?\?=|=(?![=>])|[:(,])"""
 _VALUE = (
     rf"{_GAP}(?:[\w$.]++\s*+\|\|\s*+|Object\.freeze\()?"
-    rf"(?P<literal>{_OBJECT}|\[|{_PARSE_CALL}"
+    rf"(?P<literal>[{{\[]|{_PARSE_CALL}"
     rf"|(?:{_STRING}|{_NUMBER}|true|false|null)(?=[ \t]*+(?:[,;)}}\n]|//|\Z)))"
 )
 

@@ -1,0 +1,72 @@
+import pytest
+
+import htmlql
+
+pytestmark = pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
+
+
+def computed(expression, texts, engine, **options):
+    """The value for each text, and the run's warnings."""
+    page = htmlql.Page([{"i": index, "t": text} for index, text in enumerate(texts)])
+    query = f"out : {{{{I => $I, V => {expression}}}}} :- $U : {{{{i => $I, t => $T}}}}."
+    result = htmlql.query(query, page, engine=engine, **options)
+    return [row["V"] for row in result.rows()], [each.message for each in result.diagnostics]
+
+
+def test_a_text_without_json_is_null_with_a_warning_and_costs_no_other_value(engine):
+    values, (warning,) = computed("json($T)", ["f({a: 1})", "nothing", '{"a": '], engine)
+    assert values == [{"a": 1}, None, None]
+    assert "json() gave null: it holds no JSON" in warning
+
+
+def test_a_name_need_be_in_only_one_of_the_scripts(engine):
+    scripts = ["draw()", "stock = [1]", {"page": {"stock": 2}}]
+    assert computed('json($T, "stock")', scripts, engine) == ([None, [1], 2], [])
+    assert "no data to stok" in computed('json($T, "stok")', scripts, engine)[1][0]
+    assert "broken" in computed('json($T, "stock")', [*scripts, "stock = [1"], engine)[1][0]
+
+
+@pytest.mark.parametrize(
+    ("expression", "text", "limit", "flag"),
+    [
+        ("json($T)", "[" * 30 + "]" * 30, {"max_depth": 20}, "--max-depth"),
+        ("json($T)", "[1, 2]" + " " * 300, {"max_bytes": 200}, "--max-bytes"),
+        ("html($T)", "<p>x" * 100, {"max_bytes": 200}, "--max-bytes"),
+        ("html($T)", "<div>" * 50, {"max_nesting": 20, "parser": "html5lib"}, "--max-nesting"),
+        ("html($T)", "<ul><li>a" * 30, {"max_depth": 20}, "--max-depth"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_limits_hold_as_for_pages(engine, expression, text, limit, flag):
+    values, (warning,) = computed(expression, [text], engine, **limit)
+    assert values == [None] and flag in warning
+
+
+def test_addresses_are_resolved_against_a_full_base(engine):
+    base = '"https://h.example/a/b"'
+    assert computed(f"html($T, {base})", ["<a href=../c>C</a>"], engine)[0] == [
+        [{"label": "C", "url": "https://h.example/c"}]
+    ]
+    assert computed(f"url($T, {base})", ["?p=2", "//o.example", None], engine) == (
+        ["https://h.example/a/b?p=2", "https://o.example/", None],
+        [],
+    )
+    assert "not a full address" in computed('url($T, "h.example")', ["c"], engine)[1][0]
+
+
+def test_lines_leave_out_pictures_and_controls(engine):
+    markup = """<h2>Tea</h2><p>See <img src=a.png alt=tea> this <a href=x>tea</a>.<p><b>Price:</b> 6
+        <p><a href=y><img src=b.png alt=Logo></a><form><p>Write to us</p><p>Name <input name=e></form>
+        <pre>a\n  b</pre><table><tr><th>Image<th>Menu<tr><td>none<td>long</table>"""
+    (lines,), _ = computed("lines(html($T))", [markup], engine)
+    assert lines == ["Tea", "See this tea.", "Price: 6", "Write to us", "a", "  b", "none", "long"]
+
+
+def test_join_skips_nulls(engine):
+    assert computed('join($T, "; ")', [["a", None, 1], "b", []], engine)[0] == ["a; 1", "b", ""]
+
+
+def test_an_own_function_wins_over_a_built_in(engine):
+    functions = dict.fromkeys(("json", "html", "url", "price", "currency", "lines", "join"), str.upper)
+    for name in functions:
+        assert computed(f"{name}($T)", ["x"], engine, functions=functions) == (["X"], [])
