@@ -7,13 +7,19 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from htmlql.facts.model.objects import Attributed, List, Number, Object
+from htmlql.facts.model.objects import Attributed, List, Number, Object, line
 from htmlql.facts.reading.formats.plain_text import tidy
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.locators.schema.hierarchy import short_name
 
 # Without its semicolon, `&copy=2` in an address would be taken for an entity.
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+
+_BREAK = re.compile(r"(?i)</?(?:p|br|div|[uo]l|li|h[1-6]|table|tbody|t[rdh])(?:\s[^<>]*)?/?>")
+_INLINE_TAG = re.compile(r"(?i)</?(?:a|b|i|u|em|strong|span|font|su[bp]|img)(?:\s[^<>=]*+=[^<>]*)?/?>")
+
+NAMED = frozenset({"author", "brand", "creator", "manufacturer", "publisher", "seller"})
+"""Properties that some sites give as a text, and others as an item with a name."""
 
 Value: TypeAlias = "str | Number | Item"
 
@@ -34,9 +40,16 @@ class Item:
         if value != "":
             self.properties.setdefault(name, []).append(value)
 
+    def text_of(self, name: str) -> str:
+        """The property's first text, if it has any."""
+        return next((str(each) for each in self.properties.get(name, ()) if not isinstance(each, Item)), "")
+
 
 def plain(text: str) -> str:
-    """Entities are decoded, even if escaped twice, and `https://schema.org/InStock` is `InStock`."""
+    """Without tags, and with entities decoded even if escaped twice. `schema.org/InStock` is `InStock`."""
+    if "</" in text or "<br" in text:
+        lines = (" ".join(each.split()) for each in _BREAK.split(_INLINE_TAG.sub("", text)))
+        text = "\n".join(filter(None, lines)) if _BREAK.search(text) else _INLINE_TAG.sub("", text)
     if "&" in text:
         for _ in range(2):
             text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
@@ -65,8 +78,7 @@ class Shaper:
         properties = item.properties
         if (is_circle := item in self._open) or len(self._open) >= self._depth:
             self.is_cut = self.is_cut or not is_circle
-            names = [each for each in properties.get("name", ())[:1] if not isinstance(each, Item)]
-            return List(fields + [Attributed("name", name) for name in names])
+            return List(fields + [Attributed("name", name) for name in [item.text_of("name")] if name])
         self._open.add(item)
         for name, values in properties.items():
             self._left -= len(values) + len(item.types)
@@ -74,9 +86,18 @@ class Shaper:
                 raise TooLarge
             if texts := [each for each in values if not isinstance(each, Item)]:
                 fields.append(Attributed(name, _one_or_list(texts)))
-            fields += [Attributed(name, self.shaped(each)) for each in values if isinstance(each, Item)]
+            fields += [Attributed(name, self._inner(name, each)) for each in values if isinstance(each, Item)]
         self._open.remove(item)
         return List(fields)
+
+    def _inner(self, name: str, item: Item) -> List:
+        """The text of an author is the name, and that of an image its address, as where a page gives no more."""
+        fields = self.shaped(item)
+        if name in NAMED:
+            text = item.text_of("name")
+        else:
+            text = (item.text_of("url") or item.text_of("contentUrl")) if name in ("image", "logo") else ""
+        return line(list(fields), text) if text and fields else fields
 
 
 def _one_or_list(values: list[str] | list[str | Number]) -> Object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.locators.schema.items import Item, plain
+from htmlql.facts.reading.locators.schema.mending import mend, without_site
 
 _TYPES = {
     "article": "Article", "book": "Book", "books.book": "Book", "business.business": "LocalBusiness",
@@ -15,11 +16,11 @@ _TYPES = {
     "video.tv_show": "TVSeries",
 }  # fmt: skip
 _PROPERTIES = {
-    "title": "name", "description": "description", "url": "url", "image": "image", "image:url": "image",
+    "description": "description", "url": "url", "image": "image", "image:url": "image",
     "locale": "inLanguage", "published_time": "datePublished", "modified_time": "dateModified",
     "section": "articleSection", "tag": "keywords", "isbn": "isbn", "release_date": "datePublished",
     "retailer_item_id": "sku", "sku": "sku", "ean": "gtin13", "upc": "gtin12", "mfr_part_no": "mpn",
-    "category": "category", "color": "color",
+    "category": "category", "color": "color", "brand": "brand", "author": "author",
 }  # fmt: skip
 _OF_OFFER = {"price:amount": "price", "price:currency": "priceCurrency"}
 _OF_SALE = {"sale_price:amount": "price", "sale_price:currency": "priceCurrency"}
@@ -27,37 +28,34 @@ _AVAILABILITY = {
     "instock": "InStock", "oos": "OutOfStock", "outofstock": "OutOfStock", "preorder": "PreOrder",
     "discontinued": "Discontinued",
 }  # fmt: skip
-_NAMED = {"brand": ("brand", "Brand"), "author": ("author", "Person")}
 _NAMESPACES = ("og", "product", "article", "book", "video", "music")
 
 
-def open_graph_item(markup: Markup, inside: Element | None) -> Item | None:
+def open_graph_tags(markup: Markup) -> dict[str, list[str]]:
+    """Each tag's contents, by its name less the namespace."""
     tags: dict[str, list[str]] = {}
-    first = None
-    for meta in markup.select(inside, "meta[content]"):
+    for meta in markup.tagged("meta"):
         attributes = meta.attributes
         space, _, name = (attributes.get("property") or attributes.get("name") or "").lower().partition(":")
-        if name and space in _NAMESPACES and (content := plain(attributes["content"] or "")):
-            first = first or meta
+        if name and space in _NAMESPACES and (content := plain(attributes.get("content") or "")):
             tags.setdefault(name.removeprefix("product:"), []).append(content)
-    if first is None:
-        return None
+    return tags
+
+
+def open_graph_item(markup: Markup, tags: dict[str, list[str]]) -> Item:
     kinds = (_TYPES.get(each.lower().removeprefix("og:")) for each in tags.get("type", ()))
-    kind = "Product" if "price:amount" in tags else next(filter(None, kinds), "WebPage")
-    item = Item(first, [kind])
+    item = Item(markup.root, [next(filter(None, kinds), "WebPage")])
+    if "price:amount" in tags and item.types[0] in ("WebPage", "Article", "ProductGroup"):
+        item.types = ["Product"]
+    for title in tags.get("title", ())[:1]:
+        item.add("name", without_site(title, *tags.get("site_name", ())[:1]))
     for tag, name in _PROPERTIES.items():
         values = list(dict.fromkeys(tags.get(tag, ()))) if name not in item.properties else []
-        for value in values if name in ("image", "keywords") else values[:1]:
+        for value in values if name in ("image", "keywords", "author") else values[:1]:
             item.add(name, markup.address(value) if name in ("image", "url") else value)
-    if kind == "Article" and "title" in tags:
-        item.add("headline", tags["title"][0])
-    for tag, (name, type_of_named) in _NAMED.items():
-        for value in dict.fromkeys(tags.get(tag, ())):
-            named = Item(first, [type_of_named])
-            named.add("url" if value.startswith(("http://", "https://")) else "name", value)
-            item.add(name, named)
-    if offer := _offer(first, tags):
+    if offer := _offer(markup.root, tags):
         item.add("offers", offer)
+    mend(item, "")
     return item
 
 

@@ -10,8 +10,9 @@ from htmlql.facts.reading.locators.kind import Found, SearchedPage
 from htmlql.facts.reading.locators.schema.hierarchy import type_name, with_subtypes
 from htmlql.facts.reading.locators.schema.items import Item, Shaper, TooLarge
 from htmlql.facts.reading.locators.schema.json_ld import json_ld_items
+from htmlql.facts.reading.locators.schema.mending import mend
 from htmlql.facts.reading.locators.schema.microdata import microdata_items
-from htmlql.facts.reading.locators.schema.open_graph import open_graph_item
+from htmlql.facts.reading.locators.schema.open_graph import open_graph_item, open_graph_tags
 
 _DEPTHS = (24, 6, 3, 2, 1)
 """Items inside one another. References that branch multiply a small page, so less is tried in turn."""
@@ -24,8 +25,9 @@ def items_of_type(page: SearchedPage, inside: Element | None, written: str) -> l
     items = [
         item for item in _items_in(page, inside) if item.properties and not wanted.isdisjoint(item.types)
     ]
-    if not items and (item := open_graph_item(page.markup, inside)) and item.types[0] in wanted:
-        items = [item]
+    if not items and (inside is None or inside.tag in ("html", "head")):
+        item = open_graph_item(page.markup, open_graph_tags(page.markup))
+        items = [item] if item.properties and item.types[0] in wanted else []
     for depth in _DEPTHS:
         shaper = Shaper(
             _SIZE + len(page.markup.text), min(depth, max(1, page.markup.limits.max_depth // 2 - 1))
@@ -68,5 +70,9 @@ def _all_items(page: SearchedPage) -> list[Item]:
     if marked := microdata_items(markup):
         order = markup.select(None, "script, [itemscope], [itemtype]")
         places = {element.mem_id: place for place, element in enumerate(order)}
-        return sorted(items + marked, key=lambda item: places[item.element.mem_id])
+        items = sorted(items + marked, key=lambda item: places[item.element.mem_id])
+    site_name = open_graph_tags(markup).get("site_name", [""])[0]
+    # An item borrows from those inside it, so they are mended first.
+    for item in reversed(items):
+        mend(item, site_name)
     return items
