@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import extruct
+import extruct  # type: ignore[import-untyped]
 
 _IN_OPEN_GRAPH = {"headline": ("og:title",), "*price": ("product:price:amount", "og:price:amount")}
 

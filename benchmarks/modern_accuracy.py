@@ -72,7 +72,7 @@ def _letters(value: object) -> str:
 def statement_figures(folder: Path) -> Iterator[Judged]:
     """A figure is right if it is alone in a cell of its label's row, under a heading that has its year."""
     for page, _, facts in _labelled_pages(folder):
-        by_label = defaultdict(list)
+        by_label: dict[str, list[tuple[str, float | None]]] = defaultdict(list)
         for table in tables(page):
             headings, *rows = csv.reader(io.StringIO(table.to_csv()))
             for row in rows:
@@ -123,7 +123,7 @@ def by_schema(page: Path, type_name: str, name: str) -> object:
 
 
 def published_values(folder: Path, corpus: str, read: ItemReader = by_schema) -> Iterator[Judged]:
-    """One query for all the sites. The first value counts. A product has several true values to choose from."""
+    """One query for all the sites. The first value counts. A product's true values are alternatives."""
     type_name, properties = PUBLISHED[corpus]
     for page, site, truth in _labelled_pages(folder):
         for field, name in properties.items():

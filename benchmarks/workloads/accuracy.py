@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from htmlql.benchmarks import reading_accuracy
+from htmlql.benchmarks import modern_accuracy, reading_accuracy
 from htmlql.benchmarks.plan import LeftOutError, Scoring, part_of
 
 _Shares = Iterator[tuple[str, float, int | None]]
@@ -43,6 +43,41 @@ def _labelled_values(corpora: Path) -> _Shares:
 def _parser_agreement(corpora: Path) -> _Shares:
     part_of(corpora, "pages")
     yield _share("pages that give one object on both parsers", reading_accuracy.parser_agreement(corpora))
+
+
+def _right_and_wrong(measure: str, judged: Iterable[modern_accuracy.Judged]) -> _Shares:
+    found = modern_accuracy.shares(judged)
+    yield f"{measure}: right", found.right, found.out_of
+    yield f"{measure}: wrong", found.wrong, found.out_of
+
+
+def _statements(corpora: Path) -> _Shares:
+    found = modern_accuracy.shares(modern_accuracy.statement_figures(part_of(corpora, "modern/sec-tables")))
+    yield "figures in their label's row and year's column", found.right, found.out_of
+
+
+def _near(corpora: Path) -> _Shares:
+    recipes = part_of(corpora, "modern/recipes")
+    yield from _right_and_wrong("cooking times by their wording", modern_accuracy.cooking_times(recipes))
+
+
+def _published(corpora: Path) -> _Shares:
+    folders = {corpus: part_of(corpora, f"modern/{corpus}") for corpus in modern_accuracy.PUBLISHED}
+    for corpus, folder in folders.items():
+        yield from _right_and_wrong(
+            f"{corpus}, by schema()", modern_accuracy.published_values(folder, corpus)
+        )
+    _require("extruct")
+    from htmlql.benchmarks.extruct_items import by_extruct
+
+    for corpus, folder in folders.items():
+        judged = modern_accuracy.published_values(folder, corpus, by_extruct)
+        yield from _right_and_wrong(f"{corpus}, by extruct", judged)
+
+
+def _price(corpora: Path) -> _Shares:
+    prices = part_of(corpora, "modern/prices")
+    yield from _right_and_wrong("texts of prices, by price()", modern_accuracy.price_texts(prices))
 
 
 def _wrappers(corpora: Path) -> _Shares:
@@ -92,6 +127,10 @@ def accuracy_workloads(corpora: Path) -> list[Scoring]:
             ("table-pairs", "cells of Wikipedia's tables under the right heading", _table_pairs),
             ("visible-words", "words of news, blog and reference pages that are kept", _visible_words),
             ("labelled-values", "values of SWDE's sites that a label reaches", _labelled_values),
+            ("statements", "figures of financial statements, by `htmlql tables`", _statements),
+            ("near", "cooking times of recipes, by near()", _near),
+            ("published", "products, recipes and news, by one schema() query and by extruct", _published),
+            ("price", "prices as shops write them", _price),
             ("parser-agreement", "lexbor against html5lib on every page (minutes)", _parser_agreement),
             ("wrappers", "wrappers learned from one or three pages of SWDE's sites (minutes)", _wrappers),
             ("wrapper-peers", "the same by an absolute XPath and by autoscraper (minutes)", _wrapper_peers),

@@ -1,7 +1,7 @@
 """`near("Sold by")`: the value that a reader takes for a wording, whether or not the model sees a label.
 
 `wordings` finds the wording in the page's `lines`. Its value is the rest of the line (`values`), or else the
-cell or block that the `layout` gives it. `search` joins these steps.
+cell or block that `tables` and `layout` give it. `search` joins these steps.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Which cells or blocks a reader takes for the value of a wording that ends its line."""
+"""Which cell or block a reader takes for the value of a wording that ends its line."""
 
 from __future__ import annotations
 
@@ -7,140 +7,49 @@ from collections.abc import Iterator
 from itertools import islice
 
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.grid import Grid, row_groups
-from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.html.reader import Reader
-from htmlql.facts.reading.html.tags import (
-    BOLD,
-    HEADING,
-    KINDS,
-    ancestors,
-    breaks_lines,
-    children,
-    class_role,
-    emphasis_of,
-    is_card,
-    is_unseen,
-)
+from htmlql.facts.reading.html.tags import HEADING, KINDS, breaks_lines, children, class_role, is_card
 from htmlql.facts.reading.html.text import COLONS
-from htmlql.facts.reading.locators.near.lines import TextLine, is_aside, lines_from, text_inside
-from htmlql.facts.reading.locators.near.wordings import Wording
+from htmlql.facts.reading.locators.near.lines import TextLine, lines_from, text_inside
+from htmlql.facts.reading.locators.near.nodes import (
+    has_text,
+    is_same,
+    is_set_off,
+    nearest,
+    path_to,
+    siblings,
+    style_of,
+    styles_of,
+)
+from htmlql.facts.reading.locators.near.wordings import TIME_UNIT, Wording
 
-CELLS = ("td", "th", "dt", "dd")
+_CELLS = ("td", "th", "dt", "dd")
 _RECORDS = ("tr", "li", "article", "section", "dl", "aside", "footer")
+_ONLY_SIGNS = (*COLONS, "$", "€", "£", "¥")
 _IS_FIGURE = re.compile(r"[-+~<>$€£¥\s]*\d").match
 _OPENS_WITH_LABEL = re.compile(r"\s*[^\W\d][^:：.]{0,40}[:：](?:\s|$)").match
+_IS_REST_OF_MEASURE = re.compile(rf"(?:[\d ]*+(?:{TIME_UNIT}|[a-z]{{1,4}}\b)\.?){{1,2}}").fullmatch
 _MOST_IN_A_ROW = 12
 
 
-def style_of(element: Element) -> tuple[str | None, str]:
-    return element.tag, (element.attributes.get("class") or "").strip()
-
-
-def is_same(one: Element | None, other: Element | None) -> bool:
-    return one is not None and other is not None and one.mem_id == other.mem_id
-
-
-def path_to(node: Element, top: Element | None) -> list[Element]:
-    """The node and its ancestors below `top`, from the inside out."""
-    path = [node]
-    for above in ancestors(node):
-        if is_same(above, top):
-            break
-        path.append(above)
-    return path
-
-
-def siblings(node: Element, *, forward: bool = True) -> Iterator[Element]:
-    """Those that a reader sees, text among them."""
-    other = node.next if forward else node.prev
-    while other is not None:
-        if (
-            (other.text_content or "").strip()
-            if other.tag == TEXT
-            else not (is_unseen(other) or is_aside(other))
-        ):
-            yield other
-        other = other.next if forward else other.prev
-
-
-def has_text(node: Element) -> bool:
-    return node.tag == TEXT or next(lines_from(node.first_child), None) is not None
-
-
-def first_line(node: Element | None) -> TextLine | None:
-    """From this node on. A colon in a cell of its own is no line."""
-    return next((line for line in lines_from(node) if line.text.strip() not in COLONS), None)
-
-
-def is_set_off(path: list[Element]) -> bool:
-    """Whether one of these elements makes its text look like a label."""
-    return any(
-        each.tag in ("th", "dt", "label")
-        or KINDS.get(each.tag) == HEADING
-        or emphasis_of(each.tag, each.attributes) == BOLD
-        or class_role(each.attributes.get("class")) == "label"
-        for each in path
-        if each.tag != TEXT
+def is_in_menu(wording: Wording, value: Element) -> bool:
+    """Whether it is a link or a button, and so is what follows it, as in `Home  Delivery  Returns`."""
+    own, other = path_to(wording.line.node_at(wording.start), None), path_to(value, None)
+    control, next_control = nearest(own, ("a", "button")), nearest(other, ("a", "button"))
+    if wording.has_colon or control is None or next_control is None or is_same(control, next_control):
+        return False
+    cell = nearest(own, _CELLS)
+    is_label_cell = (
+        cell is not None and cell.tag in ("th", "dt") and not is_same(cell, nearest(other, _CELLS))
     )
-
-
-def column_under(
-    markup: Markup, wording: Wording, scope: Element, grids: dict[int, Grid]
-) -> list[Element] | None:
-    """The cells of the column that the wording heads, or None if it heads none."""
-    path = path_to(wording.line.node_at(wording.start), scope)
-    cell = next((each for each in path if each.tag in ("td", "th")), None)
-    row = cell and cell.parent
-    if cell is None or row is None or row.parent is None or (table := row.parent.parent) is None:
-        return None
-    if not any(is_same(table, each) for each in (*path, scope)) or not _is_heading_row(row):
-        return None
-    if len(text_inside(cell)) > wording.value_start - wording.start:
-        return None
-    if table.mem_id not in grids:
-        grids[table.mem_id] = Grid(Reader(markup), row_groups(table))
-    return list(_cells_under(grids[table.mem_id], cell))
-
-
-def _cells_under(grid: Grid, heading: Element) -> Iterator[Element]:
-    head = None
-    has_begun = False
-    for row in grid.rows:
-        if head is None:
-            head = next((cell for cell in row if is_same(cell.node, heading)), None)
-        elif (own := row[-1].node.parent) is not None and _is_heading_row(own):
-            if has_begun:
-                return
-        elif not grid.is_across(row):
-            has_begun = True
-            under = (cell.node for cell in row if head.column <= cell.column < head.column + head.columns)
-            yield from filter(has_text, under)
-
-
-def _is_heading_row(row: Element) -> bool:
-    lines = [(cell, line) for cell in children(row) if (line := first_line(cell.first_child))]
-    if row.parent is not None and row.parent.tag == "thead" and any(c.tag == "th" for c, _ in lines[1:]):
-        return True
-    if len(lines) < 2 or not all(is_set_off(path_to(line.node_at(line.start), row)) for _, line in lines):
-        return False
-    if all(cell.tag == "th" for cell, _ in lines[1:]):
-        return next(siblings(row), None) is not None or (row.parent is not None and row.parent.tag == "thead")
-    # Bold cells are headings only above a row that is not bold: `Total | $5` is often bold throughout.
-    below = next(siblings(row), None)
-    line = first_line(below.first_child) if below else None
-    if not line or lines[0][0].tag == "th" or any(_IS_FIGURE(each.text) for _, each in lines):
-        return False
-    return not is_set_off(path_to(line.node_at(line.start), below)) and not lines[0][
-        1
-    ].text.rstrip().endswith(COLONS)
+    return control.tag == next_control.tag and not is_label_cell
 
 
 def figure_beside(wording: Wording, scope: Element) -> Element | None:
-    """The figure under a row of captions, or the one above its caption in a row of tiles."""
-    if wording.start != wording.line.start:
+    """The figure under a row of captions, or the one before its caption in a row of tiles."""
+    line = wording.line
+    if not line.starts_node(wording.start):
         return None
-    for own in path_to(wording.line.node_at(wording.start), scope):
+    for own in path_to(line.node_at(wording.start), scope):
         before = list(islice(filter(has_text, siblings(own, forward=False)), _MOST_IN_A_ROW))
         after = list(islice(filter(has_text, siblings(own)), _MOST_IN_A_ROW))
         if before or after:
@@ -152,7 +61,7 @@ def figure_beside(wording: Wording, scope: Element) -> Element | None:
         return None
     if len(before) == 1 and not after and not wording.has_colon and _is_figure(before[0]):
         return before[0] if is_same(box, scope) or _has_twin(box) else None
-    if is_same(box, scope) or any(style_of(each)[0] != own.tag for each in row):
+    if is_same(box, scope) or any(each.tag != own.tag for each in row):
         return None
     below = next(filter(has_text, siblings(box)), None)
     figures = list(islice(filter(has_text, children(below)), _MOST_IN_A_ROW + 1)) if below else []
@@ -169,65 +78,95 @@ def _is_figure(element: Element) -> bool:
 
 def _has_twin(box: Element) -> bool:
     beside = (next(siblings(box, forward=forward), None) for forward in (True, False))
-    return any(each is not None and each.tag != TEXT and style_of(each) == style_of(box) for each in beside)
+    return any(each is not None and style_of(each) == style_of(box) for each in beside)
+
+
+def picture_after(wording: Wording, scope: Element) -> Element | None:
+    """One with a name, as in `Rating: <img alt="4 stars">`. In a label's own cell, it is only an icon."""
+    picture = wording.line.picture if wording.has_colon else None
+    block = next((each for each in path_to(wording.line.nodes[-1], scope) if breaks_lines(each.tag)), None)
+    if block is not None and block.tag in _CELLS and (cell := next(siblings(block), None)):
+        picture = None if has_text(cell) else next(children(cell), None)
+    is_named = picture is not None and picture.tag == "img" and (picture.attributes.get("alt") or "").strip()
+    return picture if is_named else None
 
 
 def next_content(wording: Wording, scope: Element) -> tuple[Element, TextLine] | None:
     """The largest node that follows the wording's line without holding it, and its first line."""
-    path = path_to(wording.line.nodes[-1], scope)
-    label = path_to(wording.line.node_at(wording.start), scope)
-    is_title = wording.has_colon or any(KINDS.get(each.tag) == HEADING for each in label)
-    is_alone = True
-    for node in path:
-        if node.tag in ("td", "th") and (picture := _picture_cell(node)):
-            return picture, wording.line
-        if line := first_line(node.next):
+    label = wording.line.node_at(wording.start)
+    is_title = wording.has_colon or any(KINDS.get(each.tag) == HEADING for each in path_to(label, scope))
+    is_alone = wording.start == wording.line.start
+    for node in path_to(wording.line.nodes[-1], scope):
+        lines = (line for line in lines_from(node.next) if line.text.strip() not in _ONLY_SIGNS)
+        if line := next(lines, None):
             value = path_to(line.node_at(line.start), node.parent)
-            own = path_to(label[0], node.parent)
-            return None if _is_no_value(wording, own, line, value) else (value[-1], line)
-        is_alone = is_alone and (
-            not breaks_lines(node.tag) or not any(map(has_text, siblings(node, forward=False)))
-        )
+            is_value = not _is_next_label(wording, path_to(label, node.parent), line, value)
+            return (value[-1], line) if is_value and not is_in_menu(wording, value[0]) else None
+        if is_alone and node.parent is not None and breaks_lines(node.parent.tag):
+            is_alone = not any(map(has_text, siblings(path_to(label, node.parent)[-1], forward=False)))
         if _ends_search(node, is_alone, is_title):
-            return None
+            break
     return None
-
-
-def _picture_cell(label: Element) -> Element | None:
-    """The next cell, if it shows only a picture that has a name, such as a tick or a row of stars."""
-    cell = next(siblings(label), None)
-    picture = cell and not has_text(cell) and next(children(cell), None)
-    return (
-        cell if picture and picture.tag == "img" and (picture.attributes.get("alt") or "").strip() else None
-    )
 
 
 def _ends_search(node: Element, is_alone: bool, is_title: bool) -> bool:
     """Whether the value cannot be outside this node's parent, in which nothing follows the wording."""
     parent = node.parent
-    if parent is None or node.tag in ("td", "th", "dt") and next(siblings(node), None) is not None:
+    if parent is None or node.tag in ("legend", "summary", "figcaption"):
         return True
-    return not is_alone and (not is_title or parent.tag in _RECORDS or is_card(parent, parent.attributes))
+    if node.tag in _CELLS and next(siblings(node), None) is not None:
+        return True  # The value's cell is there, and empty.
+    if is_alone or not breaks_lines(parent.tag):
+        return False
+    return not is_title or parent.tag in _RECORDS or is_card(parent, parent.attributes)
 
 
-def _is_no_value(wording: Wording, own: list[Element], line: TextLine, value: list[Element]) -> bool:
-    """Whether what follows is the next label or the next entry of a menu."""
-    if not wording.has_colon and own[-1].tag not in CELLS:
-        for tag in ("a", "button"):
-            if any(each.tag == tag for each in own) and any(each.tag == tag for each in value):
-                return True
-        if any(each.tag == "a" and "#" in (each.attributes.get("href") or "")[:1] for each in own[1:]):
-            return style_of(own[-1]) == style_of(value[-1])
-    if value[-1].tag == "dt" or (own[-1].tag == "th" == value[-1].tag and next(siblings(value[-1]), None)):
+def _is_next_label(wording: Wording, own: list[Element], line: TextLine, value: list[Element]) -> bool:
+    """Whether what follows is marked up as the wording is, and so has no value for it."""
+    tag = value[-1].tag
+    if tag == "dt" or (own[-1].tag == tag == "th" and next(siblings(value[-1]), None)):
         return True
-    is_alike = own[-1].tag == value[-1].tag and (
-        own[-1].tag == TEXT or style_of(own[-1]) == style_of(value[-1])
-    )
-    is_mirrored = list(map(style_of, own[1:])) == list(map(style_of, value[1:]))
+    if own[-1].tag == tag and _has_label_class(own[-1]) and _has_label_class(value[-1]):
+        return not _IS_FIGURE(line.text)
+    is_mirrored = styles_of(own) == styles_of(value)
     if _OPENS_WITH_LABEL(line.text):
-        return is_mirrored or (is_alike and own[-1].tag not in CELLS and line.text.rstrip().endswith(COLONS))
+        # `Title` may well be followed by `Dune: Part Two`.
+        is_whole_label = style_of(own[-1]) == style_of(value[-1]) and line.text.rstrip().endswith(COLONS)
+        return is_whole_label or (
+            is_mirrored and (is_set_off(own) or (wording.has_colon and tag not in _CELLS))
+        )
     if wording.has_colon or _IS_FIGURE(line.text) or not (is_mirrored and is_set_off(own)):
         return False
-    return any(map(has_text, siblings(value[-1]))) or any(
-        has_text(each) for part in value[:-1] for each in siblings(part)
-    )
+    return any(has_text(each) for part in value for each in siblings(part))
+
+
+def _has_label_class(element: Element) -> bool:
+    return class_role(element.attributes.get("class")) == "label"
+
+
+def units_after(figure: Element) -> list[Element]:
+    """The blocks that go on a figure in a box of a label and its value, as in `Rest`, `1`, `hour`."""
+    if figure.tag in _CELLS or not _is_figure(figure):
+        return []
+    before = list(islice(filter(has_text, siblings(figure, forward=False)), 2))
+    after = list(islice(filter(has_text, siblings(figure)), 4))
+    if len(before) != 1 or len(after) > 3 or any(each.tag == TEXT for each in after):
+        return []
+    return after if _IS_REST_OF_MEASURE(" ".join(map(text_inside, after))) else []
+
+
+def further_lines(line: TextLine, holder: Element | None) -> Iterator[TextLine]:
+    """Those that single `br`s add to a value, as to an address, up to the next label."""
+    last = path_to(line.nodes[-1], holder)[-1]
+    for following in lines_from(last.next):
+        path = path_to(following.node_at(following.start), holder)
+        breaks = []
+        for between in siblings(last):
+            if is_same(between, path[-1]):
+                break
+            breaks += [between.tag] if breaks_lines(between.tag) else []
+        is_in_block = any(breaks_lines(each.tag) for each in path)
+        if breaks != ["br"] or is_in_block or is_set_off(path) or _OPENS_WITH_LABEL(following.text):
+            return
+        yield following
+        last = path_to(following.nodes[-1], holder)[-1]

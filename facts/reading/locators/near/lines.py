@@ -6,29 +6,35 @@ import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import islice
 
+from htmlql.facts.reading.html.doubles import is_double
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.tags import KINDS, MEDIA, breaks_lines, is_unseen
+from htmlql.facts.reading.html.styling import styling_of
+from htmlql.facts.reading.html.tags import HEADING, KINDS, MEDIA, ancestors, breaks_lines, is_unseen
 from htmlql.facts.reading.html.text import visible
 
 CONTROLS = ("input", "select", "textarea")
 SEPARATORS = "|•·●▪◦"
-OBJECT = "\ufffc"
+CONTROL_MARK = "\ufffc"
 """Stands in a line's text for a control."""
 
-_ASIDE_ROLES = frozenset({"tooltip", "navigation", "menu", "menubar", "tablist"})
+_IS_BLANK = re.compile(r"\s*+").fullmatch
+_ASIDE_ROLES = frozenset({"tooltip", "navigation", "menu", "menubar", "tablist", "listbox"})
 # A bare `tooltip` class is as often on the word that has the tip.
-_TIP_CLASS = re.compile(r"(?i)(?:tool-?tip|popover)[-_]*(?:text|content|body|inner|box|popup|message)")
+_TIP_CLASS = re.compile(r"(?i)(?:tool-?tips?|popover)[-_]*(?:text|content|body|inner|box|popup|message)")
 
 
 class TextLine:
     """`text` is as written, white space and all. The part that `nodes[i]` gave begins at `starts[i]`."""
 
-    __slots__ = ("nodes", "picture", "starts", "text")
+    __slots__ = ("nodes", "picture", "start", "starts", "text")
 
     def __init__(self, nodes: list[Element], texts: list[str], picture: Element | None) -> None:
         self.nodes = nodes
         self.text = "".join(texts)
+        self.start = len(self.text) - len(self.text.lstrip())
+        """Past any white space."""
         self.picture = picture
         """One that ends the line."""
         self.starts = [0]
@@ -41,13 +47,19 @@ class TextLine:
     def node_at(self, offset: int) -> Element:
         return self.nodes[self.index_at(offset)]
 
+    def end_of_node(self, offset: int) -> int:
+        return self.starts[self.index_at(offset) + 1]
+
+    def starts_node(self, offset: int) -> bool:
+        """Whether only white space comes before it in its node."""
+        return _IS_BLANK(self.text, self.starts[self.index_at(offset)], offset) is not None
+
+    def ends_node(self, end: int) -> bool:
+        return _IS_BLANK(self.text, end, self.end_of_node(end - 1)) is not None
+
     def is_edge(self, offset: int) -> bool:
         """Whether one node ends there, or begins."""
         return self.starts[self.index_at(offset)] == offset
-
-    @property
-    def start(self) -> int:
-        return len(self.text) - len(self.text.lstrip())
 
     def parts(self, start: int, end: int) -> Iterator[tuple[Element, int, str]]:
         """Each node in this stretch, with where its share begins, and that share."""
@@ -64,11 +76,34 @@ def _is_tip_class(classes: str) -> bool:
 
 
 def is_aside(element: Element) -> bool:
-    """Whether it is a menu or a tooltip."""
-    attributes = element.attributes
-    if element.tag == "nav" or attributes.get("role") in _ASIDE_ROLES:
+    """Whether it is a menu, a tooltip, or a button beside the words of a heading."""
+    attributes, tag = element.attributes, element.tag
+    if tag == "nav" or attributes.get("role") in _ASIDE_ROLES or (tag == "button" and _is_tool(element)):
         return True
     return _is_tip_class(attributes.get("class") or "")
+
+
+def _is_tool(button: Element) -> bool:
+    """One that holds a heading's first words is the heading itself, as in an accordion."""
+    path = [button, *islice(ancestors(button), 3)]
+    for depth, above in enumerate(path):
+        if above.tag in ("dt", "th", "label") or KINDS.get(above.tag) == HEADING:
+            return any(map(_follows_text, path[:depth]))
+    return False
+
+
+def _follows_text(node: Element) -> bool:
+    before = node.prev
+    for _ in range(8):
+        if before is None or (not is_unseen(before) and before.text().strip()):
+            break
+        before = before.prev
+    return before is not None
+
+
+def _is_passed_over(element: Element) -> bool:
+    styling = styling_of(element.tag, element.attributes)
+    return is_aside(element) or (styling != 0 and is_double(element, styling))
 
 
 def lines_from(node: Element | None, only: Container[int] | None = None) -> Iterator[TextLine]:
@@ -98,10 +133,10 @@ def lines_from(node: Element | None, only: Container[int] | None = None) -> Iter
             if tag in CONTROLS:
                 if _shows_value(node):
                     nodes.append(node)
-                    texts.append(OBJECT)
+                    texts.append(CONTROL_MARK)
             elif KINDS.get(tag) == MEDIA:
                 picture = node if nodes else None
-            elif not (is_skipped or is_aside(node)):
+            elif not (is_skipped or _is_passed_over(node)):
                 entered.append(node)
             node = node.first_child if entered and entered[-1] is node else node.next
         if ends_line and nodes:

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import takewhile
 
-from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.grid import Grid
+from htmlql.facts.model.objects import List, Object
+from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.tags import ancestors, breaks_lines
 from htmlql.facts.reading.locators.kind import Found
 from htmlql.facts.reading.locators.near import layout, values
-from htmlql.facts.reading.locators.near.lines import TextLine, lines_from
-from htmlql.facts.reading.locators.near.wordings import LABEL, PROSE, Wording, wordings_in
+from htmlql.facts.reading.locators.near.lines import TextLine, lines_from, text_inside
+from htmlql.facts.reading.locators.near.nodes import (
+    Style,
+    has_text,
+    is_set_off,
+    nearest,
+    path_to,
+    siblings,
+    styles_of,
+)
+from htmlql.facts.reading.locators.near.shortcut import blocks_that_may_hold
+from htmlql.facts.reading.locators.near.tables import Table
+from htmlql.facts.reading.locators.near.wordings import LABEL, OPENING, PROSE, Wording, wordings_in
 
 
 class Search:
@@ -22,83 +34,90 @@ class Search:
     def __init__(self, markup: Markup, scope: Element) -> None:
         self._markup = markup
         self._scope = scope
-        self._lines: list[TextLine] | None = None
-        self._grids: dict[int, Grid] = {}
+        self._tables: dict[int, Table] = {}
 
     def find(self, wording: str | re.Pattern[str]) -> list[Found]:
-        """Where the wording is a label, its uses in prose do not count, unless they are marked up alike."""
-        places = [place for line in self._lines_with(wording) for place in wordings_in(line, wording)]
+        """Only the places with the best standing count, and those that are marked up as one of them."""
+        places = [place for line in self._lines_for(wording) for place in wordings_in(line, wording)]
         found: dict[int, list[Found]] = {}
         styles = set()
         for standing in range(LABEL, PROSE + 1):
             is_settled = bool(found)
-            for index, place in enumerate(places):
+            for at, place in enumerate(places):
                 if place.standing != standing or (is_settled and _style(place) not in styles):
                     continue
-                if these := list(self._values(place)):
-                    found[index] = these
+                limit = next((each.start for each in places[at + 1 : at + 2] if _ends(place, each)), None)
+                if these := [each for each in self._values(place, limit) if each.value != ("",)]:
+                    found[at] = these
                     styles.add(_style(place))
-        unique = {
-            (each.element and each.element.mem_id, each.key): each
-            for at in sorted(found)
-            for each in found[at]
-        }
-        return list(unique.values())
+        in_order = (each for at in sorted(found) for each in found[at])
+        return list({(each.element and each.element.mem_id, each.key): each for each in in_order}.values())
 
-    def _lines_with(self, wording: str | re.Pattern[str]) -> list[TextLine]:
-        if self._lines is None:
-            self._lines = list(lines_from(self._scope.first_child))
-        return self._lines
+    def _lines_for(self, wording: str | re.Pattern[str]) -> list[TextLine]:
+        blocks = blocks_that_may_hold(self._markup, self._scope, wording)
+        return self._all_lines if blocks is None else list(lines_from(self._scope.first_child, blocks))
 
-    def _values(self, place: Wording) -> Iterator[Found]:
+    @cached_property
+    def _all_lines(self) -> list[TextLine]:
+        return list(lines_from(self._scope.first_child))
+
+    def _values(self, place: Wording, limit: int | None) -> Iterator[Found]:
         line, scope = place.line, self._scope
         if place.value_start < len(line.text):
-            yield from self._in_line(place, line, place.value_start)
-        elif (cells := layout.column_under(self._markup, place, scope, self._grids)) is not None:
-            yield from map(self._block, cells)
-        elif figure := layout.figure_beside(place, scope):
-            yield self._block(figure)
-        elif picture := _picture_after(place):
-            yield Found(picture)
+            if not layout.is_in_menu(place, line.node_at(place.value_start)):
+                yield _at(line, place.value_start, self._stretch(place, line, place.value_start, limit))
+            return
+        cell = nearest(path_to(line.node_at(place.start), scope), ("td", "th"))
+        table = self._table_of(cell) if cell else None
+        if cell and table and (column := table.column_under(cell)) is not None:
+            yield from column
+        elif element := layout.figure_beside(place, scope) or layout.picture_after(place, scope):
+            yield values.block(self._markup, element)
         elif following := layout.next_content(place, scope):
-            node, line = following
-            is_block = line is place.line or any(
-                breaks_lines(each.tag) for each in layout.path_to(line.node_at(line.start), node.parent)
-            )
-            if not is_block:
-                yield from self._in_line(place, line, line.start)
+            yield from self._following(place, *following, table)
+
+    def _following(
+        self, place: Wording, node: Element, line: TextLine, table: Table | None
+    ) -> Iterator[Found]:
+        if any(breaks_lines(each.tag) for each in path_to(line.node_at(line.start), node.parent)):
+            if units := layout.units_after(node):
+                yield Found(node, (" ".join(map(text_inside, [node, *units])),), "with units")
             else:
-                yield self._block(node)
-            if node.tag == "dd":
-                more = takewhile(lambda each: each.tag == "dd", layout.siblings(node))
-                yield from map(self._block, filter(layout.has_text, more))
+                yield table.value_of(node) if table else values.block(self._markup, node)
+            more = takewhile(lambda each: node.tag == each.tag == "dd", siblings(node))
+            yield from (values.block(self._markup, each) for each in more if has_text(each))
+            return
+        lines = [line]
+        if place.has_colon or is_set_off(path_to(place.line.node_at(place.start), node.parent)):
+            lines += layout.further_lines(line, node.parent)
+        parts = [self._stretch(place, each, each.start, None) for each in lines]
+        yield _at(line, line.start, parts[0] if len(parts) == 1 else List(parts))
 
-    def _in_line(self, place: Wording, line: TextLine, start: int) -> Iterator[Found]:
+    def _stretch(self, place: Wording, line: TextLine, start: int, limit: int | None) -> Object:
         label = place.line.node_at(place.end - 1)
-        end = values.value_end(line, start, label, is_prose=place.standing == PROSE)
-        if end > start and (value := values.excerpt(self._markup, line, start, end, label)) != "":
-            index = line.index_at(start)
-            yield Found(line.nodes[index], (value,), f"{start - line.starts[index]:09}")
+        is_prose = place.standing == PROSE or (place.standing == OPENING and place.start != place.line.start)
+        end = values.value_end(line, start, limit or len(line.text), label, is_prose=is_prose)
+        return values.excerpt(self._markup, line, start, end, label) if end > start else ""
 
-    def _block(self, element: Element) -> Found:
-        return Found(element, values.without_asides(self._markup, element))
-
-
-def _style(place: Wording) -> tuple[object, ...]:
-    """The markup of the wording's block. A bare `p` or `div` says too little to be like another."""
-    node = place.line.node_at(place.start)
-    block = next((each for each in ancestors(node) if breaks_lines(each.tag)), node)
-    style = layout.style_of(block)
-    return (
-        (*style, place.start == place.line.start) if style[1] else (block.mem_id, place.start, id(place.line))
-    )
+    def _table_of(self, cell: Element) -> Table | None:
+        """Unless only a part of it is searched."""
+        table = nearest([*path_to(cell, self._scope), self._scope], ("table",))
+        if table is not None and table.mem_id not in self._tables:
+            self._tables[table.mem_id] = Table(self._markup, table)
+        return None if table is None else self._tables[table.mem_id]
 
 
-def _picture_after(place: Wording) -> Element | None:
-    """As in `Rating: <img alt="4 stars">`. In a label's own cell, a picture is only an icon."""
-    picture = place.line.picture
-    if picture is None or picture.tag == TEXT or not place.has_colon:
-        return None
-    block = next((each for each in ancestors(picture) if breaks_lines(each.tag)), picture)
-    is_icon = block.tag in layout.CELLS and next(layout.siblings(block), None) is not None
-    return picture if (picture.attributes.get("alt") or "").strip() and not is_icon else None
+def _at(line: TextLine, start: int, value: Object) -> Found:
+    index = line.index_at(start)
+    return Found(line.nodes[index], (value,), f"{start - line.starts[index]:09}")
+
+
+def _ends(place: Wording, following: Wording) -> bool:
+    """Whether the wording's next use ends this one's value."""
+    is_as_good = following.has_colon or following.standing <= place.standing
+    return following.line is place.line and following.start >= place.value_start and is_as_good
+
+
+def _style(place: Wording) -> tuple[bool, *tuple[Style, ...]]:
+    blocks = [each for each in ancestors(place.line.node_at(place.start)) if breaks_lines(each.tag)]
+    return place.start == place.line.start, *styles_of(blocks[:2])

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from htmlql.facts.model.objects import Attributed, Link, Object
+from htmlql.facts.reading.html.controls import option_label
 from htmlql.facts.reading.html.convert import element_object
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import NO_LABELS
@@ -13,70 +14,83 @@ from htmlql.facts.reading.html.lines import Piece, line_object
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.tags import ancestors, breaks_lines, descendants
-from htmlql.facts.reading.locators.near.layout import is_set_off, path_to, style_of
-from htmlql.facts.reading.locators.near.lines import OBJECT, SEPARATORS, TextLine, is_aside, lines_from
+from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.kind import Found
+from htmlql.facts.reading.locators.near.lines import CONTROLS, SEPARATORS, TextLine, is_aside, lines_from
+from htmlql.facts.reading.locators.near.nodes import is_set_off, nearest, path_to, styles_of
+from htmlql.facts.reading.locators.near.wordings import TIME_UNIT
 
-_NEXT_LABEL = r"[A-ZÀ-Þ][^\W\d]*\.?(?: [^\W\d]+){0,2}\s?[:：](?!//)"
-_END = re.compile(rf"\s[{SEPARATORS}]\s|[,;]\s+{_NEXT_LABEL}|(?<=[\d.])\s+{_NEXT_LABEL}")
-_END_OF_MEASURE = re.compile(rf"(?:[\d.,/½¼¾ -]++[a-z]++\.?\s*?)++(?=\s+{_NEXT_LABEL})")
+_NAME = rf"(?!{TIME_UNIT})[A-ZÀ-ÞА-Я][^\W\d]*+\.?(?: [^\W\d]++){{0,2}}"
+_NEXT_LABEL = rf"{_NAME}\s?[:：](?!//)"
+_END = re.compile(rf"\s[{SEPARATORS}]\s|(?<=[\d.,;])\s++(?:[-–—/]\s++)?{_NEXT_LABEL}")
+_AMOUNT = r"\s*+\d[\d.,/½¼¾\s-]*+"
+# What follows `5 kg` is a label if it has a colon, and after `1 hr 5 mins` also if a figure comes next.
+_MEASURE = re.compile(
+    rf"(?:{_AMOUNT}(?:[a-z]++|{TIME_UNIT})\.?)++(?=\s++(?:[-–—/]\s++)?{_NEXT_LABEL})"
+    rf"|(?:{_AMOUNT}{TIME_UNIT})++(?=[\s,;./–-]*+{_NAME}\s*+[:\d])"
+)
+_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?](?:\s++[A-Z]|\s*+$)|[,;]\s++[a-z]|\)")
 _IS_LABEL = re.compile(r"\s*[^\W\d][^:：]{0,40}[:：](?:\s|$)").match
-_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?](?:\s+[A-Z]|\s*$)|[,;]\s+[a-z]|\)")
 
 
-def value_end(line: TextLine, start: int, label: Element, *, is_prose: bool = False) -> int:
+def value_end(line: TextLine, start: int, limit: int, label: Element, *, is_prose: bool) -> int:
     """The line's end, or where the next label or a neighbouring element begins."""
-    own = path_to(label, None)
-    holders = {each.mem_id for each in own}
-    first = path_to(line.node_at(start), None)
-    shared = next(each for each in first if each.mem_id in holders and each.tag != TEXT)
-    label_styles = list(map(style_of, path_to(label, shared)[1:]))
-    value_styles = list(map(style_of, path_to(first[0], shared)[1:]))
-    is_distinct = label_styles != value_styles or is_set_off(path_to(label, shared))
-    end = len(line.text)
-    for node, offset, text in line.parts(start, end):
-        if offset == start or not text.strip():
-            continue
-        path = path_to(node, shared)
-        if path[-1].tag == "html":
-            # It is outside the element that holds the label and its value. Bare text may be the value's unit.
-            is_other = node.parent is None or node.parent.mem_id not in holders
-        else:
-            is_like_label = bool(label_styles) and list(map(style_of, path[1:])) == label_styles
-            is_other = is_like_label and (
-                text.lstrip()[0].isupper() if not is_distinct else text.strip()[0].isalpha()
-            )
-            is_other = is_other or (len(path) > 1 and path[-1].tag == "button")
-        if (
-            is_other
-            or text == OBJECT
-            or (line.text[offset - 1 : offset] != "(" and _is_own_label(line, offset, text))
-        ):
-            end = offset
-            break
-    cuts = [found.start() for found in [_END.search(line.text, start + 1, end)] if found]
-    cuts += [found.end() for found in [_END_OF_MEASURE.match(line.text, start, end)] if found]
-    cuts += [
-        found.start() for found in [is_prose and _SENTENCE_END.search(line.text, start + 1, end)] if found
-    ]
-    end = min(cuts, default=end)
+    end = _end_by_markup(line, start, limit, label)
+    for pattern in (_END, _SENTENCE_END) if is_prose else (_END,):
+        if found := pattern.search(line.text, start + 1, end):
+            end = found.start()
+    if measure := _MEASURE.match(line.text, start, end):
+        end = measure.end()
     return start + len(line.text[start:end].rstrip().rstrip(SEPARATORS + ",;/(").rstrip())
 
 
-def _is_own_label(line: TextLine, offset: int, text: str) -> bool:
-    """Whether this node's text opens with a label, or is one whose colon stands just outside."""
-    return bool(_IS_LABEL(line.text, offset, offset + len(text) + 2)) and not text.lstrip()[0].islower()
+def _end_by_markup(line: TextLine, start: int, limit: int, label: Element) -> int:
+    holders = {each.mem_id for each in ancestors(label)}
+    first = line.node_at(start)
+    shared = next(each for each in ancestors(first) if each.mem_id in holders)
+    label_styles = styles_of(path_to(label, shared))
+    is_distinct = label_styles != styles_of(path_to(first, shared))
+    is_label_set_off = is_set_off(path_to(label, shared)) and not is_set_off(path_to(first, shared))
+    for node, offset, text in line.parts(start, limit):
+        if offset == start or not (initial := text.lstrip()[:1]):
+            continue
+        path = path_to(node, shared)
+        if path[-1].tag == "html":
+            # Outside the element that holds the label and its value, only bare text may be the value's unit.
+            is_other = node.parent is None or node.parent.mem_id not in holders
+        elif label_styles and styles_of(path) == label_styles:
+            is_other = (
+                initial.isalpha()
+                if is_distinct
+                else initial.isupper() and not re.match(TIME_UNIT, text.strip())
+            )
+        elif is_label_set_off and is_set_off(path):
+            is_other = initial.isupper()
+        else:
+            is_other = nearest(path, ("button", *CONTROLS)) is not None
+        # A label's colon may stand just outside its element.
+        is_label = not initial.islower() and _IS_LABEL(line.text, offset, offset + len(text) + 2)
+        if is_other or (is_label and line.text[offset - 1] != "("):
+            return offset
+    return limit
 
 
 class _Excerpt(Reader):
-    """Converts only the texts that it is given."""
+    """Converts only these stretches of lines."""
 
-    def __init__(self, markup: Markup, texts: Iterable[tuple[Element, int, str]]) -> None:
+    def __init__(self, markup: Markup, stretches: Iterable[tuple[TextLine, int, int]]) -> None:
         super().__init__(markup)
-        self._texts = {node.mem_id: text for node, _, text in texts}
         self.filters_text = True
+        self._texts: dict[int, str | None] = {}
+        """None for a node that is read whole."""
+        for line, start, end in stretches:
+            for node, offset, text in line.parts(start, end):
+                is_whole = line.starts_node(offset) and line.ends_node(offset + len(text))
+                self._texts[node.mem_id] = None if is_whole else text
 
     def text_at(self, node: Element) -> str | None:
-        return super().text_at(node) and self._texts.get(node.mem_id, "")
+        part = self._texts.get(node.mem_id, "")
+        return super().text_at(node) if part is None else part
 
     def add_piece(self, piece: Piece, emphasis: int = 0) -> None:
         """A picture among words is an icon, and a link with no text lies outside the excerpt."""
@@ -87,29 +101,40 @@ class _Excerpt(Reader):
 
 def excerpt(markup: Markup, line: TextLine, start: int, end: int, label: Element) -> Object:
     """A stretch of a line, with its links."""
-    parts = list(line.parts(start, end))
-    if parts[0][2] == OBJECT and parts[0][0].tag != TEXT:
-        return markup.content(parts[0][0])
-    reader = _Excerpt(markup, parts)
+    if (first := line.node_at(start)).tag != TEXT:
+        return _shown_in(first)
+    reader = _Excerpt(markup, [(line, start, end)])
     reader.one_line, reader.allowed = True, NO_LABELS
     holders = {each.mem_id for each in ancestors(label)}
     tops: dict[int, Element] = {}
-    for node, _, _ in parts:
+    for node, _, _ in line.parts(start, end):
         while (
-            node.parent is not None
-            and node.parent.mem_id not in holders
-            and not breaks_lines(node.parent.tag)
+            (above := node.parent) is not None and above.mem_id not in holders and not breaks_lines(above.tag)
         ):
-            node = node.parent
+            node = above
         tops[node.mem_id] = node
     for top in tops.values():
         reader.walk(top, alone=True)
     return line_object(reader.pieces, reader.join)
 
 
-def without_asides(markup: Markup, block: Element) -> tuple[Object] | None:
-    """The block's object less its tooltips and menus, or None if it has none."""
-    if not any(each.tag != TEXT and is_aside(each) for each in descendants(block)):
-        return None
-    parts = (part for line in lines_from(block.first_child) for part in line.parts(0, len(line.text)))
-    return (element_object(_Excerpt(markup, parts), block),)
+def _shown_in(control: Element) -> str:
+    """What is typed in a field, or chosen in a menu."""
+    if control.tag != "select":
+        return clean(control.text() or control.attributes.get("value") or "")
+    options = [each for each in descendants(control) if each.tag == "option"]
+    chosen = [each for each in options if "selected" in each.attributes] or options[:1]
+    return ", ".join(map(option_label, chosen))
+
+
+def block(markup: Markup, element: Element) -> Found:
+    """A cell or a block, less its tooltips and menus. If it holds only a control, what that shows."""
+    inner = [each for each in descendants(element) if each.tag != TEXT]
+    has_asides = any(map(is_aside, inner))
+    if not has_asides and nearest(inner, CONTROLS) is None:
+        return Found(element)
+    stretches = [(line, 0, len(line.text)) for line in lines_from(element.first_child)]
+    shown = [node for line, *span in stretches for node, _, text in line.parts(*span) if text.strip()]
+    if len(shown) == 1 and shown[0].tag in CONTROLS:
+        return Found(element, (_shown_in(shown[0]),))
+    return Found(element, (element_object(_Excerpt(markup, stretches), element),) if has_asides else None)

@@ -8,23 +8,29 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from htmlql.facts.reading.html.text import COLONS, clean
-from htmlql.facts.reading.locators.near.lines import OBJECT, SEPARATORS, TextLine
+from htmlql.facts.reading.html.tags import breaks_lines
+from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.near.lines import CONTROL_MARK, SEPARATORS, TextLine
+from htmlql.facts.reading.locators.near.nodes import is_same, is_set_off, nearest, path_to, style_of
 
 LABEL, OPENING, ENDING, PROSE = range(4)
 """How a wording stands, from best to worst. For `Sold by`, in turn: `Sold by: Acme`, `Sold by Acme`,
 `Made and sold by: Acme` and `Made and sold by Acme`."""
 
-_BEFORE_LABEL = SEPARATORS + ",;.!?([/–—-、，。；（" + OBJECT
+_BEFORE_LABEL = ",;.!?([/–—-、，。；（" + CONTROL_MARK
 # A unit or a mark may follow a label, as in `Weight (kg)*:`.
-_REMARK = re.compile(r"(?:\s*(?:\([^()\d]{1,24}\)|[*†?ⓘ]|\.(?!\d))){1,3}")
-_COLON = re.compile(r"\s*[:：]")
-_JOINT = re.compile(r"(?:[\s:：]|[-–—=#>»]\s|\.{2,}|…)*")
+_REMARK = re.compile(r"(?:\s*(?:\([^()\d]{1,24}\)|[*†?ⓘ#]|\.(?!\d))){1,3}")
+_COLON = re.compile(r"\s*[:：](?!//)")
+_JOINT = re.compile(rf"(?:[\s:：]|[-–—=#>»]\s|\.{{2,}}|…|[{SEPARATORS}](?=\s*\d)|\.(?=\s*\d))*")
 _REST_OF_WORD = re.compile(r"[^\W\d]*")
-_REST_OF_LABEL = re.compile(r"(?:\s[^\W\d]+){1,3}(?=\s*[:：])")
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_REST_OF_LABEL = re.compile(r"(?:\s[^\W\d]+){1,3}\.?(?=\s*[:：])")
+_IS_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]").match
 """Thai, Lao, Japanese and Chinese put no spaces between words."""
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_HAS_FIGURE = re.compile(r"(?:[$€£¥]\s?)?\S{0,20}\d").match
+TIME_UNIT = r"(?i:min(?:ute[ns]?|uto?s|s)?|h(?:ou)?rs?|std|stunden?|sec(?:ond)?s?|days?|weeks?)(?![a-z])"
+"""These may have a capital, and still begin no label."""
+_AFTER_MEASURE = re.compile(rf"\d\s*(?:[a-z]+|{TIME_UNIT})\s+$").search
+_SHORT_LINE = 120
 
 
 class Wording(NamedTuple):
@@ -34,18 +40,18 @@ class Wording(NamedTuple):
     value_start: int
     """Past any colon or dash. It is the line's length if nothing follows."""
     has_colon: bool
-    standing: int
+    standing: int = LABEL
 
 
-def bare(wording: str) -> str:
-    return clean(wording).rstrip("".join(COLONS) + " ")
+def words_of(wording: str) -> list[str]:
+    return clean(wording).rstrip(":： ").split()
 
 
 @lru_cache(maxsize=256)
 def _compiled(wording: str | re.Pattern[str]) -> re.Pattern[str]:
     if not isinstance(wording, str):
         return re.compile(wording.pattern, wording.flags | re.IGNORECASE)
-    words = (re.sub("['’]", "['’]", re.escape(word)) for word in bare(wording).split())
+    words = (re.sub("['’]", "['’]", re.escape(word)) for word in words_of(wording))
     return re.compile(r"\s*".join(words), re.IGNORECASE)
 
 
@@ -56,91 +62,109 @@ def wordings_in(line: TextLine, wording: str | re.Pattern[str]) -> Iterator[Word
     else:
         spans = sorted({_whole_label(line, *span) for span in _regex_spans(line, pattern)})
     for start, end in spans:
-        if start < end and (found := _judged(line, start, end)):
-            yield found
+        if (found := start < end and _as_words(line, start, end)) and (
+            standing := _standing(found)
+        ) is not None:
+            yield found._replace(standing=standing)
 
 
 def _regex_spans(line: TextLine, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
-    """`^` and `$` also match at the ends of a node and before a colon, and a space is any white space."""
-    cuts = {0, len(line.text)}
+    """A space stands for any white space. `^` and `$` also match at a colon and at the ends of a node."""
     stretches = {(0, len(line.text))}
     if "^" in pattern.pattern or "$" in pattern.pattern:
-        marks = [found.span() for found in re.finditer(f"[:：{SEPARATORS}]", line.text)]
-        stretches.update(
-            pairwise(sorted(cuts.union(*marks))), pairwise(sorted(cuts.union(line.starts, *marks)))
-        )
+        marks = re.finditer(f"[:：{SEPARATORS}]", line.text)
+        cuts = {0, len(line.text)}.union(*(mark.span() for mark in marks))
+        stretches.update(pairwise(sorted(cuts)), pairwise(sorted(cuts.union(line.starts))))
     for start, end in stretches:
-        if not pattern.search(text := " ".join(line.text[start:end].split())):
-            continue
-        places = [
-            start + at for word in re.finditer(r"\S+\s?", line.text[start:end]) for at in range(*word.span())
-        ]
-        for found in pattern.finditer(text):
-            if matched := found[0].rstrip(" :："):
-                yield (
-                    places[found.start() + matched.startswith(" ")],
-                    places[found.start() + len(matched) - 1] + 1,
-                )
+        written = line.text[start:end]
+        if pattern.search(text := " ".join(written.split())):
+            places = [start + at for word in re.finditer(r"\S+\s?", written) for at in range(*word.span())]
+            for found in pattern.finditer(text):
+                if (matched := found[0].rstrip(" :：")).strip():
+                    first = found.start() + matched.startswith(" ")
+                    yield places[first], places[found.start() + len(matched) - 1] + 1
 
 
 def _whole_label(line: TextLine, start: int, end: int) -> tuple[int, int]:
     """`/prep/` finds the label in `Preparation time: 5 minutes`."""
-    stop = line.starts[line.index_at(end - 1) + 1]
-    for rest in (_REST_OF_WORD, _REST_OF_LABEL):
-        if found := rest.match(line.text, end, stop if rest is _REST_OF_WORD else len(line.text)):
-            end = found.end()
-    while not line.is_edge(start) and line.text[start - 1].isalpha():
-        start -= 1
+    if word := _REST_OF_WORD.match(line.text, end, min(end + 30, line.end_of_node(end - 1))):
+        end = word.end()
+    if label := _REST_OF_LABEL.match(line.text, end, end + 100):
+        end = label.end()
+    for _ in range(30):
+        if not line.is_edge(start) and line.text[start - 1].isalpha():
+            start -= 1
     return start, end
 
 
-def _judged(line: TextLine, start: int, end: int) -> Wording | None:
+def _as_words(line: TextLine, start: int, end: int) -> Wording | None:
+    """None if the match is only a part of a word, or if what follows it can be no value."""
     text = line.text
     if not line.is_edge(start) and text[start - 1].isalnum() and not _IS_UNSPACED(text, start):
         return None
     remark = _REMARK.match(text, end)
-    if remark and (_COLON.match(text, remark.end()) or _ends_node(line, remark.end())):
+    if remark and (_COLON.match(text, remark.end()) or line.ends_node(remark.end())):
         end = remark.end()
     joint = _JOINT.match(text, end)
     value_start = joint.end() if joint else end
-    has_colon = _COLON.match(text, end) is not None and not text.startswith("://", end)
-    is_closed = has_colon or _ends_node(line, end)
+    has_colon = _COLON.match(text, end) is not None
+    if not has_colon and value_start < len(text):
+        is_apart = (
+            value_start > end or line.ends_node(end) or text[end] in "$€£¥#" or _IS_UNSPACED(text, end - 1)
+        )
+        if not is_apart or text[value_start] in ",.;)!'’&/" + SEPARATORS:
+            return None
+    return Wording(line, start, end, value_start, has_colon)
+
+
+def _standing(found: Wording) -> int | None:
+    """None where the words are only a part of a sentence or of a longer name, as in `Price match`."""
+    line, start, end, value_start, has_colon, _ = found
+    text, opens = line.text, _opens_phrase(line, start)
     first = text[value_start : value_start + 1]
-    if not is_closed and value_start == end and not (first in "$€£¥#" or _IS_UNSPACED(text, end - 1)):
+    if has_colon:
+        return LABEL if opens else ENDING if first else None
+    if opens and line.ends_node(end):
+        is_sentence = first.islower() and _flows_on(line, end - 1, value_start) and not _is_brief(found)
+        return None if is_sentence else LABEL
+    if not first or _REST_OF_LABEL.match(text, end, end + 100):
         return None
-    if not has_colon and first and first in ",.;)!'’":
-        return None
-    if _opens_phrase(line, start):
-        if has_colon or (is_closed and not (first.islower() and _flows_on(line, end - 1, value_start))):
-            standing = LABEL
-        else:
-            standing = PROSE if first.islower() else OPENING
-    elif has_colon or first:
-        standing = ENDING if has_colon else PROSE
-    else:
-        return None
-    # Words that go on in small letters are a sentence, unless they are few: `Colour dark red`.
-    if standing == PROSE and first.islower() and not (start == line.start and _is_brief(text, value_start)):
-        return None
-    return Wording(line, start, end, value_start, has_colon, standing)
+    words = text[start:end].split()
+    # A last word such as `by`, `von` or `from` asks for a name.
+    asks_for_name = (len(words[-1]) <= 3 or words[-1].lower() == "from") and not first.islower()
+    if _HAS_FIGURE(text, value_start) or asks_for_name or text[end:value_start].strip():
+        if opens:
+            return OPENING
+        is_telling = len(text) <= _SHORT_LINE or len(words) > 1
+        return PROSE if is_telling and not text[end:value_start].strip() else None
+    return PROSE if _is_plain_pair(found) else None
 
 
-def _is_brief(text: str, start: int) -> bool:
-    return (
-        len(text) - start < 200 and len(text[start:].split()) <= 3 and not text.rstrip().endswith((".", "?"))
-    )
+def _is_plain_pair(found: Wording) -> bool:
+    """As `Colour dark red`: a short line of its own, which is no link, heading or label itself."""
+    line = found.line
+    if (
+        found.start != line.start
+        or not _is_brief(found)
+        or line.text[line.end_of_node(found.start) :].strip()
+    ):
+        return False
+    path = path_to(line.node_at(found.start), None)
+    inside_block = next((path[: at + 1] for at, each in enumerate(path) if breaks_lines(each.tag)), path)
+    is_plain = not is_set_off(inside_block) and nearest(path, ("a", "button")) is None
+    # An element with a name of its own more often holds a longer label, such as `Delivery time`.
+    return is_plain and (path[1].tag in ("p", "li") or style_of(path[1]) in (("div", ""), ("span", "")))
 
 
-def _ends_node(line: TextLine, end: int) -> bool:
-    return not line.text[end : line.starts[line.index_at(end - 1) + 1]].strip()
+def _is_brief(found: Wording) -> bool:
+    rest = found.line.text[found.value_start : found.value_start + _SHORT_LINE]
+    return len(rest.split()) <= 3 and not rest.rstrip().endswith((".", "?", "!"))
 
 
 def _flows_on(line: TextLine, marked: int, plain: int) -> bool:
     """Whether the element that holds the text at `plain` also holds the one at `marked`."""
-    around, node = line.node_at(plain).parent, line.node_at(marked).parent
-    while node is not None and around is not None and node.mem_id != around.mem_id:
-        node = node.parent
-    return node is not None
+    around = line.node_at(plain).parent
+    return any(is_same(each, around) for each in path_to(line.node_at(marked), None))
 
 
 def _opens_phrase(line: TextLine, start: int) -> bool:
@@ -154,7 +178,7 @@ def _opens_phrase(line: TextLine, start: int) -> bool:
         return is_capital or not _flows_on(line, start, before)
     if text[before].isalpha():
         # In `Prep: 5 mins Cook: 20 mins`, only the capital tells where the second label begins.
-        return text[start].isupper() and bool(re.search(r"\d\s*[a-z]+\s+$", text[max(0, start - 20) : start]))
+        return text[start].isupper() and _AFTER_MEASURE(text[max(0, start - 20) : start]) is not None
     if text[before] in _BEFORE_LABEL and (before + 1 < start or text[before] not in "-/"):
         return is_capital or text[before] in ",;("
     # Past a figure, a tick or an emoji.

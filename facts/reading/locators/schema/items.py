@@ -58,7 +58,7 @@ def plain(text: str) -> str:
 
 
 class TooLarge(Exception):  # noqa: N818
-    pass
+    """Items that share their parts would multiply a small page into a huge object."""
 
 
 class Shaper:
@@ -81,7 +81,8 @@ class Shaper:
             return List(fields + [Attributed("name", name) for name in [item.text_of("name")] if name])
         self._open.add(item)
         for name, values in properties.items():
-            self._left -= len(values) + len(item.types)
+            lengths = (len(each) for each in values if isinstance(each, str))
+            self._left -= len(values) + len(item.types) + (len(name) + len(item.id) + sum(lengths)) // 100
             if self._left < 0:
                 raise TooLarge
             if texts := [each for each in values if not isinstance(each, Item)]:
@@ -91,7 +92,7 @@ class Shaper:
         return List(fields)
 
     def _inner(self, name: str, item: Item) -> List:
-        """The text of an author is the name, and that of an image its address, as where a page gives no more."""
+        """An author's text is the name, and an image's its address, as where a page gives no more."""
         fields = self.shaped(item)
         if name in NAMED:
             text = item.text_of("name")

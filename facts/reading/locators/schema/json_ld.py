@@ -86,7 +86,8 @@ class _Graph:
 def _agree(one: Item, other: Item) -> bool:
     """Whether nothing that `other` says would be lost in `one`."""
     return all(
-        name not in one.properties or _outline(one.properties[name]) == _outline(values)
+        (own := one.properties.get(name)) is None
+        or (len(own) == len(values) and _outline(own) == _outline(values))
         for name, values in other.properties.items()
     )
 

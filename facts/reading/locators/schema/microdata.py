@@ -7,7 +7,7 @@ from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.facts.reading.locators.near.lines import text_inside
 from htmlql.facts.reading.locators.schema.hierarchy import short_name, type_name
-from htmlql.facts.reading.locators.schema.items import Item, plain
+from htmlql.facts.reading.locators.schema.items import Item, TooLarge, plain
 
 _SOURCES = {
     **dict.fromkeys(("audio", "embed", "iframe", "img", "source", "track", "video"), "src"),
@@ -22,9 +22,11 @@ _NAMES = (
     "category", "genre", "keywords", "articleSection", "recipeCategory", "recipeCuisine", "recipeIngredient",
     "price", "telephone",
 )  # fmt: skip
+_SIZE = 100_000
 
 
 def microdata_items(markup: Markup) -> list[Item]:
+    """Raises `TooLarge` where shared or nested properties would multiply the page more than ten times."""
     items: dict[int, Item] = {}
     borrowers: dict[int, list[Item]] = {}
     # Authors often forget the `itemscope` beside an `itemtype`.
@@ -35,20 +37,31 @@ def microdata_items(markup: Markup) -> list[Item]:
         for name in dict.fromkeys((attributes.get("itemref") or "").split()):
             if lender := markup.by_id(name):
                 borrowers.setdefault(lender.mem_id, []).append(item)
+    left = _SIZE + 10 * len(markup.text)
     for element in markup.select(None, "[itemprop]") if items else ():
-        owners = list(borrowers.get(element.mem_id, ()))
-        for above in ancestors(element):
-            if above.mem_id in items:
-                owners.append(items[above.mem_id])
-                break
-            owners += borrowers.get(above.mem_id, ())
-        for name in dict.fromkeys(map(short_name, (element.attributes["itemprop"] or "").split())):
-            value = items.get(element.mem_id) or (plain(_text(markup, element, name)) if owners else "")
-            for owner in dict.fromkeys(owners):
+        owners = _owners(element, items, borrowers)
+        names = dict.fromkeys(map(short_name, (element.attributes["itemprop"] or "").split()))
+        for name in names if owners else ():
+            value = items.get(element.mem_id) or plain(_text(markup, element, name))
+            left -= 10 * len(owners) + (len(value) if isinstance(value, str) else 0)
+            if left < 0:
+                raise TooLarge
+            for owner in owners:
                 owner.add(name, value)
     for item in items.values():
         _drop_repeats(item)
     return list(items.values())
+
+
+def _owners(element: Element, items: dict[int, Item], borrowers: dict[int, list[Item]]) -> list[Item]:
+    """The nearest item around it, and those whose `itemref` names it or an element between the two."""
+    owners = list(borrowers.get(element.mem_id, ()))
+    for above in ancestors(element):
+        if above.mem_id in items:
+            owners.append(items[above.mem_id])
+            break
+        owners += borrowers.get(above.mem_id, ())
+    return list(dict.fromkeys(owners))
 
 
 def _text(markup: Markup, element: Element, name: str) -> str:

@@ -17,7 +17,7 @@ from htmlql.facts.reading.locators.schema.open_graph import open_graph_item, ope
 _DEPTHS = (24, 6, 3, 2, 1)
 """Items inside one another. References that branch multiply a small page, so less is tried in turn."""
 _SIZE = 100_000
-"""The values that one search may give, beyond one for each character of the page."""
+"""The values that one search may give, beyond one for each character of the page. A long text is several."""
 
 
 def items_of_type(page: SearchedPage, inside: Element | None, written: str) -> list[Found]:
@@ -67,7 +67,12 @@ def _items_in(page: SearchedPage, inside: Element | None) -> list[Item]:
 def _all_items(page: SearchedPage) -> list[Item]:
     markup = page.markup
     items = json_ld_items(markup, [(script, script_data(page, script)) for script in markup.jsonld(None)])
-    if marked := microdata_items(markup):
+    try:
+        marked = microdata_items(markup)
+    except TooLarge:
+        marked = []
+        _warn(page, "schema() passed over microdata whose items share too many properties")
+    if marked:
         order = markup.select(None, "script, [itemscope], [itemtype]")
         places = {element.mem_id: place for place, element in enumerate(order)}
         items = sorted(items + marked, key=lambda item: places[item.element.mem_id])
