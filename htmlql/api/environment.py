@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,8 +15,7 @@ from htmlql.facts.errors import UsageError, did_you_mean, nearest
 from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.read import check_encoding
-from htmlql.translator.passes.check_rules import RUN_FUNCTIONS
-from htmlql.translator.syntax import AGGREGATES
+from htmlql.translator.passes.check_rules import RESERVED_NAMES
 from htmlql.web.settings import WebSettings
 from htmlql.web.web import Web
 
@@ -63,6 +62,15 @@ class Environment:
             reading=reading, wrappers=adjusters, doubts=doubts
         )
         self._is_lent = False
+
+    def _web_for_workers(self) -> Callable[[], Web]:
+        """Many workers would wait for each other at one repository, so they use only one that was chosen."""
+        settings, reading, _ = self._new_web.args
+        return partial(
+            Web,
+            settings._replace(cache=False, offline=False) if settings.cache is True else settings,
+            reading,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_web": None}
@@ -120,7 +128,7 @@ def _check(options: Mapping[str, Any]) -> None:
         if not (isinstance(value, int) and value > 0) and (name, value) != ("jobs", None):
             raise UsageError(f"{name} must be a whole number above 0, not {value!r}")
     for name, function in (options["functions"] or {}).items():
-        if name in (*AGGREGATES, *RUN_FUNCTIONS) or not str(name).isidentifier() or not callable(function):
+        if name in RESERVED_NAMES or not str(name).isidentifier() or not callable(function):
             raise UsageError(
                 f"{name!r} cannot be your function: it must be callable, with a free one-word name"
             )

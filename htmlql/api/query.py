@@ -135,7 +135,7 @@ class Query:
         translation = self._with(params)
         name = _chosen_result(translation.program, result)
         request = self._request(translation, sources)
-        return Stream(request, name, translation.plan, self._environment, options, partial=partial)
+        return Stream(request, name, translation.plan, self._environment, options, is_partial=partial)
 
     def explain(
         self,

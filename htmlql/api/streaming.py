@@ -5,13 +5,16 @@ from __future__ import annotations
 import warnings
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
-from htmlql.api.reporting import _fired
+from htmlql.api.reporting import _disagreements, _fired
 from htmlql.api.result import Report, Result
 from htmlql.driver.run import Request
+from htmlql.driver.streaming.divided import DividedRun, PartJob
+from htmlql.driver.streaming.part_folder import PartFolder
 from htmlql.driver.streaming.run import StreamedRun
 from htmlql.facts.diagnostics import Code, Diagnostic, Severity
 from htmlql.facts.model.objects import List, Object
@@ -22,6 +25,12 @@ from htmlql.web.summary import Summary
 
 if TYPE_CHECKING:
     from htmlql.sites.maps.planner import Plan
+
+
+class PartCounts(NamedTuple):
+    parts: int = 0
+    skipped: int = 0
+    rows: int = 0
 
 
 class Stream:
@@ -35,7 +44,7 @@ class Stream:
         environment: Environment,
         options: Mapping[str, Any],
         *,
-        partial: bool,
+        is_partial: bool,
     ) -> None:
         results = request.prepared.program.results
         last = [each for each, plan in results.items() if each in CHECKS or plan.kind in ("file", "copy")]
@@ -43,9 +52,18 @@ class Stream:
         self._plan = plan_stream(request.prepared.program, name, last)
         self.result = Result(name, Report({name: List}, {}, Summary(), []))
         """Once the stream has ended: the run's `diagnostics`, `summary` and `files`, without its rows."""
+        self._start = partial(_batches, request, self._plan, map_plan, environment, options, self.result)
         # These hold no reference to the stream, so that dropping it, as `break` does, ends the run at once.
-        self._batches = _batches(request, self._plan, map_plan, environment, options, self.result)
-        self._rows = _rows(self._batches, self.result, partial)
+        self._batches = self._start(None)
+        self._rows = _rows(self._batches, self.result, is_partial)
+
+    def _write_parts(self, folder: PartFolder) -> PartCounts:
+        """In the place of iterating."""
+        try:
+            next(self._start(folder))
+        except StopIteration as end:
+            return cast(PartCounts, end.value)
+        raise AssertionError("a run that writes parts gives no rows")
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -68,16 +86,16 @@ class Stream:
         self.close()
 
 
-def _rows(batches: Iterator[list[Object]], result: Result, partial: bool) -> Generator[Any, None, None]:
+def _rows(batches: Iterator[list[Object]], result: Result, is_partial: bool) -> Generator[Any, None, None]:
     for batch in batches:
         yield from map(to_python, batch)
     # A loop over a stream seldom keeps it, so nobody would look at its diagnostics.
     for each in result.diagnostics:
         if each.severity == Severity.DOUBT or (
-            partial and each.severity in (Severity.INCOMPLETE, Severity.ERROR)
+            is_partial and each.severity in (Severity.INCOMPLETE, Severity.ERROR)
         ):
             warnings.warn(str(each), stacklevel=3)
-    if not partial:
+    if not is_partial:
         raise_if_unsound(result)
 
 
@@ -88,24 +106,44 @@ def _batches(
     lasting: Environment,
     options: Mapping[str, Any],
     result: Result,
-) -> Generator[list[Object], None, None]:
+    folder: PartFolder | None,
+) -> Generator[list[Object], None, PartCounts]:
     with lasting._for_a_run(options) as environment, within_python_limits():
-        run = StreamedRun(request, environment._web, environment._settings, plan)
+        web, settings, checks = environment._web, environment._settings, partial(_checks, map_plan)
+        if folder or settings.scheduler is not None:
+            own = settings._replace(jobs=1, scheduler=None, progress=None)
+            new_web, deny = environment._web_for_workers(), environment._options.get("deny")
+            job = PartJob(request._replace(sources=()), plan, new_web, own, checks, folder, list(deny or ()))
+            run: StreamedRun = DividedRun(request, web, settings, job)
+        else:
+            run = StreamedRun(request, web, settings, plan)
         try:
             with closing(run.batches()) as batches:
                 yield from batches
         finally:
             if run.is_finished:
-                _conclude(run, map_plan)
-            result.diagnostics += run.settings.doubts.judged(run.diagnostics)
+                run.diagnostics += checks(run)
+                run.diagnostics += [] if run.rows or run.problems else _hints(run)
+            result.diagnostics += settings.doubts.judged(run.diagnostics)
             result.summary, result.files = getattr(run, "summary", result.summary), run.files
+    return PartCounts(run.parts, run.parts_skipped, run.rows) if isinstance(run, DividedRun) else PartCounts()
 
 
-def _conclude(run: StreamedRun, map_plan: Plan | None) -> None:
+def _checks(map_plan: Plan | None, run: StreamedRun) -> list[Diagnostic]:
+    misfits = []
     if map_plan:
-        map_plan.add_faults(run)
-    run.diagnostics += [*_fired(run, "warning", Code.WARNING_RULE), *_fired(run, "error", Code.ERROR_RULE)]
-    if not run.rows and not run.problems:
-        from htmlql.explain.empty_answer import empty_answer_hint
+        from htmlql.sites.maps.misfits import faults_of
 
-        run.diagnostics += filter(None, [empty_answer_hint(run)])
+        misfits = faults_of(map_plan.checks, run)
+    return [
+        *misfits,
+        *_fired(run, "warning", Code.WARNING_RULE),
+        *_fired(run, "error", Code.ERROR_RULE),
+        *_disagreements(run),
+    ]
+
+
+def _hints(run: StreamedRun) -> list[Diagnostic]:
+    from htmlql.explain.empty_answer import empty_answer_hint
+
+    return list(filter(None, [empty_answer_hint(run)]))

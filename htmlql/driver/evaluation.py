@@ -20,9 +20,11 @@ from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object, text_of
 from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.text_pages import is_text_page, note_text_page
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import (
     DOWNLOADED,
+    POSTED,
     SOURCE,
     STATUS,
     SUBMITTED,
@@ -88,6 +90,10 @@ class Evaluation:
     def replies(self) -> dict[tuple[str | None, Object, str | None], str | None]:
         """The address of the reply to each page, fields and button that the run submitted."""
         return {self._request(*row): reply for *row, reply in self.relations[SUBMITTED]}
+
+    def posts(self) -> dict[tuple[str | None, Object, str | None], str | None]:
+        """The same for each address, data and encoding that it posted."""
+        return {self._request(*row): reply for *row, reply in self.relations[POSTED]}
 
     def _request(self, page: Object, fields: Object, button: Object) -> tuple[Any, Object, str | None]:
         return self.calls.page_of(page), fields, None if button is None else text_of(button)
@@ -180,8 +186,10 @@ class Evaluation:
             self._load(in_fetching_order(new))
         elif new and step.kind == "status":
             self._ask_status(new)
+        elif new and step.kind == "post":
+            self._send(new, self._world.post, POSTED)
         elif new:
-            self._submit(new)
+            self._send(new, self._world.submit, SUBMITTED)
 
     def _load(self, addresses: Sequence[str]) -> None:
         first = len(self.page_numbers) + 1
@@ -205,6 +213,8 @@ class Evaluation:
         return numbers
 
     def _take(self, answer: PageAnswer) -> None:
+        if is_text_page(answer.address):
+            note_text_page(self.calls, answer.address, answer.failure)
         for name in self._page_states:
             if name == DOWNLOADED or answer.failure is None:
                 self._taken[name].append((answer.address,))
@@ -224,11 +234,11 @@ class Evaluation:
             [(reference, None if code is None else Number(code)) for reference, code in found]
         )
 
-    def _submit(self, asked: Batch) -> None:
+    def _send(self, asked: Batch, send: Callable[[list[Any]], Sequence[str | None]], predicate: str) -> None:
         rows = sorted(asked, key=lambda row: list(map(order_key, row)))
         requests = {row: request for row in rows if (request := self._request(*row))[0]}
-        replies = dict(zip(requests, self._world.submit(list(requests.values())), strict=True))
-        self.relations[SUBMITTED].add([(*row, replies.get(row)) for row in rows])
+        replies = dict(zip(requests, send(list(requests.values())), strict=True))
+        self.relations[predicate].add([(*row, replies.get(row)) for row in rows])
 
 
 def in_fetching_order(wanted: Batch) -> list[str]:

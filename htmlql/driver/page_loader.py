@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from bisect import insort
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Protocol
 
 from htmlql.driver.file_gate import REFUSAL, FileGate
-from htmlql.driver.page_work import PageAnswer, PageTask
+from htmlql.driver.page_work import PageAnswer, PageTask, text_task
 from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.objects import Object
+from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.document import Document, Loadable
 from htmlql.translator.datalog import Program
 from htmlql.web.addresses import is_url, path_of, shown
@@ -39,6 +42,8 @@ class World(Protocol):
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]: ...
 
+    def post(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]: ...
+
 
 class ClauseChooser:
     """A page is read once, so it gets every clause that could come to ask about it."""
@@ -52,12 +57,15 @@ class ClauseChooser:
         self._of_sources = tuple(
             index for index, origin in enumerate(origins) if origin.linked or origin.sources
         )
+        self._of_texts = tuple(index for index, origin in enumerate(origins) if origin.texts)
         self._named: dict[str | None, set[int]] = {}
         for index, origin in enumerate(origins):
             for text in origin.named:
                 self._named.setdefault(address(text), set()).add(index)
 
     def __call__(self, address: str) -> tuple[int, ...]:
+        if self._of_texts and is_text_page(address):
+            return self._of_texts
         usual = self._of_sources if address in self.sources else self._linked
         return tuple(sorted(self._named[address].union(usual))) if address in self._named else usual
 
@@ -80,6 +88,7 @@ class Pages:
         self.resolved: dict[str, str | None] = {}
         """While pages are kept: the references that are not their own address."""
         self.read = 0
+        self.dead_end = visit.dead_end
         self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
         """For each wrapper that knew a page: the pages that it had each complaint about."""
         self.warnings: dict[Diagnostic, list[str]] = {}
@@ -91,6 +100,7 @@ class Pages:
         self._progress = progress
         self._copies = any(plan.kind == "copy" for plan in program.results.values())
         self._clauses_for = ClauseChooser(program, visit.given.addresses, self.address)
+        self._reads_texts = any(page.origins.texts for page in program.page_clauses)
         self._asked = self._answered = 0
         self._gate = FileGate(program.named, self.address)
         self._follows = any(
@@ -113,6 +123,9 @@ class Pages:
                 raise SourceError(f"{shown(address)}: no such file")
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
+        if self._reads_texts and (texts := list(filter(is_text_page, numbers))):
+            yield from self._read_texts(texts, numbers)
+            numbers = {address: number for address, number in numbers.items() if not is_text_page(address)}
         self._asked += len(numbers)
         self._report(self._answered)
         targets = self._permitted(numbers)
@@ -136,6 +149,18 @@ class Pages:
                 break
             targets, redirects = self._permitted(redirected), redirected
         self._report(self._asked)
+
+    def _read_texts(self, addresses: Sequence[str], numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
+        """What `json()` and `html()` read as pages. These are not the web's, and are not counted."""
+        tasks = {each: text_task(each, numbers[each], self._clauses_for(each)) for each in addresses}
+        for answer in self._workers.answers(
+            ((task, len(task.address)) for task in tasks.values()), len(tasks) > 1
+        ):
+            if self.tasks is not None:
+                self.tasks[answer.address] = tasks[answer.address]
+            for warning in set(answer.warnings):
+                self.warnings.setdefault(warning, []).append(str(TextPage(answer.address)))
+            yield answer
 
     def _report(self, answered: int) -> None:
         self._answered = min(answered, self._asked)
@@ -184,7 +209,8 @@ class Pages:
             self.warnings.setdefault(warning, []).append(task.address)
         if answer.failure is None:
             self.read += 1
-            self.sample[_SAMPLED:] = [task]
+            insort(self.sample, task, key=attrgetter("number"))
+            del self.sample[_SAMPLED:-1]
             self._gate.has_heard_network |= task.is_remote
             for _, rows in answer.rows if self._follows and not task.is_remote else ():
                 self._gate.note_local(rows)
@@ -216,3 +242,6 @@ class Pages:
         permitted = set(self._permitted([page for page, _, _ in requests]))
         replies = iter(self._visit.submit([request for request in requests if request[0] in permitted]))
         return [next(replies) if page in permitted else None for page, _, _ in requests]
+
+    def post(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
+        return self._visit.post(requests)

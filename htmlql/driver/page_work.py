@@ -16,6 +16,8 @@ from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List, Number, Object
 from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.predicates.page_view import PageView
+from htmlql.facts.predicates.repeated_columns import repeated_columns
+from htmlql.facts.predicates.text_pages import TextPage
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.reading.totals_taken import totals_taken
@@ -49,6 +51,10 @@ class PageTask(NamedTuple):
     clauses: tuple[int, ...]
     is_remote: bool = False
     may_redirect: bool = True
+
+
+def text_task(address: str, number: int, clauses: tuple[int, ...]) -> PageTask:
+    return PageTask(address, TextPage(address), number, clauses, may_redirect=False)
 
 
 class PageAnswer(NamedTuple):
@@ -88,6 +94,8 @@ class OpenPage:
     @classmethod
     def of(cls, task: PageTask, job: PageJob) -> OpenPage:
         """Raises `PageError`."""
+        if isinstance(task.content, TextPage):
+            job = job._replace(adjusters=(), store=None)
         return cls(task.address, task.content.load(job.settings.limits), job, task.is_remote)
 
     @cached_property
@@ -135,6 +143,7 @@ class _Selection(NamedTuple):
     reads_object: bool
     reads_markup: bool
     focus: Focus | None
+    headings: frozenset[str]
 
 
 def compares_places(program: Program) -> bool:
@@ -217,6 +226,7 @@ class PageWorker:
                 for column in columns:
                     nodes.update(map(itemgetter(column), rows))
         nodes.discard(None)
+        view.warnings += repeated_columns(view, nodes, selection.headings)
         ordered = view.in_reading_order(nodes, self._compares_places) if is_order_seen else sorted(nodes)
         places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None
@@ -241,6 +251,7 @@ class PageWorker:
                 bool(focuses),
                 reads_markup,
                 Focus(labels, any(focus.together for focus in known)) if is_focused else None,
+                frozenset[str]().union(*(page.headings for page in chosen)),
             )
         return self._selections[indexes]
 

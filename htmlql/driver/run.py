@@ -16,11 +16,10 @@ from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
-from htmlql.facts.errors import PageError, SourceError
-from htmlql.facts.model.objects import Object, members, text_of
+from htmlql.facts.errors import PageError
+from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.reading.document import ReadSettings
-from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:
@@ -60,7 +59,6 @@ class Run:
 
     evaluation: Evaluation
     diagnostics: list[Diagnostic]
-    files: dict[str, Object | bytes]
 
     def __init__(self, request: Request, web: Web, settings: RunSettings) -> None:
         self.program = program = request.prepared.program
@@ -74,13 +72,15 @@ class Run:
         )
         self.settings = settings
         self._request = request
+        self.files: Mapping[str, Object | bytes] = {}
+        self._refusals: list[Diagnostic] = []
         self._web = web
         self._copies = [name for name, plan in program.results.items() if plan.kind == "copy"]
 
     def evaluate(self) -> Run:
         with patient_collector(), self._visiting() as visit:
             self.evaluation = self._new(Evaluation, self.pages).run()
-            self.files = self._files(visit)
+            self._collect_files(visit)
         self.diagnostics = self._noticed(self.evaluation.problems)
         return self
 
@@ -98,7 +98,7 @@ class Run:
             )
             self.summary = visit.summary
             client = client_for(settings.scheduler, stack)
-            workers = Workers(
+            workers = self._workers = Workers(
                 self.job, settings.jobs, client, request.prepared.idle_workers, is_prompt=streaming
             )
             stack.callback(workers.close)
@@ -116,16 +116,18 @@ class Run:
         prepared = self._request.prepared
         return kind(self.program, world, engine, lambda: prepared.text, limits, None, self.calls, prepared)
 
-    def _files(self, visit: Visit) -> dict[str, Object | bytes]:
-        written = [name for name, plan in self.program.results.items() if plan.kind == "file"]
-        files: dict[str, Object | bytes] = {name: self.value(name) for name in written}
-        return files | {name: self._copy(name, visit) for name in self._copies}
+    def _collect_files(self, visit: Visit) -> None:
+        if any(plan.kind in ("file", "copy") for plan in self.program.results.values()):
+            from htmlql.driver.files import collect_files
+
+            self.files, self._refusals = collect_files(self.program, self.value, visit, self.job)
 
     def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [
             *self.program.warnings,
             *self.summary.diagnostics,
             *problems,
+            *self._refusals,
             *self._troubles(),
             *self._complaints(),
             *self._twins(),
@@ -137,26 +139,6 @@ class Run:
 
     def value(self, name: str) -> Object:
         return self.evaluation.answers[name].value
-
-    def _copy(self, name: str, visit: Visit) -> Object | bytes:
-        """Between two files of one kind, the bytes. Into a data file of another kind, the page's object."""
-        addresses = list(map(text_of, members(self.value(name))))
-        if len(addresses) != 1:
-            reason = (
-                "; ".join(visit.summary.problems) if not addresses else ", ".join(map(shown, addresses[:3]))
-            )
-            raise SourceError(
-                f"{name} can copy one document, but {len(addresses)} match{reason and ': '}{reason}"
-            )
-        (reply,) = visit.fetch(addresses)
-        assert reply.content
-        document = reply.content.load(self.settings.reading.limits)
-        extension = os.path.splitext(name)[1].lower()
-        if document.converted or (
-            extension in DATA_EXTENSIONS and not reply.address.lower().endswith(extension)
-        ):
-            return OpenPage(reply.address, document, self.job, reply.remote).whole()
-        return document.body.encode() if isinstance(document.body, str) else document.body
 
     def _twins(self) -> Iterator[Diagnostic]:
         """A crawl that starts at a path, and is linked back to it, has that page under two names."""

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_loader import ClauseChooser
-from htmlql.driver.page_work import PageAnswer, PageJob, PageWorker, as_markup
+from htmlql.driver.page_work import PageAnswer, PageJob, PageWorker, as_markup, text_task
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.page_view import PageView
+from htmlql.facts.predicates.text_pages import is_text_page
 from htmlql.translator.datalog import Program
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class OfflineWorld:
         self._addresses: Mapping[str, str | None] = web.get("addresses", {})
         self._statuses: Mapping[str, int | None] = web.get("statuses", {})
         self._replies = web.get("replies", {})
+        self._posts = web.get("posts", {})
         self._view_of = view_of
         self._worker = PageWorker(job)
         self._clauses_for = ClauseChooser(job.program, self.sources, self.address)
@@ -38,12 +40,17 @@ class OfflineWorld:
         for address, number in numbers.items():
             if view := self._view_of(address):
                 yield self._worker.answer_with_nodes(view, number, self._clauses_for(address))[0]
+            elif is_text_page(address):
+                yield self._worker.answer(text_task(address, number, self._clauses_for(address)))
 
     def status(self, addresses: Sequence[str]) -> Mapping[str, int | None]:
         return self._statuses
 
     def submit(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
         return [self._replies.get((page, show(fields), button)) for page, fields, button in requests]
+
+    def post(self, requests: Sequence[tuple[str, Object, str | None]]) -> Sequence[str | None]:
+        return [self._posts.get((address, show(data), how)) for address, data, how in requests]
 
 
 def answer_page(

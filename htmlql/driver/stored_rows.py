@@ -43,6 +43,7 @@ class StoringWorker(PageWorker):
             clauses = [*(page.clause for page in chosen), *(each for own in helpers for each in own.clauses)]
             self._questions[indexes] = _digest(
                 [(clause.head, clause.body) for clause in clauses],
+                sorted(self._selection(indexes).headings),
                 self._compares_places,
                 job.settings.limits.max_facts,
                 job.clauses_text is None,

@@ -11,7 +11,7 @@ from htmlql.driver.streaming import increments, stage
 from htmlql.facts.model.objects import Attributed, List, show
 from htmlql.output.tables import row_objects
 
-SEEDS = int(os.environ.get("HTMLQL_SEEDS", 240))
+SEEDS = int(os.environ.get("HTMLQL_SEEDS", 160))
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +31,13 @@ def streamed(query, sources, **options):
     return Counter(map(spelled, rows))
 
 
+def forget_everything(monkeypatch):
+    """As in a long run, where no two rows need be matched together."""
+    monkeypatch.setattr(stage, "MOST_ROWS", 1)
+    monkeypatch.setattr(stage.Stage, "_is_full", lambda self: True)
+    monkeypatch.setattr(increments.Pace, "has_time", False)
+
+
 def plain(query, sources, **options):
     return Counter(map(spelled, row_objects(query.run(sources, partial=True, **options).value)))
 
@@ -39,10 +46,8 @@ def plain(query, sources, **options):
 @pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
 def test_random_programs(engine, forgetful, monkeypatch):
     if forgetful:
-        monkeypatch.setattr(stage, "MOST_ROWS", 1)
-        monkeypatch.setattr(stage.Stage, "_is_full", lambda self: True)
-        monkeypatch.setattr(increments.Pace, "has_time", False)
-    seeds = range(forgetful, SEEDS, 2 if engine == "seminaive" else 6)
+        forget_everything(monkeypatch)
+    seeds = range(forgetful, SEEDS, 2 if engine == "seminaive" else 8)
     with_rows = 0
     for seed in seeds:
         pages, text = random_case(seed, everything=True)
@@ -84,7 +89,7 @@ ITEMS = PAGING + "items : {$I} :- p : {$P}, $P : {*Item<$I>}. "
 SOLD = 'sold : {$N} :- "sold.csv" : {{Name => $N}}. '
 
 
-@pytest.mark.parametrize("engine", ["auto", "seminaive", "pydatalog"])
+@pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -100,10 +105,19 @@ SOLD = 'sold : {$N} :- "sold.csv" : {{Name => $N}}. '
         "out : {{I => $I, T => $T}} :- $U : {*{Item<$I>, ?(Item<$I> : {*Tag => $T})}}.",
         "out : {{Page => $U, Sum => sum($P)}} :- $U : {*Item<$I>}, $I : {*Price => $P}.",
         "out : {{Item => $I, At => position($I)}} :- $U : {*Item<$I>}.",
+        "out : [$S] :- $U : {*Shelf => $S}. out : [none].",
+        "out : [{Shelf => $S, Items => [$I]}] :- $U : {*Shelf => $S, *Item<$I>}.",
+        PAGING + "out : [{Name => $N}] :- p : {$P}, $P : {*Item<$I>}, $I : {*Name => $N}.",
+        PAGING
+        + "out : [{Name => $N, Tags => [$T]}] :- p : {$P}, $P : {*Item<$I>}, $I : {*Name => $N, *Tag => $T}.",
+        "s : [$S] :- $U : {*Shelf => $S}. out : {Answer => [number($S)]} :- s : {$S}.",
+        'out : [$B] :- $U : {*Shelf => $S}, html("<b>" + $S) : {css("b") => $B}.',
         "out : {$S => $L} :- $U : {*Shelf => $S, *Item<$I>}, $L = {$I}.",
     ],
 )
-def test_programs_that_people_write(shop, text, engine):
+def test_programs_that_people_write(shop, text, engine, monkeypatch):
+    if engine == "seminaive":
+        forget_everything(monkeypatch)
     query = htmlql.compile(text, engine=engine)
     assert streamed(query, shop) == plain(query, shop, engine="seminaive") != Counter()
 

@@ -5,11 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from htmlql.facts.errors import QueryError
-from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Member, SetTemplate
-from htmlql.translator.datalog import Clause, Head, Program, Stratum, Var, variables
+from htmlql.facts.regrouping.templates import (
+    Aggregate,
+    Column,
+    Computed,
+    Fixed,
+    ListTemplate,
+    Member,
+    SetTemplate,
+    Summary,
+)
+from htmlql.translator.datalog import SOURCE, Atom, Clause, Head, Program, Stratum, Var, variables
 from htmlql.translator.syntax import Span
 
-_Part = Column | Fixed | Aggregate | Computed | SetTemplate
+_Part = Summary | SetTemplate
 
 
 def refusal(place: Span, result: str, reason: str, hint: str = "") -> QueryError:
@@ -22,12 +31,12 @@ def without_heading(heads: Sequence[Head]) -> tuple[Head, ...] | None:
     names, inner = set(), []
     for head in heads:
         member = head.template
-        if not member.attributes and len(_members(member)) == 1:
+        if _is_record(member) and len(_members(member)) == 1:
             (member,) = _members(member)
         if len(member.attributes) != 1 or not isinstance(name := member.attributes[0], Fixed):
             return None
         is_record = any(field.attributes for field in _members(member)) and name.value != "Answer"
-        if is_record or not isinstance(member.tail, SetTemplate):
+        if is_record or not isinstance(member.tail, SetTemplate | ListTemplate):
             return None
         names.add(name.value)
         inner.append(head._replace(template=member._replace(attributes=())))
@@ -40,8 +49,19 @@ def has_one_attribute(heads: Sequence[Head]) -> bool:
     return len(names) == 1 and None not in names
 
 
+def is_list(head: Head) -> bool:
+    return isinstance(head.template.tail, ListTemplate)
+
+
 def is_grouped(head: Head) -> bool:
+    """Whether several matches make one member."""
+    if isinstance(tail := head.template.tail, ListTemplate):
+        return tail.identity is not None
     return any(_open_parts(member) for member in _members(head.template))
+
+
+def has_aggregate(head: Head) -> bool:
+    return any(isinstance(part, Aggregate) for part in _inside(head.template.tail))
 
 
 def check_heads(
@@ -53,24 +73,26 @@ def check_heads(
     inputs: Collection[str],
 ) -> None:
     """`growing` has the `inputs`, and what is read from inside their members."""
-    members = [member for head in heads for member in _members(head.template)]
     for head in heads:
-        if head.template.attributes or not isinstance(head.template.tail, SetTemplate):
-            raise _too_early(program, name, head, [head.template.tail], "its head is one value, not a set")
-        for member in _members(head.template):
-            if not (parts := _open_parts(member)):
-                continue
-            if len(members) > 1 or stratum.is_recursive:
-                raise _too_early(program, name, head, parts, "other rules or rounds may add to its inner set")
-            for clause in (
-                c for step in stratum.steps if step.predicate == head.predicate for c in step.clauses
-            ):
-                if not _is_found_at_once(clause, member, growing, inputs):
-                    raise _too_early(program, name, head, parts, "a later page may add to its inner set")
+        tail = head.template.tail
+        if head.template.attributes or not isinstance(tail, SetTemplate | ListTemplate):
+            raise _too_early(program, name, head, [tail], "its head is one value, not a set or a list")
+        if is_list(head) != is_list(heads[0]):
+            raise refusal(head.rule, name, "one of its heads is a set, and another is a list")
+        if not is_grouped(head):
+            continue
+        parts = [part for member in tail.members for part in _open_parts(member)]
+        is_alone = sum(len(_members(each.template)) for each in heads) == 1
+        if stratum.is_recursive or not (is_alone or is_list(head)):
+            raise _too_early(program, name, head, parts, "other rules or rounds may add to its inner set")
+        for clause in (c for step in stratum.steps if step.predicate == head.predicate for c in step.clauses):
+            arriving = [atom for atom in clause.body if atom.predicate in growing]
+            if not _is_found_at_once(program, clause, tail, parts, arriving, inputs):
+                raise _too_early(program, name, head, parts, "a later page may add to its inner set or list")
 
 
 def _members(member: Member) -> tuple[Member, ...]:
-    return member.tail.members if isinstance(member.tail, SetTemplate) else ()
+    return member.tail.members if isinstance(member.tail, SetTemplate | ListTemplate) else ()
 
 
 def _is_record(member: Member) -> bool:
@@ -86,47 +108,83 @@ def _open_parts(member: Member) -> list[_Part]:
 def _inside(part: _Part) -> Iterator[_Part]:
     yield part
     inner: Sequence[_Part] = ()
-    if isinstance(part, SetTemplate):
+    if isinstance(part, SetTemplate | ListTemplate):
         inner = [each for member in part.members for each in (*member.attributes, member.tail)]
     elif isinstance(part, Aggregate | Computed):
         inner = [part.over] if isinstance(part, Aggregate) else part.arguments
+    if isinstance(part, ListTemplate):
+        inner = [*inner, *map(Column, part.identity or ())]
     for each in inner:
         yield from _inside(each)
 
 
-def _is_found_at_once(
-    clause: Clause, member: Member, growing: Collection[str], inputs: Collection[str]
-) -> bool:
-    """Whether the fields that a group is known by settle all that it gathers, as a page's address does."""
+def _variables_of(clause: Clause, parts: Sequence[_Part]) -> set[Var]:
+    return set(variables(clause.head.arguments[each.number] for each in parts if isinstance(each, Column)))
 
-    def variables_of(parts: Sequence[_Part]) -> set[Var]:
-        return set(
-            variables(clause.head.arguments[each.number] for each in parts if isinstance(each, Column))
-        )
 
-    gathered = [each for part in _open_parts(member) for each in _inside(part)]
-    arriving = [atom for atom in clause.body if atom.predicate in growing]
-    if _is_record(member):
-        key = variables_of([field.tail for field in _members(member)])
+def _key(program: Program, clause: Clause, template: SetTemplate | ListTemplate) -> set[Var]:
+    """The variables that have one value in all the matches of one member."""
+    member = template.members[0]
+    if isinstance(template, ListTemplate):
+        key = _variables_of(clause, list(map(Column, template.identity or ())))
+    elif _is_record(member):
+        key = _variables_of(clause, [field.tail for field in _members(member)])
     else:
         # As attributes, 7 and "7" are one. No two spellings of a page's address are.
-        pages = [atom.arguments[0] for atom in clause.body if atom.predicate in ("address", "source")]
-        key = variables_of(member.attributes).intersection(variables(pages))
-    if any(isinstance(each, Aggregate) for each in gathered):
-        return all(
-            atom.predicate in inputs and all(var in key or var.is_node for var in variables(atom.arguments))
-            for atom in arriving
-        )
-    reached, size = variables_of(gathered) - key, -1
+        pages = [atom.arguments[0] for atom in clause.body if atom.predicate in ("address", SOURCE)]
+        key = _variables_of(clause, member.attributes).intersection(variables(pages))
+    on_pages = {page.clause.head.predicate: page.clause for page in program.page_clauses}
+    for atom in (atom for atom in clause.body if atom.predicate in on_pages and not atom.negated):
+        # A place tells its page, unless a `?` can leave it null.
+        page = on_pages[atom.predicate]
+        found = {var for own in page.body if own.kind == "builtin" for var in variables(own.arguments)}
+        places = [
+            outer for outer, inner in zip(atom.arguments, page.head.arguments, strict=True) if inner in found
+        ]
+        if any(var.is_node and var in key for var in variables(places)):
+            key.update(variables(atom.arguments[:1]))
+    return key
+
+
+def _is_found_at_once(
+    program: Program,
+    clause: Clause,
+    template: SetTemplate | ListTemplate,
+    parts: Sequence[_Part],
+    arriving: Sequence[Atom],
+    inputs: Collection[str],
+) -> bool:
+    """Whether what a member is known by settles all that it gathers, as a page's address does."""
+    if not (key := _key(program, clause, template)):
+        return False
+    repeating = {
+        plan.views.get("in_order") for plan in program.results.values() if any(map(is_list, plan.heads))
+    }
+
+    def is_one_row(atom: Atom) -> bool:
+        ranks = {var for var in variables(atom.arguments) if var.is_node}
+        values = set(variables(atom.arguments)) - ranks
+        is_told = bool(ranks & key) or (values <= key and atom.predicate not in repeating)
+        return is_told and atom.predicate in inputs
+
+    others = [atom for atom in arriving if not is_one_row(atom)]
+    gathered = [each for part in parts for each in _inside(part)]
+    if any(
+        isinstance(each, Aggregate) or (isinstance(each, ListTemplate) and each.identity is None)
+        for each in gathered
+    ):
+        return not others
+    # Other rows may lead to the member again, if what it gathers does not depend on them.
+    reached, size = _variables_of(clause, gathered) - key, -1
     while size != len(reached):
         size = len(reached)
         for own in (set(variables(atom.arguments)) for atom in clause.body):
             reached |= own - key if own & reached else set()
-    return all(reached.isdisjoint(variables(atom.arguments)) for atom in arriving)
+    return all(reached.isdisjoint(variables(atom.arguments)) for atom in others)
 
 
 def _too_early(program: Program, name: str, head: Head, parts: Sequence[_Part], reason: str) -> QueryError:
-    hint = "stream flat records, or one for each page, with its address as a field: {{Page => $U, …}}"
+    hint = "give each record its page as a field, as in {{Page => $U, …}}, or make the head a list: [{…}]"
     for each in (each for part in parts for each in _inside(part)):
         if isinstance(each, Aggregate):
             place = program.sites.get(each.site, head.rule)

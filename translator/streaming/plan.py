@@ -101,6 +101,17 @@ def demands_of(strata: Iterable[Stratum]) -> list[RoundStep]:
     return [step for stratum in strata for step in stratum.steps if step.kind not in ("read", "match")]
 
 
+def is_of_a_text(demand: RoundStep) -> bool:
+    """Whether it wants what `json()` or `html()` reads as a page, which needs no fetching."""
+    return all(
+        any(
+            atom.predicate == "text_page" and atom.arguments[-1:] == clause.head.arguments
+            for atom in clause.body
+        )
+        for clause in demand.clauses
+    )
+
+
 def reads_sources(program: Program, strata: Iterable[Stratum]) -> bool:
     return any(atom.predicate == SOURCE for stratum in strata for atom in _atoms(program, stratum.steps))
 
@@ -120,7 +131,7 @@ def _is_quoted(demand: RoundStep) -> bool:
     )
 
 
-def _guarded(program: Program, clause: Clause) -> list[Atom]:
+def guarded_atoms(program: Program, clause: Clause) -> list[Atom]:
     """The atoms under a `not`, a `?` or an alternative."""
     guards = tuple(atom for atom in clause.body if atom.negated or atom.kind == "helper")
     return reachable_atoms([clause._replace(body=guards)], program.helpers)
@@ -135,7 +146,7 @@ def _stage(
     is_linear = is_monotone = True
     for step in stratum.steps:
         for clause in step.clauses:
-            guarded = _guarded(program, clause)
+            guarded = guarded_atoms(program, clause)
             if late := [origins[atom.predicate] for atom in guarded if atom.predicate in origins]:
                 raise _unfinished(clause, stratum, "a `not` or `?` needs", late[0])
             read = [atom.predicate for atom in clause.body if atom.predicate in origins]
@@ -154,7 +165,7 @@ def _stage(
 def _is_answered_later(program: Program, atom: Atom) -> bool:
     """Whether it asks the driver for something. All of one page's rows arrive together, so these do not."""
     if atom.kind != "stored":
-        return atom.predicate == "address"
+        return atom.predicate in ("address", "text_page")
     return all(page.clause.head.predicate != atom.predicate for page in program.page_clauses) and all(
         atom.predicate not in plan.views.values() for plan in program.results.values()
     )

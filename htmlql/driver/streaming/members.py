@@ -11,8 +11,9 @@ from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.regrouping.regroup import GrowingSet, regroup
+from htmlql.facts.regrouping.templates import ListTemplate, Row
 from htmlql.translator.datalog import Head, ResultPlan
-from htmlql.translator.streaming.heads import is_grouped
+from htmlql.translator.streaming.heads import is_grouped, is_list
 
 
 class Members:
@@ -23,7 +24,8 @@ class Members:
         """How many have been given."""
         self._heads = heads
         self._calls = calls
-        self._are_whole = any(map(is_grouped, heads))
+        self._is_list = any(map(is_list, heads))
+        self._are_whole = self._is_list or any(map(is_grouped, heads))
         self._held = GrowingSet()
 
     def found_in(self, matches: Mapping[str, Batch]) -> list[Object]:
@@ -34,10 +36,25 @@ class Members:
             found += [member for member in map(self.plan.shape.join, rows) if member is not None]
         for head in self._heads:
             rows = in_reading_order(head, Relation(matches[head.predicate]))
+            if self._is_list:
+                rows = self._unlisted(head, rows)
             # The next round of a recursion reads each match's member alone, before any merging.
             for some in zip(rows) if "growing" in self.plan.views else filter(None, [rows]):
                 found += members(regroup([(head.template, some)], self._calls))
-        return list(filter(self.seen.add, found))
+        return self.unseen(found)
+
+    def unseen(self, found: list[Object]) -> list[Object]:
+        return found if self._is_list else list(filter(self.seen.add, found))
+
+    def _unlisted(self, head: Head, rows: list[Row]) -> list[Row]:
+        """A list keeps equal members, so it is their matches that are told apart, by their places."""
+        assert isinstance(head.template.tail, ListTemplate)
+        columns = head.template.tail.identity or head.identity
+        keys = [
+            (head.predicate, *(row if columns is None else map(row.__getitem__, columns))) for row in rows
+        ]
+        new = set(filter(self.seen.add, dict.fromkeys(keys)))
+        return [row for row, key in zip(rows, keys, strict=True) if key in new]
 
     def certain(self, found: list[Object]) -> list[Object]:
         """Holds back a named list, which would merge with any later one of that name."""

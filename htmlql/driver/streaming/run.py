@@ -11,14 +11,17 @@ from htmlql.driver.run import Request, Run, RunSettings
 from htmlql.driver.streaming.flow import Flow
 from htmlql.driver.streaming.increments import Increments
 from htmlql.driver.streaming.members import is_named_list
+from htmlql.driver.streaming.parts import Part
 from htmlql.driver.streaming.scratch import DiskDict, Scratch
 from htmlql.driver.streaming.shelf import Shelf
-from htmlql.driver.streaming.sources import FEW, source_slices
+from htmlql.driver.streaming.sources import FEW, piece_slices, source_slices
 from htmlql.driver.streaming.stage import MOST_ROWS
 from htmlql.facts.model.objects import List, Object
 from htmlql.output.tables import row_objects
-from htmlql.translator.streaming.plan import StagePlan, StreamPlan, demands_of, reads_sources
+from htmlql.translator.streaming.division import reads_row_by_row
+from htmlql.translator.streaming.plan import StagePlan, StreamPlan, demands_of, is_of_a_text, reads_sources
 from htmlql.web.addresses import is_url
+from htmlql.web.sources.pieces import Piece, as_one_piece
 
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
@@ -28,24 +31,28 @@ if TYPE_CHECKING:
 class StreamedRun(Run):
     """Once `batches` has ended or was closed, it has its diagnostics."""
 
-    def __init__(self, request: Request, web: Web, settings: RunSettings, plan: StreamPlan) -> None:
+    def __init__(
+        self, request: Request, web: Web, settings: RunSettings, plan: StreamPlan, part: Part | None = None
+    ) -> None:
         super().__init__(request, web, settings)
         self.plan = plan
+        self._part = part
+        self.is_divided = False
         self.rows = 0
         self.is_finished = False
         """False if it was left early or cut short. Then its checks have not run."""
-        self.diagnostics, self.files = [], {}
+        self.diagnostics = []
 
     def batches(self) -> Generator[list[Object], None, None]:
         plan = self.plan
-        follows = bool(demands_of([*plan.settled, *(stage.stratum for stage in plan.stages), *plan.closing]))
         # Whatever has an address may be in any archive, which must then be indexed first.
         has_urls = any(isinstance(source, str) and is_url(source) for source in self._request.sources)
-        lazily = not (follows or has_urls or plan.counts_places)
+        links = not all(
+            map(is_of_a_text, demands_of([*(each.stratum for each in plan.stages), *plan.closing]))
+        )
+        lazily = not (links or has_urls or plan.counts_places or any(map(is_url, self._quoted_pages())))
         with closing(Scratch()) as scratch, self._visiting(streaming=True, lazily=lazily) as visit:
-            self._shelf = Shelf(
-                self.program, self.pages, DiskDict(scratch) if follows or plan.closing else {}
-            )
+            self._shelf = Shelf(self.program, self.pages, DiskDict(scratch) if links or plan.closing else {})
             self.evaluation = self._settled = self._new(Evaluation, self._shelf)
             limits = self.settings.reading.limits
             self._flow = Flow(
@@ -53,21 +60,25 @@ class StreamedRun(Run):
             )
             try:
                 found = self._members(visit, scratch)
-                for batch in found if plan.has_heading else _as_rows(found):
+                for batch in found if plan.has_heading or self._part else _as_rows(found):
                     self.rows += len(batch)
                     yield batch
             finally:
                 problems = [*self._settled.problems, *self._flow.problems, *self.evaluation.problems]
                 self.diagnostics = self._noticed(dict.fromkeys(problems))
 
-    def _members(self, visit: Visit, scratch: Scratch) -> Iterator[list[Object]]:
+    def _members(self, visit: Visit, scratch: Scratch) -> Generator[list[Object], None, None]:
         plan, flow, shelf = self.plan, self._flow, self._shelf
         if self._settled.run(plan.settled).problems:
             return
         sources: list[str] = []
         keeps_sources = reads_sources(self.program, plan.closing)
         first_size = FEW if any(stage.fetches for stage in plan.stages) else MOST_ROWS
-        for addresses in source_slices(visit, scratch, first_size) if self.program.source_variable else ():
+        piece = self._part and self._part.piece
+        found = (
+            piece_slices(visit, piece) if piece else source_slices(visit, scratch, first_size, self._as_piece)
+        )
+        for addresses in found if self.program.source_variable else ():
             yield from flow.take_sources(addresses)
             if flow.is_cut_short:
                 return
@@ -79,8 +90,19 @@ class StreamedRun(Run):
             shelf.sources = sources
             del self.calls.places_before[2:]
             self.evaluation = self._new(Evaluation, shelf).run(plan.closing)
-            self.files = self._files(visit)
+            self._collect_files(visit)
             self.is_finished = True
+
+    def _quoted_pages(self) -> list[str]:
+        return sorted({text for page in self.program.page_clauses for text in page.origins.named})
+
+    def _as_piece(self, address: str) -> Piece | None:
+        piece = as_one_piece(address, self.settings.reading)
+        return (
+            piece
+            if piece and not self.settings.wrappers and reads_row_by_row(self.program, self.plan)
+            else None
+        )
 
     def _new_increments(self, stage: StagePlan) -> Increments:
         increments = self._new(Increments, self._shelf)

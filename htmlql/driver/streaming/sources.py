@@ -1,14 +1,16 @@
-"""A stream's sources, a slice at a time. An archive is indexed only as far as it has been read."""
+"""A stream's sources, a slice at a time: archives only as far as they are read, and data files in pieces."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from htmlql.driver.streaming.scratch import DiskDict, Scratch
 from htmlql.driver.streaming.stage import MOST_ROWS
+from htmlql.web.sources import pieces
+from htmlql.web.sources.pieces import Piece
 
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
@@ -16,25 +18,38 @@ if TYPE_CHECKING:
 FEW = 8
 
 
-def source_slices(visit: Visit, scratch: Scratch, first_size: int) -> Iterator[list[str]]:
-    """The visit knows an archive's pages as sources only until the next slice is asked for."""
-    yield from _slices(visit.sources, first_size)
+def source_slices(
+    visit: Visit, scratch: Scratch, first_size: int, as_piece: Callable[[str], Piece | None]
+) -> Iterator[list[str]]:
+    """The visit knows a piece or an archive's page only until the next slice is asked for."""
+    for piece, addresses in groupby(visit.sources, as_piece):
+        yield from piece_slices(visit, piece) if piece else slices(addresses, first_size)
     given = visit.given
     if not given.unopened:
         return
     from htmlql.web.sources.warc import Archives
 
     archives = given.archives = given.archives or Archives(partial(DiskDict, scratch))
-    for addresses in _slices((page for path in given.unopened for page in archives.pages(path)), FEW):
-        new = [address for address in addresses if address not in given.addresses]
-        given.addresses.update(dict.fromkeys(new))
-        yield new
-        visit.summary.forget(new)
-        for address in new:
-            del given.addresses[address]
+    for found in slices((page for path in given.unopened for page in archives.pages(path)), FEW):
+        yield from _for_now(visit, [address for address in found if address not in given.addresses])
 
 
-def _slices(addresses: Iterable[str], size: int) -> Iterator[list[str]]:
+def piece_slices(visit: Visit, whole: Piece) -> Iterator[list[str]]:
+    for piece in whole.cut(pieces.PIECE_BYTES):
+        visit.given.documents[piece.address] = piece.document()
+        yield from _for_now(visit, [piece.address])
+        del visit.given.documents[piece.address]
+
+
+def _for_now(visit: Visit, addresses: list[str]) -> Iterator[list[str]]:
+    visit.given.addresses.update(dict.fromkeys(addresses))
+    yield addresses
+    visit.summary.forget(addresses)
+    for address in addresses:
+        del visit.given.addresses[address]
+
+
+def slices(addresses: Iterable[str], size: int) -> Iterator[list[str]]:
     remaining = iter(addresses)
     while found := list(islice(remaining, size)):
         yield found

@@ -13,7 +13,7 @@ from htmlql.facts.errors import UsageError
 from htmlql.output.formats import FORMATS
 from htmlql.ui.command.delivery import deliver
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
-from htmlql.ui.command.output import add_output_options, check_output, chosen_format, output_file
+from htmlql.ui.command.output import add_output_options, check_output, chosen_format, is_folder, output_file
 from htmlql.ui.command.queries import GivenQuery, add_query_arguments, query_from
 from htmlql.ui.console import abandon_output, report
 from htmlql.ui.progress import progress_bar
@@ -59,14 +59,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run_streamed(given: GivenQuery, arguments: argparse.Namespace) -> int:
-    from htmlql.ui.command.streaming import put_stream
+    from htmlql.ui.command.streaming import put_parts, put_stream
 
     # On a terminal, the rows themselves show the progress.
     bar = progress_bar() if arguments.output else nullcontext()
     with bar as progress, session_from(arguments, progress=progress) as session:
         query = session.compile(given.text, params=given.params, file=given.file)
         stream = query.stream(*given.sources, result=arguments.result, partial=True)
-        return _delivered(stream.result, partial(put_stream, stream, arguments), arguments)
+        put = put_parts if is_folder(arguments.output) else put_stream
+        return _delivered(stream.result, partial(put, stream, arguments), arguments)
 
 
 def _delivered(result: Result, put: Callable[[], None], arguments: argparse.Namespace) -> int:
@@ -84,13 +85,12 @@ def _delivered(result: Result, put: Callable[[], None], arguments: argparse.Name
 
 
 def _check(arguments: argparse.Namespace) -> None:
+    arguments.stream |= is_folder(arguments.output)
     if arguments.stream:
         from htmlql.ui.command.streaming import check_streaming
 
         check_streaming(arguments)
     check_output(arguments)
-    if arguments.output:
-        output_file(arguments.output)
     if arguments.changes and not arguments.key:
         raise UsageError("--changes needs --key FIELD, to tell one row from another")
     if arguments.changes and arguments.limit is not None:

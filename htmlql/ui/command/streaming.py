@@ -5,14 +5,16 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
+from htmlql.driver.streaming.part_folder import PartFolder
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import List
 from htmlql.output.folders import write_under
 from htmlql.output.formats import FORMATS, save, write_batches
 from htmlql.output.sink import Sink, SomeRows
-from htmlql.ui.command.output import chosen_format
+from htmlql.ui.command.output import chosen_format, is_folder
 from htmlql.ui.console import say, write
 
 if TYPE_CHECKING:
@@ -39,9 +41,20 @@ def check_streaming(arguments: argparse.Namespace) -> None:
             raise UsageError(f"--{option} needs the whole run, so it cannot go with --stream")
     if not arguments.format and chosen_format(arguments) == "text":
         arguments.format = "jsonl"
+    if is_folder(arguments.output) and (
+        arguments.limit is not None or FORMATS[arguments.format].updates_file
+    ):
+        raise UsageError("a folder of parts takes no --limit, and no database: name one file with -o")
     if not FORMATS[name := chosen_format(arguments)].streams:
         streaming = ", ".join(name for name, each in FORMATS.items() if each.streams)
         raise UsageError(f"{name} is written whole, so it cannot go with --stream: use one of {streaming}")
+
+
+def put_parts(stream: Stream, arguments: argparse.Namespace) -> None:
+    folder = PartFolder(Path(arguments.output).absolute(), arguments.format, arguments.guard_formulas)
+    parts, skipped, rows = stream._write_parts(folder)
+    earlier = f", of which {skipped:,} were finished before" if skipped else ""
+    say(f"{rows:,} rows from {parts:,} parts{earlier}")
 
 
 def put_stream(stream: Stream, arguments: argparse.Namespace) -> None:

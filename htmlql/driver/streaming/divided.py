@@ -1,0 +1,192 @@
+"""A streamed run whose workers each take whole parts, so that the coordinator reads no archive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from hashlib import sha256
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from htmlql.driver.run import Request, RunSettings
+from htmlql.driver.streaming.part_folder import Finished, PartFolder
+from htmlql.driver.streaming.parts import Part, Remarks, is_divisible, parts_of
+from htmlql.driver.streaming.run import StreamedRun
+from htmlql.driver.streaming.scratch import Scratch
+from htmlql.driver.workers import WORKER_DIED
+from htmlql.facts.diagnostics import Diagnostic, Severity
+from htmlql.facts.errors import SourceError, UsageError
+from htmlql.facts.model.objects import List, Object
+from htmlql.output.sink import SomeRows
+from htmlql.translator.streaming.division import obstacle_to_parts
+from htmlql.translator.streaming.plan import StreamPlan
+from htmlql.web.addresses import path_of
+from htmlql.web.outcome import Cause, Reason
+from htmlql.web.summary import Summary
+
+if TYPE_CHECKING:
+    from htmlql.web.visit import Visit
+    from htmlql.web.web import Web
+
+
+class PartJob(NamedTuple):
+    """All that a worker needs besides the part."""
+
+    request: Request
+    plan: StreamPlan
+    new_web: Callable[[], Web]
+    settings: RunSettings
+    checks: Callable[[StreamedRun], list[Diagnostic]]
+    folder: PartFolder | None
+    options: object
+    """Those of the web that change the rows."""
+
+
+class PartAnswer(NamedTuple):
+    rows: int
+    summary: Summary
+    diagnostics: list[Diagnostic]
+    """Less those of the summary, and of the query's text."""
+    members: list[Object]
+    """Empty if they were written to a folder."""
+
+
+class _Unfit(Exception):  # noqa: N818
+    """Raised through a writer, which then writes nothing."""
+
+
+def answer_part(job: PartJob, named: tuple[str, Part]) -> PartAnswer:
+    """Runs in a worker."""
+    name, part = named
+    with closing(job.new_web()) as web:
+        run = StreamedRun(job.request._replace(sources=part.paths), web, job.settings, job.plan, part)
+        try:
+            if job.folder:
+                return _write(run, job, job.folder, name)
+            members = list(chain.from_iterable(run.batches()))
+            return PartAnswer(run.rows, run.summary, _own_diagnostics(run, job), members)
+        except SourceError as fault:
+            summary = Summary()
+            summary.count(part.address, "failed", Reason(Cause.ERROR, str(fault)))
+            return PartAnswer(0, summary, [], [])
+
+
+def _own_diagnostics(run: StreamedRun, job: PartJob) -> list[Diagnostic]:
+    told = {*run.program.warnings, *run.summary.diagnostics}
+    return [each for each in run.diagnostics if each not in told] + (
+        job.checks(run) if run.is_finished else []
+    )
+
+
+def _write(run: StreamedRun, job: PartJob, folder: PartFolder, name: str) -> PartAnswer:
+    diagnostics: list[Diagnostic] = []
+    severities: set[Severity] = set()
+
+    def batches() -> Iterator[SomeRows]:
+        for batch in run.batches():
+            yield SomeRows(job.plan.shown, List(batch), job.plan.attributes_are_data)
+        diagnostics.extend(_own_diagnostics(run, job))
+        severities.update(
+            each.severity for each in job.settings.doubts.judged([*run.diagnostics, *diagnostics])
+        )
+        is_barred = job.settings.doubts.strict and Severity.INCOMPLETE in severities
+        if is_barred or Severity.ERROR in severities or not run.rows:
+            raise _Unfit
+
+    with suppress(_Unfit):
+        folder.write(name, batches())
+    if severities.isdisjoint({Severity.INCOMPLETE, Severity.ERROR}):
+        folder.mark_finished(name, Finished(run.rows, diagnostics))
+    return PartAnswer(run.rows, run.summary, diagnostics, [])
+
+
+class DividedRun(StreamedRun):
+    """With a folder it gives no rows. Without one, a run that cannot be divided is streamed as usual."""
+
+    def __init__(self, request: Request, web: Web, settings: RunSettings, job: PartJob) -> None:
+        super().__init__(request, web, settings, job.plan)
+        self.parts = self.parts_skipped = 0
+        self._part_job = job
+        self._remarks = Remarks()
+        self._obstacle = obstacle_to_parts(self.program, job.plan)
+        if self._obstacle and job.folder:
+            clause, reason = self._obstacle
+            message = f"each part of a folder is made from its own sources alone, but this rule {reason}"
+            raise clause.rule.error(message, "write to one file instead")
+
+    def _members(self, visit: Visit, scratch: Scratch) -> Generator[list[Object], None, None]:
+        job = self._part_job
+        if self._obstacle or not is_divisible(visit):
+            if job.folder:
+                raise UsageError(
+                    "a folder of parts is made from files and archives, not from URLs, --base or -"
+                )
+            yield from super()._members(visit, scratch)
+            return
+        self.is_divided = True
+        parts = {part.name: part for part in parts_of(visit, self._as_piece)}
+        self.parts = len(parts)
+        if job.folder:
+            self._leave_out_finished(parts, job.folder)
+        members = self._flow.members[self.plan.shown]
+        for (_, part), answer in self._answers(parts):
+            if answer is None:
+                visit.fail(part.address, WORKER_DIED)
+                continue
+            self.summary.absorb(answer.summary)
+            self._remarks.add(answer.diagnostics, answer.rows)
+            self.rows += answer.rows if job.folder else 0
+            yield from filter(None, [members.certain(members.unseen(answer.members))])
+        yield from filter(None, [members.rest()])
+
+    def _answers(self, parts: dict[str, Part]) -> Iterator[tuple[tuple[str, Part], PartAnswer | None]]:
+        work, pool = partial(answer_part, self._part_job), self._workers.pool
+        is_alone = self.settings.scheduler is None and (len(parts) < 2 or pool.count == 1)
+        answers = (
+            ((each, work(each)) for each in parts.items()) if is_alone else pool.results(work, parts.items())
+        )
+        for done, answer in enumerate(answers, 1):
+            if self.settings.progress:
+                self.settings.progress(done, len(parts))
+            yield answer
+
+    def _leave_out_finished(self, parts: dict[str, Part], folder: PartFolder) -> None:
+        folder.claim(self._question(), parts)
+        for name in list(parts):
+            if finished := folder.finished(name):
+                del parts[name]
+                self.parts_skipped += 1
+                self.rows += finished.rows
+                self._remarks.add(finished.diagnostics, finished.rows)
+
+    def _question(self) -> str:
+        """Stands for all but the sources that the rows depend on."""
+        settings, reading = self.settings, self.settings.reading
+        quoted = map(self.pages.address, self._quoted_pages())
+        files = Part(tuple(path_of(each) for each in quoted if each and each.startswith("file:")))
+        wrappers = [getattr(adjuster, "text", name) for name, adjuster in settings.wrappers]
+        functions = {name: _code_of(each) for name, each in sorted((settings.functions or {}).items())}
+        asked = (
+            self._request.prepared.text,
+            self.plan.shown,
+            reading.parser,
+            reading.encoding,
+            wrappers,
+            functions,
+        )
+        return sha256(ascii((asked, files.name, self._part_job.options)).encode()).hexdigest()
+
+    def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+        if not self.is_divided:
+            return super()._noticed(problems)
+        return [*self.program.warnings, *self.summary.diagnostics, *self._remarks]
+
+
+def _code_of(function: Callable[..., object]) -> str:
+    import inspect
+
+    try:
+        return inspect.getsource(function)
+    except (OSError, TypeError):
+        return ""

@@ -1,0 +1,93 @@
+"""Dividing sources into parts, each of which one worker streams by itself."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from htmlql.driver.streaming.sources import slices
+from htmlql.driver.streaming.stage import MOST_ROWS
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.web.addresses import file_address, path_of
+from htmlql.web.sources.pieces import Piece
+
+if TYPE_CHECKING:
+    from htmlql.web.visit import Visit
+
+PART_BYTES = 32_000_000
+"""Of a data file."""
+
+
+class Part(NamedTuple):
+    """An archive, a batch of files, or a stretch of one data file."""
+
+    paths: tuple[str, ...]
+    piece: Piece | None = None
+
+    @property
+    def address(self) -> str:
+        """For messages."""
+        more = f" (and {len(self.paths) - 1:,} more)" if len(self.paths) > 1 else ""
+        return self.piece.address if self.piece else file_address(self.paths[0]) + more
+
+    @property
+    def name(self) -> str:
+        """It changes with the files, so that no part stands for sources that it was not made from."""
+        from hashlib import sha256
+
+        states = [(path, *_state(path)) for path in self.paths]
+        return "part-" + sha256(ascii((states, self.piece)).encode()).hexdigest()[:16]
+
+
+def _state(path: str) -> tuple[int, int]:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return 0, 0  # Whoever reads it reports this.
+    return found.st_size, int(found.st_mtime)
+
+
+def is_divisible(visit: Visit) -> bool:
+    """Whether a worker can open every source by its path alone."""
+    given = visit.given
+    is_local = all(address.startswith("file:") for address in visit.sources)
+    return is_local and not (given.documents or given.archives or given.saved_from)
+
+
+def parts_of(visit: Visit, as_piece: Callable[[str], Piece | None]) -> Iterator[Part]:
+    for whole, addresses in groupby(visit.sources, as_piece):
+        if whole:
+            yield from (Part((path_of(whole.file),), piece) for piece in whole.cut(PART_BYTES))
+        else:
+            yield from (Part(tuple(map(path_of, batch))) for batch in slices(addresses, MOST_ROWS))
+    yield from (Part((path,)) for path in visit.given.unopened)
+
+
+class Remarks:
+    """What the parts had to say, with each kind said once."""
+
+    def __init__(self) -> None:
+        self._firsts: dict[object, Diagnostic] = {}
+        self._parts: Counter[object] = Counter()
+        self._occurrences: Counter[object] = Counter()
+        self._parts_with_rows = 0
+
+    def add(self, diagnostics: Iterable[Diagnostic], rows: int) -> None:
+        self._parts_with_rows += rows > 0
+        for each in diagnostics:
+            kind = (each.code, each.place, each.hint) if each.place or each.hint else each
+            self._firsts[kind] = min(each, self._firsts.get(kind, each))
+            self._parts[kind] += 1
+            self._occurrences[kind] += each.occurrences
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        for kind, first in sorted(self._firsts.items(), key=lambda pair: pair[1]):
+            others = self._parts[kind] - 1
+            if first.code is Code.FIELD_NEVER_FOUND and self._parts[kind] < self._parts_with_rows:
+                continue
+            if others and (first.place or first.hint):
+                first = first._replace(message=f"{first.message} (likewise in {others:,} more of the parts)")
+            yield first._replace(occurrences=self._occurrences[kind])
