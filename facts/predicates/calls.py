@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial, partialmethod
 from typing import Any, TypeAlias
@@ -25,6 +26,24 @@ _Notes: TypeAlias = dict[str, tuple[str, str]]
 """For each site, what went wrong there, and an example."""
 
 
+class _Doubts:
+    """Of one site. It counts different texts, since an engine may make the same call more than once."""
+
+    def __init__(self) -> None:
+        self._hashes: set[int] = set()
+        self._examples: list[tuple[str, str, str]] = []
+
+    def add(self, text: str, doubt: Doubtful) -> None:
+        self._hashes.add(hash(text))
+        told = f"{text[:60]!r} gave {doubt.value}, passing over {doubt.passed_over}"
+        self._examples = [min([(text, told, doubt.advice), *self._examples])]
+
+    def diagnostic(self) -> Diagnostic:
+        (_, told, advice), count = self._examples[0], len(self._hashes)
+        message = f"{count:,} different texts may mean another number: {told}" if count > 1 else told
+        return Diagnostic(Code.NUMBER_DOUBTFUL, message, hint=advice, occurrences=count)
+
+
 class Calls:
     """A method that can warn takes the `site` of its call first."""
 
@@ -38,8 +57,7 @@ class Calls:
         self.places_before = array("q", [0, 0])
         """For each page's number, how many places the pages before it have."""
         self.settings = settings
-        self._doubts: dict[str, dict[str, Doubtful]] = {}
-        """For each site, the texts that were doubtful there."""
+        self._doubts: defaultdict[str, _Doubts] = defaultdict(_Doubts)
         self._troubles: _Notes = {}
         self._misses: _Notes = {}
         self.answered: set[str] = set()
@@ -65,11 +83,7 @@ class Calls:
             told = f"{message} (for example, on {example!r})" if is_news else message
             yield site, Diagnostic(Code.NOT_COMPUTABLE, told)
         for site, doubts in self._doubts.items():
-            example = min(doubts)
-            doubt, count = doubts[example], len(doubts)
-            texts = f"{count:,} different texts, such as " if count > 1 else ""
-            message = f"{texts}{example[:60]!r} gave {doubt.value}, passing over {doubt.passed_over}"
-            yield site, Diagnostic(Code.NUMBER_DOUBTFUL, message, hint=doubt.advice, occurrences=count)
+            yield site, doubts.diagnostic()
 
     def builtin(self, predicate: str, functions: Mapping[str, str]) -> Callable[..., Any]:
         """The Python behind a built-in across pages. `functions` names those that are the language's."""
@@ -108,7 +122,7 @@ class Calls:
             try:
                 value = compute(*arguments)
             except Doubtful as doubt:
-                self._doubts.setdefault(site, {})[text_of(arguments[0])] = doubt.with_traceback(None)
+                self._doubts[site].add(text_of(arguments[0]), doubt)
                 return doubt.value
             except NotComputable as fault:
                 notes = self._misses if isinstance(fault, NotInThisText) else self._troubles

@@ -133,6 +133,7 @@ def test_number_is_right_or_doubts_and_price_reads_on(text, number, price):
     Err:502       | null
     #1 seller     | 1
     TOP-10        | 10
+    DMC-FH20K     | 20
     ISO-9001      | 9001
     -Model 3      | 3
     """),

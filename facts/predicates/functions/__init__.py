@@ -1,22 +1,24 @@
 """The built-in functions and operators that need nothing but their arguments."""
 
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
 from htmlql.facts.model.decimals import as_number, plain_number
 from htmlql.facts.model.objects import text_of
-from htmlql.facts.predicates.functions import (
-    addresses,
-    dates,
-    embedded,
-    lines,
-    lists,
-    numerals,
-    operators,
-    prices,
-    texts,
-)
+from htmlql.facts.predicates.functions import addresses, embedded, lines, lists, operators, texts
 from htmlql.facts.predicates.functions.function import Function, NotComputable
 from htmlql.facts.predicates.functions.operators import arithmetic, compare
 
 __all__ = ["FUNCTIONS", "Function", "NotComputable", "arithmetic", "as_number", "compare", "plain_number"]
+
+
+def _late(module: str, name: str) -> Callable[..., Any]:
+    """A function whose module is imported at its first call: these compile many regular expressions."""
+    loaded = cache(lambda: getattr(import_module(f"{__name__}.{module}"), name))
+    return lambda *arguments: loaded()(*arguments)
+
 
 FUNCTIONS = {
     "text": Function(1, 1, text_of),
@@ -31,12 +33,12 @@ FUNCTIONS = {
     "join": Function(2, 2, texts.join),
     "json": Function(1, 2, embedded.json, takes_settings=True),
     "html": Function(1, 2, embedded.html, takes_settings=True),
-    "number": Function(1, 2, numerals.number, check_constants=numerals.check_locale),
-    "price": Function(1, 1, prices.price),
-    "currency": Function(1, 1, prices.currency),
+    "number": Function(1, 2, _late("numerals", "number"), check_constants=_late("numerals", "check_locale")),
+    "price": Function(1, 1, _late("prices", "price")),
+    "currency": Function(1, 1, _late("prices", "currency")),
     "round": Function(1, 2, operators.rounded),
     "abs": Function(1, 1, operators.absolute),
-    "date": Function(1, 2, dates.date, check_constants=dates.check_style),
+    "date": Function(1, 2, _late("dates", "date"), check_constants=_late("dates", "check_style")),
     "nth": Function(2, 2, lists.nth),
     "union": Function(2, None, lists.union),
     "intersection": Function(2, None, lists.intersection),

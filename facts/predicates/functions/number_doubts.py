@@ -31,7 +31,8 @@ def passed_over(text: str, start: int, end: int, digits: str, has_locale: bool) 
         return "brackets, which may be a minus", _PRICE
     if text.startswith("/", end) and _is_fraction(digits, text[end:]):
         return "the rest of a fraction", 'divide its parts, or take the first with nth(split(…, "/"), 1)'
-    if scale := scale_at(text, end, is_money=False):
+    is_in_a_name = start and text[start - 1].isascii() and text[start - 1].isalpha()
+    if not is_in_a_name and (scale := scale_at(text, end, is_money=False)):
         return f"`{scale[1]}`", _PRICE
     is_grouped = not has_locale and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits)
     # The rand, the leu and the quetzal are one letter, which elsewhere would too often be a unit.
