@@ -9,8 +9,10 @@ import unicodedata
 from html_pages import parsed, random_page
 
 from htmlql.facts.model.notation import parse, show
-from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.facts.model.objects import Attributed, Link, List, unstruck_text
+from htmlql.facts.reading.html.convert import page_object
 from htmlql.facts.reading.html.origins import origins, preorder
+from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.tags import descendants
 
 SEEDS = range(int(os.environ.get("HTMLQL_FUZZ", 300)))
@@ -40,6 +42,21 @@ def test_only_well_formed_objects_come_out():
                 if isinstance(part, str):
                     assert part == part.strip() == unicodedata.normalize("NFC", part), seed
         assert show(parse(show(page), "page")).replace('"', "") == show(page).replace('"', ""), seed
+
+
+def test_plain_cells_are_read_as_by_the_general_rules():
+    """A reader that filters text takes no shortcut for them."""
+    cells = ["Area", "5", "5", "#", "a:", "b: c", "", "<a href=u>x:</a>", "<a href=u class=strike>5</a>"]
+    for seed in SEEDS:
+        pick = random.Random(seed)
+        tags = pick.choice([("th", "td"), ("th", "td"), ("td", "td"), ("th", "td", "td")])
+        rows = ("<tr>" + "".join(f"<{tag}>{pick.choice(cells)}" for tag in tags) for _ in range(seed % 3 + 1))
+        headings = pick.choice(["", "<tr><th>A<th>B"])
+        markup = parsed(f"<b>Size:</b><table>{headings}{''.join(rows)}</table>{random_page(seed)}")
+        general = Reader(markup)
+        general.filters_text = True
+        expected, found = page_object(general), markup.convert()
+        assert (found, unstruck_text(found)) == (expected, unstruck_text(expected)), seed
 
 
 def test_no_visible_word_is_lost():

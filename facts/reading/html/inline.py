@@ -10,6 +10,7 @@ from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import line_object
 from htmlql.facts.reading.html.outline import LABELLED, OPEN_HEADING, Item, Mark, as_record, fold, objects_of
 from htmlql.facts.reading.html.pictures import picture_source
+from htmlql.facts.reading.html.styling import class_styling
 from htmlql.facts.reading.html.tags import Attributes, descendants
 from htmlql.facts.reading.html.text import clean
 
@@ -25,6 +26,7 @@ MEDIA_NAMES: dict[str | None, str] = {
 }
 
 _PERMALINK_SIGNS = ("", "¶", "#", "§", "🔗")
+_PLAIN_LINK_ATTRIBUTES = frozenset(("href", "title", "class", "rel", "target"))
 _FOOTNOTE = re.compile(r"\[[^\]]{1,12}\]|[*†‡]+").fullmatch
 
 
@@ -66,6 +68,19 @@ def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None
     reader.add_piece(Link(label, url), emphasis)
     if space_after:
         reader.pieces.append(" ")
+
+
+def only_link(reader: BaseReader, cell: Element) -> Link | None:
+    """The object of a cell that holds just a plain link, as most do that hold more than text."""
+    node = cell.first_child
+    if node is None or node.tag != "a" or node.next is not None or reader.filters_text:
+        return None
+    attributes = node.attributes
+    if "href" not in attributes or not _PLAIN_LINK_ATTRIBUTES.issuperset(attributes):
+        return None
+    if class_styling(attributes.get("class")) or not (label := reader.only_text(node)):
+        return None
+    return Link(label, reader.markup.address(attributes["href"] or ""))
 
 
 def _is_aside(reader: BaseReader, node: Element, label: str) -> bool:

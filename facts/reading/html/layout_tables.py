@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.facts.reading.html.base_reader import BaseReader
-from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.grid import HEADING, Cell, Grid, Row, look, with_signs
 from htmlql.facts.reading.html.outline import (
     LABELLED,
@@ -23,6 +25,29 @@ from htmlql.facts.reading.html.text import COLONS
 
 _TH = 16
 """The emphasis of a `th`."""
+_MAY_BE_MORE_THAN_TEXT = re.compile("[:：]|^#$").search
+
+
+def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
+    """What `read_rows` gives where each row is a bare `th` and `td` of plain text, without laying a grid."""
+    pairs: list[Item] = []
+    row = group.first_child
+    while row is not None:
+        if row.tag == "tr":
+            texts = []
+            cell = row.first_child
+            while cell is not None:
+                if (tag := cell.tag) != TEXT:
+                    text = None if cell.attributes else reader.only_text(cell)
+                    if tag != ("td" if texts else "th") or not text or _MAY_BE_MORE_THAN_TEXT(text):
+                        return None
+                    texts.append(text)
+                cell = cell.next
+            if len(texts) != 2 or row.attributes:
+                return None
+            pairs.append(Mark(LABELLED, Attributed(texts[0], texts[1], " "), _TH | IN_ROW))
+        row = row.next
+    return pairs
 
 
 def read_rows(reader: BaseReader, grid: Grid) -> list[Item]:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.facts.reading.html.lexbor import lexbor_tree
 
-_TAGS = r"<(/?)([a-zA-Z][^\s/>]*)"
-_NEVER_NEST = frozenset(
-    ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "wbr")
-    + ("a", "dd", "dt", "li", "option", "p", "td", "th", "tr")
-)
+_NEVER_NEST = "area|base|br|col|embed|hr|img|input|link|meta|param|source|wbr|a|dd|dt|li|option|p|td|th|tr"
+_TAGS = rf"<(/?)(?!(?i:{_NEVER_NEST})(?![^\s/>]))([a-zA-Z][^\s/>]*)"
 
 
 def too_nested(limits: Limits) -> PageError:
@@ -40,12 +37,11 @@ def check_nesting(text: str, limits: Limits) -> None:
     """
     suspicious = limits.max_nesting
     opened: list[str] = []
-    counts: Counter[str] = Counter()
+    counts: defaultdict[str, int] = defaultdict(int)
     for tag in re.finditer(_TAGS, text):
-        name = tag[2].lower()
-        if name in _NEVER_NEST:
-            continue
-        if not tag[1]:
+        is_end, name = tag.groups()
+        name = name.lower()
+        if not is_end:
             opened.append(name)
             counts[name] += 1
             if len(opened) > suspicious:

@@ -12,8 +12,8 @@ _is_stand_in = re.compile(
     r"(?i)(?:^|[/_.-])(?:blank|spacer|placeholder|loading|lazy\w*|transparent|1x1)[\w.-]*\.(?:gif|png|svg|jpg)$"
 ).search
 _names_source = re.compile(r".+-(?:src|original|lazy)").fullmatch
-_candidates = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]+)[wx]\s*(?:,|$)|\s*,|\s*$)").findall
-_LONGEST_SET = 8000
+_between_candidates = re.compile(r"(?<=\d[wx]) ?,|, ").split
+_width = re.compile(r"\d{1,9}").match
 
 
 def picture_source(node: Element, attributes: Attributes) -> str | None:
@@ -39,9 +39,13 @@ def _other_sources(node: Element, attributes: Attributes) -> Iterator[str | None
 
 def _largest(attributes: Attributes) -> str | None:
     """The widest picture in a `srcset`."""
-    sets = [(value or "")[:_LONGEST_SET] for name, value in attributes.items() if name.endswith("srcset")]
-    found = [each for written in sets if "data:" not in written for each in _candidates(written)]
-    return max(found, key=lambda each: float(re.sub(r"\..*", "", each[1]) or 1))[0] if found else None
+    sets = [" ".join((value or "").split()) for name, value in attributes.items() if name.endswith("srcset")]
+    sizes = {}
+    for written in sets:
+        for candidate in () if "data:" in written else _between_candidates(written):
+            address, _, size = candidate.strip(" ,").partition(" ")
+            sizes[address] = int(width[0]) if (width := _width(size)) else 1
+    return max(filter(None, sizes), key=sizes.__getitem__, default=None)
 
 
 def _in_noscript(node: Element) -> str | None:

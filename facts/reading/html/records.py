@@ -11,6 +11,7 @@ from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, Rep
 from htmlql.facts.reading.formats.totals import mark_totals
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.grid import Cell, Layout, Row, with_signs
+from htmlql.facts.reading.html.inline import only_link
 from htmlql.facts.reading.html.labels import EMPHASISED
 from htmlql.facts.reading.html.lines import without_colon
 from htmlql.facts.reading.html.outline import RECORD, Item, Mark, folded_value, is_icon, under
@@ -113,7 +114,7 @@ class Records:
         slots = reader.slots
         value: Object = reader.only_text(cell.node)
         if value is None:
-            value = folded_value(reader.contents(cell.node))
+            value = only_link(reader, cell.node) or folded_value(reader.contents(cell.node))
         if cell.signs:
             value = with_signs(reader, cell, value)
         if cell.rows > 1 or cell.columns > 1:

@@ -158,7 +158,7 @@ def _has_plain_headings_and_gaps(grid: Grid, headings: list[Row], body: list[Row
     """Without signs in cells of their own, it takes a blank column, and a year or a sizing row on top."""
     if not headings or any(cell.is_th for row in headings for cell in row):
         return False
-    used = {column for row in body if len(row) > 1 for cell in row for column in _extent(cell)}
+    used = set(chain(*_extents(row for row in body if len(row) > 1)))
     has_gap = not used.issuperset(range(min(used, default=0), max(used, default=0)))
     has_sizing_row = len(grid.rows[0]) == grid.width and not any(texts[cell] for cell in grid.rows[0])
     is_dated = any(has_year(texts[cell]) for row in headings for cell in row)

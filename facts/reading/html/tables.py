@@ -7,7 +7,7 @@ from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import row_groups
 from htmlql.facts.reading.html.headings import lay_out
-from htmlql.facts.reading.html.layout_tables import read_rows
+from htmlql.facts.reading.html.layout_tables import plain_pairs, read_rows
 from htmlql.facts.reading.html.outline import Item, fold, fold_labels, under
 from htmlql.facts.reading.html.records import Records
 from htmlql.facts.reading.html.tags import children
@@ -24,6 +24,9 @@ def read_table(reader: BaseReader, node: Element) -> None:
 
 def table_rows(reader: BaseReader, groups: list[Element]) -> tuple[list[tuple[Object, str]], list[Item]]:
     """The names in a table's title rows, and the items of the others."""
+    if len(groups) == 1 and groups[0].tag == "tbody" and (pairs := plain_pairs(reader, groups[0])):
+        reader.slots += 2 * len(pairs)
+        return [], pairs
     slots, emphasis = reader.slots, reader.emphasis
     reader.slots = reader.emphasis = 0
     layout = lay_out(reader, groups)
