@@ -136,7 +136,9 @@ def export(space: Workspace, rest: str) -> None:
         raise UsageError("there is no result yet; enter a rule, or .run")
     if result.errors:
         raise UsageError("no file was written, since an error rule fired")
-    if result.name in result.files:
+    if result.name in result.files or (
+        result.files and (not rest or os.path.isdir(os.path.expanduser(rest)))
+    ):
         result.write_files(os.path.expanduser(rest) or ".")
         say(f"wrote {', '.join(result.files)}")
     elif rest:
