@@ -62,6 +62,7 @@ def write_script(run: Run, query: str, parameters: Mapping[str, Object], clauses
         "addresses": dict(sorted(run.pages.resolved.items())),
         "statuses": evaluation.statuses(),
         "replies": _in_notation(evaluation.replies()),
+        "posts": _in_notation(evaluation.posts()),
     }
     facts = []
     for address in evaluation.page_numbers:

@@ -64,7 +64,7 @@ class Replay:
         self.asked = set(run.evaluation.page_numbers if run else pages)
         self.statuses = run.evaluation.statuses() if run else {}
         self.replies = run.evaluation.replies() if run else {}
-        self.posts: Mapping[Any, str | None] = {}
+        self.posts = run.evaluation.posts() if run else {}
         self._run = run
 
     @classmethod

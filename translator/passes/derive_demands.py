@@ -45,7 +45,7 @@ def _demands_of(item: Item, known: list[Item]) -> Iterator[Demand]:
         for branch in branches(item):
             yield from derive_demands(branch, known)
     elif item.demand == "page":
-        page = item.atom.arguments[1:]
+        page = item.atom.arguments[-1:]
         yield Demand("page", page, _connected([*known, item], variables(page)))
     elif item.demand:
         asked = item.atom.arguments[:-1]
