@@ -29,6 +29,8 @@ class Request(NamedTuple):
     """Set by the redirects that led here. They stand, whatever other requests have set meanwhile."""
     variant: str = ""
     """Keeps the reply apart from other replies for the same URL, in a run and in the repository."""
+    via: str = ""
+    """The first of the redirects on the way that the reply may depend on."""
 
 
 class Response(NamedTuple):

@@ -7,7 +7,7 @@ from urllib.request import Request
 
 import pytest
 import requests
-from web_server import follow, new_web, redirect, reply
+from web_server import bodies, follow, new_web, redirect, reply
 
 from htmlql.web.fetching.cookies import Jar
 
@@ -79,7 +79,7 @@ def test_links_that_set_a_cookie_and_redirect_to_one_page_each_get_their_own(ser
 
 
 @pytest.mark.parametrize("own", [False, True], ids=["ours", "the caller's"])
-def test_each_redirect_keeps_its_own_cookie_while_others_are_followed(serve, own):
+def test_each_redirect_keeps_its_own_cookie_while_others_are_followed(serve, tmp_path, own):
     names = ["eu", "us", "jp"]
     together = threading.Barrier(len(names))
 
@@ -89,8 +89,11 @@ def test_each_redirect_keeps_its_own_cookie_while_others_are_followed(serve, own
 
     site = serve({f"/{name}": redirect(f"/wait?{name}", set_cookie=f"region={name}") for name in names})
     site.routes |= {"/wait": meet, "/prices": whoami()}
-    found, _ = follow(site, *(f"/{name}" for name in names), http=requests.Session() if own else None)
-    assert found == [f"region={name}" for name in names]
+    urls, expected = [f"{site.url}/{name}" for name in names], [f"region={name}" for name in names]
+    http = requests.Session() if own else None
+    assert follow(site, *urls, http=http, record=tmp_path / "a.warc")[0] == expected
+    with new_web().visit([tmp_path / "a.warc"], [], ".") as visit:
+        assert list(bodies(visit, urls).values()) == expected
 
 
 def test_redirects_to_a_page_that_shows_what_the_session_last_chose(serve, tmp_path):

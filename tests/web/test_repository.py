@@ -59,6 +59,20 @@ def test_revalidation(serve, cache, given, asked):
     assert [request.headers[asked] for request in site.seen if request.path == "/a"] == [None, "v1"]
 
 
+def test_a_page_that_changes_twice_in_one_second_is_not_confirmed_by_its_date(serve, cache):
+    def page(handler):
+        is_asked = "If-Modified-Since" in handler.headers
+        handler.send_response_only(304 if is_asked else 200)
+        for name, value in (("Date", moment), ("Last-Modified", moment), ("Content-Length", "3")):
+            handler.send_header(name, value)
+        handler.end_headers()
+        handler.wfile.write(b"" if is_asked else versions.pop(0))
+
+    moment, versions = formatdate(1e9, usegmt=True), [b"old", b"new"]
+    site = serve({"/a": page})
+    assert [follow(site, "/a", cache=cache)[0] for _ in range(2)] == [["old"], ["new"]]
+
+
 def test_offline_gives_the_same_answers_and_names_what_it_lacks(serve, cache):
     site = serve(
         {"/robots.txt": "User-agent: *\nDisallow: /x", "/a": redirect("/b"), "/b": "B", "/empty": ""}

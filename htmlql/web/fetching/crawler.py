@@ -216,7 +216,8 @@ def _redirected(request: Request, redirect: Outcome, passed: list[str]) -> Reque
     # A site may answer by the way that we came, as when it sets a cookie and sends us back.
     is_personal = redirect.cookies is not None or url in passed
     variant = " ".join([request.variant, request.url]) if is_personal else request.variant
-    onward = Request(url, cookies=request.cookies + (redirect.cookies or ()), variant=variant)
+    via = request.via or (request.url if is_personal else "")
+    onward = Request(url, cookies=request.cookies + (redirect.cookies or ()), variant=variant, via=via)
     if redirect.status not in (307, 308) and request.method != "GET":
         return onward
     # Another site gets the same body, but not the headers that were meant for the first.

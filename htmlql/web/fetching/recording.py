@@ -19,7 +19,7 @@ from htmlql.facts.errors import SourceError
 from htmlql.web.addresses import is_remote, origin_of, site_of
 from htmlql.web.identity import Identity, is_secret_header
 from htmlql.web.messages import Request, Response
-from htmlql.web.sources.warc import BODY_LEFT_OUT
+from htmlql.web.sources.warc import BODY_LEFT_OUT, REACHED_VIA
 
 # Only headers known to be harmless are kept. Bodies are stored decoded, so those of framing go too.
 _KEPT = (
@@ -66,13 +66,16 @@ class Recorder:
             kept["location"] = self._masked_url(response.location or kept["location"])
         headers = [(name.title(), value) for name, value in kept.items()]
         status = f"{response.status} {responses.get(response.status, 'Unknown')}"
+        marks = {BODY_LEFT_OUT: "yes"} if response.body is None else {}
+        if request.via:
+            marks[REACHED_VIA] = self._masked_url(request.via)
         writer = self._writer()
         reply = writer.create_warc_record(
             url,
             "response",
             io.BytesIO(body),
             len(body),
-            warc_headers_dict={BODY_LEFT_OUT: "yes"} if response.body is None else None,
+            warc_headers_dict=marks,
             http_headers=StatusAndHeaders(status, [*headers, ("Content-Length", str(len(body)))], "HTTP/1.1"),
         )
         first_line = f"{request.method} {url.removeprefix(origin_of(url))} HTTP/1.1"

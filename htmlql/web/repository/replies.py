@@ -53,7 +53,10 @@ class StoredReply(NamedTuple):
     def conditions(self) -> dict[str, str]:
         """The headers that ask the server whether this is still right."""
         headers = self.response.headers if self.response.status == 200 else {}
-        asked = {"If-None-Match": headers.get("etag"), "If-Modified-Since": headers.get("last-modified")}
+        modified = headers.get("last-modified", "")
+        if _moment(modified) >= (_moment(headers.get("date", "")) or int(self.stored)):
+            modified = ""  # It may have changed again within that second, and the date would not show it.
+        asked = {"If-None-Match": headers.get("etag"), "If-Modified-Since": modified}
         return {name: value for name, value in asked.items() if value}
 
     def confirmed_by(self, reply: Response) -> Response:

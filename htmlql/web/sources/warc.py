@@ -22,6 +22,8 @@ from htmlql.web.sources.warc_records import Record, body_size, head_of, missing_
 
 BODY_LEFT_OUT = "Htmlql-Body-Left-Out"
 """Marks our own record of a reply whose body was not downloaded."""
+REACHED_VIA = "Htmlql-Reached-Via"
+"""On our own record of a reply that may depend on a redirect before it: that redirect's URL."""
 
 
 class _Capture(NamedTuple):
@@ -31,6 +33,7 @@ class _Capture(NamedTuple):
     size: int = 0
     location: str | None = None
     digest: str | None = None
+    via: str | None = None
     is_whole: bool = True
     is_elsewhere: bool = False
     """A revisit of a body that only an archive that we were not given holds."""
@@ -70,6 +73,7 @@ class Archives:
         if url not in self._captures:
             return None
         capture = self._captures[url][int(number or 1) - 1]
+        passed = {url}
         for _ in range(MAX_REDIRECTS):
             if capture.location is None:
                 break
@@ -79,7 +83,10 @@ class Archives:
                     Cause.NOT_ARCHIVED, f"it redirects to {shown(capture.location)}", capture.status
                 )
             # Where many forms lead to one address, each one's reply is the capture that follows it.
-            capture = next((later for later in targets if later.number > capture.number), targets[0])
+            later = [target for target in targets if target.number > capture.number]
+            own = [target for target in later if target.via in passed]
+            passed.add(capture.location)
+            capture = (own or later or targets)[0]
         else:
             return ENDLESS_REDIRECTS
         if not 200 <= capture.status < 300:
@@ -98,7 +105,7 @@ class Archives:
                 url = canonical(record.rec_headers.get_header("WARC-Target-URI") or "")
                 is_reply = url and is_remote(url) and record.rec_type in ("response", "resource", "revisit")
                 head = head_of(record) if is_reply else None
-                is_whole = head is None or not missing_part(record, head, body_size(record))
+                size = body_size(record)
                 offset = records.get_record_offset()  # This reads to the record's end.
                 declared = record.rec_headers.get_header("Content-Length")
                 if not declared or getattr(record.raw_stream, "limit", True) or records.err_count:
@@ -108,7 +115,7 @@ class Archives:
                     place = (
                         Record(path, offset, url) if held is None else Record(path, 0, url, held[offset:end])
                     )
-                    capture = self._capture(record, head, place, is_whole)
+                    capture = self._capture(record, head, place, size)
                     if capture and (address := self._note(url, capture)):
                         yield address, declared_kind(head.content_type, url)
             # warcio takes a record that breaks off for the end of the archive.
@@ -116,19 +123,22 @@ class Archives:
             if records.fh.read(1024).strip():
                 raise SourceError(f"{path} is cut off or damaged after byte {end:,}")
 
-    def _capture(self, record: Any, head: Response, place: Record, is_whole: bool) -> _Capture | None:
+    def _capture(self, record: Any, head: Response, place: Record, size: int) -> _Capture | None:
         """None for a revisit that adds nothing."""
         self._count += 1
+        mark = record.rec_headers.get_header
+        capture = _Capture(self._count, head.status, via=mark(REACHED_VIA))
         if head.redirects_from(place.url):
-            return _Capture(self._count, head.status, location=canonical(head.location, place.url))
-        if not 200 <= head.status < 300 or record.rec_headers.get_header(BODY_LEFT_OUT):
-            return _Capture(self._count, head.status)
-        digest = record.rec_headers.get_header("WARC-Payload-Digest")
-        capture = _Capture(self._count, head.status, place, record.length, digest=digest)
+            return capture._replace(location=canonical(head.location, place.url))
+        if not 200 <= head.status < 300 or mark(BODY_LEFT_OUT):
+            return capture
+        digest = mark("WARC-Payload-Digest")
+        capture = capture._replace(record=place, size=size, digest=digest)
         if record.rec_type != "revisit":
+            capture = capture._replace(is_whole=not missing_part(record, head, size))
             if digest:
-                self._bodies[digest] = capture._replace(is_whole=is_whole)
-            return capture._replace(is_whole=is_whole)
+                self._bodies[digest] = capture
+            return capture
         original = self._bodies.get(digest or "")
         if original and original.record:
             return original._replace(number=self._count, record=original.record._replace(url=place.url))
