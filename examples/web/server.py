@@ -1,5 +1,6 @@
 """The Elmby Tool Library, a made-up site for the web cookbook: python examples/web/server.py [PORT]."""
 
+import json
 import secrets
 import sys
 from html import escape
@@ -31,6 +32,8 @@ PAGES = {
         <label>Email <input name="u"></label> <label>Password <input type="password" name="p"></label>
         <button>Sign in</button></form>""",
 }
+MANUALS = """<title>Manuals</title><ul><li><a href="/manuals/drill.pdf">Cordless drill</a>
+    <li><a href="/manuals/saw.pdf">Circular saw</a></ul><p><a href="/">Home</a>"""
 tokens: set[str] = set()
 sessions: set[str] = set()
 
@@ -53,6 +56,23 @@ def stock(words: str, branch: str) -> str:
     return f"<title>Stock of {escape(words)}</title><table><tr><th>Name<th>On the shelf{rows}</table>"
 
 
+def search(asked: dict[str, int]) -> str:
+    start = asked.get("after", 0)
+    tools = [{"name": name, "price": price} for name, price, _ in TOOLS.values()][start : start + PER_PAGE]
+    return json.dumps({"tools": tools, "next": start + PER_PAGE if start + PER_PAGE < len(TOOLS) else None})
+
+
+def grid(page: int) -> str:
+    """As ASP.NET makes it: the page's number is in a hidden field, and "Next" is a script."""
+    tools = list(TOOLS.values())[(page - 1) * PER_PAGE : page * PER_PAGE]
+    rows = "".join(f"<tr><td>{name}<td>{price}" for name, price, _ in tools)
+    onward = """<a href="javascript:__doPostBack('next','')">Next</a>""" * (page * PER_PAGE < len(TOOLS))
+    return f"""<title>Prices</title><form method="post" action="/prices.aspx">
+        <input type="hidden" name="__EVENTTARGET"><input type="hidden" name="__VIEWSTATE" value="{page}">
+        <input type="submit" name="reset" value="Start again">
+        <table><tr><th>Tool<th>Price{rows}</table><p>{onward}</form>"""
+
+
 class Library(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
@@ -62,6 +82,12 @@ class Library(BaseHTTPRequestHandler):
             self.reply(catalogue(int(page)))
         elif tool := TOOLS.get(url.path.removeprefix("/tools/")):
             self.reply(f"<title>{tool[0]}</title><p><b>Price per day:</b> £{tool[1]}")
+        elif url.path == "/prices.aspx":
+            self.reply(grid(1))
+        elif url.path == "/manuals":
+            self.reply(MANUALS)
+        elif url.path.startswith("/manuals/"):
+            self.reply(f"%PDF-1.4 {url.path}", content_type="application/pdf")
         elif url.path == "/sitemap.xml":
             paths = [*PAGES, "/tools", *(f"/tools/{key}" for key in TOOLS)]
             urls = "".join(f"<url><loc>http://{self.headers['Host']}{path}</loc></url>" for path in paths)
@@ -78,8 +104,14 @@ class Library(BaseHTTPRequestHandler):
             self.reply("<title>Not found</title>", 404)
 
     def do_POST(self) -> None:
-        sent = dict(parse_qsl(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()))
-        if self.path == "/stock":
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        sent = dict(parse_qsl(body))
+        if self.path == "/api/tools":
+            self.reply(search(json.loads(body)), content_type="application/json")
+        elif self.path == "/prices.aspx":
+            moves_on = sent.get("__EVENTTARGET") == "next" and "reset" not in sent
+            self.reply(grid(int(sent["__VIEWSTATE"]) + 1 if moves_on else 1))
+        elif self.path == "/stock":
             self.reply(stock(sent.get("q", ""), sent.get("b", "1")))
         elif sent.get("token") in tokens and (sent.get("u"), sent.get("p")) in MEMBERS.items():
             sessions.add(session := secrets.token_hex(16))

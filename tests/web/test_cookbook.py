@@ -1,5 +1,6 @@
 """The web cookbook's commands need its server, so they run here and not with the rest of the manual."""
 
+import doctest
 import os
 import re
 import subprocess
@@ -10,10 +11,14 @@ from textwrap import dedent
 import pytest
 
 ROOT = Path(__file__).parents[2]
-BLOCK = r"\n\n((?:   .*\n)+)"
-RECIPES = re.findall(
-    rf"\.\. code:: sh{BLOCK}\n\.\. code:: text{BLOCK}", (ROOT / "docs/web-cookbook.rst").read_text("utf-8")
+BLOCKS = re.findall(
+    r"\.\. code:: shell-session\n\n((?:   .*\n|\n)+)", (ROOT / "docs/web-cookbook.rst").read_text("utf-8")
 )
+STEPS = [
+    re.match(r"((?:.*\\\n)*.*)\n((?s:.*))", step).groups()
+    for block in BLOCKS
+    for step in re.split(r"(?m)^\$ ", dedent(block))[1:]
+]
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +31,12 @@ def site():
 
 def test_every_example_is_a_recipe():
     examples = {path.name for path in (ROOT / "examples/web").glob("*.hql")}
-    assert examples == set(re.findall(r"\w+\.hql", "".join(command for command, _ in RECIPES)))
+    assert examples == set(re.findall(r"\w+\.hql", "".join(command for command, _ in STEPS)))
 
 
-@pytest.mark.parametrize(("command", "output"), RECIPES, ids=range(len(RECIPES)))
-def test_recipe(site, command, output):
-    programs = 'python() { "$PYTHON" "$@"; }; htmlql() { python -m htmlql "$@"; }\n'
-    environment = os.environ | {"SITE": site, "PYTHON": sys.executable}
+@pytest.mark.parametrize(("command", "output"), STEPS, ids=range(len(STEPS)))
+def test_a_step_prints_what_the_page_says_and_raises_no_doubt(site, tmp_path, command, output):
+    programs = 'python() { "$PYTHON" "$@"; }; htmlql() { python -m htmlql "$@" --strict; }\n'
+    environment = os.environ | {"SITE": site, "OUT": str(tmp_path / "out"), "PYTHON": sys.executable}
     shown = subprocess.check_output(["bash", "-c", programs + command], cwd=ROOT, env=environment, text=True)
-    assert shown == dedent(output)
+    assert doctest.OutputChecker().check_output(output.rstrip("\n") + "\n", shown, doctest.ELLIPSIS), shown

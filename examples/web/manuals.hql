@@ -1,0 +1,1 @@
+file(concat($Name, ".pdf")) : $Manual :- $Listing : {*$Name<$Url>}, path($Url) ~ /\.pdf$/, $Url : $Manual.
