@@ -14,7 +14,7 @@ from htmlql.web.outcome import REDIRECTS, Outcome, failed
 if TYPE_CHECKING:
     from http.cookiejar import Cookie
 
-_IMMEDIATE_REFRESH = r"""(?i)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?(.+?)["']?\s*"""
+_IMMEDIATE_REFRESH = r"""(?i)\s*+0++(?:\.\d*+)?\s*+[;,]\s*+(?:url\s*+=\s*+)?+["']?+(.+?)["']?"""
 
 Wanted: TypeAlias = Callable[[str, str], bool]
 """Whether to download a body, given its content type and address."""
@@ -57,7 +57,7 @@ class Response(NamedTuple):
         """Where it redirects to, as written: by its status, or by a `Refresh` header with no delay."""
         written = self.headers.get("location", "") if self.status in REDIRECTS else ""
         if self.status == 200 and (
-            refresh := re.fullmatch(_IMMEDIATE_REFRESH, self.headers.get("refresh", ""))
+            refresh := re.fullmatch(_IMMEDIATE_REFRESH, self.headers.get("refresh", "").rstrip())
         ):
             written = refresh[1]
         # http.client reads headers as Latin-1, and servers write addresses in UTF-8.
