@@ -56,6 +56,11 @@ def test_layout_is_left_out(parser):
     assert grids(html, parser) == [STOCK]
 
 
+def test_a_listing_without_headings_is_data_whatever_its_cells_hold(parser):
+    html = "<table>" + f"<tr><td><h3>Roe v. Doe</h3>{'A long summary. ' * 20}<td>Kent" * 5
+    assert [len(grid) for grid in grids(html, parser)] == [6]
+
+
 def test_columns_have_names_of_their_own_and_every_row_stays(parser):
     html = (
         """<table><tr><th rowspan=2><th rowspan=2>Goals<th rowspan=2>goals

@@ -22,7 +22,8 @@ from htmlql.facts.reading.html.tags import ancestors, children, is_hidden, is_un
 from htmlql.facts.reading.html.text import clean
 
 _PAGE_PARTS = "table, form, h1, h2, h3, nav, iframe"
-"""A table with no column headings that holds one of these lays out a page."""
+"""A short table with no column headings that holds one of these lays out a page."""
+_MANY_ROWS = 5
 _LONGEST_USUAL_CELL = 200
 
 
@@ -65,7 +66,8 @@ def _data_table(markup: Markup, element: Element, heading: Element | None) -> Da
     reader = Reader(markup)
     layout = lay_out(reader, row_groups(element))
     if not layout.headings:
-        if attributes.get("role") in ("presentation", "none") or markup.select(element, _PAGE_PARTS):
+        page_parts = _PAGE_PARTS if len(layout.body) < _MANY_ROWS else "table"
+        if attributes.get("role") in ("presentation", "none") or markup.select(element, page_parts):
             return None
         layout = guessed_headings(reader, layout.grid) or layout
     records = Records(reader, layout)
@@ -81,7 +83,7 @@ def _data_table(markup: Markup, element: Element, heading: Element | None) -> Da
 
 
 def _is_regular(rows: list[list[Object]]) -> bool:
-    """Whether rows without headings are data: alike in length, short, and more than a menu of links."""
+    """Whether rows without headings are data: alike in length, many or short, and more than a menu of links."""
     filled = [[value for value in row if value != "" and not is_icon(value)] for row in rows]
     wide = [row for row in filled if len(row) > 1]
     if len(wide) < 2 or 2 * len(wide) <= len(rows):
@@ -90,7 +92,8 @@ def _is_regular(rows: list[list[Object]]) -> bool:
     usual = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][1]
     short = sum(len(text_of(cell)) <= _LONGEST_USUAL_CELL and len(members(cell)) < 6 for cell in cells)
     is_menu = all(isinstance(part, Link) or is_icon(part) for cell in cells for part in members(cell))
-    return 2 * usual > len(wide) and 4 * short >= 3 * len(cells) and not is_menu
+    is_listing = usual >= max(_MANY_ROWS, 0.8 * len(rows))
+    return not is_menu and (is_listing or (2 * usual > len(wide) and 4 * short >= 3 * len(cells)))
 
 
 def _flat(
@@ -130,8 +133,10 @@ def _numbered(names: list[str]) -> list[str]:
 
 
 def _name(reader: Reader, table: Element, titles: list[Row], heading: Element | None) -> str:
-    named = [child for child in children(table) if child.tag == "caption"] + [row[0].node for row in titles]
-    own = " ".join(filter(None, (text_of(reader.title(element)[0]) for element in named)))
+    captions = [reader.title(child)[0] for child in children(table) if child.tag == "caption"]
+    # A row of links above the headings turns the pages.
+    plain_titles = [name for row in titles if isinstance(name := reader.title(row[0].node)[0], str)]
+    own = " ".join(filter(None, map(text_of, captions + plain_titles)))
     own = own or clean(table.attributes.get("aria-label") or "")
     return own or ("" if heading is None else text_of(without_tools(reader.title(heading)[0])))
 

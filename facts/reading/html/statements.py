@@ -6,6 +6,7 @@ Such a table is put on a new grid, which has one column for each that a reader s
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
@@ -26,6 +27,7 @@ _ROWS_SAMPLED = 14
 _MOST_HEADING_ROWS = 6
 _MOST_COLUMNS = 100
 _LEAST_SHARE_OF_FIGURES = 0.6
+_names_unit = re.compile(r"(?i)\(|.*\bin (?:thousands|millions|billions)\b").match
 
 _Texts = dict[Cell, str]
 
@@ -111,7 +113,7 @@ def _split(rows: list[Row], start: int, left: int, texts: _Texts) -> tuple[list[
         has_label = _extent(row[0]).stop <= left and row[0].rows == 1
         if headings and has_label and len(over) <= len(headings[-1]) > 1:
             break  # The columns have their names, so this is a label and its values in words.
-        if len(row) == 1 and headings and len(headings[-1]) > 1 and texts[row[0]].startswith("("):
+        if len(row) == 1 and headings and len(headings[-1]) > 1 and _names_unit(texts[row[0]]):
             titles.append(row)  # `(in millions)` is said of the table, and names no column.
         else:
             headings += rows[end:number] + [row] if headings else [row]
