@@ -83,7 +83,7 @@ def _data_table(markup: Markup, element: Element, heading: Element | None) -> Da
 
 
 def _is_regular(rows: list[list[Object]]) -> bool:
-    """Whether rows without headings are data: alike in length, many or short, and more than a menu of links."""
+    """Whether rows without headings are data: alike in length, many or short, and not only links."""
     filled = [[value for value in row if value != "" and not is_icon(value)] for row in rows]
     wide = [row for row in filled if len(row) > 1]
     if len(wide) < 2 or 2 * len(wide) <= len(rows):
