@@ -44,7 +44,8 @@ class Wrapper:
         adjuster = Adjuster(self.text, "the learned wrapper")
         with nullcontext(session) if session else Session() as opened:
             for page, value in opened._open(sources):
-                yield page.address, *adjuster(page.address, page.parsed, value)
+                adjusted, complaints = adjuster(page.address, page.parsed, value)
+                yield page.address, adjusted, list(map(str, complaints))
 
     def __repr__(self) -> str:
         return f"<Wrapper: {str(self.report).splitlines()[0]}>"

@@ -163,7 +163,7 @@ def test_the_stored_format_still_opens(site):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("# htmlql wrapper, format 2\nanything new", "format 2"),
+        ("# htmlql wrapper, format 3\nanything new", "format 3"),
         ("out : {a}.", "not a wrapper"),
         ("recognised : {$U} :- $U : {", "w.hql:1"),
     ],

@@ -45,7 +45,7 @@ def test_labels_come_before_markup_and_markup_before_positions(wrapper):
     assert ways["price"].startswith('by the label "Price"')
     assert "Tags" in ways["tags"]
     assert ways["title"] == "by markup, h1"
-    assert wrapper.text.startswith("# htmlql wrapper, format 1\n")
+    assert wrapper.text.startswith("# htmlql wrapper, format 2\n")
 
 
 def test_a_missing_field_is_null_and_reported(shop, wrapper):
@@ -64,9 +64,9 @@ def test_two_values_are_no_value(wrapper):
     assert "price matches more than once" in result.warnings[0] and "http://shop/u" in result.warnings[0]
 
 
-def test_labelled_fields_survive_a_redesign_and_the_rest_are_missed(wrapper):
+def test_labels_and_the_h1_survive_a_redesign_and_the_rest_are_missed(wrapper):
     page = Page("<h1>The new shop</h1><dl><dt>Postage<dd>$2.00<dt>Price<dd>$4.00</dl>")
-    assert run(wrapper, page) == [dict.fromkeys(EMMA) | {"price": "$4.00"}]
+    assert run(wrapper, page) == [dict.fromkeys(EMMA) | {"title": "The new shop", "price": "$4.00"}]
     assert "not like" in htmlql.query(wrapper.text, page).warnings[0]
 
 

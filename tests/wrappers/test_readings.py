@@ -12,8 +12,16 @@ from htmlql.facts.model.objects import Attributed, Link, List, Number, members
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.locators.oll import Locator, parse_locator
+from htmlql.sites.locating.candidates import in_head
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, in_head, text_expression
+from htmlql.sites.locating.readings import (
+    ByLabel,
+    ByLocator,
+    ByWording,
+    FieldScope,
+    InSchema,
+    text_expression,
+)
 from htmlql.translator import build
 from htmlql.translator.translate import translate_rules
 
@@ -78,3 +86,25 @@ def test_by_markup():
     assert len(readings) > 9
     for reading in readings:
         assert agreed_texts(reading, program_for(reading), FieldScope(page)), reading
+
+
+def test_by_wording_and_published_data():
+    steps = [
+        {"@type": "HowToSection", "itemListElement": [{"text": "Mix"}, {"text": "Rest"}]},
+        {"text": "Bake"},
+    ]
+    recipes = [
+        {"@type": "Recipe", "author": ["Al", {"name": "Bo"}], "recipeInstructions": steps},
+        {"@type": "Recipe", "author": "Cy", "recipeInstructions": ["Boil", "Drain"], "offers": {"price": 5}},
+    ]
+    text = f'<script type="application/ld+json">{json.dumps(recipes)}</script><p>Sold by <a>Acme</a>'
+    markup = Markup(text, None, ReadSettings())
+    scope = FieldScope(Page("p", markup, markup.convert()))
+    wanted = {
+        InSchema("Recipe", ("author",), "name"): {"Al", "Bo", "Cy"},
+        InSchema("Recipe", ("recipeInstructions",), "text"): {"Mix", "Rest", "Bake", "Boil", "Drain"},
+        InSchema("Thing", ("offers", "price")): {"5"},
+        ByWording("Sold by"): {"Acme"},
+    }
+    for reading, texts in wanted.items():
+        assert agreed_texts(reading, program_for(reading), scope) == texts

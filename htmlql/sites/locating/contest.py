@@ -8,15 +8,23 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.echoes import agree, echoes
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
-from htmlql.sites.locating.readings import FieldScope, Hit, Reading, is_counted, is_named
+from htmlql.sites.locating.readings import (
+    ByLabel,
+    ByLocator,
+    FieldScope,
+    Hit,
+    InSchema,
+    Reading,
+    Wanted,
+    is_counted,
+    is_named,
+)
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_short, is_numeric
 from htmlql.sites.locating.ways import Way, is_at, likeliest, places_of, ways_around, ways_to
-
-Wanted = Mapping[FieldScope, Sequence[str]]
-"""A field's values where they are known. No values mean that there are none."""
 
 _MOST_WAYS = 300
 _MOST_MEMBERS = 20
@@ -28,13 +36,17 @@ class FieldRule(NamedTuple):
     way: Way
     unless: tuple[Reading, ...] = ()
     """Earlier readings that take precedence where they match."""
+    is_spare: bool = False
+    """Whether it is only for pages that are not like the examples."""
+    is_part: bool = False
+    """Whether it adds members to the list of the rule before it."""
 
 
 class Contest:
     """Proposes ways to the example values in `seeds`, and scores each on every page, or in every row.
 
     On a labelled page a way is right or wrong. On another it gains by how much its value looks like
-    the examples, and by how many other places on that page show the same value.
+    the examples, and by how many other places on that page show or publish the same value.
     """
 
     def __init__(
@@ -48,6 +60,9 @@ class Contest:
     ) -> None:
         self._template, self._seeds, self._wanted, self._many = template, seeds, wanted, many
         self._scopes = scopes
+        self.echoes = echoes(name, seeds, many)
+        referees = [Way(each) for each in self.echoes if isinstance(each, InSchema)][:1]
+        self._published = {scope: way.values(scope) for way in referees for scope in scopes}
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
         self._is_taught_in_pieces = False
@@ -86,10 +101,12 @@ class Contest:
             ways = [each for each in ways if self._may_follow(each, way, given, left)]
         return rules, given
 
-    def ranking(self) -> list[Way]:
-        """The ways that fit, best first."""
-        fitting = [way for way in self._values if all(self._gain(way, seed) > 0 for seed in self._seeds)]
-        return sorted(fitting, key=lambda way: -self._merit(way, list(self._scopes), False))
+    def ranking(self) -> dict[Way, float]:
+        """The ways that fit, best first, with their costs."""
+        taught = [scope for scope, values in self._seeds.items() if values]
+        fitting = [way for way in self._values if all(self._gain(way, scope) > 0 for scope in taught)]
+        fitting.sort(key=lambda way: -self._merit(way, list(self._scopes), False))
+        return {way: self._costs[way] for way in fitting}
 
     def _disagreement(self, way: Way, given: Mapping[FieldScope, set[str]]) -> float:
         """Of the pages that already have a value, the fraction on which this way gives a different one."""
@@ -170,7 +187,17 @@ class Contest:
     def _gain(self, way: Way, scope: FieldScope) -> float:
         if (way, scope) not in self._gains:
             self._gains[way, scope] = self._worth_of(way, scope) - self._damage(way, scope)
+            self._gains[way, scope] += 0.4 * self._is_confirmed(way, scope)
         return self._gains[way, scope]
+
+    def _is_confirmed(self, way: Way, scope: FieldScope) -> bool:
+        """Whether the page publishes what this way reads from its body."""
+        values, theirs = [hit.text for hit in self._values[way][scope]], self._published.get(scope)
+        if not theirs or not isinstance(way.reading, ByLabel | ByLocator) or (values[1:] and not self._many):
+            return False
+        if scope in self._wanted and self._worth_of(way, scope) < 0:
+            return False
+        return agree(values, theirs, self._many)
 
     def _damage(self, way: Way, scope: FieldScope) -> float:
         """The penalty for a trim that loses a column's value, or keeps only a piece of a code or a price."""

@@ -16,6 +16,8 @@ from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators import LOCATORS
+from htmlql.facts.reading.locators.kind import SearchedPage
 from htmlql.facts.reading.locators.oll import Locator, Node, Search
 from htmlql.facts.reading.locators.oll.outline import words_of
 from htmlql.facts.reading.locators.oll.syntax import TEXT
@@ -103,6 +105,27 @@ class Page:
             for name in node.attributes
             if name in _DATA_ATTRIBUTES or name.startswith(("data-", "aria-"))
         ]
+
+    def items(self, type_name: str) -> list[Object]:
+        """What `schema(type_name)` finds."""
+        return self._located("schema", type_name)
+
+    def near(self, wording: str, start: Node | None = None) -> list[Object]:
+        return self._located("near", wording, start)
+
+    def _located(self, kind: str, argument: str, start: Node | None = None) -> list[Object]:
+        key, cache = (kind, argument, start), self._searched.cache
+        if key not in cache:
+            found = LOCATORS[kind].find(self._searched, start and start.element, argument)
+            cache[key] = [
+                each.value[0] if each.value else each.element and self.markup.content(each.element)
+                for each in found
+            ]
+        return list(cache[key])
+
+    @cached_property
+    def _searched(self) -> SearchedPage:
+        return SearchedPage(self.markup, {}, [])
 
     def place_of(self, value: str) -> Node | None:
         """The node that the value was pointed at in, if any."""

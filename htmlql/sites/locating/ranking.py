@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.sites.locating.contest import Contest
+from htmlql.sites.locating.agreement import Agreement
+from htmlql.sites.locating.contest import Contest, FieldRule
 from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.locating.readings import ByLabel, FieldScope, Reading
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import WHOLE
+from htmlql.sites.locating.ways import Way
 
 
 def ranked_readings(
@@ -22,9 +24,16 @@ def ranked_readings(
     scopes = rows or [FieldScope(each) for each in template.pages]
     home = next(each for each in scopes if each.page is page and (not each.start or each.start.holds(node)))
     wanted = {home: [Pointed(page.shown(node), page.markup.rank(node.element))]}
-    ways = Contest(template, scopes, name, wanted, wanted, False).ranking()
-    return [
-        reading
-        for reading, cut in ways
-        if cut == WHOLE and not (isinstance(reading, ByLabel) and reading.part == "first")
-    ]
+    contest = Contest(template, scopes, name, wanted, wanted, False)
+    ranking = {way: cost for way, cost in contest.ranking().items() if _is_plain(way)}
+    ways = list(ranking)
+    if ways and not rows:
+        agreement = Agreement(template, scopes, name, wanted, False)
+        rules = agreement.rules([FieldRule(ways[0])], ranking, contest.echoes, "")
+        exact = (rule.way for rule in rules if not rule.is_spare and rule.way.values(home) == wanted[home])
+        ways = [*filter(_is_plain, exact), *ways]
+    return list(dict.fromkeys(way.reading for way in ways))
+
+
+def _is_plain(way: Way) -> bool:
+    return way.cut == WHOLE and not (isinstance(way.reading, ByLabel) and way.reading.part == "first")

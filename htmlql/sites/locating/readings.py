@@ -6,24 +6,18 @@ thousands of trials affordable; a property test holds it to the engine.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.outline import words_of
-from htmlql.facts.reading.locators.oll.syntax import CONTENTS, TEXT, WORDS
+from htmlql.facts.reading.locators.oll.syntax import CONTENTS, WORDS, PathStep
 from htmlql.sites.locating.indexed_page import Labelled, Page, spans
 from htmlql.sites.locating.proposals import label_of
-from htmlql.sites.locating.routes import name_words
-from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
 from htmlql.translator import build, syntax
 
-_LONGEST_TEXT = 3000
-
 Part = Literal["whole", "first", "members", "links"]
-_PARTS: tuple[tuple[Part, float], ...] = (("whole", 0.0), ("links", 0.1), ("first", 0.15), ("members", 0.2))
 
 
 class Hit(NamedTuple):
@@ -38,6 +32,10 @@ class FieldScope:
         self.page = page
         self.start = start
         self.row = row
+
+
+Wanted = Mapping[FieldScope, Sequence[str]]
+"""A field's values where they are known. No values mean that there are none."""
 
 
 class ByLocator(NamedTuple):
@@ -124,16 +122,20 @@ class InHead(NamedTuple):
     selector: str
     label: str = ""
 
+    @property
+    def is_meta(self) -> bool:
+        return self.selector.startswith("meta")
+
     def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         elements = page.markup.select(None, self.selector)
-        if self.selector.startswith("meta"):
+        if self.is_meta:
             texts = (page.markup.attribute(element, "content") for element in elements)
             return [Hit(text) for text in texts if text is not None]
         return [Hit(text_of(page.markup.content(element))) for element in elements]
 
     def pattern(self, variable: syntax.Node) -> syntax.Node:
-        inner = build.pattern("{@content => $X}" if self.selector.startswith("meta") else "$X", X=variable)
+        inner = build.pattern("{@content => $X}" if self.is_meta else "$X", X=variable)
         return build.locator("css", self.selector, inner)
 
     @property
@@ -158,7 +160,67 @@ class InLinkedData(NamedTuple):
         return f"by JSON-LD, {'.'.join(self.names)}"
 
 
-Reading = ByLocator | ByLabel | InHead | InLinkedData
+class InSchema(NamedTuple):
+    """A property of the page's schema.org items of one type."""
+
+    type: str
+    path: tuple[str, ...]
+    inner: Literal["", "name", "text"] = ""
+    """Sites give an author or a step either as a text, or as an item that has the text under this name."""
+    label: str = ""
+
+    def hits(self, scope: FieldScope) -> list[Hit]:
+        values = scope.page.items(self.type)
+        for name in self.path:
+            values = [each for value in values for each in _property(value, name)]
+        return [Hit(text_of(text)) for value in values for text in self._texts(value)]
+
+    def _texts(self, value: Object) -> list[Object]:
+        if not self.inner:
+            return list(members(value))
+        texts = (each for each in members(value) if not isinstance(each, Attributed))
+        return [*texts, *_property(value, self.inner, deep=self.inner == "text")]
+
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        plain = "{($X ~ {not $ => $})}"
+        forms = {"": "{$X}", "name": f"({{name => $X}} | {plain})", "text": f"(*text => $X | {plain})"}
+        inner = build.pattern(forms[self.inner], X=variable)
+        for name in reversed(self.path):
+            inner = build.group(build.pair(name, inner))
+        return build.locator("schema", self.type, inner)
+
+    @property
+    def description(self) -> str:
+        return f"by published data, {'.'.join((self.type, *self.path))}"
+
+
+class ByWording(NamedTuple):
+    """`near("Sold by")`."""
+
+    label: str
+
+    def hits(self, scope: FieldScope) -> list[Hit]:
+        return [Hit(text_of(value)) for value in scope.page.near(self.label, scope.start)]
+
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        return build.locator("near", self.label, variable)
+
+    @property
+    def description(self) -> str:
+        return f"near the wording {quote(self.label)}"
+
+
+Reading = ByLocator | ByLabel | ByWording | InHead | InLinkedData | InSchema
+H1 = ByLocator(Locator((PathStep(".", True, "h1"),)))
+
+
+def _property(item: Object, name: str, deep: bool = False) -> list[Object]:
+    found: list[Object] = []
+    for each in members(item):
+        if isinstance(each, Attributed):
+            found += [each.value] if each.attribute == name else []
+            found += _property(each.value, name, True) if deep else []
+    return found
 
 
 def label_path(labels: Sequence[str], inner: syntax.Node, anywhere: bool = False) -> syntax.Node:
@@ -177,13 +239,18 @@ def is_counted(reading: Reading) -> bool:
     return isinstance(reading, ByLocator) and not any(step.filters for step in reading.locator.steps)
 
 
+def rests_on_layout(reading: Reading) -> bool:
+    """Whether it means something only on pages that are built like the examples."""
+    return isinstance(reading, ByLocator) and not reading.label and reading != H1
+
+
 def is_named(reading: Reading) -> bool:
     """Whether it selects the value itself by a name, such as a column or a class, and not by a neighbour."""
     if isinstance(reading, ByLocator):
         return any(
             each.name not in (WORDS, CONTENTS) for step in reading.locator.steps[-1:] for each in step.filters
         )
-    return not isinstance(reading, ByLabel) or reading.is_column
+    return reading.is_column if isinstance(reading, ByLabel) else not isinstance(reading, ByWording)
 
 
 def text_expression(reading: Reading, variable: syntax.Node) -> syntax.Node:
@@ -198,49 +265,6 @@ def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
             for heading in labels_of(member)[:1]:
                 yield (*above, heading), member.value
                 yield from cells_of(member.value, (*above, heading))
-
-
-def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
-    for headings, cell in cells_of(row):
-        if spans(value, text_of(cell)):
-            for part, cost in _PARTS:
-                yield ByLabel(headings, part, True), cost + 0.5 * any(cells_of(cell))
-
-
-def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator[tuple[Reading, float]]:
-    """Readings of each attributed object that holds the value, with their costs."""
-    others = [other.labelled for other in template.pages if other is not page]
-    for label, found in page.labelled.items():
-        if len(label) > LONGEST_LABEL or label == value or (label == "Title" and page.search.nodes):
-            continue
-        for each, outer in found:
-            text = text_of(each.value)
-            if len(text) > _LONGEST_TEXT or not spans(value, text):
-                continue
-            shared = any(label in index for index in others)
-            written = page.search.index(TEXT, WORDS).get(words_of(label), ())[:5]
-            look = min((template.label_cost(page, text) for text in written), default=0.3 if shared else 1.8)
-            cost = -0.2 + wordiness(label) if each.joint != " " else min(look, 2.0) - 0.25
-            cost += 2.0 * (label == "Image" or bool(others and not shared))
-            cost += 0.8 * any(isinstance(member, Attributed) for member in members(each.value))
-            cost -= 1.2 * bool(name_words(name) & name_words(label))
-            paths: list[tuple[tuple[str, ...], float]] = [((label,), cost)]
-            if len(found) > 1 or any(len(index.get(label, ())) > 1 for index in others):
-                paths += [((above, label), cost + 0.2 + 1.0 * (not others)) for above in outer[:-4:-1]]
-            for labels, price in paths:
-                yield from ((ByLabel(labels, part), price + more) for part, more in _PARTS)
-
-
-def in_head(page: Page) -> Iterator[tuple[Reading, float]]:
-    """The page's metadata, which people seldom mean when the body shows the same."""
-    yield InHead("head > title"), 2.0
-    for key, found in list(page.linked_data.items())[:200]:
-        paths = ((*outer[-1:], key) for each, outer in found[:5] if not isinstance(each.value, List))
-        yield from ((InLinkedData(names), 1.6) for names in dict.fromkeys(paths))
-    for element in page.markup.select(None, "meta[content]"):
-        for kind in ("property", "name", "itemprop"):
-            if (name := element.attributes.get(kind)) and name.replace(":", "").replace("_", "").isalnum():
-                yield InHead(f"meta[{kind}='{name}']"), 1.6 if name.lower() != "keywords" else 3.0
 
 
 def attribute_holders(page: Page, value: str, start: Node | None = None) -> list[tuple[Node, str]]:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.syntax import PathStep
+from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating
+from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.readings import (
     ByLabel,
     ByLocator,
@@ -18,9 +20,6 @@ from htmlql.sites.locating.readings import (
     Hit,
     Reading,
     attribute_holders,
-    by_columns,
-    by_labels,
-    in_head,
 )
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template
@@ -48,6 +47,9 @@ class Way(NamedTuple):
             for value in self.cut.apply(hit.text):
                 found.setdefault(value, Hit(value, hit.node))
         return list(found.values())
+
+    def values(self, scope: FieldScope) -> list[str]:
+        return [hit.text for hit in self.take(self.reading.hits(scope))]
 
     @property
     def description(self) -> str:
@@ -130,7 +132,7 @@ def ways_around(
 ) -> Iterator[tuple[Way, float]]:
     """Candidates that use labels, columns or the page's metadata, each with its cost."""
     if scope.row is None:
-        readings = [*by_labels(template, scope.page, name, values[0]), *in_head(scope.page)]
+        readings = [*by_labels(template, scope.page, name, values[0]), *published(scope.page)]
     else:
         readings = list(by_columns(scope.row, values[0]))
     for reading, cost in readings:
@@ -140,6 +142,10 @@ def ways_around(
                 # A label says little about a value that is a small part of what it labels.
                 remainder = 0.0 if cut.separator else min((len(text) - len(values[0])) / 80, 2.0)
                 yield Way(reading, cut), cost + cut.cost + remainder
+
+
+def published(page: Page) -> list[tuple[Reading, float]]:
+    return [*schema_readings(page), *in_head(page)]
 
 
 def _first_only(step: PathStep) -> PathStep:
@@ -162,6 +168,6 @@ def _reads_own_value(route: Route, attribute: str, value: str) -> bool:
 
 def is_on(page: Page, value: str) -> bool:
     """Whether any way could lead to the value."""
-    texts = (hit.text for reading, _ in in_head(page) for hit in reading.hits(FieldScope(page)))
+    texts = (hit.text for reading, _ in published(page) for hit in reading.hits(FieldScope(page)))
     in_object = not page.search.nodes and spans(value, text_of(page.value))
     return bool(in_object or places_of(page, value)) or any(spans(value, text) for text in texts)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from htmlql.driver.single import answer_page
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
@@ -20,9 +21,10 @@ from htmlql.translator.translate import translate
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
 
-FORMAT = 1
+FORMAT = 2
 HEADER = f"# htmlql wrapper, format {FORMAT}"
 URL = "Url"
+DISAGREEMENT = "ways-disagree"
 _PARTS = {
     "add": ("Object",),
     "rename": ("At", "To"),
@@ -54,7 +56,7 @@ def check_format(text: str, file: str) -> None:
     named = re.search(r"(?im)^[ \t]*#\s*htmlql wrapper, format (\d{1,9})", text)
     if named and int(named[1]) > FORMAT:
         raise UsageError(
-            f"{file} is a wrapper in format {named[1]}, and this htmlql reads only {FORMAT}: upgrade it"
+            f"{file} is a wrapper in format {named[1]}, and this htmlql reads only up to {FORMAT}: upgrade it"
         )
 
 
@@ -73,16 +75,27 @@ class Adjuster(NamedTuple):
     def program(self) -> Program:
         return _program(self.text, self.file)
 
-    def __call__(self, address: str, page: Markup | Object, value: Object) -> tuple[Object, list[str]]:
+    def __call__(self, address: str, page: Markup | Object, value: Object) -> tuple[Object, list[Diagnostic]]:
         """The adjusted object and what did not fit; `value` itself if the page is not recognised."""
-        return adjust(answer_page(self.program, address, page, (value,)), value)
+        results = answer_page(self.program, address, page, (value,))
+        adjusted, misfits = adjust(results, value)
+        doubts = fired(results, DISAGREEMENT) if results.get("recognised") else []
+        return adjusted, [
+            *(Diagnostic(Code.WRAPPER_MISFIT, each) for each in misfits),
+            *(Diagnostic(Code.WAYS_DISAGREE, each) for each in doubts),
+        ]
+
+
+def fired(results: Mapping[str, Object], check: str) -> list[str]:
+    """A check's texts, without the addresses that they may have."""
+    found = members(results.get(check) or List())
+    return [text_of(each.attribute if isinstance(each, Attributed) else each) for each in found]
 
 
 def adjust(results: dict[str, Object], value: Object) -> tuple[Object, list[str]]:
     if not results.get("recognised"):
         return value, []
-    checks = [member for name in ("warning", "error") for member in members(results.get(name) or List())]
-    complaints = [text_of(each.attribute if isinstance(each, Attributed) else each) for each in checks]
+    complaints = fired(results, "warning") + fired(results, "error")
     # What is added comes first, so that other objects can be moved under it.
     for actions in (("add",), ("rename", "replace", "move", "delete")):
         changes = Changes()

@@ -6,19 +6,24 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule, Wanted
-from htmlql.sites.locating.readings import FieldScope
+from htmlql.sites.locating.agreement import Agreement
+from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
+from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.memory import Memory, remember
 
 
 class Field(NamedTuple):
     name: str
     many: bool
     rules: list[FieldRule]
+    memory: Memory = Memory()
+    disputes: Sequence[tuple[FieldScope, list[str], list[str]]] = ()
+    """Pages on which two good ways differ, with the values taken and those passed over."""
 
     @property
     def description(self) -> str:
-        return "; or ".join(rule.way.description for rule in self.rules)
+        return "; or ".join(rule.way.description for rule in self.rules if not rule.is_spare)
 
 
 def variable_names(fields: Sequence[Field]) -> dict[str, str]:
@@ -31,12 +36,21 @@ def variable_names(fields: Sequence[Field]) -> dict[str, str]:
 
 
 def learn_field(
-    template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool
+    template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool, subject: str = ""
 ) -> Field:
-    rules, given = Contest(template, scopes, name, wanted, wanted, many).winners()
+    """`subject` is the schema.org type that the pages are about."""
+    contest = Contest(template, scopes, name, wanted, wanted, many)
+    rules, given = contest.winners()
+    disputes = []
     if many and any(set(values) - given[scope] for scope, values in wanted.items()):
         rules = _one_by_one(template, scopes, name, wanted) or rules
-    return Field(name, many, rules)
+    elif rules and not any(scope.start or scope.row for scope in scopes):
+        agreement = Agreement(template, scopes, name, wanted, many)
+        rules, disputes = (
+            agreement.rules(rules, contest.ranking(), contest.echoes, subject),
+            agreement.disputes,
+        )
+    return Field(name, many, rules, remember(template, scopes, wanted, rules), disputes)
 
 
 def _one_by_one(
@@ -48,6 +62,7 @@ def _one_by_one(
     for scope, value in ((scope, value) for scope, values in wanted.items() for value in values):
         if (scope, value) not in covered and len(rules) < 2 * MOST_RULES:
             more, given = Contest(template, scopes, name, {scope: [value]}, wanted, False).winners()
-            rules += [rule for rule in more if rule not in rules]
+            known = [rule.way for rule in rules]
+            rules += [rule._replace(is_part=True) for rule in more if rule.way not in known]
             covered |= {(each, text) for each, texts in given.items() for text in texts}
     return rules

@@ -42,9 +42,10 @@ def choose_landmarks(template: Template, texts: Mapping[Page, Sequence[str]]) ->
             chosen |= own
             needed = min(needed, max(1, (len(own) + 1) // 2))
     strangest = max(map(count, template.strangers), default=0)
-    return Landmarks(
-        chosen, strangest + 1 if needed <= strangest < min(map(count, template.pages)) else needed
-    )
+    fewest = min(map(count, template.pages))
+    if needed <= strangest < fewest or (strangest < fewest < needed and fewest > 1):
+        needed = max(strangest + 1, min(needed, fewest))
+    return Landmarks(chosen, needed)
 
 
 def _has(page: Page, reading: Reading) -> bool:

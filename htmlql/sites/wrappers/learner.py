@@ -11,6 +11,7 @@ from htmlql.facts.model.equality import same
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import List, Object, members
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.published import subject_of
 from htmlql.sites.locating.readings import FieldScope
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
@@ -19,7 +20,7 @@ from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.lessons import Lessons
 from htmlql.sites.wrappers.records import Rows, learn_rows
-from htmlql.sites.wrappers.report import FieldReport, Report
+from htmlql.sites.wrappers.report import FieldReport, Report, brief
 from htmlql.sites.wrappers.truncation import cut_short_on
 from htmlql.sites.wrappers.writing import Learned, write_wrapper
 
@@ -41,6 +42,11 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
             report.warnings.append(
                 f"{field.name} seems to have more values on {longer.name}, of which only the first is taken: "
                 "give two of them in another example to make it a list"
+            )
+        for scope, taken, other in field.disputes[:1]:
+            report.warnings.append(
+                f"{field.name} could be {brief(taken)} or {brief(other)} on {scope.page.name}, and the first "
+                "is taken: give that page as an example to settle it"
             )
     program = Adjuster(text, "the learned wrapper").program
     for page in chain(lessons.pages, sample, others):
@@ -73,10 +79,12 @@ def _fields(
     template: Template, wanted: Mapping[str, Mapping[Page, Sequence[str]]], lists: Collection[str]
 ) -> list[Field]:
     scopes = {page: FieldScope(page) for page in template.pages}
+    subject = subject_of(template.pages[0], list(wanted))
     fields = []
     for name, examples in wanted.items():
         given = {scopes[page]: values for page, values in examples.items()}
-        fields.append(_with_rules(learn_field(template, list(scopes.values()), name, given, name in lists)))
+        field = learn_field(template, list(scopes.values()), name, given, name in lists, subject)
+        fields.append(_with_rules(field))
     return fields
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from htmlql.facts.model.notation import printable, show
 from htmlql.facts.model.objects import List, Object, members, text_of
-from htmlql.sites.wrappers.adjusting import records_of
+from htmlql.sites.wrappers.adjusting import DISAGREEMENT, fired, records_of
 from htmlql.web.addresses import shown
 
 _LISTED = 3
@@ -30,7 +30,7 @@ class Report:
     records: int = 0
     unrecognised: list[str] = field(default_factory=list)
     unfit: dict[str, list[str]] = field(default_factory=dict)
-    """The pages on which an edit cannot be made, by the reason."""
+    """The pages on which an edit cannot be made or a field's ways disagree, by the reason."""
     warnings: list[str] = field(default_factory=list)
     """Where the rules do not give what an example asks for, or give only the first of several values."""
     problems: list[str] = field(default_factory=list)
@@ -44,6 +44,9 @@ class Report:
         rows = list(records_of(results, "rows"))
         self.records += len(rows)
         found = {text_of(each["Field"]): each["Values"] for each in records_of(results, "found")}
+        tried = {text_of(each["Field"]) for each in records_of(results, "way")}
+        for doubt in fired(results, DISAGREEMENT) if recognised else ():
+            self.unfit.setdefault(doubt, []).append(address)
         record = next(records_of(results, "records"), {})
         for name, report in self.fields.items():
             value: Object
@@ -54,7 +57,7 @@ class Report:
                 value = record.get(name, found.get(name))
             if value is not None:
                 report.found[address] = value
-            elif name in found:
+            elif name in tried:
                 report.ambiguous.append(address)
             elif recognised:
                 report.missing.append(address)
@@ -84,6 +87,10 @@ class Report:
 def _listing(what: str, addresses: Sequence[str]) -> list[str]:
     more = f" and {len(addresses) - _LISTED:,} more" * (len(addresses) > _LISTED)
     return [f"{what}: {', '.join(map(shown, addresses[:_LISTED]))}{more}"] if addresses else []
+
+
+def brief(values: Sequence[str]) -> str:
+    return _short(show(values[0])) + f" and {len(values) - 1:,} more" * (len(values) > 1)
 
 
 def _short(text: str) -> str:

@@ -9,14 +9,15 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import forms_of
-from htmlql.sites.locating.readings import ByLabel, FieldScope, Reading
+from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Reading
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.wrappers.fields import Field
 
 
 def cut_short_on(field: Field, examples: Sequence[Page], others: Sequence[Page]) -> Page | None:
     """A page on which more values of the same kind follow the field's, if that is so on no example."""
-    reading = field.rules[0].way.reading
+    shown = (rule.way.reading for rule in field.rules if isinstance(rule.way.reading, ByLabel | ByLocator))
+    reading = next(shown, field.rules[0].way.reading)
     if field.many or any(_runs_on(reading, page) for page in examples):
         return None
     return next((page for page in others if _runs_on(reading, page)), None)

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import List, Number
 from htmlql.sites.locating.contest import FieldRule
-from htmlql.sites.locating.readings import text_expression
+from htmlql.sites.locating.readings import InSchema, rests_on_layout, text_expression
+from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.wrappers.adjusting import HEADER, URL
+from htmlql.sites.wrappers.choosing import choice_rules
 from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.landmarks import Landmarks
 from htmlql.sites.wrappers.records import Rows
@@ -22,6 +24,7 @@ from htmlql.translator.unparse import unparse
 MISSING = " is missing"
 TWICE = " matches more than once"
 UNRECOGNISED = "the page is not like the wrapper's examples"
+MEMORY_HEADING = "# What `htmlql repair` looks for after a redesign."
 
 
 class Learned(NamedTuple):
@@ -40,18 +43,18 @@ def write_wrapper(learned: Learned) -> str:
     blocks = [
         f"{HEADER}\n# Learned from {examples}.\n"
         "# Run it as a query, or give it to --wrapper to adjust pages.",
-        _recognition(learned.landmarks),
-        *map(_field, every),
+        "page : {$U} :- $U : {}.",
+        recognition(learned.landmarks),
+        *map(field_rules, every),
     ]
-    if single := [field for field in every if not field.many]:
-        blocks.append(
-            "# A single field has a value only where all its matches agree.\n"
-            "value : {{Url => $U, Field => $F, Value => nth($Vs, 1)}} :-\n"
-            "    found : {{Url => $U, Field => $F, Values => $Vs}}, length($Vs) = 1."
-        )
+    single = [field for field in every if not field.many]
+    if every:
+        blocks.append(choice_rules([field.name for field in every if field.many]))
     if learned.edits:
         blocks.append("\n".join(["# The edits that --wrapper makes.", *learned.edits]))
     blocks.append("\n".join(_checks(every, single, learned.rows)))
+    if remembered := [*every, *(learned.rows.fields if learned.rows else ())]:
+        blocks.append("\n".join([MEMORY_HEADING, *map(memory_rule, remembered)]))
     if learned.fields or not learned.rows:
         blocks.append(_records(learned.fields))
     if learned.rows:
@@ -63,11 +66,10 @@ def _rule(text: str, *more_conditions: Node, **nodes: Node) -> str:
     return unparse(build.rule(text, *more_conditions, **nodes))
 
 
-def _recognition(landmarks: Landmarks) -> str:
-    lines = ["page : {$U} :- $U : {}.", ""]
+def recognition(landmarks: Landmarks) -> str:
     if not landmarks.readings:
-        return "\n".join([*lines, "# The examples have no landmarks.", "recognised : {$U} :- page : {$U}."])
-    lines.append(f"# The wrapper is for pages with at least {landmarks.needed} of these landmarks.")
+        return "# The examples have no landmarks.\nrecognised : {$U} :- page : {$U}."
+    lines = [f"# The wrapper is for pages with at least {landmarks.needed} of these landmarks."]
     for name, reading in landmarks.readings.items():
         lines.append(
             _rule(
@@ -79,16 +81,28 @@ def _recognition(landmarks: Landmarks) -> str:
     return "\n".join(lines)
 
 
-def _field(field: Field) -> str:
-    heading = f"# {printable(field.name)}{' (a list)' * field.many}: {printable(field.description)}."
-    return "\n".join([heading, *(_found(field.name, rule) for rule in field.rules)])
+def field_rules(field: Field) -> str:
+    lines = []
+    number = 0
+    for rule in field.rules:
+        number += not (rule.is_part and number)
+        spare = ", on pages that are not recognised" * rule.is_spare
+        lines.append(printable(f"# {field.name}{' (a list)' * field.many}: {rule.way.description}{spare}."))
+        lines.append(_way(field.name, number, rule))
+    return "\n".join(lines)
 
 
-def _found(name: str, rule: FieldRule) -> str:
+def memory_rule(field: Field) -> str:
+    values, wording = (group(*(constant(text) for text in texts)) for texts in field.memory)
+    text = "remembered : {{Field => $Name, Values => $Values, Wording => $Wording}}."
+    return _rule(text, Name=constant(field.name), Values=values, Wording=wording)
+
+
+def _way(name: str, number: int, rule: FieldRule) -> str:
     reading, cut = rule.way
     conditions = [condition("$U : {$P}", P=reading.pattern(variable("X")))]
-    # A label identifies a value on any page, but markup does so only on the site's own.
-    conditions += [] if reading.label else [condition("recognised : {$U}")]
+    if rule.is_spare or rests_on_layout(reading):
+        conditions.append(condition("not " * rule.is_spare + "recognised : {$U}"))
     conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
     text = cut.pieces(text_expression(reading, variable("X")))
     if cut.keep:
@@ -97,10 +111,13 @@ def _found(name: str, rule: FieldRule) -> str:
             if cut.separator
             else ["$V in matches($Text, $Keep)"]
         )
+    elif cut == WHOLE and isinstance(reading, InSchema):
+        steps = ["$V = $Text"]
     else:
         steps = ["$V in $Text" if cut.separator else "$V = $Text", '$V != ""']
     conditions += [condition(step, Text=text, Keep=build.regex(cut.keep)) for step in steps]
-    return _rule("found : {{Url => $U, Field => $Name, Values => {$V}}}.", *conditions, Name=constant(name))
+    head = "way : {{Url => $U, Field => $Name, Way => $N, Values => {$V}}}."
+    return _rule(head, *conditions, Name=constant(name), N=constant(Number(number)))
 
 
 def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None) -> Iterator[str]:
@@ -109,9 +126,11 @@ def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None)
         "warning : {$Why => {$U}} :- page : {$U}, not recognised : {$U}.", Why=constant(UNRECOGNISED, False)
     )
     if fields:
-        yield _warning(MISSING, fields, "recognised : {$U}", "not found : {{Url => $U, Field => $F}}")
+        yield _warning(MISSING, fields, "recognised : {$U}", "not way : {{Url => $U, Field => $F}}")
     if single:
-        yield _warning(TWICE, single, "found : {{Url => $U, Field => $F, Values => $Vs}}", "length($Vs) > 1")
+        yield _warning(
+            TWICE, single, "way : {{Url => $U, Field => $F}}", "not found : {{Url => $U, Field => $F}}"
+        )
     if rows:
         yield 'warning : {"there are no records" => {$U}} :- recognised : {$U}, not rows : {{Url => $U}}.'
         filled = "filled : {$U => {$Name}} :- rows : {{Url => $U, $Name => $Value}}, $V != null."

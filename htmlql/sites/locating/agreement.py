@@ -1,0 +1,181 @@
+"""Several independent ways to one field, so that they check one another and some outlive a redesign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from htmlql.sites.locating.candidates import wording_before
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.echoes import agree, nearly_says, says, suits
+from htmlql.sites.locating.indexed_page import Pointed
+from htmlql.sites.locating.published import MEANINGS, TITLE, gist, meaning_of
+from htmlql.sites.locating.readings import (
+    H1,
+    ByLabel,
+    ByLocator,
+    ByWording,
+    FieldScope,
+    InHead,
+    InSchema,
+    Reading,
+    Wanted,
+    is_named,
+    rests_on_layout,
+)
+from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.trimming import WHOLE
+from htmlql.sites.locating.ways import Way, places_of
+
+_PLAIN = 0.5
+"""The cost below which a way goes by a label beyond doubt."""
+_SOUND = 1.3
+"""The cost below which a way is worth having as a second opinion."""
+_MOST_SPARES = 3
+
+
+class Agreement:
+    """Adds ways of other kinds to the winners of a field's contest.
+
+    One that agrees with them on every page is always consulted. One that is only likely becomes a spare.
+    """
+
+    def __init__(
+        self, template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool
+    ) -> None:
+        self._template, self._name, self._wanted, self._many = template, name, wanted, many
+        self._scopes = scopes
+        self._seed = next(scope for scope, values in wanted.items() if values)
+        self._values: dict[tuple[Way, FieldScope], list[str]] = {}
+        self.disputes: list[tuple[FieldScope, list[str], list[str]]] = []
+        """Pages on which two good ways differ, with the values taken and those passed over."""
+
+    def rules(
+        self, winners: list[FieldRule], ranking: Mapping[Way, float], echoes: Sequence[Reading], subject: str
+    ) -> list[FieldRule]:
+        """In the order of trust. `subject` is the schema.org type that the pages are about."""
+        first = winners[0].way
+        is_labelled = bool(first.reading.label) and ranking.get(first, _PLAIN) < _PLAIN and not self._many
+        schema = [Way(each) for each in echoes if isinstance(each, InSchema)][:1]
+        rules = winners
+        if schema and not is_labelled and self._may_lead(schema[0], winners):
+            rules = self._led_by(schema[0], winners)
+        others = [*schema, *self._from_body(ranking, rules), *self._by_wording(rules)]
+        others += [Way(each) for each in echoes if isinstance(each, InHead) and each.is_meta][:1]
+        spares: list[Way] = []
+        for way in others:
+            if not any(way.reading == rule.way.reading for rule in rules):
+                if self._is_sound(way, rules):
+                    rules = [*rules, FieldRule(way)]
+                elif not rests_on_layout(way.reading):
+                    spares.append(way)
+        known = [way.reading for way in (*(rule.way for rule in rules), *spares)]
+        spares += [Way(each) for each in self._kin(known, subject) if each not in known]
+        spare_rules = [FieldRule(way, is_spare=True) for way in sorted(spares, key=_trust)[:_MOST_SPARES]]
+        # Where the page is not recognised, published data is safer than all but a plain label.
+        early = [rule for rule in spare_rules if isinstance(rule.way.reading, InSchema)]
+        at = int(is_labelled or isinstance(rules[0].way.reading, InSchema))
+        return [*rules[:at], *early, *rules[at:], *(rule for rule in spare_rules if rule not in early)]
+
+    def _of(self, way: Way, scope: FieldScope) -> list[str]:
+        if (way, scope) not in self._values:
+            self._values[way, scope] = way.values(scope)
+        return self._values[way, scope]
+
+    def _given(self, rules: Sequence[FieldRule], scope: FieldScope) -> list[str]:
+        found = (self._of(rule.way, scope) for rule in rules)
+        return next((values for values in found if values and (self._many or not values[1:])), [])
+
+    def _clashes(self, way: Way, rules: Sequence[FieldRule]) -> list[FieldScope]:
+        both = ((scope, self._of(way, scope), self._given(rules, scope)) for scope in self._scopes)
+        return [
+            scope for scope, ours, theirs in both if ours and theirs and not agree(ours, theirs, self._many)
+        ]
+
+    def _confirmations(self, way: Way, rules: Sequence[FieldRule]) -> int:
+        """How many values other than the first example's it has in common with the rules."""
+        pairs = ((self._of(way, scope), self._given(rules, scope)) for scope in self._scopes)
+        return len({gist(theirs[0]) for ours, theirs in pairs if agree(ours, theirs, self._many)}) - 1
+
+    def _may_lead(self, way: Way, winners: list[FieldRule]) -> bool:
+        """A published value must be the example's to the letter, and be shown where the markup differs."""
+        for scope, values in self._wanted.items():
+            got = self._of(way, scope)
+            if got and (got[: len(values)] if self._many and values else got) != list(values):
+                return False
+        clashes = self._clashes(way, winners)
+        is_pointed = isinstance(self._wanted[self._seed][0], Pointed)
+        if is_pointed or not suits(self._name, way.reading):
+            return self._confirmations(way, winners) > len(clashes)
+        shown = sum(bool(scope.page.holders(self._of(way, scope)[0])) for scope in clashes)
+        return self._many or 2 * shown >= len(clashes)
+
+    def _led_by(self, way: Way, winners: list[FieldRule]) -> list[FieldRule]:
+        rules = [FieldRule(way)]
+        for scope in self._clashes(way, winners)[:1]:
+            self.disputes.append((scope, self._of(way, scope), self._given(winners, scope)))
+        for rule in winners:
+            if rule.way.reading != way.reading:
+                yields = (way.reading,) * bool(self._clashes(way, [rule]))
+                rules.append(
+                    rule._replace(unless=(*yields, *(each for each in rule.unless if each != way.reading)))
+                )
+        return rules
+
+    def _is_sound(self, way: Way, rules: Sequence[FieldRule]) -> bool:
+        reading = way.reading
+        if clashes := self._clashes(way, rules):
+            if isinstance(reading, InSchema) and suits(self._name, reading):
+                self.disputes.append((clashes[0], self._given(rules, clashes[0]), self._of(way, clashes[0])))
+            return False
+        alone = [scope for scope in self._scopes if self._of(way, scope) and not self._given(rules, scope)]
+        if any(scope in self._wanted for scope in alone):
+            return False
+        if isinstance(reading, InSchema) and suits(self._name, reading):
+            return True
+        if isinstance(reading, InHead | InSchema | ByWording):
+            return not alone and self._confirmations(way, rules) > isinstance(reading, InHead)
+        return not alone
+
+    def _from_body(self, ranking: Mapping[Way, float], rules: Sequence[FieldRule]) -> Iterator[Way]:
+        """The best way by a label, the `h1`, and the best by an element's name, where the rules lack one."""
+        readings = [rule.way.reading for rule in rules]
+        sound = [way for way, cost in ranking.items() if cost < _SOUND]
+        if not any(reading.label for reading in readings):
+            yield from [way for way in sound if isinstance(way.reading, ByLabel)][:1]
+        if not self._many and says(self._of(Way(H1), self._seed), self._wanted[self._seed], False):
+            yield Way(H1)
+        elif not any(map(rests_on_layout, readings)):
+            yield from [way for way in sound if self._is_by_name(way)][:1]
+
+    def _is_by_name(self, way: Way) -> bool:
+        """A position would read a neighbour on a page that lacks the value."""
+        reading = way.reading
+        if not isinstance(reading, ByLocator) or not rests_on_layout(reading) or not is_named(reading):
+            return False
+        return len(reading.locator.steps) == 1 and reading.locator.steps[0].pick is None
+
+    def _by_wording(self, rules: Sequence[FieldRule]) -> Iterator[Way]:
+        page, values = self._seed.page, self._wanted[self._seed]
+        if self._many or any(isinstance(rule.way.reading, ByLabel) for rule in rules):
+            return
+        reached = [hit.node for rule in rules for hit in rule.way.reading.hits(self._seed) if hit.node]
+        for place in places_of(page, values[0]):
+            is_taken = any(node.holds(place.node) or place.node.holds(node) for node in reached)
+            if is_taken and (wording := wording_before(self._template, page, place.node, values[0])):
+                for cut in dict.fromkeys([WHOLE, *(rule.way.cut for rule in rules)]):
+                    if self._of(Way(wording, cut), self._seed) == list(values):
+                        yield Way(wording, cut)
+                        return
+
+    def _kin(self, known: Sequence[Reading], subject: str) -> list[Reading]:
+        """Properties that usually mean the same, unless the example shows that here they do not."""
+        meaning = next((each for each in MEANINGS if {*each.readings(subject)} & {*known}), None)
+        if meaning is None and (meaning := meaning_of(self._name)) in (None, TITLE):
+            return []
+        assert meaning
+        found = ((each, self._of(Way(each), self._seed)) for each in meaning.readings(subject))
+        return [each for each, got in found if not got or nearly_says(got, self._wanted[self._seed])]
+
+
+def _trust(way: Way) -> int:
+    return (InSchema, ByLabel, ByLocator, InHead, ByWording).index(type(way.reading))

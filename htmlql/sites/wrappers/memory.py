@@ -1,0 +1,48 @@
+"""What a wrapper remembers of a field, by which `repair` can find it again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.readings import FieldScope, Wanted
+from htmlql.sites.locating.template import LONGEST_LABEL, Template
+
+_MOST_VALUES = 6
+_LONGEST_VALUE = 100
+CUT_OFF = "…"
+
+
+class Memory(NamedTuple):
+    values: Sequence[str] = ()
+    """Those of the examples come first. A long one is cut off."""
+    wording: Sequence[str] = ()
+    """The labels and headings that stood before them."""
+
+
+def remember(
+    template: Template, scopes: Sequence[FieldScope], wanted: Wanted, rules: Sequence[FieldRule]
+) -> Memory:
+    ways = [rule.way for rule in rules if not rule.is_spare]
+    values = [value for given in wanted.values() for value in given[:3]]
+    for scope in scopes[:: 1 + len(scopes) // _MOST_VALUES]:
+        values += next(filter(None, (way.values(scope) for way in ways)), [])[:1]
+    brief = (value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + CUT_OFF for value in values)
+    wording = [*(way.reading.label for way in ways), *_headings(template, wanted, rules)]
+    return Memory(
+        list(dict.fromkeys(map(str, brief)))[:_MOST_VALUES], list(dict.fromkeys(filter(None, wording)))[:3]
+    )
+
+
+def _headings(template: Template, wanted: Wanted, rules: Sequence[FieldRule]) -> Iterator[str]:
+    for scope in wanted:
+        page = scope.page
+        nodes = [hit.node for rule in rules for hit in rule.way.reading.hits(scope) if hit.node]
+        for text in page.before(nodes[0], 1) if nodes else ():
+            words = page.words[text]
+            is_heading = not scope.start and any(
+                each.tag in ("h2", "h3", "h4") for each in text.ancestors()[:2]
+            )
+            if len(words) <= LONGEST_LABEL and (template.label_cost(page, text) < 1.0 or is_heading):
+                yield words
