@@ -8,7 +8,7 @@ from htmlql.sites.locating.candidates import wording_before
 from htmlql.sites.locating.contest import FieldRule
 from htmlql.sites.locating.echoes import agree, nearly_says, says, suits
 from htmlql.sites.locating.indexed_page import Pointed
-from htmlql.sites.locating.published import MEANINGS, TITLE, gist, meaning_of
+from htmlql.sites.locating.published import MEANINGS, TITLE, gist, in_schema, meaning_of
 from htmlql.sites.locating.readings import (
     H1,
     ByLabel,
@@ -57,9 +57,12 @@ class Agreement:
         is_labelled = bool(first.reading.label) and ranking.get(first, _PLAIN) < _PLAIN and not self._many
         schema = [Way(each) for each in echoes if isinstance(each, InSchema)][:1]
         rules = winners
-        if schema and not is_labelled and self._may_lead(schema[0], winners):
+        # An article's headline is often worded for search engines, and not as the page shows it.
+        is_shown = is_labelled or (self._is_h1() and in_schema("Article", ("headline",)) in echoes[:1])
+        if schema and not is_shown and self._may_lead(schema[0], winners):
             rules = self._led_by(schema[0], winners)
-        others = [*schema, *self._from_body(ranking, rules), *self._by_wording(rules)]
+        body = [*self._from_body(ranking, rules), *self._by_wording(rules)]
+        others = [*body, *schema] if is_shown and not is_labelled else [*schema, *body]
         others += [Way(each) for each in echoes if isinstance(each, InHead) and each.is_meta][:1]
         spares: list[Way] = []
         for way in others:
@@ -74,6 +77,8 @@ class Agreement:
         # Where the page is not recognised, published data is safer than all but a plain label.
         early = [rule for rule in spare_rules if isinstance(rule.way.reading, InSchema)]
         at = int(is_labelled or isinstance(rules[0].way.reading, InSchema))
+        if subject == "Article":
+            at = max([at, *(at + 1 for at, rule in enumerate(rules) if rule.way.reading == H1)])
         return [*rules[:at], *early, *rules[at:], *(rule for rule in spare_rules if rule not in early)]
 
     def _of(self, way: Way, scope: FieldScope) -> list[str]:
@@ -139,13 +144,16 @@ class Agreement:
     def _from_body(self, ranking: Mapping[Way, float], rules: Sequence[FieldRule]) -> Iterator[Way]:
         """The best way by a label, the `h1`, and the best by an element's name, where the rules lack one."""
         readings = [rule.way.reading for rule in rules]
-        sound = [way for way, cost in ranking.items() if cost < _SOUND]
+        sound = [way for way, cost in ranking.items() if cost - way.cut.cost < _SOUND]
         if not any(reading.label for reading in readings):
             yield from [way for way in sound if isinstance(way.reading, ByLabel)][:1]
-        if not self._many and says(self._of(Way(H1), self._seed), self._wanted[self._seed], False):
+        if self._is_h1():
             yield Way(H1)
         elif not any(map(rests_on_layout, readings)):
             yield from [way for way in sound if self._is_by_name(way)][:1]
+
+    def _is_h1(self) -> bool:
+        return not self._many and says(self._of(Way(H1), self._seed), self._wanted[self._seed], False)
 
     def _is_by_name(self, way: Way) -> bool:
         """A position would read a neighbour on a page that lacks the value."""
@@ -156,7 +164,7 @@ class Agreement:
 
     def _by_wording(self, rules: Sequence[FieldRule]) -> Iterator[Way]:
         page, values = self._seed.page, self._wanted[self._seed]
-        if self._many or any(isinstance(rule.way.reading, ByLabel) for rule in rules):
+        if self._many or self._is_h1() or any(isinstance(rule.way.reading, ByLabel) for rule in rules):
             return
         reached = [hit.node for rule in rules for hit in rule.way.reading.hits(self._seed) if hit.node]
         for place in places_of(page, values[0]):

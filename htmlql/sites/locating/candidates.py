@@ -12,7 +12,7 @@ from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.readings import ByLabel, ByWording, InHead, InLinkedData, Part, Reading, cells_of
 from htmlql.sites.locating.routes import name_words
-from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, wordiness
+from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
 
 _LONGEST_TEXT = 3000
 _PARTS: tuple[tuple[Part, float], ...] = (("whole", 0.0), ("links", 0.1), ("first", 0.15), ("members", 0.2))
@@ -56,7 +56,7 @@ def wording_before(template: Template, page: Page, node: Node, value: str) -> By
     if own:
         return ByWording(own) if _LEAD_IN.fullmatch(own) else None
     for text in page.before(node, 1):
-        if template.label_cost(page, text) < NOT_A_LABEL and _LEAD_IN.fullmatch(page.words[text]):
+        if template.label_cost(page, text) < 1.0 and _LEAD_IN.fullmatch(page.words[text]):
             return ByWording(page.words[text])
     return None
 

@@ -40,6 +40,8 @@ class FieldRule(NamedTuple):
     """Whether it is only for pages that are not like the examples."""
     is_part: bool = False
     """Whether it adds members to the list of the rule before it."""
+    repeats: bool = False
+    """Whether a list keeps its equal members."""
 
 
 class Contest:

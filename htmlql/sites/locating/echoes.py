@@ -43,7 +43,8 @@ def echoes(name: str, wanted: Wanted, many: bool) -> list[Reading]:
         for reading, cost in published(scope.page) if values and not scope.start and not scope.row else ():
             if not isinstance(reading, InLinkedData) and says(_values(reading, scope), values, many):
                 is_apt = suits(name, reading)
-                if is_apt or len(gist("".join(values))) >= _TELLING or is_common(reading):
+                is_telling = len(gist("".join(values))) >= _TELLING and not _is_of_site(reading)
+                if is_apt or is_telling or is_common(reading):
                     costs[reading] = cost - 0.6 * is_apt - 0.3 * is_common(reading)
     fitting = (
         reading
@@ -68,6 +69,13 @@ def suits(name: str, reading: Reading) -> bool:
 def is_common(reading: Reading) -> bool:
     subject = reading.type if isinstance(reading, InSchema) else ""
     return subject in ("", *SUBJECTS) and any(reading in each.readings(subject) for each in MEANINGS)
+
+
+def _is_of_site(reading: Reading) -> bool:
+    """Whether it is the same on every page, though the example may happen to agree with it."""
+    if isinstance(reading, InSchema):
+        return reading.type.endswith("Organization") or reading.path[0] in ("publisher", "isPartOf")
+    return isinstance(reading, InHead) and any(word in reading.selector for word in ("site", "app"))
 
 
 def _values(reading: Reading, scope: FieldScope) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from operator import attrgetter
 from htmlql.facts.errors import PageError, UsageError, nearest
 from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, text_of
+from htmlql.facts.predicates.functions.lines import lines
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.text import clean
@@ -26,6 +28,7 @@ from htmlql.web.addresses import shown
 Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 
 _DATA_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
+_TYPOGRAPHY = str.maketrans("‘’“”„–—‐−⁄×", '\'\'"""----/x')
 _rank = attrgetter("rank")
 
 
@@ -53,6 +56,7 @@ class Page:
         self.content = content
         self.value = value
         self._shown: dict[Node, str] = {}
+        self._plain: dict[Node, str] = {}
         self._found: dict[tuple[Locator, Node | None], list[Node]] = {}
 
     @property
@@ -166,6 +170,12 @@ class Page:
             self._shown[node] = text_of(self.markup.content(node.element))
         return self._shown[node]
 
+    def plain(self, node: Node) -> str:
+        """The same without the names of pictures and controls, such as a list item's check box."""
+        if node not in self._plain:
+            self._plain[node] = " ".join(map(text_of, lines(self.markup.content(node.element))))
+        return self._plain[node]
+
     def find(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Node]:
         key = (locator, start)
         if key not in self._found:
@@ -191,6 +201,13 @@ class Page:
                 found.append(node)
         return sorted(found, key=_rank)
 
+    def spelling_of(self, text: str) -> str | None:
+        """The page's own text, where `text` is that but for spaces and typography: `1/2` for `½`."""
+        wanted = _typed(text)
+        sizes = range(len(wanted) // 2, 2 * len(wanted) + 1)
+        texts = (self.search.contents(node) for node in self.search.nodes if 0 < self.size(node) < 30)
+        return next((each for each in texts if len(each) in sizes and _typed(each) == wanted), None)
+
     def absent(self, text: str, what: str) -> UsageError:
         """The error for a text that the page does not show."""
         texts = sorted({*map(self.search.contents, self.wordy), *_leaves(self.value)})
@@ -199,6 +216,10 @@ class Page:
         listed = "".join(f"\n  {quote(each[:120])}" for each in dict.fromkeys(near))
         advice = f"; the nearest texts are:{listed}" if near else ", nor is anything like it"
         return UsageError(f"{what} {quote(text)} is not on {self.name}{advice}")
+
+
+def _typed(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
 
 
 def _blank() -> Markup:

@@ -11,6 +11,7 @@ from htmlql.facts.reading.locators.oll.syntax import (
     ANY,
     CONTENTS,
     EACH,
+    TAG,
     TEXT,
     WORDS,
     Filter,
@@ -22,6 +23,8 @@ from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
 from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of
 
 _BY_POSITION = 2.0
+_HEADINGS = ("h2", "h3", "h4", "h5")
+_ITEMS = ("li", "p", *_HEADINGS)
 
 
 def propose(template: Template, router: Router, node: Node, most: int, ancestors: bool = True) -> list[Route]:
@@ -30,7 +33,7 @@ def propose(template: Template, router: Router, node: Node, most: int, ancestors
     forms = forms_of(router.page, node, router.start) if ancestors else [node]
     for place, form in enumerate(forms):
         found = [*_from_labels(template, router, form), *_from_marks(router, form)]
-        found += _by_own_wording(template, router, form)
+        found += [*_by_own_wording(template, router, form), *_from_heading(router, form)]
         routes += (route.dearer(0.01 * place) for route in found)
     positional = [router.rigid(router.start, form, marked) for form in forms[-2:] for marked in (False, True)]
     extra = _BY_POSITION if router.start.parent is None else 0.5
@@ -56,6 +59,31 @@ def repeating(route: Route) -> Iterator[Route]:
             yield Route(
                 (*route.steps[:at], each, *route.steps[at + 1 :]), route.cost + 0.4 * (step.tag == ANY)
             )
+
+
+def to_members(template: Template, router: Router, members: list[Node]) -> Iterator[Route]:
+    """Routes to every element like these inside a block around them, in whatever groups they stand."""
+    outers = [each for each in members[0].ancestors()[:-1] if all(map(each.holds, members))]
+    if len(members) < 2 or not outers or not router.start.holds(outers[0]):
+        return
+    items = [_item_around(router.page, member, outers[0]) for member in members]
+    tags = dict.fromkeys(item.tag for item in items)
+    steps = [
+        PathStep(".", True, items[0].tag)
+        if len(tags) == 1
+        else PathStep(".", True, ANY, (exactly(TAG, *tags),))
+    ]
+    if len(tags) == 1 and items[0].tag in ("li", "p"):
+        steps.append(PathStep(".", True, ANY, (exactly(TAG, "li", "p"),)))
+    for depth, outer in enumerate(filter(router.start.holds, outers[:4])):
+        for route in propose(template, router, outer, 4, False)[:4] if outer is not router.start else ():
+            yield from (route.then(Route((step,), 0.1 * (depth + at + 1))) for at, step in enumerate(steps))
+
+
+def _item_around(page: Page, node: Node, block: Node) -> Node:
+    """The list item, paragraph or heading that shows the node's text."""
+    forms = [each for each in forms_of(page, node, block) if each.tag != TEXT] or [node]
+    return next((each for each in forms if each.tag in _ITEMS), forms[0])
 
 
 def label_of(steps: tuple[PathStep, ...]) -> str:
@@ -87,6 +115,17 @@ def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Rou
         onwards = router.onwards(text, node)
         for anchor in _anchors(template, router, text):
             yield from (anchor.then(route).dearer(cost) for route in onwards)
+
+
+def _from_heading(router: Router, node: Node) -> Iterator[Route]:
+    """From a heading that has the field's name among other words, as in `Ingredients for four`."""
+    for text in router.page.before(node, 4):
+        heading = next((each for each in text.ancestors()[:3] if each.tag in _HEADINGS), None)
+        words = router.page.words[text].split()
+        if heading and router.start.holds(heading) and not heading.holds(node) and len(words) > 1:
+            for word in [each for each in words if each.isalpha() and router.discount(each)][:1]:
+                for entry in router.entries(heading, Mark((Filter(CONTENTS, (("", word, ""),)),), 0.3)):
+                    yield from map(entry.then, router.onwards(heading, node)[:4])
 
 
 def _anchors(template: Template, router: Router, text: Node) -> list[Route]:

@@ -8,7 +8,7 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import Contest, FieldRule
 from htmlql.sites.locating.indexed_page import Page, Pointed
-from htmlql.sites.locating.readings import ByLabel, FieldScope, Reading
+from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Reading
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.locating.ways import Way
@@ -36,4 +36,6 @@ def ranked_readings(
 
 
 def _is_plain(way: Way) -> bool:
+    if isinstance(way.reading, ByLocator) and way.reading.is_plain:
+        return False
     return way.cut == WHOLE and not (isinstance(way.reading, ByLabel) and way.reading.part == "first")

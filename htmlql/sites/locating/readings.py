@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
+from htmlql.facts.predicates.functions.embedded import html
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import CONTENTS, WORDS, PathStep
 from htmlql.sites.locating.indexed_page import Labelled, Page, spans
@@ -41,12 +42,14 @@ Wanted = Mapping[FieldScope, Sequence[str]]
 class ByLocator(NamedTuple):
     locator: Locator
     attribute: str = ""
+    is_plain: bool = False
+    """Whether pictures and controls are left out of the text."""
 
     def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         nodes = page.find(self.locator, scope.start)
         if not self.attribute:
-            return [Hit(page.shown(node), node) for node in nodes]
+            return [Hit((page.plain if self.is_plain else page.shown)(node), node) for node in nodes]
         elements = [node for node in nodes if self.attribute in node.attributes]
         return [Hit(page.markup.attribute(node.element, self.attribute) or "", node) for node in elements]
 
@@ -173,7 +176,14 @@ class InSchema(NamedTuple):
         values = scope.page.items(self.type)
         for name in self.path:
             values = [each for value in values for each in _property(value, name)]
-        return [Hit(text_of(text)) for value in values for text in self._texts(value)]
+        texts = [text for value in values for text in self._texts(value)]
+        if self.may_have_tags:
+            texts = [html(scope.page.markup.settings, text) for text in texts]
+        return [Hit(text_of(text)) for text in texts]
+
+    @property
+    def may_have_tags(self) -> bool:
+        return self.path in (("description",), ("recipeIngredient",), ("recipeInstructions",))
 
     def _texts(self, value: Object) -> list[Object]:
         if not self.inner:
@@ -254,8 +264,14 @@ def is_named(reading: Reading) -> bool:
 
 
 def text_expression(reading: Reading, variable: syntax.Node) -> syntax.Node:
-    first = isinstance(reading, ByLabel) and reading.part == "first"
-    return build.term("text(nth($X, 1))" if first else "text($X)", X=variable)
+    text = "text($X)"
+    if isinstance(reading, ByLabel) and reading.part == "first":
+        text = "text(nth($X, 1))"
+    elif isinstance(reading, ByLocator) and reading.is_plain:
+        text = 'join(lines($X), " ")'
+    elif isinstance(reading, InSchema) and reading.may_have_tags:
+        text = "text(html($X))"
+    return build.term(text, X=variable)
 
 
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:

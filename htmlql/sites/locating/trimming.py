@@ -14,6 +14,8 @@ from htmlql.translator.build import call, constant, regex
 from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
+NO_COLON = r"(?s)^.*[^:]$"
+NO_CAPITALS = r"(?s)^(?![A-Z]{4}[^\d]*$).*[^:]$"
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _CODE = r"[\w-]*\d(?:[-./]?\w|,\d)*"
 """One word with a digit in it, such as `DR2401-2`."""
@@ -50,7 +52,11 @@ class Cut(NamedTuple):
 
     @property
     def description(self) -> str:
-        kept = ", if it has a digit" if self.keep == HAS_DIGIT else ", trimmed" * bool(self.keep)
+        guards = {
+            HAS_DIGIT: ", if it has a digit",
+            **dict.fromkeys((NO_COLON, NO_CAPITALS), ", less headings"),
+        }
+        kept = guards.get(self.keep, ", trimmed" * bool(self.keep))
         return ", split" * bool(self.separator) + kept
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
+from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.syntax import PathStep
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.proposals import propose, repeating
+from htmlql.sites.locating.proposals import propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.readings import (
     ByLabel,
@@ -112,10 +113,14 @@ def ways_to(
     template: Template, router: Router, place: Occurrence, values: Sequence[str], many: bool
 ) -> Iterator[tuple[Way, float]]:
     """Candidates that use OLL to reach the first value, each with its cost."""
-    cuts = cuts_for(place.text, values, many)
+    page = router.page
+    plain = place.text if place.attribute else page.plain(place.node)
+    is_plain = len(plain) < len(clean(place.text)) and bool(spans(values[0], plain))
+    cuts = cuts_for(plain if is_plain else place.text, values, many)
     routes = propose(template, router, place.node, 60 if cuts == [WHOLE] else 14, not place.attribute)
     if many:
         routes += [each for route in routes for each in repeating(route)]
+        routes += to_members(template, router, _members(page, place.node, values))
     elif router.start.parent is not None:
         # A second match inside a row would make a second record.
         routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
@@ -123,7 +128,7 @@ def ways_to(
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
             for cut in cuts:
-                way = Way(ByLocator(route.locator, place.attribute), cut)
+                way = Way(ByLocator(route.locator, place.attribute, is_plain), cut)
                 yield way, route.cost + cut.cost + aside
 
 
@@ -146,6 +151,14 @@ def ways_around(
 
 def published(page: Page) -> list[tuple[Reading, float]]:
     return [*schema_readings(page), *in_head(page)]
+
+
+def _members(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
+    """The place of each value that is nearest after the one before."""
+    found = [first]
+    for value in values[1:5]:
+        found += [node for node in page.holders(value) if node.rank > found[-1].end][:1]
+    return found
 
 
 def _first_only(step: PathStep) -> PathStep:

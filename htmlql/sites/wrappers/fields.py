@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.ways import Way
+from htmlql.sites.wrappers.lists import polished
 from htmlql.sites.wrappers.memory import Memory, remember
 
 
@@ -20,6 +23,10 @@ class Field(NamedTuple):
     memory: Memory = Memory()
     disputes: Sequence[tuple[FieldScope, list[str], list[str]]] = ()
     """Pages on which two good ways differ, with the values taken and those passed over."""
+
+    @property
+    def main_way(self) -> Way:
+        return next(rule.way for rule in self.rules if not rule.is_spare)
 
     @property
     def description(self) -> str:
@@ -41,15 +48,17 @@ def learn_field(
     """`subject` is the schema.org type that the pages are about."""
     contest = Contest(template, scopes, name, wanted, wanted, many)
     rules, given = contest.winners()
+    is_page = not any(scope.start or scope.row for scope in scopes)
     disputes = []
     if many and any(set(values) - given[scope] for scope, values in wanted.items()):
-        rules = _one_by_one(template, scopes, name, wanted) or rules
-    elif rules and not any(scope.start or scope.row for scope in scopes):
+        published = [FieldRule(Way(each)) for each in contest.echoes[:1]]
+        rules = published or _one_by_one(template, scopes, name, wanted) or rules
+    if rules and is_page and not rules[0].is_part:
         agreement = Agreement(template, scopes, name, wanted, many)
-        rules, disputes = (
-            agreement.rules(rules, contest.ranking(), contest.echoes, subject),
-            agreement.disputes,
-        )
+        rules = agreement.rules(rules, contest.ranking(), contest.echoes, subject)
+        disputes = agreement.disputes
+    if many and is_page:
+        rules = [polished(rule, scopes, list(chain(*wanted.values()))) for rule in rules]
     return Field(name, many, rules, remember(template, scopes, wanted, rules), disputes)
 
 

@@ -9,11 +9,13 @@ from htmlql.driver.single import answer_page
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.equality import same
 from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import List, Object, members
-from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.published import subject_of
+from htmlql.facts.model.objects import List, Object, members, text_of
+from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.published import gist, subject_of
 from htmlql.sites.locating.readings import FieldScope
+from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.ways import Way, likeliest, places_of
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
 from htmlql.sites.wrappers.edit_rules import EditRules
 from htmlql.sites.wrappers.fields import Field, learn_field
@@ -32,7 +34,7 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
     known = {page.address for page in lessons.pages}
     others = (page for page in others if page.address not in known)
     sample = list(islice(others, SAMPLE))
-    learned = _learn(lessons, sample)
+    learned = learn_parts(lessons, sample)
     text = write_wrapper(learned)
     row_fields = learned.rows.fields if learned.rows else []
     every = [*learned.fields, *learned.helpers, *row_fields]
@@ -59,7 +61,7 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
     return text, report
 
 
-def _learn(lessons: Lessons, sample: Sequence[Page]) -> Learned:
+def learn_parts(lessons: Lessons, sample: Sequence[Page]) -> Learned:
     template = Template(list(lessons.pages), sample, chain(*lessons.pages.values()))
     edits = EditRules(template)
     for page, edited in lessons.edits:
@@ -68,11 +70,30 @@ def _learn(lessons: Lessons, sample: Sequence[Page]) -> Learned:
     return Learned(
         [page.address.rstrip("/").partition("?")[0].rpartition("/")[2] for page in lessons.pages],
         choose_landmarks(template, pointed),
-        _fields(template, lessons.fields, lessons.lists),
+        _page_fields(template, lessons),
         _fields(template, edits.wanted, edits.lists),
         list(edits.rules),
         _rows(template, lessons) if lessons.records else None,
     )
+
+
+def _page_fields(template: Template, lessons: Lessons) -> list[Field]:
+    """Fields that were taught one value, and got one rule, are taken to stand in the order of the lesson."""
+    fields = _fields(template, lessons.fields, lessons.lists)
+    twins: dict[tuple[Page, str, Way], list[str]] = {}
+    for field in fields:
+        for page, values in lessons.fields[field.name].items():
+            if values and not field.many and not isinstance(values[0], Pointed):
+                twins.setdefault((page, values[0], field.main_way), []).append(field.name)
+    again: dict[str, Field] = {}
+    for (page, value, _), names in twins.items():
+        places = likeliest(Router(page), template, places_of(page, value), value) if names[1:] else []
+        if len(places) >= len(names):
+            nodes = sorted((place.node for place in places[: len(names)]), key=lambda node: node.rank)
+            lessons.tell_apart(page, names, nodes)
+            wanted = {name: lessons.fields[name] for name in names}
+            again |= {field.name: field for field in _fields(template, wanted, ())}
+    return [again.get(field.name, field) for field in fields]
 
 
 def _fields(
@@ -110,7 +131,9 @@ def _disagreements(lessons: Lessons, page: Page, results: dict[str, Object]) -> 
     for name, examples in lessons.fields.items():
         if page in examples:
             got = [each for each in members(record.get(name)) if each is not None]
-            if not set(examples[page]) <= set(got) or (got and not examples[page]):
+            if not {*map(gist, examples[page])} <= {gist(text_of(each)) for each in got} or (
+                got and not examples[page]
+            ):
                 yield f"no rule fits all examples: on {page.name}, {name} is {show(record.get(name))}"
     rows = list(records_of(results, "rows"))
     for name, value in (pair for each, pairs in lessons.records if each is page for pair in pairs):

@@ -9,7 +9,8 @@ from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.text import clean
-from htmlql.sites.locating.indexed_page import Page, respelled
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.indexed_page import Page, Pointed, respelled
 from htmlql.sites.locating.ways import is_on, places_of
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.records import Example
@@ -41,6 +42,12 @@ class Lessons:
         self.pages.setdefault(page, [])
         self.edits.append((page, edited))
 
+    def tell_apart(self, page: Page, names: Sequence[str], places: Sequence[Node]) -> None:
+        """Gives each of these fields, which were taught one value, the next of its places."""
+        for name, place in zip(names, places, strict=True):
+            (value,) = self.fields[name][page]
+            self.fields[name][page] = [Pointed(value, page.markup.rank(place.element))]
+
     def groupings(self) -> Iterator[list[Example]]:
         """The ways to read the pairs as records, likeliest first. The page decides which is right."""
         seen = []
@@ -65,7 +72,7 @@ def _name(name: str) -> str:
 
 
 def _as_on(page: Page, name: str, value: str) -> str:
-    """A value may have been copied from the page's source, with entities or as a relative address."""
+    """A value may have been copied from the page's source, or typed without its typography."""
     if not value:
         return value
     for spelling in (value, clean(html.unescape(value))):
@@ -77,6 +84,8 @@ def _as_on(page: Page, name: str, value: str) -> str:
             return address if any(place.text == address for place in places_of(page, address)) else spelling
     if is_on(page, address := resolve(page.markup.base, html.unescape(value))):
         return address
+    if (own := page.spelling_of(value)) and is_on(page, own):
+        return own
     raise page.absent(value, f"{name}: the value")
 
 

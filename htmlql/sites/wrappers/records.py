@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -39,8 +39,6 @@ class Rows(NamedTuple):
     """None for the rows of a table that are known by its column headings."""
     fields: list[Field]
     hops: Hops
-    repeats: bool
-    """Whether a page has rows that say the same, which only their position keeps apart."""
     is_whole: bool = False
     """Whether the locator also finds things that are no records, which show by lacking a field."""
 
@@ -71,7 +69,7 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
     # A heading that two columns share cannot tell them apart.
     if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
         return None
-    return Rows(None, fields, {}, _repeats([(scope.page, _texts_taken(scope, fields)) for scope in scopes]))
+    return Rows(None, fields, {})
 
 
 def _table_rows(page: Page) -> Iterator[List]:
@@ -103,7 +101,7 @@ def _by_markup(template: Template, examples: Sequence[Example], lists: set[str])
     for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
         for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
             if homes := _example_rows(examples, locator, hops):
-                return _fields_in(template, examples, homes, lists, Rows(locator, [], hops, False))
+                return _fields_in(template, examples, homes, lists, Rows(locator, [], hops))
     return None
 
 
@@ -170,10 +168,9 @@ def _fields_in(
         for key in said.keys() & scopes.keys():
             if texts := _texts_taken(scopes[key], fields[-1:]):
                 said[key][name] = texts
-    filled = [(page, tuple(texts.items())) for (page, _), texts in said.items() if texts]
     partial = [texts for texts in said.values() if len(texts) < len(fields)]
     is_whole = not lists and _are_strays(partial, examples)
-    return rows._replace(fields=fields, repeats=_repeats(filled), is_whole=is_whole)
+    return rows._replace(fields=fields, is_whole=is_whole)
 
 
 def _are_strays(partial: Sequence[Mapping[str, Sequence[str]]], examples: Sequence[Example]) -> bool:
@@ -208,7 +205,3 @@ def _names(examples: Sequence[Example]) -> list[str]:
 def _texts_taken(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
     ways = [rule.way for field in fields if not field.many for rule in field.rules]
     return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
-
-
-def _repeats(said: Sequence[tuple[Page, Hashable]]) -> bool:
-    return len(set(said)) < len(said)

@@ -37,9 +37,7 @@ def rows_rule(rows: Rows) -> str:
         present += [values if is_trimmed and by_values else [*sources]] if sources else []
     for needed in present if rows.is_whole else [[each for options in present for each in options]]:
         conditions.append(build.condition("$Any != null", Any=_first_of(needed)))
-    if rows.repeats:
-        head.append(pair("Position", _first_of([call("position", source) for *_, source in taken])))
-    text = "rows : {$Record} :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
+    text = "rows : [$Record] :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
     rule = build.rule(text, *conditions, Record=group(*head), Page=_page_pattern(rows, taken))
     comments = [f"#   {printable(field.name)}: {printable(field.description)}." for field in rows.fields]
     return "\n".join(

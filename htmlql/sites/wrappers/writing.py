@@ -111,13 +111,14 @@ def _way(name: str, number: int, rule: FieldRule) -> str:
             if cut.separator
             else ["$V in matches($Text, $Keep)"]
         )
-    elif cut == WHOLE and isinstance(reading, InSchema):
+    elif cut == WHOLE and isinstance(reading, InSchema) and not reading.may_have_tags:
         steps = ["$V = $Text"]
     else:
         steps = ["$V in $Text" if cut.separator else "$V = $Text", '$V != ""']
     conditions += [condition(step, Text=text, Keep=build.regex(cut.keep)) for step in steps]
-    head = "way : {{Url => $U, Field => $Name, Way => $N, Values => {$V}}}."
-    return _rule(head, *conditions, Name=constant(name), N=constant(Number(number)))
+    head = "way : {{Url => $U, Field => $Name, Way => $N, Values => $Values}}."
+    values = (build.listing if rule.repeats else group)(variable("V"))
+    return _rule(head, *conditions, Name=constant(name), N=constant(Number(number)), Values=values)
 
 
 def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None) -> Iterator[str]:
