@@ -137,9 +137,38 @@ def test_workers_that_are_killed_midway_lose_nothing(tmp_path, bytecode, inputs)
         dask_worker.plugins["killed-at-work"] = KilledAtWork()
 
     folder, rows = inputs
-    with started(tmp_path, bytecode, workers=3) as (cluster, client):
+    with started(tmp_path, bytecode, workers=4) as (cluster, client):
         addresses = {pid: address for address, pid in client.run(os.getpid).items()}
         for victim, source in zip(cluster.workers, ("files", "shop.warc.gz"), strict=False):
             client.run(doom, workers=[addresses[victim.pid]])
             assert htmlql.query(CODES, folder / source, scheduler=client, cache=False).rows() == rows
             assert victim.wait(30) == -signal.SIGKILL
+        client.run(doom, workers=[addresses[cluster.workers[2].pid]])
+        done = run_command(
+            folder, "files", "shop.warc.gz", "--scheduler", cluster.address, "-o", f"{tmp_path}/out/"
+        )
+        assert done.returncode == 0 and cluster.workers[2].wait(30) == -signal.SIGKILL
+        lines = [line for part in (tmp_path / "out").glob("part-*") for line in part.read_text().splitlines()]
+        assert sorted(map(str, map(json.loads, lines))) == sorted(map(str, rows * 2))
+
+
+def test_a_query_inside_a_task_starts_no_processes(client, inputs):
+    def count(query, folder):
+        import psutil
+
+        children = []
+        rows = query.run(
+            folder, progress=lambda done, _: done % 500 or children.extend(psutil.Process().children())
+        )
+        return len(rows), len(children)
+
+    assert client.submit(count, htmlql.compile(CODES), inputs[0] / "files").result() == (PAGES, 0)
+
+
+def test_a_stream_s_task_takes_a_whole_archive_and_equal_rows_still_merge(client, inputs):
+    folder, rows = inputs
+    before = sum(batches_done(client).values())
+    query = htmlql.compile(CODES, scheduler=client, expect="rows-merged")
+    found = list(query.stream(folder / "shop.warc.gz", folder / "files" / "1"))
+    assert sorted(map(str, found)) == sorted(map(str, rows))
+    assert sum(batches_done(client).values()) - before == 2

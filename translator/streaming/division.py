@@ -86,7 +86,15 @@ def _stays_in_one_member(program: Program, clause: Clause) -> bool:
         or any(a.predicate == "next_member" for a in atoms)
     ):
         return False
-    users: list[Atom] = [
-        a for a in clause.body if roots[0] in a.arguments and a.predicate not in ("page", *_PLACING)
-    ]
+    users = [atom for atom in clause.body if roots[0] in atom.arguments and not _only_places(program, atom)]
     return len(users) == 1 and users[0].predicate in _ENTERING and not users[0].negated
+
+
+def _only_places(program: Program, atom: Atom) -> bool:
+    """Also a helper that holds only of a set which the root itself matched, as a list of rows never does."""
+    if atom.kind != "helper":
+        return atom.predicate in ("page", *_PLACING)
+    return all(
+        any(each.predicate == "below" and each.negated for each in clause.body)
+        for clause in program.helpers[atom.predicate].clauses
+    )
