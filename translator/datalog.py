@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.regrouping.templates import Member, Shape
-from htmlql.translator.syntax import Span
+from htmlql.translator.syntax import Node, Rule, Span
 
 
 class Var(NamedTuple):
@@ -101,6 +101,21 @@ class Stratum(NamedTuple):
     steps: tuple[RoundStep, ...]
 
 
+class Trace(NamedTuple):
+    """Where the parts of a rule are in the columns of its matches, for noticing doubts."""
+
+    rule: Rule
+    leaves: dict[Node, int]
+    """The column of each expression in the head."""
+    places: tuple[tuple[int, frozenset[str]], ...]
+    """Each column that tells matches apart by place, with the variables that were found there."""
+    holders: dict[str, int]
+    """For a variable that takes each member of a list on a page: the column of that list's place."""
+    lists_of_all_matches: tuple[Node, ...]
+    analyses: dict[type, Any]
+    """What has been worked out from it."""
+
+
 class Head(NamedTuple):
     """How one rule's matches become members."""
 
@@ -113,6 +128,7 @@ class Head(NamedTuple):
     shows_order: bool
     """False where the head has only aggregates and constants, so that matches need not be sorted."""
     rule: Span
+    trace: Trace | None = None
 
 
 View: TypeAlias = Literal["growing", "members", "in_order", "whole"]

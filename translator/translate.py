@@ -32,7 +32,7 @@ from htmlql.translator.passes.check_safety import (
 )
 from htmlql.translator.passes.derive_demands import derive_demands
 from htmlql.translator.passes.expand_shorthands import expand_shorthands, key_by_file_name, locator_variables
-from htmlql.translator.passes.find_constants import find_addresses, find_labels
+from htmlql.translator.passes.find_constants import find_addresses, find_labels, picked_cells
 from htmlql.translator.passes.lower_expressions import Callables
 from htmlql.translator.passes.lower_rules import RuleLowering, copied_page
 from htmlql.translator.passes.make_clauses import ClauseMaker
@@ -148,6 +148,7 @@ class _Assembly:
     def _steps(self, rule: Rule, cycle: list[str]) -> Iterator[RoundStep]:
         maker = self.maker
         maker.rule, maker.reads = rule, []
+        maker.headings = frozenset(heading for heading, _ in picked_cells(rule))
         # Stratifying rewrites some rules, and adds hidden ones.
         bindings = self.bindings.get(rule) or check_safety(rule)
         lowered = RuleLowering(rule, bindings, self.results, cycle, self.callables).lower()
@@ -163,6 +164,7 @@ class _Assembly:
                     lowered.identity,
                     lowered.shows_order,
                     rule.span,
+                    lowered.trace,
                 )
             )
         needed = {var for arguments in lowered.heads for var in variables(arguments)}

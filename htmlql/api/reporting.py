@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from htmlql.api.result import Report
+from htmlql.driver.doubts import Doubts
 from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
@@ -15,11 +16,13 @@ from htmlql.web.addresses import is_url
 
 def report_of(run: Run, shown: str) -> Report:
     program = run.evaluation.program
+    doubts = Doubts(run, shown)
+    # The matches of a run that was cut short say nothing about its query.
+    if not run.evaluation.problems:
+        doubts.note_finished_run()
     diagnostics = [
-        *run.diagnostics,
-        *_fired(run, "warning", Code.WARNING_RULE),
-        *_fired(run, "error", Code.ERROR_RULE),
-        *_disagreements(run),
+        *doubts.added_to(run.diagnostics, run.evaluation.page_numbers),
+        *checks_of(run),
     ]
     if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
         from htmlql.explain.empty_answer import empty_answer_hint
@@ -29,6 +32,15 @@ def report_of(run: Run, shown: str) -> Report:
     return Report(
         values, run.files, run.summary, run.settings.doubts.judged(diagnostics), partial(_is_empty, run)
     )
+
+
+def checks_of(run: Run) -> list[Diagnostic]:
+    """What the query's own checks say."""
+    return [
+        *_fired(run, "warning", Code.WARNING_RULE),
+        *_fired(run, "error", Code.ERROR_RULE),
+        *_disagreements(run),
+    ]
 
 
 def _is_empty(run: Run, name: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from htmlql.explain.empty_answer import near_labels, texts_in
+from htmlql.driver.doubts.labels import near_labels, texts_in
 from htmlql.explain.replay import Replay
 from htmlql.explain.witnesses import witness
 from htmlql.facts.errors import QueryError, UsageError, did_you_mean

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from htmlql.driver.doubts.labels import near_labels, texts_in
 from htmlql.explain.candidate_edits import (
     TextEdit,
     compared_text,
@@ -15,7 +16,6 @@ from htmlql.explain.candidate_edits import (
     near_selectors,
     rows_kept_apart,
 )
-from htmlql.explain.empty_answer import near_labels, texts_in
 from htmlql.explain.pattern_prefixes import Stage, alternatives, stages
 from htmlql.explain.probe_condition import Probe
 from htmlql.explain.replay import ALWAYS

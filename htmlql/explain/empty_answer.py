@@ -2,33 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from htmlql.driver.page_work import OpenPage
+from htmlql.driver.doubts.labels import Sample, near_labels, texts_in
+from htmlql.driver.doubts.survey import quoted
 from htmlql.driver.run import Run
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.errors import PageError, did_you_mean, nearest
-from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import Object
-from htmlql.facts.predicates.parts import objects_inside
+from htmlql.facts.errors import did_you_mean
+from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.objects import members
+from htmlql.translator.datalog import Program
+from htmlql.translator.syntax import Locator, Node, OnPage, Pair, text_constant, walk
+from htmlql.translator.unparse import unparse
 from htmlql.web.addresses import shown
 from htmlql.web.outcome import Cause
 
-_LONGEST_LABEL = 80
-_BYTES_TO_SEARCH = 3_000_000
-
-
-def texts_in(values: Iterable[Object]) -> set[str]:
-    return {text for value in values for text in objects_inside(value) if isinstance(text, str)}
-
-
-def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
-    short = sorted(text for text in texts if len(text) <= max(_LONGEST_LABEL, 2 * len(label)))
-    containing = sorted(
-        (text for text in short if label.casefold() in text.casefold() and text != label), key=len
-    )
-    found = nearest(label, short, most, cutoff=0.75) + (containing if len(label) > 2 else [])
-    return list(dict.fromkeys(found))[:most]
+_TYPES_NAMED = 8
 
 
 def empty_answer_hint(run: Run) -> Diagnostic | None:
@@ -46,24 +33,40 @@ def _about_scope(run: Run) -> Diagnostic | None:
 
 def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
     program = run.evaluation.program
-    if not program.labels:
+    located = [node for node in _asked_of_pages(program) if isinstance(node, Locator)]
+    published = [node for node in located if node.kind in ("schema", "jsonld")]
+    if not program.labels and not published:
         return None
     values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
-    bytes_left = _BYTES_TO_SEARCH
-    for task in run.pages.sample:
-        try:
-            document = task.content.load(run.job.settings.limits)
-            if len(document.body) <= bytes_left:
-                bytes_left -= len(document.body)
-                values.append(OpenPage(task.address, document, run.job._replace(store=None), False).whole())
-        except PageError:
-            continue
-    texts = texts_in(values)
+    sample = Sample(run.pages.sample, run.job)
+    for locator in published if sample.values else ():
+        if found := sample.located(locator.kind, *filter(None, map(text_constant, locator.arguments))):
+            values += found
+        elif locator.kind == "schema":
+            types = sorted(
+                texts_in(members(item)[0] for item in sample.located("schema", "Thing")) - {"@type"}
+            )
+            hint = f"the pages publish {', '.join(types[:_TYPES_NAMED]) or 'no schema.org data'}"
+            return locator.span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
+    texts = texts_in([*values, *sample.values])
+    fields = {node.attribute.span: node for node in _asked_of_pages(program) if isinstance(node, Pair)}
     for label, span in program.labels:
-        if label not in texts and (near := near_labels(label, texts)):
+        field = fields.get(span)
+        near = near_labels(label, sample.fields if field else texts) if label not in sample.fields else []
+        if field and not near and label not in sample.fields and sample.located("near", label):
+            fixed = quoted(f"near({quote(label)}) => {unparse(field.value)}")
+            hint = f"{show(label)} is no label there, only a wording: write {fixed}"
+            return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
+        if label not in texts and (near := near or near_labels(label, texts)):
             hint = did_you_mean(near, show, lead=f"for {show(label)}, ")
             return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
         message = "the answer is empty, though its labels are on the pages"
         return Diagnostic(Code.ANSWER_EMPTY, message, hint="`htmlql explain` shows what fails")
     return None
+
+
+def _asked_of_pages(program: Program) -> list[Node]:
+    rules = [head.trace.rule for plan in program.results.values() for head in plan.heads if head.trace]
+    pages = [each for rule in rules for each in rule.conditions if isinstance(each, OnPage)]
+    return [node for page in pages for node in walk(page.pattern)]

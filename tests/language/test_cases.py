@@ -1,4 +1,7 @@
-"""Each case in cases/*.toml, on every engine. A new test is a new entry there."""
+"""Each case in cases/*.toml, on every engine. A new test is a new entry there.
+
+A case must raise exactly the `doubts` that it lists, so every other case guards against false alarms.
+"""
 
 import json
 import runpy
@@ -52,8 +55,11 @@ def test_answer(case, engine, parser):
     if "json" in case:
         arrange = unordered if case.get("unordered") else in_order
         assert arrange(result.to_python()) == arrange(json.loads(case["json"]))
-    else:
+    elif "doubts" not in case or "object" in case:
         assert result.value == parse(case["object"])
+    doubts = [each for each in result.diagnostics if each.severity == "doubt"]
+    assert [each.code for each in doubts] == case.get("doubts", [])
+    assert [each.occurrences for each in doubts] == case.get("counts", [each.occurrences for each in doubts])
     for word in case.get("stderr", []):
         assert word in "\n".join(result.warnings)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Atom, Const, Term, Var
@@ -20,8 +20,9 @@ class MatchPlace(NamedTuple):
     term: Var
     names: frozenset[str]
     """The variables that were found there."""
-    counts: bool = True
-    """It tells one match from another. Otherwise it only orders them."""
+    role: Literal["counts", "orders", "holds"] = "counts"
+    """`counts`: it tells one match from another, and orders them. `holds`: it is the list of which the
+    variable takes each member, and serves only to notice that equal members merge."""
 
 
 class VariableScope:
@@ -42,6 +43,8 @@ class Body:
         self.scope = VariableScope(rule.conditions, set(), given)
         self.positions: dict[str, Var | None] = {}
         """The place of each variable, where it is a plain number."""
+        self.set_members: set[str] = set()
+        """The variables whose equal values would merge in a set of the head."""
         self._parts: set[Var] = set()
         self._names = Names()
         uses = Counter(variable.name for variable in syntax.variables_in(rule))
@@ -93,6 +96,10 @@ class Body:
         if place:
             self.scope.places.append(MatchPlace(place, frozenset([name])))
         return self.variable(name)
+
+    def note_holder(self, name: str, place: Var) -> None:
+        if name in self.set_members and self.binds(name):
+            self.scope.places.append(MatchPlace(place, frozenset([name]), "holds"))
 
     def target(self, pattern: Node, place: Var | None) -> Var:
         """The variable that should receive what a variable or a parameter stands for here."""

@@ -253,4 +253,10 @@ class _Checker:
             raise inner.span.error(
                 "a locator inside another goes in braces", f"write => {{{inner.span.text}}}"
             )
+        nested = [] if kind.encloses else [each for each in syntax.walk(inner) if isinstance(each, Locator)]
+        if nested and not any(isinstance(each, syntax.Follow) for each in syntax.walk(inner)):
+            name = "an attribute" if node.kind == "@" else f"{node.kind}()"
+            raise nested[0].span.error(
+                f"{name} gives a value, not an element, so no locator stands inside it"
+            )
         self.pattern(inner, own_set="element" if kind.encloses else None)

@@ -84,13 +84,13 @@ def local_source(rule: Rule, condition: Node) -> Variable | None:
     return None if any(variable.name in names_in(node) for node in others) else variable
 
 
-def rested_on(names: Iterable[str], rule: Rule, bindings: Bindings) -> set[str]:
-    """These variables, with those from whose values or pages they are taken."""
+def rested_on(names: Iterable[str], rule: Rule, bindings: Bindings, pages: bool = True) -> set[str]:
+    """These variables, with those from whose values, or whose `pages`, they are taken."""
     needs: dict[str, set[str]] = {}
     for node in syntax.walk(rule):
         if node in bindings.assignments:
             needs.setdefault(bindings.assignments[node].name, set()).update(names_in(node))
-        elif isinstance(node, syntax.OnPage | syntax.Matches | syntax.Follow):
+        elif isinstance(node, syntax.Matches) or (pages and isinstance(node, syntax.OnPage | syntax.Follow)):
             subject, pattern = syntax.children(node)
             for name in bound_by(pattern):
                 needs.setdefault(name, set()).update(names_in(subject))

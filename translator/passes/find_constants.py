@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from htmlql.facts.model.objects import members
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import without_not
-from htmlql.translator.syntax import Constant, Node, Rule, Span
+from htmlql.translator.syntax import Constant, Node, Pair, Rule, Span
 
 _TAKE_AN_ADDRESS = ("page", "status", "submit", "post", "url", "concat", "+", "coalesce")
 _TAKE_A_BASE = ((1, "url"), (1, "html"))
@@ -47,6 +47,28 @@ def find_labels(rules: list[Rule]) -> tuple[tuple[str, Span], ...]:
         if isinstance(condition, syntax.OnPage | syntax.Reads)
     ]
     return tuple(label for pattern in patterns for label in labels_in(pattern))
+
+
+def picked_cells(rule: Rule) -> Iterator[tuple[str, Pair]]:
+    """Each `heading => …$X…` on a page that would not expect its row to have the heading twice."""
+    expecting = {
+        variable.name
+        for node in syntax.walk(rule.head)
+        if syntax.builtin_called(node) in ("first", "last") or _is_list_of_values(node, rule)
+        for variable in syntax.variables_in(node)
+    }
+    waiting = [condition.pattern for condition in rule.conditions if isinstance(condition, syntax.OnPage)]
+    for node in waiting:
+        heading = syntax.text_constant(node.attribute) if isinstance(node, Pair) else None
+        if isinstance(node, Pair) and heading and syntax.names_in(node.value) - expecting:
+            yield heading, node
+        if not isinstance(node, syntax.Neighbours | syntax.Not):
+            waiting += syntax.children(node)
+
+
+def _is_list_of_values(node: Node, rule: Rule) -> bool:
+    is_inner = isinstance(node, syntax.Listing) and node is not rule.head
+    return is_inner and not any(isinstance(member, syntax.Group) for member in syntax.children(node))
 
 
 def labels_in(pattern: Node) -> Iterator[tuple[str, Span]]:

@@ -16,7 +16,7 @@ from htmlql.facts.regrouping.templates import (
     Summary,
 )
 from htmlql.translator import syntax
-from htmlql.translator.datalog import Var
+from htmlql.translator.datalog import Trace, Var
 from htmlql.translator.passes.check_double_counting import is_scalar, split_member
 from htmlql.translator.passes.check_safety import Bindings, rested_on
 from htmlql.translator.passes.lower_expressions import ExpressionLowering
@@ -37,11 +37,23 @@ def grouping_parts(member: Node, may_be_record: bool = True) -> Iterator[Node]:
             yield from grouping_parts(argument, may_be_record=False)
 
 
+def set_members(rule: Rule, bindings: Bindings) -> set[str]:
+    """The variables that alone make a member of a set in the head."""
+    members = [
+        member for node in syntax.walk(rule.head) if isinstance(node, Group) for member in node.members
+    ]
+    values = [member for member in members if is_scalar(member) and not isinstance(member, syntax.Pair)]
+    assigned = {variable.name for variable in bindings.assignments.values()}
+    found = [rested_on(names_in(value), rule, bindings, pages=False) - assigned for value in values]
+    return set[str]().union(*(names for names in found if len(names) == 1))
+
+
 class HeadLowering:
     def __init__(self, rule: Rule, bindings: Bindings, expressions: ExpressionLowering) -> None:
         self.columns: list[Var] = []
         self.leaves: dict[Node, int] = {}
         """The column of each expression."""
+        self._lists_of_all_matches: list[Node] = []
         self._rule = rule
         self._bindings = bindings
         self._expressions = expressions
@@ -78,12 +90,31 @@ class HeadLowering:
         parts = [part for member in listing.members for part in grouping_parts(member)]
         own = set[str]().union(*map(names_in, parts))
         if names_in(self._rule.head) <= own | keys:
+            self._lists_of_all_matches.append(listing)
             return None
         own = rested_on(own, self._rule, self._bindings)
         places = [
             self.column(place.term) for place in self._expressions.body.scope.places if place.names & own
         ]
         return tuple(sorted({*places, *(self.leaves[part] for part in parts if part in self.leaves)}))
+
+    def trace(self) -> Trace:
+        """Adds the columns that only doubts need."""
+        scope = self._expressions.body.scope
+        for node in syntax.walk(self._rule):
+            # The number has lost the mark that its text has in a totals row.
+            if isinstance(node, Call) and node.name in ("number", "price"):
+                for name in sorted(names_in(node) & scope.bound.keys()):
+                    self.column(self._expressions.body.variable(name))
+        places = tuple(
+            (self.columns.index(place.term), place.names)
+            for place in scope.places
+            if place.role == "counts" and place.term in self.columns
+        )
+        holders = {
+            min(place.names): self.column(place.term) for place in scope.places if place.role == "holds"
+        }
+        return Trace(self._rule, self.leaves, places, holders, tuple(self._lists_of_all_matches), {})
 
     def _leaf(self, node: Node) -> Leaf:
         if isinstance(node, syntax.Constant):

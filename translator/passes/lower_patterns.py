@@ -151,7 +151,7 @@ class PatternLowering:
         binding = [each for each in members if not isinstance(each, Not) and syntax.variables_in(each)]
         if row and row.place and binding and isinstance(binding[0], Maybe):
             names = frozenset[str]().union(*map(syntax.names_in, binding))
-            self.body.scope.places.append(MatchPlace(row.place, names, counts=False))
+            self.body.scope.places.append(MatchPlace(row.place, names, "orders"))
         for member in members:
             if isinstance(member, Not | Maybe):
                 lower = self.body.negate if isinstance(member, Not) else self.body.optionally
@@ -167,6 +167,9 @@ class PatternLowering:
                 pattern, self.step(holder, "field", pattern, Const(label)), MEMBER._replace(is_labelled=True)
             )
         else:
+            # Under `*`, a member would be found both in its list and as a list of one.
+            if isinstance(pattern, Variable) and holder.in_page and holder.place and star is None:
+                self.body.note_holder(pattern.name, holder.place)
             where = MEMBER._replace(star=star) if is_whole_list_group(pattern) else MEMBER
             self.match(pattern, self.step(holder, "member", pattern), where)
 
@@ -325,7 +328,7 @@ class PatternLowering:
         self.call(spot, "anchor", (), url)
         if isinstance(pattern, Follow):
             if spot.place and any(map(self.body.matters, syntax.variables_in(pattern.page))):
-                self.body.scope.places.append(MatchPlace(spot.place, frozenset(), counts=False))
+                self.body.scope.places.append(MatchPlace(spot.place, frozenset(), "orders"))
             page = self.address(url, link)
             self.require_page(page)
             self.on_page(page, Origins(linked=True), pattern.page)

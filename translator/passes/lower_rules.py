@@ -9,12 +9,12 @@ from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.facts.regrouping.templates import Member, Shape
 from htmlql.translator import syntax
-from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Var, View
+from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Trace, Var, View
 from htmlql.translator.formula import Goal, Item, Negation, Reading
 from htmlql.translator.passes.body import Body, MatchPlace
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
 from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
-from htmlql.translator.passes.lower_heads import HeadLowering
+from htmlql.translator.passes.lower_heads import HeadLowering, set_members
 from htmlql.translator.passes.lower_patterns import MEMBER, SIDE, PatternLowering, Spot
 from htmlql.translator.passes.pattern_shapes import seeks_fields
 from htmlql.translator.passes.plan_results import ResultRelations, columns_of
@@ -32,6 +32,7 @@ class LoweredRule(NamedTuple):
     order: tuple[int, ...] = ()
     identity: tuple[int, ...] | None = None
     shows_order: bool = False
+    trace: Trace | None = None
 
 
 def file_content(rule: Rule) -> Node:
@@ -74,6 +75,8 @@ class RuleLowering:
             isinstance(node, syntax.Call) and node.name == "position" for node in syntax.walk(rule)
         )
         self.is_ordered = uses_position or (not cycle and _shows_order(rule.head))
+        if not cycle and not uses_position:
+            self.body.set_members = set_members(rule, bindings)
 
     def lower(self) -> LoweredRule:
         for condition in self.bindings.conditions:
@@ -90,17 +93,27 @@ class RuleLowering:
             )
         head = HeadLowering(self.rule, self.bindings, self.expressions)
         template = head.template(self.rule.head)
-        column, places = head.column, self.body.scope.places
+        column = head.column
+        places = [place for place in self.body.scope.places if place.role != "holds"]
         order = [column(place.term) for place in places] if self.is_ordered and not self.cycle else []
         identity = None
         if syntax.has_aggregate(self.rule.head):
             identity = sorted(
-                {*head.leaves.values(), *(column(place.term) for place in places if place.counts)}
+                {*head.leaves.values(), *(column(place.term) for place in places if place.role == "counts")}
             )
+        # The trace's own columns follow from the others, so they make no match come twice.
+        is_narrower = identity is not None and len(identity) < len(head.columns)
+        distinct = tuple(identity or ()) if is_narrower else None
+        trace = None if self.cycle else head.trace()
         columns = tuple(head.columns)
-        distinct = tuple(identity) if identity is not None and len(identity) < len(columns) else None
         return LoweredRule(
-            self.body.scope.items, [columns], template, tuple(dict.fromkeys(order)), distinct, self.is_ordered
+            self.body.scope.items,
+            [columns],
+            template,
+            tuple(dict.fromkeys(order)),
+            distinct,
+            self.is_ordered,
+            trace,
         )
 
     def _range_over_sources(self, variable: Variable) -> None:

@@ -25,6 +25,8 @@ class ClauseMaker:
         self.page_clauses: dict[str, PageClause] = {}
         self.rule = rule
         """The rule that new clauses belong to."""
+        self.headings: frozenset[str] = frozenset()
+        """Those by which that rule picks a cell."""
         self.growing: set[str] = set()
         """The relations that change from round to round in its stratum."""
         self.reads: list[RoundStep] = []
@@ -49,12 +51,16 @@ class ClauseMaker:
         if is_new:
             reads_object = any(atom.predicate == "page" for atom in body)
             clause = Clause(Atom(name, columns, 0, "stored"), body, self.rule.span)
-            self.page_clauses[name] = PageClause(clause, reading.origins, reads_object, reading.focus)
+            self.page_clauses[name] = PageClause(
+                clause, reading.origins, reads_object, reading.focus, self.headings
+            )
         else:
             earlier = self.page_clauses[name]
             focus = _shared_focus(earlier.focus, reading.focus)
             self.page_clauses[name] = earlier._replace(
-                origins=earlier.origins.union(reading.origins), focus=focus
+                origins=earlier.origins.union(reading.origins),
+                focus=focus,
+                headings=earlier.headings | self.headings,
             )
         return name
 

@@ -1,0 +1,174 @@
+"""`chain-broken`: a recursion that went from page to page by one way only, as paging does, was cut off."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING
+
+from htmlql.engines.relations import Relations
+from htmlql.engines.seminaive import Seminaive
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import did_you_mean, nearest
+from htmlql.facts.limits import Limits, TooManyFacts
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import Link
+from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.datalog import SUBMITTED, Atom, Clause, Program, RoundStep, Stratum, Term, variables
+from htmlql.translator.syntax import Span
+from htmlql.web.addresses import is_url, shown
+
+if TYPE_CHECKING:
+    from htmlql.driver.doubts.labels import Sample
+
+_WAYS = "ways on"
+_SPELLINGS = 3
+"""A recursion that grows wider than its starts, with each address spelled in so many ways, is no chain."""
+
+
+class Chains:
+    """A recursion keeps its members, not which led to which. So its clauses are run once more, for that."""
+
+    def __init__(self, program: Program, stratum: Stratum, calls: Calls, limits: Limits) -> None:
+        self._program, self._calls, self._limits = program, calls, limits
+        self._growing = {program.results[name].views["growing"] for name in stratum.results}
+        self._of_pages = {page.clause.head.predicate for page in program.page_clauses}
+        self._members = set(self._growing)
+        """Also what is read from inside them."""
+        self._steps: list[Clause] = []
+        self._fetches: list[Clause] = []
+        for step in stratum.steps:
+            for clause in filter(self._member_read, step.clauses):
+                if step.kind == "read":
+                    self._members.add(step.predicate)
+                elif step.kind in ("match", "page"):
+                    (self._steps if step.kind == "match" else self._fetches).append(clause)
+        self._guided = [clause for clause in self._steps if self._is_told_by_a_page(clause)]
+        self._is_chain = bool(self._guided)
+        self._unmatched = list(self._guided)
+        self._reached: set[Hashable] = set()
+        """What a page led to. A start that is dead is a dead link like any other."""
+        self._ends: dict[str, str] = {}
+
+    def _member_read(self, clause: Clause) -> Atom | None:
+        return next((atom for atom in clause.body if atom.predicate in self._members), None)
+
+    def _is_told_by_a_page(self, clause: Clause) -> bool:
+        """A counter only guesses that there is another page, so a 404 is its proper end."""
+        needed = set(variables(clause.head.arguments))
+        for atom in reversed(clause.body):
+            if atom.predicate in self._of_pages:
+                if needed.intersection(atom.arguments[1:]):
+                    return True
+            elif atom.predicate not in self._members and needed.intersection(atom.arguments[atom.inputs :]):
+                if atom.kind == "helper" or atom.predicate == SUBMITTED:
+                    return True
+                needed.update(variables(atom.arguments))
+        return False
+
+    def note(self, relations: Relations, dead_end: Callable[[str], str | None], is_whole: bool) -> None:
+        """Unless it `is_whole`, the relations hold some of the members, with all that those matched."""
+        if is_whole and self._is_chain:
+            rounds = [list(map(len, relations[name].batches)) or [0] for name in self._growing]
+            self._is_chain = max(map(max, rounds)) <= _SPELLINGS * sum(sizes[0] for sizes in rounds)
+        if not self._is_chain:
+            return
+        self._unmatched = [
+            clause
+            for clause in self._unmatched
+            if any(atom.predicate in self._of_pages and not relations[atom.predicate] for atom in clause.body)
+        ]
+        try:
+            self._follow(relations, dead_end)
+        except TooManyFacts:
+            self._is_chain = False
+
+    def _follow(self, relations: Relations, dead_end: Callable[[str], str | None]) -> None:
+        onward: dict[Row, set[Row]] = {}
+        for clause in self._steps:
+            for member, found in self._ways(clause, clause.head.arguments, clause.body, relations).items():
+                onward.setdefault(member, set()).update(found)
+                self._reached.update(*found)
+        self._is_chain = all(len(found) == 1 for found in onward.values())
+        for clause in self._fetches if self._is_chain else ():
+            asking = next(
+                atom for atom in clause.body if atom.arguments[atom.inputs :] == clause.head.arguments
+            )
+            if asking.predicate != "address":
+                continue
+            body = tuple(atom for atom in clause.body if atom is not asking)
+            is_linked = any(atom.predicate in self._of_pages for atom in body)
+            for member, found in self._ways(clause, asking.arguments[:1], body, relations).items():
+                (reference,), *others = found
+                self._is_chain &= not others
+                is_no_start = is_linked or not self._reached.isdisjoint(member)
+                if is_no_start and isinstance(reference, str) and (reason := dead_end(reference)):
+                    self._ends[reference] = reason
+
+    def _ways(
+        self, clause: Clause, terms: tuple[Term, ...], body: tuple[Atom, ...], relations: Relations
+    ) -> dict[Row, set[Row]]:
+        """For each member that the clause reads, the values of these terms."""
+        read = self._member_read(clause)
+        assert read
+        traced = Clause(Atom(_WAYS, (*read.arguments, *terms), 0, "stored"), body, clause.rule)
+        engine = Seminaive(self._program, relations, self._calls, {})
+        ways: dict[Row, set[Row]] = {}
+        width = len(read.arguments)
+        for row in engine.derive(RoundStep("match", _WAYS, (traced,)), {}, True, self._limits.max_facts):
+            row = tuple(map(_target, row))
+            ways.setdefault(row[:width], set()).add(row[width:])
+        engine.end_stratum()
+        return ways
+
+    def diagnostics(self, sample: Sample) -> Iterator[Diagnostic]:
+        if self._is_chain and self._ends:
+            yield self._cut_off(self._guided[0].rule)
+        for clause in self._unmatched if self._is_chain else ():
+            yield from self._never_started(clause.rule, sample)
+
+    def _cut_off(self, rule: Span) -> Diagnostic:
+        reference, count = min(self._ends), len(self._ends)
+        where = shown(self._calls.page_of(reference) or reference)[:120]
+        chains = (
+            "the chain of pages ends" if count == 1 else f"{count:,} chains of pages end too early, the first"
+        )
+        hint = "any pages after it are missing from the answer"
+        if reference.lower().startswith("javascript:"):
+            hint = 'send what the script sends, with submit($Page, {…}, "") or post(url, {…})'
+        message = f"{chains} at {where} ({self._ends[reference]})"
+        return rule.diagnostic(Code.CHAIN_BROKEN, message, hint)._replace(occurrences=count)
+
+    def _never_started(self, rule: Span, sample: Sample) -> Iterator[Diagnostic]:
+        """A listing of one page has no next link, so this is a doubt only beside one that is nearly it."""
+        for label, span in self._program.labels:
+            if (
+                span.source == rule.source
+                and rule.start <= span.start < rule.end
+                and label not in sample.links
+            ):
+                spellings = {
+                    _bare(text): text for text in sorted(sample.links | sample.fields) if text != label
+                }
+                near = (
+                    [_bare(label)]
+                    if _bare(label) in spellings
+                    else nearest(_bare(label), spellings, cutoff=0.85)
+                )
+                if near and _bare(label) and label not in sample.fields:
+                    hint = did_you_mean([spellings[near[0]]], show)
+                    message = f"the chain of pages never starts, since no page has {show(label)}"
+                    yield span.diagnostic(Code.CHAIN_BROKEN, message, hint)
+                    return
+
+
+def _target(cell: object) -> object:
+    """The links above and below a listing are one way on, whatever their labels and fragments."""
+    text = cell.url if isinstance(cell, Link) else cell
+    return text.partition("#")[0] if isinstance(text, str) and is_url(text) else text
+
+
+def _bare(label: str) -> str:
+    """`Next page »` and `next_url` both give `next`."""
+    return re.sub(r"[\W_]|(?<=.)(page|url|link)", "", label.casefold())

@@ -1,0 +1,47 @@
+"""What one watch has seen so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from htmlql.facts.diagnostics import Code
+from htmlql.facts.predicates.calls import PLACE_BITS
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.syntax import Span
+
+
+class Finding(NamedTuple):
+    code: Code
+    span: Span
+    message: str
+    """Follows the count, as in `3 matches` and then this."""
+    hint: str
+    matches: int
+    page: int = 0
+    """The number of the first page that it is about, if there is one."""
+
+
+def page_of(place: object) -> int:
+    """0 for a place that is in no page, such as a member's rank in a result."""
+    return place >> PLACE_BITS if type(place) is int else 0
+
+
+def first_page(rows: Iterable[Row], places: Sequence[int]) -> int:
+    return min(filter(None, (page_of(row[column]) for row in rows for column in places)), default=0)
+
+
+def cells(columns: Sequence[int]) -> Callable[[Row], Hashable]:
+    return itemgetter(*columns) if columns else lambda row: ()
+
+
+def distinct(columns: Sequence[int], rows: Iterable[Row]) -> int:
+    return len(set(map(cells(columns), rows)))
+
+
+def grouped(columns: Sequence[int], rows: Sequence[Row]) -> Iterable[list[Row]]:
+    groups: dict[Hashable, list[Row]] = {}
+    for key, row in zip(map(cells(columns), rows), rows, strict=True):
+        groups.setdefault(key, []).append(row)
+    return groups.values()

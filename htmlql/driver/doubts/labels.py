@@ -1,0 +1,78 @@
+"""The labels that a few of a run's pages have, for offering one in place of a label that they lack."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from htmlql.driver.page_work import OpenPage, PageJob, PageTask, as_markup
+from htmlql.facts.errors import PageError, nearest
+from htmlql.facts.model.objects import Attributed, Link, Object, labels_of
+from htmlql.facts.predicates.parts import objects_inside
+from htmlql.facts.reading.locators import LOCATORS
+from htmlql.facts.reading.locators.kind import SearchedPage
+
+_LONGEST_LABEL = 80
+_BYTES_TO_SEARCH = 3_000_000
+
+
+def texts_in(values: Iterable[Object]) -> set[str]:
+    return {text for value in values for text in objects_inside(value) if isinstance(text, str)}
+
+
+def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
+    short = sorted(text for text in texts if len(text) <= max(_LONGEST_LABEL, 2 * len(label)))
+    containing = sorted(
+        (text for text in short if label.casefold() in text.casefold() and text != label), key=len
+    )
+    found = nearest(label, short, most, cutoff=0.75) + (containing if len(label) > 2 else [])
+    return list(dict.fromkeys(found))[:most]
+
+
+class Sample:
+    """Its pages are read again, whole, when something is first asked of it."""
+
+    def __init__(self, tasks: Iterable[PageTask], job: PageJob) -> None:
+        self._tasks = tasks
+        self._job = job._replace(store=None)
+
+    @cached_property
+    def _pages(self) -> list[tuple[OpenPage, Object]]:
+        pages, bytes_left = [], _BYTES_TO_SEARCH
+        for task in self._tasks:
+            try:
+                document = task.content.load(self._job.settings.limits)
+                if len(document.body) <= bytes_left:
+                    bytes_left -= len(document.body)
+                    page = OpenPage(task.address, document, self._job, False)
+                    pages.append((page, page.whole()))
+            except PageError:
+                continue
+        return pages
+
+    @property
+    def values(self) -> list[Object]:
+        return [value for _, value in self._pages]
+
+    @cached_property
+    def fields(self) -> set[str]:
+        """The labels before a `=>`."""
+        return set(self._labels(Attributed))
+
+    @cached_property
+    def links(self) -> set[str]:
+        return set(self._labels(Link))
+
+    def _labels(self, kind: type) -> Iterator[str]:
+        for part in (part for value in self.values for part in objects_inside(value)):
+            yield from labels_of(part) if isinstance(part, kind) else ()
+
+    def located(self, locator: str, *arguments: str) -> list[Object]:
+        """What a locator finds on these pages."""
+        found: list[Object] = []
+        for markup in filter(None, (as_markup(page.parsed) for page, _ in self._pages)):
+            for element, value, _, _ in LOCATORS[locator].find(
+                SearchedPage(markup, {}, []), None, *arguments
+            ):
+                found += value or ([] if element is None else [markup.content(element)])
+        return found

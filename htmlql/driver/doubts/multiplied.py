@@ -1,0 +1,191 @@
+"""`rows-multiplied`: patterns that match independently give every combination of their matches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from operator import itemgetter
+
+from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
+from htmlql.driver.doubts.survey import HeadMember, Survey, quoted
+from htmlql.facts.diagnostics import Code
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator import syntax
+from htmlql.translator.build import anywhere, group, substitute
+from htmlql.translator.passes.check_double_counting import split_member
+from htmlql.translator.syntax import Anywhere, Call, Group, Listing, Locator, Maybe, Node
+from htmlql.translator.unparse import unparse
+
+
+class Pairing:
+    """The variables of one record or pair, of which two may be paired every with every."""
+
+    def __init__(self, survey: Survey, member: HeadMember) -> None:
+        self._survey = survey
+        self._keeps_repeats = isinstance(member.holder, Listing)
+        counted = [call.arguments[0] for call in _counting_calls(member.node)]
+        self._counted = set(survey.found_in(counted)) - set(survey.found_in(member.own))
+        self.columns: dict[str, tuple[int, int]] = {}
+        """For each variable: the column of its place, and that of a value made from it."""
+        for part in (*member.own, *counted):
+            for name in survey.found_in([part]):
+                if (places := survey.places_of([name])) and part in survey.trace.leaves:
+                    self.columns.setdefault(name, (places[-1], survey.trace.leaves[part]))
+
+    def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
+        sizes = {name: distinct([place], rows) for name, (place, _) in self.columns.items()}
+        for first, second in combinations([name for name, size in sizes.items() if 1 < size < len(rows)], 2):
+            places = self.columns[first][0], self.columns[second][0]
+            if distinct(places, rows) == max(sizes[first], sizes[second]):
+                continue  # One determines the other.
+            if (branches := self._independent(first, second)) and (
+                crossed := self._crossed(first, second, rows)
+            ):
+                message = f"paired every ${first} with every ${second}"
+                hint = _kept_together(*branches) or _set_apart(second)
+                span = branches[0].span
+                yield Finding(
+                    Code.ROWS_MULTIPLIED, span, message, hint, len(crossed), first_page(crossed, places)
+                )
+                return
+
+    def _independent(self, first: str, second: str) -> tuple[Node, Node] | None:
+        survey = self._survey
+        if (branches := survey.branches(first, second)) is None:
+            return None
+        conditions = [survey.paths[name][0] for name in (first, second)]
+        pages = {unparse(each.page) for each in conditions if isinstance(each, syntax.OnPage)}
+        is_counted = bool(self._counted & {first, second})
+        if len(pages) > 1 or (
+            is_counted and not all(isinstance(_required(each), Anywhere) for each in branches)
+        ):
+            return None
+        is_with_itself = _form(branches[0]) == _form(branches[1])
+        return None if is_with_itself or survey.are_joined(*branches) else branches
+
+    def _crossed(self, first: str, second: str, rows: Sequence[Row]) -> list[Row]:
+        """The rows in which several matches of the first all have the same several matches of the second."""
+        (place, value), (other_place, other_value) = self.columns[first], self.columns[second]
+        rows = [row for row in rows if page_of(row[place]) == page_of(row[other_place]) != 0]
+        blocks: dict[frozenset[int], list[Row]] = {}
+        for own in grouped([place], rows):
+            blocks.setdefault(frozenset(map(itemgetter(other_place), own)), []).extend(own)
+        # In a set, a field that is merely shown twice adds no row.
+        telling = (place, other_place) if self._keeps_repeats else (value, other_value)
+        return [
+            row
+            for block in blocks.values()
+            if all(distinct([column], block) > 1 for column in (place, other_place, *telling))
+            for row in block
+        ]
+
+
+class Counting:
+    """A sum, mean, count or list, which another variable's matches may give one value several times."""
+
+    def __init__(self, survey: Survey, node: Node, keys: list[int], taken: list[Node]) -> None:
+        self._survey = survey
+        self._node = node
+        self._keys = keys
+        self._values = survey.columns_of(taken)
+        self._names = survey.found_in(taken)
+        self.places = survey.places_of(self._names)
+        self.others = [(column, names) for column, names in survey.trace.places if column not in self.places]
+
+    def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
+        if distinct(self.places, rows) == len(rows):
+            return
+        free = {column: names for column, names in self.others if not self._is_joined_to(names)}
+        fixed = [
+            *self._keys,
+            *self._values,
+            *self.places,
+            *(column for column, _ in self.others if column not in free),
+        ]
+        repeated = [
+            alike
+            for alike in (grouped(fixed, rows) if free else ())
+            if len(alike) > 1
+            and distinct(list(free), alike) > 1
+            and any(alike[0][column] is not None for column in self._values)
+        ]
+        for column, names in free.items():
+            if any(distinct([column], alike) > 1 for alike in repeated):
+                count = sum(distinct(list(free), alike) - 1 for alike in repeated)
+                page = first_page((alike[0] for alike in repeated), self.places)
+                yield self._finding(min(names), count, page)
+                return
+
+    def _is_joined_to(self, others: frozenset[str]) -> bool:
+        pairs = (self._survey.branches(own, other) for own in self._names for other in others)
+        return any(self._survey.are_joined(*pair) for pair in pairs if pair)
+
+    def _finding(self, other: str, count: int, page: int) -> Finding:
+        node, branches = self._node, self._survey.branches(self._names[0], other)
+        message = f"gave {quoted(unparse(node))} the same ${self._names[0]} again, for another ${other}"
+        hint = f"if ${other} is not needed here, write $ for it, or bind it in a rule of its own"
+        if branches and other in syntax.names_in(self._survey.rule.head):
+            hint = _kept_together(*branches) or hint
+        return Finding(Code.ROWS_MULTIPLIED, node.span, message, hint, count, page)
+
+
+def multiplications(survey: Survey) -> Iterator[Pairing | Counting]:
+    for member in survey.members:
+        if len((pairing := Pairing(survey, member)).columns) > 1:
+            yield pairing
+    for member in survey.members:
+        tail = split_member(member.node)[1]
+        for call in _counting_calls(tail) if not isinstance(tail, Group) else ():
+            # Of what the group is known by, a count is meant to count its matches.
+            if not set(survey.columns_of(call.arguments)) <= set(member.keys):
+                yield from _if_possible(Counting(survey, call, member.keys, list(call.arguments)))
+    for listing in survey.trace.lists_of_all_matches:
+        own = [member for member in survey.members if member.holder is listing]
+        if parts := [part for member in own for part in member.own]:
+            yield from _if_possible(Counting(survey, listing, own[0].keys, parts))
+
+
+def _if_possible(counting: Counting) -> list[Counting]:
+    return [counting] if counting.places and counting.others else []
+
+
+def _counting_calls(member: Node) -> Iterator[Call]:
+    """The sums, means and counts among a member's own values."""
+    attributes, tail = split_member(member)
+    tails = (
+        [split_member(field)[1] for field in tail.members]
+        if isinstance(tail, Group) and not attributes
+        else [tail]
+    )
+    for node in (node for each in tails if isinstance(each, Call) for node in syntax.walk(each)):
+        aggregator = AGGREGATORS.get(syntax.builtin_called(node))
+        if isinstance(node, Call) and aggregator and aggregator.counts_repeats:
+            yield node
+
+
+def _form(pattern: Node) -> str:
+    blank = syntax.Variable(pattern.span, "")
+    return unparse(substitute(pattern, dict.fromkeys(syntax.names_in(pattern), blank)))
+
+
+def _required(member: Node) -> Node:
+    return member.inner if isinstance(member, Maybe) else member
+
+
+def _kept_together(first: Node, second: Node) -> str:
+    """The pattern that takes both from one row, where there is one."""
+    if all(isinstance(_required(each), Locator) for each in (first, second)):
+        inside = quoted(f'css("…") => {unparse(group(first, second))}')
+        return f"to keep each one's own together, locate the element that holds one of each: {inside}"
+    fields: list[Node] = []
+    for member in (first, second):
+        if not isinstance(star := _required(member), Anywhere):
+            return ""
+        own = star.inner.members if isinstance(star.inner, Group) else [star.inner]
+        fields += own if member is star else [Maybe(each.span, each) for each in own]
+    return f"to keep each row's fields together, write {quoted(unparse(anywhere(group(*fields))))}"
+
+
+def _set_apart(name: str) -> str:
+    return f"to gather them, put one in a set or list of its own in the head: `{{${name}}}` or `[${name}]`"

@@ -1,0 +1,220 @@
+"""Gathers a run's doubts as its matches come. It keeps only counts and first places, for streams."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import TYPE_CHECKING, Protocol
+
+from htmlql.driver.doubts.finding import Finding
+from htmlql.driver.doubts.survey import Survey, quoted
+from htmlql.driver.run import Run, complaint_about
+from htmlql.engines.relations import Relations
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.model.notation import show
+from htmlql.facts.model.objects import members
+from htmlql.facts.predicates.text_pages import TextPage, is_text_page
+from htmlql.facts.reading.totals_taken import totals_taken
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator import syntax
+from htmlql.translator.datalog import Head, ResultPlan, Stratum, Trace
+from htmlql.translator.passes.find_constants import picked_cells
+from htmlql.translator.translate import CHECKS
+from htmlql.web.addresses import shown as shown_address
+
+if TYPE_CHECKING:
+    from htmlql.driver.doubts.chains import Chains
+    from htmlql.driver.doubts.labels import Sample
+    from htmlql.driver.doubts.merged import Merging
+
+_PAGES_SAMPLED = 3
+
+
+class _Watch(Protocol):
+    def findings(self, rows: Sequence[Row]) -> Iterator[Finding]: ...
+
+
+class _RuleWatches:
+    """Each kind is set up when a rule first has the matches for it, which keeps a small run short."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self._trace)
+
+    @cached_property
+    def optional(self) -> list[tuple[syntax.Maybe, int]]:
+        if not any(isinstance(node, syntax.Maybe) for node in syntax.walk(self._trace.rule)):
+            return []
+        from htmlql.driver.doubts.never_found import optional_fields
+
+        return list(optional_fields(self.survey))
+
+    @cached_property
+    def mergings(self) -> list[Merging]:
+        from htmlql.driver.doubts.merged import mergings
+
+        return list(mergings(self.survey))
+
+    @cached_property
+    def others(self) -> list[_Watch]:
+        from htmlql.driver.doubts.extremes import extremes
+        from htmlql.driver.doubts.multiplied import multiplications
+
+        return [*multiplications(self.survey), *extremes(self.survey)]
+
+
+def _watches(head: Head) -> _RuleWatches:
+    """Kept with the program, for a compiled query that is run page by page."""
+    assert head.trace
+    if _RuleWatches not in head.trace.analyses:
+        head.trace.analyses[_RuleWatches] = _RuleWatches(head.trace)
+    found: _RuleWatches = head.trace.analyses[_RuleWatches]
+    return found
+
+
+class Doubts:
+    def __init__(self, run: Run, shown: str) -> None:
+        self._run = run
+        self._shown = shown
+        self._findings: dict[tuple[Code, syntax.Span], Finding] = {}
+        self._missing: dict[syntax.Maybe, int | None] = {}
+        """For each `?`, the matches so far in which it was null. None once it has been found."""
+        self._chains: dict[tuple[str, ...], Chains] = {}
+        self._totals: list[Diagnostic] = []
+
+    def note_finished_run(self) -> None:
+        evaluation = self._run.evaluation
+        for stratum in evaluation.program.strata:
+            if stratum.is_recursive:
+                self.note_recursion(stratum, evaluation.relations, is_whole=True)
+                continue
+            plan = evaluation.program.results[stratum.results[0]]
+            matches = [list(evaluation.relations[head.predicate]) for head in plan.heads]
+            is_distinct = sum(map(len, matches)) == len(members(self._run.value(plan.name)))
+            for head, rows in zip(plan.heads, matches, strict=True):
+                self.note_matches(plan, head, rows, is_distinct)
+
+    def note_matches(
+        self, plan: ResultPlan, head: Head, rows: Sequence[Row], is_distinct: bool = False
+    ) -> None:
+        """New matches of a rule that is not recursive, each page's together. `is_distinct`: none of its
+        result's own members merged."""
+        if not rows or not self._is_the_users(plan):
+            return
+        watches = _watches(head)
+        for maybe, column in watches.optional:
+            if (before := self._missing.get(maybe, 0)) is not None:
+                is_found = any(place is not None for place in map(itemgetter(column), rows))
+                self._missing[maybe] = None if is_found else before + len(rows)
+        if len(rows) < 2:
+            return
+        active = watches.others
+        if self._is_output(plan):
+            is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
+            active = [*active, *(each for each in watches.mergings if not (is_exact and each.is_outermost))]
+        self._add(finding for watch in active for finding in watch.findings(rows))
+        if not plan.views:
+            self._totals += [each._replace(place=_place(head.rule)) for each in totals_taken(rows)]
+
+    def note_merged(self, plan: ResultPlan, head: Head, count: int) -> None:
+        """So many members were equal to those of an earlier batch of matches."""
+        if count and head.trace and self._is_the_users(plan) and self._is_output(plan):
+            watches = _watches(head)
+            # Otherwise the same cells may have come again, by another link or member.
+            if watches.survey.reads_only_sources:
+                self._add(
+                    each.finding(count) for each in watches.mergings if each.is_outermost and each.is_record
+                )
+
+    def note_recursion(self, stratum: Stratum, relations: Relations, is_whole: bool = False) -> None:
+        """A stream calls it for each part of the recursion, before it forgets that part's relations."""
+        if not any(step.kind == "page" for step in stratum.steps):
+            return
+        from htmlql.driver.doubts.chains import Chains
+
+        run = self._run
+        if stratum.results not in self._chains:
+            self._chains[stratum.results] = Chains(
+                run.program, stratum, run.calls, run.settings.reading.limits
+            )
+        self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
+
+    def _is_the_users(self, plan: ResultPlan) -> bool:
+        return plan.kind != "hidden" and plan.name not in CHECKS
+
+    def _is_output(self, plan: ResultPlan) -> bool:
+        return plan.name == self._shown or plan.kind == "file"
+
+    def _add(self, findings: Iterable[Finding]) -> None:
+        for found in findings:
+            if earlier := self._findings.get((found.code, found.span)):
+                found = earlier._replace(matches=earlier.matches + found.matches)
+            self._findings[found.code, found.span] = found
+
+    def added_to(
+        self, diagnostics: Iterable[Diagnostic], page_numbers: Mapping[str, int]
+    ) -> list[Diagnostic]:
+        """The run's diagnostics with one for each kind of doubt. `page_numbers` names first pages."""
+        found = [*self._from_findings(page_numbers), *self._repeated_columns(), *self._totals]
+        if missing := [(maybe, matches) for maybe, matches in self._missing.items() if matches]:
+            from htmlql.driver.doubts.never_found import never_found
+
+            found += never_found(missing, {label for label, _ in self._run.program.labels}, self._sample)
+        found += [each for chains in self._chains.values() for each in chains.diagnostics(self._sample)]
+        by_code: dict[Code, list[Diagnostic]] = {}
+        for each in found:
+            by_code.setdefault(each.code, []).append(each)
+        others = [each for each in diagnostics if each.code != Code.COLUMN_REPEATED]
+        return [*others, *map(_as_one, by_code.values())]
+
+    @cached_property
+    def _sample(self) -> Sample:
+        from htmlql.driver.doubts.labels import Sample
+
+        tasks = sorted(self._run.pages.sample, key=lambda task: task.number)
+        return Sample(tasks[:_PAGES_SAMPLED] + tasks[_PAGES_SAMPLED:][-1:], self._run.job)
+
+    def _from_findings(self, page_numbers: Mapping[str, int]) -> Iterator[Diagnostic]:
+        for found in self._findings.values():
+            count = f"{found.matches:,} match{'es' * (found.matches > 1)}"
+            address = next((address for address, number in page_numbers.items() if number == found.page), "")
+            page = str(TextPage(address)) if is_text_page(address) else shown_address(address)
+            message = f"{count} {found.message}{page and ', first on '}{page}"
+            yield found.span.diagnostic(found.code, message, found.hint)._replace(occurrences=found.matches)
+
+    def _repeated_columns(self) -> Iterator[Diagnostic]:
+        """A page says only which heading it has twice."""
+        warnings = self._run.pages.warnings.items()
+        pages = {
+            each.message: sorted(addresses)
+            for each, addresses in warnings
+            if each.code == Code.COLUMN_REPEATED
+        }
+        plans = filter(self._is_the_users, self._run.program.results.values()) if pages else ()
+        for trace in filter(None, (head.trace for plan in plans for head in plan.heads)):
+            for heading, cell in picked_cells(trace.rule):
+                if addresses := pages.pop(heading, None):
+                    value = f"${syntax.variables_in(cell.value)[0].name}"
+                    beside = quoted(f"[Other => $, {cell.span.text}]")
+                    hint = f"take `first({value})` or `last({value})`, or name the column before it: {beside}"
+                    message = complaint_about(
+                        f"rows have the heading {show(heading)} twice, so both match", addresses
+                    )
+                    yield cell.span.diagnostic(Code.COLUMN_REPEATED, message, hint)._replace(
+                        occurrences=len(addresses)
+                    )
+
+
+def _place(span: syntax.Span) -> str:
+    return f"{span.source.file}:{span.place}"
+
+
+def _as_one(alike: list[Diagnostic]) -> Diagnostic:
+    first = alike[0]
+    elsewhere = list(dict.fromkeys(each.place for each in alike if each.place != first.place))
+    message = f"{first.message} (also at {', '.join(elsewhere)})" if elsewhere else first.message
+    return first._replace(message=message, occurrences=sum(each.occurrences for each in alike))
