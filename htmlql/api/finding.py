@@ -15,6 +15,8 @@ from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.notation import quote
 from htmlql.sites.patterns.finding import Finder, Finding, Sighting, Sought, finding_lines
+from htmlql.sites.patterns.sample import SAMPLE, Sample
+from htmlql.sites.patterns.writer import PatternWriter
 
 _MOST_NEAR = 5
 _PAGES_FOR_NEAR_TEXTS = 20
@@ -53,18 +55,22 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
     findings = Findings(target)
     best: list[tuple[Finder, Sighting]] = []
     texts: set[str] = set()
+    others: list[KeptPage] = []
     with ExitStack() as stack:
         session = session or stack.enter_context(Session())
         for count, page in enumerate(_pages(session, source, findings.problems)):
-            finder, nodes = Finder(page, session._settings), page.view.inside(page.root)
+            finder, nodes = Finder(page), page.view.inside(page.root)
             if isinstance(target, str):
                 seen = finder.sightings(Sought(target))
             elif target in nodes:
                 seen = [finder.at(target)]
             else:
                 raise UsageError(f"the page has the nodes 0 to {len(nodes) - 1}, and no node {target}")
+            others += [page][: SAMPLE - len(others)]
             best += [(finder, each) for each in seen]
-            best.sort(key=lambda pair: (pair[1].cuts_a_word, pair[1].element is not None, pair[1].distance))
+            best.sort(
+                key=lambda pair: (pair[1].cuts_a_word, pair[1].target.located is not None, pair[1].distance)
+            )
             findings.more += len(best[limit:])
             del best[limit:]
             if not best and count < _PAGES_FOR_NEAR_TEXTS:
@@ -72,7 +78,9 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
     # A piece of a word is worth showing only where there is nothing better.
     worth = [(finder, each) for finder, each in best if each.cuts_a_word == best[0][1].cuts_a_word]
     findings.more += len(best) - len(worth)
-    findings.found = [finder.finding(sighting, isinstance(target, int)) for finder, sighting in worth]
+    for finder, sighting in worth:
+        writer = PatternWriter(Sample([sighting.target.page], others, session._settings))
+        findings.found.append(finder.finding(sighting, writer, isinstance(target, int)))
     if not best:
         findings.near = near_labels(str(target).strip(), texts, _MOST_NEAR)
     return findings

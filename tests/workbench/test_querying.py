@@ -53,16 +53,16 @@ def test_pointing_and_click_to_pattern(tab):
     tab.expect_mark_on("pointed", tab.preview.get_by_text("Bowl"))
 
     tab.preview.get_by_text("Jug").click()
-    tab.expect_query("picked : {{Name => $Name}} :-\n    $Page : {*Name => $Name}.\n")
+    tab.expect_query("picked : [{Name => $Name}] :-\n    $Page : {*Name => $Name}.\n")
     tab.tree.get_by_text("10").click()
-    tab.expect_query(re.compile(re.escape("{*{Name => $Name, Price => $Price}}")))
+    tab.expect_query(re.compile(re.escape("{*{Name => $Name, ?Price => $Price}}")))
     tab.page.keyboard.press("Control+Enter")
     tab.expect_cells("#answers", *ALL)
 
     tab.editor.fill('mine : {{Name => $Name}} :- $Name = "}. {", $U : {}')
     tab.editor.press("ArrowLeft")
     tab.preview.get_by_text("Mug").click()
-    tab.expect_query('mine : {{Name => $Name, Name2 => $Name2}} :- $Name = "}. {", $U : {*Name => $Name2}')
+    tab.expect_query('mine : {{Name => $Name, Name => $Name2}} :- $Name = "}. {", $U : {*Name => $Name2}')
     tab.editor.press("Control+z")
     tab.expect_query('mine : {{Name => $Name}} :- $Name = "}. {", $U : {}')
 
@@ -119,11 +119,11 @@ def test_named_parts_of_a_line_can_be_clicked(tab, site):
     <div>Tags: <a class=tag href=a>old</a> <a class=tag href=b>{}</a></div></div>"""
     quotes = [("Know thyself", "Thales", "wise"), ("Eureka", "Archimedes", "wet")]
     tab.start_with(site({"/": "".join(card.format(*each) for each in quotes)}).url, "Eureka by Archimedes")
-    for text, name in (("Eureka", "Text"), ("Archimedes", "Author"), ("wet", "Tag")):
+    for text, name in (("Eureka", "$Text"), ("Archimedes", "$Author"), ("wet", "[$Tags]")):
         tab.preview.get_by_text(text).click()
-        tab.expect_query(re.compile(rf"{name} => \${name}"))
+        tab.expect_query(re.compile(re.escape(f"=> {name}")))
     tab.press("Run")
-    tab.expect_cells("#answers", *([text, by, tag] for text, by, own in quotes for tag in ("old", own)))
+    tab.expect_cells("#answers", *([text, by, f"old; {tag}"] for text, by, tag in quotes))
     tab.page.locator("#answers td", has_text="Archimedes").first.click()
     tab.expect_text("#tree .chosen", "Eureka by Archimedes")
     tab.expect_mark_on("chosen", tab.preview.get_by_text("Archimedes"))

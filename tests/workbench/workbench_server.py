@@ -19,7 +19,7 @@ ENDLESS_REGEX = f'out : {{$T}} :- $T = "{"a" * 60}!", $T ~ /^(a+)+$/.'
 
 def environment(folder):
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    return kept | {"XDG_CACHE_HOME": str(folder / ".cache")}
+    return kept | {"XDG_CACHE_HOME": str(folder / ".cache"), "XDG_STATE_HOME": str(folder / ".state")}
 
 
 def htmlql(folder, *words):

@@ -75,17 +75,19 @@ def expression(text: str) -> Fragment:
 
 
 def check_functions(text: str, own_functions: Collection[str]) -> None:
-    node = expression(text).node
+    expression(text)
     with _shown_in(text, _BEFORE_EXPRESSION):
+        node = _only_rule(_BEFORE_EXPRESSION, text, own_functions).head
         check_rule(Rule(node.span, "map", False, node, ()), (), own_functions)
         for each in syntax.walk(node):
-            if isinstance(each, syntax.Call) and each.name in (*syntax.AGGREGATES, "position"):
-                raise each.span.error(f"{each.name}() cannot stand in a map", "use it in the query")
+            if syntax.is_aggregate(each) or syntax.builtin_called(each) == "position":
+                what = f"{each.name}()" if isinstance(each, syntax.Call) else "a list in [ ]"
+                raise each.span.error(f"{what} cannot stand in a map", "use it in the query")
 
 
-def _only_rule(before: str, text: str) -> Rule:
+def _only_rule(before: str, text: str, own_functions: Collection[str] = ()) -> Rule:
     # The line break ends a comment.
-    return expand_shorthands(parse(f"{before}{text}\n}}")[0], {})
+    return expand_shorthands(parse(f"{before}{text}\n}}")[0], {}, own_functions)
 
 
 def _enclosing(node: Node) -> Group:

@@ -64,12 +64,12 @@ def plan(
             file = planner.views[rule.name][0].graph.site.file
             place = rule.span._replace(end=rule.span.start + len(rule.name))
             raise place.error(f"`{rule.name}` is the site of {file}", "give this result another name")
-        check_rule(expand_shorthands(rule, parameters), {*own, *planner.views}, functions)
+        check_rule(expand_shorthands(rule, parameters, functions), {*own, *planner.views}, functions)
     site_reads = [c for rule in rules for c, read in reads_of(rule) if read.result in planner.views]
     rules = _edited(rules, {read.span: parts for read in site_reads if (parts := split_records(read))})
     readers = {(read.result, rule.name) for rule in rules for _, read in reads_of(rule)}
     for rule in rules:
-        planner.rule(expand_shorthands(rule, parameters), reachable([rule.name], readers))
+        planner.rule(expand_shorthands(rule, parameters, functions), reachable([rule.name], readers))
     uses = {use.span: use for rule in rules for use in syntax.variables_in(rule) if use.name in parameters}
     generated, preamble = [], ""
     for file, made in planner.written.items():

@@ -1,4 +1,4 @@
-"""Proposes patterns that may lead to a node, the simple ones first. The caller runs them to find out.
+"""Proposes patterns that may lead to a node by its labels and neighbours, the simple ones first.
 
 Each grows outwards from a core: the innermost pattern, which binds `$X`.
 """
@@ -53,10 +53,14 @@ def part_of_text(text: str, start: int, end: int) -> Node:
     return build.regex(f"{literal(before[0]) if before else '^'}{part}{literal(after[0]) if after else ''}")
 
 
-def as_members(pattern: Node, name: str) -> tuple[Node, ...]:
-    """A pattern for a whole page, as members of a set that has others too, and binding `$name`."""
-    pattern = build.rename_variables(pattern, lambda _: name)
+def as_members(pattern: Node) -> tuple[Node, ...]:
+    """A pattern for a whole page or element, as members of a set that has others too."""
     return pattern.members if isinstance(pattern, Group) else (anywhere(pattern),)
+
+
+def named(pattern: Node, name: str) -> Node:
+    """With `$name` in place of `$X`."""
+    return build.rename_variables(pattern, lambda _: name)
 
 
 def _names_itself(core: Node) -> bool:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.tags import ancestors, is_card
+from htmlql.facts.reading.html.tags import ancestors
+from htmlql.sites.locating.template import GENERATED
 
 _NAME = re.compile(r"-?[^\W\d][\w-]*")
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "type")
-_RARE_TAGS = ("h1", "h2", "h3", "time", "address", "title", "script", "noscript")
-_LANDMARKS = ("nav", "header", "footer", "aside")
+_RARE_TAGS = ("h2", "h3", "time", "address", "title", "script", "noscript")
+_LANDMARKS = ("nav", "header", "footer", "aside", "main", "h1", "h2", "h3", "h4")
 _MOST_CLASSES = 3
 _MOST_ANCESTORS = 3
 
@@ -21,6 +22,8 @@ _MOST_ANCESTORS = 3
 def named_selectors(element: Element) -> Iterator[str]:
     """By what the author calls the element, or the elements close around it."""
     own = _names(element)
+    if element.tag == "h1":
+        yield "h1"
     yield from own
     for holder in islice(ancestors(element), _MOST_ANCESTORS):
         yield from (f"{name} {(own or [_tag(element)])[0]}" for name in _landmark(holder))
@@ -36,24 +39,41 @@ def path_selectors(element: Element) -> Iterator[str]:
     yield _path(element, None)
 
 
-def is_row(element: Element) -> bool:
-    return element.tag in ("tr", "li", "article") or (
-        element.tag == "div" and is_card(element, element.attributes)
-    )
+def kind_of(element: Element) -> str:
+    """A selector of its tag and of its first class that means something."""
+    classes = (element.attributes.get("class") or "").split()
+    meaningful = (name for name in classes if _NAME.fullmatch(name) and not GENERATED.search(name))
+    return _tag(element) + next((f".{name}" for name in meaningful), "")
 
 
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
-    """For the element and others like it: by the author's names, then by the tags around it."""
-    yield from named_selectors(element)
-    yield " > ".join(reversed([each.tag or "*" for each in (element, *ancestors(element))][:4]))
+    """For the element and others like it: by the author's names, then by more and more around it."""
+    yield from _names(element)
+    yield _tag(element)
+    kinds = [kind_of(each) for each in (element, *ancestors(element))][: _MOST_ANCESTORS + 1]
+    yield from (f"{name} {kinds[0]}" for outer in ancestors(element) for name in _landmark(outer))
+    for count in range(2, len(kinds) + 1):
+        yield " > ".join(reversed(kinds[:count]))
 
 
-def path_from(row: Element, element: Element) -> str:
-    """Relative to the row. Every step is numbered, since other rows may have more children."""
+def selectors_in_row(row: Element, element: Element) -> Iterator[str]:
+    """Relative to the row: by the author's names, by the tag, and last by position."""
+    yield from _names(element)
+    yield _tag(element)
+    between = takewhile(lambda outer: outer.mem_id != row.mem_id, ancestors(element))
+    yield from (f"{name} {kind_of(element)}" for outer in between for name in _landmark(outer))
+    yield path_from(row, element, numbered=False)
+    yield path_from(row, element, numbered=True)
+
+
+def path_from(row: Element, element: Element, numbered: bool) -> str:
+    """Child by child. If any step is `numbered` all are, since other rows may have more children."""
+
+    def step_to(each: Element) -> str:
+        return f"{_tag(each)}:nth-of-type({_siblings_alike(each, 'prev') + 1})" if numbered else kind_of(each)
+
     steps = takewhile(lambda step: step.mem_id != row.mem_id, (element, *ancestors(element)))
-    return " ".join(
-        [f"> {step.tag}:nth-of-type({_siblings_alike(step, 'prev') + 1})" for step in steps][::-1]
-    )
+    return " ".join([f"> {step_to(step)}" for step in steps][::-1])
 
 
 def _tag(element: Element) -> str:

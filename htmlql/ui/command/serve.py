@@ -40,7 +40,12 @@ def run(arguments: argparse.Namespace) -> int:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         logging.getLogger("waitress").setLevel(logging.ERROR)
         server = create_server(
-            make_app(supervisor, token, port), sockets=[listener], threads=16, ident="htmlql"
+            make_app(supervisor, token, port),
+            sockets=[listener],
+            threads=16,
+            ident="htmlql",
+            # Reading ahead is how waitress notices that a browser has stopped waiting.
+            channel_request_lookahead=1,
         )
 
         def leave(*details: object) -> None:

@@ -10,11 +10,11 @@ from typing import Any
 from htmlql import Editor, Page, Session
 from htmlql.driver.page_work import OpenPage, PageJob, as_markup
 from htmlql.driver.run import open_pages
+from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.flatten import fact_lines
-from htmlql.facts.reading.html.origins import origins
 from htmlql.facts.reading.read import decode
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.ui.workbench.desk import Desk, label
@@ -22,6 +22,7 @@ from htmlql.ui.workbench.held import Shown
 from htmlql.ui.workbench.launch import EXAMPLES, projects
 from htmlql.ui.workbench.preview import Preview
 from htmlql.ui.workbench.trees import nodes_of
+from htmlql.web.addresses import without_reply_mark
 from htmlql.web.visit import Visit
 
 _LISTED_PAGES = 2_000
@@ -47,9 +48,13 @@ def open_page(
     wrappers: Sequence[str] = (),
     edits: Sequence[Sequence[Any]] = (),
     linked_from: str = "",
+    run: str | None = None,
 ) -> dict[str, Any]:
-    """`origins` has, for each node of the tree, the number of its element in the preview."""
-    with desk.visit(sources) as visit:
+    """`origins` has, for each node of the tree, the number of its element in the preview.
+
+    With `run`, the page is read with the login that this run had.
+    """
+    with desk.visit(sources, desk.runs[run].session if run else None) as visit:
         address = desk.address_in_scope(visit, address)
         if address.startswith("file:") and linked_from.startswith(("http:", "https:")):
             raise SourceError("a page from the network cannot lead to a local file")
@@ -62,16 +67,18 @@ def open_page(
         value = edited(value, edits).value if edits else value
         is_live = bool(visit.summary.fetched or visit.summary.cached)
         preview = markup and Preview(markup, visit)
-    shown = Shown(address, value, markup, preview.named if preview else {}, as_source(page), session, is_live)
+    kept = KeptPage.holding(page, value, desk.run_settings.reading)
+    shown = Shown(kept, preview.named if preview else {}, as_source(page), is_live, {})
     answer = {
         "key": desk.pages.keep(shown),
         "address": address,
         "label": label(address),
+        "isReply": without_reply_mark(address) != address,
         "tree": nodes_of(value),
     }
     if not markup or not preview:
         return answer | {"text": _as_text(page, value, session)}
-    numbers = list(map(preview.number_of, origins(markup, value)))
+    numbers = list(map(preview.number_of, kept.origins(kept.root)))
     return answer | {
         "preview": preview.nodes,
         "links": preview.links,

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+import re
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from htmlql import Page, Query, Session
@@ -17,6 +20,7 @@ from htmlql.web.visit import Visit
 
 EXAMPLES_ADDRESS = file_address(os.path.join(EXAMPLES, ""))
 _PIPED = "-"
+_PASSWORD = re.compile(r"(?i)pass|pwd|secret")
 
 
 class Desk:
@@ -27,6 +31,11 @@ class Desk:
         self._progress = progress
         self._options = {**launch.options, "wrappers": (), "sites": ()}
         self._session = Session(**self._options)
+        self.run_settings = self._session._settings
+        self.clicks = 0
+        """How many there have been, so that work for an earlier one can stop."""
+        self._pointing = threading.Lock()
+        self._logging_in: Session | None = None
         self._named_urls: set[str] = set()
         self._given_files = [*launch.options.get("wrappers", ()), *launch.options.get("sites", ())]
         self._reach = Reach([*self._first_sources(), *launch.options.get("allow", ()), *self._first_names()])
@@ -61,6 +70,22 @@ class Desk:
     def running_session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = ()) -> Session:
         return self.session(wrappers, sites, progress=self._progress)
 
+    def start_logged_out(self, session: Session) -> None:
+        """A map that logs in must find the site as a stranger does, whatever its recording left behind."""
+        forms = [edge.form for site in session._sites for edge in site.edges if edge.form]
+        if any(_PASSWORD.search(f"{name} {value}") for form in forms for name, value in form.items()):
+            if self._logging_in:
+                self._logging_in.close()
+            self._logging_in = Session(**self._options)
+            session._web = self._logging_in._web
+
+    @contextmanager
+    def pointing(self) -> Iterator[None]:
+        """Trying patterns adds to the held pages, so one click is answered at a time."""
+        self.clicks += 1
+        with self._pointing:
+            yield
+
     def sources(self, written: Sequence[str]) -> list[Any]:
         """The sources as the API takes them. Raises if the workbench may not read one (see `Reach`)."""
         added = [source for source in written if source not in self.launch.sources]
@@ -83,9 +108,11 @@ class Desk:
         self._reach.check_named(parameters)
         self._named_urls |= {text for text in (*_named(query), *parameters) if is_remote(text)}
 
-    def visit(self, sources: Sequence[str]) -> Visit:
+    def visit(self, sources: Sequence[str], session: Session | None = None) -> Visit:
         named = [*self._reach.folders, *self._named_urls]
-        return self._session._web.visit(documents_of(self.sources(sources)), named, ".", copying=True)
+        return (session or self._session)._web.visit(
+            documents_of(self.sources(sources)), named, ".", resumes=False, copying=True
+        )
 
     def address_in_scope(self, visit: Visit, reference: str) -> str:
         address = visit.address(reference)
@@ -96,7 +123,8 @@ class Desk:
         return address
 
     def close(self) -> None:
-        self._session.close()
+        for session in filter(None, (self._session, self._logging_in)):
+            session.close()
 
 
 def label(address: str) -> str:

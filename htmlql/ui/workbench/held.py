@@ -8,13 +8,14 @@ from typing import Generic, NamedTuple, TypeVar
 
 from htmlql import Page, Session
 from htmlql.api.explaining import Explanation
+from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.markup import Markup
 from htmlql.output import tables
 from htmlql.output.ordering import arrange
 from htmlql.output.tables import Table, is_tabular
+from htmlql.sites.patterns.writer import PatternWriter
 
 T = TypeVar("T")
 
@@ -36,6 +37,13 @@ class Recent(Generic[T]):
                 del self._kept[next(iter(self._kept))]
         return key
 
+    def rename(self, key: str, new: str) -> None:
+        with self._lock:
+            self._kept[new] = self._kept.pop(key)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._kept
+
     def __getitem__(self, key: str) -> T:
         try:
             return self._kept[key]
@@ -44,14 +52,21 @@ class Recent(Generic[T]):
 
 
 class Shown(NamedTuple):
-    address: str
-    value: Object
-    markup: Markup | None
+    kept: KeptPage
     named: dict[int, Element]
+    """By their numbers in the preview, the elements that can be picked out of a longer text."""
     source: Page
-    session: Session
     is_live: bool
     """It came from the network, and not from an archive."""
+    writers: dict[object, PatternWriter]
+
+    @property
+    def address(self) -> str:
+        return self.kept.address
+
+    @property
+    def value(self) -> Object:
+        return self.kept.view.objects[self.kept.root]
 
 
 class _SortedResult(NamedTuple):
@@ -63,8 +78,9 @@ class _SortedResult(NamedTuple):
 
 
 class Answers:
-    def __init__(self, text: str, explanation: Explanation) -> None:
+    def __init__(self, text: str, explanation: Explanation, session: Session) -> None:
         self.text = text
+        self.session = session
         self.explanation = explanation
         self.result = explanation.result
         self._view: _SortedResult | None = None

@@ -1,77 +1,30 @@
-"""Actions for recording a site map: links, forms, and the map as a file, a picture and a first query."""
+"""Actions for recording a site map: forms, and the map as a file, a picture and a first query."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.objects import Link, labels_of
-from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.maps import Edge, PageKind, SiteMap, dump_map, parse_map, to_svg, to_text
 from htmlql.sites.maps.graph import Graph
-from htmlql.sites.maps.nodes import compare, make_rule, reads, record
-from htmlql.sites.patterns.clicks import Pick, PickGroup
-from htmlql.sites.patterns.selectors import is_row
+from htmlql.sites.maps.nodes import compare, label, reads, record
+from htmlql.sites.patterns.heads import Form as Shape
+from htmlql.sites.patterns.heads import expression
 from htmlql.translator import build
-from htmlql.translator.syntax import Node
+from htmlql.translator.syntax import Maybe, Rule
 from htmlql.translator.unparse import unparse
 from htmlql.ui.workbench.desk import Desk
-from htmlql.ui.workbench.picking import choice_data, pairing_warning, picker_for
 from htmlql.web.addresses import path_of
 from htmlql.web.forms.model import Button, Field, Form, forms_of
 
-_NEXT = re.compile(r"(?i)\W*(?:next|older|more)(?: (?:page|posts|results))?\W*|[>›»→]+")
-_MENUS = ("nav", "footer", "aside")
-_LEVELS_IN_A_ROW = 4
-_MOST_CHOICES = 5
-
-
-def link_patterns(desk: Desk, page: str, node: int, picks: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """For the link around a node: that link by its label, or all like it, with the `picks` of their rows."""
-    picker = picker_for(desk.pages[page])
-    tree = picker.tree
-    while node > 0 and not isinstance(tree.objects[node], Link):
-        node = tree.parents[node]
-    link, pick = tree.objects[node], Pick(node, "To", takes_address=True)
-    if not isinstance(link, Link) or not picker.elements:
-        raise UsageError("this is not a link on a web page")
-    element = picker.element_of(pick)
-    labels = [text for text in labels_of(link) if text]
-    alike = picker.like_its_element(pick)
-    by_label = picker.by_link_label(labels[0], pick) if labels else []
-    is_paging = "next" in (element.attributes.get("rel") or "").split() or any(map(_NEXT.fullmatch, labels))
-    is_one_of_many = not is_paging and _is_one_of_many(element, link.url, picker.address)
-    if not (choices := alike + by_label if is_one_of_many else by_label + alike):
-        raise UsageError("no pattern reaches this link")
-    groups = picker.adding(picker.groups([Pick(**each) for each in picks]), PickGroup([pick], choices))
-    choices = list(dict.fromkeys(groups[-1].choices + choices))
-    return {
-        "choices": [choice_data(choice) for choice in choices[:_MOST_CHOICES]],
-        "isPaging": is_paging,
-        "isOneOfMany": is_one_of_many,
-        "warning": pairing_warning(groups),
-    }
-
-
-def _is_one_of_many(link: Element, target: str, page: str) -> bool:
-    """A menu's links also stand in a list, but alone in their items, and lead to pages beside this one."""
-    around = list(ancestors(link))
-    rows = list(filter(is_row, around[:_LEVELS_IN_A_ROW]))
-    if not rows or any(outer.tag in _MENUS for outer in around):
-        return False
-    is_beside = "?" not in target and target.rstrip("/").rpartition("/")[0] == page.rpartition("/")[0]
-    return not is_beside or rows[0].text().split() != link.text().split()
-
 
 def forms(desk: Desk, page: str) -> list[dict[str, Any]]:
-    shown = desk.pages[page]
+    markup = desk.pages[page].kept.markup
     return [
         {"fields": list(_fields(form)), "buttons": [each.label or each.name for each in _buttons(form)]}
-        for form in (forms_of(shown.markup, "utf-8") if shown.markup else ())
+        for form in (forms_of(markup, "utf-8") if markup else ())
     ]
 
 
@@ -103,14 +56,14 @@ def submit(desk: Desk, page: str, fields: Mapping[str, Any], button: str | None)
     shown = desk.pages[page]
     if not fields and not button:
         raise UsageError("fill in a field, so that the map can tell which form this is")
-    return shown.session.submit(shown.address if shown.is_live else shown.source, fields, button)
+    return desk.session().submit(shown.address if shown.is_live else shown.source, fields, button)
 
 
 def draw_map(desk: Desk, recorded: dict[str, Any], params: Mapping[str, str]) -> dict[str, Any]:
     names = {kind["id"]: kind["name"] for kind in recorded["kinds"]}
     site = SiteMap(recorded["name"])
     for kind in recorded["kinds"]:
-        patterns = [each["choices"][0]["text"] for fields in kind["fields"] for each in fields["patterns"]]
+        patterns = list(_patterns(kind, [edge for edge in recorded["edges"] if edge["from"] == kind["id"]]))
         site.pages[kind["name"]] = PageKind(kind.get("url") and _entry(kind["url"], params), patterns)
     for edge in recorded["edges"]:
         ends = names[edge["from"]], names[edge["to"]]
@@ -118,14 +71,28 @@ def draw_map(desk: Desk, recorded: dict[str, Any], params: Mapping[str, str]) ->
     text = dump_map(site)
     site = parse_map(text)
     graph = Graph(site)
+    shapes = {
+        n: f for kind in recorded["kinds"] for own in kind["fields"] for n, f in own.get("forms", {}).items()
+    }
     unsampled = [name for name in graph.inputs if name not in (*recorded["samples"], *graph.parameters)]
     return {
         "text": text,
         "svg": to_svg(site),
         "description": to_text(site),
-        "query": _first_query(graph, recorded["samples"]),
+        "query": _first_query(graph, recorded["samples"], shapes),
         "parameters": unsampled,
     }
+
+
+def _patterns(kind: dict[str, Any], edges: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """All but the first are optional. The fields that a followed link brings from its row need no other."""
+    chosen = [each for edge in edges for each in edge.get("choices") or () if each["text"] == edge["link"]]
+    covered = {name for each in chosen for name in each.get("covers", ())}
+    patterns = [each for fields in kind["fields"] for each in fields["patterns"]]
+    for number, each in enumerate(patterns):
+        if not covered.issuperset(each["names"]):
+            choice = each["choices"][each.get("chosen", 0)]
+            yield choice.get("optional", choice["text"]) if number else choice["text"]
 
 
 def _entry(address: str, params: Mapping[str, str]) -> str:
@@ -139,18 +106,21 @@ def _entry(address: str, params: Mapping[str, str]) -> str:
     return address.replace("$", "$$")
 
 
-def _first_query(graph: Graph, samples: Mapping[str, str]) -> str | None:
+def _first_query(graph: Graph, samples: Mapping[str, str], shapes: Mapping[str, Shape]) -> str | None:
     """It asks for every field, with what was typed into the forms. An input with no sample is a secret."""
     inputs = [name for name in graph.inputs if name not in graph.parameters]
     offered = [name for name in graph.fields if name not in graph.inputs]
+    offered.sort(key=lambda name: [*shapes, name].index(name))
     if not offered:
         return None
-
-    def fields(names: Sequence[str]) -> Node:
-        return record((name, build.variable(name)) for name in names)
-
     sampled = {name: build.constant(samples[name], bare=False) for name in inputs if name in samples}
     conditions = [compare(build.variable(name), "in", build.group(value)) for name, value in sampled.items()]
-    conditions.append(reads(graph.site.name, fields(inputs + offered)))
+    asked = [build.pair(label(name), build.variable(name)) for name in inputs + offered]
+    required = len(inputs) + 1
+    row = build.group(*asked[:required], *(Maybe(build.NOWHERE, each) for each in asked[required:]))
+    conditions.append(reads(graph.site.name, row))
+    columns = record((name, expression(shapes.get(name, "object"), name)) for name in [*sampled, *offered])
     name = "found" if graph.site.name == "out" else "out"
-    return unparse(make_rule(name, fields([*sampled, *offered]), conditions)) + "\n"
+    return (
+        unparse(Rule(build.NOWHERE, name, False, build.term("[$Row]", Row=columns), tuple(conditions))) + "\n"
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from htmlql.explain.places import Place
@@ -12,6 +13,8 @@ from htmlql.facts.model.objects import Link, Object, text_of
 from htmlql.facts.predicates.tree import Tree
 from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.output.tables import heading_of, row_objects
+from htmlql.translator import syntax
+from htmlql.translator.parse import parse
 from htmlql.translator.syntax import Span
 from htmlql.ui.workbench.desk import EXAMPLES_ADDRESS, Desk, label
 
@@ -19,14 +22,17 @@ _MOST_DERIVATIONS = 200
 _LONGEST_VALUE = 160
 
 
-def prove(desk: Desk, run: str, name: str, sort: str | None, row: int, cell: str | None) -> dict[str, Any]:
-    """`place` is where on the pages the text of the clicked `cell` most likely came from."""
+def prove(
+    desk: Desk, run: str, name: str, sort: str | None, row: int, cell: str | None, column: str | None = None
+) -> dict[str, Any]:
+    """`place` is where the clicked `cell` came from: by its `column`'s variable, or else by its text."""
     answers = desk.runs[run]
     answer = row_objects(answers.view(name, sort).value)[row]
     proof = answers.explanation.prove(_node_of(answer, answers.result[name].value), name)
     derivations = proof.derivations[:_MOST_DERIVATIONS]
     places = [place for each in derivations for step in each.steps for place in step.places]
-    best = max(places, key=lambda place: _likeness(place.value, cell or ""), default=None)
+    own = [place for each in derivations[: proof.direct] for place in _places_of_column(each, column)]
+    best = max(own or places, key=lambda place: _likeness(place.value, cell or ""), default=None)
     return {
         "derivations": [_derivation(each, answers.text) for each in derivations],
         "more": len(proof.derivations) - len(derivations) + proof.more,
@@ -47,6 +53,16 @@ def _node_of(row: Object, value: Object) -> int:
     if heading_of(value):
         rows = tree.member(tree.ends[rows[0] + 1])
     return next(node for node in rows if tree.objects[node] is row)
+
+
+def _places_of_column(derivation: Derivation, column: str | None) -> Iterator[Place]:
+    """Where the variables were bound that the rule's head puts into this column."""
+    (rule,) = parse(derivation.rule.text)
+    for field in syntax.walk(rule.head):
+        name = isinstance(field, syntax.Pair) and syntax.text_constant(field.attribute)
+        if name and column and (column == name or column.startswith(f"{name}.")):
+            names = (each.name for each in syntax.variables_in(field))
+            yield from (derivation.places[name] for name in names if name in derivation.places)
 
 
 def _likeness(value: Object, cell: str) -> int:

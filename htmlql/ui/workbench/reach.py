@@ -7,8 +7,13 @@ import re
 from collections.abc import Iterable
 
 from htmlql.facts.errors import SourceError
+from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.ui.workbench.launch import EXAMPLES
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, shown
+
+_HOST = re.compile(
+    r"(?i)(?:(?P<is_local>localhost|\d+(?:\.\d+){3})|(?:[\w-]+\.)+[a-z]{2,})(?::\d+)?(?=[/?]|$)"
+)
 
 
 class Reach:
@@ -23,6 +28,9 @@ class Reach:
         """Checks a glob before it is expanded, so that no message names a file out of reach."""
         path = local_path(source)
         if path and not os.path.lexists(path):
+            if (host := _HOST.match(source)) and not os.path.lexists(host[0]) and not _is_file_name(source):
+                scheme = "http" if host["is_local"] else "https"
+                raise SourceError(f"there is no file {source}; for a site, write {scheme}://{source}")
             path = re.split(r"[*?[]", path)[0]
         if path:
             self._check(path)
@@ -39,6 +47,10 @@ class Reach:
                 f"{shown(file_address(path))} is out of scope: "
                 f"start the workbench with --allow {shown(file_address(folder))}"
             )
+
+
+def _is_file_name(source: str) -> bool:
+    return "/" not in source and bool(declared_kind("", source))
 
 
 def paths_among(texts: Iterable[str], folder: str = ".") -> list[str]:

@@ -9,6 +9,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException, NotFound
 
 from htmlql.facts.errors import HtmlqlError
+from htmlql.ui.workbench.kept_work import keep_work, kept_work
 from htmlql.ui.workbench.saving import save
 from htmlql.ui.workbench.supervisor import Supervisor
 from htmlql.ui.workbench.worker import JOBS, LOOKUPS, ActionReply, as_json, refusal
@@ -84,7 +85,13 @@ def _answer(supervisor: Supervisor, action: str, arguments: dict[str, Any]) -> A
     if action in LOOKUPS:
         return supervisor.look_up(action, arguments)
     if action in JOBS:
-        return supervisor.run(arguments.pop("job"), action, arguments)
+        is_abandoned = request.environ.get("waitress.client_disconnected", bool)
+        return supervisor.run(arguments.pop("job"), action, arguments, is_abandoned)
+    if action == "keep_work":
+        keep_work(supervisor.launch, **arguments)
+        return as_json({})
+    if action == "kept_work":
+        return as_json(kept_work(supervisor.launch, **arguments))
     if action == "progress":
         return as_json(supervisor.progress(arguments["job"]))
     if action == "cancel":

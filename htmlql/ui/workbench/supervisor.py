@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from itertools import count
@@ -16,6 +18,7 @@ from htmlql.facts.errors import HtmlqlError
 from htmlql.ui.workbench.launch import Launch
 from htmlql.ui.workbench.worker import (
     CANCELLED,
+    INTERRUPT,
     PAGES_DONE,
     PAGES_KNOWN,
     WAS_CANCELLED,
@@ -27,6 +30,7 @@ from htmlql.ui.workbench.worker import (
 
 _PATIENCE = 3
 """Seconds that a job gets to stop by itself, which keeps the session's logins."""
+_SECONDS_BETWEEN_LOOKS = 0.25
 _LOST = refusal("the process that runs queries ended, perhaps for lack of memory; try again", 500)
 
 
@@ -72,7 +76,10 @@ class _Process:
 
     def stop(self, number: int, answer: Future[ActionReply]) -> None:
         self.shared[CANCELLED] = number
-        if self._process.pid and self._process.is_alive():
+        if sys.platform == "win32":
+            with self._lock, suppress(OSError):
+                self._connection.send(INTERRUPT)
+        elif self._process.pid and self._process.is_alive():
             os.kill(self._process.pid, signal.SIGINT)
         if wait([answer], _PATIENCE).not_done:
             self._process.kill()
@@ -99,8 +106,10 @@ class Supervisor:
     def look_up(self, action: str, arguments: dict[str, Any]) -> ActionReply:
         return self._send(action, arguments)[1].result()
 
-    def run(self, name: str, action: str, arguments: dict[str, Any]) -> ActionReply:
-        """The browser names a job, to ask about it and to cancel it."""
+    def run(
+        self, name: str, action: str, arguments: dict[str, Any], is_abandoned: Callable[[], bool]
+    ) -> ActionReply:
+        """The browser names a job, to ask about it and to cancel it. A reload abandons it."""
         with self._turn:
             self._turn.wait_for(lambda: self._job is None or name in self._cancelled)
             if name in self._cancelled:
@@ -108,6 +117,9 @@ class Supervisor:
             self._process.shared[PAGES_DONE] = self._process.shared[PAGES_KNOWN] = 0
             number, answer = self._send(action, arguments)
             self._job = name, number, answer
+        while wait([answer], _SECONDS_BETWEEN_LOOKS).not_done:
+            if is_abandoned() and name not in self._cancelled:
+                self.cancel(name)
         reply = answer.result()
         with self._turn:
             self._job = None

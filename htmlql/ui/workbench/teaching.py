@@ -10,6 +10,7 @@ import htmlql
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.objects import Attributed, Object, members, text_of
 from htmlql.output.tables import Cell, Table
+from htmlql.sites.locating.indexed_page import Pointed
 from htmlql.sites.wrappers.editing import chain, places
 from htmlql.sites.wrappers.report import Report
 from htmlql.ui.workbench.answers import table_of
@@ -17,15 +18,15 @@ from htmlql.ui.workbench.browsing import as_source, edited, read_pages
 from htmlql.ui.workbench.desk import Desk, label
 
 _PAGES_TRIED = 60
-_ROWS_SHOWN = 600
+_ROWS_SHOWN = 3_000
 _PAGE, _NOTE = "page ", "note "
 """A field's name never ends in a space."""
 
 
 class BrowserLesson(TypedDict):
     address: str
-    records: list[list[tuple[str, str]]]
-    """Names and values. An empty value says that the page has none."""
+    records: list[list[list[Any]]]
+    """Each field is a name, a value, and the rank of the clicked element. A value may be empty, for none."""
     edits: list[list[Any]]
 
 
@@ -48,11 +49,17 @@ def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], 
             examples.append((pages[address], edited(opened[address].whole(), lesson["edits"])))
     wrapper = htmlql.learn(examples, *pages.values(), records=rows, session=session)
     edits = [edit for lesson in lessons for edit in lesson["edits"]]
-    outcomes = [
+    every = [
         (address, row)
         for address, page in pages.items()
-        for row in _rows(wrapper, page, edits, rows, session)[: _ROWS_SHOWN // len(pages)]
+        for row in _rows(wrapper, page, edits, rows, session)
     ]
+    # Where not all rows can be shown, those with gaps come first in line.
+    shown = sorted(sorted(range(len(every)), key=lambda at: not every[at][1][_NOTE])[:_ROWS_SHOWN])
+    outcomes = [every[at] for at in shown]
+    cut = [f"{len(shown):,} of {len(every):,} rows are shown; the saved wrapper gives all"] * (
+        shown != [*range(len(every))]
+    )
     columns = dict.fromkeys(name for _, row in outcomes for name in row if name != _NOTE)
     notes = [_NOTE] if any(row[_NOTE] for _, row in outcomes) else []
     table = Table([_PAGE, *columns, *notes], [{_PAGE: label(address), **row} for address, row in outcomes])
@@ -63,19 +70,20 @@ def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], 
         "addresses": [address for address, _ in outcomes],
         "doubtful": [bool(row[_NOTE]) for _, row in outcomes],
         "ways": {name: field.way for name, field in report.fields.items()},
-        "warnings": [*report.warnings, *report.problems, *visit.summary.problems],
+        "warnings": [*cut, *report.warnings, *report.problems, *visit.summary.problems],
         "recognised": report.pages - len(report.unrecognised),
+        "fitting": report.pages - len({address for address in pages if any(_notes(report, address))}),
         "tried": report.pages,
         "known": count,
         "records": report.records,
     }
 
 
-def _fields(pairs: Sequence[tuple[str, str]]) -> dict[str, Any]:
+def _fields(pairs: Sequence[Sequence[Any]]) -> dict[str, Any]:
     """A name that is given several values is a list."""
     values: dict[str, list[str]] = {}
-    for name, value in pairs:
-        values.setdefault(name, []).append(value)
+    for name, value, *ranks in pairs:
+        values.setdefault(name, []).append(Pointed(value, *ranks) if any(ranks) else value)
     return {name: given if len(given) > 1 else given[0] or None for name, given in values.items()}
 
 
@@ -93,10 +101,12 @@ def _rows(
         )
     found = [field.found.get(address) for field in report.fields.values()]
     records = list(zip_longest(*map(members, found))) if rows and found else [tuple(found)]
-    return [
-        {**dict(zip(report.fields, map(_cell, record), strict=True)), **renamed, _NOTE: "; ".join(notes)}
-        for record in records
-    ]
+    made = []
+    for record in records:
+        cells = dict(zip(report.fields, map(_cell, record), strict=True))
+        gaps = [f"no {name}" for name, cell in cells.items() if cell is None and rows]
+        made.append({**cells, **renamed, _NOTE: "; ".join(notes or gaps)})
+    return made
 
 
 def _notes(report: Report, address: str) -> Iterator[str]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import _thread
 import json
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -21,14 +23,14 @@ from htmlql.ui.workbench.launch import Launch
 if TYPE_CHECKING:
     from htmlql.ui.workbench.desk import Desk
 
-JOBS = {"run": "queries", "prove": "proofs", "diagnose": "proofs", "learn": "teaching"}
+JOBS = {"run": "queries", "prove": "proofs", "diagnose": "proofs", "learn": "teaching", "repair": "teaching"}
 """The actions that report progress and can be cancelled, each with its module. One runs at a time."""
 LOOKUPS = {
     **dict.fromkeys(("start", "list_pages", "open_page", "facts"), "browsing"),
     **dict.fromkeys(("rows", "download"), "answers"),
-    **dict.fromkeys(("forms", "submit", "link_patterns", "draw_map"), "mapping"),
-    "check": "queries",
-    "patterns": "picking",
+    **dict.fromkeys(("forms", "submit", "draw_map"), "mapping"),
+    **dict.fromkeys(("check", "moved"), "queries"),
+    **dict.fromkeys(("patterns", "link_patterns", "fit"), "picking"),
 }
 
 CANCELLED, PAGES_DONE, PAGES_KNOWN = range(3)
@@ -55,6 +57,8 @@ def refusal(message: str, status: int = 400, **details: object) -> ActionReply:
     return as_json({"message": message, **details}, status)
 
 
+INTERRUPT = ActionCall(0, "interrupt", {})
+"""Stands in for the signal on Windows, where sending SIGINT to a process ends it."""
 WAS_CANCELLED = refusal("Cancelled.", 409, cancelled=True)
 
 
@@ -111,7 +115,9 @@ class _Worker:
 
         with suppress(EOFError, OSError):
             while call := self._connection.recv():
-                if call.action in JOBS:
+                if call == INTERRUPT:
+                    _interrupt_job()
+                elif call.action in JOBS:
                     self._jobs.put(call)
                 else:
                     threading.Thread(target=look_up, args=(call,), daemon=True).start()
@@ -119,11 +125,19 @@ class _Worker:
         self._jobs.put(None)
         if (running := self._running) is not None:
             self._shared[CANCELLED] = running
-            os.kill(os.getpid(), signal.SIGINT)
+            _interrupt_job()
 
     def _send(self, call: ActionCall, reply: ActionReply) -> None:
         with self._sending, suppress(OSError):
             self._connection.send((call.number, reply))
+
+
+def _interrupt_job() -> None:
+    """A real signal also wakes a job that is waiting for a page."""
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
 
 
 def _reply(desk: Desk, call: ActionCall) -> ActionReply:

@@ -4,9 +4,9 @@ import { counted, fill, h, number } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token");
 
-export async function call(action, parameters = {}, { keepalive = false } = {}) {
+export async function call(action, parameters = {}) {
   const headers = { "Content-Type": "application/json", "X-Token": token };
-  const request = { method: "POST", headers, body: JSON.stringify(parameters), keepalive };
+  const request = { method: "POST", headers, body: JSON.stringify(parameters) };
   const reply = await fetch(`api/${action}`, request).catch(() => {
     throw new Error("The workbench does not answer. Is `htmlql serve` still running?");
   });
@@ -37,11 +37,10 @@ export class Jobs {
 
   constructor(status) {
     this.status = status;
-    addEventListener(
-      "keydown",
-      (event) => event.key === "Escape" && !event.target.closest("dialog") && this.cancel(),
-    );
-    addEventListener("pagehide", () => this.cancel());
+    // Esc first closes whatever is open.
+    const isForRun = ({ key, target }) =>
+      key === "Escape" && !target.closest("dialog, #lesson") && !document.querySelector(":popover-open");
+    addEventListener("keydown", (event) => isForRun(event) && this.cancel());
   }
 
   async run(action, parameters) {
@@ -72,7 +71,7 @@ export class Jobs {
   }
 
   cancel() {
-    if (this.#job) call("cancel", { job: this.#job }, { keepalive: true }).catch(() => {});
+    if (this.#job) call("cancel", { job: this.#job }).catch(() => {});
   }
 
   /** Cancels, and shows nothing more of it. */

@@ -7,6 +7,7 @@ import { on } from "./state.js";
 
 export const formsPanel = h("div");
 const callForForms = latestOnly();
+let isSending = false;
 
 function controlFor({ kind, value, options, several }) {
   if (kind === "textarea") return h("textarea", { value, rows: 2 });
@@ -33,9 +34,10 @@ function row(field) {
   // A password never goes into the map.
   const asks = h("input", {
     type: "checkbox",
-    checked: !field.options.length,
+    checked: isSecret || (!field.options.length && Boolean(field.value)),
     disabled: isSecret || field.several,
   });
+  if (!field.options.length) control.addEventListener("input", () => (asks.checked = true), { once: true });
   control.dataset.name = field.name;
   return {
     elements: [
@@ -50,27 +52,32 @@ function row(field) {
     ],
     answer() {
       const value = valueOf(control);
-      const isGiven = JSON.stringify(value) !== first || (asks.checked && field.options.length > 0);
+      const isGiven = JSON.stringify(value) !== first || (asks.checked && !isSecret);
       return isGiven ? [{ key: field.key, value, isSecret, input: asks.checked ? input : null }] : [];
     },
   };
 }
 
-/** `send(answers, button)` is called with the fields that were filled in. */
+/** The second click of a double click would land on the reply's form. As a handler, false cancels. */
+const isFirstClick = ({ detail }) => detail < 2;
+
+/** `send(answers, button)` is called with the fields that were filled in or ticked. */
 export async function showForms(page, send) {
   fill(formsPanel);
   const forms = page ? await callForForms("forms", { page: page.key }).catch(alertOf) : callForForms.drop();
   const formFor = ({ fields, buttons }, index) => {
     const rows = fields.map(row);
     const senders = (buttons.length ? buttons : [null]).map((name) =>
-      h("button", { value: name ?? "" }, name ?? "Send"),
+      h("button", { value: name ?? "", onclick: isFirstClick }, name ?? "Send"),
     );
     const onsubmit = (event) => {
       event.preventDefault();
-      send(
-        rows.flatMap((each) => each.answer()),
-        event.submitter.value || null,
-      ).catch(alertOf);
+      if (isSending) return;
+      isSending = true;
+      const answers = rows.flatMap((each) => each.answer());
+      send(answers, event.submitter.value || null)
+        .catch(alertOf)
+        .finally(() => (isSending = false));
     };
     const grid = h(
       "div.fields",

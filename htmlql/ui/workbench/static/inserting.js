@@ -39,13 +39,35 @@ export function takenAt(text, caret) {
   return variables?.map((word) => word.text.slice(1)) ?? ["Page"];
 }
 
+export function pageVariableAt(text, caret) {
+  const { rule, after } = slotAt(text, caret) ?? {};
+  const colon = rule?.findLastIndex((word) => word.start <= after.start && word.text === ":" && !word.depth);
+  return rule?.[colon - 1].text ?? "$Page";
+}
+
+/** Where these members stand in a page's set, or -1. With a `caret`, not if that is in another rule's set. */
+export function placeOf(members, text, caret) {
+  const at = text.lastIndexOf(members);
+  const own = at >= 0 && !/[\p{L}\p{N}_']/u.test(text.charAt(at + members.length)) && slotAt(text, at + 1);
+  const other = own && caret !== undefined && slotAt(text, caret);
+  return own && (!other || other.rule[0].start === own.rule[0].start) ? at : -1;
+}
+
+/** The text with these fields added to the rule's head, if that is a record. */
+function withFields(text, { rule, arrow }, fields) {
+  const head = rule.slice(2, arrow);
+  const isRecord =
+    head[1]?.text === "{" && head.slice(2, -2).every((word) => word.depth > 1) && head.at(-2)?.text === "}";
+  if (!isRecord || !fields.length) return text;
+  const last = head.at(-3);
+  return `${text.slice(0, last.end)}${last.text === "{" ? "" : ", "}${fields.join(", ")}${text.slice(last.end)}`;
+}
+
 /**
- * The members go into the set at the caret, or else into a new rule. A head that is a record gets their fields.
- * Over several pages a new rule `namesPage`, or equal values of different pages would become one row.
+ * The members go into the set at the caret, or else into a new rule, whose head keeps equal rows.
+ * Over several pages a new rule `namesPage`.
  */
-export function withPatterns(text, caret, members, names, namesPage) {
-  const fields = names.map((name) => `${name} => $${name}`).join(", ");
-  const listed = members.join(", ");
+export function withPatterns(text, caret, members, fields, namesPage) {
   const slot = slotAt(text, caret);
   if (!slot) {
     const rules = rulesOf(text);
@@ -55,16 +77,28 @@ export function withPatterns(text, caret, members, names, namesPage) {
     );
     const unended = rules.at(-1).at(-1);
     const ended = unended ? `${text.slice(0, unended.end)}.${text.slice(unended.end)}` : text;
-    const start = `${ended.trimEnd()}${ended.trim() && "\n\n"}${name} : {{${namesPage ? "Page => $Page, " : ""}${fields}}} :-\n    $Page : {${listed}`;
+    const head = [...(namesPage ? ["Page => $Page"] : []), ...fields].join(", ");
+    const start = `${ended.trimEnd()}${ended.trim() && "\n\n"}${name} : [{${head}}] :-\n    $Page : {${members}`;
     return { text: `${start}}.\n`, caret: start.length };
   }
-  const { rule, arrow, after } = slot;
-  const added = { ":": ` {${listed}}`, "{": listed, ",": ` ${listed}` }[after.text] ?? `, ${listed}`;
-  const head = rule.slice(2, arrow);
-  const isRecord =
-    head[1]?.text === "{" && head.slice(2, -2).every((word) => word.depth > 1) && head.at(-2)?.text === "}";
-  const last = isRecord ? head.at(-3) : after;
-  const inHead = isRecord ? `${last.text === "{" ? "" : ", "}${fields}` : "";
-  const start = text.slice(0, last.end) + inHead + text.slice(last.end, after.end) + added;
+  const { after } = slot;
+  const added = { ":": ` {${members}}`, "{": members, ",": ` ${members}` }[after.text] ?? `, ${members}`;
+  const start = withFields(text.slice(0, after.end), slot, fields) + added;
   return { text: start + text.slice(after.end), caret: start.length - Number(after.text === ":") };
+}
+
+/** `old.body` stands `at` this place. Fields that the user has since rewritten stay as they are. */
+export function withPatternsReplaced(text, at, old, { body, fields }) {
+  const slot = slotAt(text, at + 1);
+  const [from, to] = [slot.rule[0].start, slot.rule[slot.arrow].start];
+  let head = withFields(text.slice(0, to), slot, fields.slice(old.fields.length)).slice(from);
+  old.fields.forEach((field, index) => (head = head.replace(field, () => fields[index])));
+  const start = text.slice(0, from) + head + text.slice(to, at) + body;
+  return { text: start + text.slice(at + old.body.length), caret: start.length };
+}
+
+/** With rules that the new patterns read, at the top, unless they are there. */
+export function withRules({ text, caret }, rules) {
+  const added = text.includes(rules) ? "" : `${rules}\n\n`;
+  return { text: added + text, caret: caret + added.length };
 }

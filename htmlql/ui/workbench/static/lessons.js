@@ -2,6 +2,7 @@
 
 import { $, alertOf, clipped, empty, fill, h, remover } from "./dom.js";
 import { page, refresh, showing, suggestedName, tree } from "./page.js";
+import { textOf } from "./preview.js";
 import { ask } from "./question.js";
 import { emit, on, state } from "./state.js";
 
@@ -10,7 +11,8 @@ const isTeaching = () => state.mode === "teach-mode";
 const fieldNames = () => [
   ...new Set(state.project.lessons.flatMap(({ records }) => records.flat().map(([name]) => name))),
 ];
-let returnsToTree = false;
+/** The click that the form asks about. */
+let offered = null;
 
 function lessonHere() {
   const { lessons } = state.project;
@@ -28,34 +30,72 @@ function changed() {
   emit("taught");
 }
 
-function teach(name, value) {
+/** `rank` is the clicked element's place in the page's markup. */
+function teach(name, value, rank, inNewRow = false) {
   const { records } = lessonHere();
+  if (inNewRow) records.push([]);
   // "None here" and a value contradict each other, and the later one stands.
   const kept = records.pop().filter((pair) => pair[0] !== name || (value && pair[1] && pair[1] !== value));
-  records.push([...kept, [name, value]]);
+  records.push([...kept, [name, value, rank]]);
   changed();
 }
 
-function offer({ node, element, selected, inTree }) {
+function elementsAround(element) {
+  const found = [];
+  for (; element >= 0; element = page.preview[element][0]) found.push(element);
+  return found;
+}
+
+/** Whether the two stand side by side with nothing else in their items, as a card's tags do. */
+function areInOneList(one, other, record) {
+  const [ours, theirs] = [one, other].map(elementsAround);
+  const shared = ours.findIndex((outer) => theirs.includes(outer));
+  const item = ours[shared - 1];
+  const isInline = item !== undefined && ["a", "span"].includes(page.preview[item][1]);
+  const holdsOthers = record.some(([name, , rank]) => name !== form.field.value.trim() && elementsAround(page.ranked[rank]).includes(item));
+  return item === undefined || (textOf(item) === textOf(one) && !holdsOthers && (isInline || record.length > 1));
+}
+
+/** A name that this row has already may start the next row, or make a list. The form asks, and Enter takes the likelier. */
+function drawButtons() {
+  const record = state.project.lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
+  const twin = state.project.teachesRows && record.find(([name, value]) => value && name === form.field.value.trim());
+  const earlier = twin && page.ranked?.[twin[2]];
+  const isList = Boolean(earlier) && areInOneList(earlier, offered.element, record);
+  const answers = twin ? ["In a new row", "Add to the list"] : ["Teach"];
+  const button = (text, index) => h(index ? "button" : "button.primary", { value: text === "In a new row" ? "row" : "" }, text);
+  fill($("#lesson-buttons"), (isList ? answers.reverse() : answers).map(button));
+}
+
+function offer(picked) {
+  const { node, element, selected, link, wantsAddress, inTree } = picked;
   const { objects } = page;
   const image = objects
     .lineage(node)
     .find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
-  returnsToTree = inTree;
+  const holder = element ?? page.origins?.[node];
+  offered = { picked, element: (wantsAddress && elementsAround(holder).find((outer) => outer in page.links)) || holder };
   form.hidden = false;
-  form.field.value = suggestedName({ node, element });
-  form.text.value = selected || (image ? objects.own(image) : objects.text(node));
+  form.field.value = suggestedName(picked);
+  form.text.value = wantsAddress ? link : selected || (image ? objects.own(image) : objects.text(node));
+  form.address.hidden = !link || Boolean(wantsAddress);
   fill(
     $("#field-names"),
     fieldNames().map((value) => h("option", { value })),
   );
+  drawButtons();
+  // The tree keeps its keys, F2 and Delete among them, until a name is typed.
+  if (!inTree) startNaming();
+}
+
+function startNaming() {
   form.field.focus();
   form.field.select();
 }
 
 function closeOffer() {
   form.hidden = true;
-  if (returnsToTree) $("#tree").focus();
+  if (offered.picked.inTree) $("#tree").focus();
 }
 
 async function edit(method) {
@@ -137,8 +177,11 @@ function draw() {
 form.onsubmit = (event) => {
   event.preventDefault();
   closeOffer();
-  teach(form.field.value.trim(), form.text.value.trim());
+  const rank = Object.keys(page.ranked ?? {}).find((each) => page.ranked[each] === offered.element);
+  teach(form.field.value.trim(), form.text.value.trim(), Number(rank) || null, event.submitter?.value === "row");
 };
+form.field.oninput = drawButtons;
+form.address.onclick = () => offer({ ...offered.picked, wantsAddress: true, inTree: false });
 form.addEventListener("keydown", ({ key }) => key === "Escape" && closeOffer());
 $("#teach-kind").onchange = ({ target }) => {
   state.project.teachesRows = target.value === "rows";
@@ -156,11 +199,17 @@ $("#forget").onclick = () => {
 };
 $("#rename").onclick = () => edit("rename");
 $("#delete").onclick = () => edit("delete");
-$("#tree").addEventListener("keydown", ({ key }) => {
+$("#tree").addEventListener("keydown", ({ key, ctrlKey, altKey, metaKey }) => {
   const method = { F2: "rename", Delete: "delete", Backspace: "delete" }[key];
   if (method && isTeaching()) edit(method);
+  else if (!form.hidden && key.length === 1 && !ctrlKey && !altKey && !metaKey) startNaming();
 });
-on("pick", (picked) => isTeaching() && (offer(picked), draw()));
+on("pick", (picked) => {
+  if (!isTeaching()) return;
+  const isAgain = !form.hidden && picked.inTree && offered.picked.node === picked.node;
+  isAgain ? startNaming() : offer(picked);
+  draw();
+});
 on("page", () => {
   form.hidden = true;
   draw();

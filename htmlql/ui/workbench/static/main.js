@@ -3,11 +3,12 @@
 import { call } from "./api.js";
 import { $, alertOf, fill, h } from "./dom.js";
 import { nextPanel, tabs } from "./frame.js";
+import { restore } from "./keeping.js";
 import { saveMap } from "./map.js";
 import { listPages, refresh, startPages, turn } from "./page.js";
 import { run, saveQuery } from "./query.js";
 import "./sources.js";
-import { emit, on, restore, state } from "./state.js";
+import { emit, on, state } from "./state.js";
 import { saveWrapper } from "./teach.js";
 
 const MODES = {
@@ -54,7 +55,7 @@ function onKey(event) {
 $("#alert button").onclick = () => alertOf(null);
 try {
   const [started] = await Promise.all([call("start"), startPages()]);
-  restore(started);
+  await restore(started);
   fill(
     $("#project"),
     state.projects.map(({ title }) => h("option", {}, title)),
@@ -63,7 +64,7 @@ try {
   addEventListener("keydown", onKey);
   on("switch", selectMode);
   openProject(state.chosen);
-  selectMode("query-mode");
+  selectMode(state.mode);
 } catch (error) {
   alertOf(error);
 }

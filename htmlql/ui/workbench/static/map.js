@@ -3,11 +3,12 @@
 import { latestOnly } from "./api.js";
 import { $, alertOf, counted, empty, fill, h, message, remover, unused } from "./dom.js";
 import { edit } from "./editor.js";
+import { Fit } from "./fit.js";
 import { formsPanel, showForms } from "./forms.js";
 import { tabs } from "./frame.js";
-import { listing, painted } from "./highlight.js";
+import { listing } from "./highlight.js";
 import { identifier } from "./objects.js";
-import { page, showing, suggestedName } from "./page.js";
+import { open, page, showing, suggestedName } from "./page.js";
 import { run } from "./query.js";
 import { ask, save } from "./question.js";
 import {
@@ -16,10 +17,14 @@ import {
   kindHere,
   offerField,
   record,
+  removeEdge,
+  removeField,
   retarget,
   secrets,
   sendForm,
   startHere,
+  surroundingsOf,
+  takenNames,
   undo,
 } from "./recording.js";
 import { attach } from "./sources.js";
@@ -28,10 +33,12 @@ import { emit, on, state } from "./state.js";
 const callToDraw = latestOnly();
 const isMapping = () => state.mode === "map-mode";
 const steps = h("div");
+const fit = new Fit();
 let drawn = null;
 
 tabs($("#map-outputs"));
 fill($("#recording"), formsPanel, steps);
+$("#map-messages").before(fit.element);
 
 function edgeEntry(edge, map) {
   const link = ({ text, matches }) =>
@@ -55,7 +62,7 @@ function edgeEntry(edge, map) {
     { ariaLabel: "Leads to", onchange: ({ target }) => retarget(edge, target.value) },
     kinds,
   );
-  const remove = () => record(() => map.edges.splice(map.edges.indexOf(edge), 1));
+  const remove = () => removeEdge(edge).catch(alertOf);
   return h(
     "div.entry",
     {},
@@ -67,23 +74,19 @@ function edgeEntry(edge, map) {
   );
 }
 
-function fieldEntries(fields) {
-  return fields.patterns.map((pattern) => {
-    const remove = () =>
-      record(() => {
-        fields.patterns.splice(fields.patterns.indexOf(pattern), 1);
-        fields.picks = fields.picks.filter(({ name }) => !pattern.names.includes(name));
-        fields.warning = null;
-      });
-    const { text } = pattern.choices[0];
-    return h(
-      "div.entry",
-      {},
-      h("span.note", {}, "offers"),
-      h("code.grow", { title: text }, painted(text)),
-      remover(text, remove),
-    );
-  });
+function patternEntry(pattern, kind) {
+  const option = ({ text, matches }, value) =>
+    h("option", { value, selected: value === (pattern.chosen ?? 0) }, `${counted(matches, "match", "matches")}: ${text}`);
+  const onchange = ({ target }) => record(() => (pattern.chosen = Number(target.value)));
+  const chip = (name) =>
+    h("span.chip", {}, name, remover(name, () => removeField(kind, name).catch(alertOf)));
+  return h(
+    "div.entry",
+    {},
+    h("span.note", {}, "offers"),
+    pattern.names.map(chip),
+    h("select.grow", { ariaLabel: "Pattern", onchange }, pattern.choices.map(option)),
+  );
 }
 
 function kindGroup(kind, map) {
@@ -105,7 +108,7 @@ function kindGroup(kind, map) {
     kind === kindHere() ? "div.kind.current" : "div.kind",
     {},
     h("div.entry", {}, name, kind === kindHere() ? h("span.note", {}, "you are here") : go),
-    kind.fields.map(fieldEntries),
+    kind.fields.map(({ patterns }) => patterns.map((pattern) => patternEntry(pattern, kind))),
     map.edges.filter(({ from }) => from === kind.id).map((edge) => edgeEntry(edge, map)),
   );
 }
@@ -128,6 +131,17 @@ function picture({ svg, description }) {
   const onload = ({ target }) =>
     (target.style.zoom = Math.max(0.75, Math.min(1, $("#graph").clientHeight / target.naturalHeight)));
   return h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description, onload });
+}
+
+function showFit() {
+  const kind = kindHere();
+  const patterns = kind?.fields[0]?.patterns;
+  if (!patterns || !isMapping()) return fit.clear();
+  const written = patterns.map(({ names, isInRows, choices, chosen }) => ({ names, isInRows, text: choices[chosen ?? 0].text }));
+  fit.show({ page: page.key, written, around: surroundingsOf(kind) }, async (address) => {
+    if (!kind.addresses.includes(address)) kind.addresses.push(address);
+    await open(address);
+  });
 }
 
 async function drawMap() {
@@ -190,7 +204,7 @@ async function nameField(picked) {
   };
   await ask({
     title: "Offer this value as the field",
-    value: suggestedName(picked),
+    value: suggestedName(picked) && unused(suggestedName(picked), takenNames()),
     action: "Offer",
     accept,
   });
@@ -203,7 +217,7 @@ function drawAll() {
 }
 
 $("#map-name").onchange = ({ target }) => record((map) => (map.name = target.value.trim()));
-$("#map-start").onclick = startHere;
+$("#map-start").onclick = () => startHere().catch(alertOf);
 $("#map-undo").onclick = () => undo().catch(alertOf);
 $("#save-map").onclick = saveMap;
 $("#query-map").onclick = queryMap;
@@ -212,9 +226,11 @@ on("follow", (followed) => isMapping() && followLink(followed).catch(alertOf));
 on(
   "pick",
   (picked) =>
-    isMapping() && (picked.link && !picked.inTree ? followLink(picked) : nameField(picked)).catch(alertOf),
+    isMapping() && (picked.link && !picked.inTree && !picked.wantsAddress ? followLink(picked) : nameField(picked)).catch(alertOf),
 );
 on("page", drawAll);
 on("mode", drawAll);
 on("recorded", drawSteps);
+on("recorded", showFit);
+for (const name of ["mode", "project"]) on(name, () => fit.clear());
 for (const name of ["recorded", "project"]) on(name, drawMap);

@@ -74,12 +74,14 @@ export class Objects {
       : this.own(node);
   }
 
-  /** A name for the value at this node, from the attribute that it stands right under. */
+  /** A name for the value at this node, from the column or the label that it stands under. */
   suggestedName(node) {
-    const outer = this.editable(node);
-    const label =
-      this.kind(outer) === "attributed" && this.innermostValue(outer) <= node ? this.text(outer + 1) : "";
-    return identifier(label);
+    const names = (outer) => ["column", "label"].includes(this.own(outer)) && this.text(outer + 1) !== "Image";
+    const isRightUnder = (outer) => this.innermostValue(outer) === node && outer === this.editable(node);
+    const outer = this.lineage(node).find(
+      (each) => this.kind(each) === "attributed" && this.end(each + 1) <= node && (names(each) || isRightUnder(each)),
+    );
+    return outer === undefined ? "" : identifier(this.text(outer + 1));
   }
 }
 

@@ -1,4 +1,5 @@
 // The page beside its tree: choosing one, and pointing from either to the other.
+// A page knows the clicks on links that it was reached `via`.
 // It emits "page" once one is open, "pick" for a click, and "follow" for a link that is to be followed.
 
 import { latestOnly } from "./api.js";
@@ -17,7 +18,10 @@ const callForList = latestOnly();
 
 export const tree = new Tree($("#tree"), {
   point: (node) => preview.mark("pointed", spotsOf(node === null ? [] : [node]), true),
-  pick: (node) => pick({ node, link: urlOf(page.objects.linkAround(node)), inTree: true }),
+  pick: (node, wantsAddress) => {
+    const link = urlOf(page.objects.linkAround(node));
+    pick({ node, link, wantsAddress: wantsAddress && Boolean(link), inTree: true });
+  },
   follow: (node) => emit("follow", { node, link: urlOf(node) }),
 });
 
@@ -59,7 +63,8 @@ export function choose(nodes, element) {
 }
 
 /** From the value's label, or else from what the page's author calls its element. */
-export function suggestedName({ node, element }) {
+export function suggestedName({ node, element, wantsAddress }) {
+  if (wantsAddress) return "Address";
   const [, tag, attributes] = page.preview?.[element ?? page.origins[node]] ?? [];
   const named = [
     attributes?.itemprop,
@@ -67,6 +72,12 @@ export function suggestedName({ node, element }) {
     /^(a|h\d)$/.test(tag) && "Name",
   ];
   return (element === undefined && page.objects.suggestedName(node)) || identifier(named.find(Boolean) ?? "");
+}
+
+/** A click as the server takes it. With its address and text, it can be found again on a page that is read anew. */
+export function clickOn({ node, element, wantsAddress }) {
+  const { key, address, objects } = page;
+  return { page: key, address, node, text: objects.own(node), element, takes_address: wantsAddress || undefined };
 }
 
 export function chooseElement(element) {
@@ -97,6 +108,7 @@ function pickOnPage(spot) {
   if (!node) return;
   const link = spot.elements.map((element) => page.links[element]).find(Boolean);
   if (link && spot.follows) return emit("follow", { node, link });
+  if (link && spot.wantsAddress) return pick({ node, link, wantsAddress: true });
   const element = partAt(spot, node);
   if (element) return pick({ node, element, link, selected: spot.selected || preview.textOf(element) });
   // A label stands for its value, unless it heads a whole section.
@@ -115,7 +127,7 @@ function readingOf(address) {
 }
 
 /** Throws if it cannot be opened, and then the page before stays. */
-export async function open(address, { linkedFrom = "", isNewStep = true } = {}) {
+export async function open(address, { linkedFrom = "", isNewStep = true, via = [], run } = {}) {
   const reading = readingOf(address);
   $("#stage").classList.add("loading");
   try {
@@ -123,10 +135,12 @@ export async function open(address, { linkedFrom = "", isNewStep = true } = {}) 
       address,
       sources: state.project.sources,
       linked_from: linkedFrom,
+      run,
       ...reading,
     });
-    if (page && isNewStep && page.address !== opened.address) trail.push(page.address);
-    show({ ...opened, reading: JSON.stringify(reading) });
+    if (page && isNewStep && page.address !== opened.address) trail.push(state.project.place);
+    state.project.place = { address: opened.address, via };
+    show({ ...opened, via, reading: JSON.stringify(reading) });
     alertOf(null);
   } catch (error) {
     if (!error.cancelled) showPlace();
@@ -134,14 +148,16 @@ export async function open(address, { linkedFrom = "", isNewStep = true } = {}) 
   }
 }
 
+const reopen = ({ address, via }) => open(address, { via, isNewStep: false });
+
 export const pageCount = () => listed.count;
-export const showing = async (address) => page?.address === address || open(address);
+export const showing = async (address, run) => page?.address === address || open(address, { run });
 
 /** Reads the page again if wrappers or edits have changed. */
 export async function refresh() {
   if (!page || page.reading === JSON.stringify(readingOf(page.address))) return;
   const { current } = tree;
-  await open(page.address).catch(alertOf);
+  await open(page.address, { via: page.via }).catch(alertOf);
   if (current !== null) choose([Math.min(current, page.tree.length - 1)]);
 }
 
@@ -187,7 +203,7 @@ export function turn(step) {
   if (listed.count) open(listed.pages.at((index + step) % listed.pages.length).address).catch(alertOf);
 }
 
-/** Lists the sources' pages, and opens the first that is new to the list. Throws if a source is unusable. */
+/** Lists the sources' pages, and opens the one that was open last, or else the first that is new. Throws if a source is unusable. */
 export async function listPages({ afresh = false } = {}) {
   if (afresh) {
     callForPage.drop();
@@ -196,6 +212,8 @@ export async function listPages({ afresh = false } = {}) {
   }
   const before = new Set(listed.pages.map(({ address }) => address));
   listed = await callForList("list_pages", { sources: state.project.sources });
+  const { place } = state.project;
+  if (afresh && place && (await reopen(place).then(() => true, (error) => error.cancelled))) return;
   const isKept = listed.pages.some(({ address }) => address === page?.address);
   const next = listed.pages.find(({ address }) => !before.has(address)) ?? (isKept ? null : listed.pages[0]);
   if (next) await open(next.address).catch(alertOf);
@@ -206,11 +224,11 @@ export async function startPages() {
   await preview.ready;
   preview.listen({ point: pointOnPage, pick: pickOnPage });
   $("#page-list").onchange = ({ target }) => open(target.value).catch(alertOf);
-  $("#page-back").onclick = () => open(trail.pop(), { isNewStep: false }).catch(alertOf);
+  $("#page-back").onclick = () => reopen(trail.pop()).catch(alertOf);
   $("#page-previous").onclick = () => turn(-1);
   $("#page-next").onclick = () => turn(1);
-  on(
-    "follow",
-    ({ link }) => state.mode === "map-mode" || open(link, { linkedFrom: page.address }).catch(alertOf),
-  );
+  on("follow", ({ node, link }) => {
+    if (state.mode === "map-mode") return;
+    open(link, { linkedFrom: page.address, via: [...page.via, clickOn({ node })] }).catch(alertOf);
+  });
 }

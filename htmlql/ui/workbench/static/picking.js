@@ -1,58 +1,98 @@
-// Clicks as patterns. Clicks in a row are matched together, so that the cells of one row stay together.
+// Clicks in Query mode. A click joins the selection whose patterns still stand in the query, or starts one.
 
-import { latestOnly } from "./api.js";
-import { $, alertOf, counted, fill, h, unused } from "./dom.js";
+import { $, alertOf, counted, fill, h } from "./dom.js";
 import { area, edit } from "./editor.js";
-import { takenAt, withPatterns } from "./inserting.js";
-import { page, pageCount, suggestedName } from "./page.js";
-import { on, state } from "./state.js";
+import { Fit } from "./fit.js";
+import { pageVariableAt, placeOf, takenAt, withPatterns, withPatternsReplaced, withRules } from "./inserting.js";
+import { clickOn, open, page, pageCount, suggestedName } from "./page.js";
+import { add, chosenOf, namesIn, newSelection, written } from "./selection.js";
+import { on, state, surroundings } from "./state.js";
 
-const callForPatterns = latestOnly();
-/** The query and the caret before the first of these clicks, the clicks, and the text that they made. */
-let streak = null;
+/** Earlier selections are kept, so that one is found again after an undo. */
+const REMEMBERED = 20;
+const fit = new Fit();
+let clicks = Promise.resolve();
+let shown = null;
 
-function endStreak() {
-  streak = null;
-  callForPatterns.drop();
+const typedText = () => (area.value === state.project.placeholder ? "" : area.value);
+const standing = () =>
+  state.project.selections.findLast(({ body }) => placeOf(body, typedText(), area.selectionStart) >= 0);
+
+function hideChoices() {
+  shown = null;
+  fit.clear();
   fill($("#choices"));
 }
 
-function insert(patterns) {
-  const members = patterns.map(({ names, choices }) => streak.chosen[names] ?? choices[0].text);
-  const names = streak.picks.map(({ name }) => name);
-  const { text, caret } = withPatterns(streak.text, streak.caret, members, names, pageCount() > 1);
-  streak.made = text;
-  edit(text, caret);
-  streak.left = caret;
+/** Writes the selection in place of the `earlier` one, or else at the caret. */
+function write(selection, earlier) {
+  const text = typedText();
+  const at = earlier ? placeOf(earlier.body, text) : -1;
+  const { body, fields, rules } = written(selection, pageVariableAt(text, at < 0 ? area.selectionStart : at + 1));
+  const made =
+    at < 0
+      ? withPatterns(text, area.selectionStart, body, fields, pageCount() > 1)
+      : withPatternsReplaced(text, at, earlier, { body, fields });
+  const { project } = state;
+  shown = Object.assign(selection, { body, fields });
+  project.selections = [...project.selections, selection].slice(-REMEMBERED);
+  edit(...Object.values(withRules(made, rules)));
 }
 
-async function pick({ node, element }) {
-  const text = area.value === state.project.placeholder ? "" : area.value;
-  if (streak?.left !== area.selectionStart)
-    streak = { text, caret: area.selectionStart, picks: [], chosen: {} };
-  streak.left = area.selectionStart;
-  if (streak.picks.some((earlier) => earlier.node === node && earlier.element === element)) return;
-  const taken = [...takenAt(streak.text, streak.caret), ...streak.picks.map(({ name }) => name)];
-  const name = unused(suggestedName({ node, element }) || "Value", taken);
-  const picks = (streak.picks = [...streak.picks, { node, element, name }]);
-  const { patterns, warning } = await callForPatterns("patterns", { page: page.key, picks }).catch(
-    (error) => {
-      if (!error.cancelled) picks.pop();
-      throw error;
-    },
-  );
-  insert(patterns);
-  const { names, choices } = patterns.find((pattern) => pattern.names.includes(name));
-  const option = ({ text, matches }) =>
-    h("option", { value: text }, `${counted(matches, "match", "matches")}: ${text}`);
+function showChoices(selection, number, via) {
+  const step = selection.steps[number];
+  const { patterns, warning } = step.reply;
+  const pattern = patterns.find(({ names }) => names.includes(step.picks.at(-1).name));
+  const option = (choice, value) =>
+    h(
+      "option",
+      { value, selected: choice === chosenOf(step, pattern) },
+      `${counted(choice.matches, "match", "matches")}: ${choice.text}`,
+    );
   const onchange = ({ target }) => {
-    streak.chosen[names] = target.value;
-    insert(patterns);
+    const changed = structuredClone(selection);
+    changed.steps[number].chosen[pattern.names] = Number(target.value);
+    write(changed, selection);
+    showChoices(changed, number, via);
   };
-  const menu = h("select", { ariaLabel: "Other patterns", onchange }, choices.map(option));
-  fill($("#choices"), warning && h("p.doubt", {}, warning), h("span.note", {}, "Inserted"), menu);
+  const startAnother = () => {
+    state.project.selections = [];
+    area.setSelectionRange(0, 0);
+    hideChoices();
+  };
+  const unpaged = number > 0 && step.paging && "Only the first page behind this link is read. Map mode records paging.";
+  fill(
+    $("#choices"),
+    [warning, unpaged].map((text) => text && h("p.doubt", {}, text)),
+    h("span.note", {}, "Inserted"),
+    h("select", { ariaLabel: "Other patterns", onchange }, pattern.choices.map(option)),
+    h("button", { title: "The next click starts a rule of its own", onclick: startAnother }, "New rule"),
+    fit.element,
+  );
+  const texts = patterns.map((each) => ({ ...each, choices: undefined, text: chosenOf(step, each).text }));
+  fit.show({ page: step.picks.at(-1).page, written: texts, around: surroundings(step.alike) }, (address) =>
+    open(address, { via }),
+  );
 }
 
-on("pick", (picked) => state.mode === "query-mode" && pick(picked).catch(alertOf));
-on("typed", () => area.value === streak?.made || endStreak());
-on("page", endStreak);
+async function pick(click, via, project) {
+  if (project !== state.project) return;
+  const earlier = standing();
+  const selection = earlier ? structuredClone(earlier) : newSelection();
+  const caret = earlier ? placeOf(earlier.body, typedText()) + 1 : area.selectionStart;
+  const taken = takenAt(typedText(), caret).filter((name) => !namesIn(selection).includes(name));
+  $("#choices").ariaBusy = "true";
+  const step = await add(selection, click, via, taken).finally(() => ($("#choices").ariaBusy = null));
+  if (project !== state.project) return;
+  write(selection, earlier);
+  showChoices(selection, selection.steps.indexOf(step), via);
+}
+
+on("pick", (picked) => {
+  if (state.mode !== "query-mode") return;
+  const details = [{ ...clickOn(picked), name: suggestedName(picked) || "Value" }, page.via, state.project];
+  // Each click builds on the one before, however fast they come.
+  clicks = clicks.then(() => pick(...details)).catch(alertOf);
+});
+on("typed", () => shown && !area.value.includes(shown.body) && hideChoices());
+on("project", hideChoices);

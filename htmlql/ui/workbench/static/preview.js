@@ -122,13 +122,15 @@ export function listen({ point, pick }) {
   frame.addEventListener("mouseleave", () => point(null));
   page.addEventListener("click", (event) => {
     event.preventDefault();
+    // The second click of a double click would land on the next page.
+    if (event.detail > 1 && event.target.closest("a")) return;
     const selected = folded(String(page.getSelection()));
     const control = event.target.closest("form :is(input, select, textarea, button, label)");
     const field = control && {
       form: [...page.forms].indexOf(control.closest("form")),
       name: control.dataset.name,
     };
-    pick({ ...spotOf(event), selected, field, follows: event.ctrlKey || event.metaKey });
+    pick({ ...spotOf(event), selected, field, follows: event.ctrlKey || event.metaKey, wantsAddress: event.shiftKey });
   });
   for (const name of ["auxclick", "submit", "dragstart"])
     page.addEventListener(name, (event) => event.preventDefault());

@@ -28,8 +28,8 @@ async function explain(title, action, parameters, draw) {
   }
 }
 
-async function showPlace({ address, node, rank }) {
-  await showing(address);
+async function showPlace({ address, node, rank }, run) {
+  await showing(address, run);
   node === null ? chooseElement(page.ranked?.[rank]) : choose([node]);
 }
 
@@ -44,7 +44,7 @@ export function prove(answer, cell) {
       const placeItem = (each) => {
         const link = h(
           "button.link",
-          { onclick: () => showPlace(each).catch(alertOf), title: each.label },
+          { onclick: () => showPlace(each, answer.run).catch(alertOf), title: each.label },
           each.label.match(/[^/]*\/?$/)[0],
         );
         return h("li", {}, each.text && h("code", {}, `${each.text} `), h("span.note", {}, "on "), link);
@@ -87,7 +87,7 @@ export function prove(answer, cell) {
         more > 0 && h("p.note.more", {}, `${counted(more, "more step")}: htmlql explain --answer lists all.`),
       );
       mark(derivations[0]?.span);
-      if (place) await showPlace(place).catch(alertOf);
+      if (place) await showPlace(place, answer.run).catch(alertOf);
     },
   );
 }

@@ -1,7 +1,7 @@
 // Query mode: checking the query as it is typed, running it and saving it.
 
-import { Jobs, latestOnly } from "./api.js";
-import { $, fill, h } from "./dom.js";
+import { Jobs, call, latestOnly } from "./api.js";
+import { $, alertOf, fill, h } from "./dom.js";
 import * as editor from "./editor.js";
 import { tabs } from "./frame.js";
 import { followCaret, showDatalog, showFacts } from "./listings.js";
@@ -66,9 +66,12 @@ export async function run() {
 }
 
 export async function saveQuery() {
-  const { file, text, folder } = state.project;
-  const name = await save("query", file?.split(/[\\/]/).at(-1) ?? "query.hql", text, folder);
-  if (name) fill($("#run-status"), `Saved as ${name}`);
+  const { file, text, folder, sources } = state.project;
+  const moved = await call("moved", { text, file: file ?? null, folder: folder ?? state.folder }).catch(alertOf);
+  const name = moved !== undefined && (await save("query", file?.split(/[\\/]/).at(-1) ?? "query.hql", moved, folder));
+  if (!name) return;
+  const command = ["htmlql run", name, ...sources.map((source) => source.replace(`${state.folder}/`, ""))].join(" ");
+  fill($("#run-status"), h("span.grow", { title: command }, `Saved. To run it: ${command}`));
 }
 
 function changed() {

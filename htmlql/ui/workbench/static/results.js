@@ -2,6 +2,7 @@
 
 import { call, latestOnly } from "./api.js";
 import { $, alertOf, counted, empty, fill, h, message, number } from "./dom.js";
+import { goTo, spanAt } from "./editor.js";
 import { Objects } from "./objects.js";
 import { closeProof, diagnose, prove } from "./proof.js";
 import { table } from "./table.js";
@@ -24,11 +25,19 @@ export function clearResult(text, error) {
 }
 
 export function markStale() {
-  if (run) $("#answers").classList.add("stale");
+  if (!run) return;
+  run.isStale = true;
+  $("#answers").classList.add("stale");
+  fill($("#downloads"), h("p.note", {}, "This answer is to an earlier query. Run the query, and then download."));
 }
 
 export function showTools() {
   $("#result-tools").hidden = !run || $("#result").hidden;
+}
+
+function doubtMessage({ message: text, hint, code, line, column }) {
+  const place = line && h("button.link", { onclick: () => goTo(spanAt({ line, column, length: 0 })) }, `line ${line}`);
+  return message("warning", h("b", {}, "Doubt"), place && [" at ", place], `: ${text}`, hint && `; ${hint}`, ` [${code}]`);
 }
 
 export async function showResult(finished) {
@@ -37,6 +46,7 @@ export async function showResult(finished) {
     $("#messages"),
     run.errors.map((text) => message("error", h("b", {}, "An error rule fired: "), text)),
     run.problems.map((text) => message("error", h("b", {}, "Incomplete: "), text)),
+    run.doubts.map(doubtMessage),
     run.warnings.map((text) => message("warning", text)),
   );
   fill(
@@ -63,22 +73,23 @@ async function load(wanted, choosesView = false) {
 function draw() {
   const answers = $("#answers");
   const focused = document.activeElement.closest("#pager button, #answers th button");
-  const proveRow = (row, text) =>
-    prove({ run: run.key, name: view.name, sort: view.sort, row: view.start + row }, text);
+  const proveRow = (row, text, column) =>
+    prove({ run: run.key, name: view.name, sort: view.sort, row: view.start + row, column }, text);
   closeProof();
-  answers.classList.remove("stale");
+  answers.classList.toggle("stale", Boolean(run.isStale));
   if (!rows.count) {
     const why = h("button", { onclick: () => diagnose(run.key) }, "Show where the matches run out");
     fill(answers, empty(["No answers.", h("br"), h("br"), why]));
   } else if ($("#result-view").value === "Table") {
     const sortBy = (sort) => load({ ...view, sort, start: 0 }).catch(alertOf);
-    const pick = (row, column) => proveRow(row, rows.cells[row][column]);
+    const pick = (row, column) => proveRow(row, rows.cells[row][column], rows.columns[column]);
     fill(answers, table(rows, { label: view.name, pick, sort: view.sort, sortBy }));
   } else {
     const objects = new Objects(rows.tree);
     const pick = (node) => {
       tree.mark("chosen", [node]);
-      proveRow(objects.memberNumber(node), objects.text(node));
+      const field = objects.lineage(node).findLast((outer) => objects.kind(outer) === "attributed");
+      proveRow(objects.memberNumber(node), objects.text(node), field && objects.text(field + 1));
     };
     const tree = new Tree(h("div", { ariaLabel: view.name }), { pick });
     tree.show(objects);

@@ -2,9 +2,7 @@
 
 import { $, alertOf, fill, h, remover } from "./dom.js";
 import { listPages, refresh } from "./page.js";
-import { emit, on, shortened, state } from "./state.js";
-
-const SECRET = /pass|pwd|secret|token/i;
+import { emit, isSecret, on, shortened, state } from "./state.js";
 
 function chip(text, remove) {
   return h(
@@ -36,7 +34,7 @@ function draw() {
     $("#sources"),
     sources.map((source) => chip(shortened(source), without(sources, source, relist))),
     Object.entries(params).map(([name, value]) =>
-      chip(`$${name} = ${SECRET.test(name) ? "•••" : shortened(value)}`, unset(name)),
+      chip(`$${name} = ${isSecret(name) ? "•••" : shortened(value)}`, unset(name)),
     ),
     wrappers.map((file) => chip(`--wrapper ${file}`, without(wrappers, file))),
     sites.map((file) => chip(`--site ${file}`, without(sites, file))),

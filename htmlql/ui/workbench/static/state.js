@@ -1,4 +1,4 @@
-// The user's work, which outlasts a reload of the tab, and the events by which the panels keep in step.
+// The user's work, and the events by which the panels keep in step.
 
 const listeners = {};
 
@@ -16,21 +16,19 @@ export const state = {
   },
 };
 
-const KEY = `htmlql ${location.search}`;
-
-export function restore({ projects, examples, folder }) {
-  const blank = () => ({ params: {}, wrappers: [], sites: [], lessons: [], teachesRows: false, map: null });
-  const fresh = { projects: projects.map((project) => ({ ...blank(), ...project })) };
-  Object.assign(state, JSON.parse(sessionStorage.getItem(KEY)) ?? fresh, { examples, folder });
-  addEventListener("pagehide", () => {
-    sessionStorage.setItem(KEY, JSON.stringify({ projects: state.projects, chosen: state.chosen }));
-  });
-}
+/** Parameters with such names are neither shown nor stored. */
+export const isSecret = (name) => /pass|pwd|secret|token/i.test(name);
 
 /** What the server needs to compile and run the query. */
 export function request() {
   const { text, file, sources, params, wrappers, sites } = state.project;
   return { project: { text, file, sources, params, wrappers, sites } };
+}
+
+/** What the server needs to try a pattern on other pages: the sources, or else the addresses in `alike`. */
+export function surroundings(alike = null, expectsRows = false) {
+  const { sources, wrappers } = state.project;
+  return { sources, wrappers, alike, expects_rows: expectsRows };
 }
 
 export const shortened = (path) => path.replace(state.examples, "examples").replace(`${state.folder}/`, "");

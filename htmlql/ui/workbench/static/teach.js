@@ -17,6 +17,13 @@ let asked = null;
 
 tabs($("#teach-outputs"));
 
+/** Opens the page of the next tinted row. */
+function toNextGap() {
+  const rows = [...$("#yield").querySelectorAll("tbody tr")];
+  const start = rows.findIndex((row) => row.ariaSelected) + 1;
+  [...rows.slice(start), ...rows].find((row) => row.matches(".doubtful")).cells[0].click();
+}
+
 function show(outcome, error) {
   learned = outcome;
   $("#save-wrapper").disabled = !learned;
@@ -28,7 +35,7 @@ function show(outcome, error) {
   fill($("#wrapper"), learned ? listing(learned.text) : empty("The learned rules appear here."));
   if (!learned)
     return fill($("#yield"), empty("What each page gives appears here. A click on a row opens its page."));
-  const { recognised, tried, known, records, addresses, doubtful, ways } = learned;
+  const { fitting, tried, known, records, addresses, doubtful, ways } = learned;
   const pick = (row) => showing(addresses[row]).catch(alertOf);
   const pages = withoutSharedFolder(
     learned.table.cells.map(([label]) => label),
@@ -40,8 +47,8 @@ function show(outcome, error) {
   const sample = tried < known ? ` tried (of ${number(known)})` : "";
   fill(
     $("#learn-status"),
-    `Fits ${number(recognised)} of ${counted(tried, "page")}${sample}`,
-    records > 0 && `, ${counted(records, "row")}`,
+    `Fits ${number(fitting)} of ${counted(tried, "page")}${sample}${records ? `, ${counted(records, "row")}` : ""}`,
+    doubtful.includes(true) && h("button", { onclick: toNextGap }, "Next gap"),
   );
 }
 

@@ -14,7 +14,7 @@ export class Tree {
   #marked = { pointed: [], chosen: [] };
   #current = null;
 
-  /** `handlers` may have `point(node or null)`, `pick(node)` and `follow(link)`. */
+  /** `handlers` may have `point(node or null)`, `pick(node, withShift)` and `follow(link)`. */
   constructor(element, handlers) {
     Object.assign(this, { element, handlers });
     Object.assign(element, { role: "tree", tabIndex: 0 });
@@ -189,7 +189,7 @@ export class Tree {
     this.#point(nodeAt(row));
   }
 
-  #click({ target, ctrlKey, metaKey }) {
+  #click({ target, ctrlKey, metaKey, shiftKey }) {
     const node = nodeAt(target);
     if (node === null) return;
     const value = this.objects.innermostValue(node);
@@ -200,7 +200,7 @@ export class Tree {
       this.#setOpen(value, target.closest("[role=treeitem]").ariaExpanded !== "true");
     else if (follows) this.handlers.follow(link);
     else
-      this.handlers.pick(target.matches(".attribute") && link === undefined ? this.objects.end(node) : value);
+      this.handlers.pick(target.matches(".attribute") && link === undefined ? this.objects.end(node) : value, shiftKey);
   }
 
   #key(event) {

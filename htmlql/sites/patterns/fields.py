@@ -1,0 +1,111 @@
+"""Choosing the pattern for one value: the first that gives, on every page, what the learner's best gives."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+
+from htmlql.explain.places import KeptPage
+from htmlql.facts.model.objects import text_of
+from htmlql.sites.locating.ranking import ranked_readings
+from htmlql.sites.locating.readings import FieldScope, Reading
+from htmlql.sites.patterns import routes
+from htmlql.sites.patterns.rows import Rows, signs_of
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.selectors import kind_of, path_from
+from htmlql.sites.patterns.targets import Target
+from htmlql.translator.build import group, locator
+from htmlql.translator.syntax import Node
+
+Expected = Mapping[KeptPage, list[str] | int]
+"""For each page, the texts that a pattern should give there. Where those are not known, how many."""
+
+_MOST_ROWS = 60
+_MOST_TRIED = 40
+
+
+def reaching(sample: Sample, target: Target, patterns: Iterable[Node]) -> Iterator[Node]:
+    """Those that give the target's value on its page."""
+    wanted = text_of(target.value)
+    for pattern in patterns:
+        if any(text_of(value) == wanted for (value,) in sample.matches(target.page, pattern)):
+            yield pattern
+
+
+def closest(
+    sample: Sample,
+    target: Target,
+    patterns: Iterable[Node],
+    expected: Expected,
+    placed: Callable[[Node], Node] = lambda pattern: pattern,
+) -> Node | None:
+    """The first with the fewest values missing or too many. `placed` makes each a pattern for the page."""
+    best, fewest = None, float("inf")
+    for _, pattern in zip(range(_MOST_TRIED), patterns, strict=False):
+        if not any(reaching(sample, target, [whole := placed(pattern)])):
+            continue
+        faults = 0
+        for page in sorted(expected, key=lambda page: page is not target.page):
+            faults += _faults(sample.texts(page, whole), expected[page]) if faults < fewest else 0
+        if faults < fewest:
+            best, fewest = pattern, faults
+        if not faults:
+            break
+    return best
+
+
+def for_page(sample: Sample, target: Target, admits: Callable[[Node], bool]) -> Node | None:
+    """One value for each page."""
+    for pattern in reaching(sample, target, filter(admits, routes.by_own_label(target))):
+        counts = Counter(len(sample.matches(page, pattern)) for page in sample.pages)
+        # A page without the label has no such value, whatever stands in its place.
+        if max(counts) == 1 and counts[1] > counts[0]:
+            return pattern
+    node = None if target.is_hidden else sample.node_showing(target)
+    readings = ranked_readings(sample.template, sample.indexed[target.page], node) if node else []
+    expected = {
+        page: _texts(readings[0], [FieldScope(sample.indexed[page])]) if readings else 1
+        for page in sample.pages
+    }
+    return closest(sample, target, filter(admits, routes.on_page(target, readings)), expected)
+
+
+def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node], Node]) -> Node | None:
+    """A set for a row that gives one value in each. `located` leads to the rows."""
+    row = rows.around(target)
+    assert row
+    cell = target.located
+    if cell and kind_of(cell) in ("td", "th") and cell.parent and cell.parent.mem_id == row.mem_id:
+        # In a table, a column is a position.
+        return group(locator("css", path_from(row, cell, numbered=True), target.core))
+    scopes = {
+        page: [FieldScope(sample.indexed[page], node) for each in own if (node := sample.node_of(page, each))]
+        for page, own in rows.on_page.items()
+    }
+    readings: list[Reading] = []
+    node = sample.node_showing(target)
+    homes = [scope for scope in scopes[target.page] if node and scope.start and scope.start.holds(node)]
+    if node and homes:
+        every = list(chain(*scopes.values()))
+        tried = list(dict.fromkeys(homes[:1] + every[:: 1 + len(every) // _MOST_ROWS]))
+        readings = ranked_readings(sample.template, sample.indexed[target.page], node, rows=tried)
+    signs = signs_of(sample, target, row)
+    expected = {
+        page: _texts(readings[0], scopes[page]) if readings else sum(map(signs.are_in, own))
+        for page, own in rows.on_page.items()
+    }
+    patterns = routes.in_row(target, row, readings)
+    return closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
+
+
+def _texts(reading: Reading, scopes: Iterable[FieldScope]) -> list[str]:
+    return [hit.text for scope in scopes for hit in reading.hits(scope) if hit.text]
+
+
+def _faults(texts: list[str], expected: list[str] | int) -> int:
+    if isinstance(expected, int):
+        return abs(len(texts) - expected)
+    counts = Counter(texts)
+    counts.subtract(expected)
+    return sum(map(abs, counts.values()))

@@ -1,0 +1,54 @@
+"""How a picked value goes into a head, so that its column holds what a reader sees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from htmlql.facts.model.objects import Link, Number, Object, text_of
+from htmlql.facts.predicates.functions.lines import lines
+from htmlql.sites.patterns.columns import cell_of
+from htmlql.sites.patterns.picks import Pick, PickGroup
+from htmlql.sites.patterns.targets import Target
+from htmlql.sites.patterns.writer import PatternWriter
+from htmlql.translator import build
+from htmlql.translator.syntax import Node
+
+Form = Literal["object", "text", "words"]
+_EXPRESSIONS = {"object": "$X", "text": "text($X)", "words": 'join(lines($X), " ")'}
+
+
+class Field(NamedTuple):
+    title: str
+    """The heading of its column, or its label. Empty if it has neither."""
+    form: Form
+    expression: Node
+
+
+def field_for(writer: PatternWriter, group: PickGroup, pick: Pick) -> Field:
+    name, target = pick
+    form = _form(writer.taken(target), writer.values(group)[name])
+    value = expression(form, name)
+    title = "" if target.is_address else cell.heading if (cell := cell_of(target)) else target.label
+    return Field(title, form, build.term("[$Each]", Each=value) if name in group.lists else value)
+
+
+def _form(target: Target, values: Iterable[Object]) -> Form:
+    """`values` are what the pattern gave. Cells of one column may be texts, links, or lines with a flag."""
+    composite = [value for value in values if not isinstance(value, str | Number | None)]
+    is_picture = isinstance(target.value, Link) and target.page.view.objects[target.node - 1] == "Image"
+    if (
+        not composite
+        or target.page.markup is None
+        or is_picture
+        or (target.value and not lines(target.value))
+    ):
+        return "object"
+    has_pictures = any(
+        " ".join(map(text_of, lines(each))).split() != text_of(each).split() for each in composite
+    )
+    return "words" if has_pictures else "text"
+
+
+def expression(form: Form, name: str) -> Node:
+    return build.term(_EXPRESSIONS[form], X=build.variable(name))

@@ -1,0 +1,150 @@
+"""Which picks share a kind of row or card in the markup, and the set that matches one such row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from htmlql.sites.patterns import routes
+from htmlql.sites.patterns.candidates import as_members, named
+from htmlql.sites.patterns.columns import cell_of, table_pattern
+from htmlql.sites.patterns.fields import for_row, reaching
+from htmlql.sites.patterns.picks import Pick, optional
+from htmlql.sites.patterns.rows import (
+    Rows,
+    lineage,
+    lone_row,
+    plain_cell,
+    recurs_within,
+    rows_around,
+    rows_like,
+    rows_within,
+    signs_of,
+)
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.targets import Target
+from htmlql.translator import syntax
+from htmlql.translator.build import group
+from htmlql.translator.syntax import Group, Node
+
+
+class RowWriter:
+    def __init__(self, sample: Sample, expects_rows: bool) -> None:
+        self.sample = sample
+        self._expects_rows = expects_rows
+        self._levels: dict[tuple[object, int, bool], list[Rows]] = {}
+
+    def taken(self, target: Target) -> Target:
+        """What the patterns for this place bind: a cell is read whole."""
+        if cell := cell_of(target):
+            return cell.target
+        whole = plain_cell(target)
+        return whole if whole and self.around(whole) else target
+
+    def around(self, target: Target) -> list[Rows]:
+        """The kinds of row that hold the target, innermost first."""
+        if target.is_hidden or target.is_named_link:
+            return []
+        key = target.page, target.node, target.is_address
+        if key not in self._levels:
+            levels = rows_around(self.sample, target)
+            cell = cell_of(target)
+            # A table's own rows go by its headings.
+            self._levels[key] = [rows for rows in levels if not (cell and rows.all()[0].tag == "tr")]
+        return self._levels[key]
+
+    def sharing(self, pick: Pick, rows: Rows, picks: Sequence[Pick]) -> list[Pick]:
+        """The picks whose values some row has beside this pick's."""
+        signs = {name: signs_of(self.sample, at, row) for name, at in picks if (row := rows.around(at))}
+        filled = list(filter(signs[pick.name].are_in, rows.all()))
+        return [each for each in picks if each.name in signs and any(map(signs[each.name].are_in, filled))]
+
+    def lone(self, picks: Sequence[Pick]) -> list[tuple[list[Pick], Rows | None]]:
+        """The innermost element around two picks that looks like a page's only hit."""
+        page = picks[0].target.page
+        own = [
+            pick
+            for pick in picks
+            if pick.target.page is page and pick.target.element and not pick.target.is_named_link
+        ]
+        pairs = ((one.target, other.target) for one in own for other in own if one is not other)
+        found = [(row, pair[0]) for pair in pairs if (row := lone_row(pair, self._expects_rows))]
+        if not found:
+            return []
+        row, _ = max(found, key=lambda each: [e.mem_id for e in lineage(each[1])][::-1].index(each[0].mem_id))
+        rows = rows_like(self.sample, page, row)
+        return [([p for p in own if rows.around(p.target)], rows)] if len(rows.on_page[page]) == 1 else []
+
+    def for_one(self, target: Target) -> Rows | None:
+        """The rows for a value that is picked alone, if it is one of several or may be on another page."""
+        if levels := self.around(target):
+            return levels[0]
+        is_unnamed = target.element and not (target.label or target.is_hidden or target.is_named_link)
+        may_be_hit = is_unnamed and (self._expects_rows or target.is_address)
+        row = lone_row([target], self._expects_rows) if may_be_hit else None
+        rows = rows_like(self.sample, target.page, row) if row else None
+        return rows if rows and len(rows.on_page[target.page]) == 1 else None
+
+    def in_every_row(self, target: Target) -> Node | None:
+        """Without the row around it, if that gives the same."""
+        sample, rows = self.sample, self.for_one(target)
+        inner = rows and for_row(sample, target, rows, rows.pattern)
+        if not rows or not inner:
+            return None
+        full = group(rows.pattern(inner))
+        expected = {page: sample.texts(page, full) for page in sample.pages}
+        for pattern in reaching(sample, target, routes.by_names(target)):
+            if all(sample.texts(page, pattern) == texts for page, texts in expected.items()):
+                return pattern
+        return full
+
+    def members(
+        self, picks: Sequence[Pick], rows: Rows, located: Callable[[Node], Node], lists: set[str]
+    ) -> Group | None:
+        """The set for one row, to which `located` leads.
+
+        Picks that recur inside it get an inner row. The name of one that has this to itself joins `lists`.
+        """
+        parts: list[tuple[int, tuple[Node, ...]]] = []
+        left = list(picks)
+        while left:
+            own, members, filled = self._row_part(left, rows, located, lists)
+            if not members:
+                return None
+            parts.append((filled, members))
+            left = [pick for pick in left if pick not in own]
+        fullest = max(parts, key=lambda part: part[0])
+        return group(
+            *(each for part in parts for each in (part[1] if part is fullest else optional(part[1])))
+        )
+
+    def _row_part(
+        self, picks: Sequence[Pick], rows: Rows, located: Callable[[Node], Node], lists: set[str]
+    ) -> tuple[list[Pick], tuple[Node, ...], int]:
+        """The picks that go with the first, their members, and in how many rows those have a value."""
+        sample, (name, target) = self.sample, picks[0]
+        if cell := cell_of(target):
+            cells = {each: own for each, at in picks if (own := cell_of(at)) and own.columns == cell.columns}
+            table = table_pattern(self.sample, list(cells.items()))
+            return [pick for pick in picks if pick.name in cells], as_members(table) if table else (), 0
+        level = next(
+            (each for each in self.around(target) if recurs_within(sample, rows, each, target)), None
+        )
+        if level:
+            together, inner = self.sharing(picks[0], level, picks), rows_within(rows, level, target)
+            body = self.members(together, inner, lambda each: located(group(inner.pattern(each))), lists)
+            lists.update([name] if len(together) == 1 else [])
+            return together, (inner.pattern(_unbraced(body)),) if body else (), 0
+        field = for_row(sample, self.taken(target), rows, located)
+        filled = sum(len(sample.texts(page, group(located(field)))) for page in sample.pages) if field else 0
+        return [picks[0]], _in_set(named(field, name)) if field else (), filled
+
+
+def _in_set(pattern: Node) -> tuple[Node, ...]:
+    return pattern.members if isinstance(pattern, Group) else (pattern,)
+
+
+def _unbraced(body: Group) -> Node:
+    """A lone variable is the whole element, where in a set it would be each of its parts."""
+    return (
+        body.members[0] if len(body.members) == 1 and isinstance(body.members[0], syntax.Variable) else body
+    )

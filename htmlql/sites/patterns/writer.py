@@ -1,0 +1,131 @@
+"""The pattern writer: from places on pages to patterns that also work on the other rows and pages.
+
+Two patterns that each match in every row would pair every row with every other. So places in rows of one
+kind get one pattern for the row, in which all fields but the fullest are optional.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from htmlql.facts.errors import UsageError
+from htmlql.facts.model.objects import Object, text_of
+from htmlql.sites.patterns import routes
+from htmlql.sites.patterns.candidates import named
+from htmlql.sites.patterns.columns import cell_of, table_pattern
+from htmlql.sites.patterns.fields import closest, for_page, reaching
+from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
+from htmlql.sites.patterns.row_writer import RowWriter
+from htmlql.sites.patterns.rows import (
+    Rows,
+)
+from htmlql.sites.patterns.runs import in_one_run, is_in_run, section_of
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.targets import Target
+from htmlql.translator.build import group
+from htmlql.translator.syntax import Neighbours, Node
+
+_UNREACHED = "no pattern reaches this; try a value next to it"
+
+
+class PatternWriter:
+    def __init__(self, sample: Sample, expects_rows: bool = False) -> None:
+        """With `expects_rows`, as in a search's reply, a page may have one hit where others have many."""
+        self.sample = sample
+        self._rows = RowWriter(sample, expects_rows)
+
+    def taken(self, target: Target) -> Target:
+        """What the patterns for this place bind: a cell is read whole."""
+        return self._rows.taken(target)
+
+    def choices(self, target: Target, only_sets: bool = True) -> list[Choice]:
+        """For one place, binding `$X`: the best, and if that takes others too, the one that takes fewest."""
+
+        def admits(pattern: Node) -> bool:
+            return not (only_sets and isinstance(pattern, Neighbours))
+
+        cell, target, sample = cell_of(target), self.taken(target), self.sample
+        best = table_pattern(self.sample, [("X", cell)]) if cell else self._rows.in_every_row(target)
+        if not best and is_in_run(sample, target):
+            named_so = reaching(sample, target, routes.by_names(target))
+            best = next((each for each in named_so if len(sample.matches(target.page, each)) > 1), None)
+        best = best or for_page(sample, target, admits)
+        found = [Choice(best, len(sample.matches(target.page, best)))] if best else []
+        if found and found[0].matches > 1:
+            alone = closest(sample, target, filter(admits, routes.on_page(target)), {target.page: 1})
+            if alone and (count := len(sample.matches(target.page, alone))) < found[0].matches:
+                found.append(Choice(alone, count))
+        return found
+
+    def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
+        """In the order of their first picks."""
+        groups: list[PickGroup] = []
+        left = list(picks)
+        while left:
+            groups.append(self._most_together(left))
+            left = [pick for pick in left if pick not in groups[-1].picks]
+        groups.sort(key=lambda each: picks.index(each.picks[0]))
+        several = [each for each in groups if each.choices[0].matches > 1]
+        sections = {section_of(each.picks[0].target) for each in several if each.is_in_rows} - {None}
+        several = [each for each in groups if each in several or section_of(each.picks[0].target) in sections]
+        if len(several) > 1 and (joined := self._in_run(several)):
+            return [joined, *(each for each in groups if each not in several)]
+        return groups
+
+    def values(self, group: PickGroup) -> dict[str, list[Object]]:
+        """What the group's best pattern gives for each pick, on all the pages tried."""
+        sample, names, pattern = self.sample, [pick.name for pick in group.picks], group.choices[0].pattern
+        matches = [match for page in sample.pages for match in sample.matches(page, pattern, names)]
+        return {name: [match[number] for match in matches] for number, name in enumerate(names)}
+
+    def _most_together(self, picks: Sequence[Pick]) -> PickGroup:
+        """The most picks that share a table or a kind of row; of two kinds, the inner."""
+        tables: dict[object, list[Pick]] = {}
+        for pick in picks:
+            if cell := cell_of(pick.target):
+                tables.setdefault(cell.columns, []).append(pick)
+        ways: list[tuple[list[Pick], Rows | None]] = [(own, None) for own in tables.values()]
+        for pick in picks:
+            ways += [(self._rows.sharing(pick, rows, picks), rows) for rows in self._rows.around(pick.target)]
+        for own, rows in sorted(ways or self._rows.lone(picks), key=lambda way: -len(way[0])):
+            if len(own) > 1 and (together := self._together(own, rows)):
+                return together
+        pick = picks[0]
+        if not (choices := self.choices(pick.target)):
+            raise UsageError(_UNREACHED)
+        is_in_rows = bool(cell_of(pick.target) or self._rows.for_one(pick.target)) or is_in_run(
+            self.sample, pick.target
+        )
+        renamed = [each._replace(pattern=named(each.pattern, pick.name)) for each in choices]
+        return PickGroup([pick], renamed, is_in_rows)
+
+    def _together(self, picks: list[Pick], rows: Rows | None) -> PickGroup | None:
+        lists: set[str] = set()
+        pattern: Node | None
+        if rows:
+            inner = self._rows.members(picks, rows, rows.pattern, lists)
+            pattern = inner and group(rows.pattern(inner))
+        else:
+            pattern = table_pattern(
+                self.sample, [(name, cell) for name, target in picks if (cell := cell_of(target))]
+            )
+        return self._confirmed(picks, pattern, frozenset(lists)) if pattern else None
+
+    def _confirmed(self, picks: list[Pick], pattern: Node, lists: frozenset[str]) -> PickGroup | None:
+        """None unless the pattern gives each pick its own value."""
+        names = [pick.name for pick in picks]
+        for number, (_, target) in enumerate(picks):
+            found = {text_of(match[number]) for match in self.sample.matches(target.page, pattern, names)}
+            if text_of(self.taken(target).value) not in found:
+                return None
+        count = len(self.sample.matches(picks[0].target.page, pattern, names))
+        return PickGroup(picks, [Choice(pattern, count)], True, lists)
+
+    def _in_run(self, groups: Sequence[PickGroup]) -> PickGroup | None:
+        """For records that have no element of their own, such as a heading and what follows it."""
+        picks = [pick for each in groups for pick in each.picks]
+        most = max(each.choices[0].matches for each in groups)
+        patterns = in_one_run([(name, self.taken(target)) for name, target in picks])
+        found = (self._confirmed(picks, pattern, frozenset()) for pattern in patterns)
+        # More matches than any has alone would be pairs that the page does not have.
+        return next((each for each in found if each and 1 < each.choices[0].matches <= most), None)

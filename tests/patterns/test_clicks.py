@@ -1,0 +1,231 @@
+"""Whatever is clicked, its pattern gives that value in every row and on every page, and raises no doubt."""
+
+import random
+
+import pytest
+
+import htmlql
+from htmlql.benchmarks.click_accuracy import click_accuracy
+from patterns.clicking import Clicking
+
+LAYOUTS = {
+    "headed": ("<table><tr><th>A<th>B<th>C", "<tr><td>{}<td>{}<td>{}"),
+    "heading twice": ("<table><tr><th>A<th>B<th>B", "<tr><td>{}<td>{}<td>{}"),
+    "stacked": ("<table><tr><th rowspan=2>A<th colspan=2>Z<tr><th>B<th>C", "<tr><td>{}<td>{}<td>{}"),
+    "row headings": ("<table><tr><td><th>B<th>C", "<tr><th>{}<td>{}<td>{}"),
+    "plain": ("<table>", "<tr><td>{}<td>{}<td>{}"),
+    "cards": ("", "<div class=card><h3>{}</h3><p class=b>{}</p><p><b>C:</b> {}</p></div>"),
+    "grid": (
+        "",
+        "<div class=cell><article><div class=col><h3>{}</h3></div>"
+        "<div class=col><p>{}<p class=c>{}</div></article></div>",
+    ),
+    "items": (
+        "<nav><ul><li><a href=h>Home</a><li><a href=i>Info</a></ul></nav><ul>",
+        "<li><h4>{}</h4><div class=b>{}</div><div class=c>{}</div>",
+    ),
+}
+DRESSES = ["{}", "{}", "<a href=x>{}</a>", "<b>{}</b>", "<img src=f.png alt=Flag> <a href=x>{}</a>"]
+
+
+def table(headings, *rows):
+    cells = "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in rows)
+    return "<table><tr>" + "".join(f"<th>{heading}" for heading in headings) + cells + "</table>"
+
+
+def cards(*rows):
+    return "".join(f"<div class=tea><a href=t/{name}>{name}</a>{rest}</div>" for name, rest in rows)
+
+
+def price(text):
+    return f"<div class=price>{text}</div>"
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_values_of_any_rows_give_every_row(tmp_path, layout):
+    chance = random.Random(layout)
+    opening, row = LAYOUTS[layout]
+    rows = [[f"{column} {number}" for column in ("apple", "birch", "cedar")] for number in (0, 1, 2, 3, 4, 4)]
+    dresses = DRESSES if "table" in opening and layout != "row headings" else DRESSES[:3]
+    for _ in range(3):
+        dressed = ([chance.choice(dresses).format(cell) for cell in each] for each in rows)
+        columns = chance.sample(range(3), chance.choice([1, 2, 3]))
+        page = Clicking(tmp_path, opening + "".join(row.format(*each) for each in dressed))
+        page.click(*(chance.choice(rows)[column] for column in columns))
+        assert page.rows() == [[each[column] for column in columns] for each in rows], page.query
+        assert page.reply["warning"] is None
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("csv", "A,B\na1,b1\na2,b2\n"),
+        ("json", '{"all": [{"A": "a1", "in": {"B": "b1"}}, {"A": "a2", "in": {"B": "b2"}}]}'),
+        ("xml", "<feed><A>all</A><item><A>a1</A><B>b1</B></item><item><A>a2</A><B>b2</B></item></feed>"),
+    ],
+)
+def test_records_of_a_data_file(tmp_path, suffix, text):
+    assert Clicking(tmp_path, text, suffix=suffix).click("a1", "b2").rows() == [["a1", "b1"], ["a2", "b2"]]
+
+
+def test_a_cell_is_read_whole_and_named_by_its_heading(tmp_path):
+    page = table(["Res.", "Place"], ["Win", "<a href=t>Tokyo</a>, Japan"], ["Loss", "Lima"])
+    page = Clicking(tmp_path, page).click("Win", "Tokyo")
+    assert page.rows() == [["Win", "Tokyo, Japan"], ["Loss", "Lima"]]
+    assert page.reply["fields"] == {"V0": '"Res." => $V0', "V1": "Place => text($V1)"}
+
+
+def test_another_table_with_the_same_first_heading_stays_out(tmp_path):
+    page = table(["Name", "Age"], ["Ann", 5], ["Bo", 6]) + "<p>and" + table(["Name", "Town"], ["Cy", "Rome"])
+    assert Clicking(tmp_path, page).click("Ann", "5").rows() == [["Ann", "5"], ["Bo", "6"]]
+    assert Clicking(tmp_path, page).click("Ann").rows() == [["Ann"], ["Bo"]]
+
+
+def test_values_of_two_tables_come_with_a_warning(tmp_path):
+    page = Clicking(tmp_path, table("A", ["a1"], ["a2"]) + "<p>and" + table("B", ["b1"], ["b2"]))
+    assert "Every $V0 will be paired with every $V1" in page.click("a1", "b1").reply["warning"]
+
+
+@pytest.mark.parametrize("rare", ["<p class=badge>New</p>", "<p><b>Badge:</b> New</p>"])
+def test_a_value_that_only_one_row_has_stays_in_its_row(tmp_path, rare):
+    page = f"<div class=card><h3>Mug</h3>a cup</div><div class=card><h3>Jug</h3>a pot{rare}</div>"
+    assert Clicking(tmp_path, page).click("New", "Jug").rows() == [[None, "Mug"], ["New", "Jug"]]
+
+
+def test_a_card_without_a_value_has_null_and_not_its_neighbour(tmp_path):
+    first = cards(("Assam", price("£6")), ("Sencha", price("£9")))
+    page = Clicking(
+        tmp_path, first, cards(("Puer", "<div class=badge>Sold out</div>"), ("Mate", price("£4")))
+    )
+    assert page.click("Assam", "£6").rows() == [
+        ["Assam", "£6"],
+        ["Sencha", "£9"],
+        ["Puer", None],
+        ["Mate", "£4"],
+    ]
+    assert page.click("£6").rows() == [["£6"], ["£9"], ["£4"]]
+    assert "Assam" not in page.query
+
+
+@pytest.mark.parametrize(
+    "hits",
+    [
+        lambda *rows: table(["Name", "Left"], *rows),
+        lambda *rows: "<ul>" + "".join(f"<li><h3>{name}</h3><p class=n>{left}" for name, left in rows),
+        lambda *rows: "".join(
+            f"<div class=hit><h3>{name}</h3><p><b>Left:</b> {left}</div>" for name, left in rows
+        ),
+    ],
+)
+def test_the_pattern_for_one_hit_keeps_several_apart(tmp_path, hits):
+    page = Clicking(tmp_path, hits(["Drill", "2"]), hits(["Saw", "1"], ["Sander", "0"]))
+    page.click("Drill", "2", alone=True, expects_rows=True)
+    assert page.rows() == [["Drill", "2"], ["Saw", "1"], ["Sander", "0"]]
+
+
+def test_inner_lists_and_outer_values(tmp_path):
+    def shelf(name, *books):
+        items = "".join(f"<li><h4>{book}</h4><div class=cost>{len(book)} EUR</div>" for book in books)
+        return f"<div class=shelf><h2>{name}</h2><ul>{items}</ul></div>"
+
+    page = Clicking(tmp_path, "<h1>Shop</h1>" + shelf("Old", "Emma", "Kim") + shelf("New", "Ulysses", "It"))
+    assert page.click("Shop", "Old", "Kim", "3 EUR").rows() == [
+        ["Shop", "Old", "Emma", "4 EUR"],
+        ["Shop", "Old", "Kim", "3 EUR"],
+        ["Shop", "New", "Ulysses", "7 EUR"],
+        ["Shop", "New", "It", "2 EUR"],
+    ]
+    assert page.click("Old", "Kim").rows() == [["Old", "Emma Kim"], ["New", "Ulysses It"]]
+
+
+def test_a_heading_stays_with_what_is_under_it(tmp_path):
+    page = "".join(
+        f"<h3>{name}</h3><p><b>Size:</b> {len(name)}<p><b>Kind:</b> cup" for name in ("Mug", "Bowl")
+    )
+    assert Clicking(tmp_path, page).click("Mug", "3").rows() == [["Mug", "3"], ["Bowl", "4"]]
+    assert Clicking(tmp_path, page).click("3").rows() == [["3"], ["4"]]
+    page = "<h1>Help</h1><h2>Why?</h2><p>Because<h2>When?</h2><p>Now"
+    assert Clicking(tmp_path, page).click("Why?", "Because").rows() == [["Why?", "Because"], ["When?", "Now"]]
+
+
+def book(title, cost, others=""):
+    crumbs = f"<ul><li><a href=h>Home</a><li>{title}</ul>"
+    return f"{crumbs}<div class=main><h1>{title}</h1>{price(cost) * bool(cost)}<p>In stock</div>{others}"
+
+
+def test_a_page_s_own_values_hold_none_of_its_data_and_misfits_are_named(tmp_path):
+    seen = f"<section>{cards(('Emma', price('£7')), ('Kim', price('£9')))}</section>"
+    page = Clicking(tmp_path, book("Emma", "£7"), book("Kim", "£9"), book("It", "£3", seen), book("Ada", ""))
+    assert page.click("Emma", "£7").rows() == [["Emma", "£7"], ["Kim", "£9"], ["It", "£3"], ["Ada", None]]
+    found = page.fit()
+    assert (found["tried"], found["known"]) == (4, 4)
+    assert [(each["label"][-6:], each["note"]) for each in found["misfits"]] == [("3.html", "no V1")]
+
+
+def test_a_label_that_another_page_has_twice_is_narrowed(tmp_path):
+    area = "<h2>Area</h2><p><b>total:</b> {} km<p><b>land:</b> 1 km"
+    page = Clicking(tmp_path, area.format(180), area.format(5) + "<h2>Roads</h2><p><b>total:</b> 9 km")
+    assert page.click("180 km").rows() == [["180 km"], ["5 km"]]
+    assert "Area" in page.members
+
+
+def test_wording_in_a_plain_table_is_a_label_and_not_a_row(tmp_path):
+    def facts(**values):
+        return "<table>" + "".join(f"<tr><td>{name}<td>{value}" for name, value in values.items())
+
+    pages = (
+        facts(Height="5 m", Width="2 m"),
+        facts(Width="3 m", Height="7 m"),
+        facts(Height="1 m", Width="9 m"),
+    )
+    assert Clicking(tmp_path, *pages).click("2 m").rows() == [["2 m"], ["3 m"], ["9 m"]]
+
+
+def test_a_labelled_link_is_read_where_it_is_plain_too(tmp_path):
+    page = Clicking(
+        tmp_path, "<p><b>Made in:</b> <a href=s>Stoke</a>", "<h2>Jug</h2><p><b>Made in:</b> Delft"
+    )
+    assert page.click("Stoke", alone=True).rows() == [["Stoke"], ["Delft"]]
+
+
+def test_find_tries_its_patterns_on_the_other_sources(tmp_path):
+    seen = f"<section>{cards(('Emma', price('£7')), ('Kim', price('£9')))}</section>"
+    page = Clicking(tmp_path, book("Emma", "£1"), book("It", "£3", seen), book("Ada", "£4"))
+    pattern = htmlql.find(tmp_path, "£1").found[0].patterns[0].text
+    assert htmlql.query(f"out : {{$X}} :- $U : {pattern}.", *page.paths).to_python() == ["£1", "£3", "£4"]
+
+
+@pytest.mark.parametrize(
+    ("pager", "label", "followed"),
+    [
+        ("<a href='?after=x'>Weiter</a>", "Weiter", ["?after=x"]),
+        ("<a href='?s=2'>Jatka</a>", "Jatka", ["?s=2"]),
+        ("<a rel=next href=b>on</a>", "on", ["/b"]),
+        ("<p><a href='?p=1'>1</a> <a href='?p=2'>2</a> <a href='?p=3'>3</a>", "2", ["?p=2", "?p=3"]),
+        ("<ul class=pager><li>1<li><a href='?p=2'>2</a><li><a href='?p=3'>3</a></ul>", "3", ["?p=2", "?p=3"]),
+    ],
+)
+def test_paging(tmp_path, pager, label, followed):
+    page = Clicking(tmp_path, cards(("Assam", price("£6")), ("7", price("£9"))) + pager)
+    link = page.link(label, "Assam")
+    found = htmlql.query(f"out : {{$To}} :- $U : {{{link['choices'][0]['text']}}}.", *page.paths).to_python()
+    assert link["isPaging"] and [each[-len(followed[0]) :] for each in found] == followed
+
+
+def test_a_menu_s_link_is_one_and_a_list_s_is_one_of_many(tmp_path):
+    items = "<ul><li><a href='?id=1'>Drill</a><li><a href='?id=2'>Saw</a></ul>"
+    page = Clicking(tmp_path, f"<nav><ul><li><a href=a>About</a><li><a href=b>Blog</a></ul></nav>{items}")
+    assert page.link("About")["choices"][0]["text"] == "*About<$To>"
+    link = page.link("Drill")
+    assert (link["isOneOfMany"], link["isPaging"], link["choices"][0]["matches"]) == (True, False, 2)
+
+
+def test_the_benchmark_tells_right_from_wrong(tmp_path):
+    folder = tmp_path / "tables/wikipedia"
+    folder.mkdir(parents=True)
+    for name, last in (("200-0", "b2"), ("200-1", "b2"), ("200-2", "other"), ("200-4", "b2")):
+        (folder / f"{name}.html").write_text(table("AB", ["a1", "<a href=x>b1</a>"], ["a2", "b2"]))
+        (folder / f"{name}.tsv").write_text(f"A\tB\na1\tb1\na2\t{last}\n")
+    every, held_out = click_accuracy(tmp_path)
+    assert (every.share, every.out_of, list(every.misses)) == (0.75, 4, ["200-2.html"])
+    assert 0 < held_out.out_of < 4
