@@ -10,7 +10,7 @@ from htmlql.api.page import Source
 from htmlql.api.result import IncompleteError
 from htmlql.api.session import Session
 from htmlql.explain import wording
-from htmlql.explain.empty_answer import near_labels, texts_in
+from htmlql.driver.doubts.labels import near_labels, texts_in
 from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.notation import quote
