@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from htmlql.api.page import Source
 from htmlql.api.result import IncompleteError
 from htmlql.api.session import Session
-from htmlql.explain import wording
 from htmlql.driver.doubts.labels import near_labels, texts_in
+from htmlql.explain import wording
 from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.notation import quote
