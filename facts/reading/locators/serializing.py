@@ -1,4 +1,7 @@
-"""Writes BeautifulSoup's tree as the HTML standard says, which is how lexbor writes its own."""
+"""Writes BeautifulSoup's tree as the HTML standard says, which is how lexbor writes its own.
+
+Two differences remain: a `template` is empty here, and html5lib reorders some attributes inside `svg`.
+"""
 
 from __future__ import annotations
 
