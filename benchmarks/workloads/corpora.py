@@ -188,7 +188,7 @@ def target_workloads(corpora: Path, manual: Path) -> list[Workload]:
         ),
         workload(
             "books-repository",
-            "another label query on book pages that are already stored",
+            "a label query on book pages, whose rows are already stored",
             partial(_stored_books, corpora),
             faster_than("parsel", 3),
         ),

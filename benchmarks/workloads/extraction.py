@@ -45,16 +45,12 @@ BY_SELECTOR = Extraction(
     {"name": "h1::text", "price": ".product_main > .price_color::text"},
     ("--jobs", "1"),
 )
-_BY_OTHER_LABELS = Extraction(
-    "out : {{Page => $U, tax => $T, stock => $S}} :- $U : {*{Tax => $T, Availability => $S}}.",
-    {"tax": _beside("Tax"), "stock": _beside("Availability")},
-)
 
 
 def from_repository(ground: Ground, folder: Path, pages: int, truth: Iterable[Mapping[str, str]]) -> Trial:
-    """One query fills the repository, and a different one is timed."""
+    """A first run stores the rows, and the second is timed."""
     cache = ("--cache", str(ground.folder / f"repository-of-{folder.name}"))
-    trial = _BY_OTHER_LABELS._replace(options=cache).trial(folder, pages, truth)
+    trial = BY_LABEL._replace(options=cache).trial(folder, pages, truth)
     return trial._replace(preparation=command(BY_LABEL.query, folder, *cache))
 
 
@@ -122,6 +118,6 @@ EXTRACTION = [
     Workload("convert", "pages", "convert product pages whole", _convert),
     Workload("label", "pages", "two values from each product page, by their labels", _extract(BY_LABEL)),
     Workload("selector", "pages", "two values by CSS selectors, in one process", _extract(BY_SELECTOR)),
-    Workload("repository", "pages", "another label query on pages that are already stored", _repository),
+    Workload("repository", "pages", "a label query whose rows are already stored", _repository),
     Workload("tables", "pages", "the rows of tables with spanning cells", _tables),
 ]

@@ -176,6 +176,7 @@ def test_refreshing_the_manual_replaces_only_the_named_runs_blocks():
     page = refreshed(f".. begin new peers\n\nstale\n\n.. end\n\n{other}", {"new": load_results(STORED)})
     assert "stale" not in page
     assert "parsel" in page
+    assert "seminaive" not in page
     assert page.endswith(other)
     with pytest.raises(UsageError, match="no place"):
         refreshed(other, {"new": load_results(STORED)})
