@@ -80,6 +80,15 @@ def _price(corpora: Path) -> _Shares:
     yield from _right_and_wrong("texts of prices, by price()", modern_accuracy.price_texts(prices))
 
 
+def _clicks(corpora: Path) -> _Shares:
+    part_of(corpora, "tables/wikipedia")
+    from htmlql.benchmarks.click_accuracy import click_accuracy
+
+    every, held_out = click_accuracy(corpora)
+    yield _share("tables whose true rows two clicks give exactly", every)
+    yield _share("the same, of the held-out tables", held_out)
+
+
 def _wrappers(corpora: Path) -> _Shares:
     part_of(corpora, "swde")
     _require("lxml")
@@ -131,6 +140,7 @@ def accuracy_workloads(corpora: Path) -> list[Scoring]:
             ("near", "cooking times of recipes, by near()", _near),
             ("published", "products, recipes and news, by one schema() query and by extruct", _published),
             ("price", "prices as shops write them", _price),
+            ("clicks", "two clicks in one row of each of Wikipedia's tables", _clicks),
             ("parser-agreement", "lexbor against html5lib on every page (minutes)", _parser_agreement),
             ("wrappers", "wrappers learned from one or three pages of SWDE's sites (minutes)", _wrappers),
             ("wrapper-peers", "the same by an absolute XPath and by autoscraper (minutes)", _wrapper_peers),
