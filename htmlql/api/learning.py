@@ -23,16 +23,18 @@ from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.wrappers.adjusting import Adjuster
 from htmlql.sites.wrappers.learner import SAMPLE, learn_wrapper
 from htmlql.sites.wrappers.lessons import Lessons
-from htmlql.sites.wrappers.report import Report
+from htmlql.sites.wrappers.report import Change, Report
 from htmlql.translator.datalog import NO_PROGRAM
 
 
 class Wrapper:
-    """What `learn` found. `text` is HTML-QL, and `report` says how it fared on the pages."""
+    """What `learn` or `repair` made. `text` is HTML-QL, and `report` says how it fared on the pages."""
 
-    def __init__(self, text: str, report: Report) -> None:
+    def __init__(self, text: str, report: Report, changes: Sequence[Change] = ()) -> None:
         self.text = text
         self.report = report
+        self.changes = list(changes)
+        """After a repair, what became of each field."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_whole(path, self.text)
@@ -74,7 +76,7 @@ def learn(
             _teach(lessons, _example_page(opened, example[0], pages), example[1], records)
         if not lessons.pages:
             raise UsageError("there is no example to learn from")
-        text, report = learn_wrapper(lessons, _read(opened, sources, problems))
+        text, report = learn_wrapper(lessons, read_pages(opened, sources, problems))
     report.problems += problems
     return Wrapper(text, report)
 
@@ -85,14 +87,16 @@ def locate(source: Source, text: str, *samples: Source, session: Session | None 
     with nullcontext(session) if session else Session() as opened:
         page = _example_page(opened, source, {})
         others = [
-            each for each in _read(opened, samples, problems, SAMPLE + 1) if each.address != page.address
+            each for each in read_pages(opened, samples, problems, SAMPLE + 1) if each.address != page.address
         ]
     if problems:
         raise IncompleteError(problems)
     return locate_text(page, text, list(islice(others, SAMPLE)))
 
 
-def _read(session: Session, sources: Sequence[Source], problems: list[str], most: int = 0) -> Iterator[Page]:
+def read_pages(
+    session: Session, sources: Sequence[Source], problems: list[str], most: int = 0
+) -> Iterator[Page]:
     """One at a time, beginning with a sample that is spread over all of them."""
     if not sources:
         return
@@ -115,7 +119,7 @@ def _example_page(session: Session, source: Source, pages: dict[object, Page]) -
     key = key if isinstance(key, str) else id(key)
     if key not in pages:
         problems: list[str] = []
-        found = list(_read(session, [source], problems, 2))
+        found = list(read_pages(session, [source], problems, 2))
         if problems:
             raise SourceError("; ".join(problems))
         if len(found) != 1:

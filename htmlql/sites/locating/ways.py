@@ -101,7 +101,7 @@ def likeliest(router: Router, template: Template, places: list[Occurrence], valu
         before = router.page.before(place.node, 1)
         label = min((template.label_cost(router.page, text) for text in before), default=2.0)
         marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
-        return min(label, *marks, 2.0) + _aside(place.node)
+        return min(label, *marks, 2.0) + aside_cost(place.node)
 
     exact = sorted((place for place in places[:200] if place.text == value), key=doubt)
     inexact = [place for place in places if place.text != value][:20]
@@ -124,7 +124,7 @@ def ways_to(
     elif router.start.parent is not None:
         # A second match inside a row would make a second record.
         routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
-    aside = _aside(place.node)
+    aside = aside_cost(place.node)
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
             for cut in cuts:
@@ -165,7 +165,7 @@ def _first_only(step: PathStep) -> PathStep:
     return step._replace(pick=1) if step.deep and step.pick is None else step
 
 
-def _aside(node: Node) -> float:
+def aside_cost(node: Node) -> float:
     """What it costs to take a value from a menu or a footer."""
     outers = node.ancestors()
     if any(outer.tag in _ASIDE for outer in outers):

@@ -37,13 +37,19 @@ _OPTIONS = {"add": ("Under", "Before"), "move": ("Under", "Before")}
 _Record = dict[str, Object]
 
 
-def load_wrapper(path: str | os.PathLike[str]) -> Adjuster:
-    file = os.fspath(path)
+def read_wrapper(path: str | os.PathLike[str]) -> str:
     try:
-        with open(file, "rb") as stream:
-            text = decode_text(stream.read())
+        with open(path, "rb") as stream:
+            return decode_text(stream.read())
     except OSError as error:
-        raise SourceError(f"cannot read the wrapper {file}: {error.strerror}") from None
+        raise SourceError(f"cannot read the wrapper {os.fspath(path)}: {error.strerror}") from None
+
+
+def load_wrapper(path: str | os.PathLike[str]) -> Adjuster:
+    return checked_wrapper(read_wrapper(path), os.fspath(path))
+
+
+def checked_wrapper(text: str, file: str) -> Adjuster:
     check_format(text, file)
     adjuster = Adjuster(text, file)
     if "recognised" not in adjuster.program.results:

@@ -61,8 +61,10 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
     return text, report
 
 
-def learn_parts(lessons: Lessons, sample: Sequence[Page]) -> Learned:
+def learn_parts(lessons: Lessons, sample: Sequence[Page], subject: str = "") -> Learned:
+    """`subject` is the schema.org type that the pages are about, if that is known."""
     template = Template(list(lessons.pages), sample, chain(*lessons.pages.values()))
+    subject = subject or subject_of(template.pages[0], list(lessons.fields))
     edits = EditRules(template)
     for page, edited in lessons.edits:
         edits.add(page, edited)
@@ -70,16 +72,16 @@ def learn_parts(lessons: Lessons, sample: Sequence[Page]) -> Learned:
     return Learned(
         [page.address.rstrip("/").partition("?")[0].rpartition("/")[2] for page in lessons.pages],
         choose_landmarks(template, pointed),
-        _page_fields(template, lessons),
-        _fields(template, edits.wanted, edits.lists),
+        _page_fields(template, lessons, subject),
+        _fields(template, edits.wanted, edits.lists, subject),
         list(edits.rules),
         _rows(template, lessons) if lessons.records else None,
     )
 
 
-def _page_fields(template: Template, lessons: Lessons) -> list[Field]:
+def _page_fields(template: Template, lessons: Lessons, subject: str) -> list[Field]:
     """Fields that were taught one value, and got one rule, are taken to stand in the order of the lesson."""
-    fields = _fields(template, lessons.fields, lessons.lists)
+    fields = _fields(template, lessons.fields, lessons.lists, subject)
     twins: dict[tuple[Page, str, Way], list[str]] = {}
     for field in fields:
         for page, values in lessons.fields[field.name].items():
@@ -92,15 +94,17 @@ def _page_fields(template: Template, lessons: Lessons) -> list[Field]:
             nodes = sorted((place.node for place in places[: len(names)]), key=lambda node: node.rank)
             lessons.tell_apart(page, names, nodes)
             wanted = {name: lessons.fields[name] for name in names}
-            again |= {field.name: field for field in _fields(template, wanted, ())}
+            again |= {field.name: field for field in _fields(template, wanted, (), subject)}
     return [again.get(field.name, field) for field in fields]
 
 
 def _fields(
-    template: Template, wanted: Mapping[str, Mapping[Page, Sequence[str]]], lists: Collection[str]
+    template: Template,
+    wanted: Mapping[str, Mapping[Page, Sequence[str]]],
+    lists: Collection[str],
+    subject: str,
 ) -> list[Field]:
     scopes = {page: FieldScope(page) for page in template.pages}
-    subject = subject_of(template.pages[0], list(wanted))
     fields = []
     for name, examples in wanted.items():
         given = {scopes[page]: values for page, values in examples.items()}

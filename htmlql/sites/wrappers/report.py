@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from htmlql.facts.model.notation import printable, show
 from htmlql.facts.model.objects import List, Object, members, text_of
@@ -11,6 +12,21 @@ from htmlql.sites.wrappers.adjusting import DISAGREEMENT, fired, records_of
 from htmlql.web.addresses import shown
 
 _LISTED = 3
+
+
+class Change(NamedTuple):
+    """What a repair did about one field."""
+
+    field: str
+    outcome: Literal["kept", "relearned", "lost"]
+    way: str = ""
+    samples: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        if self.outcome == "lost":
+            return printable(f"{self.field}: lost, since nothing on these pages is surely it")
+        samples = "".join(f"\n  {brief([each])}" for each in self.samples)
+        return printable(f"{self.field}: {self.outcome}{self.way and ', ' + self.way}") + samples
 
 
 @dataclass
@@ -51,7 +67,7 @@ class Report:
         for name, report in self.fields.items():
             value: Object
             if name in row_fields:
-                column = List(row[name] or None for row in rows)
+                column = List(row.get(name) or None for row in rows)
                 value = column if any(column) else None
             else:
                 value = record.get(name, found.get(name))
@@ -62,11 +78,20 @@ class Report:
             elif recognised:
                 report.missing.append(address)
 
-    def __str__(self) -> str:
+    def overview(self) -> list[str]:
         recognised = self.pages - len(self.unrecognised)
         counts = f"recognised {recognised:,} of {self.pages:,} page{'s' * (self.pages != 1)}"
         lines = [counts + f", with {self.records:,} record{'s' * (self.records != 1)}" * bool(self.records)]
-        lines += _listing("  not recognised", self.unrecognised)
+        return list(map(printable, lines + _listing("  not recognised", self.unrecognised)))
+
+    def gaps(self) -> list[str]:
+        """A line for each fault, with the pages that have it."""
+        faults = {f"{name} is missing": each.missing for name, each in self.fields.items() if each.found}
+        faults |= {f"{name} has several values": each.ambiguous for name, each in self.fields.items()}
+        return [printable(line) for fault in (faults | self.unfit).items() for line in _listing(*fault)]
+
+    def __str__(self) -> str:
+        lines = self.overview()
         for name, report in self.fields.items():
             lines.append(f"{name}: {self._share(report)}, {report.way}")
             others = [pair for pair in report.found.items() if pair[0] not in self.examples]

@@ -39,7 +39,7 @@ def rows_rule(rows: Rows) -> str:
         conditions.append(build.condition("$Any != null", Any=_first_of(needed)))
     text = "rows : [$Record] :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
     rule = build.rule(text, *conditions, Record=group(*head), Page=_page_pattern(rows, taken))
-    comments = [f"#   {printable(field.name)}: {printable(field.description)}." for field in rows.fields]
+    comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]
     return "\n".join(
         ["# One record for each row or card. A field that it lacks is null.", *comments, unparse(rule)]
     )

@@ -68,7 +68,7 @@ def _rule(text: str, *more_conditions: Node, **nodes: Node) -> str:
 
 def recognition(landmarks: Landmarks) -> str:
     if not landmarks.readings:
-        return "# The examples have no landmarks.\nrecognised : {$U} :- page : {$U}."
+        return "# The examples have no landmarks.\nrecognised : {$U} :- $U : {}."
     lines = [f"# The wrapper is for pages with at least {landmarks.needed} of these landmarks."]
     for name, reading in landmarks.readings.items():
         lines.append(

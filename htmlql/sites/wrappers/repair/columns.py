@@ -1,0 +1,105 @@
+"""The groups of texts that stand alike on a page: a table's column, a list's items, the names on cards."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from statistics import mean
+from typing import NamedTuple
+
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.outline import INLINE
+from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.published import gist
+from htmlql.sites.locating.routes import name_words
+from htmlql.sites.locating.template import LONGEST_LABEL, kind_of
+from htmlql.sites.locating.ways import aside_cost
+from htmlql.sites.wrappers.repair.old_wrapper import OldField
+from htmlql.sites.wrappers.repair.shapes import Shape
+
+_MOST_TEXTS = 12
+"""In one value."""
+_TRIED = 30
+_CELLS = ("td", "th")
+
+
+class Column(NamedTuple):
+    values: dict[Node, str]
+    likeness: float
+    is_named: bool
+    """Whether its heading, its label or its class is the field's."""
+
+
+def groups_of(page: Page) -> list[list[Node]]:
+    groups: dict[Hashable, list[Node]] = defaultdict(list)
+    for node in page.search.nodes:
+        is_only_text = node.tag == TEXT and node.parent is not None and page.size(node.parent) == 1
+        if 0 < page.size(node) <= _MOST_TEXTS and not is_only_text and node.tag not in ("tr", "option"):
+            for key in _positions(page, node):
+                groups[key].append(node)
+    distinct = dict.fromkeys(tuple(nodes) for nodes in groups.values() if len(nodes) > 1)
+    return [list(nodes) for nodes in distinct if aside_cost(nodes[0]) < 1]
+
+
+def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Shape) -> Iterator[Column]:
+    """Each group, whole and trimmed in each way, judged by its first few texts."""
+    for nodes in groups:
+        tried = nodes[:_TRIED]
+        pieces = [dict(shape.pieces(page.search.contents(node))) for node in tried]
+        for means in dict.fromkeys(each for found in pieces for each in found):
+            if 2 * sum(means in found for found in pieces) >= len(pieces):
+                values = {
+                    node: found.get(means, found[""]) for node, found in zip(tried, pieces, strict=True)
+                }
+                likeness = mean(map(shape.likeness, values.values())) - 0.03 * bool(means)
+                if likeness > 0.45:
+                    yield Column(values, likeness, _is_named(page, tried[0], field))
+
+
+def is_wording_of(field: OldField, words: str) -> bool:
+    if len(words) > LONGEST_LABEL:
+        return False
+    own = name_words(words)
+    is_same = gist(words) in map(gist, field.memory.wording)
+    return is_same or (len(own) <= 3 and bool(own & name_words(field.name)))
+
+
+def has_name_of(field: OldField, node: Node) -> bool:
+    """Whether one of its classes, or the like, has the field's name or is the one that it had."""
+    for attribute in ("class", "id", "itemprop", "data-testid", "headers", "data-label"):
+        for name in (node.attributes.get(attribute) or "").split():
+            words = name_words(name)
+            if words & name_words(field.name) or (words and words == field.markup):
+                return True
+    return False
+
+
+def _is_named(page: Page, node: Node, field: OldField) -> bool:
+    around = [node, *node.ancestors()[: 4 if field.many else 2]]
+    wordings = [page.words[text] for text in page.before(node, 3 if field.many else 1)]
+    cell = next((each for each in around if each.tag in _CELLS), None)
+    if cell and cell.parent and cell.parent.parent:
+        rows = (row.children for row in cell.parent.parent.children[:2] if row is not cell.parent)
+        at = cell.parent.children.index(cell)
+        wordings += [page.search.contents(cells[at]) for cells in rows if at < len(cells)]
+    return any(has_name_of(field, each) for each in around) or any(is_wording_of(field, w) for w in wordings)
+
+
+def _positions(page: Page, node: Node) -> Iterator[Hashable]:
+    """Which of the elements around it is the row is not known, so none, one and two of them are counted."""
+    chain = [node, *node.ancestors()[:5]]
+    kinds = tuple(
+        (each.tag, page.number(each))
+        if each.tag in _CELLS
+        else each.tag
+        if at > 2 or each.tag == "tr"
+        else kind_of(each)
+        for at, each in enumerate(chain)
+    )
+    for counted in range(3):
+        yield kinds, tuple(map(page.number, chain[:counted]))
+    if node.parent and (node.tag == TEXT or node.tag in INLINE):
+        before = next(iter(page.before(node, 1)), None)
+        if before and before.parent:
+            yield kinds, page.words[before] if page.has_colon(before) else before.parent.tag

@@ -1,0 +1,127 @@
+"""Finding a listing's records again: a column for each field, and two rows of them to teach."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from statistics import mean
+
+from htmlql.facts.model.objects import members, text_of
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.wrappers.adjusting import records_of
+from htmlql.sites.wrappers.lessons import Pairs
+from htmlql.sites.wrappers.repair.columns import Column, columns_for, groups_of
+from htmlql.sites.wrappers.repair.old_wrapper import OldField, Results
+from htmlql.sites.wrappers.repair.shapes import Shape
+from htmlql.sites.wrappers.repair.values import Sighting
+
+_ENOUGH = 0.72
+_MARGIN = 0.06
+"""By which a column must outscore any that has other values."""
+
+
+def column_in(results: Results, name: str) -> list[list[str]]:
+    """Each row's values."""
+    rows = records_of(results, "rows")
+    return [[text_of(each) for each in members(row.get(name)) if each is not None] for row in rows]
+
+
+def still_works(field: OldField, results: Results) -> bool:
+    texts = [text for values in column_in(results, field.name) for text in values]
+    return bool(texts) and mean(map(Shape(field).fits, texts)) > 0.6
+
+
+def find_records(fields: Sequence[OldField], seen: Sighting) -> list[Pairs]:
+    """Up to two records, with the fields that it is sure of, the surest first."""
+    if all(still_works(field, seen.results) for field in fields):
+        columns = [
+            [[(f.name, text) for text in row[:3]] for row in column_in(seen.results, f.name)] for f in fields
+        ]
+        rows: list[Pairs] = [[pair for cell in row for pair in cell] for row in zip(*columns, strict=True)]
+        return sorted(rows, key=lambda row: -len(dict(row)))[:2]
+    groups = groups_of(seen.page)
+    scored = {field.name: _scored(field, seen, groups) for field in fields}
+    chosen: dict[str, Column] = {}
+    while found := _surest(scored, chosen):
+        chosen[found[0]] = found[1]
+    return _two_rows(seen.page, chosen, {field.name: Shape(field) for field in fields}) if chosen else []
+
+
+def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[tuple[float, Column]]:
+    """Best first. Old markup is believed only if it went by a name, and not by counting."""
+    is_telling = field.markup or field.memory.wording
+    survivors = (
+        {text for row in column_in(seen.trusting, field.name) for text in row} if is_telling else set()
+    )
+    known = set(field.memory.values)
+    found = []
+    for column in columns_for(seen.page, groups, field, Shape(field)):
+        texts = list(column.values.values())
+        score = column.likeness + 0.15 * column.is_named + 0.02 * min(len(texts), 5)
+        score += 0.15 * mean(text in survivors for text in texts) + 0.1 * (len(known.intersection(texts)) > 1)
+        # A field that varied is not the site's wording.
+        score -= 0.4 * (len(known) != 1 and len(set(texts)) < max(2, len(texts) / 10))
+        found.append((score - 0.1, column))
+    return sorted(found, key=lambda pair: -pair[0])
+
+
+def _surest(
+    scored: Mapping[str, list[tuple[float, Column]]], chosen: Mapping[str, Column]
+) -> tuple[str, Column] | None:
+    """After the first, only columns in the same rows compete, and none that another field has."""
+    sure = []
+    for name in (name for name in scored if name not in chosen):
+        free = (pair for pair in scored[name] if not any(_overlap(pair[1], each) for each in chosen.values()))
+        anchors = list(chosen.values())[:1]
+        options = [pair for pair in free if all(_share_rows(anchor, pair[1]) for anchor in anchors)]
+        for score, column in options[:1]:
+            rivals = (other for other, rival in options if not _is_same_data(column, rival, bool(chosen)))
+            if score >= max(_ENOUGH - 0.07 * bool(chosen), next(rivals, 0.0) + _MARGIN):
+                sure.append((score, name, column))
+    return max(sure, key=lambda each: each[0])[1:] if sure else None
+
+
+def _overlap(one: Column, other: Column) -> bool:
+    ours, theirs = set(one.values.values()), set(other.values.values())
+    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+
+
+def _is_same_data(one: Column, other: Column, in_same_rows: bool) -> bool:
+    """Whether they differ only in their trimming, or in being in different groups of rows."""
+    texts = list(one.values.values())
+    within = sum(any(text in each or each in text for each in texts) for text in other.values.values())
+    if 2 * within > min(len(texts), len(other.values)):
+        return True
+    return not in_same_rows and not _share_rows(one, other) and one.likeness - other.likeness < 0.1
+
+
+def _share_rows(anchor: Column, column: Column) -> bool:
+    partners = _partners(anchor, column)
+    return len(partners) > 1 and 3 * len(partners) >= len(anchor.values)
+
+
+def _partners(anchor: Column, column: Column) -> dict[Node, Node]:
+    """For each of the anchor's nodes, the column's in the same row."""
+    found = {}
+    for node in anchor.values:
+        for outer in [node, *node.ancestors()]:
+            if sum(map(outer.holds, anchor.values)) > 1:
+                break
+            if inside := [each for each in column.values if outer.holds(each)]:
+                found[node] = inside[0]
+                break
+    pairs = list(zip(anchor.values, column.values, strict=False))
+    ranks = [rank for pair in pairs for rank in sorted(node.rank for node in pair)]
+    # Records with no element of their own show by the two columns taking turns.
+    return found or (dict(pairs) if ranks == sorted(ranks) else {})
+
+
+def _two_rows(page: Page, chosen: Mapping[str, Column], shapes: Mapping[str, Shape]) -> list[Pairs]:
+    anchor = next(iter(chosen.values()))
+    rows: dict[Node, list[tuple[str, str]]] = {node: [] for node in anchor.values}
+    for name, column in chosen.items():
+        for node, own in _partners(anchor, column).items():
+            rows[node].append((name, Pointed(column.values[own], page.markup.rank(own.element))))
+    shown = ([pair for pair in row if page.holders(pair[1], page.place_of(pair[1]))] for row in rows.values())
+    ranked = sorted(shown, key=lambda row: -round(sum(shapes[name].likeness(text) for name, text in row), 1))
+    return list(filter(None, ranked[:2]))

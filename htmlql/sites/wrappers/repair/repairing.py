@@ -1,0 +1,196 @@
+"""From an old wrapper and new pages to a new wrapper, and an account of each field."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from htmlql.driver.single import answer_page
+from htmlql.facts.errors import UsageError
+from htmlql.facts.model.objects import members, text_of
+from htmlql.sites.locating.echoes import agree
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.published import subject_of
+from htmlql.sites.locating.template import Template
+from htmlql.sites.wrappers.adjusting import Adjuster
+from htmlql.sites.wrappers.choosing import choice_rules
+from htmlql.sites.wrappers.fields import Field
+from htmlql.sites.wrappers.landmarks import choose_landmarks
+from htmlql.sites.wrappers.learner import SAMPLE, learn_parts
+from htmlql.sites.wrappers.lessons import Lessons
+from htmlql.sites.wrappers.memory import CUT_OFF
+from htmlql.sites.wrappers.records import Rows
+from htmlql.sites.wrappers.repair.old_wrapper import OldField, OldWrapper, field_of, needs_recognition
+from htmlql.sites.wrappers.repair.records import find_records, still_works
+from htmlql.sites.wrappers.repair.rewriting import Rewriter
+from htmlql.sites.wrappers.repair.shapes import Shape
+from htmlql.sites.wrappers.repair.values import Sighting, find_values, values_in
+from htmlql.sites.wrappers.report import Change, FieldReport, Report
+from htmlql.sites.wrappers.rows_rule import rows_rule
+from htmlql.sites.wrappers.writing import field_rules, memory_rule, recognition
+
+_SEARCHED = 4
+"""So many pages are searched for a field. The others check the rules that are learned from them."""
+
+
+def repair_wrapper(text: str, file: str, pages: Iterator[Page]) -> tuple[str, Report, list[Change]]:
+    old = OldWrapper(text, file)
+    if not old.fields and not old.columns:
+        raise UsageError(f"{file} has no learned field to repair: edit its rules, or learn it again")
+    sample = list(islice(pages, SAMPLE))
+    if not sample:
+        raise UsageError("there is no page to repair the wrapper on")
+    repair = _Repair(old, sample)
+    text = repair.text()
+    report = _report(text, repair, chain(sample, pages))
+    return text, report, [repair.change(field, report) for field in (*old.fields, *old.columns)]
+
+
+class _Repair:
+    def __init__(self, old: OldWrapper, sample: Sequence[Page]) -> None:
+        self.old = old
+        results = {page: old.run(page) for page in sample}
+        known = [page for page in sample if results[page].get("recognised")]
+        self.is_redesigned = 2 * len(known) < len(sample)
+        self._pages = _alike([page for page in sample if page not in known]) if self.is_redesigned else known
+        self._results = [results[page] for page in self._pages]
+        self._seen = [Sighting(page, results[page], old.run(page, True)) for page in self._pages[:_SEARCHED]]
+        self._taught: dict[Page, list[str]] = {}
+        self.broken = [field for field in old.fields if self.is_redesigned or not self._works(field)]
+        self.relearned = {field.name: new for field in self.broken if (new := self._relearn(field))}
+        self._rows = None
+        if self.is_redesigned or not all(self._column_works(field) for field in old.columns):
+            self._rows = self._relearn_rows() if old.columns else None
+            self.broken += [
+                f for f in old.columns if self.is_redesigned or self._rows or not self._column_works(f)
+            ]
+            self.relearned |= {f.name: f for f in self._rows.fields if f.rules} if self._rows else {}
+
+    def _works(self, field: OldField) -> bool:
+        """On most pages that have it, its ways agree on something like its old values."""
+        shape, verdicts = Shape(field), []
+        for results in self._results:
+            ways = values_in(results, "way", field.name) or values_in(results, "found", field.name)
+            found = next(iter(values_in(results, "found", field.name)), [])
+            if ways:
+                is_value = any(map(shape.fits, found)) and (field.many or not found[1:])
+                verdicts.append(is_value and all(agree(found, each, field.many) for each in ways))
+        return 2 * sum(verdicts) > len(verdicts)
+
+    def _column_works(self, field: OldField) -> bool:
+        return any(still_works(field, results) for results in self._results)
+
+    def _relearn(self, field: OldField) -> Field | None:
+        subject = subject_of(self._pages[0], [each.name for each in self.old.fields])
+        clues = (
+            (seen.page, find_values(field, seen, subject, self._is_example(seen.page))) for seen in self._seen
+        )
+        found = sorted(((page, clue) for page, clue in clues if clue), key=lambda pair: -pair[1].weight)
+        for page, clue in found[:2]:
+            lessons = Lessons()
+            lessons.lists |= {field.name} if field.many else set()
+            try:
+                lessons.add_values(page, [(field.name, value) for value in clue.values[:3]])
+                (learned,) = learn_parts(lessons, self._pages, subject).fields
+            except UsageError:
+                continue
+            self._taught.setdefault(page, []).extend(lessons.pages[page])
+            return learned
+        return None
+
+    def _is_example(self, page: Page) -> bool:
+        """Whether it shows most of the values that were taught, as the same item's new page does."""
+        firsts = [
+            field.memory.values[0].removesuffix(CUT_OFF) for field in self.old.fields if field.memory.values
+        ]
+        shown = sum(bool(page.holders(value)) for value in firsts)
+        return shown > 1 and 3 * shown >= 2 * len(firsts) + 1
+
+    def _relearn_rows(self) -> Rows | None:
+        fields = self.old.columns
+        found = [(seen.page, find_records(fields, seen)) for seen in self._seen]
+        page, records = max(found, key=lambda pair: max(map(len, map(dict, pair[1])), default=0))
+        names = list(dict.fromkeys(name for record in records for name, _ in record))
+        # A field that keeps the others from being learned is given up, the least sure first.
+        for count in range(len(names), 0, -1):
+            lessons = Lessons()
+            lessons.lists |= {field.name for field in fields if field.many}
+            try:
+                for record in records:
+                    lessons.add_records(page, [pair for pair in record if pair[0] in names[:count]])
+                rows = learn_parts(lessons, self._pages).rows
+            except UsageError:
+                continue
+            assert rows
+            learned = {field.name: field for field in rows.fields}
+            if not self.is_redesigned and any(
+                f.name not in learned and self._column_works(f) for f in fields
+            ):
+                return None
+            self._taught.setdefault(page, []).extend(lessons.pages[page])
+            return rows._replace(
+                fields=[learned.get(f.name, Field(f.name, f.many, [], f.memory)) for f in fields]
+            )
+        return None
+
+    def text(self) -> str:
+        old = self.old
+        if not self.relearned:
+            return old.text
+        rewriter = Rewriter(old.text, old.rules)
+        if self.is_redesigned:
+            landmarks = choose_landmarks(Template(list(self._taught), self._pages), self._taught)
+            rewriter.replace(old.named("landmark", "recognised"), recognition(landmarks))
+        for field in self.broken:
+            if field in old.fields:
+                self._rewrite_field(rewriter, field)
+        if self._rows or (self.is_redesigned and any(map(needs_recognition, old.named("rows")))):
+            rewriter.replace(old.named("rows"), rows_rule(self._rows) if self._rows else "rows : {}.")
+        if not old.named("best") and any(field.name in self.relearned for field in old.fields):
+            rewriter.replace(old.named("value"), "")
+            rewriter.add(choice_rules([f.name for f in old.fields if f.many]))
+        elif old.fields and not any(field.name in self.relearned for field in old.fields):
+            rewriter.add("way : {}." if old.named("best") else "found : {}.")
+        for name, new in self.relearned.items():
+            memory = [rule for rule in old.named("remembered") if field_of(rule.head) == name]
+            rewriter.replace(memory, memory_rule(new), keep_comments=True)
+        return rewriter.result()
+
+    def _rewrite_field(self, rewriter: Rewriter, field: OldField) -> None:
+        """A lost field keeps the rules that can do no harm, in case these pages merely lack it."""
+        if new := self.relearned.get(field.name):
+            rewriter.replace(field.rules, field_rules(new))
+        elif any(values_in(results, "found", field.name) for results in self._results):
+            rewriter.replace(field.rules, "")
+        elif self.is_redesigned:
+            rewriter.replace(list(filter(needs_recognition, field.rules)), "")
+
+    def change(self, field: OldField, report: Report) -> Change:
+        values = (each for found in report.fields[field.name].found.values() for each in members(found))
+        samples = list(dict.fromkeys(text_of(each) for each in values if each))[:3]
+        if new := self.relearned.get(field.name):
+            return Change(field.name, "relearned", new.description, samples)
+        return Change(field.name, "lost") if field in self.broken else Change(field.name, "kept", "", samples)
+
+
+def _alike(pages: Sequence[Page]) -> list[Page]:
+    """The largest group that is built alike. The rest are indexes and the like."""
+    return max((Template([page], pages).pages for page in pages[:: 1 + len(pages) // 3]), key=len)
+
+
+def _report(text: str, repair: _Repair, pages: Iterator[Page]) -> Report:
+    old = repair.old
+    ways = {name: field.description for name, field in repair.relearned.items()}
+    report = Report(
+        {f.name: FieldReport(ways.get(f.name, "as before")) for f in (*old.fields, *old.columns)}, []
+    )
+    program = Adjuster(text, "the repaired wrapper").program
+    for page in pages:
+        results = answer_page(program, page.address, page.content, (page.value,))
+        report.note(page.address, results, [field.name for field in old.columns])
+    lost = [field.name for field in repair.broken if field.name not in repair.relearned]
+    if lost:
+        report.warnings.append(
+            f"{', '.join(lost)} could not be found again: teach it anew with `htmlql learn`"
+        )
+    return report

@@ -1,0 +1,98 @@
+"""Whether a text, or a piece of one, looks like the values that a field had."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from htmlql.sites.locating.likeness import resemblance
+from htmlql.sites.locating.trimming import Cut, cuts_short, is_numeric, shapes_of
+from htmlql.sites.wrappers.memory import CUT_OFF
+from htmlql.sites.wrappers.repair.old_wrapper import OldField
+
+UNKNOWN = 0.6
+"""The likeness of any text, where no value is remembered."""
+_RUN = re.compile(r"\d+|[^\W\d]+|.")
+_LONG = 300
+_LEAD = r"^(.+?)(?: \(| [-–—|] |[,;] (?=\S*\d))"
+"""A name, before the codes and dates that follow it in one line."""
+
+
+def outline(text: str, exact: bool = False) -> tuple[str, ...]:
+    """`21-1042 CV` is `9-9 A`. With `exact`, numbers keep their lengths."""
+    return tuple(
+        "9" * (len(run) if exact else 1)
+        if run.isdigit()
+        else "A"
+        if run.isupper()
+        else "a"
+        if run.isalpha()
+        else run
+        for run in _RUN.findall(text[:60])
+    )
+
+
+class Shape:
+    def __init__(self, field: OldField) -> None:
+        self._values = values = field.memory.values
+        self.is_code = 2 * sum(len(each) <= 30 and is_numeric(each) for each in values) > len(values)
+        """Whether the values are figures or codes, which their shape goes far to identify."""
+        self._outlines = {outline(each) for each in values}
+        self._exact = {outline(each, True) for each in values}
+        counts = Counter(word for each in values for word in _words(each))
+        self._usual = {word for word, count in counts.items() if count > max(1, 0.7 * len(values))}
+        shapes = (shape for each in values[:3] if self.is_code for shape, _ in shapes_of(each, each))
+        is_name = (
+            values and not self.is_code and not any(re.match(_LEAD, each) or each[80:] for each in values)
+        )
+        self._trims = [Cut(keep=each) for each in [*field.trims, *([_LEAD] if is_name else [])]]
+        self._searches = [Cut(keep=each) for each in dict.fromkeys(shapes)]
+        self._likeness: dict[str, float] = {}
+
+    def likeness(self, text: str) -> float:
+        """From 0 to 1."""
+        if text not in self._likeness:
+            self._likeness[text] = self._compare(text) if self._values else UNKNOWN
+        return self._likeness[text]
+
+    def fits(self, text: str) -> bool:
+        """Whether it could be a value at all."""
+        return self.likeness(text) >= (0.55 if self.is_code else 0.45)
+
+    def pieces(self, text: str) -> Iterator[tuple[str, str]]:
+        """The text itself, and what each of the old trims and a search by shape leave of it, by the means."""
+        yield "", text
+        if len(text) <= _LONG:
+            for cut in self._trims:
+                yield from ((cut.keep, piece) for piece in cut.apply(text)[:1] if piece != text)
+            found = (each for cut in self._searches for each in cut.apply(text) if not cuts_short(text, each))
+            if (best := max(found, key=self.likeness, default=text)) != text:
+                yield "shape", best
+
+    def best_piece(self, text: str) -> str:
+        """A piece must be clearly more like the old values than the whole text is."""
+        return max(self.pieces(text), key=lambda piece: self.likeness(piece[1]) - 0.05 * bool(piece[0]))[1]
+
+    def _compare(self, text: str) -> float:
+        looks = max(
+            resemblance(text[:100] + CUT_OFF if each.endswith(CUT_OFF) and text[100:] else text, each)
+            for each in self._values
+        )
+        if self.is_code:
+            own = outline(text)
+            if own in self._outlines:
+                looks = 1.0 if outline(text, True) in self._exact else 0.85
+            elif any(map(str.isdigit, text)) and len(text) < 60:
+                near = max(SequenceMatcher(None, own, each).ratio() for each in self._outlines)
+                looks = 0.4 * looks + 0.45 * near
+            else:
+                looks *= 0.4
+        if self._usual:
+            return 0.75 * looks + 0.25 * len(self._usual & _words(text)) / len(self._usual)
+        return looks if self.is_code else 0.9 * looks
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", text.lower()))

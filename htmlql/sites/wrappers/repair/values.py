@@ -1,0 +1,141 @@
+"""Finding a page's field again, by adding up the evidence for each value that it could have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from htmlql.facts.model.objects import members, text_of
+from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.echoes import nearly_says
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.published import gist, meaning_of
+from htmlql.sites.locating.readings import ByWording, FieldScope, InSchema
+from htmlql.sites.locating.ways import Way, aside_cost
+from htmlql.sites.wrappers.adjusting import records_of
+from htmlql.sites.wrappers.memory import CUT_OFF
+from htmlql.sites.wrappers.repair.columns import columns_for, groups_of, has_name_of, is_wording_of
+from htmlql.sites.wrappers.repair.old_wrapper import OldField, Results
+from htmlql.sites.wrappers.repair.shapes import Shape
+
+_ENOUGH = 0.5
+_MARGIN = 0.25
+"""By which the evidence for a value must exceed that for any other."""
+
+
+class Clue(NamedTuple):
+    values: Sequence[str]
+    weight: float
+
+
+class Sighting(NamedTuple):
+    """A new page, and what the old wrapper makes of it."""
+
+    page: Page
+    results: Results
+    trusting: Results
+    """As if the page were recognised."""
+
+
+def values_in(results: Results, result: str, name: str) -> list[list[str]]:
+    records = (each for each in records_of(results, result) if text_of(each.get("Field")) == name)
+    return [[text_of(value) for value in members(each.get("Values"))] for each in records]
+
+
+def find_values(field: OldField, seen: Sighting, subject: str, is_example: bool) -> Clue | None:
+    """None where it is unsure. `is_example` says that the page has the data of the one that was taught."""
+    shape = Shape(field)
+    clues = [*_from_old_ways(field, seen), *_from_meaning(field, seen.page, subject)]
+    clues += (_from_lists if field.many else _from_texts)(field, seen.page, shape)
+    clues += _from_memory(field, seen.page, is_example)
+    totals: dict[str, Clue] = {}
+    for values, weight in clues:
+        if values and (field.many or not values[1:]):
+            values = values if field.many else [shape.best_piece(values[0])]
+            if any(map(shape.fits, values[:3])) and (key := gist(values[0])):
+                known = totals.get(key, Clue(values, 0.0))
+                totals[key] = known._replace(weight=known.weight + weight)
+    best, *others = [*sorted(totals.values(), key=lambda clue: -clue.weight), Clue((), 0.0)]
+    rivals = (
+        each.weight
+        for each in others
+        if shape.is_code or not nearly_says(each.values[:1], best.values[:1])
+        if not set(each.values[:1]) & set(best.values)
+    )
+    return best if best.weight >= max(_ENOUGH, max(rivals, default=0.0) + _MARGIN) else None
+
+
+def _from_old_ways(field: OldField, seen: Sighting) -> Iterator[Clue]:
+    """Markup that matches by chance counts for less than a label or published data."""
+    free = values_in(seen.results, "way", field.name) or values_in(seen.results, "found", field.name)
+    bound = values_in(seen.trusting, "way", field.name) or values_in(seen.trusting, "found", field.name)
+    yield from (Clue(values, 0.6) for values in values_in(seen.results, "found", field.name))
+    yield from (Clue(values, 0.4) for values in free)
+    yield from (Clue(values, 0.5 if field.markup else 0.25) for values in bound if values not in free)
+
+
+def _from_meaning(field: OldField, page: Page, subject: str) -> Iterator[Clue]:
+    meaning = meaning_of(field.name)
+    for reading in meaning.readings(subject) if meaning else ():
+        yield Clue(Way(reading).values(FieldScope(page)), 0.55 if isinstance(reading, InSchema) else 0.5)
+
+
+def _from_memory(field: OldField, page: Page, is_example: bool) -> Iterator[Clue]:
+    """On another page, an old value is more often in a menu or a teaser, and so only tips the balance."""
+    values = field.memory.values[: 3 if field.many else 1]
+    found = [page.holders(value.removesuffix(CUT_OFF)) for value in values]
+    if found and found[0]:
+        texts = [
+            page.shown(nodes[0]) if v.endswith(CUT_OFF) else v
+            for v, nodes in zip(values, found, strict=True)
+            if nodes
+        ]
+        yield Clue(texts, 1.0 if is_example else 0.2)
+
+
+def _from_texts(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
+    wordings = {gist(each): each for each in (field.name, *field.memory.wording)}
+    for wording in filter(gist, wordings.values()):
+        yield Clue(Way(ByWording(wording)).values(FieldScope(page)), 0.6)
+    body = [node for node in page.search.nodes if node.tag != TEXT and 0 < page.size(node) < 8]
+    named = [node for node in body if has_name_of(field, node) and not aside_cost(node)]
+    inmost = [
+        node for node in named[:50] if not any(node.holds(each) for each in named[:50] if each is not node)
+    ]
+    texts = dict.fromkeys(shape.best_piece(page.shown(node)) for node in inmost)
+    fitting = [text for text in texts if shape.fits(text) and not is_wording_of(field, text)]
+    yield from (Clue([text], (0.5 if field.memory.values else 0.3) / len(fitting)) for text in fitting)
+    if shape.is_code:
+        yield from _from_shape(field, page, shape)
+
+
+def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
+    """Texts of just the old shape. One under another label is that label's, and a bare number says little."""
+    found: dict[str, None] = {}
+    for text, words in page.words.items():
+        piece = shape.best_piece(words) if len(words) < 60 else ""
+        if piece and shape.likeness(piece) >= 0.85 and not aside_cost(text):
+            before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
+            labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
+            if all(is_wording_of(field, label) for label in labels):
+                found[piece] = None
+    yield from (
+        Clue([text], (0.2 if text.isdigit() and len(text) < 6 else 0.5) / len(found)) for text in found
+    )
+
+
+def _is_heading_cell(text: Node) -> bool:
+    return any(each.tag in ("th", "dt", "label") for each in text.ancestors()[:2])
+
+
+def _from_lists(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
+    columns = [each for each in columns_for(page, groups_of(page), field, shape) if each.is_named]
+    for column in sorted(columns, key=lambda each: (-round(each.likeness, 1), -len(each.values)))[:1]:
+        yield Clue(
+            [
+                page.shown(node) if text == page.search.contents(node) else text
+                for node, text in column.values.items()
+            ],
+            0.5 * (column.likeness >= 0.6),
+        )
