@@ -34,7 +34,7 @@ def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
     row = group.first_child
     while row is not None:
         if row.tag == "tr":
-            texts = []
+            texts: list[str] = []
             cell = row.first_child
             while cell is not None:
                 if (tag := cell.tag) != TEXT:
