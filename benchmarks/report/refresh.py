@@ -39,9 +39,12 @@ def refreshed(page: str, runs: Mapping[str, Results]) -> str:
 
 
 def _for_the_manual(table: Table) -> Table:
-    """At full size `seminaive` is as fast as `auto`, and a target already gives the widest gap."""
-    rows = [row for row in table.rows if table.name != "peers" or row[:3] != ["", "", "seminaive"]]
-    return table._replace(rows=rows)
+    """Without rows that repeat others: `seminaive` at full size, and all but two of the paper's queries."""
+    if table.name == "peers":
+        return table._replace(rows=[row for row in table.rows if row[:3] != ["", "", "seminaive"]])
+    if table.name == "engines":
+        return table._replace(rows=[row for row in table.rows if not re.fullmatch(r"q(?!11?$)\d+", row[0])])
+    return table
 
 
 def main(page: str, *runs: str) -> None:
