@@ -150,16 +150,23 @@ class _Regions:
 
     def _with_headings_closed(self, items: list[Item]) -> list[Item]:
         """A wanted heading holds the same here as in the page, if something in the region ends it."""
-        for start, item in enumerate(items):
-            if not isinstance(item, Mark) or item.kind != OPEN_HEADING:
-                continue
-            if self._is_wanted(Attributed(item.value, "")):
-                ranks = (each.rank if isinstance(each, Mark) else NO_RANK for each in items[start + 1 :])
-                end = next((end for end, rank in enumerate(ranks, start + 1) if rank <= item.rank), None)
-                if end is None:
-                    break
-                items[start:end] = fold(items[start:end])
-        return items
+        closed: list[Item] = []
+        opened: list[Item] = []
+        rank = NO_RANK
+        for item in items:
+            if opened and isinstance(item, Mark) and item.rank <= rank:
+                closed += fold(opened)
+                opened = []
+            if opened:
+                opened.append(item)
+            elif isinstance(item, Mark) and item.kind == OPEN_HEADING and self._is_wanted_name(item.value):
+                opened, rank = [item], item.rank
+            else:
+                closed.append(item)
+        return closed + opened
+
+    def _is_wanted_name(self, name: Object) -> bool:
+        return self._is_wanted(Attributed(name, ""))
 
     def _is_wanted(self, value: Object) -> bool:
         return isinstance(value, Attributed) and not self._focus.labels.isdisjoint(labels_of(value))

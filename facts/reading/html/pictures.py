@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from htmlql.facts.reading.html.element import COMMENT, TEXT, Element
 from htmlql.facts.reading.html.tags import Attributes, descendants
@@ -14,6 +15,7 @@ _is_stand_in = re.compile(
 _names_source = re.compile(r".+-(?:src|original|lazy)").fullmatch
 _between_candidates = re.compile(r"(?<=\d[wx]) ?,|, ").split
 _width = re.compile(r"\d{1,9}").match
+_NODES_OF_A_PICTURE = 40
 
 
 def picture_source(node: Element, attributes: Attributes) -> str | None:
@@ -32,7 +34,7 @@ def _other_sources(node: Element, attributes: Attributes) -> Iterator[str | None
     picture = parent if parent is not None and parent.tag == "picture" else None
     yield _in_noscript(node) or (_in_noscript(picture) if picture else None)
     yield _largest(attributes)
-    for inner in descendants(picture, seen_only=False) if picture else ():
+    for inner in islice(descendants(picture, seen_only=False), _NODES_OF_A_PICTURE) if picture else ():
         if inner.tag == "source":
             yield _largest(inner.attributes)
 
