@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -164,6 +165,17 @@ class _RecordedPage(PageView):
         return rank, name
 
 
+def _have_its_predicates(clauses: str, program: Program) -> bool:
+    """With their arities. A comment or a text constant may hold brackets and commas, so these go first."""
+    code = re.sub(r"""#.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", "_", clauses)
+    written = {
+        (name, len(re.findall(r"[^,]+", terms))) for name, terms in re.findall(r"(\w+)\(([^()]*)\)", code)
+    }
+    heads = {(clause.head.predicate, len(clause.head.arguments)) for clause in program.clauses()}
+    views = {view for plan in program.results.values() for view in plan.views.values()}
+    return heads <= written and all(f"{view}(" in code for view in views)
+
+
 def replay(
     version: int,
     query: str,
@@ -176,8 +188,8 @@ def replay(
     if version > FORMAT:
         raise SystemExit(f"this script has format {version}, which needs a newer htmlql")
     program = translate(query, parameters={name: parse(value) for name, value in parameters.items()})
-    if not all(f"{clause.head.predicate}(" in clauses for clause in program.clauses()):
-        # Written by a version that named its predicates otherwise. The facts serve all the same.
+    if not _have_its_predicates(clauses, program):
+        # Written by a version that translated the query otherwise. The facts serve all the same.
         clauses = print_program(program)
     job = PageJob(program, clauses_text=clauses)
     world = OfflineWorld(job, web, lambda url: _RecordedPage(url, facts[url]) if url in facts else None)

@@ -60,6 +60,7 @@ def test_answer(case, engine, parser):
     doubts = [each for each in result.diagnostics if each.severity == "doubt"]
     assert [each.code for each in doubts] == case.get("doubts", [])
     assert [each.occurrences for each in doubts] == case.get("counts", [each.occurrences for each in doubts])
+    assert not (case.get("quiet") and result.warnings)
     for word in case.get("stderr", []):
         assert word in "\n".join(result.warnings)
 

@@ -1,4 +1,4 @@
-"""The engines are held to each other, in answers and in order, and to a direct reading of the definitions.
+"""The engines are held to each other, in answers, order and doubts, and to a direct reading of the rules.
 
 HTMLQL_SEEDS sets how many programs are tried, for a long run.
 """
@@ -18,7 +18,8 @@ BLOCKS = 8
 
 def run(text, pages, engine):
     result = htmlql.query(text, [htmlql.Page(value, url) for url, value in pages.items()], engine=engine)
-    return {name: result[name].value for name in result.names}
+    doubts = [each for each in result.diagnostics if each.severity == "doubt"]
+    return {"doubts": doubts, **{name: result[name].value for name in result.names}}
 
 
 def valid_cases(block, everything):

@@ -90,7 +90,7 @@ class Counting:
         self._keys = keys
         self._values = survey.columns_of(taken)
         self._names = survey.found_in(taken)
-        self.places = survey.places_of(self._names)
+        self.places = survey.places_of(survey.with_their_texts(self._names))
         self.others = [(column, names) for column, names in survey.trace.places if column not in self.places]
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Trace
 from htmlql.translator.passes.check_double_counting import split_member
@@ -39,6 +40,15 @@ class Survey:
         """The variables that these expressions take their values from, in the order written."""
         names = rested_on(set[str]().union(*map(names_in, nodes)), self.rule, self.bindings, pages=False)
         return [name for name in self.paths if name in names]
+
+    def with_their_texts(self, names: list[str]) -> list[str]:
+        """Equal texts are read as one page, so a match in it is told apart by where the text was."""
+        names = list(names)
+        for name in names:
+            condition = self.paths[name][0]
+            if isinstance(condition, syntax.OnPage) and syntax.builtin_called(condition.page) in TEXT_READERS:
+                names += [each for each in self.found_in([condition.page]) if each not in names]
+        return names
 
     def places_of(self, names: Iterable[str]) -> list[int]:
         names = set(names)
