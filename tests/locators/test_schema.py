@@ -92,6 +92,11 @@ def test_texts_are_a_list_and_items_repeat_their_property():
     assert found(html, 'schema("Recipe") => {author.name => $X}') == ["Ida", "Rae"]
 
 
+def test_an_author_without_itemscope_keeps_its_name_to_itself():
+    html = "<p itemscope itemtype=Book><b itemprop=name>Dune</b><i itemprop=author><u itemprop=name>Frank"
+    assert found(html, 'schema("Book") => {name => $N, author.name => $A}', "$N => $A") == {"Dune": "Frank"}
+
+
 def test_open_graph_serves_only_where_no_item_has_the_type():
     tags = "<meta property=og:type content=article><meta property=og:title content=Shared>"
     pattern = 'schema("Article") => {headline => $X}'

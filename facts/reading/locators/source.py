@@ -17,9 +17,10 @@ def comments(page: SearchedPage, inside: Element | None) -> list[Found]:
     document = page.markup.root.parent or page.markup.root
     found: list[Found] = []
     for element, written in _comments_in(page, inside or document):
-        # Both parsers make a comment of `<?xml ?>`, or once did.
+        # html5lib takes `<?xml ?>` for a comment.
         if (text := tidy(written)) and not written.startswith("?"):
             if element.parent is not None and element.parent.mem_id == document.mem_id:
+                # Outside `html` nothing has a rank, so it follows the comment before it.
                 place = found[-1].element if found else None
                 found.append(Found(place, (text,), f"{len(found):09}"))
             else:

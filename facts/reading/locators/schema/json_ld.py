@@ -66,21 +66,31 @@ class _Graph:
                 by_id.setdefault(key, []).append(item)
         merged: dict[Item, Item] = {}
         for namesakes in by_id.values():
-            fullest: dict[tuple[str, ...], Item] = {}
-            namesakes.sort(key=lambda item: -len(item.properties))
-            for item in namesakes:
-                main = fullest.setdefault(tuple(item.types), item) if item.types else namesakes[0]
-                if main is item and not (item.properties and main.types and namesakes[0].types):
-                    main = namesakes[0] if not item.properties or not namesakes[0].types else item
-                if main is not item and main not in merged and _agree(main, item):
-                    merged[item] = main
-                    main.types = main.types or item.types
-                    main.properties |= {k: v for k, v in item.properties.items() if k not in main.properties}
+            merged |= _merged(namesakes)
         kept = [item for item in self._items if item not in merged]
         for item in kept if merged else ():
             for values in item.properties.values():
                 values[:] = [merged.get(each, each) if isinstance(each, Item) else each for each in values]
         return kept
+
+
+def _merged(namesakes: list[Item]) -> dict[Item, Item]:
+    """Joins each to the fullest of its type, and a mere reference to the fullest of all."""
+    fullest, *others = sorted(namesakes, key=lambda item: -len(item.properties))
+    by_types: dict[tuple[str, ...], Item] = {}
+    merged = {}
+    for item in others:
+        if item.types and item.properties and fullest.types not in ([], item.types):
+            main = by_types.setdefault(tuple(item.types), item)
+        else:
+            main = fullest
+        if main is not item and _agree(main, item):
+            merged[item] = main
+            main.types = main.types or item.types
+            main.properties |= {
+                name: each for name, each in item.properties.items() if name not in main.properties
+            }
+    return merged
 
 
 def _agree(one: Item, other: Item) -> bool:

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.facts.reading.locators.near.lines import text_inside
 from htmlql.facts.reading.locators.schema.hierarchy import short_name, type_name
-from htmlql.facts.reading.locators.schema.items import Item, TooLarge, plain
+from htmlql.facts.reading.locators.schema.items import NAMED, Item, TooLarge, plain
+
+ITEMS = "[itemscope], [itemtype], [itemprop]"
+"""Selects every element that may be an item."""
 
 _SOURCES = {
     **dict.fromkeys(("audio", "embed", "iframe", "img", "source", "track", "video"), "src"),
@@ -29,8 +34,7 @@ def microdata_items(markup: Markup) -> list[Item]:
     """Raises `TooLarge` where shared or nested properties would multiply the page more than ten times."""
     items: dict[int, Item] = {}
     borrowers: dict[int, list[Item]] = {}
-    # Authors often forget the `itemscope` beside an `itemtype`.
-    for element in markup.select(None, "[itemscope], [itemtype]"):
+    for element in filter(partial(_is_item, markup), markup.select(None, ITEMS)):
         attributes = element.attributes
         types = map(type_name, (attributes.get("itemtype") or "").split())
         item = items[element.mem_id] = Item(element, types, (attributes.get("itemid") or "").strip())
@@ -51,6 +55,14 @@ def microdata_items(markup: Markup) -> list[Item]:
     for item in items.values():
         _drop_repeats(item)
     return list(items.values())
+
+
+def _is_item(markup: Markup, element: Element) -> bool:
+    """Pages often forget `itemscope`. An author's `name` would then be taken for the article's."""
+    attributes = element.attributes
+    if "itemscope" in attributes or "itemtype" in attributes:
+        return True
+    return attributes["itemprop"] in NAMED and bool(markup.select(element, "[itemprop=name]"))
 
 
 def _owners(element: Element, items: dict[int, Item], borrowers: dict[int, list[Item]]) -> list[Item]:

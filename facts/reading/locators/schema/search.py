@@ -11,7 +11,7 @@ from htmlql.facts.reading.locators.schema.hierarchy import type_name, with_subty
 from htmlql.facts.reading.locators.schema.items import Item, Shaper, TooLarge
 from htmlql.facts.reading.locators.schema.json_ld import json_ld_items
 from htmlql.facts.reading.locators.schema.mending import mend
-from htmlql.facts.reading.locators.schema.microdata import microdata_items
+from htmlql.facts.reading.locators.schema.microdata import ITEMS, microdata_items
 from htmlql.facts.reading.locators.schema.open_graph import open_graph_item, open_graph_tags
 
 _DEPTHS = (24, 6, 3, 2, 1)
@@ -73,7 +73,7 @@ def _all_items(page: SearchedPage) -> list[Item]:
         marked = []
         _warn(page, "schema() passed over microdata whose items share too many properties")
     if marked:
-        order = markup.select(None, "script, [itemscope], [itemtype]")
+        order = markup.select(None, f"script, {ITEMS}")
         places = {element.mem_id: place for place, element in enumerate(order)}
         items = sorted(items + marked, key=lambda item: places[item.element.mem_id])
     site_name = open_graph_tags(markup).get("site_name", [""])[0]
