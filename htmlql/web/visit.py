@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from htmlql.facts.errors import PageError
@@ -35,13 +35,17 @@ class Visit:
         self.summary = dispatcher.summary
         self._dispatcher = dispatcher
         self._reading = reading
-        self._canonical = lru_cache(maxsize=65536)(canonical)
-        self._base = file_address(os.path.join(folder, ""))
+        self._folder = folder
         self._paths: dict[str, str] = {}
         self._submitter: Submitter | None = None
         self._empty: set[str] = set()
         for text in named:
             self._name(text, folder)
+
+    @cached_property
+    def _canonical(self) -> Callable[[str], str | None]:
+        base = file_address(os.path.join(self._folder, ""))
+        return lru_cache(maxsize=65536)(partial(canonical, base=base))
 
     def _name(self, text: str, folder: str) -> None:
         scope = self._dispatcher.scope
@@ -84,7 +88,7 @@ class Visit:
         reference = reference.partition("#")[0]
         if reference in given.addresses:
             return reference + route if is_url(reference) else reference
-        address = self._canonical(reference, self._base) if reference.strip() else None
+        address = self._canonical(reference) if reference.strip() else None
         return address and given.aliases.get(address, address) + route
 
     def fetch(self, addresses: Sequence[str]) -> Iterator[Reply]:
