@@ -15,7 +15,7 @@ from pathlib import Path
 
 
 def main(folder: str, parts: str, pids: str, *arguments: str) -> None:
-    import psutil
+    import psutil  # type: ignore[import-untyped]
 
     cluster = [psutil.Process(int(pid)) for pid in pids.split(",")]
     before = sum(sum(each.cpu_times()[:2]) for each in cluster)

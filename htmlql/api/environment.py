@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -62,6 +63,7 @@ class Environment:
             reading=reading, wrappers=adjusters, doubts=doubts
         )
         self._is_lent = False
+        self._idle: list[Environment] = []
 
     def _web_for_workers(self) -> Callable[[], Web]:
         """Many workers would wait for each other at one repository, so they use only one that was chosen."""
@@ -73,7 +75,7 @@ class Environment:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_web": None}
+        return {**vars(self), "_web": None, "_idle": []}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _web=state["_new_web"]())
@@ -88,8 +90,7 @@ class Environment:
             is_loaded = self._is_lent and options.keys().isdisjoint({"sites", "wrappers", "functions"})
             varied = Environment({**self._options, **options}, self if is_loaded else None)
         else:
-            varied = Environment.__new__(Environment)
-            varied.__setstate__(vars(self))
+            varied = self._idle_copy()
         if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
             varied._web = self._web
             yield varied
@@ -97,7 +98,16 @@ class Environment:
         try:
             yield varied
         finally:
+            # Closing forgets the connections and cookies, so a later run finds it as good as new.
             varied._web.close()
+            if not options:
+                self._idle.append(varied)
+
+    def _idle_copy(self) -> Environment:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return copy(self)
 
 
 def _several(value: Any) -> list[Any]:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
-from htmlql.api.reporting import _disagreements, _fired
+from htmlql.api.reporting import checks_of
 from htmlql.api.result import Report, Result
 from htmlql.driver.run import Request
 from htmlql.driver.streaming.divided import DividedRun, PartJob
 from htmlql.driver.streaming.part_folder import PartFolder
 from htmlql.driver.streaming.run import StreamedRun
-from htmlql.facts.diagnostics import Code, Diagnostic, Severity
+from htmlql.facts.diagnostics import Diagnostic, Severity
 from htmlql.facts.model.objects import List, Object
 from htmlql.facts.model.plain_data import to_python
 from htmlql.translator.streaming.plan import StreamPlan, plan_stream
@@ -135,12 +135,7 @@ def _checks(map_plan: Plan | None, run: StreamedRun) -> list[Diagnostic]:
         from htmlql.sites.maps.misfits import faults_of
 
         misfits = faults_of(map_plan.checks, run)
-    return [
-        *misfits,
-        *_fired(run, "warning", Code.WARNING_RULE),
-        *_fired(run, "error", Code.ERROR_RULE),
-        *_disagreements(run),
-    ]
+    return [*misfits, *checks_of(run)]
 
 
 def _hints(run: StreamedRun) -> list[Diagnostic]:

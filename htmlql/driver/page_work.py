@@ -20,7 +20,6 @@ from htmlql.facts.predicates.repeated_columns import repeated_columns
 from htmlql.facts.predicates.text_pages import TextPage
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
-from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Clause, Program, reachable_atoms
 from htmlql.web.repository.object_store import ObjectStore, object_key
@@ -221,7 +220,6 @@ class PageWorker:
         for predicate, columns in selection.node_columns:
             if rows := view.stored[predicate]:
                 found.append((predicate, rows, columns))
-                view.warnings += totals_taken(rows)
                 is_order_seen |= len(rows) > 1
                 for column in columns:
                     nodes.update(map(itemgetter(column), rows))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageTask, PageWorker
-from htmlql.driver.places import renumbered
 from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.translator.datalog import reachable_atoms
+from htmlql.web.repository.object_store import object_key
 
 _MAKERS = ("facts", "engines", "driver", "sites/wrappers", "web/repository")
 """The code that takes a page to its rows. Rows that other code made are made again."""
@@ -26,7 +28,8 @@ class StoringWorker(PageWorker):
     def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
         if not (page.store and task.clauses):
             return super()._answer(task, page)
-        key = "rows:" + _digest(page.key, task.address, task.may_redirect, self._question(task.clauses))
+        asked = f"{self._question(task.clauses)} {task.may_redirect} {task.address}"
+        key = "rows:" + object_key(page.document, self.job.settings, asked)
         if entry := page.store.get(key):
             return _from_entry(entry[0], task, self._node_columns)
         answer = super()._answer(task, page)
@@ -72,25 +75,42 @@ def _code_digest() -> str:
     return _digest(sorted(sums))
 
 
-def _to_entry(answer: PageAnswer, task: PageTask, columns: Mapping[str, list[int]]) -> Any:
-    """Places are made relative to the page. Its address, the first cell of each row, is left out."""
-    relative = renumbered(answer.rows, columns, -task.number)
-    rows = [(predicate, [row[1:] for row in own]) for predicate, own in relative]
-    complaints = [(index, _plain(own)) for index, own in answer.complaints]
-    return rows, answer.places, answer.redirect, complaints, _plain(answer.warnings)
+def _to_entry(answer: PageAnswer, task: PageTask, columns: Mapping[str, list[int]]) -> list[Any]:
+    """Each clause's rows are one list of cells, which packs quickly. Places are relative to the page."""
+    entry: list[Any] = [answer.places, None]
+    if answer.redirect or answer.complaints or answer.warnings:
+        complaints = [(index, _plain(own)) for index, own in answer.complaints]
+        entry[1] = answer.redirect, complaints, _plain(answer.warnings)
+    for predicate, rows in answer.rows:
+        cells, width = list(chain.from_iterable(rows)), len(rows[0])
+        _move_places(cells, width, columns[predicate], -task.number)
+        cells[::width] = [0] * len(rows)  # The page's address, which the key has.
+        entry += predicate, width, cells
+    return entry
 
 
-def _from_entry(entry: Any, task: PageTask, columns: Mapping[str, list[int]]) -> PageAnswer:
-    rows, places, redirect, complaints, warnings = entry
-    relative = [(predicate, [(task.address, *row) for row in own]) for predicate, own in rows]
+def _from_entry(entry: list[Any], task: PageTask, columns: Mapping[str, list[int]]) -> PageAnswer:
+    places, rarely, *clauses = entry
+    rows = []
+    for predicate, width, cells in zip(*[iter(clauses)] * 3, strict=True):
+        _move_places(cells, width, columns[predicate], task.number)
+        cells[::width] = [task.address] * (len(cells) // width)
+        rows.append((predicate, list(zip(*[iter(cells)] * width, strict=True))))
+    if not rarely:
+        return PageAnswer(task.address, rows, places)
+    redirect, plain, warnings = rarely
+    complaints = [(index, _diagnostics(own)) for index, own in plain]
     return PageAnswer(
-        task.address,
-        renumbered(relative, columns, task.number),
-        places,
-        redirect=redirect,
-        complaints=[(index, _diagnostics(own)) for index, own in complaints],
-        warnings=_diagnostics(warnings),
+        task.address, rows, places, redirect=redirect, complaints=complaints, warnings=_diagnostics(warnings)
     )
+
+
+def _move_places(cells: list[Any], width: int, columns: list[int], pages: int) -> None:
+    shift = pages << PLACE_BITS
+    for column in columns:
+        for index in range(column, len(cells), width):
+            if cells[index] is not None:
+                cells[index] += shift
 
 
 def _plain(diagnostics: Iterable[Diagnostic]) -> list[Any]:

@@ -1,8 +1,12 @@
 """A compiled query inside another program: its responses, its threads and its pools."""
 
+import json
 import multiprocessing
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -69,3 +73,13 @@ def test_a_pool_s_process_reads_its_pages_by_itself(tmp_path):
 def test_one_page_however_large_starts_no_workers(monkeypatch):
     monkeypatch.delattr(pool.Pool, "_new_executor")
     assert htmlql.query(PRICE, htmlql.Page(HTML + f"<!-- {'x' * 2_000_000} -->", URL), jobs=2).rows() == ROWS
+
+
+def test_the_manual_s_spider(tmp_path):
+    pytest.importorskip("scrapy")
+    examples = Path(__file__).parents[2] / "examples"
+    command = [sys.executable, "-m", "scrapy", "runspider", examples / "spider.py", "-o", "teas.jsonl"]
+    subprocess.run([*command, "-s", "TELNETCONSOLE_ENABLED=0"], cwd=tmp_path, check=True, capture_output=True)
+    found = [tuple(json.loads(line).values()) for line in (tmp_path / "teas.jsonl").read_text().splitlines()]
+    teas = [(tea["Origin"], tea["Price"]) for tea in htmlql.query(examples / "teas.hql")]
+    assert sorted(found) == sorted(teas) and teas

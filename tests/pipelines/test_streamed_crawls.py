@@ -185,3 +185,12 @@ def test_a_closed_pipe_ends_the_crawl(serve):
         process.stdout.close()
         closed.set()
         assert (process.wait(60), site.paths) == (0, ["/1", "/2"])
+
+
+def test_a_file_is_not_written_while_it_is_read_nor_made_for_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.jsonl").write_text('{"N": 1}\n')
+    command = ["run", "-e", "out : {$R} :- $U : {$R}.", "--stream"]
+    assert main([*command, "*.jsonl", "-o", "a.jsonl"]) == 2
+    assert main([*command, "missing.csv", "-o", "b.jsonl"]) == 1
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.jsonl", '{"N": 1}\n')]

@@ -141,3 +141,44 @@ def test_programs_that_people_write(shop, text, engine, monkeypatch):
 def test_what_needs_the_whole_run_is_named_before_any_page_is_read(text, named):
     with pytest.raises(htmlql.QueryError, match=named):
         htmlql.compile(text).stream("missing.html")
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("out : {{Name => $N, Price => $P}} :- $U : {*{Name => $N, Price => $P}}.", "rows-merged"),
+        ("out : {{Name => $N, Price => $P}} :- $U : {*Name => $N, *Price => $P}.", "rows-multiplied"),
+        ("out : [{Name => $N, Price => $P}] :- $U : {*{Name => $N, ?Prices => $P}}.", "field-never-found"),
+        ("out : [{Name => $N, Size => $S}] :- $U : {*{Name => $N, Size => $S}}.", "column-repeated"),
+        ('p : {page("1.html")}. p : {$N} :- p : {$P}, $P : {*Next<$N>}.', "chain-broken"),
+    ],
+)
+def test_a_stream_has_the_doubts_of_the_plain_run(tmp_path, monkeypatch, text, code, forgetful):
+    for number in range(1, 4):
+        rows = f"<tr><td>Mug<td>6<td>S<td>M<tr><td>Jug {number}<td>{number}<td>L<td>XL"
+        table = f"<table><tr><th>Name<th>Price<th>Size<th>Size{rows}</table>"
+        (tmp_path / f"{number}.html").write_text(f'{table}<a href="{number + 1}.html">Next</a>')
+    if forgetful:
+        forget_everything(monkeypatch)
+    query = htmlql.compile(text, engine="seminaive")
+    with pytest.warns(UserWarning) as warned:
+        list(query.stream(tmp_path))
+    assert any(f"[{code}]" in str(each.message) for each in warned)
+    expected = {each.code for each in query.run(tmp_path).diagnostics}
+    assert {str(each.message).rpartition("[")[2][:-1] for each in warned} == expected
+
+
+def test_an_archive_s_repeated_and_mended_captures(tmp_path):
+    def record(path, body, more=""):
+        head = f"WARC/1.0\r\nWARC-Type: resource\r\nWARC-Target-URI: http://x.test/{path}\r\n{more}"
+        return f"{head}Content-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n{body}\r\n\r\n"
+
+    first = [record("cut", "<title>Ha", "WARC-Truncated: time\r\n"), record("twice", "<title>Old")]
+    (tmp_path / "1.warc").write_text(
+        "".join(first + [record(n, "<title>More") for n in range(30)]), newline=""
+    )
+    (tmp_path / "2.warc").write_text(record("cut", "<title>Half") + record("twice", "<title>New"), newline="")
+    query = htmlql.compile("out : {$U => $T} :- $U : {Title => $T}.")
+    assert streamed(query, "*.warc") == plain(query, "*.warc")
+    assert streamed(query, "*.warc")[('"http://x.test/cut"', "Half")] == 1

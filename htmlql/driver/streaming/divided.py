@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from hashlib import sha256
@@ -21,7 +21,7 @@ from htmlql.facts.model.objects import List, Object
 from htmlql.output.sink import SomeRows
 from htmlql.translator.streaming.division import obstacle_to_parts
 from htmlql.translator.streaming.plan import StreamPlan
-from htmlql.web.addresses import path_of
+from htmlql.web.addresses import is_url, path_of
 from htmlql.web.outcome import Cause, Reason
 from htmlql.web.summary import Summary
 
@@ -107,6 +107,7 @@ class DividedRun(StreamedRun):
     def __init__(self, request: Request, web: Web, settings: RunSettings, job: PartJob) -> None:
         super().__init__(request, web, settings, job.plan)
         self.parts = self.parts_skipped = 0
+        self._is_divided = False
         self._part_job = job
         self._remarks = Remarks()
         self._obstacle = obstacle_to_parts(self.program, job.plan)
@@ -117,14 +118,14 @@ class DividedRun(StreamedRun):
 
     def _members(self, visit: Visit, scratch: Scratch) -> Generator[list[Object], None, None]:
         job = self._part_job
-        if self._obstacle or not is_divisible(visit):
+        if self._obstacle or not is_divisible(visit) or any(map(is_url, self._quoted_pages())):
             if job.folder:
                 raise UsageError(
                     "a folder of parts is made from files and archives, not from URLs, --base or -"
                 )
             yield from super()._members(visit, scratch)
             return
-        self.is_divided = True
+        self._is_divided = True
         parts = {part.name: part for part in parts_of(visit, self._as_piece)}
         self.parts = len(parts)
         if job.folder:
@@ -177,9 +178,10 @@ class DividedRun(StreamedRun):
         )
         return sha256(ascii((asked, files.name, self._part_job.options)).encode()).hexdigest()
 
-    def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
-        if not self.is_divided:
-            return super()._noticed(problems)
+    def _conclusion(self) -> list[Diagnostic]:
+        if not self._is_divided:
+            return super()._conclusion()
+        self._remarks.add(self._doubts.added_to([], {}), rows=0)
         return [*self.program.warnings, *self.summary.diagnostics, *self._remarks]
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import count
 
 from htmlql.driver.budget import Budget, TooDeep, builds_values, endless, past_a_limit
+from htmlql.driver.doubts import Doubts
 from htmlql.driver.streaming.increments import Increments, Pace
 from htmlql.driver.streaming.members import Members
 from htmlql.driver.streaming.scratch import Scratch
@@ -33,16 +34,17 @@ class Flow:
         calls: Calls,
         scratch: Scratch,
         limits: Limits,
+        doubts: Doubts,
     ) -> None:
         self.problems: list[Diagnostic] = []
         self.is_cut_short = False
         self.members = {
-            name: Members(program.results[name], heads, calls, scratch)
+            name: Members(program.results[name], heads, calls, scratch, doubts)
             for stage in plan.stages
             for name, heads in stage.heads.items()
         }
         self._plan = plan
-        self._stages = [Stage(each, partial(new_increments, each), shelf) for each in plan.stages]
+        self._stages = [Stage(each, partial(new_increments, each), shelf, doubts) for each in plan.stages]
         self._shelf = shelf
         self._calls = calls
         self._limits = limits
@@ -76,7 +78,10 @@ class Flow:
         """After the last source. A stage has ended once those before it have, and its own queue is empty."""
         for stage in self._stages:
             yield from self._drain(self._stages)
-            for name in () if self.is_cut_short else stage.plan.heads:
+            if self.is_cut_short:
+                return
+            stage.forget()
+            for name in stage.plan.heads:
                 yield from self._publish(name, self.members[name].rest())
 
     def _drain(self, stages: Sequence[Stage], may_fetch: bool = True) -> Iterator[list[Object]]:

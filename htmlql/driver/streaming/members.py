@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from htmlql.driver.doubts import Doubts
 from htmlql.driver.results import in_reading_order
 from htmlql.driver.streaming.scratch import Scratch, Seen
 from htmlql.engines.relations import Batch, Relation
@@ -17,34 +18,52 @@ from htmlql.translator.streaming.heads import is_grouped, is_list
 
 
 class Members:
-    def __init__(self, plan: ResultPlan, heads: Sequence[Head], calls: Calls, scratch: Scratch) -> None:
+    def __init__(
+        self, plan: ResultPlan, heads: Sequence[Head], calls: Calls, scratch: Scratch, doubts: Doubts
+    ) -> None:
         self.plan = plan
         self.seen = Seen(scratch)
         self.count = 0
         """How many have been given."""
         self._heads = heads
         self._calls = calls
+        self._doubts = doubts
         self._is_list = any(map(is_list, heads))
         self._are_whole = self._is_list or any(map(is_grouped, heads))
         self._held = GrowingSet()
 
     def found_in(self, matches: Mapping[str, Batch]) -> list[Object]:
         """The members that these new matches make, less those that were found before."""
+        if "growing" in self.plan.views:
+            return list(filter(self.seen.add, self._of_a_round(matches)))
         found: list[Object] = []
+        for head in self._heads:
+            self._doubts.note_matches(self.plan, head, list(matches[head.predicate]))
+            rows = in_reading_order(head, Relation(matches[head.predicate]))
+            if rows := self._unlisted(head, rows) if self._is_list else rows:
+                found += self.unseen(members(regroup([(head.template, rows)], self._calls)))
+        return found
+
+    def _of_a_round(self, matches: Mapping[str, Batch]) -> list[Object]:
+        """The next round of a recursion reads each match's member alone, before any merging."""
         if not self._heads:
             rows = sorted(matches[self.plan.views["growing"]], key=lambda row: list(map(order_key, row)))
-            found += [member for member in map(self.plan.shape.join, rows) if member is not None]
-        for head in self._heads:
-            rows = in_reading_order(head, Relation(matches[head.predicate]))
-            if self._is_list:
-                rows = self._unlisted(head, rows)
-            # The next round of a recursion reads each match's member alone, before any merging.
-            for some in zip(rows) if "growing" in self.plan.views else filter(None, [rows]):
-                found += members(regroup([(head.template, some)], self._calls))
-        return self.unseen(found)
+            return [member for member in map(self.plan.shape.join, rows) if member is not None]
+        return [
+            member
+            for head in self._heads
+            for row in in_reading_order(head, Relation(matches[head.predicate]))
+            for member in members(regroup([(head.template, [row])], self._calls))
+        ]
 
-    def unseen(self, found: list[Object]) -> list[Object]:
-        return found if self._is_list else list(filter(self.seen.add, found))
+    def unseen(self, found: Sequence[Object]) -> list[Object]:
+        if self._is_list:
+            return list(found)
+        new = list(filter(self.seen.add, found))
+        # An equal member of another rule is no lost row: the rules are alternatives.
+        if len(self._heads) == 1:
+            self._doubts.note_merged(self.plan, self._heads[0], len(found) - len(new))
+        return new
 
     def _unlisted(self, head: Head, rows: list[Row]) -> list[Row]:
         """A list keeps equal members, so it is their matches that are told apart, by their places."""

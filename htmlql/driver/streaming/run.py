@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from htmlql.driver.doubts import Doubts
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.run import Request, Run, RunSettings
 from htmlql.driver.streaming.flow import Flow
@@ -16,8 +17,10 @@ from htmlql.driver.streaming.scratch import DiskDict, Scratch
 from htmlql.driver.streaming.shelf import Shelf
 from htmlql.driver.streaming.sources import FEW, piece_slices, source_slices
 from htmlql.driver.streaming.stage import MOST_ROWS
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import List, Object
 from htmlql.output.tables import row_objects
+from htmlql.translator.datalog import Stratum
 from htmlql.translator.streaming.division import reads_row_by_row
 from htmlql.translator.streaming.plan import StagePlan, StreamPlan, demands_of, is_of_a_text, reads_sources
 from htmlql.web.addresses import is_url
@@ -37,7 +40,7 @@ class StreamedRun(Run):
         super().__init__(request, web, settings)
         self.plan = plan
         self._part = part
-        self.is_divided = False
+        self._doubts = Doubts(self, plan.shown)
         self.rows = 0
         self.is_finished = False
         """False if it was left early or cut short. Then its checks have not run."""
@@ -56,7 +59,14 @@ class StreamedRun(Run):
             self.evaluation = self._settled = self._new(Evaluation, self._shelf)
             limits = self.settings.reading.limits
             self._flow = Flow(
-                self.program, plan, self._new_increments, self._shelf, self.calls, scratch, limits
+                self.program,
+                plan,
+                self._new_increments,
+                self._shelf,
+                self.calls,
+                scratch,
+                limits,
+                self._doubts,
             )
             try:
                 found = self._members(visit, scratch)
@@ -64,13 +74,19 @@ class StreamedRun(Run):
                     self.rows += len(batch)
                     yield batch
             finally:
-                problems = [*self._settled.problems, *self._flow.problems, *self.evaluation.problems]
-                self.diagnostics = self._noticed(dict.fromkeys(problems))
+                self.diagnostics = self._conclusion()
+
+    def _conclusion(self) -> list[Diagnostic]:
+        problems = dict.fromkeys([*self._settled.problems, *self._flow.problems, *self.evaluation.problems])
+        noticed = self._doubts.added_to(self._noticed(problems), self._shelf.first_numbers)
+        # A field may be on the pages that a stream which was left early never read.
+        return [each for each in noticed if self.is_finished or each.code is not Code.FIELD_NEVER_FOUND]
 
     def _members(self, visit: Visit, scratch: Scratch) -> Generator[list[Object], None, None]:
         plan, flow, shelf = self.plan, self._flow, self._shelf
         if self._settled.run(plan.settled).problems:
             return
+        self._note_doubts(plan.settled)
         sources: list[str] = []
         keeps_sources = reads_sources(self.program, plan.closing)
         first_size = FEW if any(stage.fetches for stage in plan.stages) else MOST_ROWS
@@ -90,8 +106,20 @@ class StreamedRun(Run):
             shelf.sources = sources
             del self.calls.places_before[2:]
             self.evaluation = self._new(Evaluation, shelf).run(plan.closing)
+            streamed = [*plan.settled, *(stage.stratum for stage in plan.stages)]
+            self._note_doubts([stratum for stratum in plan.closing if stratum not in streamed])
             self._collect_files(visit)
             self.is_finished = True
+
+    def _note_doubts(self, strata: Iterable[Stratum]) -> None:
+        """Of those that were evaluated whole."""
+        relations = self.evaluation.relations
+        for stratum in () if self.evaluation.problems else strata:
+            plan = self.program.results[stratum.results[0]]
+            if stratum.is_recursive:
+                self._doubts.note_recursion(stratum, relations, is_whole=True)
+            for head in () if stratum.is_recursive else plan.heads:
+                self._doubts.note_matches(plan, head, list(relations[head.predicate]))
 
     def _quoted_pages(self) -> list[str]:
         return sorted({text for page in self.program.page_clauses for text in page.origins.named})

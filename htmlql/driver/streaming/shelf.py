@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from itertools import islice
 from typing import Any
 
 from htmlql.driver.page_loader import Pages
@@ -10,11 +11,15 @@ from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.places import node_columns, renumbered
 from htmlql.translator.datalog import Program
 
+_NAMED_PAGES = 200
+
 
 class Shelf:
     """A `World`, which leaves all but loading to the run's pages."""
 
     def __init__(self, program: Program, pages: Pages, kept: MutableMapping[str, Any]) -> None:
+        self.first_numbers: dict[str, int] = {}
+        """Of the first few pages, by which a doubt can name the page where it began."""
         self.kept = kept
         """For each address that was asked for: its number, and its answer if it could be downloaded."""
         self.count = 0
@@ -33,6 +38,7 @@ class Shelf:
                 numbers[address] = self.count = self.count + 1
             elif entry[1]:
                 yield entry[1]
+        self.first_numbers.update(islice(numbers.items(), _NAMED_PAGES - len(self.first_numbers)))
         missing = dict(numbers)
         for answer in self._pages.load(numbers) if numbers else ():
             self.kept[answer.address] = missing.pop(answer.address), answer

@@ -30,7 +30,7 @@ def source_slices(
     from htmlql.web.sources.warc import Archives
 
     archives = given.archives = given.archives or Archives(partial(DiskDict, scratch))
-    for found in slices((page for path in given.unopened for page in archives.pages(path)), FEW):
+    for found in slices(archives.as_they_come(given.unopened), FEW):
         yield from _for_now(visit, [address for address in found if address not in given.addresses])
 
 

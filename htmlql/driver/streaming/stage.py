@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 
+from htmlql.driver.doubts import Doubts
 from htmlql.driver.streaming.increments import Increments, Pace
 from htmlql.driver.streaming.shelf import Shelf
 from htmlql.engines.relations import Batch
@@ -19,13 +20,16 @@ _FACTS_HELD = 4096
 
 
 class Stage:
-    def __init__(self, plan: StagePlan, new_increments: Callable[[], Increments], shelf: Shelf) -> None:
+    def __init__(
+        self, plan: StagePlan, new_increments: Callable[[], Increments], shelf: Shelf, doubts: Doubts
+    ) -> None:
         self.plan = plan
         self.fetches = plan.fetches
         self.round = 0
         """In a recursion, the round of the rows that are being matched."""
         self._new_increments = new_increments
         self._shelf = shelf
+        self._doubts = doubts
         self._increments: Increments | None = None
         self._queue: deque[tuple[int, str, Row]] = deque()
         self._size = 1 if self.fetches else MOST_ROWS
@@ -53,8 +57,14 @@ class Stage:
         is_many = self._shelf.count - pages_before > _MOST_PAGES
         self._size = max(1, self._size // 2) if is_many else min(2 * self._size, MOST_ROWS)
         if self.plan.is_linear and self._is_full():
-            self._increments.close()
-            self._increments = None
+            self.forget()
+
+    def forget(self) -> None:
+        increments, self._increments = self._increments, None
+        if increments and self.plan.stratum.is_recursive:
+            self._doubts.note_recursion(self.plan.stratum, increments.relations)
+        if increments:
+            increments.close()
 
     def _is_full(self) -> bool:
         return self._held() > self._most_held

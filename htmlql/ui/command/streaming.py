@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
+from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
@@ -39,6 +42,9 @@ def check_streaming(arguments: argparse.Namespace) -> None:
     for option in ("sort", "changes"):
         if getattr(arguments, option):
             raise UsageError(f"--{option} needs the whole run, so it cannot go with --stream")
+    for source in map(os.path.realpath, arguments.inputs if os.path.isfile(arguments.output or "") else ()):
+        if (output := os.path.realpath(arguments.output)) == source or fnmatch(output, source):
+            raise UsageError(f"--stream would write {arguments.output} while it is being read")
     if not arguments.format and chosen_format(arguments) == "text":
         arguments.format = "jsonl"
     if is_folder(arguments.output) and (
@@ -62,6 +68,8 @@ def put_stream(stream: Stream, arguments: argparse.Namespace) -> None:
     batches = _batches(stream, arguments)
     try:
         with stream:
+            # No file is made before there is something to put into it.
+            batches = chain([next(batches)], batches)
             if arguments.output:
                 is_growing = "strict" not in arguments
                 key = arguments.key or ()
@@ -91,10 +99,10 @@ def _batches(stream: Stream, arguments: argparse.Namespace) -> Iterator[SomeRows
         if count == limit:
             stream.close()
         yield SomeRows(stream.result.name, rows, stream._plan.attributes_are_data)
-    if not count:
-        yield SomeRows(stream.result.name, List())
     if arguments.output and (reason := _reason_to_keep_file(stream.result, arguments, count)):
         raise _KeepOldFile(reason)
+    if not count:
+        yield SomeRows(stream.result.name, List())
 
 
 def _reason_to_keep_file(result: Result, arguments: argparse.Namespace, rows: int) -> str | None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.reading.html import CONVERTER_VERSION
+from htmlql.web.repository.packing import pack, unpack
 from htmlql.web.settings import WebSettings
 
 if TYPE_CHECKING:
@@ -31,15 +33,11 @@ class ObjectStore:
         return ObjectStore, (self._place,)
 
     def get(self, key: str) -> tuple[Any] | None:
-        from htmlql.web.repository.packing import unpack
-
         row = self._opened().get("objects", key)
         return row and (unpack(row[-1]),)
 
     def put(self, key: str, value: Any) -> None:
         """It can be read back after `flush`. A value of a kind that cannot be packed is left out."""
-        from htmlql.web.repository.packing import pack
-
         try:
             packed = pack(value)
         except TypeError:
@@ -79,13 +77,20 @@ class ObjectStore:
         return self._database
 
 
-def object_key(document: Document, settings: ReadSettings) -> str:
+def object_key(document: Document, settings: ReadSettings, asked: str = "") -> str:
+    """`asked` stands for whatever else an entry depends on."""
+    body = document.body
+    hashed = _hash_of(settings, isinstance(body, str)).copy()
+    hashed.update(f"{document.url!a} {document.content_type!a} {asked!a}".encode())
+    hashed.update(body.encode(errors="surrogatepass") if isinstance(body, str) else body)
+    return str(hashed.hexdigest()[:32])
+
+
+@lru_cache(maxsize=16)
+def _hash_of(settings: ReadSettings, is_text: bool) -> Any:
     from hashlib import sha256
 
-    body, limits = document.body, settings.limits
-    hashed = sha256(body.encode(errors="surrogatepass") if isinstance(body, str) else body)
     # A page that passed under higher limits must still be refused under lower ones.
+    limits = settings.limits
     bounds = limits.max_bytes, limits.max_nesting, limits.max_depth, limits.max_slots
-    how = CONVERTER_VERSION, settings.parser, settings.encoding, bounds
-    hashed.update(ascii((isinstance(body, str), document.url, document.content_type, how)).encode())
-    return hashed.hexdigest()[:32]
+    return sha256(ascii((CONVERTER_VERSION, settings.parser, settings.encoding, bounds, is_text)).encode())

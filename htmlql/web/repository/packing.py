@@ -19,6 +19,8 @@ from htmlql.facts.model.objects import (
     struck,
 )
 
+_AS_THEY_ARE = frozenset({str, int, type(None)})
+
 
 def pack(value: Any) -> bytes:
     """An object, or Python's lists and tuples of objects and integers, which come back as lists."""
@@ -31,13 +33,13 @@ def unpack(packed: bytes) -> Any:
 
 def _plain(value: Any) -> Any:
     kind = type(value)
-    if kind is str or kind is int or value is None:
+    if kind in _AS_THEY_ARE:
         return value
     if kind is Attributed:
         pair = {"a": _plain(value.attribute), "v": _plain(value.value)}
         return pair if value.joint == ": " else pair | {"j": value.joint}
-    if isinstance(value, list | tuple):
-        members = [each if type(each) is str else _plain(each) for each in value]
+    if isinstance(value, (list, tuple)):
+        members = [each if type(each) in _AS_THEY_ARE else _plain(each) for each in value]
         if isinstance(value, Line):
             return {"m": members, "t": _plain(value.text)}
         return {"m": members} if isinstance(value, List) else members

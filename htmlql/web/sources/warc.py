@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any, NamedTuple
 
 from htmlql.facts.errors import SourceError
@@ -52,6 +52,16 @@ class Archives:
         if path not in self.listed:
             self.listed[path] = list(self.pages(path, held))
         return self.listed[path]
+
+    def as_they_come(self, paths: Iterable[str]) -> Iterator[str]:
+        """Their `pages`, for reading at once. One that is cut off waits, since a later record may mend it."""
+        cut_off = []
+        for address in (address for path in paths for address in self.pages(path)):
+            if self._captures[address.partition("#")[0]][0].is_whole:
+                yield address
+            else:
+                cut_off.append(address)
+        yield from cut_off
 
     def pages(self, path: str, held: bytes | None = None) -> Iterator[str]:
         """Indexes an archive. Yields its HTML pages, or if it has none, its other readable records."""
