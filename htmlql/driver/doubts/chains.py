@@ -14,6 +14,8 @@ from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Link
 from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.predicates.parts import objects_inside
+from htmlql.facts.predicates.text_pages import is_text_page
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import SUBMITTED, Atom, Clause, Program, RoundStep, Stratum, Term, variables
 from htmlql.translator.syntax import Span
@@ -50,6 +52,10 @@ class Chains:
         self._reached: set[Hashable] = set()
         """What a page led to. A start that is dead is a dead link like any other."""
         self._ends: dict[str, str] = {}
+        self._strangers: list[str] = []
+        """The pages on which nothing at all matched."""
+        self._leading: set[str] = set()
+        """The pages that led on."""
 
     def _member_read(self, clause: Clause) -> Atom | None:
         return next((atom for atom in clause.body if atom.predicate in self._members), None)
@@ -79,10 +85,42 @@ class Chains:
             for clause in self._unmatched
             if any(atom.predicate in self._of_pages and not relations[atom.predicate] for atom in clause.body)
         ]
+        if is_whole:
+            self._strangers = self._unmatched_pages(relations)
+            if not self._strangers and not any(map(dead_end, self._loose_ends(relations))):
+                return
         try:
             self._follow(relations, dead_end)
         except TooManyFacts:
             self._is_chain = False
+
+    def _own_page_clauses(self) -> set[str]:
+        clauses = [*self._steps, *self._fetches]
+        return self._of_pages.intersection(atom.predicate for clause in clauses for atom in clause.body)
+
+    def _unmatched_pages(self, relations: Relations) -> list[str]:
+        """None unless the other rules found something on each page that led on."""
+        own = self._own_page_clauses()
+        self._leading = leading = {row[0] for name in own for row in relations[name]}
+        fruitful = {row[0] for name in self._of_pages - own for row in relations[name]}
+        asked = {row[0] for clause in self._fetches for row in relations[clause.head.predicate]}
+        if not leading or not leading <= fruitful:
+            return []
+        return [address for address in sorted(asked - fruitful) if not is_text_page(address)]
+
+    def _loose_ends(self, relations: Relations) -> set[str]:
+        """What may be an address on which the recursion matched nothing. Tracing waits for a dead one."""
+        of_pages = self._own_page_clauses()
+        names = {*self._growing, *of_pages, *(clause.head.predicate for clause in self._fetches)}
+        cells = {cell for name in names for row in relations[name] for cell in row if type(cell) is not int}
+        found = (
+            part for cell in cells for part in ([cell] if isinstance(cell, str) else objects_inside(cell))
+        )
+        texts = {
+            part.url if isinstance(part, Link) else part for part in found if isinstance(part, str | Link)
+        }
+        matched = {row[0] for name in of_pages for row in relations[name]}
+        return {text for text in texts - matched if ":" in text}
 
     def _follow(self, relations: Relations, dead_end: Callable[[str], str | None]) -> None:
         onward: dict[Row, set[Row]] = {}
@@ -123,6 +161,9 @@ class Chains:
         return ways
 
     def diagnostics(self, sample: Sample) -> Iterator[Diagnostic]:
+        for address in self._strangers if self._is_chain else ():
+            if address not in self._ends and _are_unlike(sample.only({address}), sample.only(self._leading)):
+                self._ends[address] = "it has nothing in common with the pages before it"
         if self._is_chain and self._ends:
             yield self._cut_off(self._guided[0].rule)
         for clause in self._unmatched if self._is_chain else ():
@@ -161,6 +202,13 @@ class Chains:
                     message = f"the chain of pages never starts, since no page has {show(label)}"
                     yield span.diagnostic(Code.CHAIN_BROKEN, message, hint)
                     return
+
+
+def _are_unlike(page: Sample, usual: Sample) -> bool:
+    """As an error or a check for robots is. A listing's empty last page still has its site's labels."""
+    if not any(page.values) or not usual.values:
+        return False
+    return (page.fields | page.links).isdisjoint((usual.fields | usual.links) - {"Title"})
 
 
 def _target(cell: object) -> object:

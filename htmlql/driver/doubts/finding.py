@@ -29,7 +29,9 @@ def page_of(place: object) -> int:
 
 
 def first_page(rows: Iterable[Row], places: Sequence[int]) -> int:
-    return min(filter(None, (page_of(row[column]) for row in rows for column in places)), default=0)
+    rows = list(rows)
+    found = (place for column in places for place in map(itemgetter(column), rows) if type(place) is int)
+    return min((place for place in found if place >> PLACE_BITS), default=0) >> PLACE_BITS
 
 
 def cells(columns: Sequence[int]) -> Callable[[Row], Hashable]:

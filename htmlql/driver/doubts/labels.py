@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from htmlql.driver.page_work import OpenPage, PageJob, PageTask, as_markup
@@ -66,6 +66,9 @@ class Sample:
     def _labels(self, kind: type) -> Iterator[str]:
         for part in (part for value in self.values for part in objects_inside(value)):
             yield from labels_of(part) if isinstance(part, kind) else ()
+
+    def only(self, addresses: Collection[str]) -> Sample:
+        return Sample([task for task in self._tasks if task.address in addresses], self._job)
 
     def located(self, locator: str, *arguments: str) -> list[Object]:
         """What a locator finds on these pages."""

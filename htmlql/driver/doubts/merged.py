@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
 from htmlql.driver.doubts.survey import HeadMember, Survey, own_member, quoted
 from htmlql.facts.diagnostics import Code
+from htmlql.facts.model.objects import List
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_double_counting import is_scalar, split_member
@@ -27,26 +30,34 @@ class Merging:
         for name in names:
             patterns.setdefault(own_member(survey.paths[name]), []).append(name)
         self._places = survey.places_of(names)
-        self._of_rows = [
-            column for own in patterns.values() if len(own) > 1 for column in survey.places_of(own)
-        ]
+        rows = [own for own in patterns.values() if len(own) > 1 or _takes_a_record(survey.paths[own[0]])]
+        self._of_rows = survey.places_of(name for own in rows for name in own)
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
-        if distinct(self._keys, rows) == len(rows):
-            return
         merged = [
-            alike
-            for alike in grouped(self._keys, rows)
+            (alike, lost)
+            for alike in grouped(self._keys, _perhaps_equal(self._keys, rows))
             if len(alike) > 1
-            and distinct(self._places, alike) > 1
             and any(alike[0][column] is not None for column in self._values)
+            and (lost := distinct(self._places, alike) - 1)
         ]
-        if self.is_record and merged:
-            lone = self._pages_with_one_record(rows)
-            merged = [alike for alike in merged if not self._is_shown_twice(alike, lone)]
+        if self.is_record and (
+            echoes := [alike for alike, _ in merged if self._differ_in_lone_fields(alike)]
+        ):
+            # Such a page is the record, and shows a field in two places, as shops do with a price.
+            sizes = Counter(map(self._page, rows))
+            whole_pages = {id(alike) for alike in echoes if len(alike) == sizes[self._page(alike[0])]}
+            merged = [(alike, lost) for alike, lost in merged if id(alike) not in whole_pages]
         if merged:
-            count = sum(distinct(self._places, alike) - 1 for alike in merged)
-            yield self.finding(count, first_page((row for alike in merged for row in alike), self._places))
+            page = min(first_page(alike, self._places[:1]) for alike, _ in merged)
+            yield self.finding(sum(lost for _, lost in merged), page)
+
+    def _page(self, row: Row) -> int:
+        return max(page_of(row[column]) for column in self._places)
+
+    def _differ_in_lone_fields(self, alike: list[Row]) -> bool:
+        pages = set(map(self._page, alike)) if distinct(self._of_rows, alike) == 1 else ()
+        return len(pages) == 1 and 0 not in pages
 
     def finding(self, count: int, page: int = 0) -> Finding:
         holder = self._member.holder
@@ -57,17 +68,23 @@ class Merging:
             Code.ROWS_MERGED, holder.span, f"merged into {what}", f"{listing} keeps each", count, page
         )
 
-    def _pages_with_one_record(self, rows: Sequence[Row]) -> set[int]:
-        pages: dict[int, list[Row]] = {}
-        for row in rows:
-            pages.setdefault(first_page([row], self._places), []).append(row)
-        return {page for page, own in pages.items() if page and distinct(self._keys, own) == 1}
 
-    def _is_shown_twice(self, alike: list[Row], lone: set[int]) -> bool:
-        """The page is the record, and shows a field in two places, as shops do with a price."""
-        pages = {tuple([page_of(row[column]) for column in self._places]) for row in alike}
-        is_one_row = distinct(self._of_rows, alike) == 1
-        return is_one_row and len(pages) == 1 and first_page(alike, self._places) in lone
+def _perhaps_equal(columns: list[int], rows: Sequence[Row]) -> Sequence[Row]:
+    """Leaves out most rows that are like no other. A list is slow to hash, so its end stands for it."""
+    marks: list[Iterable[object]] = []
+    for column in columns:
+        values = map(itemgetter(column), rows)
+        is_list = isinstance(rows[0][column], List)
+        marks.append(
+            (each[-1:] if isinstance(each, List) else each for each in values) if is_list else values
+        )
+    hashes = list(map(hash, zip(*marks, strict=True)))
+    sizes = Counter(hashes)
+    return (
+        []
+        if len(sizes) == len(rows)
+        else [row for row, key in zip(rows, hashes, strict=True) if sizes[key] > 1]
+    )
 
 
 def mergings(survey: Survey) -> Iterator[Merging]:
@@ -81,6 +98,10 @@ def mergings(survey: Survey) -> Iterator[Merging]:
         names = [name for name in survey.found_in(member.own) if survey.places_of([name])]
         if len(names) == 1 and names[0] in survey.trace.holders:
             yield Merging(survey, member, names, survey.trace.holders[names[0]])
+        elif (
+            len(names) == 1 and isinstance(tail, syntax.Variable) and _takes_a_record(survey.paths[names[0]])
+        ):
+            yield Merging(survey, member, names, None)
         elif isinstance(tail, Group) and len(names) > 1 and not _joins_results(survey, names):
             # A link that stands twice, as in a menu and a footer, is one thing mentioned twice.
             names = [name for name in names if not _is_of_a_link(survey.paths[name])]
@@ -90,6 +111,11 @@ def mergings(survey: Survey) -> Iterator[Merging]:
 def _joins_results(survey: Survey, names: list[str]) -> bool:
     paths = [survey.paths[name] for name in names]
     return len({own_member(path) for path in paths if isinstance(path[0], syntax.Reads)}) > 1
+
+
+def _takes_a_record(path: tuple[Node, ...]) -> bool:
+    """As in `($Row ~ {Name => $})`."""
+    return isinstance(path[-2], syntax.Binding) and isinstance(path[-2].inner, Group)
 
 
 def _is_of_a_link(path: tuple[Node, ...]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from operator import itemgetter
 
 from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
@@ -19,66 +19,67 @@ from htmlql.translator.unparse import unparse
 
 
 class Pairing:
-    """The variables of one record or pair, of which two may be paired every with every."""
+    """The page variables of one record or pair, of which two may be paired every with every."""
 
     def __init__(self, survey: Survey, member: HeadMember) -> None:
         self._survey = survey
         self._keeps_repeats = isinstance(member.holder, Listing)
-        counted = [call.arguments[0] for call in _counting_calls(member.node)]
-        self._counted = set(survey.found_in(counted)) - set(survey.found_in(member.own))
+        self._own = set(survey.found_in(member.own))
         self.columns: dict[str, tuple[int, int]] = {}
         """For each variable: the column of its place, and that of a value made from it."""
-        for part in (*member.own, *counted):
-            for name in survey.found_in([part]):
-                if (places := survey.places_of([name])) and part in survey.trace.leaves:
-                    self.columns.setdefault(name, (places[-1], survey.trace.leaves[part]))
+        leaves = survey.trace.leaves
+        for part in (*member.own, *syntax.walk(member.node)) if self._own else ():
+            for name in filter(survey.is_on_a_page, survey.found_in([part]) if part in leaves else ()):
+                if places := survey.places_of([name]):
+                    self.columns.setdefault(name, (places[-1], leaves[part]))
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         sizes = {name: distinct([place], rows) for name, (place, _) in self.columns.items()}
         for first, second in combinations([name for name, size in sizes.items() if 1 < size < len(rows)], 2):
             places = self.columns[first][0], self.columns[second][0]
+            if first not in self._own or (branches := self._independent(first, second)) is None:
+                continue
             if distinct(places, rows) == max(sizes[first], sizes[second]):
                 continue  # One determines the other.
-            if (branches := self._independent(first, second)) and (
-                crossed := self._crossed(first, second, rows)
-            ):
+            blocks = self._crossed(first, second, rows)
+            in_turns = [block for block in blocks if _take_turns(places, block)]
+            # Each author may well have all the tags. No payee has all the amounts of its table.
+            if crossed := [row for block in (blocks if second in self._own else in_turns) for row in block]:
                 message = f"paired every ${first} with every ${second}"
-                hint = _kept_together(*branches) or _set_apart(second)
-                span = branches[0].span
-                yield Finding(
-                    Code.ROWS_MULTIPLIED, span, message, hint, len(crossed), first_page(crossed, places)
+                hint = _kept_together(*branches) or (
+                    _as_neighbours(*branches) if in_turns else _set_apart(second)
                 )
+                page = first_page(crossed, places)
+                yield Finding(Code.ROWS_MULTIPLIED, branches[0].span, message, hint, len(crossed), page)
                 return
 
     def _independent(self, first: str, second: str) -> tuple[Node, Node] | None:
         survey = self._survey
-        if (branches := survey.branches(first, second)) is None:
-            return None
         conditions = [survey.paths[name][0] for name in (first, second)]
         pages = {unparse(each.page) for each in conditions if isinstance(each, syntax.OnPage)}
-        is_counted = bool(self._counted & {first, second})
-        if len(pages) > 1 or (
-            is_counted and not all(isinstance(_required(each), Anywhere) for each in branches)
-        ):
+        if len(pages) > 1 or (branches := survey.branches(first, second)) is None:
             return None
         is_with_itself = _form(branches[0]) == _form(branches[1])
         return None if is_with_itself or survey.are_joined(*branches) else branches
 
-    def _crossed(self, first: str, second: str, rows: Sequence[Row]) -> list[Row]:
-        """The rows in which several matches of the first all have the same several matches of the second."""
+    def _crossed(self, first: str, second: str, rows: Sequence[Row]) -> list[list[Row]]:
+        """Blocks of rows in which several matches of the first all have the same several of the second."""
         (place, value), (other_place, other_value) = self.columns[first], self.columns[second]
         rows = [row for row in rows if page_of(row[place]) == page_of(row[other_place]) != 0]
         blocks: dict[frozenset[int], list[Row]] = {}
         for own in grouped([place], rows):
             blocks.setdefault(frozenset(map(itemgetter(other_place), own)), []).extend(own)
         # In a set, a field that is merely shown twice adds no row.
-        telling = (place, other_place) if self._keeps_repeats else (value, other_value)
+        telling = (place, other_place) if self._keeps_repeats else (place, other_place, value, other_value)
         return [
-            row
-            for block in blocks.values()
-            if all(distinct([column], block) > 1 for column in (place, other_place, *telling))
-            for row in block
+            block for block in blocks.values() if all(distinct([column], block) > 1 for column in telling)
         ]
+
+
+def _take_turns(places: tuple[int, int], rows: list[Row]) -> bool:
+    """Whether the two variables' matches alternate on the page, as the fields of rows do."""
+    in_order = sorted({(row[column], column) for row in rows for column in places})
+    return len(list(groupby(in_order, itemgetter(1)))) >= 4
 
 
 class Counting:
@@ -125,7 +126,10 @@ class Counting:
         node, branches = self._node, self._survey.branches(self._names[0], other)
         message = f"gave {quoted(unparse(node))} the same ${self._names[0]} again, for another ${other}"
         hint = f"if ${other} is not needed here, write $ for it, or bind it in a rule of its own"
-        if branches and other in syntax.names_in(self._survey.rule.head):
+        pages = [getattr(self._survey.paths[name][0], "page", None) for name in self._names]
+        if any(page and other in syntax.names_in(page) for page in pages):
+            hint = f"they lead to one page: gather `{{page(${other})}}` in a result of its own, and read that"
+        elif branches and other in syntax.names_in(self._survey.rule.head):
             hint = _kept_together(*branches) or hint
         return Finding(Code.ROWS_MULTIPLIED, node.span, message, hint, count, page)
 
@@ -135,8 +139,7 @@ def multiplications(survey: Survey) -> Iterator[Pairing | Counting]:
         if len((pairing := Pairing(survey, member)).columns) > 1:
             yield pairing
     for member in survey.members:
-        tail = split_member(member.node)[1]
-        for call in _counting_calls(tail) if not isinstance(tail, Group) else ():
+        for call in _counting_calls(split_member(member.node)[1]):
             # Of what the group is known by, a count is meant to count its matches.
             if not set(survey.columns_of(call.arguments)) <= set(member.keys):
                 yield from _if_possible(Counting(survey, call, member.keys, list(call.arguments)))
@@ -150,15 +153,8 @@ def _if_possible(counting: Counting) -> list[Counting]:
     return [counting] if counting.places and counting.others else []
 
 
-def _counting_calls(member: Node) -> Iterator[Call]:
-    """The sums, means and counts among a member's own values."""
-    attributes, tail = split_member(member)
-    tails = (
-        [split_member(field)[1] for field in tail.members]
-        if isinstance(tail, Group) and not attributes
-        else [tail]
-    )
-    for node in (node for each in tails if isinstance(each, Call) for node in syntax.walk(each)):
+def _counting_calls(tail: Node) -> Iterator[Call]:
+    for node in syntax.walk(tail) if isinstance(tail, Call) else ():
         aggregator = AGGREGATORS.get(syntax.builtin_called(node))
         if isinstance(node, Call) and aggregator and aggregator.counts_repeats:
             yield node
@@ -185,6 +181,13 @@ def _kept_together(first: Node, second: Node) -> str:
         own = star.inner.members if isinstance(star.inner, Group) else [star.inner]
         fields += own if member is star else [Maybe(each.span, each) for each in own]
     return f"to keep each row's fields together, write {quoted(unparse(anywhere(group(*fields))))}"
+
+
+def _as_neighbours(first: Node, second: Node) -> str:
+    neighbours = syntax.Neighbours(first.span, (_required(first), _required(second)))
+    return (
+        f"they take turns in one list, so match them as neighbours: {quoted(unparse(anywhere(neighbours)))}"
+    )
 
 
 def _set_apart(name: str) -> str:

@@ -35,11 +35,25 @@ class Survey:
         self.rule = trace.rule
         self.trace = trace
         self.bindings = check_safety(trace.rule)
+        self._rests_on: dict[str, set[str]] = {}
 
     def found_in(self, nodes: Iterable[Node]) -> list[str]:
         """The variables that these expressions take their values from, in the order written."""
-        names = rested_on(set[str]().union(*map(names_in, nodes)), self.rule, self.bindings, pages=False)
+        names = set[str]().union(*map(names_in, nodes))
+        if self._takes_from_values:
+            for name in names - self._rests_on.keys():
+                self._rests_on[name] = rested_on([name], self.rule, self.bindings, pages=False)
+            names = names.union(*map(self._rests_on.__getitem__, names))
         return [name for name in self.paths if name in names]
+
+    @cached_property
+    def _takes_from_values(self) -> bool:
+        has_match = any(isinstance(condition, syntax.Matches) for condition in self.rule.conditions)
+        return has_match or bool(self.bindings.assignments)
+
+    def is_on_a_page(self, name: str) -> bool:
+        pages = [node for node in self.paths[name] if isinstance(node, syntax.OnPage | syntax.Follow)]
+        return bool(pages) and name not in self.bindings.sources
 
     def with_their_texts(self, names: list[str]) -> list[str]:
         """Equal texts are read as one page, so a match in it is told apart by where the text was."""

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Protocol
 
 from htmlql.driver.doubts.finding import Finding
 from htmlql.driver.doubts.survey import Survey, quoted
+from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.run import Run, complaint_about
 from htmlql.engines.relations import Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import members
+from htmlql.facts.model.objects import List, Total, members
 from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
@@ -86,6 +87,7 @@ class Doubts:
         self._chains: dict[tuple[str, ...], Chains] = {}
         self._totals: list[Diagnostic] = []
 
+    @patient_collector()
     def note_finished_run(self) -> None:
         evaluation = self._run.evaluation
         for stratum in evaluation.program.strata:
@@ -117,8 +119,11 @@ class Doubts:
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
             active = [*active, *(each for each in watches.mergings if not (is_exact and each.is_outermost))]
         self._add(finding for watch in active for finding in watch.findings(rows))
-        if not plan.views:
-            self._totals += [each._replace(place=_place(head.rule)) for each in totals_taken(rows)]
+        if not plan.views and (columns := _columns_with_totals(rows, watches.survey)):
+            found = totals_taken(
+                list(zip(*(map(itemgetter(column), rows) for column in columns), strict=True))
+            )
+            self._totals += [each._replace(place=_place(head.rule)) for each in found]
 
     def note_merged(self, plan: ResultPlan, head: Head, count: int) -> None:
         """So many members were equal to those of an earlier batch of matches."""
@@ -147,7 +152,25 @@ class Doubts:
         return plan.kind != "hidden" and plan.name not in CHECKS
 
     def _is_output(self, plan: ResultPlan) -> bool:
-        return plan.name == self._shown or plan.kind == "file"
+        return (
+            plan.name == self._shown
+            or plan.kind == "file"
+            or (bool(plan.views) and plan.name in self._summed)
+        )
+
+    @cached_property
+    def _summed(self) -> set[str]:
+        """The results that a rule adds up. Counting one is the usual way to count distinct records."""
+        plans = filter(self._is_the_users, self._run.program.results.values())
+        rules = [head.trace.rule for plan in plans for head in plan.heads if head.trace]
+        return {
+            condition.result
+            for rule in rules
+            for call in syntax.walk(rule.head)
+            if syntax.builtin_called(call) in ("sum", "avg")
+            for condition in rule.conditions
+            if isinstance(condition, syntax.Reads) and syntax.names_in(condition) & syntax.names_in(call)
+        }
 
     def _add(self, findings: Iterable[Finding]) -> None:
         for found in findings:
@@ -207,6 +230,14 @@ class Doubts:
                     yield cell.span.diagnostic(Code.COLUMN_REPEATED, message, hint)._replace(
                         occurrences=len(addresses)
                     )
+
+
+def _columns_with_totals(rows: Sequence[Row], survey: Survey) -> list[int]:
+    places = {column for column, _ in survey.trace.places if type(rows[0][column]) is int}
+    values = (column for column in range(len(rows[0])) if column not in places)
+    return [
+        column for column in values if not {Total, List}.isdisjoint(map(type, map(itemgetter(column), rows)))
+    ]
 
 
 def _place(span: syntax.Span) -> str:
