@@ -99,7 +99,14 @@ def test_a_totals_row_is_doubted(last_rows, is_doubted, parser):
     assert ("totals-row" in [each.code for each in result.diagnostics]) == is_doubted
 
 
-@pytest.mark.parametrize("body", ["$U : {*{Item => Total, Price => $P}}", "$U : {*Item => $P}"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "$U : {*{Item => Total, Price => $P}}",
+        "$U : {*Item => $P}",
+        "$U : {*{Item => $I, Price => $P}}, $I != Total",
+    ],
+)
 def test_a_total_that_is_asked_for_or_left_out_is_no_doubt(body, parser):
     html = f"<table><tr><th>Item<th>Price{ROWS}<tr><td>Total<td>15</table>"
     assert htmlql.query(f"o : {{$P}} :- {body}.", htmlql.Page(html), parser=parser).diagnostics == []
