@@ -54,6 +54,8 @@ class Code(StrEnum):
     NUMBER_DOUBTFUL = "number-doubtful", Severity.DOUBT
     ORDER_DOUBTFUL = "order-doubtful", Severity.DOUBT
     HEADER_DOUBTFUL = "header-doubtful", Severity.DOUBT
+    PAGES_REDIRECTED = "pages-redirected", Severity.DOUBT
+    PAGE_CUT = "page-cut", Severity.DOUBT
     RESUMED = "resumed", Severity.DOUBT
     TOTALS_ROW = "totals-row", Severity.DOUBT
     WAYS_DISAGREE = "ways-disagree", Severity.DOUBT

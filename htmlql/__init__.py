@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from htmlql.api.learning import Wrapper, learn, locate
     from htmlql.api.page import Page
     from htmlql.api.query import Query
+    from htmlql.api.repairing import repair
     from htmlql.api.result import CheckError, IncompleteError, Result
     from htmlql.api.session import Session, compile, convert, load_facts, query
     from htmlql.api.tables import tables
@@ -30,6 +31,7 @@ _HOMES = {
     "api.learning": ("Wrapper", "learn", "locate"),
     "api.page": ("Page",),
     "api.query": ("Query",),
+    "api.repairing": ("repair",),
     "api.result": ("CheckError", "IncompleteError", "Result"),
     "api.session": ("Session", "compile", "convert", "load_facts", "query"),
     "api.tables": ("tables",),
@@ -61,6 +63,7 @@ __all__ = [
     "load_facts",
     "locate",
     "query",
+    "repair",
     "tables",
 ]
 

@@ -21,6 +21,7 @@ CALLS = {
     "learn": "examples sources records session",
     "locate": "source text samples session",
     "tables": "sources match partial session options",
+    "repair": "text_or_path sources session",
     "Page": "html url",
     "Link": "label url",
     "Attributed": "attribute value joint",

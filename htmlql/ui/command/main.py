@@ -21,6 +21,7 @@ COMMANDS = {
     "find": "print patterns that reach a text on a page",
     "explain": "show why an answer holds, or where a rule's matches run out",
     "learn": "learn a wrapper from example values",
+    "repair": "relearn the fields that a redesign took from a wrapper",
     "locate": "print the OLL expressions for a text on a page",
     "map": "check a site map, and draw it or print a query's plan",
     "serve": "work in a browser: query, teach wrappers and record site maps",
