@@ -9,6 +9,7 @@ from htmlql.facts.model.objects import Number
 from htmlql.translator import syntax
 from htmlql.translator.lexer import Words
 from htmlql.translator.syntax import Call, Constant, Span, Variable
+from htmlql.translator.unparse import unparse
 
 _PAPER_SIGNS = {"≠": "!=", "≤": "<=", "≥": ">=", "∈": "in"}
 
@@ -92,11 +93,14 @@ class Grammar:
     @production("""rule : FUNCTION LPAREN terms RPAREN COLON term
                         | FUNCTION LPAREN terms RPAREN COLON term IF conditions""")
     def p_file_rule(self, p: Any) -> None:
-        name = p[1].to(p[4])
         if p[1].text != "file" or len(p[3]) != 1:
-            raise name.error("a rule starts with the name of a result, a quoted file name, or file(name)")
+            raise (
+                p[1]
+                .to(p[4])
+                .error("a rule starts with the name of a result, a quoted file name, or file(name)")
+            )
         conditions = tuple(p[8]) if len(p) > 7 else ()
-        p[0] = syntax.Rule(_whole(p), " ".join(name.text.split()), True, p[6], conditions, p[3][0])
+        p[0] = syntax.Rule(_whole(p), f"file({unparse(p[3][0])})", True, p[6], conditions, p[3][0])
 
     @production("condition : term COLON pattern")
     def p_on_page(self, p: Any) -> None:

@@ -17,6 +17,7 @@ CASES = [
     case for file in HERE.glob("cases/*.toml") for case in tomllib.loads(file.read_text("utf-8"))["case"]
 ]
 EXAMPLES = [file.read_text("utf-8") for file in (HERE.parents[1] / "examples").rglob("*.hql")]
+EXAMPLES.append('file(concat( $N,".csv" )) : [{A => [$A, b]}] :- $U : {$N => $A}.')
 PIECES = [*"aZé٣1 .-,:#$<>=/\\\"'(){}*\n\t\xa0\u202e\u0915\u093e", "not", "in", "null", "=>", "07", "1.5"]
 
 

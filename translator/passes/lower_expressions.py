@@ -7,7 +7,7 @@ from htmlql.translator.datalog import POSTED, STATUS, SUBMITTED, Atom, Const, St
 from htmlql.translator.formula import Goal
 from htmlql.translator.names import Names
 from htmlql.translator.passes.body import Body
-from htmlql.translator.passes.lower_patterns import regex_text
+from htmlql.translator.passes.pattern_shapes import regex_text
 from htmlql.translator.syntax import Call, Node, Source, Span
 
 _OPERATORS = {

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
 
 from htmlql.facts.model.objects import Number
 from htmlql.facts.reading.locators import LOCATORS
@@ -18,9 +16,11 @@ from htmlql.translator.passes.pattern_shapes import (
     is_whole_list_group,
     label_of,
     needs_whole_list,
+    regex_text,
     seeks_fields,
     without_tests,
 )
+from htmlql.translator.passes.spots import MEMBER, SIDE, Spot, Where
 from htmlql.translator.syntax import (
     Anchored,
     Anywhere,
@@ -40,36 +40,6 @@ from htmlql.translator.syntax import (
     text_constant,
 )
 
-
-class Spot(NamedTuple):
-    """A node of a page, or a value or part of one."""
-
-    term: Term
-    reading: Reading | None = None
-
-    @property
-    def in_page(self) -> bool:
-        return self.reading is not None and self.reading.url is not None
-
-    @property
-    def place(self) -> Var | None:
-        return self.term if isinstance(self.term, Var) and self.term.is_node else None
-
-
-class Where(NamedTuple):
-    """How the match reached a spot. That decides what else a pattern is tried on there."""
-
-    kind: Literal["side", "member", "part", "inside"]
-    """`side`: beside `=>`, so a list's members are tried too. `member`: of a set, so only the spot is tried.
-    `part`: its members are tried by another match. `inside`: under `*`, so all inside it is."""
-    star: Spot | None = None
-    """Where the enclosing `*` starts."""
-    is_bound: bool = False
-    is_labelled: bool = False
-    """The spot was found by the pattern's own label."""
-
-
-SIDE, MEMBER = Where("side"), Where("member")
 _STEMS = {Pair: "Field", Group: "Row", Neighbours: "Row", Anchored: "Link", Follow: "Link"}
 
 
@@ -332,8 +302,3 @@ class PatternLowering:
             page = self.address(url, link)
             self.require_page(page)
             self.on_page(page, Origins(linked=True), pattern.page)
-
-
-def regex_text(regex: Regex) -> str:
-    text = regex.pattern.pattern
-    return f"(?i){text}" if regex.pattern.flags & re.IGNORECASE else text

@@ -15,9 +15,10 @@ from htmlql.translator.passes.body import Body, MatchPlace
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
 from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
 from htmlql.translator.passes.lower_heads import HeadLowering, set_members
-from htmlql.translator.passes.lower_patterns import MEMBER, SIDE, PatternLowering, Spot
+from htmlql.translator.passes.lower_patterns import PatternLowering
 from htmlql.translator.passes.pattern_shapes import seeks_fields
 from htmlql.translator.passes.plan_results import ResultRelations, columns_of
+from htmlql.translator.passes.spots import MEMBER, SIDE, Spot
 from htmlql.translator.syntax import Comparison, Constant, Group, Node, OnPage, Pair, Rule, Variable
 
 _TESTS = {"=": "equal", "!=": "unequal"}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from htmlql.facts.reading.document import Focus
 from htmlql.translator import syntax
 from htmlql.translator.syntax import (
@@ -82,3 +84,8 @@ def without_tests(pattern: Node) -> Node:
     if isinstance(pattern, Follow):
         return without_tests(pattern.link)
     return syntax.with_children(pattern, without_tests)
+
+
+def regex_text(regex: Regex) -> str:
+    text = regex.pattern.pattern
+    return f"(?i){text}" if regex.pattern.flags & re.IGNORECASE else text

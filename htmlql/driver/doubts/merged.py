@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from math import prod
 from operator import itemgetter
 
 from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
@@ -26,38 +28,39 @@ class Merging:
         self._member = member
         self._keys = member.keys if holder is None else [*member.keys, holder]
         self._values = survey.columns_of(member.own)
-        patterns: dict[Node, list[str]] = {}
-        for name in names:
-            patterns.setdefault(own_member(survey.paths[name]), []).append(name)
         self._places = survey.places_of(names)
-        rows = [own for own in patterns.values() if len(own) > 1 or _takes_a_record(survey.paths[own[0]])]
-        self._of_rows = survey.places_of(name for own in rows for name in own)
+        self._all_places = survey.places_of(survey.found_in(member.own))
+        self._has_fields = holder is None and len(self._all_places) > 1
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
+        sharing = cache(lambda columns: Counter(map(self._at(columns), rows)))
         merged = [
             (alike, lost)
             for alike in grouped(self._keys, _perhaps_equal(self._keys, rows))
             if len(alike) > 1
             and any(alike[0][column] is not None for column in self._values)
             and (lost := distinct(self._places, alike) - 1)
+            and not (self._has_fields and self._is_shown_twice(alike, sharing))
         ]
-        if self.is_record and (
-            echoes := [alike for alike, _ in merged if self._differ_in_lone_fields(alike)]
-        ):
-            # Such a page is the record, and shows a field in two places, as shops do with a price.
-            sizes = Counter(map(self._page, rows))
-            whole_pages = {id(alike) for alike in echoes if len(alike) == sizes[self._page(alike[0])]}
-            merged = [(alike, lost) for alike, lost in merged if id(alike) not in whole_pages]
         if merged:
             page = min(first_page(alike, self._places[:1]) for alike, _ in merged)
             yield self.finding(sum(lost for _, lost in merged), page)
 
-    def _page(self, row: Row) -> int:
-        return max(page_of(row[column]) for column in self._places)
+    def _at(self, columns: tuple[int, ...]) -> Callable[[Row], Hashable]:
+        """A row's places in these columns. With none, its page."""
+        return itemgetter(*columns) if columns else lambda row: page_of(row[self._all_places[0]])
 
-    def _differ_in_lone_fields(self, alike: list[Row]) -> bool:
-        pages = set(map(self._page, alike)) if distinct(self._of_rows, alike) == 1 else ()
-        return len(pages) == 1 and 0 not in pages
+    def _is_shown_twice(
+        self, alike: list[Row], sharing: Callable[[tuple[int, ...]], Counter[Hashable]]
+    ) -> bool:
+        """A page or a card shows a field in two places, as shops do with a price, and has no other such."""
+        sizes = {column: distinct([column], alike) for column in self._all_places}
+        if prod(sizes.values()) > distinct(self._all_places, alike):
+            return False  # Several fields move together, as those of a row do.
+        if not all(page_of(alike[0][column]) for column, size in sizes.items() if size > 1):
+            return False
+        fixed = tuple([column for column, size in sizes.items() if size == 1])
+        return sharing(fixed)[self._at(fixed)(alike[0])] == len(alike)
 
     def finding(self, count: int, page: int = 0) -> Finding:
         holder = self._member.holder
