@@ -102,12 +102,17 @@ class Agreement:
         return len({gist(theirs[0]) for ours, theirs in pairs if agree(ours, theirs, self._many)}) - 1
 
     def _may_lead(self, way: Way, winners: list[FieldRule]) -> bool:
-        """A published value must be the example's to the letter, and be shown where the markup differs."""
+        """A published value must be the example's to the letter, and be shown where the markup differs.
+
+        A list whose markup has proved unreliable may be taken in another spelling.
+        """
+        clashes = self._clashes(way, winners)
         for scope, values in self._wanted.items():
             got = self._of(way, scope)
-            if got and (got[: len(values)] if self._many and values else got) != list(values):
+            got = got[: len(values)] if self._many and values else got
+            is_respelled = self._many and clashes and list(map(gist, got)) == list(map(gist, values))
+            if got and got != list(values) and not is_respelled:
                 return False
-        clashes = self._clashes(way, winners)
         is_pointed = isinstance(self._wanted[self._seed][0], Pointed)
         if is_pointed or not suits(self._name, way.reading):
             return self._confirmations(way, winners) > len(clashes)

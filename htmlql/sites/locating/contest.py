@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Node
@@ -22,9 +23,9 @@ from htmlql.sites.locating.readings import (
     is_named,
 )
 from htmlql.sites.locating.routes import Router
-from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_short, is_numeric
-from htmlql.sites.locating.ways import Way, is_at, likeliest, places_of, ways_around, ways_to
+from htmlql.sites.locating.ways import Way, is_at, likeliest, members_from, places_of, ways_around, ways_to
 
 _MOST_WAYS = 300
 _MOST_MEMBERS = 20
@@ -132,6 +133,9 @@ class Contest:
         places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
         for place in likeliest(router, self._template, places, values[0]):
             self._likeness.add(scope.page, place.node)
+            for member in members_from(scope.page, place.node, values)[1:3] if self._many else ():
+                if kind_of(member.parent or member) != kind_of(place.node.parent or place.node):
+                    self._likeness.add(scope.page, member, place.node)
             self._is_taught_in_pieces |= cuts_short(place.text, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
@@ -202,8 +206,11 @@ class Contest:
         return agree(values, theirs, self._many)
 
     def _damage(self, way: Way, scope: FieldScope) -> float:
-        """The penalty for a trim that loses a column's value, or keeps only a piece of a code or a price."""
-        if not way.cut.keep or self._many or scope in self._wanted:
+        """For members inside one another, and a trim that loses a cell's value or part of a code."""
+        if self._many:
+            nodes = [hit.node for hit in self._reached(way.reading, scope) if hit.node]
+            return 0.4 * any(outer.holds(inner) for outer, inner in pairwise(nodes))
+        if not way.cut.keep or scope in self._wanted:
             return 0.0
         texts = [hit.text for hit in self._reached(way.reading, scope)[:1] if hit.text]
         values = self._values[way][scope][:1]

@@ -67,17 +67,19 @@ def to_members(template: Template, router: Router, members: list[Node]) -> Itera
     if len(members) < 2 or not outers or not router.start.holds(outers[0]):
         return
     items = [_item_around(router.page, member, outers[0]) for member in members]
-    tags = dict.fromkeys(item.tag for item in items)
-    steps = [
-        PathStep(".", True, items[0].tag)
-        if len(tags) == 1
-        else PathStep(".", True, ANY, (exactly(TAG, *tags),))
+    tags = list(dict.fromkeys(item.tag for item in items))
+    if TEXT in tags:
+        return
+    endings = [
+        (PathStep(".", True, ANY, (exactly(TAG, *tags),)) if tags[1:] else PathStep(".", True, tags[0]),)
     ]
-    if len(tags) == 1 and items[0].tag in ("li", "p"):
-        steps.append(PathStep(".", True, ANY, (exactly(TAG, "li", "p"),)))
+    if tags == ["li"] and items[0].parent:
+        endings.append((PathStep(".", True, items[0].parent.tag), PathStep(".", False, "li", (), EACH)))
+    if tags in (["li"], ["p"]):
+        endings.append((PathStep(".", True, ANY, (exactly(TAG, "li", "p"),)),))
     for depth, outer in enumerate(filter(router.start.holds, outers[:4])):
         for route in propose(template, router, outer, 4, False)[:4] if outer is not router.start else ():
-            yield from (route.then(Route((step,), 0.1 * (depth + at + 1))) for at, step in enumerate(steps))
+            yield from (route.then(Route(steps, 0.1 * (depth + at + 1))) for at, steps in enumerate(endings))
 
 
 def _item_around(page: Page, node: Node, block: Node) -> Node:

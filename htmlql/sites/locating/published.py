@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _NAMED = ("author", "creator", "brand", "publisher", "manufacturer", "director",
 
 
 def gist(text: str) -> str:
-    return re.sub(IGNORED, "", text.lower())
+    return re.sub(IGNORED, "", unicodedata.normalize("NFKC", text).lower())
 
 
 class Meaning(NamedTuple):

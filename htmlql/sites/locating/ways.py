@@ -120,7 +120,7 @@ def ways_to(
     routes = propose(template, router, place.node, 60 if cuts == [WHOLE] else 14, not place.attribute)
     if many:
         routes += [each for route in routes for each in repeating(route)]
-        routes += to_members(template, router, _members(page, place.node, values))
+        routes += to_members(template, router, members_from(page, place.node, values))
     elif router.start.parent is not None:
         # A second match inside a row would make a second record.
         routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
@@ -153,7 +153,7 @@ def published(page: Page) -> list[tuple[Reading, float]]:
     return [*schema_readings(page), *in_head(page)]
 
 
-def _members(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
+def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
     """The place of each value that is nearest after the one before."""
     found = [first]
     for value in values[1:5]:

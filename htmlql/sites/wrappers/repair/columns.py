@@ -54,7 +54,8 @@ def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Sh
                 }
                 likeness = mean(map(shape.likeness, values.values())) - 0.03 * bool(means)
                 if likeness > 0.45:
-                    yield Column(values, likeness, _is_named(page, tried[0], field))
+                    firsts = tried[: 1 if field.many else 4]
+                    yield Column(values, likeness, all(_is_named(page, each, field) for each in firsts))
 
 
 def is_wording_of(field: OldField, words: str) -> bool:
@@ -80,7 +81,7 @@ def _is_named(page: Page, node: Node, field: OldField) -> bool:
     wordings = [page.words[text] for text in page.before(node, 3 if field.many else 1)]
     cell = next((each for each in around if each.tag in _CELLS), None)
     if cell and cell.parent and cell.parent.parent:
-        rows = (row.children for row in cell.parent.parent.children[:2] if row is not cell.parent)
+        rows = (row.children for row in cell.parent.parent.children[:2] if row.rank < cell.parent.rank)
         at = cell.parent.children.index(cell)
         wordings += [page.search.contents(cells[at]) for cells in rows if at < len(cells)]
     return any(has_name_of(field, each) for each in around) or any(is_wording_of(field, w) for w in wordings)

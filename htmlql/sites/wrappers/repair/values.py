@@ -11,7 +11,7 @@ from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist, meaning_of
-from htmlql.sites.locating.readings import ByWording, FieldScope, InSchema
+from htmlql.sites.locating.readings import H1, ByWording, FieldScope
 from htmlql.sites.locating.ways import Way, aside_cost
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.memory import CUT_OFF
@@ -76,9 +76,15 @@ def _from_old_ways(field: OldField, seen: Sighting) -> Iterator[Clue]:
 
 
 def _from_meaning(field: OldField, page: Page, subject: str) -> Iterator[Clue]:
+    """What the field's name suggests. A text that is published but not shown is often not the one meant."""
     meaning = meaning_of(field.name)
-    for reading in meaning.readings(subject) if meaning else ():
-        yield Clue(Way(reading).values(FieldScope(page)), 0.55 if isinstance(reading, InSchema) else 0.5)
+    found = {
+        tuple(Way(each).values(FieldScope(page))): each
+        for each in (meaning.readings(subject) if meaning else [])[::-1]
+    }
+    for values, reading in found.items():
+        is_sure = bool(values and meaning and (meaning.subject or page.holders(values[0])))
+        yield Clue(values, (0.55 if is_sure else 0.3) + 0.3 * (reading == H1))
 
 
 def _from_memory(field: OldField, page: Page, is_example: bool) -> Iterator[Clue]:
