@@ -163,3 +163,11 @@ def test_an_ending_that_is_trimmed_takes_nothing_else_with_it():
     page = Page("<table><tr><th>No<th>Case" + "".join(f"<tr><td>{n}<td>{t}" for n, t in enumerate(names)))
     wrapper = htmlql.learn([(page, [{"name": "A, LLC v. B"}, {"name": "C v. D"}])])
     assert [record["name"] for record in run(wrapper, page)] == ["A, LLC v. B", "C v. D", *names[2:]]
+
+
+@pytest.mark.parametrize("head", ["", "<tr><th>No<th>Case"])
+def test_an_icon_beside_a_value_does_not_hide_it(head):
+    row = "<tr><td><a href=a>{1}</a> <a href=b><img src=i.png></a><td>{0}".format
+    page = Page(f"<table>{head}" + "".join(row(*case) for case in CASES))
+    records = [{"name": name, "docket": docket} for name, docket in CASES]
+    assert run(htmlql.learn([(page, records[:1])]), page) == records

@@ -142,7 +142,7 @@ class Agreement:
             return False
         if isinstance(reading, InSchema) and suits(self._name, reading):
             return True
-        if isinstance(reading, InHead | InSchema | ByWording):
+        if isinstance(reading, InHead | ByWording):
             return not alone and self._confirmations(way, rules) > isinstance(reading, InHead)
         return not alone
 

@@ -121,6 +121,8 @@ class Contest:
         self, way: Way, earlier: Way, given: Mapping[FieldScope, set[str]], left: list[FieldScope]
     ) -> bool:
         """A fallback rule must be needed by an example, or else agree with the earlier rules."""
+        if not any(self._values[way][scope] for scope in left):
+            return False
         if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
             return True
         return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15

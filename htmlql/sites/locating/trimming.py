@@ -162,7 +162,9 @@ def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
     vague = 0.5 * sign.isspace()
     if len(suffix) < _LONGEST_LITERAL:
         ending = re.sub(r"^,? (?=\w)", ",? ", _general(suffix))
-        yield f"(.+?)(?:{ending})?$", 0.4 if any(map(str.isalnum, suffix)) else 0.1
+        # The more words an ending has, the likelier it is this page's own.
+        words = 0.15 * max(0, suffix.count(" ") - 3)
+        yield f"(.+?)(?:{ending})?$", 0.4 + words if any(map(str.isalnum, suffix)) else 0.1
     if word:
         stop = _literal(sign) + (r"\d" if word[0].isdigit() else _literal(word))
         yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45

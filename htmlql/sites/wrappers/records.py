@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from statistics import median
 from typing import NamedTuple
 
@@ -57,10 +58,11 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
         fitting = (
             s for s in scopes if s.page is example.page and s not in homes and _row_has(s.row, example)
         )
-        homes += [scope for scope in [next(fitting, None)] if scope]
+        homes += islice(fitting, 1)
     if len(homes) < len(examples):
         return None
-    headings = {names for names, _ in cells_of(homes[0].row)}
+    cells = cells_of(homes[0].row)
+    headings = {names for names, cell in cells if any(spans(v, text_of(cell)) for v in examples[0].values)}
     scopes = [scope for scope in scopes if headings <= {names for names, _ in cells_of(scope.row)}]
     tried = list(dict.fromkeys(homes + scopes[: MOST_PAGES * MOST_ROWS]))
     fields = [_field(template, tried, homes, examples, name, lists) for name in _names(examples)]
@@ -83,7 +85,9 @@ def _table_rows(page: Page) -> Iterator[List]:
         if isinstance(value, Attributed):
             yield from search(value.value)
         elif isinstance(value, List):
-            if value and value is not page.value and all(map(is_cell, value)):
+            # A title that spans all columns heads only its own table, so the row is what stands under it.
+            is_titled = len(value) == 1 and not is_data and len(list(cells_of(value))) > 2
+            if value and value is not page.value and all(map(is_cell, value)) and not is_titled:
                 yield value
             for member in value:
                 yield from search(member)

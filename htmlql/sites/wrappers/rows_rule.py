@@ -75,7 +75,7 @@ def _optional(reading: Reading, source: Node) -> Node:
     """Binds null where the row lacks the field, or has it empty."""
     is_text = isinstance(reading, ByLocator) and reading.locator.steps[-1].tag == TEXT
     is_link = isinstance(reading, ByLabel) and reading.part == "links"
-    inner = source if is_text or is_link else build.pattern('($X ~ {not ""})', X=source)
+    inner = source if is_text or is_link else build.pattern("($X ~ */./)", X=source)
     return Maybe(NOWHERE, reading.pattern(inner))
 
 

@@ -40,6 +40,7 @@ class Shape:
         self.is_code = 2 * sum(len(each) <= 30 and is_numeric(each) for each in values) > len(values)
         """Whether the values are figures or codes, which their shape goes far to identify."""
         self._outlines = {outline(each) for each in values}
+        self._digits = {sum(map(str.isdigit, each)) for each in values}
         self._exact = {outline(each, True) for each in values}
         counts = Counter(word for each in values for word in _words(each))
         self._usual = {word for word, count in counts.items() if count > max(1, 0.7 * len(values))}
@@ -82,8 +83,14 @@ class Shape:
         )
         if self.is_code:
             own = outline(text)
-            if own in self._outlines:
-                looks = 1.0 if outline(text, True) in self._exact else 0.85
+            digits = sum(map(str.isdigit, text))
+            size = max(min(digits, each) / max(1, digits, each) for each in self._digits)
+            if outline(text, True) in self._exact:
+                looks = 1.0
+            elif own in self._outlines:
+                looks = 0.5 + 0.4 * size
+            elif _unpunctuated(own) in map(_unpunctuated, self._outlines):
+                looks = 0.45 + 0.35 * size
             elif any(map(str.isdigit, text)) and len(text) < 60:
                 near = max(SequenceMatcher(None, own, each).ratio() for each in self._outlines)
                 looks = 0.4 * looks + 0.45 * near
@@ -92,6 +99,10 @@ class Shape:
         if self._usual:
             return 0.75 * looks + 0.25 * len(self._usual & _words(text)) / len(self._usual)
         return looks if self.is_code else 0.9 * looks
+
+
+def _unpunctuated(signs: tuple[str, ...]) -> str:
+    return "".join(sign for sign in signs if sign.isalnum())
 
 
 def _words(text: str) -> set[str]:

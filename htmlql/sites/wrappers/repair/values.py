@@ -121,7 +121,7 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     found: dict[str, None] = {}
     for text, words in page.words.items():
         piece = shape.best_piece(words) if len(words) < 60 else ""
-        if piece and shape.likeness(piece) >= 0.85 and not aside_cost(text):
+        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text):
             before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
             labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
             if all(is_wording_of(field, label) for label in labels):
