@@ -56,6 +56,16 @@ def test_a_page_that_cannot_be_read_makes_the_check_incomplete(command):
     assert status == 3 and "bad.json" in error and out.startswith("# htmlql wrapper")
 
 
+def test_repair_reports_each_field_and_leaves_the_old_file(command):
+    command("learn", "shop", "--example", "shop/Emma.html", "title=Emma", "year=1815", "-o", "w.hql")
+    old = Path("w.hql").read_text()
+    Path("new.html").write_text("<main class=new><h1>Ivanhoe</h1><p>A romance</p></main>")
+    status, out, report = command("repair", "w.hql", "new.html")
+    assert (status, Path("w.hql").read_text()) == (0, old) and out.startswith("# htmlql wrapper")
+    assert "title: relearned, by markup, h1\n  Ivanhoe\nyear: lost" in report and "warning: year" in report
+    assert command("repair", "w.hql", "new.html", "-o", "new.html")[0] == 2
+
+
 def test_locate_prints_both_expressions(command):
     status, out, _ = command("locate", "shop/Emma.html", "$7.50", "shop")
     assert status == 0

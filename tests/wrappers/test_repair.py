@@ -4,8 +4,7 @@ import pytest
 from wrappers.wrapper_sites import BOOKS, by_page, run, write_pages, write_shop
 
 import htmlql
-from htmlql import Page, SourceError, UsageError
-from htmlql.api.repairing import repair
+from htmlql import Page, SourceError, UsageError, repair
 
 EMMA = {"title": "Emma", "author": "Jane Austen", "price": "$7.50", "tags": ["novel", "romance"]}
 FIRST_FORMAT = r"""# htmlql wrapper, format 1

@@ -6,7 +6,6 @@ import argparse
 from pathlib import Path
 
 import htmlql
-from htmlql.api.repairing import repair
 from htmlql.facts.errors import UsageError
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
 from htmlql.ui.command.output import add_output_file, put_text, refuse_overwriting
@@ -25,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("repair reads pages as they are: name the wrapper first, without --wrapper")
     refuse_overwriting(arguments, arguments.sources)
     with session_from(arguments) as session:
-        wrapper = repair(Path(arguments.wrapper), *arguments.sources, session=session)
+        wrapper = htmlql.repair(Path(arguments.wrapper), *arguments.sources, session=session)
     put_text(wrapper.text, arguments)
     say("\n".join([*wrapper.report.overview(), *map(str, wrapper.changes), *wrapper.report.gaps()]))
     say_each(wrapper.report.warnings, "warning")
