@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import gzip
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from unicodedata import normalize
 
 from htmlql.benchmarks.checks import rows_are, rows_in_order, without_page
-from htmlql.benchmarks.generated.shop import write_shop, write_shop_archive
-from htmlql.benchmarks.plan import Ground, LeftOutError, Program, Trial, Workload, bytes_in, command
+from htmlql.benchmarks.generated.shop import write_shop
+from htmlql.benchmarks.peers import calling
+from htmlql.benchmarks.plan import Ground, LeftOutError, Program, Trial, Workload, bytes_in, command, part_of
 from htmlql.benchmarks.results import Timing
 from htmlql.benchmarks.server import serving
-from htmlql.benchmarks.targets import Target
+from htmlql.benchmarks.targets import Target, faster_than
 from htmlql.benchmarks.workloads.extraction import BY_LABEL, BY_SELECTOR, Extraction, product_check
+from htmlql.benchmarks.workloads.scale_out import NUMBERS, write_numbered
 
 _NEXT = """
 pages : {$Start}.
@@ -56,10 +62,9 @@ def _first_rows(manual: Path, ground: Ground) -> Iterator[Trial]:
 
 def _long_streams(ground: Ground) -> Iterator[Trial]:
     for count in map(ground.scaled, _RECORDS):
-        write = partial(write_shop_archive, count=count, seed=ground.seed)
-        archive, products = ground.made(f"stream-{count}.warc.gz", write)
-        check = rows_are(({"code": each.code, "price": each.price} for each in products), without_page)
-        arguments = command(BY_LABEL.query, archive, "--stream", "--jobs", "1")
+        archive, _ = ground.made(f"stream-{count}.warc.gz", partial(write_numbered, numbers=range(count)))
+        check = rows_are(({"Number": str(number)} for number in range(count)), without_page)
+        arguments = command(NUMBERS, archive, "--stream", "--jobs", "1")
         yield Trial(count, "pages", bytes_in(archive), [Program("streamed", arguments, check)])
 
 
@@ -92,6 +97,59 @@ def _nightly(extraction: Extraction, name: str, ground: Ground) -> Iterator[Tria
     yield Trial(count, "pages", bytes_in(folder), programs)
 
 
+def _calls(folder: Path, times: int, truth: Iterable[Mapping[str, str | None]], ground: Ground) -> Trial:
+    times, check = ground.scaled(times), rows_are(map(_tidied, truth), _tidied)
+    programs = [
+        Program(name, [calling.__file__, tool, str(folder), str(times)], check, [tool])
+        for name, tool in (("auto", "htmlql"), ("parsel", "parsel"))
+    ]
+    texts = calling.texts_in(folder)
+    return Trial(times * len(texts), "pages", times * sum(map(len, texts)), programs)
+
+
+def _tidied(row: Mapping[str, str | None]) -> dict[str, str]:
+    """htmlql trims white space and drops invisible characters, and parsel does not."""
+    return {name: "".join(filter(str.isalnum, normalize("NFC", text or ""))) for name, text in row.items()}
+
+
+def _calls_on_one_line(ground: Ground) -> Iterator[Trial]:
+    folder, _ = ground.made("one-line", os.mkdir)
+    page = '<meta property="og:title" content=Tea><meta property="og:type" content=product>'
+    (folder / "page.html.gz").write_bytes(gzip.compress(page.encode()))
+    yield _calls(folder, 20_000, [{"Title": "Tea", "Kind": "product", "Size": None}], ground)
+
+
+def _calls_on_real_pages(corpora: Path, name: str, ground: Ground) -> Iterator[Trial]:
+    folder = part_of(corpora, f"modern/{name}")
+    if not find_spec("parsel"):
+        raise LeftOutError("its answers are checked against parsel's, which htmlql's `bench` extra brings")
+    truth = [row for rows in map(calling.with_parsel(), calling.texts_in(folder)) for row in rows]
+    yield _calls(folder, 10, truth, ground)
+
+
+def call_workloads(corpora: Path) -> list[Workload]:
+    about = "a compiled query with three optional selectors, called for"
+    return [
+        Workload(
+            "calls-one-line",
+            "pipelines",
+            f"{about} a page of one line",
+            _calls_on_one_line,
+            [faster_than("parsel", 0.25)],
+        ),
+        *(
+            Workload(
+                f"calls-{name}",
+                "targets",
+                f"{about} each page of {name}",
+                partial(_calls_on_real_pages, corpora, name),
+                [faster_than("parsel", 1.3)],
+            )
+            for name in ("recipes", "products")
+        ),
+    ]
+
+
 def _time_over(first: Timing, second: Timing) -> float:
     return first.seconds / second.seconds
 
@@ -116,7 +174,7 @@ def pipeline_workloads(manual: Path) -> list[Workload]:
         Workload(
             "stream-memory",
             "pipelines",
-            "stream a label query from a WARC file, and from one ten times as long",
+            "stream a label query from a WARC file of one-line pages, and from one ten times as long",
             _long_streams,
             [Target("memory for ten times the pages", ("streamed",), _memory_over, most=1.3)],
             is_long=True,

@@ -17,7 +17,7 @@ from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.facts.reading.read import read
 from htmlql.web.addresses import path_of, shown
 
-PIECE_BYTES = 500_000
+PIECE_BYTES = 200_000
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -57,10 +57,10 @@ def as_one_piece(address: str, settings: ReadSettings) -> Piece | None:
     kind = declared_kind("", address) if address.startswith("file:") and not settings.encoding else None
     if kind not in ("jsonl", "csv", "tsv") or not os.path.isfile(path_of(address)):
         return None
-    if (size := os.path.getsize(path_of(address))) <= 2 * PIECE_BYTES:
+    if (size := os.path.getsize(path_of(address))) <= 5 * PIECE_BYTES:
         return None
     with _opened(address) as file:
-        sample = file.read(PIECE_BYTES // 4).rpartition(b"\n")[0]
+        sample = file.read(PIECE_BYTES).rpartition(b"\n")[0]
     first = sample.partition(b"\n")[0]
     try:
         heading = sample.decode("utf-8-sig").partition("\n")[0].strip()
@@ -79,7 +79,7 @@ def as_one_piece(address: str, settings: ReadSettings) -> Piece | None:
 
 def _has_columns(piece: Piece, first_line: bytes, names: list[str], settings: ReadSettings) -> bool:
     """Whether the file's start, read with nothing assumed, has its first line's names as its header."""
-    start = next(piece.cut(PIECE_BYTES // 4))._replace(header=first_line + b"\n")
+    start = next(piece.cut(PIECE_BYTES))._replace(header=first_line + b"\n")
     try:
         records = read(start.document(), settings)
     except PageError:
