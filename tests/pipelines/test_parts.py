@@ -10,6 +10,7 @@ import pytest
 import htmlql
 from htmlql.benchmarks.generated.shop import write_shop, write_shop_archive
 from htmlql.driver.streaming import parts
+from htmlql.driver.streaming.part_folder import PartFolder
 from htmlql.ui.command.main import main
 from htmlql.web.sources import pieces
 
@@ -45,7 +46,7 @@ def test_a_rerun_makes_only_the_parts_that_are_missing(archives, tmp_path, capsy
     (tmp_path / "out" / ".htmlql-killed.tmp").write_text("half a row")
     inodes = [part.stat().st_ino for part in kept]
     assert run("files") == 0 and rows_in(tmp_path / "out") == as_lines(archives + files)
-    assert "19 rows from 4 parts, of which 2 were finished before" in capsys.readouterr().err
+    assert "19 rows from 4 parts (2 finished before)" in capsys.readouterr().err
     assert [part.stat().st_ino for part in kept] == inodes and not list((tmp_path / "out").glob(".*"))
 
 
@@ -148,3 +149,21 @@ def test_a_data_file_over_the_limit_of_a_page_becomes_parts(small_pieces, tmp_pa
     assert len(list((tmp_path / "out").glob("part-*"))) > 2
     expected = (json.dumps(row, ensure_ascii=False) for row in htmlql.query(ROWS, file))
     assert rows_in(tmp_path / "out") == Counter(expected)
+
+
+def test_the_notes_of_format_1_are_read(tmp_path):
+    (tmp_path / "_htmlql").mkdir()
+    (tmp_path / "part-a.csv").write_text("N\n5\n")
+    notes = {
+        "folder": '{"version": 1, "question": "q", "format": "csv", "guard": true}',
+        "part-a": '{"rows": 1, "diagnostics": [["number-doubtful", "5K gave 5", "q:1:8", "use price", 2]]}',
+    }
+    for name, text in notes.items():
+        (tmp_path / "_htmlql" / f"{name}.note").write_text(text)
+    folder = PartFolder(tmp_path, "csv", True)
+    folder.claim("q", ["part-a"])
+    rows, (doubt,) = folder.finished("part-a")
+    assert (rows, str(doubt)) == (1, "q:1:8: 5K gave 5; use price [number-doubtful]")
+    (tmp_path / "_htmlql" / "folder.note").write_text('{"version": 2}')
+    with pytest.raises(htmlql.UsageError, match="newer"):
+        folder.claim("q", ["part-a"])

@@ -94,11 +94,13 @@ def _write(run: StreamedRun, job: PartJob, folder: PartFolder, name: str) -> Par
         if is_barred or Severity.ERROR in severities or not run.rows:
             raise _Unfit
 
+    written = 0
     with suppress(_Unfit):
         folder.write(name, batches())
+        written = run.rows
     if severities.isdisjoint({Severity.INCOMPLETE, Severity.ERROR}):
         folder.mark_finished(name, Finished(run.rows, diagnostics))
-    return PartAnswer(run.rows, run.summary, diagnostics, [])
+    return PartAnswer(written, run.summary, diagnostics, [])
 
 
 class DividedRun(StreamedRun):
@@ -140,6 +142,8 @@ class DividedRun(StreamedRun):
             self.rows += answer.rows if job.folder else 0
             yield from filter(None, [members.certain(members.unseen(answer.members))])
         yield from filter(None, [members.rest()])
+        if job.folder:
+            job.folder.remove_drafts()
 
     def _answers(self, parts: dict[str, Part]) -> Iterator[tuple[tuple[str, Part], PartAnswer | None]]:
         work, pool = partial(answer_part, self._part_job), self._workers.pool

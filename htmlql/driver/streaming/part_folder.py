@@ -54,12 +54,17 @@ class PartFolder(NamedTuple):
                     "gives as it now is: remove those, or choose another folder"
                 )
             (self.path / _NOTES).mkdir(parents=True, exist_ok=True)
-            outdated = list((self.path / _NOTES).glob("part-*")) if theirs != ours else []
-            for file in (*outdated, *self.path.glob(".htmlql-*.tmp")):
-                file.unlink(missing_ok=True)
+            for note in (self.path / _NOTES).glob("part-*") if theirs != ours else ():
+                note.unlink(missing_ok=True)
         except OSError as error:
             raise SourceError(f"cannot write {self.path}: {error.strerror}") from None
         write_whole(self._note("folder"), json.dumps(ours))
+
+    def remove_drafts(self) -> None:
+        """Those that workers left when they were killed."""
+        for draft in self.path.glob(".htmlql-*.tmp"):
+            with suppress(OSError):
+                draft.unlink()
 
     def finished(self, name: str) -> Finished | None:
         note = self._read(name)

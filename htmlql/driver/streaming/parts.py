@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 PART_BYTES = 32_000_000
 """Of a data file."""
+_LISTED = 20
 
 
 class Part(NamedTuple):
@@ -73,12 +74,17 @@ class Remarks:
         self._firsts: dict[object, Diagnostic] = {}
         self._parts: Counter[object] = Counter()
         self._occurrences: Counter[object] = Counter()
+        self._kinds: Counter[Code] = Counter()
         self._parts_with_rows = 0
 
     def add(self, diagnostics: Iterable[Diagnostic], rows: int) -> None:
         self._parts_with_rows += rows > 0
         for each in diagnostics:
             kind = (each.code, each.place, each.hint) if each.place or each.hint else each
+            if kind not in self._firsts:
+                self._kinds[each.code] += 1
+                if self._kinds[each.code] > _LISTED:
+                    kind = each = Diagnostic(each.code, f"other parts have more of this kind ({each.code})")
             self._firsts[kind] = min(each, self._firsts.get(kind, each))
             self._parts[kind] += 1
             self._occurrences[kind] += each.occurrences

@@ -59,8 +59,8 @@ def check_streaming(arguments: argparse.Namespace) -> None:
 def put_parts(stream: Stream, arguments: argparse.Namespace) -> None:
     folder = PartFolder(Path(arguments.output).absolute(), arguments.format, arguments.guard_formulas)
     parts, skipped, rows = stream._write_parts(folder)
-    earlier = f", of which {skipped:,} were finished before" if skipped else ""
-    say(f"{rows:,} rows from {parts:,} parts{earlier}")
+    earlier = f" ({skipped:,} finished before)" if skipped else ""
+    say(f"{rows:,} row{'s' * (rows != 1)} from {parts:,} part{'s' * (parts != 1)}{earlier}")
 
 
 def put_stream(stream: Stream, arguments: argparse.Namespace) -> None:
