@@ -17,7 +17,7 @@ from htmlql.benchmarks.workloads.extraction import EXTRACTION
 from htmlql.benchmarks.workloads.logic import LOGIC
 from htmlql.benchmarks.workloads.own_pages import own_workloads
 from htmlql.benchmarks.workloads.paper import PAPER
-from htmlql.benchmarks.workloads.pipelines import pipeline_workloads
+from htmlql.benchmarks.workloads.pipelines import call_workloads, pipeline_workloads
 from htmlql.benchmarks.workloads.scale_out import SCALE_OUT
 from htmlql.facts.errors import UsageError, nearest
 
@@ -40,6 +40,7 @@ def catalogue(inputs: Inputs) -> list[Workload | Scoring]:
         *SCALE_OUT,
         *pipeline_workloads(inputs.manual),
         *target_workloads(corpora, inputs.manual),
+        *call_workloads(corpora),
         *accuracy_workloads(corpora),
         *(own_workloads(inputs.pages, inputs.query) if inputs.pages else ()),
     ]
