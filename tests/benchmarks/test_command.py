@@ -52,7 +52,10 @@ def test_choosing_by_name_group_and_pattern():
 def test_the_list_has_every_group(bench):
     status, out, _ = bench("--list")
     groups = {line.split()[1] for line in out.splitlines()[1:]}
-    assert (status, groups) == (0, {"paper", "pages", "web", "logic", "scale-out", "targets", "accuracy"})
+    assert (status, groups) == (
+        0,
+        {"paper", "pages", "web", "logic", "scale-out", "pipelines", "targets", "accuracy"},
+    )
 
 
 def test_a_run_is_printed_saved_reported_and_compared(bench, tmp_path):
