@@ -73,7 +73,9 @@ class ByLocator(NamedTuple):
             return f"by the wording {quote(self.label)}"
         if is_counted(self) and not first.deep:
             return "by position"
-        return "by markup, " + str(Locator((marked._replace(move=".", deep=False, pick=None),)))
+        later = self.locator.steps[self.locator.steps.index(marked) + 1 :]
+        after = "after " * any(step.move == "," for step in later)
+        return f"by markup, {after}" + str(Locator((marked._replace(move=".", deep=False, pick=None),)))
 
 
 class ByLabel(NamedTuple):
