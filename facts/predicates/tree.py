@@ -23,32 +23,31 @@ class Tree(Navigation[int]):
         self._record_marks: dict[int, set[str | None]] = {}
 
     def add(self, root: Object) -> int:
-        objects, ends, parents = self.objects, self.ends, self.parents
+        first = len(self.objects)
         if root is None or type(root) is str:
-            objects.append(root)
-            parents.append(NO_PARENT)
-            ends.append(len(objects))
-            return len(objects) - 1
-
-        def place(holder: int, children: Iterable[Object]) -> None:
-            for child in children:
-                node = len(objects)
-                objects.append(child)
-                parents.append(holder)
-                ends.append(node + 1)
-                if type(child) is str:
-                    continue
-                if type(child) is Attributed:
-                    place(node, (child.attribute, child.value))
-                elif type(child) is Link:
-                    place(node, (child.label,))
-                elif isinstance(child, List):
-                    place(node, child)
-                ends[node] = len(objects)
-
-        first = len(objects)
-        place(NO_PARENT, (root,))
+            self.objects.append(root)
+            self.parents.append(NO_PARENT)
+            self.ends.append(first + 1)
+        else:
+            self._place(NO_PARENT, (root,))
         return first
+
+    def _place(self, holder: int, children: Iterable[Object]) -> None:
+        objects, ends, parents = self.objects, self.ends, self.parents
+        for child in children:
+            node = len(objects)
+            objects.append(child)
+            parents.append(holder)
+            ends.append(node + 1)
+            if type(child) is str:
+                continue
+            if type(child) is Attributed:
+                self._place(node, (child.attribute, child.value))
+            elif type(child) is Link:
+                self._place(node, (child.label,))
+            elif isinstance(child, List):
+                self._place(node, child)
+            ends[node] = len(objects)
 
     def children(self, node: int) -> list[int]:
         ends = self.ends
