@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 
@@ -65,6 +66,8 @@ class Stage:
             self._doubts.note_recursion(self.plan.stratum, increments.relations)
         if increments:
             increments.close()
+            # Our own processes seldom collect, and pages and pyDatalog leave cycles behind.
+            gc.collect(1)
 
     def _is_full(self) -> bool:
         return self._held() > self._most_held

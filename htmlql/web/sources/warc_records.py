@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from warcio.archiveiterator import WARCIterator
@@ -54,7 +54,10 @@ def records_in(path: str, held: bytes | None, offset: int, error_class: type[Htm
     try:
         with open(path, "rb") if held is None else io.BytesIO(held) as file:
             file.seek(offset)
-            yield WARCIterator(file)
+            records = WARCIterator(file)
+            # It and its generator refer to each other, which would keep 30 kB of zlib's for each record read.
+            with closing(records.the_iter):
+                yield records
     except HtmlqlError:
         raise
     except OSError as error:
