@@ -43,7 +43,7 @@ class Merging:
             and not (self._has_fields and self._is_shown_twice(alike, sharing))
         ]
         if merged:
-            page = min(first_page(alike, self._places[:1]) for alike, _ in merged)
+            page = first_page((row for alike, _ in merged for row in alike), self._places)
             yield self.finding(sum(lost for _, lost in merged), page)
 
     def _at(self, columns: tuple[int, ...]) -> Callable[[Row], Hashable]:
