@@ -162,9 +162,11 @@ def test_a_page_s_own_values_hold_none_of_its_data_and_misfits_are_named(tmp_pat
     assert [(each["label"][-6:], each["note"]) for each in found["misfits"]] == [("3.html", "no V1")]
 
 
-def test_a_label_that_another_page_has_twice_is_narrowed(tmp_path):
-    area = "<h2>Area</h2><p><b>total:</b> {} km<p><b>land:</b> 1 km"
-    page = Clicking(tmp_path, area.format(180), area.format(5) + "<h2>Roads</h2><p><b>total:</b> 9 km")
+@pytest.mark.parametrize("is_twice_here", [False, True])
+def test_a_label_that_some_page_has_twice_is_narrowed(tmp_path, is_twice_here):
+    area = "<div class=part><h2>Area</h2><p><b>total:</b> {} km<p><b>land:</b> 1 km</div>"
+    roads = "<div class=part><h2>Roads</h2><p><b>total:</b> 9 km<p><b>paved:</b> 2 km</div>"
+    page = Clicking(tmp_path, area.format(180) + roads * is_twice_here, area.format(5) + roads)
     assert page.click("180 km").rows() == [["180 km"], ["5 km"]]
     assert "Area" in page.members
 

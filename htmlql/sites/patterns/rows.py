@@ -8,7 +8,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage
+from htmlql.facts.model.objects import Attributed, text_of
 from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.sites.locating.rows import ranked_rows
 from htmlql.sites.patterns.sample import Sample
@@ -21,6 +23,7 @@ _ROWS = ("tr", "li", "article")
 _NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead", "ul", "ol")
 _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
 _LEVELS = 10
+_ROWS_COMPARED = 20
 
 
 class Rows(NamedTuple):
@@ -80,7 +83,8 @@ def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
     for row in lineage(target)[:_LEVELS]:
         if _may_be_row(row) and _recurs(sample, target.page, row, signs_of(sample, target, row)):
-            yield rows_like(sample, target.page, row)
+            if not target.label or _has_usual_labels(target.page, row):
+                yield rows_like(sample, target.page, row)
 
 
 def plain_cell(target: Target) -> Target | None:
@@ -178,6 +182,19 @@ def _recurs(sample: Sample, page: KeptPage, row: Element, signs: Signs) -> bool:
         if max(Counter(each.parent and each.parent.mem_id for each in filled).values(), default=0) > 1:
             return True
     return False
+
+
+def _has_usual_labels(page: KeptPage, row: Element) -> bool:
+    """Records have much the same labels. The sections of a page may share a few, such as `total`."""
+
+    def labels_in(element: Element) -> set[str]:
+        parts = preorder(Target.of_element(page, element).value)
+        return {text_of(each.attribute) for each in parts if isinstance(each, Attributed) and each.joint == ": "}
+
+    assert row.parent
+    own = labels_in(row)
+    others = [labels_in(each) for each in children(row.parent) if kind_of(each) == kind_of(row)][:_ROWS_COMPARED]
+    return 2 * sum(2 * len(own & each) >= len(own | each) for each in others) > len(others)
 
 
 def _built_alike(page: KeptPage, row: Element) -> list[Element]:
