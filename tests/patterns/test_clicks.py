@@ -20,6 +20,11 @@ LAYOUTS = {
         "<div class=cell><article><div class=col><h3>{}</h3></div>"
         "<div class=col><p>{}<p class=c>{}</div></article></div>",
     ),
+    "linked cards": ("", "<a class=tile href=x><h3>{}</h3><p><b>B:</b> {}</p><p class=c>{}</p></a>"),
+    "lines": (
+        "",
+        "<div class=case><div class=row>{}</div><div class=row>{}</div><div class=row>{}</div></div>",
+    ),
     "items": (
         "<nav><ul><li><a href=h>Home</a><li><a href=i>Info</a></ul></nav><ul>",
         "<li><h4>{}</h4><div class=b>{}</div><div class=c>{}</div>",
@@ -48,6 +53,7 @@ def test_values_of_any_rows_give_every_row(tmp_path, layout):
     rows = [[f"{column} {number}" for column in ("apple", "birch", "cedar")] for number in (0, 1, 2, 3, 4, 4)]
     dresses = DRESSES if "table" in opening and layout != "row headings" else DRESSES[:3]
     for _ in range(3):
+        dresses = DRESSES[:1] if layout == "linked cards" else dresses
         dressed = ([chance.choice(dresses).format(cell) for cell in each] for each in rows)
         columns = chance.sample(range(3), chance.choice([1, 2, 3]))
         page = Clicking(tmp_path, opening + "".join(row.format(*each) for each in dressed))

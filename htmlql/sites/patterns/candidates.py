@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from htmlql.facts.model.notation import printable
-from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, labels_of, text_of
+from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, anywhere, constant, group, pair
@@ -68,19 +68,6 @@ def _names_itself(core: Node) -> bool:
     if isinstance(core, Anchored):
         return not is_wildcard(core.label) and not is_wildcard(core.anchor)
     return isinstance(core, Binding) and isinstance(core.inner, Pair)
-
-
-def has_own_label(tree: Tree, node: int, core: Node) -> bool:
-    """It is a label's value, one of a label's plain values, or the first thing after a label's colon."""
-    parent = tree.parents[node]
-    holder = None if parent == NO_PARENT else tree.objects[parent]
-    if isinstance(holder, List) and (above := tree.parents[parent]) != NO_PARENT:
-        pair = tree.objects[above]
-        follows_colon = node == parent + 1 and isinstance(pair, Attributed) and pair.joint == ": "
-        if follows_colon or all(isinstance(member, str | Number | Link) for member in holder):
-            node, parent = parent, above
-    is_value = parent != NO_PARENT and tree.value(parent) == node and _label(tree.objects[parent])
-    return bool(is_value) or _names_itself(core)
 
 
 def by_labels(tree: Tree, node: int, core: Node) -> Iterator[Node]:

@@ -16,7 +16,7 @@ from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of, path_from
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group, locator
-from htmlql.translator.syntax import Node
+from htmlql.translator.syntax import Locator, Node, children, text_constant
 
 Expected = Mapping[KeptPage, list[str] | int]
 """For each page, the texts that a pattern should give there. Where those are not known, how many."""
@@ -55,8 +55,12 @@ def closest(
     return best
 
 
-def for_page(sample: Sample, target: Target, admits: Callable[[Node], bool]) -> Node | None:
+def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool]) -> Node | None:
     """One value for each page."""
+
+    def admits(pattern: Node) -> bool:
+        return is_allowed(pattern) and not _holds_value(pattern, target)
+
     for pattern in reaching(sample, target, filter(admits, routes.by_own_label(target))):
         counts = Counter(len(sample.matches(page, pattern)) for page in sample.pages)
         # A page without the label has no such value, whatever stands in its place.
@@ -95,8 +99,26 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         page: _texts(readings[0], scopes[page]) if readings else sum(map(signs.are_in, own))
         for page, own in rows.on_page.items()
     }
-    patterns = routes.in_row(target, row, readings)
+    shown = [" ".join(each.text().split()) for each in rows.all()[:_MOST_ROWS]]
+
+    def is_wording(text: str) -> bool:
+        return text in (target.label, "Image") or 2 * sum(text in each for each in shown) > len(shown)
+
+    patterns = (
+        each for each in routes.in_row(target, row, readings) if all(map(is_wording, _constants(each)))
+    )
     return closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
+
+
+def _holds_value(pattern: Node, target: Target) -> bool:
+    """Pages that were tried may all have the same value, so trying does not rule such a pattern out."""
+    return not target.is_address and text_of(target.value) in _constants(pattern)
+
+
+def _constants(pattern: Node) -> list[str]:
+    """The texts that it asks of the page's object."""
+    inner = [pattern.inner] if isinstance(pattern, Locator) else children(pattern)
+    return [*filter(None, [text_constant(pattern)]), *chain(*map(_constants, inner))]
 
 
 def _texts(reading: Reading, scopes: Iterable[FieldScope]) -> list[str]:

@@ -11,7 +11,7 @@ from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.readings import ByLocator, Reading
-from htmlql.sites.patterns.candidates import VARIABLE, as_members, by_labels, by_path, has_own_label
+from htmlql.sites.patterns.candidates import VARIABLE, as_members, by_labels, by_path
 from htmlql.sites.patterns.selectors import (
     named_selectors,
     path_selectors,
@@ -33,11 +33,15 @@ def is_jsonld(element: Element) -> bool:
 
 def by_own_label(target: Target) -> Iterator[Node]:
     view = target.page.view
-    if target.located is None and has_own_label(view, target.node, target.core):
+    is_named = target.label or target.is_named_link or target.page.markup is None or _is_title(target)
+    if target.located is None and is_named:
         for pattern in by_labels(view, target.node, target.core):
             first, *others = pattern.members if isinstance(pattern, Group) else [pattern]
-            is_title = target.element is not None and target.element.tag == "title"
-            if target.page.markup and isinstance(first, Pair | Anchored) and not (others or is_title):
+            if (
+                target.page.markup
+                and isinstance(first, Pair | Anchored)
+                and not (others or _is_title(target))
+            ):
                 # What stands at the top of this page may stand under a heading on the next.
                 yield group(anywhere(first))
             yield pattern
@@ -90,6 +94,10 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
     if alone:
         yield from by_labels(view, alone.node, alone.core)
         yield by_path(view, alone.node, alone.core)
+
+
+def _is_title(target: Target) -> bool:
+    return target.element is not None and target.element.tag == "title"
 
 
 def _without_markup(readings: Sequence[Reading]) -> Iterator[Node]:

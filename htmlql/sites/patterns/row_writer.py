@@ -11,10 +11,11 @@ from htmlql.sites.patterns.fields import for_row, reaching
 from htmlql.sites.patterns.picks import Pick, optional
 from htmlql.sites.patterns.rows import (
     Rows,
+    are_lines_of,
+    counts_within,
     lineage,
     lone_row,
     plain_cell,
-    recurs_within,
     rows_around,
     rows_like,
     rows_within,
@@ -46,7 +47,9 @@ class RowWriter:
             return []
         key = target.page, target.node, target.is_address
         if key not in self._levels:
-            levels = rows_around(self.sample, target)
+            levels = list(rows_around(self.sample, target))
+            if levels[1:] and any(are_lines_of(self.sample, each, levels[0], target) for each in levels[1:]):
+                del levels[0]
             cell = cell_of(target)
             # A table's own rows go by its headings.
             self._levels[key] = [rows for rows in levels if not (cell and rows.all()[0].tag == "tr")]
@@ -127,7 +130,12 @@ class RowWriter:
             table = table_pattern(self.sample, list(cells.items()))
             return [pick for pick in picks if pick.name in cells], as_members(table) if table else (), 0
         level = next(
-            (each for each in self.around(target) if recurs_within(sample, rows, each, target)), None
+            (
+                each
+                for each in self.around(target)
+                if max(counts_within(sample, rows, each, target), default=0) > 1
+            ),
+            None,
         )
         if level:
             together, inner = self.sharing(picks[0], level, picks), rows_within(rows, level, target)

@@ -82,9 +82,9 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
     for row in lineage(target)[:_LEVELS]:
-        if _may_be_row(row) and _recurs(sample, target.page, row, signs_of(sample, target, row)):
-            if not target.label or _has_usual_labels(target.page, row):
-                yield rows_like(sample, target.page, row)
+        recurs = _may_be_row(row) and _recurs(sample, target.page, row, signs_of(sample, target, row))
+        if recurs and (not target.label or _has_usual_labels(target.page, row)):
+            yield rows_like(sample, target.page, row)
 
 
 def plain_cell(target: Target) -> Target | None:
@@ -143,13 +143,21 @@ def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
     return inner._replace(kind="css", selector=css)
 
 
-def recurs_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bool:
-    """Whether some outer row has several inner ones with such a value, as a card has several tags."""
+def counts_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> list[int]:
+    """For each outer row that has any, how many inner ones have such a value, as a card has tags."""
     row, holders = inner.around(target), set(_ids(outer.all()))
     assert row
     filled = filter(signs_of(sample, target, row).are_in, inner.all())
     counts = Counter(each.mem_id for row in filled for each in ancestors(row) if each.mem_id in holders)
-    return max(counts.values(), default=0) > 1
+    return list(counts.values())
+
+
+def are_lines_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bool:
+    """Every card has as many of these blocks, and they hold one value each: they are its fields."""
+    row, counts = inner.around(target), counts_within(sample, outer, inner, target)
+    assert row and target.element
+    is_line = row.tag in ("div", "p") and row.text().split() == target.element.text().split()
+    return is_line and len(counts) > 2 and len(set(counts)) == 1
 
 
 def _may_be_row(element: Element) -> bool:
@@ -189,11 +197,15 @@ def _has_usual_labels(page: KeptPage, row: Element) -> bool:
 
     def labels_in(element: Element) -> set[str]:
         parts = preorder(Target.of_element(page, element).value)
-        return {text_of(each.attribute) for each in parts if isinstance(each, Attributed) and each.joint == ": "}
+        return {
+            text_of(each.attribute) for each in parts if isinstance(each, Attributed) and each.joint == ": "
+        }
 
     assert row.parent
     own = labels_in(row)
-    others = [labels_in(each) for each in children(row.parent) if kind_of(each) == kind_of(row)][:_ROWS_COMPARED]
+    others = [labels_in(each) for each in children(row.parent) if kind_of(each) == kind_of(row)][
+        :_ROWS_COMPARED
+    ]
     return 2 * sum(2 * len(own & each) >= len(own | each) for each in others) > len(others)
 
 

@@ -75,7 +75,12 @@ class Target(NamedTuple):
     @property
     def element(self) -> Element | None:
         """The smallest element that holds it."""
-        return Place(self.page, self.node).element
+        # A link may surround a whole card, and have only the card's heading as its label.
+        is_label = (
+            self.page.view.caption(self.node) is not None
+            and self.value is self.page.view.objects[self.node + 1]
+        )
+        return Place(self.page, self.node + is_label).element
 
     @property
     def label(self) -> str:

@@ -59,13 +59,17 @@ class Desk:
     def session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = (), **options: Any) -> Session:
         """A session with these options that shares the first one's connections and logins."""
         for file in (*wrappers, *sites):
-            was_saved_here = file == os.path.basename(file) and not os.path.islink(file)
-            if file not in self._given_files and not (was_saved_here and file.endswith((".hql", ".toml"))):
-                self._reach.check_source(file)
+            self.check_option_file(file)
         options |= {"wrappers": wrappers, "sites": sites}
         varied = Session(**self._options | options)
         varied._web = self._session._web
         return varied
+
+    def check_option_file(self, file: str) -> None:
+        """A wrapper or a site map may also be in the working folder, where the workbench saves them."""
+        was_saved_here = file == os.path.basename(file) and not os.path.islink(file)
+        if file not in self._given_files and not (was_saved_here and file.endswith((".hql", ".toml"))):
+            self._reach.check_source(file)
 
     def running_session(self, wrappers: Sequence[str] = (), sites: Sequence[str] = ()) -> Session:
         return self.session(wrappers, sites, progress=self._progress)

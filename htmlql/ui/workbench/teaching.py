@@ -1,13 +1,15 @@
-"""The action that learns a wrapper from the browser's lessons, and tries it on the other pages."""
+"""The actions that learn a wrapper from the browser's lessons, or repair one, and try it on the pages."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any, TypedDict
 
 import htmlql
-from htmlql.facts.errors import SourceError
+from htmlql.driver.page_work import OpenPage
+from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Attributed, Object, members, text_of
 from htmlql.output.tables import Cell, Table
 from htmlql.sites.locating.indexed_page import Pointed
@@ -32,13 +34,7 @@ class BrowserLesson(TypedDict):
 
 def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], rows: bool) -> dict[str, Any]:
     session = desk.session()
-    with desk.visit(sources) as visit:
-        taught = [desk.address_in_scope(visit, lesson["address"]) for lesson in lessons]
-        count = len({*visit.sources, *taught})
-        spread = visit.sources[:: -(-len(visit.sources) // _PAGES_TRIED) or 1]
-        opened = {page.address: page for page in read_pages(session, visit, [*taught, *spread])}
-    if not opened.keys() >= set(taught):
-        raise SourceError("; ".join(visit.summary.problems) or "a page that was taught is gone")
+    opened, taught, known, problems = _sample(desk, sources, [lesson["address"] for lesson in lessons])
     pages = {address: as_source(page) for address, page in opened.items()}
     examples: list[tuple[Any, Any]] = []
     for address, lesson in zip(taught, lessons, strict=True):
@@ -49,32 +45,66 @@ def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], 
             examples.append((pages[address], edited(opened[address].whole(), lesson["edits"])))
     wrapper = htmlql.learn(examples, *pages.values(), records=rows, session=session)
     edits = [edit for lesson in lessons for edit in lesson["edits"]]
+    return _outcome(wrapper, pages, edits, session, problems) | {"known": known}
+
+
+def repair(desk: Desk, file: str, sources: Sequence[str]) -> dict[str, Any]:
+    """As `learn`, for the wrapper in a file once it is repaired on the sources. The file stays as it is."""
+    desk.check_option_file(file)
+    if not sources:
+        raise UsageError("add the redesigned pages as sources first")
+    session = desk.session()
+    opened, _, known, problems = _sample(desk, sources, [])
+    pages = {address: as_source(page) for address, page in opened.items()}
+    wrapper = htmlql.repair(Path(file), *pages.values(), session=session)
+    changes = [{"text": str(change), "isLost": change.outcome == "lost"} for change in wrapper.changes]
+    return _outcome(wrapper, pages, [], session, problems) | {"known": known, "changes": changes}
+
+
+def _sample(
+    desk: Desk, sources: Sequence[str], examples: Sequence[str]
+) -> tuple[dict[str, OpenPage], list[str], int, list[str]]:
+    """The pages to try, the addresses of the examples among them, how many there are in all, and failures."""
+    with desk.visit(sources) as visit:
+        taught = [desk.address_in_scope(visit, address) for address in examples]
+        count = len({*visit.sources, *taught})
+        spread = visit.sources[:: -(-len(visit.sources) // _PAGES_TRIED) or 1]
+        opened = {page.address: page for page in read_pages(desk.session(), visit, [*taught, *spread])}
+    if not opened.keys() >= set(taught):
+        raise SourceError("; ".join(visit.summary.problems) or "a page that was taught is gone")
+    return opened, taught, count, visit.summary.problems
+
+
+def _outcome(
+    wrapper: htmlql.Wrapper,
+    pages: Mapping[str, htmlql.Page],
+    edits: list[list[Any]],
+    session: htmlql.Session,
+    problems: Sequence[str],
+) -> dict[str, Any]:
+    report = wrapper.report
     every = [
-        (address, row)
-        for address, page in pages.items()
-        for row in _rows(wrapper, page, edits, rows, session)
+        (address, row) for address, page in pages.items() for row in _rows(wrapper, page, edits, session)
     ]
     # Where not all rows can be shown, those with gaps come first in line.
     shown = sorted(sorted(range(len(every)), key=lambda at: not every[at][1][_NOTE])[:_ROWS_SHOWN])
     outcomes = [every[at] for at in shown]
-    cut = [f"{len(shown):,} of {len(every):,} rows are shown; the saved wrapper gives all"] * (
-        shown != [*range(len(every))]
-    )
+    warnings = [*report.warnings, *report.problems, *problems]
+    if len(shown) < len(every):
+        warnings.append(f"{len(shown):,} of {len(every):,} rows are shown; the saved wrapper gives them all")
     columns = dict.fromkeys(name for _, row in outcomes for name in row if name != _NOTE)
     notes = [_NOTE] if any(row[_NOTE] for _, row in outcomes) else []
     table = Table([_PAGE, *columns, *notes], [{_PAGE: label(address), **row} for address, row in outcomes])
-    report = wrapper.report
     return {
         "text": wrapper.text,
         "table": table_of(table, slice(None)),
         "addresses": [address for address, _ in outcomes],
         "doubtful": [bool(row[_NOTE]) for _, row in outcomes],
         "ways": {name: field.way for name, field in report.fields.items()},
-        "warnings": [*cut, *report.warnings, *report.problems, *visit.summary.problems],
+        "warnings": warnings,
         "recognised": report.pages - len(report.unrecognised),
-        "fitting": report.pages - len({address for address in pages if any(_notes(report, address))}),
+        "fitting": sum(not any(_notes(report, page.url or "")) for page in pages.values()),
         "tried": report.pages,
-        "known": count,
         "records": report.records,
     }
 
@@ -88,8 +118,9 @@ def _fields(pairs: Sequence[Sequence[Any]]) -> dict[str, Any]:
 
 
 def _rows(
-    wrapper: htmlql.Wrapper, page: htmlql.Page, edits: list[list[Any]], rows: bool, session: htmlql.Session
+    wrapper: htmlql.Wrapper, page: htmlql.Page, edits: list[list[Any]], session: htmlql.Session
 ) -> list[dict[str, Cell]]:
+    rows = wrapper.report.records > 0
     report, address = wrapper.report, page.url or ""
     renamed: dict[str, Cell] = {}
     notes = list(_notes(report, address))

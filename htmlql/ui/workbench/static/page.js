@@ -68,7 +68,7 @@ export function suggestedName({ node, element, wantsAddress }) {
   const [, tag, attributes] = page.preview?.[element ?? page.origins[node]] ?? [];
   const named = [
     attributes?.itemprop,
-    attributes?.class?.match(/^[a-z_-]{3,20}(?=\s|$)/i)?.[0],
+    attributes?.class?.match(/^[a-z_-]{3,20}(?=\d?(\s|$))/i)?.[0],
     /^(a|h\d)$/.test(tag) && "Name",
   ];
   return (element === undefined && page.objects.suggestedName(node)) || identifier(named.find(Boolean) ?? "");

@@ -1,7 +1,7 @@
 // A run's answer: its messages, a screenful of rows as a table or a tree, and downloads.
 
 import { call, latestOnly } from "./api.js";
-import { $, alertOf, counted, empty, fill, h, message, number } from "./dom.js";
+import { $, alertOf, counted, empty, fill, h, message, number, withoutSharedFolder } from "./dom.js";
 import { goTo, spanAt } from "./editor.js";
 import { Objects } from "./objects.js";
 import { closeProof, diagnose, prove } from "./proof.js";
@@ -70,6 +70,15 @@ async function load(wanted, choosesView = false) {
   draw();
 }
 
+/** The folder that all the pages are in would take the room of the values. */
+function withShortPages({ columns, cells, ...rest }) {
+  const column = columns.indexOf("Page");
+  const pages = cells.map((row) => row[column] ?? "");
+  const short = withoutSharedFolder(pages, 30);
+  const shorten = (row, at) => (short[at] === pages[at] ? row : row.with(column, `…/${short[at]}`));
+  return { ...rest, columns, cells: cells.map(shorten) };
+}
+
 function draw() {
   const answers = $("#answers");
   const focused = document.activeElement.closest("#pager button, #answers th button");
@@ -83,7 +92,7 @@ function draw() {
   } else if ($("#result-view").value === "Table") {
     const sortBy = (sort) => load({ ...view, sort, start: 0 }).catch(alertOf);
     const pick = (row, column) => proveRow(row, rows.cells[row][column], rows.columns[column]);
-    fill(answers, table(rows, { label: view.name, pick, sort: view.sort, sortBy }));
+    fill(answers, table(withShortPages(rows), { label: view.name, pick, sort: view.sort, sortBy }));
   } else {
     const objects = new Objects(rows.tree);
     const pick = (node) => {

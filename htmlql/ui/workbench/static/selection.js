@@ -8,6 +8,7 @@ import { unused } from "./dom.js";
 import { surroundings } from "./state.js";
 
 const SERIES = "series";
+const LONGEST_LINE = 60;
 const newStep = (more) => ({ picks: [], chosen: {}, alike: null, ...more });
 const isValue = (pick) => !pick.isWay;
 
@@ -60,6 +61,7 @@ export async function add(selection, click, via, taken) {
   return step;
 }
 
+const listed = (members) => members.join(members.join().length > LONGEST_LINE ? ",\n        " : ", ");
 export const chosenOf = (step, { names, choices }) => choices[step.chosen[names] ?? 0];
 
 /**
@@ -75,7 +77,7 @@ export function written({ steps, order }, pageVariable) {
       hasValue ||= picks.some(isValue);
       return chosenOf(step, pattern)[isOptional ? "optional" : "text"];
     });
-  const sets = steps.map((step) => `${step.link ? `$${step.link} : {` : ""}${membersOf(step).join(", ")}`);
+  const sets = steps.map((step) => `${step.link ? `$${step.link} : {` : ""}${listed(membersOf(step))}`);
   const { paging } = steps[0];
   const fields = Object.assign({}, ...steps.map(({ reply }) => reply.fields));
   return {

@@ -1,4 +1,4 @@
-// Teach mode: learning a wrapper after each lesson, showing what the pages give, and saving it.
+// Teach mode: learning a wrapper after each lesson, or repairing one; showing what the pages give, and saving it.
 
 import { Jobs } from "./api.js";
 import { $, alertOf, counted, empty, fill, h, message, number, withoutSharedFolder } from "./dom.js";
@@ -6,7 +6,7 @@ import { tabs } from "./frame.js";
 import { listing } from "./highlight.js";
 import "./lessons.js";
 import { showing } from "./page.js";
-import { save } from "./question.js";
+import { ask, save } from "./question.js";
 import { attach } from "./sources.js";
 import { on, state } from "./state.js";
 import { table } from "./table.js";
@@ -30,6 +30,7 @@ function show(outcome, error) {
   fill(
     $("#teach-messages"),
     error && message("error", error.message),
+    learned?.changes?.map(({ text, isLost }) => message(isLost ? "warning" : "note", text)),
     learned?.warnings.map((text) => message("warning", text)),
   );
   fill($("#wrapper"), learned ? listing(learned.text) : empty("The learned rules appear here."));
@@ -74,8 +75,26 @@ async function learn() {
   }
 }
 
+async function repair() {
+  const { wrappers, file, sources } = state.project;
+  const old = await ask({
+    title: "Repair the wrapper",
+    value: wrappers[0] ?? file ?? "wrapper.hql",
+    action: "Repair",
+    remark: "The fields that it has lost are learned again on the sources. The file stays as it is.",
+  });
+  if (!old) return;
+  jobs.abandon();
+  try {
+    const suggested = old.split(/[\\/]/).at(-1).replace(/(\.hql)?$/, "-repaired.hql");
+    show({ ...(await jobs.run("repair", { file: old, sources })), suggested });
+  } catch (error) {
+    if (!error.cancelled) show(null, error);
+  }
+}
+
 export async function saveWrapper() {
-  const name = learned && (await save("wrapper", "wrapper.hql", learned.text));
+  const name = learned && (await save("wrapper", learned.suggested ?? "wrapper.hql", learned.text));
   if (!name) return;
   const use = h("button", { onclick: () => attach("wrappers", name) }, "Adjust pages with it in queries");
   fill(
@@ -84,5 +103,6 @@ export async function saveWrapper() {
   );
 }
 
+$("#repair").onclick = repair;
 $("#save-wrapper").onclick = saveWrapper;
 for (const name of ["taught", "mode", "options", "project"]) on(name, learn);
