@@ -87,6 +87,19 @@ def test_another_table_with_the_same_first_heading_stays_out(tmp_path):
     assert Clicking(tmp_path, page).click("Ann").rows() == [["Ann"], ["Bo"]]
 
 
+def test_cards_that_each_have_a_class_of_their_own(tmp_path):
+    card = "<div class={0}><div class=body><h3 class=name>{0}</h3><p class=cost>{1}</p></div></div>"
+    page = Clicking(tmp_path, "".join(card.format(name, len(name)) for name in ("mug", "bowl", "plate")))
+    assert page.click("bowl", "4").rows() == [["mug", "3"], ["bowl", "4"], ["plate", "5"]]
+
+
+def test_values_in_flowing_text_come_with_a_warning(tmp_path):
+    page = "".join(
+        f"<a class=case href={name}>{name}</a> filed {name}-{len(name)}<br>" for name in ("Ash", "Pine")
+    )
+    assert "no row holds both" in Clicking(tmp_path, page).click("Ash", "filed Ash-3").reply["warning"]
+
+
 def test_values_of_two_tables_come_with_a_warning(tmp_path):
     page = Clicking(tmp_path, table("A", ["a1"], ["a2"]) + "<p>and" + table("B", ["b1"], ["b2"]))
     assert "Every $V0 will be paired with every $V1" in page.click("a1", "b1").reply["warning"]

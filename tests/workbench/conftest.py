@@ -1,11 +1,14 @@
 import os
 import shutil
+import ssl
 
 import pytest
+import trustme
 from web_server import Site
 
 from workbench.workbench_server import STOCK, Server
 
+AUTHORITY = trustme.CA()
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -25,6 +28,7 @@ def server(tmp_path_factory):
     for name, text in {"pages/stock.html": STOCK, "private/diary.html": "<title>Dear diary</title>"}.items():
         (folder / name).parent.mkdir()
         (folder / name).write_text(text)
+    AUTHORITY.cert_pem.write_to_path(folder / "authority.pem")
     started = Server(folder, "pages/stock.html", "--no-cache", "--retries", "0")
     yield started
     started.stop()
@@ -34,8 +38,12 @@ def server(tmp_path_factory):
 def site():
     sites = []
 
-    def start(routes):
-        sites.append(Site(routes))
+    def start(routes, secure=False):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER) if secure else None
+        if context:
+            AUTHORITY.issue_cert("127.0.0.1").configure_cert(context)
+        sites.append(Site(routes, context))
+        sites[-1].url = sites[-1].url.replace("http:", "https:" if secure else "http:")
         return sites[-1]
 
     yield start

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.workbench_server import ENDLESS_JOIN, ROWS
+from workbench.workbench_server import ENDLESS_JOIN, ROWS, Server, htmlql
 
 ALL = (["Mug", "6"], ["Jug", "10"], ["Bowl", "8"])
 
@@ -127,3 +127,106 @@ def test_named_parts_of_a_line_can_be_clicked(tab, site):
     tab.page.locator("#answers td", has_text="Archimedes").first.click()
     tab.expect_text("#tree .chosen", "Eureka by Archimedes")
     tab.expect_mark_on("chosen", tab.preview.get_by_text("Archimedes"))
+
+
+def test_clicks_join_their_rule_after_other_keys_an_undo_and_a_reload(tab):
+    tab.preview.get_by_text("Jug").click()
+    tab.expect_query(re.compile("Name"))
+    tab.editor.press("ArrowUp")
+    tab.preview.get_by_text("8").click()
+    tab.expect_query(re.compile("Price"))
+    whole = tab.editor.input_value()
+    tab.editor.press("Control+z")
+    tab.editor.press("Control+End")
+    tab.editor.press_sequentially("# mine")
+    tab.reload()
+    tab.preview.get_by_text("10").click()
+    tab.expect_query(f"{whole}# mine")
+    tab.press("Run")
+    tab.expect_cells("#answers", *ALL)
+
+    tab.editor.press("x")
+    tab.press("Download")
+    tab.expect_text("#downloads", "Run the query")
+    tab.expect_count("#downloads button", 0)
+
+
+def test_clicks_behind_links_and_the_pages_that_do_not_fit(tab, site):
+    item = '<li><a href="/item/{0}">{0}</a>'
+    routes = {
+        "/": f"<ul>{item.format('mug')}{item.format('jug')}</ul><a href='/?page=2'>Next</a>",
+        "/?page=2": f"<ul>{item.format('pot')}</ul>",
+        "/item/mug": "<p><b>Made in:</b> Stoke",
+        "/item/jug": "<p>Unknown",
+        "/item/pot": "<p><b>Made in:</b> Delft",
+    }
+    tab.start_with(site(routes).url, "mug")
+    tab.preview.get_by_text("mug").click()
+    tab.preview.get_by_text("Next").click(modifiers=["Control"])
+    tab.preview.get_by_text("pot").click(modifiers=["Control"])
+    tab.tree.get_by_text("Delft").click()
+    tab.expect_text("#choices", "Fits 2 of 3 pages")
+    tab.page.get_by_label("Pages that do not fit").select_option(index=1)
+    tab.expect_text("#tree", "Unknown")
+    tab.press("Run")
+    tab.expect_cells("#answers", ["mug", "Stoke"], ["jug", "null"], ["pot", "Delft"])
+    tab.expect_count("#messages *", 0)
+
+
+def test_a_doubt_is_shown_and_an_answer_leads_to_its_own_cell(tab, site):
+    tab.start_with(site({"/": "<table><tr><th>Won<th>Lost<tr><td>3<td>3<tr><td>3<td>3</table>"}).url, "Won")
+    rule = "{Won => $W, Lost => $L}"
+    tab.run(f"out : {{{rule}}} :- $U : {{*{rule}}}.")
+    tab.expect_text("#messages", re.compile(r"Doubt at line 1: .*\[rows-merged\]"))
+    tab.run(f"out : [{rule}] :- $U : {{*{rule}}}.")
+    tab.expect_count("#answers td", 4)
+    tab.page.locator("#answers td").last.click()
+    tab.expect_text("#proof", "Lost")
+    tab.expect_mark_on("chosen", tab.preview.locator("td").last)
+
+
+def test_a_run_outlasts_the_help_but_not_a_reload(tab):
+    tab.run(ENDLESS_JOIN)
+    tab.expect_count("#run-status progress", 1)
+    tab.press("Keys")
+    tab.page.keyboard.press("Escape")
+    tab.expect_count("#keys:popover-open", 0)
+    tab.expect_text("#run-status", "2 s")
+    tab.reload()
+    tab.run(ROWS)
+    tab.expect_cells("#answers", *ALL)
+
+
+def test_an_example_that_is_saved_elsewhere_gives_the_same_answer(tab, server):
+    tab.page.select_option("#project", label="Example: Crawl a catalogue")
+    tab.expect_text("#pager", "5 rows")
+    tab.press("Save…")
+    tab.answer("crawl")
+    done = htmlql(server.folder, "run", "crawl.hql", "--format", "jsonl")
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 5)
+
+
+def test_work_outlasts_the_server(browser_page, tmp_path):
+    from workbench.workbench_tab import Tab
+
+    (tmp_path / "a.html").write_text("<p><b>Name:</b> Mug")
+    first = Server(tmp_path, "a.html")
+    try:
+        tab = Tab(browser_page, first, name="kept")
+        tab.editor.fill("# typed")
+        tab.choose_tab("Teach")
+        tab.tree.get_by_text("Mug").click()
+        with tab.page.expect_response(
+            lambda reply: "keep_work" in reply.url and "Cup" in reply.request.post_data
+        ):
+            tab.page.keyboard.type("Cup\n")
+    finally:
+        first.stop()
+    second = Server(tmp_path, "a.html")
+    try:
+        tab = Tab(browser_page, second, name="kept")
+        tab.expect_text("#lessons", "Cup => Mug")
+        tab.choose_tab("Query")
+        tab.expect_query("# typed")
+    finally:
+        second.stop()

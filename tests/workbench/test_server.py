@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 from web_server import stall
 
+from htmlql.facts.errors import SourceError
+from htmlql.ui.workbench.kept_work import keep_work, kept_work, path_for
+from htmlql.ui.workbench.launch import Launch
 from workbench.workbench_server import ENDLESS_JOIN, ENDLESS_REGEX, ROWS, STOCK, Server, htmlql
 
 PAGES = ["pages/stock.html"]
@@ -88,6 +91,36 @@ def test_it_reads_only_what_is_in_scope(server, site):
     assert other.seen == []
     refusal = server.refusal("open_page", address=PAGES[0], sources=PAGES, linked_from=other.url)
     assert "cannot lead to a local file" in refusal
+
+
+def test_an_address_without_its_scheme_is_told_how_to_write_it(server):
+    assert "write https://shop.example/teas" in server.refusal("list_pages", sources=["shop.example/teas"])
+    assert "write http://localhost:8000" in server.refusal("list_pages", sources=["localhost:8000"])
+    assert "for a site" not in server.refusal("list_pages", sources=["missing.html"])
+
+
+def test_all_the_rows_that_a_lesson_gives_are_shown(server):
+    folder = server.folder / "pages/many"
+    folder.mkdir()
+    for page in range(8):
+        rows = "".join(f"<tr><td>part {page}-{row}<td>{row}" for row in range(100))
+        (folder / f"{page}.html").write_text(f"<table><tr><th>Name<th>Size{rows}</table>")
+    lesson = {"address": "pages/many/0.html", "records": [[["Name", "part 0-1"]]], "edits": []}
+    learned = server.call("learn", job="a", lessons=[lesson], sources=["pages/many"], rows=True)
+    assert len(learned["table"]["cells"]) == learned["records"] == 800
+
+
+def test_kept_work_of_this_version_opens_and_other_files_are_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    keep_work(Launch(), "", {})
+    stored = (Path(__file__).parents[1] / "stored/workbench-v1.json").read_text()
+    path_for(Launch(), "").write_text(stored)
+    assert kept_work(Launch(), "")["projects"][0]["text"] == "# typed"
+    assert kept_work(Launch(["other.html"]), "") is None
+    for text in (stored.replace('"version": 1', '"version": 2'), stored[:20]):
+        path_for(Launch(), "").write_text(text)
+        with pytest.raises(SourceError, match="damaged, or from a newer"):
+            kept_work(Launch(), "")
 
 
 def test_saving(server):

@@ -57,10 +57,10 @@ def test_rename_and_delete_in_the_tree(tab, server):
     tab.start_with("pages/books", "Emma")
     tab.choose_tab("Teach")
     tab.tree.get_by_text("Advert").click()
-    tab.press("Delete")
+    tab.page.keyboard.press("Delete")
     tab.expect_count("#tree :text('Advert')", 0)
     tab.tree.get_by_text("Binding").click()
-    tab.press("Rename")
+    tab.page.keyboard.press("F2")
     tab.answer("Cover")
     tab.expect_text("#tree", "Cover => cloth")
     tab.expect_text("#yield", "Cover")
@@ -83,3 +83,62 @@ def test_rows(tab):
     teach(tab, "10", "Cost")
     rows = (["Mug", "6"], ["Jug", "10"], ["Bowl", "8"])
     tab.expect_cells("#yield", *(["pages/stock.html", *row] for row in rows))
+
+
+def test_the_next_card_is_a_new_row_and_gaps_are_tinted(tab, site):
+    card = '<div class=quote><p class=text>{}</p>{}<a href="/about/{}">more</a></div>'
+    quotes = [("Know thyself", "Thales"), ("Eureka", "Archimedes"), ("Hush", "")]
+    cards = (card.format(text, by and f"<p class=author>{by}</p>", len(text)) for text, by in quotes)
+    shop = site({"/": "".join(cards)})
+    tab.start_with(shop.url, "Eureka")
+    tab.choose_tab("Teach")
+    tab.page.select_option("#teach-kind", "rows")
+    teach(tab, "Know thyself", "Text")
+    teach(tab, "Thales", "Author")
+    tab.preview.get_by_text("more").first.click()
+    tab.press("Its address")
+    tab.page.keyboard.press("Enter")
+    teach(tab, "Archimedes", "Author")
+    tab.expect_text("#lessons", "Row 2")
+    rows = (
+        [f"{shop.url}/", text, by or "null", f"{shop.url}/about/{len(text)}", "" if by else "no Author"]
+        for text, by in quotes
+    )
+    tab.expect_cells("#yield", *rows)
+    tab.press("Next gap")
+    tab.expect_text("#yield .doubtful[aria-selected]", "Hush")
+
+
+def test_the_clicked_one_of_two_equal_values_is_taught(tab, server):
+    folder = server.folder / "pages/taxes"
+    folder.mkdir()
+    for name, net, gross in (("1", 5, 5), ("2", 10, 12)):
+        (folder / f"{name}.html").write_text(f"<table><tr><th>Net<td>£{net}<tr><th>Gross<td>£{gross}</table>")
+    tab.start_with("pages/taxes", "Gross")
+    tab.choose_tab("Teach")
+    tab.preview.get_by_text("£5").last.click()
+    tab.page.keyboard.type("Cost\n")
+    tab.expect_cells("#yield", ["pages/taxes/1.html", "£5"], ["pages/taxes/2.html", "£12"])
+
+
+def test_repair(tab, server):
+    (server.folder / "old.html").write_text(
+        "<table class=cases><tr><th>No.<th>Parties"
+        "<tr><td>21-1042<td>Ash v. Elm<tr><td>21-1077<td>Oak v. Fir</table>"
+    )
+    lesson = ["--example", "old.html", "docket=21-1042", "name=Ash v. Elm"]
+    htmlql(server.folder, "learn", "--records", *lesson, "-o", "cases.hql")
+    old = (server.folder / "cases.hql").read_text()
+    cases = [("25-0031", "Hazel v. Larch"), ("25-0412", "Pine v. Rowan"), ("25-0500", "Lime v. Alder")]
+    cards = "".join(f"<div class=k><h3>{name}</h3><span>{docket}</span></div>" for docket, name in cases)
+    (server.folder / "pages/new.html").write_text(f"<main>{cards}</main>")
+    tab.start_with("pages/new.html", "Hazel")
+    tab.choose_tab("Teach")
+    tab.press("Repair…")
+    tab.answer("cases.hql")
+    tab.expect_cells("#yield", *(["pages/new.html", *case] for case in cases))
+    tab.expect_text("#teach-messages", "docket")
+    tab.press("Save…")
+    tab.press("Save")
+    tab.expect_text("#teach-messages", "htmlql run cases-repaired.hql")
+    assert (server.folder / "cases.hql").read_text() == old

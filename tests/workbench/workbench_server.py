@@ -19,7 +19,11 @@ ENDLESS_REGEX = f'out : {{$T}} :- $T = "{"a" * 60}!", $T ~ /^(a+)+$/.'
 
 def environment(folder):
     kept = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    return kept | {"XDG_CACHE_HOME": str(folder / ".cache"), "XDG_STATE_HOME": str(folder / ".state")}
+    authority = folder / "authority.pem"
+    trusted = {"REQUESTS_CA_BUNDLE": str(authority)} if authority.exists() else {}
+    return (
+        kept | {"XDG_CACHE_HOME": str(folder / ".cache"), "XDG_STATE_HOME": str(folder / ".state")} | trusted
+    )
 
 
 def htmlql(folder, *words):

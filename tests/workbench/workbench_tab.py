@@ -4,13 +4,13 @@ from itertools import count
 
 from playwright.sync_api import expect
 
-PATIENCE = 30_000
+PATIENCE = 12_000
 VISITS = count()
 expect.set_options(timeout=PATIENCE)
 
 
 class Tab:
-    def __init__(self, page, server):
+    def __init__(self, page, server, name=None):
         self.page = page
         self.errors = []
         self.preview = page.frame_locator("#preview")
@@ -19,9 +19,13 @@ class Tab:
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         # The workbench keeps its work by address, so a new one starts afresh in the shared tab.
-        self.url = f"{server.url}&visit={next(VISITS)}"
+        self.url = f"{server.url}&visit={name or next(VISITS)}"
         page.goto(self.url)
         expect(self.tree).to_contain_text("Mug")
+
+    def reload(self):
+        self.page.reload()
+        expect(self.tree.get_by_role("treeitem").first).to_be_visible()
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from htmlql.sites.patterns.rows import lineage
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator import syntax
 from htmlql.translator.build import NOWHERE
 from htmlql.translator.syntax import Node
+
+_NEAR = 12
+"""In nodes of the page's object: about one record."""
 
 
 class Pick(NamedTuple):
@@ -42,3 +46,26 @@ def optional(members: Iterable[Node]) -> list[Node]:
         else each
         for each in members
     ]
+
+
+def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
+    """Where values that may belong together could not be matched together."""
+    several = [each.picks[0] for each in groups if each.choices[0].matches > 1]
+    if several[1:]:
+        return (
+            f"Every ${several[0].name} will be paired with every ${several[1].name}, "
+            "since no row holds both. Click values of one table or one kind of card, or use Teach."
+        )
+    for one in (each.picks[0] for each in groups if several and each.choices[0].matches == 1):
+        if not one.target.label and _follows_closely(one.target, several[0].target):
+            return (
+                f"This one ${one.name} will be repeated beside every ${several[0].name}, "
+                "since no row holds both. If each has its own, use Teach."
+            )
+    return None
+
+
+def _follows_closely(later: Target, earlier: Target) -> bool:
+    around = {outer.mem_id for outer in lineage(earlier)[:3]}
+    is_near = later.page is earlier.page and any(outer.mem_id in around for outer in lineage(later)[:3])
+    return is_near and 0 < later.node - earlier.node < _NEAR

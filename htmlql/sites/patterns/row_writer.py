@@ -38,7 +38,12 @@ class RowWriter:
         """What the patterns for this place bind: a cell is read whole."""
         if cell := cell_of(target):
             return cell.target
-        whole = plain_cell(target)
+        whole, element = plain_cell(target), target.element
+        if element and target.is_text and not (whole or target.label or self.sample.node_showing(target)):
+            # The markup does not set this text apart, so only its whole element is one value in each row.
+            rows = self.around(target)
+            is_row = any((row := each.around(target)) and row.mem_id == element.mem_id for each in rows)
+            whole = None if is_row or target.is_hidden else Target.of_element(target.page, element)
         return whole if whole and self.around(whole) else target
 
     def around(self, target: Target) -> list[Rows]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -82,9 +82,13 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
     for row in lineage(target)[:_LEVELS]:
-        recurs = _may_be_row(row) and _recurs(sample, target.page, row, signs_of(sample, target, row))
-        if recurs and (not target.label or _has_usual_labels(target.page, row)):
-            yield rows_like(sample, target.page, row)
+        if not _may_be_row(row) or row.parent is None:
+            continue
+        is_filled = _filled_like(row, signs_of(sample, target, row))
+        beside = list(filter(is_filled, children(row.parent)))
+        recurs = len(beside) > 1 or _recurs_elsewhere(sample, target.page, row, is_filled)
+        if recurs and (not target.label or _has_usual_labels(sample, target.page, row)):
+            yield rows_like(sample, target.page, row, beside)
 
 
 def plain_cell(target: Target) -> Target | None:
@@ -113,21 +117,24 @@ def lone_row(targets: Iterable[Target], any_block: bool) -> Element | None:
     return None
 
 
-def rows_like(sample: Sample, page: KeptPage, row: Element) -> Rows:
-    """The rows that the learner would take, by a CSS selector if one selects just those."""
-    node = sample.node_of(page, row)
-    best = ranked_rows(sample.template, sample.indexed[page], node)[:1] if node else []
-    if best:
-        wanted = {
-            each: [found.element for found in sample.indexed[each].find(best[0])] for each in sample.pages
-        }
-    else:
-        wanted = {each: _built_alike(each, row) for each in sample.pages}
+def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Element] = ()) -> Rows:
+    """The rows that the learner would take, with all those `beside` it; by CSS if that selects just them."""
+    node, indexed = sample.node_of(page, row), sample.indexed[page]
     selectors = list(selectors_of_its_kind(row))
+    for path in ranked_rows(sample.template, indexed, node) if node else ():
+        if {found.element.mem_id for found in indexed.find(path)}.issuperset(_ids(beside)):
+            wanted = {each: [at.element for at in sample.indexed[each].find(path)] for each in sample.pages}
+            rows = Rows("oll", str(path), wanted)
+            break
+    else:
+        css = selectors[-1]
+        if any(kind_of(each) != kind_of(row) for each in beside):
+            css = css.removesuffix(kind_of(row)) + kind_of(row).partition(".")[0]
+        rows = Rows("css", css, {each: _selected(each, css) for each in sample.pages})
     for css in selectors:
-        if all(_ids(_selected(each, css)) == _ids(rows) for each, rows in wanted.items()):
-            return Rows("css", css, wanted)
-    return Rows("oll", str(best[0]), wanted) if best else Rows("css", selectors[-1], wanted)
+        if all(_ids(_selected(each, css)) == _ids(own) for each, own in rows.on_page.items()):
+            return rows._replace(kind="css", selector=css)
+    return rows
 
 
 def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
@@ -167,23 +174,27 @@ def _may_be_row(element: Element) -> bool:
     return element.tag in _ROWS or kind_of(element) != element.tag or len(list(children(element))) > 1
 
 
-def _recurs(sample: Sample, page: KeptPage, row: Element, signs: Signs) -> bool:
-    """On its own page among its siblings; on the others, in the same surroundings."""
-    assert row.parent
+def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:
+    """The test for another row that is built like this one, and has such a value."""
     is_plain = row.tag not in _ROWS and kind_of(row) == row.tag
     parts = [child.tag for child in children(row)]
+    # Some sites give each card a class of its own, such as the product's name.
+    is_told_by_parts = sum("." in kind for kind in signs.kinds) > 1
 
     def is_filled(other: Element) -> bool:
         is_built_alike = not is_plain or [child.tag for child in children(other)] == parts
-        return kind_of(other) == kind_of(row) and is_built_alike and signs.are_in(other)
+        is_kin = kind_of(other) == kind_of(row) or (is_told_by_parts and other.tag == row.tag)
+        return is_kin and is_built_alike and signs.are_in(other)
 
-    if sum(map(is_filled, children(row.parent))) > 1:
-        return True
-    if (
-        is_plain
-        or len([each for each in children(row.parent) if each.tag == row.tag]) > 1
-        and row.tag == "tr"
-    ):
+    return is_filled
+
+
+def _recurs_elsewhere(
+    sample: Sample, page: KeptPage, row: Element, is_filled: Callable[[Element], bool]
+) -> bool:
+    """Whether it is this page's only hit, and another page has several in the same surroundings."""
+    is_one_of_a_table = row.tag == "tr" and row.parent is not None and len(list(children(row.parent))) > 1
+    if is_one_of_a_table or (row.tag not in _ROWS and kind_of(row) == row.tag):
         return False
     for other in sample.pages:
         filled = [] if other is page else filter(is_filled, _built_alike(other, row))
@@ -192,21 +203,26 @@ def _recurs(sample: Sample, page: KeptPage, row: Element, signs: Signs) -> bool:
     return False
 
 
-def _has_usual_labels(page: KeptPage, row: Element) -> bool:
+def _has_usual_labels(sample: Sample, page: KeptPage, row: Element) -> bool:
     """Records have much the same labels. The sections of a page may share a few, such as `total`."""
-
-    def labels_in(element: Element) -> set[str]:
-        parts = preorder(Target.of_element(page, element).value)
-        return {
-            text_of(each.attribute) for each in parts if isinstance(each, Attributed) and each.joint == ": "
-        }
-
     assert row.parent
-    own = labels_in(row)
-    others = [labels_in(each) for each in children(row.parent) if kind_of(each) == kind_of(row)][
-        :_ROWS_COMPARED
-    ]
+    own, rows = (
+        _labels_in(page, row),
+        [each for each in children(row.parent) if kind_of(each) == kind_of(row)],
+    )
+    if len(rows) < 2:
+        page, rows = max(
+            ((each, _built_alike(each, row)) for each in sample.pages), key=lambda on: len(on[1])
+        )
+    others = [_labels_in(page, each) for each in rows[:_ROWS_COMPARED]]
     return 2 * sum(2 * len(own & each) >= len(own | each) for each in others) > len(others)
+
+
+def _labels_in(page: KeptPage, element: Element) -> set[str]:
+    fields = (
+        each for each in preorder(Target.of_element(page, element).value) if isinstance(each, Attributed)
+    )
+    return {text_of(each.attribute) for each in fields if each.joint == ": "}
 
 
 def _built_alike(page: KeptPage, row: Element) -> list[Element]:

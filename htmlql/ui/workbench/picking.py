@@ -13,7 +13,7 @@ from htmlql.sites.patterns import links
 from htmlql.sites.patterns.candidates import as_members, named
 from htmlql.sites.patterns.fields import reaching
 from htmlql.sites.patterns.heads import field_for
-from htmlql.sites.patterns.picks import Choice, PickGroup, optional
+from htmlql.sites.patterns.picks import Choice, optional, pairing_warning
 from htmlql.sites.patterns.sample import matches_on
 from htmlql.translator import build, syntax
 from htmlql.translator.unparse import unparse
@@ -56,7 +56,7 @@ def patterns(
             for name, (title, _, value) in fields.items()
         },
         "forms": {name: field.form for name, field in fields.items()},
-        "warning": _pairing_warning(groups),
+        "warning": pairing_warning(groups),
     }
 
 
@@ -94,7 +94,7 @@ def link_patterns(
         "isPaging": is_paging,
         "isOneOfMany": is_one_of_many,
         "leadsTo": leads_to,
-        "warning": _pairing_warning(groups) if is_one_of_many else None,
+        "warning": pairing_warning(groups) if is_one_of_many else None,
     }
 
 
@@ -142,13 +142,3 @@ def _choice_data(choice: Choice) -> dict[str, Any]:
 
 def _listed(members: Sequence[syntax.Node]) -> str:
     return ", ".join(map(unparse, members))
-
-
-def _pairing_warning(groups: Sequence[PickGroup]) -> str | None:
-    names = [group.picks[0].name for group in groups if group.choices[0].matches > 1]
-    if len(names) < 2:
-        return None
-    return (
-        f"Every ${names[0]} will be paired with every ${names[1]}, since they stand in different lists. "
-        "For one record a row, click values of one table, or of one kind of card."
-    )

@@ -27,11 +27,15 @@ def prove(
 ) -> dict[str, Any]:
     """`place` is where the clicked `cell` came from: by its `column`'s variable, or else by its text."""
     answers = desk.runs[run]
-    answer = row_objects(answers.view(name, sort).value)[row]
+    rows = row_objects(answers.view(name, sort).value)
+    answer = rows[row]
     proof = answers.explanation.prove(_node_of(answer, answers.result[name].value), name)
     derivations = proof.derivations[:_MOST_DERIVATIONS]
     places = [place for each in derivations for step in each.steps for place in step.places]
-    own = [place for each in derivations[: proof.direct] for place in _places_of_column(each, column)]
+    direct = derivations[: proof.direct]
+    # Equal rows of a list have the same derivations, in their own order.
+    twin = rows[:row].count(answer)
+    own = [place for each in direct[twin:] or direct for place in _places_of_column(each, column)]
     best = max(own or places, key=lambda place: _likeness(place.value, cell or ""), default=None)
     return {
         "derivations": [_derivation(each, answers.text) for each in derivations],

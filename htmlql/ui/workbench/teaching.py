@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 import htmlql
+from htmlql.api import repairing
 from htmlql.driver.page_work import OpenPage
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Attributed, Object, members, text_of
@@ -56,7 +57,7 @@ def repair(desk: Desk, file: str, sources: Sequence[str]) -> dict[str, Any]:
     session = desk.session()
     opened, _, known, problems = _sample(desk, sources, [])
     pages = {address: as_source(page) for address, page in opened.items()}
-    wrapper = htmlql.repair(Path(file), *pages.values(), session=session)
+    wrapper = repairing.repair(Path(file), *pages.values(), session=session)
     changes = [{"text": str(change), "isLost": change.outcome == "lost"} for change in wrapper.changes]
     return _outcome(wrapper, pages, [], session, problems) | {"known": known, "changes": changes}
 

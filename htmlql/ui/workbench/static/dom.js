@@ -41,7 +41,7 @@ export function unused(name, taken) {
 /** Paths longer than `longest` would push what tells them apart out of sight. */
 export function withoutSharedFolder(paths, longest) {
   const isShared = (folder) =>
-    folder.endsWith("/") && paths.every((path) => path.startsWith(folder) && path !== folder);
+    /[^:/]\/$/.test(folder) && paths.every((path) => path.startsWith(folder) && path !== folder);
   let folder = paths.some((path) => path.length > longest) ? paths[0] : "";
   while (folder && !isShared(folder)) folder = folder.slice(0, -1);
   return paths.map((path) => path.slice(folder.length));
