@@ -160,7 +160,7 @@ def test_a_login_behind_a_link_is_replayed_for_another_user(tab, site, server):
 
     query = "out : {$C} :- site : {{User => bob, Password => $Password, Credit => $C}}."
     assert replayed(server, "bank.toml", query, "--set", "Password=letmein") == ["7 EUR"]
-    seen = tab.page.inner_text("body")
+    seen = tab.page.text_content("body")
     tab.reload()
     stored = [
         path.read_text() for path in [server.folder / "bank.toml", *server.folder.glob(".state/**/*.json")]

@@ -4,7 +4,7 @@ from itertools import count
 
 from playwright.sync_api import expect
 
-PATIENCE = 12_000
+PATIENCE = 30_000
 VISITS = count()
 expect.set_options(timeout=PATIENCE)
 

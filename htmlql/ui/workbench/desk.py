@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,13 +13,13 @@ from htmlql.api.page import documents_of
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.ui.workbench.held import Answers, Recent, Shown
 from htmlql.ui.workbench.launch import EXAMPLES, Launch
+from htmlql.ui.workbench.passwords import names_a_password
 from htmlql.ui.workbench.reach import Reach, local_path, paths_among
 from htmlql.web.addresses import file_address, is_remote, shown
 from htmlql.web.visit import Visit
 
 EXAMPLES_ADDRESS = file_address(os.path.join(EXAMPLES, ""))
 _PIPED = "-"
-_PASSWORD = re.compile(r"(?i)pass|pwd|secret")
 
 
 class Desk:
@@ -77,7 +76,7 @@ class Desk:
     def start_logged_out(self, session: Session) -> None:
         """A map that logs in must find the site as a stranger does, whatever its recording left behind."""
         forms = [edge.form for site in session._sites for edge in site.edges if edge.form]
-        if any(_PASSWORD.search(f"{name} {value}") for form in forms for name, value in form.items()):
+        if any(names_a_password(f"{name} {value}") for form in forms for name, value in form.items()):
             if self._logging_in:
                 self._logging_in.close()
             self._logging_in = Session(**self._options)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 from htmlql import Page, Session
@@ -78,7 +79,10 @@ class _SortedResult(NamedTuple):
 
 
 class Answers:
-    def __init__(self, text: str, explanation: Explanation, session: Session) -> None:
+    def __init__(
+        self, text: str, explanation: Explanation, session: Session, params: Mapping[str, str]
+    ) -> None:
+        self.params = params
         self.text = text
         self.session = session
         self.explanation = explanation

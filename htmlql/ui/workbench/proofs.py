@@ -17,6 +17,7 @@ from htmlql.translator import syntax
 from htmlql.translator.parse import parse
 from htmlql.translator.syntax import Span
 from htmlql.ui.workbench.desk import EXAMPLES_ADDRESS, Desk, label
+from htmlql.ui.workbench.passwords import masked
 
 _MOST_DERIVATIONS = 200
 _LONGEST_VALUE = 160
@@ -38,7 +39,7 @@ def prove(
     own = [place for each in direct[twin:] or direct for place in _places_of_column(each, column)]
     best = max(own or places, key=lambda place: _likeness(place.value, cell or ""), default=None)
     return {
-        "derivations": [_derivation(each, answers.text) for each in derivations],
+        "derivations": masked([_derivation(each, answers.text) for each in derivations], answers.params),
         "more": len(proof.derivations) - len(derivations) + proof.more,
         "query": answers.text,
         "place": best and _place(best),
@@ -46,7 +47,8 @@ def prove(
 
 
 def diagnose(desk: Desk, run: str) -> str:
-    return str(desk.runs[run].explanation)
+    answers = desk.runs[run]
+    return str(masked(str(answers.explanation), answers.params))
 
 
 def _node_of(row: Object, value: Object) -> int:

@@ -14,6 +14,7 @@ from htmlql.translator.parse import parse
 from htmlql.translator.printer import sections
 from htmlql.ui.workbench.desk import Desk
 from htmlql.ui.workbench.held import Answers
+from htmlql.ui.workbench.passwords import masked
 from htmlql.ui.workbench.reach import paths_among
 from htmlql.web.addresses import is_url
 
@@ -44,7 +45,7 @@ def check(desk: Desk, project: Project) -> dict[str, Any]:
         {"text": text, "rule": rule[1:] if rule and rule.source.text == query.text else None}
         for text, rule in sections(query._translation.program)
     ]
-    return {"datalog": parts, "warnings": query.warnings}
+    return {"datalog": masked(parts, project.get("params", {})), "warnings": query.warnings}
 
 
 def run(desk: Desk, project: Project) -> dict[str, Any]:
@@ -53,7 +54,9 @@ def run(desk: Desk, project: Project) -> dict[str, Any]:
     desk.start_logged_out(session)
     query = _compiled(session, project)
     desk.admit(query, list(project.get("params", {}).values()))
-    answers = Answers(query.text, query.explain(*desk.sources(project["sources"])), session)
+    answers = Answers(
+        query.text, query.explain(*desk.sources(project["sources"])), session, project.get("params", {})
+    )
     result = answers.result
     answers.view(result.name, None)
     summary = result.summary
