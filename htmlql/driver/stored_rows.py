@@ -16,6 +16,8 @@ from htmlql.web.repository.object_store import object_key
 
 _MAKERS = ("facts", "engines", "driver", "sites/wrappers", "web/repository")
 """The code that takes a page to its rows. Rows that other code made are made again."""
+_STORED_TOGETHER = 32
+"""Packing many answers in a row is quicker than packing each between two pages."""
 
 
 class StoringWorker(PageWorker):
@@ -24,6 +26,7 @@ class StoringWorker(PageWorker):
     def __init__(self, job: PageJob) -> None:
         super().__init__(job)
         self._questions: dict[tuple[int, ...], str] = {}
+        self._unstored: list[tuple[str, PageAnswer, int]] = []
 
     def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
         if not (page.store and task.clauses):
@@ -33,8 +36,20 @@ class StoringWorker(PageWorker):
         if entry := page.store.get(key):
             return _from_entry(entry[0], task, self._node_columns)
         answer = super()._answer(task, page)
-        page.store.put(key, _to_entry(answer, task, self._node_columns))
+        self._unstored.append((key, answer, task.number))
+        if len(self._unstored) >= _STORED_TOGETHER:
+            self._store()
         return answer
+
+    def flush(self) -> None:
+        self._store()
+        super().flush()
+
+    def _store(self) -> None:
+        unstored, self._unstored = self._unstored, []
+        for key, answer, number in unstored:
+            assert self.job.store
+            self.job.store.put(key, _to_entry(answer, number, self._node_columns))
 
     def _question(self, indexes: tuple[int, ...]) -> str:
         """Stands for all but the page that its answer depends on. The rest of the query may change."""
@@ -75,7 +90,7 @@ def _code_digest() -> str:
     return _digest(sorted(sums))
 
 
-def _to_entry(answer: PageAnswer, task: PageTask, columns: Mapping[str, list[int]]) -> list[Any]:
+def _to_entry(answer: PageAnswer, number: int, columns: Mapping[str, list[int]]) -> list[Any]:
     """Each clause's rows are one list of cells, which packs quickly. Places are relative to the page."""
     entry: list[Any] = [answer.places, None]
     if answer.redirect or answer.complaints or answer.warnings:
@@ -83,7 +98,7 @@ def _to_entry(answer: PageAnswer, task: PageTask, columns: Mapping[str, list[int
         entry[1] = answer.redirect, complaints, _plain(answer.warnings)
     for predicate, rows in answer.rows:
         cells, width = list(chain.from_iterable(rows)), len(rows[0])
-        _move_places(cells, width, columns[predicate], -task.number)
+        _move_places(cells, width, columns[predicate], -number)
         cells[::width] = [0] * len(rows)  # The page's address, which the key has.
         entry += predicate, width, cells
     return entry
