@@ -1,6 +1,7 @@
 """Map mode, in a browser: maps are recorded on one input or page, and replayed by the command on another."""
 
 import json
+import re
 from urllib.parse import parse_qs
 
 from web_server import redirect
@@ -167,4 +168,4 @@ def test_a_login_behind_a_link_is_replayed_for_another_user(tab, site, server):
     ]
     stored.append(tab.page.evaluate("JSON.stringify([sessionStorage, localStorage])"))
     assert "Credit" in stored[-1] and len(stored) > 2
-    assert not any("hunter" in text for text in [seen, *stored])
+    assert re.findall(".{0,60}hunter.{0,20}", "\n".join([seen, *stored])) == []

@@ -228,5 +228,8 @@ def test_work_outlasts_the_server(browser_page, tmp_path):
         tab.expect_text("#lessons", "Cup => Mug")
         tab.choose_tab("Query")
         tab.expect_query("# typed")
+        tab.page.once("dialog", lambda question: question.accept())
+        tab.press("Start over")
+        tab.expect_query(re.compile("Click a value above"))
     finally:
         second.stop()

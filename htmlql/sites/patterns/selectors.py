@@ -15,6 +15,8 @@ _PLAIN = re.compile(r"[\w :./+-]{1,60}")
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "type")
 _RARE_TAGS = ("h2", "h3", "time", "address", "title", "script", "noscript")
 _LANDMARKS = ("nav", "header", "footer", "aside", "main", "h1", "h2", "h3", "h4")
+_COMMON_TAGS = ("a", "div", "li", "p", "span")
+"""Alone, these may select the right elements on the pages tried, but hardly on the next."""
 _MOST_CLASSES = 3
 _MOST_ANCESTORS = 3
 
@@ -49,7 +51,8 @@ def kind_of(element: Element) -> str:
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
     """For the element and others like it: by the author's names, then by more and more around it."""
     yield from _names(element)
-    yield _tag(element)
+    if element.tag not in _COMMON_TAGS:
+        yield _tag(element)
     kinds = [kind_of(each) for each in (element, *ancestors(element))][: _MOST_ANCESTORS + 1]
     yield from (f"{name} {kinds[0]}" for outer in ancestors(element) for name in _landmark(outer))
     for count in range(2, len(kinds) + 1):

@@ -22,6 +22,6 @@ def masked(shown: Any, params: Mapping[str, str]) -> Any:
     if isinstance(shown, list):
         return [masked(each, params) for each in shown]
     for name, value in params.items() if isinstance(shown, str) else ():
-        for spelling in (quote(value)[1:-1], repr(value)[1:-1]) if value and names_a_password(name) else ():
+        for spelling in (value, quote(value)[1:-1]) if value and names_a_password(name) else ():
             shown = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "•••", shown)
     return shown

@@ -40,12 +40,14 @@ def _compiled(session: Session, project: Project) -> Query:
 
 def check(desk: Desk, project: Project) -> dict[str, Any]:
     """The Datalog, each part with the start and the end of the rule that it was made from."""
-    query = _compiled(_session(desk, project), project)
+    # Constants go into the names of predicates too, so a password must not reach the compiler.
+    params = project.get("params", {})
+    query = _compiled(_session(desk, project), project | {"params": masked(params, params)})
     parts = [
         {"text": text, "rule": rule[1:] if rule and rule.source.text == query.text else None}
         for text, rule in sections(query._translation.program)
     ]
-    return {"datalog": masked(parts, project.get("params", {})), "warnings": query.warnings}
+    return {"datalog": parts, "warnings": query.warnings}
 
 
 def run(desk: Desk, project: Project) -> dict[str, Any]:

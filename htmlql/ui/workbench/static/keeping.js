@@ -11,6 +11,7 @@ const TAB_KEY = `htmlql ${location.search}`;
 const others = new URLSearchParams(location.search);
 others.delete("token");
 const name = String(others);
+let started = [];
 
 const only = (params, wanted) => Object.fromEntries(Object.entries(params).filter(([name]) => wanted(name)));
 const withoutSecrets = (project) => ({
@@ -34,13 +35,17 @@ function project(given, kept, isReload) {
   for (const key of FROM_COMMAND_LINE) if (kept.given[key] !== fresh.given[key]) merged[key] = fresh[key];
   merged.params = { ...merged.params, ...only(fresh.params, isSecret) };
   merged.runsAtOnce = fresh.runsAtOnce && merged.text === fresh.text;
-  if (!isReload || fresh.runsAtOnce) merged.sources = [...new Set([...fresh.sources, ...kept.sources])];
-  // Asking again for a page of the web is the user's to decide, unless the tab was only reloaded.
-  if (!isReload) merged.place = null;
-  return merged;
+  // A new server has no logins or replies, so it starts at the sources.
+  return isReload ? merged : { ...merged, sources: [...new Set([...fresh.sources, ...kept.sources])], place: null };
+}
+
+/** The chosen entry of the menu, as if no work had been done on it. */
+export function startOver() {
+  state.projects[state.chosen] = project(structuredClone(started[state.chosen]));
 }
 
 export async function restore({ projects, examples, folder }) {
+  started = structuredClone(projects);
   const inTab = JSON.parse(sessionStorage.getItem(TAB_KEY));
   let mayStore = true;
   const unreadable = (error) => {

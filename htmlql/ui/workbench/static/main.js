@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { $, alertOf, fill, h } from "./dom.js";
 import { nextPanel, tabs } from "./frame.js";
-import { restore } from "./keeping.js";
+import { restore, startOver } from "./keeping.js";
 import { saveMap } from "./map.js";
 import { listPages, refresh, startPages, turn } from "./page.js";
 import { run, saveQuery } from "./query.js";
@@ -61,6 +61,11 @@ try {
     state.projects.map(({ title }) => h("option", {}, title)),
   );
   $("#project").onchange = ({ target }) => openProject(target.selectedIndex);
+  $("#start-over").onclick = () => {
+    if (!confirm(`Discard the query, the lessons and the map of “${state.project.title}”?`)) return;
+    startOver();
+    openProject(state.chosen);
+  };
   addEventListener("keydown", onKey);
   on("switch", selectMode);
   openProject(state.chosen);
