@@ -171,3 +171,18 @@ def test_an_icon_beside_a_value_does_not_hide_it(head):
     page = Page(f"<table>{head}" + "".join(row(*case) for case in CASES))
     records = [{"name": name, "docket": docket} for name, docket in CASES]
     assert run(htmlql.learn([(page, records[:1])]), page) == records
+
+
+def test_a_cell_is_read_whole_where_it_has_two_links():
+    cells = [["S11"], ["S12", "S13"], ["S14"], ["S15"]]
+    rows = (f"<tr><td>{', '.join(f'<a class=no href=x>{no}</a>' for no in cell)}<td>Won" for cell in cells)
+    page = Page("<table>" + "".join(rows))
+    records = run(htmlql.learn([(page, [{"no": "S11", "result": "Won"}])]), page)
+    assert [record["no"] for record in records] == list(map(", ".join, cells))
+
+
+def test_a_price_is_never_only_the_part_before_its_cents():
+    card = "<li><h3>{0}</h3><{1} class=price><span><span>${2}</span><i>.99</i></span></{1}>".format
+    page = Page(card("A", "span", 5) + card("B", "span", 6) + card("C", "em", 7) + card("D", "span", 8))
+    records = run(htmlql.learn([(page, [{"name": "A", "price": "$5.99"}])]), page)
+    assert [record["price"] for record in records] == ["$5.99", "$6.99", "$7.99", "$8.99"]

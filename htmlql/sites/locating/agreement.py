@@ -69,7 +69,7 @@ class Agreement:
             if not any(way.reading == rule.way.reading for rule in rules):
                 if self._is_sound(way, rules):
                     rules = [*rules, FieldRule(way)]
-                elif not rests_on_layout(way.reading):
+                elif not way.needs_recognition:
                     spares.append(way)
         known = [way.reading for way in (*(rule.way for rule in rules), *spares)]
         spares += [Way(each) for each in self._kin(known, subject) if each not in known]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.damage import Damage, nesting
 from htmlql.sites.locating.echoes import agree, echoes
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.readings import (
@@ -24,7 +24,7 @@ from htmlql.sites.locating.readings import (
 )
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template, kind_of
-from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_short, is_numeric
+from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, is_numeric
 from htmlql.sites.locating.ways import Way, is_at, likeliest, members_from, places_of, ways_around, ways_to
 
 _MOST_WAYS = 300
@@ -68,7 +68,7 @@ class Contest:
         self._published = {scope: way.values(scope) for way in referees for scope in scopes}
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
-        self._is_taught_in_pieces = False
+        self._damage = Damage()
         self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
@@ -138,7 +138,7 @@ class Contest:
             for member in members_from(scope.page, place.node, values)[1:3] if self._many else ():
                 if kind_of(member.parent or member) != kind_of(place.node.parent or place.node):
                     self._likeness.add(scope.page, member, place.node)
-            self._is_taught_in_pieces |= cuts_short(place.text, values[0])
+            self._damage.allow_for(scope, place, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
         for value in values:
@@ -194,7 +194,7 @@ class Contest:
 
     def _gain(self, way: Way, scope: FieldScope) -> float:
         if (way, scope) not in self._gains:
-            self._gains[way, scope] = self._worth_of(way, scope) - self._damage(way, scope)
+            self._gains[way, scope] = self._worth_of(way, scope) - self._damage_of(way, scope)
             self._gains[way, scope] += 0.4 * self._is_confirmed(way, scope)
         return self._gains[way, scope]
 
@@ -207,19 +207,13 @@ class Contest:
             return False
         return agree(values, theirs, self._many)
 
-    def _damage(self, way: Way, scope: FieldScope) -> float:
-        """For members inside one another, and a trim that loses a cell's value or part of a code."""
+    def _damage_of(self, way: Way, scope: FieldScope) -> float:
+        reached = self._reached(way.reading, scope)
         if self._many:
-            nodes = [hit.node for hit in self._reached(way.reading, scope) if hit.node]
-            return 0.4 * any(outer.holds(inner) for outer, inner in pairwise(nodes))
-        if not way.cut.keep or scope in self._wanted:
-            return 0.0
-        texts = [hit.text for hit in self._reached(way.reading, scope)[:1] if hit.text]
-        values = self._values[way][scope][:1]
-        if texts and not values:
-            return 0.3 * (scope.row is not None)
-        is_cut = any(cuts_short(text, value.text) for text, value in zip(texts, values, strict=False))
-        return 0.5 * (is_cut and not self._is_taught_in_pieces)
+            return nesting(reached)
+        return (
+            0.0 if scope in self._wanted else self._damage.of(scope, way, reached, self._values[way][scope])
+        )
 
     def _worth_of(self, way: Way, scope: FieldScope) -> float:
         got = [hit.text for hit in self._values[way][scope]]

@@ -15,12 +15,15 @@ from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.readings import (
+    H1,
     ByLabel,
     ByLocator,
     FieldScope,
     Hit,
+    InHead,
     Reading,
     attribute_holders,
+    rests_on_layout,
 )
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template
@@ -51,6 +54,12 @@ class Way(NamedTuple):
 
     def values(self, scope: FieldScope) -> list[str]:
         return [hit.text for hit in self.take(self.reading.hits(scope))]
+
+    @property
+    def needs_recognition(self) -> bool:
+        """A piece of a title or a heading is a value only by the site's own habit."""
+        is_piece = bool(self.cut.keep) and (self.reading == H1 or isinstance(self.reading, InHead))
+        return is_piece or rests_on_layout(self.reading)
 
     @property
     def description(self) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import List, Number
 from htmlql.sites.locating.contest import FieldRule
-from htmlql.sites.locating.readings import InSchema, rests_on_layout, text_expression
+from htmlql.sites.locating.readings import InSchema, text_expression
 from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.wrappers.adjusting import HEADER, URL
 from htmlql.sites.wrappers.choosing import choice_rules
@@ -101,7 +101,7 @@ def memory_rule(field: Field) -> str:
 def _way(name: str, number: int, rule: FieldRule) -> str:
     reading, cut = rule.way
     conditions = [condition("$U : {$P}", P=reading.pattern(variable("X")))]
-    if rule.is_spare or rests_on_layout(reading):
+    if rule.is_spare or rule.way.needs_recognition:
         conditions.append(condition("not " * rule.is_spare + "recognised : {$U}"))
     conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
     text = cut.pieces(text_expression(reading, variable("X")))

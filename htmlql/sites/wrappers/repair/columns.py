@@ -11,7 +11,7 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.published import gist
+from htmlql.sites.locating.published import TITLE, gist, meaning_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, kind_of
 from htmlql.sites.locating.ways import aside_cost
@@ -79,12 +79,18 @@ def has_name_of(field: OldField, node: Node) -> bool:
 def _is_named(page: Page, node: Node, field: OldField) -> bool:
     around = [node, *node.ancestors()[: 4 if field.many else 2]]
     wordings = [page.words[text] for text in page.before(node, 3 if field.many else 1)]
+    if meaning_of(field.name) is TITLE and any(map(_is_title, around[:2])):
+        return True
     cell = next((each for each in around if each.tag in _CELLS), None)
     if cell and cell.parent and cell.parent.parent:
         rows = (row.children for row in cell.parent.parent.children[:2] if row.rank < cell.parent.rank)
         at = cell.parent.children.index(cell)
         wordings += [page.search.contents(cells[at]) for cells in rows if at < len(cells)]
     return any(has_name_of(field, each) for each in around) or any(is_wording_of(field, w) for w in wordings)
+
+
+def _is_title(node: Node) -> bool:
+    return node.tag in ("h2", "h3", "h4") or "title" in name_words(node.attributes.get("class") or "")
 
 
 def _positions(page: Page, node: Node) -> Iterator[Hashable]:

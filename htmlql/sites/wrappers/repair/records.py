@@ -61,6 +61,9 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
         score += 0.15 * mean(text in survivors for text in texts) + 0.1 * (len(known.intersection(texts)) > 1)
         # A field that varied is not the site's wording.
         score -= 0.4 * (len(known) != 1 and len(set(texts)) < max(2, len(texts) / 10))
+        # Texts that open with one label are that label's.
+        labels = {text.partition(": ")[0] if ": " in text else "" for text in texts}
+        score -= 0.2 * (len(labels) == 1 and all(labels) and not any(": " in each for each in known))
         found.append((score - 0.1, column))
     return sorted(found, key=lambda pair: -pair[0])
 

@@ -43,7 +43,9 @@ class Shape:
         self._digits = {sum(map(str.isdigit, each)) for each in values}
         self._exact = {outline(each, True) for each in values}
         counts = Counter(word for each in values for word in _words(each))
-        self._usual = {word for word, count in counts.items() if count > max(1, 0.7 * len(values))}
+        usual = (word for word, count in counts.items() if count > max(1, 0.7 * len(values)))
+        self._usual = {word for word in usual if self.is_code or len(word) < 3}
+        """The letters of a code, or a small word such as `v.`. A long word is common only by chance."""
         shapes = (shape for each in values[:3] if self.is_code for shape, _ in shapes_of(each, each))
         is_name = (
             values and not self.is_code and not any(re.match(_LEAD, each) or each[80:] for each in values)
@@ -106,4 +108,4 @@ def _unpunctuated(signs: tuple[str, ...]) -> str:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d]+", text.lower()))
+    return set(re.findall(r"(?<!['’])[^\W\d]+", text.lower()))
