@@ -95,6 +95,12 @@ def test_one_broken_field_is_relearned_alone(shops, tmp_path):
     assert by_page(repaired, tmp_path, "author") == {book[0]: book[1] for book in BOOKS}
 
 
+def test_a_rule_that_now_reads_something_else_is_taken_out(shops):
+    wrapper, old, _ = shops
+    page = Page((old / "Ulysses.html").read_text().replace("$12.00", "Ask at the desk for our offers"))
+    assert run(repair(wrapper.text, page), page)[0]["price"] is None
+
+
 def test_of_two_equally_likely_values_neither_is_taken(shops):
     page = Page("<main class=n><h1>Ivanhoe</h1><b>$4.00</b><p>or</p><b>$6.50</b></main>")
     repaired = repair(shops[0].text, page)

@@ -73,13 +73,7 @@ class Agreement:
                     spares.append(way)
         known = [way.reading for way in (*(rule.way for rule in rules), *spares)]
         spares += [Way(each) for each in self._kin(known, subject) if each not in known]
-        spare_rules = [FieldRule(way, is_spare=True) for way in sorted(spares, key=_trust)[:_MOST_SPARES]]
-        # Where the page is not recognised, published data is safer than all but a plain label.
-        early = [rule for rule in spare_rules if isinstance(rule.way.reading, InSchema)]
-        at = int(is_labelled or isinstance(rules[0].way.reading, InSchema))
-        if subject == "Article":
-            at = max([at, *(at + 1 for at, rule in enumerate(rules) if rule.way.reading == H1)])
-        return [*rules[:at], *early, *rules[at:], *(rule for rule in spare_rules if rule not in early)]
+        return _with_spares(rules, sorted(spares, key=_trust)[:_MOST_SPARES], is_labelled, subject)
 
     def _of(self, way: Way, scope: FieldScope) -> list[str]:
         if (way, scope) not in self._values:
@@ -188,6 +182,19 @@ class Agreement:
         assert meaning
         found = ((each, self._of(Way(each), self._seed)) for each in meaning.readings(subject))
         return [each for each, got in found if not got or nearly_says(got, self._wanted[self._seed])]
+
+
+def _with_spares(
+    rules: list[FieldRule], spares: list[Way], is_labelled: bool, subject: str
+) -> list[FieldRule]:
+    """After a redesign, only a plain label or an article's `h1` is safer than published data."""
+    safer = int(is_labelled or isinstance(rules[0].way.reading, InSchema))
+    for count, rule in enumerate(rules, 1):
+        if subject == "Article" and rule.way.reading == H1:
+            safer = count
+    early = [FieldRule(way, is_spare=True) for way in spares if isinstance(way.reading, InSchema)]
+    late = [FieldRule(way, is_spare=True) for way in spares if not isinstance(way.reading, InSchema)]
+    return [*rules[:safer], *early, *rules[safer:], *late]
 
 
 def _trust(way: Way) -> int:

@@ -70,7 +70,7 @@ def to_members(template: Template, router: Router, members: list[Node]) -> Itera
     tags = list(dict.fromkeys(item.tag for item in items))
     if TEXT in tags:
         return
-    endings = [
+    endings: list[tuple[PathStep, ...]] = [
         (PathStep(".", True, ANY, (exactly(TAG, *tags),)) if tags[1:] else PathStep(".", True, tags[0]),)
     ]
     if tags == ["li"] and items[0].parent:

@@ -53,7 +53,7 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
     scopes = [FieldScope(page, row=row) for page in template.pages[:MOST_PAGES] for row in _table_rows(page)]
-    homes = []
+    homes: list[FieldScope] = []
     for example in examples:
         fitting = (
             s for s in scopes if s.page is example.page and s not in homes and _row_has(s.row, example)

@@ -57,7 +57,8 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
     found = []
     for column in columns_for(seen.page, groups, field, Shape(field)):
         texts = list(column.values.values())
-        score = column.likeness + 0.15 * column.is_named + 0.02 * min(len(texts), 5) + len(texts) / 1000
+        score = column.likeness + (0.15 if known else 0.25) * column.is_named
+        score += 0.02 * min(len(texts), 5) + len(texts) / 1000
         score += 0.15 * mean(text in survivors for text in texts) + 0.1 * (len(known.intersection(texts)) > 1)
         # A field that varied is not the site's wording.
         score -= 0.4 * (len(known) != 1 and len(set(texts)) < max(2, len(texts) / 10))

@@ -77,6 +77,9 @@ class _Repair:
                 verdicts.append(is_value and all(agree(found, each, field.many) for each in ways))
         return 2 * sum(verdicts) > len(verdicts)
 
+    def _has_values(self, field: OldField) -> bool:
+        return any(values_in(results, "found", field.name) for results in self._results)
+
     def _column_works(self, field: OldField) -> bool:
         return any(still_works(field, results) for results in self._results)
 
@@ -135,7 +138,8 @@ class _Repair:
 
     def text(self) -> str:
         old = self.old
-        if not self.relearned:
+        misled = [field for field in self.broken if self._has_values(field) and not self.is_redesigned]
+        if not self.relearned and not misled:
             return old.text
         rewriter = Rewriter(old.text, old.rules)
         if self.is_redesigned:
@@ -160,7 +164,7 @@ class _Repair:
         """A lost field keeps the rules that can do no harm, in case these pages merely lack it."""
         if new := self.relearned.get(field.name):
             rewriter.replace(field.rules, field_rules(new))
-        elif any(values_in(results, "found", field.name) for results in self._results):
+        elif self._has_values(field):
             rewriter.replace(field.rules, "")
         elif self.is_redesigned:
             rewriter.replace(list(filter(needs_recognition, field.rules)), "")
@@ -191,6 +195,6 @@ def _report(text: str, repair: _Repair, pages: Iterator[Page]) -> Report:
     lost = [field.name for field in repair.broken if field.name not in repair.relearned]
     if lost:
         report.warnings.append(
-            f"{', '.join(lost)} could not be found again: teach it anew with `htmlql learn`"
+            f"{', '.join(lost)} could not be found again: give `htmlql learn` a new example"
         )
     return report
