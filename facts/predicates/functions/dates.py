@@ -20,6 +20,7 @@ _ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}|元) ?(?=年)")
 _BUDDHIST_LEAD = 543
 _BUDDHIST_YEARS = range(2400, 2700)
 _BUDDHIST_LANGUAGES = ("th", "lo", "km")
+_SEEMS_BUDDHIST = 'seems to be a Buddhist year; name its locale, as in date($X, "th")'
 _HIJRI_YEARS = range(1300, 1500)
 _HIJRI_LANGUAGES = ("ar", "fa", "ps", "ur", "ckb")
 
@@ -43,6 +44,8 @@ def date(value: Object, style: Object = "") -> str:
         moment = datetime.datetime.strptime(text, name)
     except (ValueError, re.error) as error:
         raise NotComputable(str(error)) from None
+    if moment.year in _BUDDHIST_YEARS:
+        raise NotComputable(f"{moment.year} {_SEEMS_BUDDHIST}")
     return moment.isoformat() if re.search("%[HIXc]", name) else moment.date().isoformat()
 
 
@@ -97,7 +100,7 @@ def _gregorian_year(found: re.Match[str], style: _Style) -> int:
     year = int(found["year"])
     if year in _BUDDHIST_YEARS:
         if style.language not in _BUDDHIST_LANGUAGES:
-            raise NotComputable(f'{year} seems to be a Buddhist year; name its locale, as in date($X, "th")')
+            raise NotComputable(f"{year} {_SEEMS_BUDDHIST}")
         return year - _BUDDHIST_LEAD
     if year in _HIJRI_YEARS and (style.language in _HIJRI_LANGUAGES or re.fullmatch(r"[\d/]+", found[0])):
         raise NotComputable(f"{year} seems to be a year of the Hijri or Persian calendar, which is not read")

@@ -26,10 +26,11 @@ _SCALES = {
     for word in words.split()
 }
 _SCALE = re.compile(r" ?([千万萬億亿만억]|[A-Za-zõа-я]{1,10}(?![\w$]))\.?")
+_COUNTED = re.compile(r" (?:views|followers|subscribers|likes|downloads|users|people|votes|shares|units)\b")
 _PLAIN_MARKS = str.maketrans(
     "．，－￥＄（）\u2212\u2010\u2011\u2012",
     ".,-¥$()----",
-    "\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2069",
+    "\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2069\u200b\u2060\xad",
 )
 _DIGITS = re.compile(
     r"(?:\d{1,3}(?:[ '’]\d{3}(?!\d))++|(?:(?:(?<![\w,/])\.|(?<![^ $€(-]),)(?=\d++(?![.,]\d)))?\d++)"
@@ -37,6 +38,7 @@ _DIGITS = re.compile(
     # Cents in an element of their own come after a space.
     r"(?:(?<![.,]\d\d)(?<![.,]\d)[.,] \d\d(?![.,]?\d|, \d))?"
 )
+_SPACE_BEFORE_CENTS = re.compile(r" (?<=\d )([.,]) ?(?=\d\d(?![\d.,]))")
 _WORD_BEFORE = re.compile(r"([^\s\d(:=+~–-]{1,12})[ (:+–-]{0,3}$")
 _WORD_AFTER = re.compile(rf"[{RAISED}]*(?:[.,] ?[-–—]+)?\)? ?([^\s\d(),;*–-]{{1,12}})")
 
@@ -65,12 +67,15 @@ def scale_at(text: str, index: int, is_money: bool) -> re.Match[str] | None:
     if not found or not power_of(word := found[1]):
         return None
     is_clear = not word.isascii() or word.lower() == "bn" or (len(word) > 2 and word.lower() != "mil")
-    return found if is_clear or is_money or found[0].rstrip(".") in ("K", "k", "M", "B") else None
+    is_short = found[0].rstrip(".") in ("K", "k", "M", "B") or word in ("mn", "tn")
+    return found if is_clear or is_money or is_short or _COUNTED.match(text, found.end()) else None
 
 
 def plain_money(text: str) -> str:
     """With plain marks, single spaces, and the Latin point and comma between digits."""
     text = " ".join(plain_marks(text).split())
+    # The point and the cents may each be in an element of their own.
+    text = _SPACE_BEFORE_CENTS.sub(r"\1", text)
     return text if text.isascii() else re.sub("(?<=\\d)[،⹁\u066c](?=\\d)", ",", text).replace("\u066b", ".")
 
 

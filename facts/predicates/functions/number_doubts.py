@@ -9,16 +9,25 @@ from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, amoun
 _PRICE = "price(…) reads money as shops and accountants write it"
 _THOUSANDS = "a point that may stand between thousands", f'name the locale, as in number(…, "en"); {_PRICE}'
 # Unlike a numbered line, or a list of numbers.
-_SPLIT_CENTS = re.compile(r"\d+[.,] \d\d$|\d{3,}[.,] \d\d ")
+_SPLIT_CENTS = re.compile(r"\d+(?:[.,] | [.,] ?)\d\d$|\d{3,}[.,] \d\d ")
+_BRACKETS = (
+    "brackets, which may be a minus",
+    "price(…) reads them as accountants do; for a count in brackets, write abs(price(…))",
+)
+_SIGN_BY_HAND = "test for it with a regular expression, and take the number with matches(…)"
 _SYMBOL = rf" ?(?:[A-Z]{{0,3}}{CURRENCY_SIGN}|[A-Z]{{3}})? ?"
 # It only saves the search for currencies in texts that plainly have none.
+_is_year_or_nought = re.compile(r"(?:19|20)\d\d|[0.,]+").fullmatch
 _MAY_BE_MONEY = re.compile(
     rf"{CURRENCY_SIGN}|\b(?:[A-Z]{{2,3}}|zł|Kč|kr|Ft|R[ps]|lei|euros?|руб|грн|лв)\b|[円元원]"
 )
 _AFTER = {
     rf"(?:[.,]| ?{CURRENCY_SIGN})? ?[⁻{RAISED}]": ("raised digits", f"{_PRICE}, raised cents too"),
     rf" ?[×x*] ?10(?:\^|[⁻{RAISED}])|\^-?\d": ("a power", "take its parts with matches(…)"),
-    r"(?<=\d)-$": ("a minus after it", _PRICE),
+    rf"(?<=\d)(?: ?{CURRENCY_SIGN})?-$": ("a minus after it", _PRICE),
+    r"(?<=[.,]\d\d) ?(?:CR|DR|Cr|Dr)\.?$": ("CR or DR, which may be a minus", _SIGN_BY_HAND),
+    r"·\d": ("a raised decimal point", 'put a plain one in its place with replace(…, "·", ".")'),
+    r" (?:and|&) (?:[¼-¾⅐-⅞]|\d/\d\b)": ("a fraction", "take its parts with matches(…)"),
 }
 _ANY_AFTER = re.compile("|".join(_AFTER))
 
@@ -27,8 +36,12 @@ def passed_over(text: str, start: int, end: int, digits: str, has_locale: bool) 
     """What stands around the number at `text[start:end]`, and what the user can do about it."""
     if _ANY_AFTER.match(text, end):
         return next(doubt for sign, doubt in _AFTER.items() if re.compile(sign).match(text, end))
-    if "(" in text and _is_bracketed(text[:start], text[end:]) and not re.fullmatch(r"(?:19|20)\d\d", digits):
-        return "brackets, which may be a minus", _PRICE
+    if "(" in text and _is_bracketed(text[:start], text[end:]) and not _is_year_or_nought(digits):
+        return _BRACKETS
+    if start and re.fullmatch(rf"(?:[▼▽▾↓⬇△]|(?i:minus)){_SYMBOL}", text[:start]):
+        return f"`{text[:start].strip()}`, which may be a minus", _SIGN_BY_HAND
+    if start == 2 and text[:2] in ("- ", "– ") and re.fullmatch(" ?%?", text[end:]):
+        return "a dash, which may be a minus", 'join it to the number with replace(…, " ", "")'
     if text.startswith("/", end) and _is_fraction(digits, text[end:]):
         return "the rest of a fraction", 'divide its parts, or take the first with nth(split(…, "/"), 1)'
     is_in_a_name = start and text[start - 1].isascii() and text[start - 1].isalpha()
@@ -40,6 +53,8 @@ def passed_over(text: str, start: int, end: int, digits: str, has_locale: bool) 
         return _THOUSANDS
     if not start and _SPLIT_CENTS.match(text):
         return "what may be its cents", _PRICE
+    if re.fullmatch(rf"{CURRENCY_SIGN} ?\d+ \d\d", text):
+        return "what may be its cents", 'put a point before them with replace(…, /(?<=\\d) /, ".")'
     is_alone = end == len(text) and start < 2
     if is_grouped or (not is_alone and _MAY_BE_MONEY.search(text)):
         return _in_money(plain_money(text), plain_money(digits), bool(is_grouped))
