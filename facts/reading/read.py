@@ -11,8 +11,9 @@ from htmlql.facts.errors import PageError, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters
+from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, has_odd_letters
 from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
+from htmlql.facts.reading.formats.endings import stops_short
 from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_xhtml, likely_kinds
 from htmlql.facts.reading.formats.plain_text import from_lines, unfenced, unix_lines
 
@@ -63,6 +64,12 @@ def read(
         if has_lost_letters(document.body, content.text, guess):
             message = f"bytes that are not {content.encoding} were read as \ufffd (--encoding names another)"
             noticed.append(Diagnostic(Code.DATA_BROKEN, message))
+        elif guess != "html" and not settings.encoding and has_odd_letters(content):
+            message = "letters look wrong in windows-1252 (try --encoding mac-roman or --encoding cp850)"
+            noticed.append(Diagnostic(Code.DATA_BROKEN, message))
+        if guess == "html" and isinstance(document.body, bytes) and stops_short(content.text):
+            message = "the page stops in the middle, as a download that broke off does"
+            noticed.append(Diagnostic(Code.PAGE_CUT, message, hint="whatever followed is missing"))
         if warnings is not None:
             warnings.extend(noticed)
         return page

@@ -29,6 +29,11 @@ def reading(body, name="a", content_type=""):
         ("Sales,\nArea,2023\nNorth,5", '{{Area => North, "2023" => "5"}}'),
         ("Our staff,\nName,Town\nAnn,Ely", "{{Name => Ann, Town => Ely}}"),
         ("a,b\nx,1\na,b\ny,2", '{{a => x, b => "1"}, {a => y, b => "2"}}'),
+        ("a,b\nx,1\n\ufeffa,b\ny,2\n\x1a", '{{a => x, b => "1"}, {a => y, b => "2"}}'),
+        ("a,b\n---,-----\nx,1", '{{a => x, b => "1"}}'),
+        ("Account,1234\nOwner,Ann\nDay,To,Paid\nMon,Bo,5", '{{Day => Mon, To => Bo, Paid => "5"}}'),
+        ("Account,1234,\nDay,To,Paid\nMon,Bo,5", '{{Day => Mon, To => Bo, Paid => "5"}}'),
+        ("a,b\nx,1\ny", '{{a => x, b => "1"}, {a => y, b => ""}}'),
         ("0,1\n5,6", '{{"0" => "5", "1" => "6"}}'),
         ("age,5,10,15\nx,1,2,3", '{{age => x, "5" => "1", "10" => "2", "15" => "3"}}'),
         ("a,b\nx,none yet\ny,1\nz,2", '{{a => x, b => none yet}, {a => y, b => "1"}, {a => z, b => "2"}}'),
@@ -50,6 +55,14 @@ def test_a_csv_whose_header_can_be_told(text, expected):
         "Item,Mass\n,kg\nMug,1\nJug,2",
         "Time,Speed\ns,m/s\n1,5\n2,6",
         "Item,Mass\nMug,1\nJug,2\n\nSource: our scales",
+        "Item,Mass\nMug,1\nJug,2\nSource: our scales",
+        "Item,Mass\nMug,1\nJug,2\n(2 rows)",
+        "Item,Mass\nMug,1\nJug,2\nMass,Item\n3,Cup",
+        "Item,Q1,Q1\nItem,Made,Sold\nMug,1,2\nJug,3,4",
+        "Report,Stock\n\nItem,Mass\nMug,1\nJug,2",
+        "Ann,Ely\nBo,Diss\nCy,Ely\nDi,Ely",
+        "a,b,c\n1,x,3\n4,one line\nand another,6\n7,y,9",
+        "a,b,c\n" + 11 * "1,2,3\n" + "1,2",
         "Item,Mass\nMug,1\n\nTown,People\nEly,20112",
     ],
 )
@@ -77,6 +90,48 @@ def test_the_doubts_of_a_csv_reach_the_run(tmp_path, jobs):
         assert [each.code for each in result.diagnostics] == codes
 
 
+@pytest.mark.parametrize(
+    ("rows", "is_doubted"),
+    [
+        ("a,,5 b,,6 c,,7 All,,18", True),
+        ("Total,,18 a,,5 b,,6 c,,7", True),
+        ("a,x,5 a,y,6 a-Total,,11 b,x,1 b,y,2 b-Total,,3", True),
+        ("a,x,5 a,y,6 ,Subtotal,11 b,x,1", True),
+        ("a,,5 b,,6 c,,7 All-Stars,,9", False),
+        ("Shell,,50 BP,,60 Total,,70 Eni,,20", False),
+        ("Total,,50 Shell,,45 BP,,40 Eni,,30", False),
+    ],
+)
+def test_totals_wherever_they_stand(tmp_path, rows, is_doubted):
+    (tmp_path / "a.csv").write_text("\n".join(["Name,Part,Paid", *rows.split()]))
+    result = htmlql.query("out : {sum($P)} :- $U : {*Paid => $P}.", tmp_path / "a.csv")
+    assert {each.code for each in result.diagnostics} == ({"totals-row"} if is_doubted else set())
+
+
+def test_an_encoding_that_a_guess_by_letters_would_miss():
+    assert reading("a,b\nTea,£5".encode("cp1252"), "a.csv") == (parse('{{a => Tea, b => "£5"}}'), [])
+    page, codes = reading("a\nRené\nZürich\n".encode() + b"Jos\xe9", "a.csv")
+    assert (page[0], codes) == (parse("{a => René}"), ["data-broken"])
+    for encoding in ("mac-roman", "cp850"):
+        assert reading("a,b\nRené,Zürich\nJosé,Málaga\n".encode(encoding), "a.csv")[1] == ["data-broken"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_cut"),
+    [
+        ("<p>a<p cla", True),
+        ('<p>a<a href="b', True),
+        ("<div><p>Half a sent", True),
+        ("<table><tr><td>a</td></tr>", True),
+        ("<p>a<p>b", False),
+        ("<div>1 <2</div>", False),
+        ("<div><p>a</body></html><img", False),
+    ],
+)
+def test_a_page_that_stops_short(body, is_cut):
+    assert reading(f"<html><head></head><body>{body}", "a.html")[1] == ["page-cut"] * is_cut
+
+
 def test_a_name_that_a_csv_gives_two_columns_is_marked():
     (row,), _ = reading("Item,Paid,Paid\nMug,6,7", "a.csv")
     assert [type(field.attribute) for field in row] == [str, Repeated, Repeated]
@@ -100,6 +155,9 @@ SITEMAP = "<urlset><url><loc>u</loc></url></urlset>"
         ("A,B\nx,y", "export", "application/vnd.ms-excel", "{{A => x, B => y}}"),
         ("<p><b>A:</b> x", "export", "application/vnd.ms-excel", "{A => x}"),
         ('<html><head><script src="a"/></head><body><p>x</p></body></html>', "a.xhtml", "", "{x}"),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>x</p></html>', "a.html", "", "{x}"),
+        ("A,B\nx,y\n", "a.php", "text/html", "{{A => x, B => y}}"),
+        ('[["a", 1]]', "a.php", "text/html", "{{a, 1}}"),
         ("<html><title/><p>x</p></html>", "a", "application/xhtml+xml", "{x}"),
     ],
 )

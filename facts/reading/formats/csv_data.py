@@ -26,6 +26,9 @@ SAMPLE_SIZE = 200_000
 _GUARD = re.compile(r"'+\s*[-=+@]")
 _TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
 
+_is_ruler = re.compile(r"|:?-{3,}:?").fullmatch
+"""Of the line that database shells and Markdown draw under a header."""
+
 
 class _Sample(NamedTuple):
     titles: list[Row]
@@ -38,7 +41,8 @@ def from_csv(
     text: str, usual_separator: str = ",", limits: Limits = Limits(), warnings: list[Diagnostic] | None = None
 ) -> List:
     """Adds its doubts to `warnings`. Raises `PageError`."""
-    text = unfenced(unix_lines(text.replace("\0", "")))
+    # Files that were joined end to end keep their byte order marks, and DOS ended a file with Ctrl-Z.
+    text = unfenced(unix_lines(text.replace("\0", "").replace("\ufeff", "").removesuffix("\x1a")))
     if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
         separator = usual_separator = declared[1]
         text = text[declared.end() :]
@@ -53,6 +57,8 @@ def from_csv(
     if len(header.cells) > 1:
         # Files that were joined end to end repeat their header.
         body = [row for row in body if row.cells != header.cells]
+    if body and all(map(_is_ruler, body[0].cells)):
+        del body[0]
     names = column_names(header, body)
     if len(names) * len(body) > limits.max_slots:
         raise PageError(f"the table has more than {limits.max_slots} cells (--max-slots)")

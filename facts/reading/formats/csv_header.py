@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from htmlql.facts.errors import PageError
@@ -12,12 +13,15 @@ from htmlql.facts.model.objects import Repeated
 
 SAMPLE_ROWS = 100
 _LEAVE_OUT = "remove it, or leave it out with a test in the query"
+_ONE_HEADER = "keep one header, with a name of its own for each column"
+_ROWS_OF_A_PROGRAM = 10
 
 # A number, date, time or address: what no column is called.
 _is_value = re.compile(r"[^\w]{0,3}\d[\d\WTZ]*+[^\W\d]{0,3}|\S+@\S+\.\S+|https?://\S+").fullmatch
 _is_year = re.compile(r"(?:19|20)\d\d").fullmatch
 _is_nil = re.compile(r"(?i)\W*|n/?a|n\.a\.|nan|null|none|nil|unknown|tb[acd]|free|#.*").fullmatch
 _is_beside_units = re.compile(r"(?i)\W*|units?:?|[(\[].*[)\]]").fullmatch
+_is_note = re.compile(r"(?i)[(*©#†]|(?:sources?|notes?|generated|exported|printed|copyright|end of)\b").match
 _is_column_name = re.compile(r"[a-z_][\w.-]*").fullmatch
 
 
@@ -38,6 +42,8 @@ class Header(NamedTuple):
 
 def find_header(rows: list[Row], sample: str, separator: str, is_usual: bool) -> Header:
     """`is_usual` tells whether the file's name promises this separator."""
+    if (start := _after_preamble(rows)) is not None:
+        return Header(start)
     start = _title_count(rows)
     if not start or rows[start].after_gap or rows[0].cells[0].startswith("#"):
         return Header(start)
@@ -62,6 +68,21 @@ def find_header(rows: list[Row], sample: str, separator: str, is_usual: bool) ->
     if is_padded:
         return Header(start, is_sure=" " in title)
     return Header(start if all(cell[:1].isupper() for cell in candidate.cells) else 0, is_sure=False)
+
+
+def _after_preamble(rows: list[Row]) -> int | None:
+    """Banks and instruments write lines such as `Account,1234` above a wider table."""
+    start = next((index for index, row in enumerate(rows) if len(row.cells) > 2), 0)
+    if not any(len(row.cells) == 2 for row in rows[:start]):
+        return None
+    names, below = rows[start].cells, rows[start + 1 :]
+    is_named = all(name and not _is_value(name) for name in names)
+    is_wide = 2 * sum(len(row.cells) > 2 for row in below) > len(below)
+    columns = _value_columns(below)
+    # Were it a row of data, the rows below would be like it.
+    stands_out = any(name not in columns[index] for index, name in enumerate(names) if index in columns)
+    is_wider = rows[0].fields < len(names) or _is_value(rows[0].cells[-1]) or start > 1
+    return start if is_named and is_wide and is_wider and stands_out and _heads(rows[start], below) else None
 
 
 def _title_count(rows: list[Row]) -> int:
@@ -128,15 +149,67 @@ def misfits(header: Row, body: list[Row]) -> Iterator[tuple[str, str]]:
     """What may have been taken for the wrong kind of row, and what the user can do about it."""
     if _heads(header, body) is False and not _counts_up(header.cells):
         yield f"line {header.line} of a CSV file was read as its header, but looks like data", "add a header"
+    elif _recurs(header, body[:SAMPLE_ROWS]):
+        yield f"line {header.line} of a CSV file was read as its header, but recurs as data", "add a header"
     elif len(body) > 2 and _is_units(body[0], body[1:SAMPLE_ROWS]):
         yield f"line {body[0].line} of a CSV file was read as data, but seems to give units", _LEAVE_OUT
-    gaps = [index for index, row in enumerate(body) if row.after_gap and index]
-    if gaps and len(header.cells) > 1 and _is_apart(body[gaps[-1] :], body[: gaps[-1]][:SAMPLE_ROWS]):
-        line = body[gaps[-1]].line
+    elif len(body) > 2 and _is_second_header(header, body[0], body[1:]):
+        yield f"line {body[0].line} of a CSV file was read as data, but seems to be a header", _ONE_HEADER
+    if len(header.cells) > 1 and (line := _start_of_other_matter(header, body)):
         yield (
             f"line {line} of a CSV file was read as data, but seems to start notes or another table",
             _LEAVE_OUT,
         )
+    elif line := _broken_row(header, body):
+        yield (
+            f"line {line} of a CSV file has fewer fields than the others, as if cut off or broken in two",
+            "end it with its empty fields, or put a value of several lines in double quotes",
+        )
+
+
+def _recurs(header: Row, body: list[Row]) -> bool:
+    """Whether a column's name is also a usual value in it, as in `Ann,London` above `Cy,London`."""
+    again = Counter(
+        index
+        for row in body
+        for index, (name, cell) in enumerate(zip(header.cells, row.cells, strict=False))
+        if name == cell and name[:1].isalpha()
+    )
+    return max(again.values(), default=0) > 1 and not _heads(header, body)
+
+
+def _is_second_header(header: Row, row: Row, below: list[Row]) -> bool:
+    """Under headings that span columns, or after an empty line under what was a title."""
+    columns = _value_columns(below)
+    tops = [cell for index, cell in enumerate(row.cells) if index in columns]
+    are_names = bool(tops) and not any(_is_value(cell) or _is_nil(cell) for cell in tops)
+    is_unlike = not any(cell in cells for cell in tops for cells in columns.values())
+    return are_names and is_unlike and (row.after_gap or len(set(header.cells)) < len(header.cells))
+
+
+def _start_of_other_matter(header: Row, body: list[Row]) -> int | None:
+    gaps = [index for index, row in enumerate(body) if row.after_gap and index]
+    if gaps and _is_apart(body[gaps[-1] :], body[: gaps[-1]][:SAMPLE_ROWS]):
+        return body[gaps[-1]].line
+    names = set(header.cells)
+    for row in body:
+        if row.cells[0] in names and names.issuperset(row.cells) and len(set(row.cells)) > 1:
+            return row.line
+    # With no empty row above it, a note must read like one.
+    lone = next((index for index, row in enumerate(body) if len(row.cells) == 1), 0)
+    if lone and all(len(row.cells) == 1 for row in body[lone:]) and _is_note(body[lone].cells[0]):
+        return body[lone].line
+    return None
+
+
+def _broken_row(header: Row, body: list[Row]) -> int | None:
+    """People leave out empty fields at the end of a row, but a program that wrote all the others did not."""
+    short = [index for index, row in enumerate(body) if row.fields < header.fields]
+    for first, second in pairwise(short):
+        if second == first + 1 and body[first].fields + body[second].fields == header.fields + 1:
+            return body[first].line if 2 * len(short) <= len(body) else None
+    is_cut = short == [len(body) - 1] and len(body) > _ROWS_OF_A_PROGRAM
+    return body[-1].line if is_cut else None
 
 
 def _counts_up(cells: list[str]) -> bool:

@@ -14,6 +14,13 @@ from htmlql.facts.reading.formats.kinds import Kind
 
 _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([\w:.-]+)""")
 _XML_DECLARATION = re.compile(rb"\s*(<\?xml\s[^>]*>)")
+# In windows-1252, anything but € £ ¥ ° ½ and their like, standing alone or by a figure.
+_NOT_A_WESTERN_SIGN = (
+    rb"[\x80-\xff](?:(?<![\x80\xa0\xa3\xa5\xa9\xae\xb0\xb1\xbc-\xbe\x96\x97])"
+    rb"|(?<=[A-Za-z\x80-\xff].)|(?<!\xb0)(?=[A-Za-z])|(?=[\x80-\xff]))"
+)
+# What the accented letters of Mac Roman and of DOS become in windows-1252.
+_MISREAD_LETTER = "[\x81\x8d\x8f\x90\x9d]|[a-z][ŽŸŠ‚ƒˆ](?:[a-z,;]|$)|[A-Za-z][‡„][a-z]"
 _UNSEEN_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>"
 
 
@@ -55,8 +62,25 @@ def has_lost_letters(body: bytes | str, text: str, kind: Kind) -> bool:
     return 2 * seen.count("\ufffd") > len(seen) - len(seen.encode("ascii", "ignore"))
 
 
+def has_odd_letters(content: Decoded) -> bool:
+    """Whether data seems to be in one of the older encodings that are never guessed."""
+    return content.encoding == "cp1252" and bool(re.search(_MISREAD_LETTER, content.text, re.MULTILINE))
+
+
 def _to_text(body: bytes, encoding: str) -> str:
     return decode(body, encoding) if codec_name(encoding) else body.decode(encoding, "replace")
+
+
+def _guessed(body: bytes, url: str | None) -> str:
+    """A browser's guess goes by letters, so it is misled where there are none, or a few stray bytes."""
+    guess: str = autodetect_encoding(body, url=url)
+    if guess == "UTF-8" or body.isascii():
+        return guess
+    if not re.search(_NOT_A_WESTERN_SIGN, body):
+        return "windows-1252"
+    text = body.decode("utf-8", "replace")
+    lost = text.count("\ufffd")
+    return "UTF-8" if len(text) - len(text.encode("ascii", "ignore")) >= 2 * lost else guess
 
 
 def _encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
@@ -69,11 +93,11 @@ def _encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
     if kind in (None, "html"):
         # frostwork reads past the end of a page that stops inside a tag.
         name = stated or declared_encoding(body if body.endswith(b">") else body + b" >")
-        return codec_name(name or autodetect_encoding(body, url=document.url)) or "utf-8"
+        return codec_name(name or _guessed(body, document.url)) or "utf-8"
     # A `meta` tag that data merely quotes says nothing of the data's encoding.
     if not stated and (declaration := _XML_DECLARATION.match(body)):
         stated = declared_encoding(declaration[1])
-    guessed = autodetect_encoding(body, url=document.url)
+    guessed = _guessed(body, document.url)
     # Servers and templates say Latin-1 by default, but no other text is valid UTF-8 by chance.
     is_mislabelled = guessed == "UTF-8" and codec_name(stated or "") == "cp1252" and not body.isascii()
     return codec_name(stated if stated and not is_mislabelled else guessed) or "utf-8"

@@ -67,6 +67,7 @@ _VAGUE_SUBTYPES |= {"vnd.ms-excel", "excel", "msexcel", "x-excel", "x-msexcel"}
 
 _PROLOG = r"(?is)(?:\s|<\?[^>]*>|<!--.*?-->)*+"
 _HTML_PAGE = rf"{_PROLOG}<(?:!doctype\s+html|html)[\s>]"
+_HTML_PAGE_OR_PART = rf"{_PROLOG}<(?:!doctype\s+html|html|head|meta|style|body|table)[\s>]"
 _FEED = rf"{_PROLOG}<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]"
 _XML_DECLARATION = r"\s*<\?xml\s"
 _is_html_tag = re.compile(
@@ -105,7 +106,14 @@ def _extension(url: str | None) -> str:
 def is_xhtml(text: str, content_type: str, url: str | None) -> bool:
     """Of a text that is read as HTML: whether it was written as XML, so that `<script/>` is closed."""
     is_named = "xml" in content_type.lower() or _extension(url) in ("xhtml", "xml")
-    return is_named or bool(re.match(_XML_DECLARATION, text[:256]))
+    return is_named or bool(re.match(_XML_DECLARATION, text[:256])) or _ends_in_a_script(text)
+
+
+def _ends_in_a_script(text: str) -> bool:
+    """XHTML that was saved as `.html` says what it is only by a `<script/>` that nothing closes."""
+    head = text[:4096]
+    empty = "www.w3.org/1999/xhtml" in head and re.search(r"<script\b[^<>]*/>", head)
+    return bool(empty) and text.count("<script") > text.count("</script")
 
 
 def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind]:
@@ -115,12 +123,14 @@ def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind
         return _undeclared_kinds(text, start)
     if declared in ("html", "xml") and start.startswith("<"):
         return _markup_kinds(start, declared)
-    if declared in ("csv", "tsv", "json", "jsonl") and re.match(_HTML_PAGE, start):
+    if declared in ("csv", "tsv", "json", "jsonl") and re.match(_HTML_PAGE_OR_PART, start):
         raise PageError(f"it is a web page, not {declared.upper()}: perhaps an error page, or one to log in")
     # A script on a server sends these types unless its author thinks of another.
     if declared in ("html", "text") and _EXTENSIONS.get(_extension(url)) != declared:
-        if re.match(_JSON_START, start):
+        if re.match(_JSON_START, start) or (declared == "html" and re.match(r'\[[\s\[]*["\d]', start)):
             return ["json", declared]
+        if declared == "html" and "<" not in text and _undeclared_kinds(text, start) == ["csv"]:
+            return ["csv", declared]
         if start.startswith("<") and _markup_kinds(start, "html")[0] == "xml":
             return ["xml", declared]
     return [declared]

@@ -10,11 +10,12 @@ from htmlql.facts.model.objects import Object, Total, text_of
 from htmlql.facts.reading.formats.figures import is_figure
 
 _WORDS = (
-    r"(?:grand |sub[- ]?)?(?:totals?|totale?|totaal|totalt)|sum|summe|gesamt(?:summe)?|insgesamt|summa|suma"
-    r"|razem|celkem|toplam|yhteensä|i alt|итого|всего|合計|合计|总计|總計|합계"
+    r"(?:grand |sub[- ]?)?(?:totals?|totale?|totaal|totalt)|sum|summe|gesamt(?:summe|ergebnis|betrag)?"
+    r"|insgesamt|summa|suma|razem|celkem|toplam|yhteensä|i alt|итого|всего|合計|合计|总计|總計|합계"
 )
 _starts_like_total = re.compile(rf"(?i)(?:{_WORDS})\b").match
 _is_called_total = re.compile(rf"(?i)(?:{_WORDS})\s*:?").fullmatch
+_may_be_total = re.compile(r"(?i)(?:all|overall|combined|altogether|world|ensemble|alle|[Σ∑])(?!\w)").match
 _LEAST_ROWS_ADDED = 2
 _LONGEST_FIGURE = 40
 
@@ -36,36 +37,51 @@ def mark_totals(
         values = rows[number]
         return zip(columns_of(number), values, strict=True) if columns_of else enumerate(values)
 
-    start = 0
+    def mark(number: int, name: str, parts: range) -> None:
+        if _adds_up(name, placed(number), map(placed, parts), is_last=number == last):
+            rows[number][:] = [
+                Total(each) if type(each) is str and is_figure(each) else each for each in rows[number]
+            ]
+
+    start, last = 0, len(rows) - 1
     for number, values in enumerate(rows):
-        label, is_last = values[0], number == len(rows) - 1
-        if is_last:
+        label = values[0]
+        if number == last or label == "":
             label = next((text for text in map(text_of, values) if text and not is_figure(text)), "")
-        is_named = isinstance(label, str) and _starts_like_total(label) is not None
-        # With no name, it takes a row that is set apart from the others, in a foot or by a blank first cell.
-        if not is_named and not (is_last and (values[0] == "" or is_in_foot(number))):
+        name = label if isinstance(label, str) and _is_like_total(label) else ""
+        # With no such name, it takes a row that is set apart from the others.
+        is_apart = number in (0, last) and _may_be_total(text_of(label))
+        if not (name or is_apart or (number == last and (values[0] == "" or is_in_foot(number)))):
             continue
-        for first in {start, 0} if is_last else {start}:
-            if _adds_up(str(label) if is_named else "", placed(number), map(placed, range(first, number))):
-                values[:] = [
-                    Total(each) if type(each) is str and is_figure(each) else each for each in values
-                ]
+        if not number:
+            mark(number, name, range(1, len(rows)))
+        for first in {start, 0} if number == last else {start}:
+            mark(number, name, range(first, number))
         start = number + 1
 
 
-def _adds_up(name: str, total: _Cells, above: Iterable[_Cells]) -> bool:
-    is_named = bool(name)
+def _is_like_total(label: str) -> bool:
+    """`Total due`, or `North Total` as a spreadsheet names a group's."""
+    return bool(_starts_like_total(label)) or label[-7:].rstrip(":s").lower().endswith("total")
+
+
+def _adds_up(name: str, total: _Cells, parts: Iterable[_Cells], is_last: bool) -> bool:
+    is_named, is_called_total = bool(name), bool(_is_called_total(name))
     columns: dict[int, list[Decimal]] = {}
-    for cells in above:
+    for cells in parts:
         for column, part in cells:
             if type(part) is not Total and (amount := _amount(part)) is not None:
                 columns.setdefault(column, []).append(amount)
     for column, value in total:
         amounts = columns.get(column, [])
-        if len(amounts) >= _LEAST_ROWS_ADDED + (not is_named) and (whole := _amount(value)):
+        if not amounts or not (whole := _amount(value)):
+            continue
+        if len(amounts) >= _LEAST_ROWS_ADDED + (not is_named):
             if abs(sum(amounts) - whole) <= is_named * abs(whole) / 200:
                 return True
-            if _is_called_total(name) and whole > max(amounts) and 2 * whole > sum(amounts):
+            # Tax or a discount may stand between. At the end of a table, the name counts for more.
+            share = whole / (sum(amounts) or whole)
+            if is_called_total and whole > max(amounts) and not 0 < share <= (0.5 if is_last else 0.8):
                 return True
     return False
 
