@@ -42,6 +42,7 @@ class Dispatcher:
         self.given = given
         self.scope = scope
         self.summary = Summary()
+        self.pages_of_forms: set[str] = set()
         self._client = client
         self._copying = copying
         self._resumes = resumes
@@ -89,6 +90,7 @@ class Dispatcher:
 
     def live(self, address: str, *, by_hand: bool) -> Outcome:
         url = self._without_route(address)
+        self.pages_of_forms.add(address)
         return self.as_seen(address, self.at_hand(url) or self.crawler.live_page(url, by_hand=by_hand))
 
     def _without_route(self, address: str) -> str:

@@ -63,6 +63,8 @@ class Outcome(NamedTuple):
     """Those that a redirect set. None unless the page that it leads to may depend on it."""
     headers: Mapping[str, str] = {}
     """Only of a reply to a script."""
+    landed: str | None = None
+    """Where the redirects that were followed ended."""
 
 
 def skipped(cause: Cause, detail: str = "", status: int | None = None) -> Outcome:

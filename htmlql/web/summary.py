@@ -68,6 +68,9 @@ class Summary:
         if all(notice.code != Code.NOT_STORED for notice in self._notices):
             self.warn(Code.NOT_STORED, f"pages are not being stored in {folder}: {reason}")
 
+    def add(self, notices: Iterable[Diagnostic]) -> None:
+        self._notices += notices
+
     def doubt_resumed(self, ages: Mapping[str, float]) -> None:
         """`ages` has the seconds since each reply was stored."""
         replies = "1 reply was" if len(ages) == 1 else f"{len(ages):,} replies were"

@@ -13,6 +13,7 @@ from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Loadable, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, route_in
 from htmlql.web.dispatch import Dispatcher
+from htmlql.web.landings import Landings
 from htmlql.web.outcome import Cause, Reason, Reply, is_transient, skipped
 from htmlql.web.spool import Spooled
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from htmlql.web.submitter import Submitter
 
 _LONGEST_PATH = 4096
-_LONGEST_BLANK = 16
+_LONGEST_BLANK = 256
 _NEVER_IN_A_PATH = "[\0\ud800-\udc7f\udd00-\udfff]"
 
 
@@ -39,6 +40,7 @@ class Visit:
         self._paths: dict[str, str] = {}
         self._submitter: Submitter | None = None
         self._empty: set[str] = set()
+        self._landings = Landings()
         for text in named:
             self._name(text, folder)
 
@@ -73,7 +75,9 @@ class Visit:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self._dispatcher.close(kind)
+        dispatcher = self._dispatcher
+        dispatcher.close(kind)
+        self.summary.add(self._landings.doubts(dispatcher.scope.named, dispatcher.pages_of_forms))
         if kind is None and self._submitter:
             self._submitter.require_some_use()
 
@@ -99,6 +103,9 @@ class Visit:
             content = outcome.content
             if isinstance(content, Spooled):
                 content = content.load(self._reading.limits)
+                self._landings.note(address, outcome.landed, content.body)
+            elif outcome.landed and outcome.reason.cause is Cause.OUT_OF_SCOPE:
+                self._landings.note(address, outcome.landed, None)
             if content and outcome.size <= _LONGEST_BLANK and self._is_blank(content):
                 self._empty.add(address)
             yield Reply(address, content, outcome.size, is_remote(address))
@@ -147,6 +154,8 @@ class Visit:
             return "it is not a valid URL" if reference.partition("#")[0].strip() else None
         if self.summary.skip_cause(address) not in (None, Cause.DENIED):
             return self.summary.skips[address]
+        if self._landings.leads_to_signing_in(address):
+            return "it redirects to a page for signing in"
         return "the reply is empty" if address in self._empty else None
 
     def fail(self, address: str, reason: str) -> None:

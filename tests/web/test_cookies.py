@@ -84,7 +84,8 @@ def test_each_redirect_keeps_its_own_cookie_while_others_are_followed(serve, tmp
     together = threading.Barrier(len(names))
 
     def meet(handler):
-        together.wait(10)
+        if site.paths.count(handler.path) == 1:
+            together.wait(10)
         handler.reply("", 302, location="/prices")
 
     site = serve({f"/{name}": redirect(f"/wait?{name}", set_cookie=f"region={name}") for name in names})

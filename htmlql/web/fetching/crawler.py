@@ -7,15 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from htmlql.facts.reading.read import has_structure
-from htmlql.web.addresses import REPLY_MARK, canonical, is_remote, origin_of, shown
+from htmlql.web.addresses import REPLY_MARK, canonical, origin_of
 from htmlql.web.fetching.cached_requests import Downloader, Use
 from htmlql.web.fetching.client import Client
 from htmlql.web.fetching.lanes import concurrently
+from htmlql.web.fetching.redirects import follow, may_show_a_choice
 from htmlql.web.fetching.robots import Robots
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
 from htmlql.web.outcome import (
-    ENDLESS_REDIRECTS,
-    MAX_REDIRECTS,
     Cause,
     Outcome,
     failed,
@@ -29,7 +28,10 @@ from htmlql.web.summary import Summary
 if TYPE_CHECKING:
     from htmlql.web.forms.submission import Submission
 
-_OF_CONTENT = ("accept", "content-type")
+
+class _MayBeShared(Exception):  # noqa: N818
+    def __init__(self, target: str) -> None:
+        self.target = target
 
 
 class Crawler:
@@ -89,14 +91,50 @@ class Crawler:
             pages_left = self.client.limits.max_pages - len(self._charged)
             batch = new[start : start + pages_left] if pages_left > 0 else new[start:]
             start += len(batch)
-            yield from concurrently(self._page, batch, lambda origin: self.client.host(origin).connections)
+            yield from self._together(batch)
 
-    def _page(self, address: str) -> Outcome:
+    def _together(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        """A site may note in its session what was asked, and redirect to one page that shows it.
+
+        So addresses wait before such a redirect, and those that share a target start again, one at a time.
+        """
+        unshared: set[str] = set()
+
+        def page_or_target(address: str) -> Outcome | str:
+            try:
+                return self._page(address, unshared if self._width(origin_of(address)) > 1 else None)
+            except _MayBeShared as waiting:
+                return waiting.target
+
+        while len(addresses) > 1:
+            targets: dict[str, list[str]] = {}
+            for address, found in concurrently(page_or_target, addresses, self._width):
+                if isinstance(found, str):
+                    targets.setdefault(found, []).append(address)
+                else:
+                    yield address, found
+            unshared.update(target for target, group in targets.items() if len(group) == 1)
+            for group in targets.values():
+                for address in sorted(group) if len(group) > 1 else ():
+                    yield address, self._page(address, anew=True)
+            addresses = [group[0] for group in targets.values() if len(group) == 1]
+        yield from ((address, self._page(address)) for address in addresses)
+
+    def _width(self, origin: str) -> int:
+        return self.client.host(origin).connections
+
+    def _page(self, address: str, unshared: set[str] | None = None, *, anew: bool = False) -> Outcome:
+        permit = self._permit(address)
+
+        def hop(request: Request) -> Outcome:
+            if unshared is not None and request.url not in unshared and may_show_a_choice(address, request):
+                raise _MayBeShared(request.url)
+            return self._hop(request, permit, anew)
+
         if REPLY_MARK in address:
             outcome = failed("it stands for the reply to a form that another session sent")
         else:
-            permit = self._permit(address)
-            outcome = self._follow(Request(address), lambda request: self._hop(request, permit))
+            outcome = follow(self._scope, Request(address), hop)
         self._pages[address] = outcome
         return outcome
 
@@ -129,7 +167,7 @@ class Crawler:
             name = address if step is request else step.url
             return self._exchange(step, name, permit, spool, use, any_body)
 
-        return self._follow(request, hop)
+        return follow(self._scope, request, hop)
 
     def resource(self, request: Request) -> Outcome:
         """A script or data that a page being rendered asks for."""
@@ -149,7 +187,7 @@ class Crawler:
             return outcome
 
         # One address may give a page to a browser, and JSON to the page's script.
-        return self._follow(request._replace(variant="" if accepted == "*/*" else accepted), hop)
+        return follow(self._scope, request._replace(variant="" if accepted == "*/*" else accepted), hop)
 
     def _permit(self, address: str) -> Callable[[str], None]:
         def permit(url: str) -> None:
@@ -162,30 +200,14 @@ class Crawler:
 
         return permit
 
-    def _follow(self, request: Request, hop: Callable[[Request], Outcome]) -> Outcome:
-        passed: list[str] = []
-        outcome = Outcome("skipped")
-        while len(passed) <= MAX_REDIRECTS:
-            if not is_remote(request.url):
-                return skipped(Cause.OUT_OF_SCOPE, status=outcome.status)
-            if refusal := self._scope.refusal(request.url):
-                detour = f" (it redirects to {shown(request.url)})" if passed else ""
-                return skipped(refusal.reason.cause, refusal.reason.detail + detour, outcome.status)
-            outcome = hop(request)
-            if outcome.location is None:
-                return outcome
-            passed.append(request.url)
-            request = _redirected(request, outcome, passed)
-        return ENDLESS_REDIRECTS
-
-    def _hop(self, request: Request, permit: Callable[[str], None]) -> Outcome:
-        """Once in a run, even if many addresses redirect to this one."""
+    def _hop(self, request: Request, permit: Callable[[str], None], anew: bool) -> Outcome:
+        """Once in a run, even if many addresses redirect to this one, unless a redirect is asked `anew`."""
         key = request.url, request.variant
         with self._in_flight.setdefault(key, threading.Lock()):
-            if key not in self._hops:
-                self._hops[key] = self._exchange(
-                    request, request.url, permit, self.spool, "reuse", self._wanted
-                )
+            known = self._hops.get(key)
+            if known is None or (anew and known.cookies is not None):
+                use: Use = "renew" if known else "reuse"
+                self._hops[key] = self._exchange(request, request.url, permit, self.spool, use, self._wanted)
             return self._hops[key]
 
     def _exchange(
@@ -209,23 +231,6 @@ class Crawler:
         if for_script:
             outcome = outcome._replace(headers=response.headers)
         return outcome._replace(fate="cached") if cached and outcome.fate == "fetched" else outcome
-
-
-def _redirected(request: Request, redirect: Outcome, passed: list[str]) -> Request:
-    url = redirect.location or ""
-    # A site may answer by the way that we came, as when it sets a cookie and sends us back.
-    is_personal = redirect.cookies is not None or url in passed
-    variant = " ".join([request.variant, request.url]) if is_personal else request.variant
-    via = request.via or (request.url if is_personal else "")
-    onward = Request(url, cookies=request.cookies + (redirect.cookies or ()), variant=variant, via=via)
-    if redirect.status not in (307, 308) and request.method != "GET":
-        return onward
-    # Another site gets the same body, but not the headers that were meant for the first.
-    is_same_site = url.startswith(f"{origin_of(request.url)}/")
-    kept = {
-        name: value for name, value in request.headers.items() if is_same_site or name.lower() in _OF_CONTENT
-    }
-    return onward._replace(method=request.method, headers=kept, body=request.body)
 
 
 def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> Outcome:

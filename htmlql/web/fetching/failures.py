@@ -45,6 +45,8 @@ def explained(error: BaseException, timeout: float) -> NoResponseError:
             return failure(CUT_OFF, transient=True)
         if isinstance(cause, urllib3.exceptions.DecodeError):
             return failure("the reply's compression is damaged", transient=True)
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return failure(CUT_OFF, transient=True)
     through = " to the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
     detail = getattr(causes[-1], "strerror", None) or type(causes[-1]).__name__
     return failure(f"the connection{through} failed: {detail}", transient=not isinstance(error, ValueError))
