@@ -14,7 +14,7 @@ from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, has_odd_letters
 from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
 from htmlql.facts.reading.formats.endings import stops_short
-from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_xhtml, likely_kinds
+from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_script, is_xhtml, likely_kinds
 from htmlql.facts.reading.formats.plain_text import from_lines, unfenced, unix_lines
 
 if TYPE_CHECKING:
@@ -77,7 +77,12 @@ def read(
     for guess in guesses:
         with suppress(PageError):
             return read_as(guess)
-    return read_as(last)
+    try:
+        return read_as(last)
+    except PageError:
+        if is_script(document.content_type) and not first.text.lstrip().startswith(('{"', "[{")):
+            raise NoStructure from None
+        raise
 
 
 def decode(document: Document, settings: ReadSettings) -> tuple[str, str]:

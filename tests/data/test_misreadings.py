@@ -7,7 +7,7 @@ from htmlql.facts.errors import PageError
 from htmlql.facts.model.notation import parse
 from htmlql.facts.model.objects import List, Repeated
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.read import read
+from htmlql.facts.reading.read import NoStructure, read
 
 
 def reading(body, name="a", content_type=""):
@@ -158,12 +158,18 @@ SITEMAP = "<urlset><url><loc>u</loc></url></urlset>"
         ('<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>x</p></html>', "a.html", "", "{x}"),
         ("A,B\nx,y\n", "a.php", "text/html", "{{A => x, B => y}}"),
         ('[["a", 1]]', "a.php", "text/html", "{{a, 1}}"),
+        ('{"a": 1}', "search", "text/javascript; charset=utf-8", "{a => 1}"),
         ("<html><title/><p>x</p></html>", "a", "application/xhtml+xml", "{x}"),
     ],
 )
 def test_a_document_under_another_type(text, name, content_type, expected):
     wanted = parse(expected) if expected else reading(text, "a.html")[0]
     assert reading(text, name, content_type) == (wanted, [])
+
+
+def test_a_script_is_no_broken_json():
+    with pytest.raises(NoStructure):
+        reading("var a = 1;", "loader", "text/javascript")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.json"])

@@ -212,3 +212,11 @@ def test_one_doubt_counts_the_texts_and_points_to_price(engine):
     (doubt,) = result.diagnostics
     assert (doubt.code, doubt.occurrences, doubt.place) == ("number-doubtful", 2, "query:1:12")
     assert "'$1.5M' gave 1.5" in doubt.message and "price(" in doubt.hint
+
+
+@pytest.mark.parametrize(
+    ("html", "codes"), [("<del>20</del> 15", ["number-doubtful"]), ("15 <del>20</del>", [])]
+)
+def test_a_number_that_is_struck_out(html, codes):
+    result = htmlql.query("out : {number($P)} :- $U : {*Left => $P}.", htmlql.Page(f"<b>Left:</b> {html}"))
+    assert [each.code for each in result.diagnostics] == codes

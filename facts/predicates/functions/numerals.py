@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from htmlql.facts.model.decimals import as_number
-from htmlql.facts.model.objects import Number, Object, text_of
+from htmlql.facts.model.objects import Number, Object, text_of, unstruck_text
 from htmlql.facts.predicates.functions.function import Constant, Doubtful, NotComputable
 from htmlql.facts.predicates.functions.locales import locale_named
 from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, SPACES, currency_in, plain_marks
@@ -64,6 +64,8 @@ def number(value: Object, locale: Object = None) -> Number:
         result = as_number(text_of(arithmetic("+", result, arithmetic("/", *map(Number, _terms(fraction))))))
     if is_negative:
         result = as_number(result.copy_negate())
+    if type(value) is not str and _is_struck_out(found[0], value, style):
+        raise Doubtful(result, "the line through it", "price(…) passes over what is struck out")
     is_all = has_last_minus or (not start and end == len(text))
     if not is_all and (doubt := passed_over(text, start, end, digits, locale is not None)):
         raise Doubtful(result, *doubt)
@@ -73,6 +75,11 @@ def number(value: Object, locale: Object = None) -> Number:
 def check_locale(_: Constant, locale: Constant = ...) -> None:
     if locale is not ... and not isinstance(locale, re.Pattern):
         _style(text_of(locale))
+
+
+def _is_struck_out(numeral: str, value: Object, style: _Style) -> bool:
+    standing = style.numeral.search(plain_marks(unstruck_text(value)))
+    return standing is not None and standing[0] != numeral
 
 
 def _terms(fraction: str) -> tuple[int, int]:

@@ -48,7 +48,7 @@ _SUBTYPES = _table(
         "csv": "csv x-csv comma-separated-values",
         "tsv": "tab-separated-values",
         "xml": "xml",
-        "opaque": "css javascript x-javascript pdf",
+        "opaque": "css pdf",
     }
 )
 # Servers send these when they do not know either.
@@ -93,9 +93,16 @@ def declared_kind(content_type: str, url: str | None) -> Kind | None:
     if kind := _SUBTYPES.get(subtype) or _SUBTYPES.get(subtype.rpartition("+")[2]):
         return kind
     by_name = _EXTENSIONS.get(_extension(url))
+    if is_script(content_type):
+        return "json" if by_name in (None, "json") and _extension(url) != "mjs" else "opaque"
     if by_name or subtype in _VAGUE_SUBTYPES:
         return by_name
     return "text" if family == "text" else "opaque"
+
+
+def is_script(content_type: str) -> bool:
+    """Older APIs send JSON under this type."""
+    return content_type.partition(";")[0].strip().lower().endswith("javascript")
 
 
 def _extension(url: str | None) -> str:
