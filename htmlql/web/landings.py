@@ -62,8 +62,12 @@ class Landings:
         elif body and not _names_signing_in(address) and (kind := _kind(address)):
             self._kinds_read[kind] += 1
 
-    def leads_to_signing_in(self, address: str) -> bool:
-        return address in self._landings and self._landings[address].is_sign_in
+    def detour(self, address: str, named: Collection[str]) -> str | None:
+        """How the address led to a page that cannot be the one after another."""
+        landing = self._landings.get(address)
+        if landing and landing.is_sign_in:
+            return "it redirects to a page for signing in"
+        return "it redirects back to the start" if landing and landing.url in named else None
 
     def doubts(self, named: Collection[str], excused: Collection[str]) -> Iterator[Diagnostic]:
         """An address is `excused` if the run wanted its form."""

@@ -154,9 +154,9 @@ class Visit:
             return "it is not a valid URL" if reference.partition("#")[0].strip() else None
         if self.summary.skip_cause(address) not in (None, Cause.DENIED):
             return self.summary.skips[address]
-        if self._landings.leads_to_signing_in(address):
-            return "it redirects to a page for signing in"
-        return "the reply is empty" if address in self._empty else None
+        if address in self._empty:
+            return "the reply is empty"
+        return self._landings.detour(address, self._dispatcher.scope.named)
 
     def fail(self, address: str, reason: str) -> None:
         """The page could not be read or converted."""

@@ -82,3 +82,32 @@ def test_redirects_to_pages_of_their_own_are_asked_once(serve):
     site = serve(routes | {path: redirect(f"{path}/name") for path in ITEMS})
     assert len(run(site)[0].value) == 8
     assert len(site.paths) == len(set(site.paths)) == 17
+
+
+def listing(number, label="Next"):
+    return f"<p>{price(number)}<p><a href='/{number + 1}'>{label}</a>"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("third", "reason"),
+    [
+        (redirect("/login"), "signing in"),
+        (redirect("/"), "back to the start"),
+        ("<title>Just a moment</title>Checking your browser", "nothing in common"),
+        (listing(3, "Next »"), "its link is"),
+        (40 * "\n", "empty"),
+        (price(3), None),
+    ],
+)
+def test_how_paging_ends_whether_or_not_it_is_streamed(serve, third, reason):
+    site = serve({"/": listing(1), "/2": listing(2), "/3": third, "/login": SIGN_IN})
+    text = (
+        "p : {$Start}. p : {$N} :- p : {$P}, $P : {*Next<$N>}. out : [$X] :- p : {$P}, $P : {*Price => $X}."
+    )
+    query = htmlql.compile(text, params={"Start": f"{site.url}/"}, cache=False)
+    stream = query.stream()
+    list(stream)
+    for result in (query.run(), stream.result):
+        doubts = [each.message for each in result.diagnostics if each.code == "chain-broken"]
+        assert [reason in message for message in doubts] == [True] * bool(reason)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from htmlql.engines.relations import Relations
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from htmlql.driver.doubts.labels import Sample
 
 _WAYS = "ways on"
+_says_no_more = re.compile(r"[/=](?:false|null|None|undefined)$").search
+"""Of an address that was made from an API's `"next": false`."""
+_PAGES_COMPARED = 3
 _SPELLINGS = 3
 """A recursion that grows wider than its starts, with each address spelled in so many ways, is no chain."""
 
@@ -52,10 +56,12 @@ class Chains:
         self._reached: set[Hashable] = set()
         """What a page led to. A start that is dead is a dead link like any other."""
         self._ends: dict[str, str] = {}
-        self._strangers: list[str] = []
-        """The pages on which nothing at all matched."""
-        self._leading: set[str] = set()
-        """The pages that led on."""
+        self._untraced: Callable[[], None] = lambda: None
+        """Tracing is put off while no end is in doubt."""
+        self._last: set[str] = set()
+        """The pages that led nowhere."""
+        self._fruitful: set[str] = set()
+        """Those of them on which another rule is known to have matched. A stream cannot tell."""
 
     def _member_read(self, clause: Clause) -> Atom | None:
         return next((atom for atom in clause.body if atom.predicate in self._members), None)
@@ -85,10 +91,13 @@ class Chains:
             for clause in self._unmatched
             if any(atom.predicate in self._of_pages and not relations[atom.predicate] for atom in clause.body)
         ]
-        if is_whole:
-            self._strangers = self._unmatched_pages(relations)
-            if not self._strangers and not any(map(dead_end, self._loose_ends(relations))):
-                return
+        self._note_last_pages(relations)
+        if is_whole and not any(map(dead_end, self._addresses(relations))):
+            self._untraced = partial(self._trace, relations, dead_end)
+        else:
+            self._trace(relations, dead_end)
+
+    def _trace(self, relations: Relations, dead_end: Callable[[str], str | None]) -> None:
         try:
             self._follow(relations, dead_end)
         except TooManyFacts:
@@ -98,18 +107,14 @@ class Chains:
         clauses = [*self._steps, *self._fetches]
         return self._of_pages.intersection(atom.predicate for clause in clauses for atom in clause.body)
 
-    def _unmatched_pages(self, relations: Relations) -> list[str]:
-        """None unless the other rules found something on each page that led on."""
-        own = self._own_page_clauses()
-        self._leading = leading = {row[0] for name in own for row in relations[name]}
-        fruitful = {row[0] for name in self._of_pages - own for row in relations[name]}
+    def _note_last_pages(self, relations: Relations) -> None:
+        leading = {row[0] for name in self._own_page_clauses() for row in relations[name]}
         asked = {row[0] for clause in self._fetches for row in relations[clause.head.predicate]}
-        if not leading or not leading <= fruitful:
-            return []
-        return [address for address in sorted(asked - fruitful) if not is_text_page(address)]
+        self._last = {address for address in (self._last | asked) - leading if not is_text_page(address)}
+        self._fruitful |= self._last & {row[0] for name in self._of_pages for row in relations[name]}
 
-    def _loose_ends(self, relations: Relations) -> set[str]:
-        """What may be an address on which the recursion matched nothing. Tracing waits for a dead one."""
+    def _addresses(self, relations: Relations) -> set[str]:
+        """What may be an address that the recursion reached."""
         of_pages = self._own_page_clauses()
         names = {*self._growing, *of_pages, *(clause.head.predicate for clause in self._fetches)}
         cells = {cell for name in names for row in relations[name] for cell in row if type(cell) is not int}
@@ -119,8 +124,7 @@ class Chains:
         texts = {
             part.url if isinstance(part, Link) else part for part in found if isinstance(part, str | Link)
         }
-        matched = {row[0] for name in of_pages for row in relations[name]}
-        return {text for text in texts - matched if ":" in text}
+        return {text for text in texts if ":" in text}
 
     def _follow(self, relations: Relations, dead_end: Callable[[str], str | None]) -> None:
         onward: dict[Row, set[Row]] = {}
@@ -141,7 +145,8 @@ class Chains:
                 (reference,), *others = found
                 self._is_chain &= not others
                 is_no_start = is_linked or not self._reached.isdisjoint(member)
-                if is_no_start and isinstance(reference, str) and (reason := dead_end(reference)):
+                is_meant = is_no_start and isinstance(reference, str) and not _says_no_more(reference)
+                if is_meant and (reason := dead_end(reference)):
                     self._ends[reference] = reason
 
     def _ways(
@@ -161,13 +166,36 @@ class Chains:
         return ways
 
     def diagnostics(self, sample: Sample) -> Iterator[Diagnostic]:
-        for address in self._strangers if self._is_chain else ():
-            if address not in self._ends and _are_unlike(sample.only({address}), sample.only(self._leading)):
-                self._ends[address] = "it has nothing in common with the pages before it"
+        earlier = sample.only(sample.addresses - self._last).first(_PAGES_COMPARED)
+        for address in sorted(self._last & sample.addresses) if self._is_chain and earlier.addresses else ():
+            if not self._ends and (reason := self._fault_of_last(sample.only({address}), earlier)):
+                self._untraced()
+                self._ends[address] = reason
         if self._is_chain and self._ends:
             yield self._cut_off(self._guided[0].rule)
         for clause in self._unmatched if self._is_chain else ():
-            yield from self._never_started(clause.rule, sample)
+            yield from self._never_started(clause.rule, sample.first(_PAGES_COMPARED))
+
+    def _fault_of_last(self, page: Sample, earlier: Sample) -> str | None:
+        own = self._own_page_clauses()
+        others = tuple(
+            index
+            for index, each in enumerate(self._program.page_clauses)
+            if each.clause.head.predicate not in own
+        )
+        is_barren = page.addresses.isdisjoint(self._fruitful) and not page.all_match(others)
+        if is_barren and earlier.all_match(others) and _are_unlike(page, earlier):
+            return "it has nothing in common with the pages before it"
+        for label, _ in self._labels_in(self._guided[0].rule):
+            alike = {text for text in page.links if _bare(text) == _bare(label) != ""}
+            if alike and label not in alike and label in earlier.links and (new := alike - earlier.links):
+                return f"its link is {show(min(new))}, not {show(label)}"
+        return None
+
+    def _labels_in(self, rule: Span) -> Iterator[tuple[str, Span]]:
+        for label, span in self._program.labels:
+            if span.source == rule.source and rule.start <= span.start < rule.end:
+                yield label, span
 
     def _cut_off(self, rule: Span) -> Diagnostic:
         reference, count = min(self._ends), len(self._ends)
@@ -183,12 +211,8 @@ class Chains:
 
     def _never_started(self, rule: Span, sample: Sample) -> Iterator[Diagnostic]:
         """A listing of one page has no next link, so this is a doubt only beside one that is nearly it."""
-        for label, span in self._program.labels:
-            if (
-                span.source == rule.source
-                and rule.start <= span.start < rule.end
-                and label not in sample.links
-            ):
+        for label, span in self._labels_in(rule):
+            if label not in sample.links:
                 spellings = {
                     _bare(text): text for text in sorted(sample.links | sample.fields) if text != label
                 }

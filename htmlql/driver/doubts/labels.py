@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from htmlql.driver.page_work import OpenPage, PageJob, PageTask, as_markup
+from htmlql.driver.page_work import OpenPage, PageJob, PageTask, PageWorker, as_markup
 from htmlql.facts.errors import PageError, nearest
 from htmlql.facts.model.objects import Attributed, Link, Object, labels_of
 from htmlql.facts.predicates.parts import objects_inside
@@ -66,6 +66,18 @@ class Sample:
     def _labels(self, kind: type) -> Iterator[str]:
         for part in (part for value in self.values for part in objects_inside(value)):
             yield from labels_of(part) if isinstance(part, kind) else ()
+
+    @property
+    def addresses(self) -> set[str]:
+        return {task.address for task in self._tasks}
+
+    def all_match(self, clauses: tuple[int, ...]) -> bool:
+        """Whether one of these page clauses matches on each page."""
+        worker = PageWorker(self._job)
+        return all(worker.answer(task._replace(clauses=clauses)).rows for task in self._tasks)
+
+    def first(self, count: int) -> Sample:
+        return Sample(list(self._tasks)[:count], self._job)
 
     def only(self, addresses: Collection[str]) -> Sample:
         return Sample([task for task in self._tasks if task.address in addresses], self._job)
