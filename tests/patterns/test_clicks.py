@@ -241,6 +241,19 @@ def test_a_menu_s_link_is_one_and_a_list_s_is_one_of_many(tmp_path):
     assert (link["isOneOfMany"], link["isPaging"], link["choices"][0]["matches"]) == (True, False, 2)
 
 
+def test_a_link_in_a_table_keeps_the_rows_without_one_and_passes_over_flags(tmp_path):
+    flag = "<a href=land><img src=f.png alt=Peru></a>"
+    rows = ["<a href=ann>Ann</a>", 5], ["Bo", 6], [f"{flag} <a href=cy>Cy</a>", 7]
+    page = Clicking(tmp_path, table(["Name", "Age"], *rows))
+    link = page.link("Ann", "Ann", "6")["choices"][0]["text"]
+    found = htmlql.query(f"out : [{{Age => $V1, To => $To}}] :- $U : {{{link}}}.", *page.paths, strict=True)
+    assert [(row["Age"], row["To"] and row["To"].rpartition("/")[2]) for row in found] == [
+        ("5", "ann"),
+        ("6", None),
+        ("7", "cy"),
+    ]
+
+
 def test_the_benchmark_tells_right_from_wrong(tmp_path):
     folder = tmp_path / "tables/wikipedia"
     folder.mkdir(parents=True)

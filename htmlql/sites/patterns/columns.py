@@ -17,6 +17,7 @@ from htmlql.translator.syntax import Group, Maybe, Neighbours, Node, Variable
 
 Path = tuple[int, ...]
 """The number of a record's field, then of each field inside it. The row's own heading has none."""
+_WORDED_LINK = build.pattern("{not Image => $}<$X>")
 
 
 class Cell(NamedTuple):
@@ -68,8 +69,7 @@ def cell_of(target: Target) -> Cell | None:
     else:
         return None
     if target.is_address:
-        is_whole = target.node == cell
-        return Cell(target, record, path, target.core if is_whole else _within(view, cell, target), heading)
+        return Cell(target, record, path, _link_in(view, cell, target), heading)
     if target.is_text or target.node not in view.inside(cell):
         return Cell(Target.whole(page, cell), record, path, VARIABLE, heading)
     return Cell(target, record, path, _within(view, cell, target), heading)
@@ -77,6 +77,8 @@ def cell_of(target: Target) -> Cell | None:
 
 def table_pattern(sample: Sample, cells: Sequence[tuple[str, Cell]]) -> Node | None:
     """The plainest pattern that gives the table's rows and no others, or else the nearest to that."""
+    # Every row has its cells, but not every cell has a link, so a link comes last and is optional.
+    cells = sorted(cells, key=lambda each: each[1].target.is_address)
     names, first = [name for name, _ in cells], cells[0][1]
     best, fewest, count = None, float("inf"), first.row_count()
     for pattern in _row_patterns(cells):
@@ -123,17 +125,16 @@ def _row_patterns(cells: Sequence[tuple[str, Cell]]) -> Iterator[Node]:
 def _of_record(record: Object, cores: Sequence[tuple[Path, Node]], later_are_optional: bool) -> Node:
     """By headings. Where a row has a heading twice, by the fields' order around one that it has once."""
     fields = [field for field in members(record) if isinstance(field, Attributed)]
-    inner: dict[int, Node] = {}
+    wanted: dict[int, list[Node]] = {}
     for number in dict.fromkeys(path[0] for path, _ in cores):
         own = [(path[1:], core) for path, core in cores if path[0] == number]
         below = [each for each in own if each[0]]
-        inner[number] = (
-            _of_record(fields[number].value, below, False) if below else _all_of([c for _, c in own])
-        )
+        wanted[number] = [_of_record(fields[number].value, below, False)] if below else [c for _, c in own]
     names = [_unique_name(field, fields) for field in fields]
-    if all(names[number] is not None for number in inner):
-        pairs = [pair(names[number] or "", core) for number, core in inner.items()]
+    if all(names[number] is not None for number in wanted):
+        pairs = [pair(names[number] or "", core) for number, own in wanted.items() for core in own]
         return group(pairs[0], *(Maybe(NOWHERE, each) if later_are_optional else each for each in pairs[1:]))
+    inner = {number: _all_of(own) for number, own in wanted.items()}
     known = [number for number, name in enumerate(names) if name]
     anchor = min(known, key=lambda number: abs(number - min(inner))) if known else None
     span = [0, len(fields) - 1] if anchor is None else [anchor, *inner]
@@ -157,6 +158,13 @@ def _unique_name(field: Attributed, fields: Sequence[Attributed]) -> str | None:
     # A footnote beside a heading is numbered otherwise on the next page.
     labels = sorted(labels_of(field), key=lambda label: "[" in label)
     return next((label for label in labels if label not in others), None)
+
+
+def _link_in(view: Tree, cell: int, link: Target) -> Node:
+    """The flag beside a name may be a link too, in this row or only in others."""
+    if link.node != cell and view.parents[link.node] != cell:
+        return _within(view, cell, link)
+    return link.core if isinstance(view.objects[link.node + 1], Attributed) else _WORDED_LINK
 
 
 def _within(view: Tree, cell: int, target: Target) -> Node:

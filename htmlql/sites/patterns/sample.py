@@ -45,7 +45,7 @@ class Sample:
         """Of the `others`, only those count that are built like an example."""
         self._examples = list(dict.fromkeys(examples))
         self._settings = settings
-        self._matches: dict[tuple[KeptPage, str], list[Match]] = {}
+        self._matches: dict[tuple[KeptPage, str, tuple[str, ...]], list[Match]] = {}
         self.indexed = {page: _indexed(page) for page in (*examples, *others)}
 
     @cached_property
@@ -58,9 +58,9 @@ class Sample:
         return [page for page, indexed in self.indexed.items() if is_alone or indexed in self.template.pages]
 
     def matches(self, page: KeptPage, pattern: Node, names: Sequence[str] = ("X",)) -> list[Match]:
-        key = page, unparse(pattern)
+        key = page, unparse(pattern), tuple(names)
         if key not in self._matches:
-            self._matches[key] = matches_on(*key, names, self._settings)
+            self._matches[key] = matches_on(*key, self._settings)
         return self._matches[key]
 
     def texts(self, page: KeptPage, pattern: Node) -> list[str]:

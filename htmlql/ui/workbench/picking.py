@@ -36,11 +36,12 @@ class Written(TypedDict):
 def patterns(
     desk: Desk, page: str, picks: Sequence[Click], around: Surroundings | None = None
 ) -> dict[str, Any]:
-    """`fields` has each pick as a field of a head."""
+    """`fields` has each pick as a field of a head. `lacking` names those that some row lacks."""
     with desk.pointing():
         pointing = Pointing(desk, page, picks, around)
         groups = pointing.writer.groups(pointing.picks)
         fields = {pick.name: field_for(pointing.writer, each, pick) for each in groups for pick in each.picks}
+        values = {name: own for each in groups for name, own in pointing.writer.values(each).items()}
     titles = [field.title for field in fields.values()]
     return {
         "patterns": [
@@ -55,6 +56,7 @@ def patterns(
             name: unparse(build.pair(title if title and titles.count(title) == 1 else name, value))
             for name, (title, _, value) in fields.items()
         },
+        "lacking": [name for name, own in values.items() if None in own],
         "forms": {name: field.form for name, field in fields.items()},
         "warning": pairing_warning(groups),
     }

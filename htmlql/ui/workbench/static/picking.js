@@ -5,7 +5,7 @@ import { area, edit } from "./editor.js";
 import { Fit } from "./fit.js";
 import { pageVariableAt, placeOf, takenAt, withPatterns, withPatternsReplaced, withRules } from "./inserting.js";
 import { clickOn, open, page, pageCount, suggestedName } from "./page.js";
-import { add, chosenOf, namesIn, newSelection, written } from "./selection.js";
+import { add, chosenOf, namesIn, newSelection, warningsOf, written } from "./selection.js";
 import { on, state, surroundings } from "./state.js";
 
 /** Earlier selections are kept, so that one is found again after an undo. */
@@ -41,7 +41,7 @@ function write(selection, earlier) {
 
 function showChoices(selection, number, via) {
   const step = selection.steps[number];
-  const { patterns, warning } = step.reply;
+  const { patterns } = step.reply;
   const pattern = patterns.find(({ names }) => names.includes(step.picks.at(-1).name));
   const option = (choice, value) =>
     h(
@@ -60,10 +60,9 @@ function showChoices(selection, number, via) {
     area.setSelectionRange(0, 0);
     hideChoices();
   };
-  const unpaged = number > 0 && step.paging && "Only the first page behind this link is read. Map mode records paging.";
   fill(
     $("#choices"),
-    [warning, unpaged].map((text) => text && h("p.doubt", {}, text)),
+    warningsOf(selection).map((text) => h("p.doubt", {}, text)),
     h("span.note", {}, "Inserted"),
     h("select", { ariaLabel: "Other patterns", onchange }, pattern.choices.map(option)),
     h("button", { title: "The next click starts a rule of its own", onclick: startAnother }, "New rule"),

@@ -74,7 +74,7 @@ async function load(wanted, choosesView = false) {
 function withShortPages({ columns, cells, ...rest }) {
   const column = columns.indexOf("Page");
   const pages = cells.map((row) => row[column] ?? "");
-  const short = withoutSharedFolder(pages, 30);
+  const short = withoutSharedFolder(pages, 24);
   const shorten = (row, at) => (short[at] === pages[at] ? row : row.with(column, `…/${short[at]}`));
   return { ...rest, columns, cells: cells.map(shorten) };
 }

@@ -61,6 +61,15 @@ export async function add(selection, click, via, taken) {
   return step;
 }
 
+export function warningsOf({ steps }) {
+  const warnings = steps.map(({ reply, paging, from, link }) => [
+    reply.warning,
+    link && paging && "Only the first page behind this link is read. Map mode records paging.",
+    link && steps[from].reply.lacking.includes(link) && "Rows without this link are left out. Map mode keeps them.",
+  ]);
+  return warnings.flat().filter(Boolean);
+}
+
 const listed = (members) => members.join(members.join().length > LONGEST_LINE ? ",\n        " : ", ");
 export const chosenOf = (step, { names, choices }) => choices[step.chosen[names] ?? 0];
 
