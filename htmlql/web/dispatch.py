@@ -53,6 +53,8 @@ class Dispatcher:
         self._missing: str | None = None
 
     def close(self, ended_by: type[BaseException] | None) -> None:
+        if self.given.archives:
+            self.summary.warn_unarchived(self.given.archives.turned_away)
         try:
             if self._crawler:
                 self._crawler.close(ended_by)

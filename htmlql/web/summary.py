@@ -68,6 +68,14 @@ class Summary:
         if all(notice.code != Code.NOT_STORED for notice in self._notices):
             self.warn(Code.NOT_STORED, f"pages are not being stored in {folder}: {reason}")
 
+    def warn_unarchived(self, statuses: Mapping[str, int]) -> None:
+        if missing := sorted(statuses.keys() - self.failures.keys()):
+            pages = "1 page" if len(missing) == 1 else f"{len(missing):,} pages"
+            first = f"{shown(missing[0])}: HTTP {statuses[missing[0]]}"
+            self.warn(
+                Code.DATA_BROKEN, f"the archive holds only a server's error for {pages} (first {first})"
+            )
+
     def add(self, notices: Iterable[Diagnostic]) -> None:
         self._notices += notices
 

@@ -197,3 +197,15 @@ def test_forked_processes_cannot_share_a_recording(serve, tmp_path):
             pytest.raises(UsageError, match="recording"),
         ):
             pool.map(title_of, [site.url])
+
+
+@pytest.mark.parametrize(("statuses", "warnings"), [([503], 1), ([429, 200], 0), ([200, 503], 0), ([404], 0)])
+def test_an_archive_that_holds_an_error_in_place_of_a_page(tmp_path, statuses, warnings):
+    def record(path, status):
+        http = f"HTTP/1.1 {status} X\r\nContent-Type: text/html\r\n\r\n<title>{path}</title>"
+        head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: http://h.example/{path}\r\n"
+        return f"{head}Content-Length: {len(http)}\r\n\r\n{http}\r\n\r\n".encode()
+
+    (tmp_path / "a.warc").write_bytes(record("a", 200) + b"".join(record("b", each) for each in statuses))
+    result = htmlql.query("out : {$T} :- $U : {Title => $T}.", tmp_path / "a.warc")
+    assert [each.code for each in result.diagnostics] == ["data-broken"] * warnings

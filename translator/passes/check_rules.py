@@ -10,6 +10,7 @@ from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.predicates.functions import FUNCTIONS
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
+from htmlql.translator.passes.check_order import doubtful_order
 from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator, Node, Regex, Rule, Variable
 
 OPERATORS = ("+", "-", "*", "/", "∪", "∩")
@@ -113,6 +114,8 @@ class _Checker:
         words = [
             side for side in sides if isinstance(side, Constant) and side.bare and syntax.text_constant(side)
         ]
+        if node.operator in ("<", "<=", ">", ">="):
+            self.warnings += doubtful_order(node)
         if len(words) == 2 and node.operator != "in":
             self.warnings.append(
                 node.span.diagnostic(

@@ -42,7 +42,7 @@ def from_csv(
 ) -> List:
     """Adds its doubts to `warnings`. Raises `PageError`."""
     # Files that were joined end to end keep their byte order marks, and DOS ended a file with Ctrl-Z.
-    text = unfenced(unix_lines(text.replace("\0", "").replace("\ufeff", "").removesuffix("\x1a")))
+    text = unfenced(unix_lines(text.replace("\0", "")).replace("\n\ufeff", "\n").removesuffix("\x1a"))
     if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
         separator = usual_separator = declared[1]
         text = text[declared.end() :]

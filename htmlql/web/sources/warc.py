@@ -15,6 +15,7 @@ from htmlql.web.outcome import (
     Cause,
     Outcome,
     failed,
+    is_transient,
     skipped,
     unsuccessful,
 )
@@ -46,6 +47,8 @@ class Archives:
         self._count = 0
         self._bodies: MutableMapping[str, _Capture] = mapping()
         self.listed: dict[str, list[str]] = {}
+        self.turned_away: dict[str, int] = {}
+        """The URLs for which the server had only "not now" to say, with its status."""
 
     def add(self, path: str, held: bytes | None = None) -> list[str]:
         """`held` is the archive itself, if it came as a stream. Then `path` only names it."""
@@ -126,6 +129,10 @@ class Archives:
                         Record(path, offset, url) if held is None else Record(path, 0, url, held[offset:end])
                     )
                     capture = self._capture(record, head, place, size)
+                    if not is_transient(head.status):
+                        self.turned_away.pop(url, None)
+                    elif url not in self._captures:
+                        self.turned_away[url] = head.status
                     if capture and (address := self._note(url, capture)):
                         yield address, declared_kind(head.content_type, url)
             # warcio takes a record that breaks off for the end of the archive.
