@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.facts.model.equality import key_of, order_key
@@ -24,14 +25,15 @@ class Aggregator(NamedTuple):
     needs_order: bool = False
 
 
-def values_of(call: Aggregate, rows: Sequence[Row]) -> list[Object]:
+def values_of(call: Aggregate, rows: Collection[Row]) -> list[Object]:
     if isinstance(call.over, Column):
-        column = call.over.number
-        return [row[column] for row in rows if row[column] is not None]
+        return [value for value in map(itemgetter(call.over.number), rows) if value is not None]
     return [] if call.over.value is None else [call.over.value] * len(rows)
 
 
 def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> list[tuple[Number, Object]]:
+    if set(map(type, values)) == {Number}:
+        return list(zip(values, values, strict=True))  # type: ignore[arg-type]
     found = []
     for value in values:
         if (number := plain_number(value)) is not None:
@@ -43,7 +45,7 @@ def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> list[tuple[
 
 def _exact_sum(numbers: list[tuple[Number, Object]]) -> Number:
     with localcontext(prec=MAX_PREC):
-        return as_number(sum((number for number, _ in numbers), Decimal(0)))
+        return as_number(sum(map(itemgetter(0), numbers), Decimal(0)))
 
 
 def _sum(values: list[Object], call: Aggregate, calls: Calls) -> Object:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -28,11 +29,11 @@ if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls
 
 _Attributes = tuple[Object, ...]
-_Matches = Sequence[Row]
+_Matches = Collection[Row]
 """Matches that differ only inside aggregates, and so fill a template in one go."""
 
 
-def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Object:
+def regroup(matches: Iterable[tuple[Member, _Matches]], calls: Calls) -> Object:
     """The result of some rules, given each one's head and its matches in order."""
     # Under one made-up attribute, heads that are not sets merge by the same rules as members do.
     holder = GrowingSet()
@@ -49,7 +50,11 @@ def regroup(matches: Iterable[tuple[Member, Sequence[Row]]], calls: Calls) -> Ob
     return values[0] if len(values) == 1 else List(values)
 
 
-def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
+def _first(matches: _Matches) -> Row:
+    return next(iter(matches), ())
+
+
+def _gathered(head: Member, rows: _Matches) -> Iterable[_Matches]:
     tails = list(summaries_in(head))
     if all(isinstance(tail, Column | Fixed) for tail in tails):
         return zip(rows)
@@ -60,12 +65,13 @@ def _gathered(head: Member, rows: Sequence[Row]) -> Iterable[_Matches]:
     return _agreeing_in(columns, rows)
 
 
-def _agreeing_in(columns: Sequence[int], rows: Sequence[Row]) -> Iterable[_Matches]:
+def _agreeing_in(columns: Sequence[int], rows: _Matches) -> Iterable[_Matches]:
     if not columns:
         return [rows] if rows else []
-    groups: dict[Hashable, list[Row]] = {}
-    for key, row in zip(map(itemgetter(*columns), rows), rows, strict=True):
-        groups.setdefault(key, []).append(row)
+    groups: defaultdict[Hashable, list[Row]] = defaultdict(list)
+    key = itemgetter(*columns)
+    for row in rows:
+        groups[key(row)].append(row)
     return groups.values()
 
 
@@ -77,7 +83,7 @@ def _needs_order(summary: Summary) -> bool:
     return isinstance(summary, ListTemplate)
 
 
-def _summarise(summary: Summary, rows: list[Row], calls: Calls) -> Object:
+def _summarise(summary: Summary, rows: _Matches, calls: Calls) -> Object:
     if isinstance(summary, Computed):
         arguments = [_summarise(argument, rows, calls) for argument in summary.arguments]
         return calls.function(summary.function)(summary.site, *arguments)
@@ -85,18 +91,18 @@ def _summarise(summary: Summary, rows: list[Row], calls: Calls) -> Object:
         return List(_listed(summary, rows, calls))
     if isinstance(summary, Aggregate):
         return AGGREGATORS[summary.name].compute(values_of(summary, rows), summary, calls)
-    return summary.of(rows[0] if rows else ())
+    return summary.of(_first(rows))
 
 
-def _listed(template: ListTemplate, rows: Sequence[Row], calls: Calls) -> Iterable[Object]:
+def _listed(template: ListTemplate, rows: _Matches, calls: Calls) -> Iterable[Object]:
     if template.identity is None and (records := _plain_records(template, rows)) is not None:
         return records
     found: list[Object] = []
     for matches in zip(rows) if template.identity is None else _agreeing_in(template.identity, rows):
         for member in template.members:
             if isinstance(member.tail, Column | Fixed):
-                attributes = tuple([attribute.of(matches[0]) for attribute in member.attributes])
-                found.append(_nest(attributes, member.tail.of(matches[0])))
+                attributes = tuple([attribute.of(_first(matches)) for attribute in member.attributes])
+                found.append(_nest(attributes, member.tail.of(_first(matches))))
             else:
                 alone = GrowingSet()
                 alone.fill_all(SetTemplate((member,)), matches)
@@ -132,7 +138,7 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
     return value
 
 
-def _plain_records(template: SetTemplate | ListTemplate, rows: Sequence[Row]) -> Iterator[List] | None:
+def _plain_records(template: SetTemplate | ListTemplate, rows: _Matches) -> Iterator[List] | None:
     """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
     record = template.members[0] if len(template.members) == 1 else None
     if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
@@ -150,14 +156,15 @@ class _Summaries:
 
     def __init__(self, attributes: _Attributes) -> None:
         self.attributes = attributes
-        self.rows: dict[int, tuple[Summary, list[Row]]] = {}
+        self.rows: dict[int, tuple[Summary, list[_Matches]]] = {}
 
     def add(self, summary: Summary, matches: _Matches) -> None:
-        self.rows.setdefault(id(summary), (summary, []))[1].extend(matches)
+        self.rows.setdefault(id(summary), (summary, []))[1].append(matches)
 
     def objects(self, calls: Calls) -> list[Object]:
         lists, others = [], []
-        for summary, rows in self.rows.values():
+        for summary, parts in self.rows.values():
+            rows = parts[0] if len(parts) == 1 else list(chain.from_iterable(parts))
             if isinstance(summary, ListTemplate):
                 lists.append(_listed(summary, rows, calls))
             else:
@@ -175,7 +182,7 @@ class GrowingSet:
         """A finished member is its own key. One that still grows has a tuple for a key."""
         self._alone: tuple[Object, List] | None = None
 
-    def fill_all(self, template: SetTemplate, rows: Sequence[Row]) -> None:
+    def fill_all(self, template: SetTemplate, rows: _Matches) -> None:
         if (records := _plain_records(template, rows)) is not None:
             self._open()
             self.entries.update(zip(records, repeat(None)))
@@ -189,7 +196,7 @@ class GrowingSet:
         return [self.add(member, matches) for member in template.members]
 
     def add(self, member: Member, matches: _Matches) -> Hashable:
-        cells, tail = matches[0] if matches else (), member.tail
+        cells, tail = _first(matches), member.tail
         attributes = tuple([attribute.of(cells) for attribute in member.attributes])
         if isinstance(tail, Column | Fixed):
             return self.add_object(_nest(attributes, tail.of(cells)))
@@ -239,7 +246,7 @@ class GrowingSet:
                 self.add_object(member)
 
     def _add_record(self, template: SetTemplate, matches: _Matches) -> Hashable:
-        cells = matches[0] if matches else ()
+        cells = _first(matches)
         fields: list[Object] = []
         keys: list[Object] = []
         open_fields: list[_Attributes] = []
@@ -291,7 +298,7 @@ class _Record:
         self.fields: dict[Hashable, Object | GrowingSet | _Summaries] = {}
 
     def fill(self, template: SetTemplate, matches: _Matches) -> None:
-        cells, is_new = matches[0] if matches else (), not self.fields
+        cells, is_new = _first(matches), not self.fields
         unnamed = 0
         for index, (attributes, tail) in enumerate(template.members):
             if isinstance(tail, Column | Fixed) and not is_new:

@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, count
 from typing import Any
 
+from htmlql.driver import unordered
 from htmlql.driver.budget import Budget, TooDeep, builds_values, endless, past_a_limit
 from htmlql.driver.page_loader import World
 from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
-from htmlql.engines.relations import Batch, Engine, PairRelation, Relation
+from htmlql.engines.plans import carried_column
+from htmlql.engines.relations import Batch, DeferredRelation, Engine, GroupedRelation, Relation
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Diagnostic
+from htmlql.facts.errors import UsageError
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object, text_of
@@ -62,7 +65,8 @@ class Evaluation:
         self._world = world
         self._limits = limits
         self._budget = Budget(limits)
-        self._page_states = prepared.page_states
+        self._prepared = prepared
+        self._is_finished = False
         self._engine_name = engine = (
             "seminaive" if engine == "auto" and prepared.allowance.left < 0 else engine
         )
@@ -111,14 +115,47 @@ class Evaluation:
                 return self
         for number, stratum in enumerate(strata):
             try:
-                self._run_stratum(stratum)
+                if (members := self._unordered_members(stratum)) is None:
+                    self._run_stratum(stratum)
                 self._engine.end_stratum()
                 for name in stratum.results:
-                    self.relations.update(self.answers[name].finish())
+                    self.relations.update(self.answers[name].finish(members))
             except (TooManyFacts, TooDeep) as fault:
                 self._give_up(strata[number:], fault)
                 break
+        self._is_finished = True
         return self
+
+    def _unordered_members(self, stratum: Stratum) -> Relation | None:
+        """A large result whose order nothing needs. Its matches are derived only if they are asked for."""
+        is_small = self._limits.max_facts - self._budget.facts_left < unordered.MANY_FACTS
+        if is_small or self._engine_name == "pydatalog":
+            return None
+        if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
+            return None
+        for step in shortcut.reads:
+            self._defer(step, stratum)
+        if not shortcut.suits(self.relations):
+            return None
+        for step in stratum.steps:
+            self._defer(step, stratum)
+        return Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
+
+    def _defer(self, step: RoundStep, stratum: Stratum) -> None:
+        def rows() -> Batch:
+            # An engine of its own, since the run's may be the one that asks.
+            engine = Seminaive(self.program, self.relations, self.calls, self._prepared.generated)
+            try:
+                return engine.derive(step, {}, True, self._limits.max_facts)
+            except TooManyFacts as fault:
+                if not self._is_finished:
+                    raise
+                problem = past_a_limit(stratum.results[0], fault, self._limits, "so it cannot be shown")
+                raise UsageError(f"{problem.message}: {problem.hint}") from None
+            finally:
+                engine.end_stratum()
+
+        self.relations[step.predicate] = DeferredRelation(rows)
 
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
         outcome = "so it and the results after it are empty"
@@ -133,8 +170,9 @@ class Evaluation:
             for answer in answers:
                 growing = answer.plan.views["growing"]
                 deltas[growing] = ()
-                if answer.is_derived_directly and answer.plan.shape.width == 2:
-                    self.relations[growing] = PairRelation()
+                if answer.is_derived_directly:
+                    column = carried_column(stratum.steps, growing)
+                    self.relations[growing] = GroupedRelation(column, answer.plan.shape.width)
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
         is_building = stratum.is_recursive and builds_values(self.program, stratum)
@@ -215,7 +253,7 @@ class Evaluation:
     def _take(self, answer: PageAnswer) -> None:
         if is_text_page(answer.address):
             note_text_page(self.calls, answer.address, answer.failure)
-        for name in self._page_states:
+        for name in self._prepared.page_states:
             if name == DOWNLOADED or answer.failure is None:
                 self._taken[name].append((answer.address,))
         for predicate, rows in answer.rows:

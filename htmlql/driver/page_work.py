@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from htmlql.driver.places import node_columns
+from htmlql.driver.record_clauses import RecordClause, places_in, record_clauses
 from htmlql.engines.seminaive import SeminaivePages
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
@@ -18,6 +19,7 @@ from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.predicates.repeated_columns import repeated_columns
 from htmlql.facts.predicates.text_pages import TextPage
+from htmlql.facts.reading.columns import columns_of, columns_of_json_lines
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.regrouping.templates import Row
@@ -143,6 +145,7 @@ class _Selection(NamedTuple):
     reads_markup: bool
     focus: Focus | None
     headings: frozenset[str]
+    records: list[RecordClause]
 
 
 def compares_places(program: Program) -> bool:
@@ -198,6 +201,9 @@ class PageWorker:
     def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
         selection = self._selection(task.clauses)
         stored = page.stored(selection.focus) if selection.reads_object else None
+        answer = self._from_columns(page, task.number, selection.records) if not stored else None
+        if answer:
+            return answer
         markup = as_markup(page.parsed) if selection.reads_markup or not stored else None
         if markup and task.may_redirect and (target := markup.refresh()):
             return PageAnswer(task.address, redirect=target)
@@ -206,6 +212,22 @@ class PageWorker:
         if page.complaints or page.warnings:
             return answer._replace(complaints=page.complaints, warnings=[*page.warnings, *answer.warnings])
         return answer
+
+    def _from_columns(self, page: OpenPage, number: int, clauses: list[RecordClause]) -> PageAnswer | None:
+        if not clauses or self.job.adjusters or self.job.clauses_text or self._compares_places:
+            return None
+        names = {name for clause in clauses for name in clause.fields}
+        columns = columns_of_json_lines(page.document, self.job.settings, names)
+        if not (columns := columns or columns_of(page.parsed, names)):
+            return None
+        found = []
+        for clause in clauses:
+            if (rows := clause.rows(columns, page.address, number << PLACE_BITS)) is None:
+                return None
+            if len(rows) > self.job.settings.limits.max_facts:
+                raise TooManyFacts
+            found += [(clause.predicate, rows)] if rows else []
+        return PageAnswer(page.address, found, places_in(columns), warnings=page.warnings)
 
     def answer_with_nodes(
         self, view: PageView, number: int, clauses: tuple[int, ...]
@@ -250,6 +272,7 @@ class PageWorker:
                 reads_markup,
                 Focus(labels, any(focus.together for focus in known)) if is_focused else None,
                 frozenset[str]().union(*(page.headings for page in chosen)),
+                record_clauses([page.clause for page in chosen]),
             )
         return self._selections[indexes]
 

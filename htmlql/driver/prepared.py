@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+from htmlql.driver.unordered import Shortcut, shortcuts
 from htmlql.engines.auto import Allowance
 from htmlql.engines.seminaive import Generated
 from htmlql.translator.datalog import DOWNLOADED, READABLE, Program
@@ -22,6 +23,10 @@ class Prepared:
 
     def __reduce__(self) -> tuple[type[Prepared], tuple[Program, Allowance]]:
         return Prepared, (self.program, self.allowance)
+
+    @cached_property
+    def shortcuts(self) -> dict[str, Shortcut]:
+        return shortcuts(self.program)
 
     @cached_property
     def text(self) -> str:

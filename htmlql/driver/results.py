@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, pairwise, starmap
-from operator import eq, itemgetter
+from itertools import chain, count, pairwise, repeat, starmap
+from operator import add, eq, itemgetter
+from types import NoneType
 
-from htmlql.engines.relations import Batch, Pairs, Relation, Relations
+from htmlql.driver.unordered import members_predicate
+from htmlql.engines.batches import Batch, Groups
+from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
+from htmlql.facts.regrouping.dependence import flat_members
 from htmlql.facts.regrouping.regroup import GrowingSet, regroup
-from htmlql.facts.regrouping.templates import Row, SetTemplate
+from htmlql.facts.regrouping.templates import Column, Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
 
 
@@ -39,6 +43,15 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
             {tuple([row[column] for column in head.identity]): row for row in reversed(rows)}.values()
         )[::-1]
     return rows
+
+
+def in_value_order(batch: Batch) -> Iterable[Row]:
+    """The order of the members that one round of a recursion found."""
+    if set(map(type, chain.from_iterable(batch))) != {str}:
+        return sorted(batch, key=lambda row: list(map(order_key, row)))
+    if isinstance(batch, Groups) and batch.column == len(next(iter(batch.sets))):
+        return chain.from_iterable(batch.rows(key, sorted(batch.sets[key])) for key in sorted(batch.sets))
+    return sorted(batch)
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
@@ -83,47 +96,75 @@ class Answer:
     @cached_property
     def value(self) -> Object:
         if "growing" not in self.plan.views:
-            matches = [
-                (h.template, in_reading_order(h, self._relations[h.predicate])) for h in self.plan.heads
-            ]
-            return regroup(matches, self._calls)
+            return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
         for batch in self._relations[self.plan.views["growing"]].batches if self.is_derived_directly else ():
-            for row in sorted(batch, key=lambda row: list(map(order_key, row))):
+            for row in in_value_order(batch):
                 whole.add_object(self.plan.shape.join(row))
         for filled in self._rounds:
             for template, row, _ in sorted(filled, key=lambda entry: order_key(entry[2])):
                 whole.fill(template, [row])
         return whole.finish(self._calls)
 
+    def _matches(self, head: Head) -> Batch:
+        matches = self._relations[head.predicate]
+        return in_reading_order(head, matches) if head.shows_order or head.identity is not None else matches
+
     def abandon(self) -> None:
         self._rounds = []
         self.value = List()
 
-    def finish(self) -> Iterator[tuple[str, Relation]]:
-        """Gives the relations that later strata read."""
-        if not self.is_derived_directly:
+    def finish(self, unordered: Relation | None = None) -> Iterator[tuple[str, Relation]]:
+        """Gives the relations that later strata read. `unordered` has the members, if they are known."""
+        views = self.plan.views
+        if self.is_derived_directly:
+            unordered = self._relations[views["growing"]]
+        elif unordered is None and (not views or "growing" in views or not self._is_flat):
             _ = self.value  # Now, so that its aggregates' warnings are the run's.
-        for view, predicate in self.plan.views.items():
-            if view == "members" and self.is_derived_directly and not self._may_merge():
-                yield predicate, self._relations[self.plan.views["growing"]]
-            elif view == "whole":
-                yield predicate, Relation([(self.value,)])
-            elif view == "members":
-                yield predicate, Relation(list(dict.fromkeys(self._rows())))
-            elif view == "in_order":
-                yield predicate, Relation([(*row, rank) for rank, row in enumerate(self._rows())])
+        if not views:
+            return
+        if "whole" in views:
+            yield views["whole"], Relation([(self.value,)])
+        if "in_order" in views:
+            yield views["in_order"], DeferredRelation(lambda: list(map(add, self._rows, zip(count()))))
+        if unordered is None or not self._are_members(unordered):
+            unordered = DeferredRelation(lambda: list(dict.fromkeys(self._rows)))
+        yield members_predicate(self.plan), unordered
 
-    def _rows(self) -> Sequence[Row]:
-        return list(map(self.plan.shape.split, members(self.value)))
+    @property
+    def _is_flat(self) -> bool:
+        return all(flat_members(head.template, self.plan.shape) for head in self.plan.heads)
 
-    def _may_merge(self) -> bool:
-        if self.plan.shape.kind == "record":
-            return False
-        values = chain.from_iterable(
-            chain.from_iterable(batch.groups.values())
-            if isinstance(batch, Pairs)
-            else map(itemgetter(-1), batch)
-            for batch in self._relations[self.plan.views["growing"]].batches
-        )
-        return any(issubclass(kind, Attributed | List) for kind in set(map(type, values)))
+    @cached_property
+    def _rows(self) -> list[Row]:
+        """The members' columns, in order. A flat result has them without building its objects."""
+        rows = None
+        if self.is_derived_directly:
+            batches = self._relations[self.plan.views["growing"]].batches
+            rows = list(chain.from_iterable(map(in_value_order, batches)))
+        elif "growing" not in self.plan.views and self._is_flat:
+            rows = list(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
+        if rows is None or not self._are_members(Relation(rows)):
+            rows = list(map(self.plan.shape.split, members(self.value)))
+        return rows
+
+    def _flat_rows(self, head: Head) -> Iterable[Row]:
+        matches = in_reading_order(head, self._relations[head.predicate])
+        by_member = []
+        for leaves in flat_members(head.template, self.plan.shape) or ():
+            columns = [
+                map(itemgetter(leaf.number), matches)
+                if isinstance(leaf, Column)
+                else repeat(leaf.value, len(matches))
+                for leaf in leaves
+            ]
+            by_member.append(zip(*columns, strict=True))
+        return by_member[0] if len(by_member) == 1 else chain.from_iterable(zip(*by_member, strict=True))
+
+    def _are_members(self, rows: Relation) -> bool:
+        """Whether a set keeps these as they are. It drops a null, and merges lists of one name."""
+        shape = self.plan.shape
+        if shape.kind == "record":
+            return True
+        changed = (Attributed, List, NoneType) if shape.kind == "value" else (Attributed, List)
+        return not any(issubclass(kind, changed) for kind in rows.types_in(shape.width - 1))

@@ -51,7 +51,7 @@ class Auto:
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
         if not isinstance(self._engine, Seminaive):
-            self._allowance.left -= self._bound(step)
+            self._allowance.left -= self._bound(step) if self._is_printed(step) else BUDGET
             if self._allowance.left < 0 or (self._engine is None and not self._start_pydatalog()):
                 self._engine = Seminaive(*self._arguments, self._generated)
                 self.used.append("seminaive")
@@ -61,6 +61,12 @@ class Auto:
     def end_stratum(self) -> None:
         if self._engine:
             self._engine.end_stratum()
+
+    def _is_printed(self, step: RoundStep) -> bool:
+        """The driver makes steps of its own for large relations."""
+        return any(
+            step.predicate == each.predicate for stratum in self._program.strata for each in stratum.steps
+        )
 
     def _start_pydatalog(self) -> bool:
         from htmlql.engines.pydatalog import PyDatalog, conflicts

@@ -6,11 +6,15 @@ and everything else is handed in through the namespace.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from types import CodeType
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, Protocol
 
+from htmlql.engines import ranges
+from htmlql.engines.forks import combined
+from htmlql.engines.lookups import Bound, Lookahead, Lookup, as_tuple
+from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
@@ -19,29 +23,19 @@ from htmlql.translator.passes.order_literals import JOINS
 
 # Python refuses more than 20 nested blocks in one function.
 _MOST_LOOPS = 16
-_ALWAYS_NAMED = {"key_of": key_of, "join_keys": join_keys, "TooManyFacts": TooManyFacts}
 _numbers = count()
 """No two generators use one name, so the text of an expression tells what it computes."""
 
-Ending = Literal["collect", "yield", "exists"]
+
+def _room_left(out: Mapping[Any, set[Any]], facts_left: int) -> int:
+    """How many more values may go into these sets before they are counted again."""
+    room = facts_left - sum(map(len, out.values()))
+    if room < 0:
+        raise TooManyFacts
+    return room + len(out)
 
 
-class Lookup(NamedTuple):
-    """How an index finds rows: by some columns as they are, some by `same`, and at most one by `equal`."""
-
-    exact: tuple[int, ...]
-    same: tuple[int, ...]
-    equal: str | None
-    """An expression in `row`: a column, or a function of some."""
-
-    def key(self, cell: Callable[[int], str]) -> str:
-        parts = [*map(cell, self.exact)]
-        parts += [f"({cell(i)} if {cell(i)}.__class__ is str else key_of({cell(i)}))" for i in self.same]
-        return parts[0] if len(parts) == 1 else _tuple(parts)
-
-
-def _tuple(items: Iterable[str]) -> str:
-    return "(" + "".join(f"{item}, " for item in items) + ")"
+_ALWAYS_NAMED = {each.__name__: each for each in (key_of, join_keys, combined, _room_left, TooManyFacts)}
 
 
 class Tables(Protocol):
@@ -49,9 +43,10 @@ class Tables(Protocol):
 
     def function(self, atom: Atom) -> object: ...
 
-    def relation(self, atom: Atom) -> object: ...
+    def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> object:
+        """A relation or an index of it, with sets in the column that is `gathered`."""
 
-    def index(self, atom: Atom, lookup: Lookup) -> object: ...
+    def ranges(self, bounds: Sequence[Bound]) -> object: ...
 
 
 class Generator:
@@ -61,7 +56,7 @@ class Generator:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
         self.definitions: list[CodeType] = []
         self.tables = tables
-        self.generated_helpers: dict[str, list[str]] = {}
+        self._generated_helpers: dict[str, list[str]] = {}
         self._helpers = helpers
 
     def named(self, value: object, stem: str) -> str:
@@ -75,92 +70,98 @@ class Generator:
         function = self.tables.function(atom) if self.tables else PURE_PREDICATES[atom.predicate][0]
         return self.named(function, atom.predicate)
 
-    def scan(self, atom: Atom) -> str:
-        if self.tables:
-            return self.named(self.tables.relation(atom), atom.predicate)
-        return f"view.stored[{self.named(atom.predicate, 'name')}]"
-
-    def function(
-        self,
-        parameters: Sequence[str],
-        given: Iterable[Var],
-        body: Sequence[Atom],
-        ending: Ending,
-        last: Callable[[Callable[[Term], str]], str],
-        delta: Atom | None = None,
-    ) -> str:
-        """`last` writes the innermost statement. The atom `delta` ranges over the parameter of that name."""
-        return _Function(self, parameters, given, ending, last, delta).define(body)
+    def collector(self, stage: Stage) -> str:
+        """A function of `(view, out, facts_left, delta)`. Rows become keys of `out`, or go into its sets."""
+        return _Function(self, stage, "collect").define()
 
     def helper(self, predicate: str) -> list[str]:
-        if predicate not in self.generated_helpers:
+        if predicate not in self._generated_helpers:
             inputs, clauses = self._helpers[predicate]
-            self.generated_helpers[predicate] = []
-            for clause in clauses:
-                given, outputs = variables(clause.head.arguments[:inputs]), clause.head.arguments[inputs:]
-
-                def last(term: Callable[[Term], str], outputs: tuple[Term, ...] = outputs) -> str:
-                    return f"yield {_tuple(map(term, outputs))}" if outputs else "return True"
-
-                ending: Ending = "yield" if outputs else "exists"
-                self.generated_helpers[predicate].append(self.function((), given, clause.body, ending, last))
-        return self.generated_helpers[predicate]
+            self._generated_helpers[predicate] = [
+                _Function(
+                    self,
+                    Stage(head.arguments[inputs:], body),
+                    "yield" if head.arguments[inputs:] else "exists",
+                    variables(head.arguments[:inputs]),
+                ).define()
+                for head, body, _ in clauses
+            ]
+        return self._generated_helpers[predicate]
 
 
 class _Function:
     def __init__(
         self,
         generator: Generator,
-        parameters: Sequence[str],
-        given: Iterable[Var],
-        ending: Ending,
-        last: Callable[[Callable[[Term], str]], str],
-        delta: Atom | None,
+        stage: Stage,
+        ending: Literal["collect", "yield", "exists"],
+        given: Iterable[Var] = (),
     ) -> None:
         self.generator = generator
-        self.parameters = parameters
-        self.bound = dict.fromkeys(given)
+        self.stage = stage
         self.ending = ending
-        self.last = last
-        self.delta = delta
+        self.bound = {var: f"v_{var.name}" for var in given}
+        """Each variable's name in Python."""
         self.lines: list[str] = []
         self.depth = 1
         self.joins: list[Atom] = []
         self.regexes: dict[Term, str] = {}
 
-    def define(self, body: Sequence[Atom]) -> str:
-        name = self.generator.named(None, "clause")
-        # The outer loop runs once, so that a failed test can always `continue`.
+    def define(self) -> str:
+        name, body = self.generator.named(None, "clause"), self.stage.body
         self.lines.append(f"def {name}({self._arguments()}):")
+        if self.stage.column is not None:
+            self._line("room = facts_left")
+        # The outer loop runs once, so that a failed test can always `continue`.
         self._loop("_", "(0,)")
-        for index, atom in enumerate(body):
+        for index, item in enumerate(body):
             if self.depth > _MOST_LOOPS and not self.joins:
-                self._go_on_elsewhere(body[index:])
+                self._go_on_elsewhere(self.stage._replace(body=body[index:]))
                 break
-            self._literal(atom, body[index + 1 :])
+            if isinstance(item, Fork):
+                self._fork(item)
+            else:
+                self._literal(item, [later for later in body[index + 1 :] if isinstance(later, Atom)])
         else:
-            self._line(self.last(self.term))
-        if self.ending == "collect" and self.depth > 2:
-            self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
+            self._conclude()
         self.generator.definitions.append(compile("\n".join(self.lines), f"<{name}>", "exec"))
         exec(self.generator.definitions[-1], self.generator.namespace)
         return name
 
     def _arguments(self) -> str:
-        return ", ".join(["view", *self.parameters, *map(self.term, self.bound)])
+        own = ["out", "facts_left", "delta"] if self.ending == "collect" else []
+        return ", ".join(["view", *own, *self.bound.values()])
 
-    def _go_on_elsewhere(self, rest: Sequence[Atom]) -> None:
-        name = self.generator.function(self.parameters, self.bound, rest, self.ending, self.last, self.delta)
-        call = f"{name}({self._arguments()})"
+    def _go_on_elsewhere(self, rest: Stage) -> None:
+        call = f"{_Function(self.generator, rest, self.ending, self.bound).define()}({self._arguments()})"
         self._line(
             {"collect": call, "yield": f"yield from {call}", "exists": f"if {call}: return True"}[self.ending]
         )
 
+    def _conclude(self) -> None:
+        cells, column = list(map(self.term, self.stage.head)), self.stage.column
+        if self.ending != "collect":
+            self._line(f"yield {as_tuple(cells)}" if self.ending == "yield" else "return True")
+        elif column is None:
+            self._line(f"out[{as_tuple(cells)}] = None")
+            if self.depth > 2:
+                self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
+        else:
+            value, is_a_set = cells.pop(column), self.stage.head[column] == self.stage.gathered
+            self._line(f"out[{as_tuple(cells)}].{'update' if is_a_set else 'add'}({value})")
+            self._line(f"room -= {f'len({value})' if is_a_set else 1}")
+            self._line("if room < 0: room = _room_left(out, facts_left)")
+
     def term(self, term: Term) -> str:
-        return f"v_{term.name}" if isinstance(term, Var) else self.generator.named(term.value, "constant")
+        return self.bound[term] if isinstance(term, Var) else self.generator.named(term.value, "constant")
+
+    def _bind(self, var: Var) -> str:
+        # A set has a new name each time that it is narrowed, since the loops around still need the wider one.
+        self.bound[var] = f"set_{len(self.lines)}" if var == self.stage.gathered else f"v_{var.name}"
+        return self.bound[var]
 
     def _is_known(self, term: Term) -> bool:
-        return isinstance(term, Const) or term in self.bound
+        return term is not ANY and (isinstance(term, Const) or term in self.bound)
 
     def _line(self, text: str) -> None:
         self.lines.append(" " * self.depth + text)
@@ -172,20 +173,36 @@ class _Function:
     def _require(self, test: str, negated: bool = False) -> None:
         self._line(f"if {'' if negated else 'not '}({test}): continue")
 
-    def _receive(self, terms: Sequence[Term], rows: str, checked: Iterable[int] = ()) -> None:
+    def _narrow(self, operation: str) -> None:
+        assert self.stage.gathered
+        wider = self.term(self.stage.gathered)
+        self._line(f"{self._bind(self.stage.gathered)} = {operation.format(wider)}")
+        self._require(self.term(self.stage.gathered))
+
+    def _receive(self, terms: Sequence[Term], rows: str, checked: Collection[int] = ()) -> None:
         """Loops over rows. A column whose term is already known is compared, unless it was `checked`."""
-        targets, tests = [], []
+        targets, compared = [], []
         for column, term in enumerate(terms):
             if isinstance(term, Var) and term not in self.bound:
-                self.bound[term] = None
-                targets.append(self.term(term))
+                targets.append(self._bind(term))
             else:
                 targets.append(f"cell_{self.depth}_{column}")
-                if column not in checked:
-                    tests.append(f"{targets[-1]} == {self.term(term)}")
-        self._loop(_tuple(targets), rows)
-        for test in tests:
-            self._require(test)
+                if column not in checked and term is not ANY:
+                    compared.append((targets[-1], term))
+        self._loop(as_tuple(targets), rows)
+        for cell, term in compared:
+            if term == self.stage.gathered:
+                self._narrow(f"{{}} & {cell}")
+            else:
+                self._require(f"{cell} == {self.term(term)}")
+
+    def _fork(self, fork: Fork) -> None:
+        branches, given = [], ", ".join(["view", *self.bound.values()])
+        for body, places, values in fork.branches:
+            name = _Function(self.generator, Stage((*places, *values), body), "yield", self.bound).define()
+            branches.append(f"({name}({given}), {len(places) if fork.is_ordered else None})")
+        made = [var for _, places, values in fork.branches for var in (*places, *values)]
+        self._receive(made, f"combined({as_tuple(branches)})")
 
     def _literal(self, atom: Atom, rest: Sequence[Atom]) -> None:
         if atom.kind == "stored":
@@ -195,13 +212,18 @@ class _Function:
             arguments = ", ".join(["view", *map(self.term, given)])
             calls = [f"{name}({arguments})" for name in self.generator.helper(atom.predicate)]
             if outputs:
-                self._receive(outputs, _tuple(f"*{call}" for call in calls))
+                self._receive(outputs, as_tuple(f"*{call}" for call in calls))
             else:
                 self._require(" or ".join(calls), atom.negated)
         elif atom.predicate in JOINS and not self._is_known(atom.arguments[1]):
             self.joins.append(atom)
-        else:
+        elif atom.predicate != DIFFERS:
             self._builtin(atom)
+        elif self.stage.gathered in atom.arguments:
+            (other,) = (self.term(term) for term in atom.arguments if term != self.stage.gathered)
+            self._narrow(f"{{0}} - {{{{{other}}}}} if {other} in {{0}} else {{0}}")
+        else:
+            self._require(" != ".join(map(self.term, atom.arguments)))
 
     def _call(self, atom: Atom, inputs: Iterable[str]) -> str:
         if atom.predicate in LOCATOR_PREDICATES:
@@ -224,60 +246,61 @@ class _Function:
                 f"{self.term(outputs[0])} {'in' if yields == 'many' else '=='} {call}", atom.negated
             )
         else:
-            self.bound[outputs[0]] = None
             if yields == "many":
-                self._loop(self.term(outputs[0]), call)
+                self._loop(self._bind(outputs[0]), call)
             else:
-                self._line(f"{self.term(outputs[0])} = {call}")
+                self._line(f"{self._bind(outputs[0])} = {call}")
             if yields == "maybe":
                 self._require(f"{self.term(outputs[0])} is not None")
-
-    def _computed_key(self, atom: Atom, rest: Sequence[Atom]) -> tuple[Term, str] | None:
-        """For a later `equal` between a known value and a function of this relation's row: the two."""
-        cells = {
-            term: f"row[{column}]" for column, term in enumerate(atom.arguments) if not self._is_known(term)
-        }
-        for later in (each for each in rest if each.kind == "builtin" and not each.negated):
-            *inputs, output = later.arguments
-            if later.predicate == "equal":
-                for known, computed in (later.arguments, later.arguments[::-1]):
-                    if known in self.bound and computed in cells:
-                        return known, cells[computed]
-            elif mode_of(later.predicate, len(later.arguments))[0] == "one" and not later.in_head:
-                found = [
-                    self.term(t) if isinstance(t, Const) else cells.get(t, self.regexes.get(t))
-                    for t in inputs
-                ]
-                if None not in found:
-                    cells[output] = self._call(later, filter(None, found))
-        return None
 
     def _stored(self, atom: Atom, rest: Sequence[Atom]) -> None:
         terms, joins, self.joins = atom.arguments, self.joins, []
         tables = self.generator.tables
-        probes = {column: term for column, term in enumerate(terms) if self._is_known(term)}
-        exact, loose = tuple(probes), None
+        if tables and atom is not self.stage.delta:
+            joins = self._look_up(atom, joins, rest, tables)
+        elif tables:
+            self._receive(terms, "delta")
+        else:
+            self._receive(terms, f"view.stored[{self.generator.named(atom.predicate, 'name')}]")
+        for join in joins:
+            self._builtin(join)
+
+    def _look_up(self, atom: Atom, joins: list[Atom], rest: Sequence[Atom], tables: Tables) -> list[Atom]:
+        """Gives the joins that are still to be tested."""
+        terms, named = atom.arguments, self.generator.named
+        gathered = terms.index(self.stage.gathered) if self.stage.gathered in terms else None
+        probes = {n: term for n, term in enumerate(terms) if self._is_known(term) and n != gathered}
+        exact, ahead = tuple(probes), self._lookahead(atom, rest)
+        loose = None if joins or atom.negated else ahead.computed_key(rest)
         for join in joins:
             known, column = join.arguments[0], terms.index(join.arguments[1])
             if join.predicate == "same":
                 probes[column] = known
             else:
-                loose = (known, f"row[{column}]")
-        if not joins and not atom.negated and tables:
-            loose = self._computed_key(atom, rest)
+                loose = (self.term(known), f"row[{column}]")
         lookup = Lookup(exact, tuple(probes)[len(exact) :], loose[1] if loose else None)
-        is_looked_up = atom.negated or ((probes or loose) and atom is not self.delta)
-        table = self.generator.named(tables.index(atom, lookup), "index") if is_looked_up and tables else None
         key = lookup.key(lambda column: self.term(probes[column]))
-        if table is None:
-            self._receive(terms, "delta" if atom is self.delta else self.generator.scan(atom))
+        is_a_test = gathered is None and not loose and all(self._is_known(t) or t is ANY for t in terms)
+        is_indexed = is_a_test or atom.negated or probes or loose
+        table = named(tables.rows(atom, gathered, lookup if is_indexed else None), "table")
+        if is_a_test:
+            self._require(f"{key} in {table}", atom.negated)
         elif atom.negated:
-            self._require(f"{key} in {table}", negated=True)
+            self._narrow(f"{{0}} - rows[0][{gathered}] if (rows := {table}.get({key})) else {{0}}")
         else:
             if loose:
-                self._loop(f"loose_{self.depth}", f"join_keys({self.term(loose[0])})")
+                self._loop(f"loose_{self.depth}", f"join_keys({loose[0]})")
                 key = f"({key}, loose_{self.depth - 1})"
-            self._receive(terms, f"{table}.get({key}, ())", exact)
-        for join in joins:
-            if table is None or join.predicate == "equal":
-                self._builtin(join)
+            rows = f"{table}.get({key}, ())" if is_indexed else table
+            if bounds := ahead.bounds(rest):
+                within = (
+                    f"{named(tables.ranges(bounds), 'ranges')}(rows, {', '.join(b.known for b in bounds)})"
+                )
+                rows = f"{within} if len(rows := {rows}) > {ranges.FEW_ROWS} else rows"
+            self._receive(terms, rows, exact)
+        return [join for join in joins if join.predicate == "equal"]
+
+    def _lookahead(self, atom: Atom, rest: Sequence[Atom]) -> Lookahead:
+        constants = {term for later in rest for term in later.arguments if isinstance(term, Const)} - {ANY}
+        fixed: dict[Term, str] = {term: self.term(term) for term in constants}
+        return Lookahead(atom, self.bound, fixed | self.regexes, self._call)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
-from htmlql.engines.relations import Batch, Pairs, Relation
+from htmlql.engines.batches import Batch, sets_in
+from htmlql.engines.relations import Relation
 from htmlql.facts.model.equality import join_keys
-from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.model.objects import Object
 from htmlql.facts.regrouping.templates import Row
 
 
@@ -16,7 +20,7 @@ class Index:
         self, relation: Relation, key: Callable[[Row], Hashable], loose: Callable[[Row], Object] | None
     ) -> None:
         """With `loose`, a row stands under `(key, k)` for each of the `join_keys` of what that gives."""
-        self.table: dict[Hashable, list[Row]] = {}
+        self.table: defaultdict[Hashable, list[Row]] = defaultdict(list)
         self._relation = relation
         self._key = key
         self._loose = loose
@@ -27,37 +31,47 @@ class Index:
         for batch in self._relation.batches[self._seen :]:
             for row in batch:
                 if loose is None:
-                    table.setdefault(key(row), []).append(row)
+                    table[key(row)].append(row)
                 else:
                     for loose_key in join_keys(loose(row)):
-                        table.setdefault((key(row), loose_key), []).append(row)
+                        table[key(row), loose_key].append(row)
         self._seen = len(self._relation.batches)
 
 
 class Grouping:
-    """A relation with one column gathered into a set, for each combination of the others."""
+    """A relation with a set in one column: one row for each combination of the columns that are `kept`.
 
-    def __init__(self, relation: Relation, column: int, interned: dict[Any, Any]) -> None:
+    The others hold None. The sets grow in place with the relation, so an `Index` of `grouped` stays true.
+    """
+
+    def __init__(self, relation: Relation, column: int, kept: Sequence[int], width: int) -> None:
         self.grouped = Relation()
         self._relation = relation
         self._column = column
-        self._interned = interned
+        self._kept = kept
+        self._width = width
+        self._sets: dict[Row, set[Any]] = {}
         self._seen = 0
 
     def refresh(self) -> None:
+        sets = self._sets
         for batch in self._relation.batches[self._seen :]:
-            self.grouped.extend(self.of(batch))
+            new = {}
+            for key, values in sets_in(batch, self._column, self._kept).items():
+                if key in sets:
+                    sets[key] |= values
+                else:
+                    sets[key] = new[key] = values.copy()
+            self.grouped.extend(self._rows(new))
         self._seen = len(self._relation.batches)
 
     def of(self, batch: Batch) -> Batch:
-        column = self._column
-        if isinstance(batch, Pairs) and column == 1:
-            return batch.groups.items()
-        groups: dict[Row, set[Any]] = {}
-        for row in batch:
-            # Sets compare one object with itself without calling Python, so equal numbers become one object.
-            row = tuple(
-                [self._interned.setdefault(cell, cell) if type(cell) is Number else cell for cell in row]
-            )
-            groups.setdefault(row[:column] + row[column + 1 :], set()).add(row[column])
-        return [(*rest[:column], values, *rest[column:]) for rest, values in groups.items()]
+        """The same for one batch alone, such as a delta."""
+        return self._rows(sets_in(batch, self._column, self._kept))
+
+    def _rows(self, sets: Mapping[Row, set[Any]]) -> Batch:
+        columns: list[Iterable[Any]] = [repeat(None)] * self._width
+        for place, column in enumerate(self._kept):
+            columns[column] = map(itemgetter(place), sets)
+        columns[self._column] = sets.values()
+        return list(zip(*columns, strict=False))

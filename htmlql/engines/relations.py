@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, repeat
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
+from htmlql.engines.batches import Batch as Batch
+from htmlql.engines.batches import Groups, sets_in, values_in
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import RoundStep
 
-Batch: TypeAlias = Collection[Row]
-
-
-class Pairs:
-    """A batch of two columns, as a set for each key. Recursion then unites whole sets instead of tuples."""
-
-    def __init__(self, groups: Mapping[Any, set[Any]]) -> None:
-        self.groups = groups
-        self._size = sum(map(len, groups.values()))
-
-    def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(zip(repeat(key), values) for key, values in self.groups.items())
-
-    def __len__(self) -> int:
-        return self._size
-
-    def __contains__(self, row: Any) -> bool:
-        return row[1] in self.groups.get(row[0], ())
-
 
 class Relation:
+    gathered: int | None = None
+    """The column by which its batches are `Groups`, if they must be."""
+
     def __init__(self, rows: Batch = ()) -> None:
         self.batches: list[Batch] = []
         self._size = 0
@@ -49,31 +37,52 @@ class Relation:
         self._added.update(fresh)
         return self.extend(fresh)
 
+    def types_in(self, column: int) -> set[type]:
+        return set().union(*(map(type, values_in(batch, column)) for batch in self.batches))
+
     def __iter__(self) -> Iterator[Row]:
         return chain.from_iterable(self.batches)
 
     def __len__(self) -> int:
         return self._size
 
+    def __contains__(self, row: object) -> bool:
+        return any(row in batch for batch in self.batches)
 
-class PairRelation(Relation):
-    def __init__(self) -> None:
+
+class GroupedRelation(Relation):
+    """For a recursion, whose new rows are then found by subtracting sets."""
+
+    gathered: int
+
+    def __init__(self, gathered: int, width: int) -> None:
         super().__init__()
-        self._known: dict[Any, set[Any]] = {}
+        self.gathered = gathered
+        self._others = [column for column in range(width) if column != gathered]
+        self._known: defaultdict[Row, set[Any]] = defaultdict(set)
 
     def add(self, rows: Iterable[Row]) -> Batch:
-        if not isinstance(rows, Pairs):
-            groups: dict[Any, set[Any]] = {}
-            for key, value in rows:
-                groups.setdefault(key, set()).add(value)
-            rows = Pairs(groups)
         fresh = {}
-        for key, values in rows.groups.items():
-            known = self._known.setdefault(key, set())
+        for key, values in sets_in(rows, self.gathered, self._others).items():
+            known = self._known[key]
             if new := values - known:
                 known |= new
                 fresh[key] = new
-        return self.extend(Pairs(fresh))
+        return self.extend(Groups(fresh, self.gathered))
+
+
+class DeferredRelation(Relation):
+    """Complete, but worked out only if it is read."""
+
+    def __init__(self, rows: Callable[[], Batch]) -> None:
+        self._rows = rows
+
+    @cached_property
+    def batches(self) -> list[Batch]:  # type: ignore[override]
+        return [self._rows()]
+
+    def __len__(self) -> int:
+        return len(self.batches[0])
 
 
 Relations: TypeAlias = Mapping[str, Relation]

@@ -1,43 +1,34 @@
-"""The bottom-up evaluator: each clause is a generated function over hash indexes, deltas or a page's view."""
+"""The bottom-up evaluator: each clause is a generated function over hash indexes, deltas or a page's view.
+
+On small relations a clause runs as the translator ordered it. On large ones it is planned for what they hold,
+and planned again as they grow.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
-from operator import itemgetter
-from types import CodeType
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from math import prod
+from typing import Any, TypeAlias
 
-from htmlql.engines.codegen import Generator, Lookup
-from htmlql.engines.indexes import Grouping, Index
-from htmlql.engines.relations import Batch, PairRelation, Pairs, Relations
+from htmlql.engines.batches import Batch, Groups, Rearranged
+from htmlql.engines.census import Census
+from htmlql.engines.codegen import Generator
+from htmlql.engines.exact_joins import ExactJoins
+from htmlql.engines.forks import forked, use_of
+from htmlql.engines.planner import Planner
+from htmlql.engines.plans import Plan, Stage, is_scan
+from htmlql.engines.relations import Relations
+from htmlql.engines.tables import Code, Tables
+from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Helper, Program, RoundStep, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Helper, Program, RoundStep, variables
 from htmlql.translator.passes.order_literals import order_literals
 
-_COLLECTING = ("out", "facts_left", "delta")
-
-
-def _add_row(head: Atom, term: Callable[[Term], str]) -> str:
-    return f"out.add(({''.join(term(argument) + ', ' for argument in head.arguments)}))"
-
-
-def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
-    growing: list[Atom | None] = [atom for atom in clause.body if atom.predicate in deltas]
-    return growing or [None]
-
-
-def _rearranged_columns(step: RoundStep) -> list[int] | None:
-    """The new column order, if the step only permutes one relation. Its rows are then distinct already."""
-    if len(step.clauses) != 1 or [(atom.kind, atom.negated) for atom in step.clauses[0].body] != [
-        ("stored", False)
-    ]:
-        return None
-    head, columns = step.clauses[0].head.arguments, step.clauses[0].body[0].arguments
-    is_plain = 1 < len(columns) == len(set(variables(columns)))
-    return list(map(columns.index, head)) if is_plain and set(head) == set(columns) else None
+WORTH_PLANNING = 100_000
+"""The product of the sizes of a clause's relations."""
 
 
 class SeminaivePages:
@@ -52,87 +43,58 @@ class SeminaivePages:
         for clause in clauses:
             predicate = clause.head.predicate
             if predicate not in self._functions:
-                name = self._generator.function(
-                    _COLLECTING, (), clause.body, "collect", partial(_add_row, clause.head)
-                )
+                name = self._generator.collector(Stage(clause.head.arguments, clause.body))
                 self._functions[predicate] = self._generator.namespace[name]
-            rows = view.stored[predicate] = set()
+            rows = view.stored[predicate] = _empty(None)
             self._functions[predicate](view, rows, self._facts_left, None)
 
 
-class _Missing(NamedTuple):
-    """Stands in generated code for what each run has of its own: a function, a relation or an index."""
+class _Variant:
+    """A clause, with one of its literals ranging over a delta, or none. It serves any run."""
 
-    atom: Atom
-    lookup: Lookup | None = None
-    keys: CodeType | None = None
-    """Makes an index's functions of a row."""
+    def __init__(self, clause: Clause, delta: Atom | None, program: Program) -> None:
+        if delta and delta is not clause.body[0]:
+            clause = clause._replace(body=order_literals(clause.body, first=delta))
+        self.clause = clause
+        self.delta = delta
+        self.scanned = [atom.predicate for atom in clause.body if is_scan(atom)]
+        self._program = program
+        self._as_written: dict[int | None, Code] = {}
+        self._planned: dict[Plan, list[Code]] = {}
 
+    @cached_property
+    def joins(self) -> ExactJoins:
+        return ExactJoins(self.clause, self._program.helpers)
 
-class _StandIns:
-    def function(self, atom: Atom) -> _Missing:
-        return _Missing(atom)
+    @cached_property
+    def forked(self) -> Plan | None:
+        head, body, _ = self.clause
+        plans = (plan for plan in self._program.results.values() if "growing" not in plan.views)
+        uses = [use_of(each) for plan in plans for each in plan.heads if each.predicate == head.predicate]
+        items = forked(head.arguments, body, uses[0], self.delta) if uses and uses[0] else None
+        return (Stage(head.arguments, items, self.delta),) if items else None
 
-    relation = function
+    def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
+        head, atoms = self.joins.rewritten(exact)
+        delta = next(
+            (new for new, old in zip(atoms, self.clause.body, strict=True) if old is self.delta), None
+        )
+        return Planner(head, list(filter(None, atoms)), delta, census)
 
-    def index(self, atom: Atom, lookup: Lookup) -> _Missing:
-        key = lookup.key(lambda column: f"row[{column}]")
-        loose = f"lambda row: {lookup.equal}" if lookup.equal else "None"
-        return _Missing(atom, lookup, compile(f"lambda row: {key}, {loose}", "<keys>", "eval"))
+    def as_written(self, column: int | None) -> Code:
+        if column not in self._as_written:
+            stage = Stage(self.clause.head.arguments, self.clause.body, self.delta, column=column)
+            self._as_written[column] = Code(stage, self._program.helpers)
+        return self._as_written[column]
 
-
-class _Code(NamedTuple):
-    """One clause, with one of its literals ranging over a delta. It serves any run."""
-
-    generator: Generator
-    name: str
-    missing: list[tuple[str, _Missing]]
-    delta: Atom | None
-    set_valued: tuple[Atom, int] | None
-
-
-Generated: TypeAlias = dict[Hashable, list[_Code]]
-"""The code of each step, which the runs of one program share."""
-
-
-def _generate(clause: Clause, delta: Atom | None, is_paired: bool, helpers: Mapping[str, Helper]) -> _Code:
-    body = (
-        clause.body if delta is None or delta is clause.body[0] else order_literals(clause.body, first=delta)
-    )
-    set_valued = _set_valued_atom(clause) if is_paired else None
-    last: Callable[[Callable[[Term], str]], str] = partial(_add_row, clause.head)
-    if is_paired:
-        key, value = clause.head.arguments
-        method = "update" if set_valued else "add"
-
-        def last(term: Callable[[Term], str]) -> str:
-            return f"out[{term(key)}].{method}({term(value)})"
-
-    generator = Generator(helpers, _StandIns())
-    name = generator.function(_COLLECTING, (), body, "collect", last, delta)
-    missing = [(name, each) for name, each in generator.namespace.items() if isinstance(each, _Missing)]
-    return _Code(generator, name, missing, delta, set_valued)
+    def code(self, plan: Plan) -> list[Code]:
+        if plan not in self._planned:
+            self._planned[plan] = [Code(stage, self._program.helpers) for stage in plan]
+        return self._planned[plan]
 
 
-def _set_valued_atom(clause: Clause) -> tuple[Atom, int] | None:
-    """The one atom that binds the head's second column, and where, if nothing else uses that variable.
-
-    In `path(X, Z) <= edge(X, Y) & path(Y, Z)`, all `Z` of one `Y` then go to the head as one set.
-    """
-    key, value = clause.head.arguments
-    users = [atom for atom in clause.body for term in atom.arguments if term == value]
-    if not isinstance(value, Var) or key == value or len(users) != 1 or users[0].kind != "stored":
-        return None
-    return users[0], users[0].arguments.index(value)
-
-
-class _Plan(NamedTuple):
-    """Code with this run's relations put in."""
-
-    run: Callable[..., None]
-    refreshes: list[Callable[[], None]]
-    delta: str | None
-    prepare_delta: Callable[[Batch], Batch] | None
+Generated: TypeAlias = dict[Hashable, list[_Variant]]
+"""The variants of each step with their code, which the runs of one program share."""
 
 
 class Seminaive:
@@ -141,72 +103,97 @@ class Seminaive:
     def __init__(self, program: Program, relations: Relations, calls: Calls, generated: Generated) -> None:
         self._program = program
         self._relations = relations
-        self._calls = calls
         self._generated = generated
-        self._plans: dict[str, list[_Plan]] = {}
-        self._indexes: dict[tuple[int, Lookup], Index] = {}
-        self._groupings: dict[tuple[str, int], Grouping] = {}
-        self._interned: dict[Any, Any] = {}
+        self._tables = Tables(program, relations, calls)
+        self._census = Census(relations)
+        self._planners: dict[Hashable, Planner] = {}
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
-        is_paired = isinstance(self._relations[step.predicate], PairRelation)
         if not deltas and (columns := _rearranged_columns(step)):
-            return list(map(itemgetter(*columns), self._relations[step.clauses[0].body[0].predicate]))
-        if step.predicate not in self._plans:
-            self._plans[step.predicate] = list(map(self._plan, self._code(step, deltas, is_paired)))
-        out: Any = defaultdict(set) if is_paired else set()
-        for plan in self._plans[step.predicate]:
-            delta = deltas[plan.delta] if plan.delta else ()
-            if delta or (is_first and not plan.delta):
-                for refresh in plan.refreshes:
-                    refresh()
-                plan.run(None, out, facts_left, plan.prepare_delta(delta) if plan.prepare_delta else delta)
-        return Pairs(out) if is_paired else out
+            return Rearranged(self._relations[step.clauses[0].body[0].predicate].batches, columns)
+        planners = {
+            variant: self._planner(variant)
+            for variant in self._variants(step, deltas)
+            if (deltas[variant.delta.predicate] if variant.delta else is_first)
+        }
+        column = self._relations[step.predicate].gathered if deltas else _best_column(step, planners)
+        out = _empty(column)
+        for variant, planner in planners.items():
+            delta = deltas[variant.delta.predicate] if variant.delta else ()
+            if not planner:
+                self._run([variant.as_written(column)], out, facts_left, delta)
+                continue
+            plan = variant.forked or planner.cheapest(column).plan
+            try:
+                self._run(variant.code(plan), out, facts_left, delta)
+            except TooManyFacts:
+                if len(plan) == 1:
+                    raise
+                # The rows between two stages are not facts, so they must not end the run.
+                self._run(variant.code(planner.cheapest(column, False).plan), out, facts_left, delta)
+        return _batch(out, column)
 
     def end_stratum(self) -> None:
-        for plans in self._plans.values():
-            for plan in plans:
-                # A function and its namespace refer to each other, and would keep the indexes alive.
-                plan.run.__globals__.clear()
-        for held in (self._plans, self._indexes, self._groupings, self._interned):
+        for held in (self._tables, self._census, self._planners):
             held.clear()
 
-    def _code(self, step: RoundStep, deltas: Mapping[str, Batch], is_paired: bool) -> list[_Code]:
-        key = (step.predicate, is_paired, *deltas)
+    def _variants(self, step: RoundStep, deltas: Mapping[str, Batch]) -> list[_Variant]:
+        key = (step.predicate, *deltas)
         if key not in self._generated:
             self._generated[key] = [
-                _generate(clause, delta, is_paired, self._program.helpers)
+                _Variant(clause, delta, self._program)
                 for clause in step.clauses
                 for delta in _deltas_of(clause, deltas)
             ]
         return self._generated[key]
 
-    def _plan(self, code: _Code) -> _Plan:
-        namespace = code.generator.namespace.copy()
-        for definition in code.generator.definitions:
-            exec(definition, namespace)
-        grouped, grouping = (
-            (code.set_valued[0], self._grouping(*code.set_valued)) if code.set_valued else (None, None)
-        )
-        refreshes: list[Callable[[], None]] = []
-        for name, (atom, lookup, keys) in code.missing:
-            if atom.kind != "stored":
-                namespace[name] = self._calls.builtin(atom.predicate, self._program.functions)
-                continue
-            relation = namespace[name] = self._relations[atom.predicate]
-            if grouping and atom is grouped:
-                relation = namespace[name] = grouping.grouped
-                refreshes.append(grouping.refresh)
-            if lookup and keys:
-                if (index := self._indexes.get((id(relation), lookup))) is None:
-                    index = self._indexes[id(relation), lookup] = Index(relation, *eval(keys, namespace))
-                namespace[name] = index.table
-                refreshes.append(index.refresh)
-        prepare = grouping.of if grouping and grouped is code.delta else None
-        return _Plan(namespace[code.name], refreshes, code.delta.predicate if code.delta else None, prepare)
+    def _planner(self, variant: _Variant) -> Planner | None:
+        """One serves until a relation has grown about fourfold, or has come to hold another kind of value."""
+        sizes = [len(self._relations[predicate]) for predicate in variant.scanned]
+        if prod(sizes) < WORTH_PLANNING:
+            return None
+        exact = variant.joins.exact(self._census)
+        key = (variant, exact, *(size.bit_length() // 2 for size in sizes))
+        if key not in self._planners:
+            self._planners[key] = variant.planner(exact, self._census)
+        return self._planners[key]
 
-    def _grouping(self, atom: Atom, column: int) -> Grouping:
-        if (atom.predicate, column) not in self._groupings:
-            relation = self._relations[atom.predicate]
-            self._groupings[atom.predicate, column] = Grouping(relation, column, self._interned)
-        return self._groupings[atom.predicate, column]
+    def _run(self, stages: Sequence[Code], out: Any, facts_left: int, delta: Batch) -> None:
+        for code in stages[:-1]:
+            between = _empty(code.stage.column)
+            self._tables.runnable(code).run(between, facts_left, delta)
+            delta = _batch(between, code.stage.column)
+        self._tables.runnable(stages[-1]).run(out, facts_left, delta)
+
+
+def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
+    growing: list[Atom | None] = [atom for atom in clause.body if atom.predicate in deltas]
+    return growing or [None]
+
+
+def _empty(column: int | None) -> Any:
+    # Unlike a set, a dict keeps rows in the order of their inputs, which is nearly sorted.
+    return {} if column is None else defaultdict(set)
+
+
+def _batch(out: Any, column: int | None) -> Batch:
+    return out if column is None else Groups(out, column)
+
+
+def _best_column(step: RoundStep, planners: Mapping[_Variant, Planner | None]) -> int | None:
+    """By which to gather a step's rows, if by any."""
+    large = [planner for planner in planners.values() if planner]
+    if not large or any(variant.forked for variant in planners):
+        return None
+    columns = (None, *range(len(step.clauses[0].head.arguments)))
+    return min(columns, key=lambda column: sum(planner.cheapest(column).cost for planner in large))
+
+
+def _rearranged_columns(step: RoundStep) -> list[int] | None:
+    """The new column order, if the step only permutes one relation. Its rows are then distinct already."""
+    head, body, _ = step.clauses[0]
+    if len(step.clauses) != 1 or len(body) != 1 or not is_scan(body[0]):
+        return None
+    columns = body[0].arguments
+    is_plain = 0 < len(columns) == len(head.arguments) == len(set(variables(columns)))
+    return list(map(columns.index, head.arguments)) if is_plain and {*head.arguments} == {*columns} else None

@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Integral, Real
+from operator import itemgetter
+from typing import Any
 
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.limits import Limits
@@ -17,13 +20,16 @@ from htmlql.facts.model.objects import Attributed, Link, List, Number, Object
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced
 
 # An object arrives as a tuple of pairs, which keeps repeated names and differs from an array.
+# A number arrives as bytes, and is read only if it is wanted.
 _DECODER = json.JSONDecoder(
     object_pairs_hook=tuple,
-    parse_float=as_number,
-    parse_int=as_number,
+    parse_float=str.encode,
+    parse_int=str.encode,
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
+_PIECE = 1 << 16
+_MOST_REMEMBERED = 1 << 16
 _BETWEEN_VALUES = re.compile(r"[\s;\ufeff]*")
 _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 # What pages put around JSON in a script, and what people leave in it.
@@ -48,6 +54,52 @@ def from_json_lines(text: str, limits: Limits = Limits()) -> Object:
     """One array of objects is the same records, saved as JSON under the wrong name."""
     values = _values(text, limits, depth=1)
     return values[0] if len(values) == 1 and re.match(r"\s*\[\s*\{", text) else values
+
+
+def json_lines_columns(
+    text: str, names: Collection[str], absent: Any, limits: Limits
+) -> dict[str, list[Any]] | None:
+    """Those fields of each line. None unless every line is one record, which has none of them twice."""
+    columns: dict[str, list[Any]] = {}
+    getters: dict[tuple[str, ...], Callable[[Any], Any]] = {}
+
+    @lru_cache(maxsize=_MOST_REMEMBERED)
+    def scalar(value: Any) -> Any:
+        return value if value is absent else _convert(value, limits.max_depth - 3)
+
+    try:
+        for records in _records_in_pieces(text):
+            found = []
+            for record in records:
+                keys, values = zip(*record, (None, absent), strict=True)
+                if keys not in getters:
+                    own = [_text(key) for key in keys[:-1]]
+                    if any(own.count(name) > 1 for name in names):
+                        return None
+                    columns = columns or {name: [] for name in (*own, *names) if name in names}
+                    getters[keys] = itemgetter(*[own.index(n) if n in own else -1 for n in columns], -1)
+                found.append(getters[keys](values))
+            for column, cells in zip(columns.values(), zip(*found, strict=True), strict=False):
+                are_scalars = {list, tuple}.isdisjoint(map(type, cells))
+                column += map(scalar if are_scalars else scalar.__wrapped__, cells)
+            if len(getters) > _MOST_REMEMBERED:
+                getters.clear()
+    except (ValueError, OverflowError, RecursionError):
+        return None
+    return columns or None
+
+
+def _records_in_pieces(text: str) -> Iterator[tuple[Any, ...]]:
+    """Raises `ValueError` at a line that is not one record."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        if lines := [line for each in text[start:end].split("\n") if (line := each.strip())]:
+            records, ends = zip(*map(_DECODER.raw_decode, lines), strict=True)
+            if set(map(type, records)) != {tuple} or list(ends) != list(map(len, lines)):
+                raise ValueError
+            yield records
+        start = end
 
 
 def first_json(text: str, start: int, limits: Limits) -> tuple[Object, int]:
@@ -107,9 +159,9 @@ def _convert(value: object, levels_left: int) -> Object:
         return List([Attributed(_text(name), _convert(item, levels_left - 2)) for name, item in value])
     if isinstance(value, list):
         return List([_convert(item, levels_left - 1) for item in value])
-    if value is None or isinstance(value, Number):
-        return value
-    return "true" if value else "false"
+    if isinstance(value, bytes):
+        return as_number(value.decode())
+    return None if value is None else "true" if value else "false"
 
 
 def _text(text: str) -> str:

@@ -32,12 +32,17 @@ class Pairing:
             for name in filter(survey.is_on_a_page, survey.found_in([part]) if part in leaves else ()):
                 if places := survey.places_of([name]):
                     self.columns.setdefault(name, (places[-1], leaves[part]))
+        self.suspects = [
+            (first, second, branches)
+            for first, second in combinations(self.columns, 2)
+            if first in self._own and (branches := self._independent(first, second))
+        ]
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         sizes = {name: distinct([place], rows) for name, (place, _) in self.columns.items()}
-        for first, second in combinations([name for name, size in sizes.items() if 1 < size < len(rows)], 2):
+        for first, second, branches in self.suspects:
             places = self.columns[first][0], self.columns[second][0]
-            if first not in self._own or (branches := self._independent(first, second)) is None:
+            if not all(1 < sizes[name] < len(rows) for name in (first, second)):
                 continue
             if distinct(places, rows) == max(sizes[first], sizes[second]):
                 continue  # One determines the other.
@@ -136,7 +141,7 @@ class Counting:
 
 def multiplications(survey: Survey) -> Iterator[Pairing | Counting]:
     for member in survey.members:
-        if len((pairing := Pairing(survey, member)).columns) > 1:
+        if (pairing := Pairing(survey, member)).suspects:
             yield pairing
     for member in survey.members:
         for call in _counting_calls(split_member(member.node)[1]):

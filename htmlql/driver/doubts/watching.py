@@ -11,7 +11,8 @@ from htmlql.driver.doubts.finding import Finding
 from htmlql.driver.doubts.survey import Survey, quoted
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.run import Run, complaint_about
-from htmlql.engines.relations import Relations
+from htmlql.engines.batches import Batch, values_in
+from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import List, Total, members
@@ -95,14 +96,24 @@ class Doubts:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
                 continue
             plan = evaluation.program.results[stratum.results[0]]
-            matches = [list(evaluation.relations[head.predicate]) for head in plan.heads]
-            is_distinct = sum(map(len, matches)) == len(members(self._run.value(plan.name)))
+            if not self._is_output(plan) and not self._may_be_doubted(plan, evaluation.relations):
+                continue
+            matches = [evaluation.relations[head.predicate] for head in plan.heads]
+            shown = members(self._run.value(plan.name)) if self._is_output(plan) else ()
+            is_distinct = sum(map(len, matches)) == len(shown)
             for head, rows in zip(plan.heads, matches, strict=True):
                 self.note_matches(plan, head, rows, is_distinct)
 
-    def note_matches(
-        self, plan: ResultPlan, head: Head, rows: Sequence[Row], is_distinct: bool = False
-    ) -> None:
+    def _may_be_doubted(self, plan: ResultPlan, relations: Relations) -> bool:
+        """Matches that were deferred are not derived for nothing."""
+        return self._is_the_users(plan) and any(
+            not isinstance(relations[head.predicate], DeferredRelation)
+            or _watches(head).optional
+            or _watches(head).others
+            for head in plan.heads
+        )
+
+    def note_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool = False) -> None:
         """New matches of a rule that is not recursive, each page's together. `is_distinct`: none of its
         result's own members merged."""
         if not rows or not self._is_the_users(plan):
@@ -118,7 +129,8 @@ class Doubts:
         if self._is_output(plan):
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
             active = [*active, *(each for each in watches.mergings if not (is_exact and each.is_outermost))]
-        self._add(finding for watch in active for finding in watch.findings(rows))
+        listed = list(rows) if active else []
+        self._add(finding for watch in active for finding in watch.findings(listed))
         if not plan.views and (columns := _columns_with_totals(rows, watches.survey)):
             found = totals_taken(
                 list(zip(*(map(itemgetter(column), rows) for column in columns), strict=True))
@@ -232,11 +244,14 @@ class Doubts:
                     )
 
 
-def _columns_with_totals(rows: Sequence[Row], survey: Survey) -> list[int]:
-    places = {column for column, _ in survey.trace.places if type(rows[0][column]) is int}
-    values = (column for column in range(len(rows[0])) if column not in places)
+def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
+    first, batches = next(iter(rows)), rows.batches if isinstance(rows, Relation) else [rows]
+    places = {column for column, _ in survey.trace.places if type(first[column]) is int}
     return [
-        column for column in values if not {Total, List}.isdisjoint(map(type, map(itemgetter(column), rows)))
+        column
+        for column in range(len(first))
+        if column not in places
+        and not all({Total, List}.isdisjoint(map(type, values_in(batch, column))) for batch in batches)
     ]
 
 

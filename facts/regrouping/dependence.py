@@ -1,0 +1,80 @@
+"""What a head's value depends on, so that matches which could add nothing to it need not be derived."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
+from htmlql.facts.regrouping.templates import (
+    Aggregate,
+    Column,
+    Computed,
+    Fixed,
+    Leaf,
+    ListTemplate,
+    Member,
+    SetTemplate,
+    Shape,
+    Summary,
+    grouping_columns,
+    summaries_in,
+)
+
+
+def flat_members(head: Member, shape: Shape) -> list[list[Leaf]] | None:
+    """If the head is a set whose members are just columns of this shape: those of each."""
+    if head.attributes or not isinstance(head.tail, SetTemplate):
+        return None
+    found = []
+    for attributes, tail in head.tail.members:
+        is_record = shape.kind == "record" and isinstance(tail, SetTemplate)
+        parts = [field.tail for field in tail.members] if is_record else [*attributes, tail]  # type: ignore[union-attr]
+        leaves = [part for part in parts if isinstance(part, Column | Fixed)]
+        if not len(parts) == len(leaves) == shape.width:
+            return None
+        found.append(leaves)
+    return found
+
+
+def columns_shown_together(head: Member) -> list[set[int]] | None:
+    """Sets of columns such that the value depends only on where each one's values first appear among the
+    matches. None where a match that repeats them changes it too, as it does a count."""
+    if any(_takes_every_match(part) for summary in summaries_in(head) for part in _within(summary)):
+        return None
+    return [columns for columns in _together(head, set(), is_record=False) if columns]
+
+
+def _together(member: Member, keys: set[int], is_record: bool) -> Iterator[set[int]]:
+    keys = keys.union(*map(_columns, member.attributes))
+    if not isinstance(member.tail, SetTemplate):
+        yield keys | _columns(member.tail)
+        return
+    for attributes, tail in member.tail.members if is_record else ():
+        known_by = attributes if isinstance(tail, SetTemplate) else (*attributes, *grouping_columns(tail))
+        keys = keys.union(*map(_columns, known_by))
+    yield keys
+    for inner in member.tail.members:
+        yield from _together(inner, keys, is_record=not is_record and not inner.attributes)
+
+
+def _within(summary: Summary) -> Iterator[Summary]:
+    yield summary
+    if isinstance(summary, Aggregate):
+        yield summary.over
+    elif isinstance(summary, Computed):
+        yield from (part for argument in summary.arguments for part in _within(argument))
+    elif isinstance(summary, ListTemplate):
+        inner = (each for member in summary.members for each in summaries_in(member))
+        yield from (part for each in inner for part in _within(each))
+
+
+def _columns(summary: Summary) -> set[int]:
+    parts = list(_within(summary))
+    identities = (part.identity or () for part in parts if isinstance(part, ListTemplate))
+    return {part.number for part in parts if isinstance(part, Column)}.union(*identities)
+
+
+def _takes_every_match(summary: Summary) -> bool:
+    if isinstance(summary, Aggregate):
+        return AGGREGATORS[summary.name].counts_repeats or summary.name == "last"
+    return isinstance(summary, ListTemplate) and summary.identity is None

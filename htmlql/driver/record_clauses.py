@@ -1,0 +1,95 @@
+"""Answers page clauses such as `{{Region => $R, Amount => $A}}` from the columns of a data file.
+
+It is a shortcut past laying the file out as nodes and visiting each. Tests hold it to that way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import compress, count, repeat
+from typing import Any, NamedTuple
+
+from htmlql.facts.model.objects import List, labels_of
+from htmlql.facts.reading.columns import ABSENT, Columns
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.datalog import Clause, Const, Term
+
+
+class _Spot(NamedTuple):
+    kind: str
+    """`url`, `root`, `record`, a `field`, the node of its `value`, or what that `holds`."""
+    field: str = ""
+
+
+_STEPS = {
+    ("member", "root"): "record",
+    ("field", "record"): "field",
+    ("value", "field"): "value",
+    ("holds", "value"): "holds",
+}
+
+
+class RecordClause(NamedTuple):
+    predicate: str
+    head: list[_Spot]
+    fields: list[str]
+    labels: list[tuple[str, Any]]
+    """The fields whose value must have a label, each with that label."""
+
+    def rows(self, columns: Columns, url: str, first_place: int) -> list[Row] | None:
+        """None if a label is asked of a list, which its members could answer."""
+        if any(isinstance(value, List) for field, _ in self.labels for value in columns[field]):
+            return None
+        cells = [self._cells(spot, columns, url, first_place) for spot in self.head]
+        rows: Iterable[Row] = zip(*cells, strict=False)
+        tests = [[value is not ABSENT for value in columns[field]] for field in self.fields]
+        tests += [[label in labels_of(value) for value in columns[field]] for field, label in self.labels]
+        return list(rows if all(map(all, tests)) else compress(rows, map(all, zip(*tests, strict=True))))
+
+    def _cells(self, spot: _Spot, columns: Columns, url: str, first_place: int) -> Iterable[Any]:
+        if spot.kind in ("url", "root"):
+            return repeat(url if spot.kind == "url" else first_place)
+        if spot.kind == "holds":
+            return columns[spot.field]
+        within = list(columns).index(spot.field) + 1 if spot.field else 0
+        return count(first_place + 1 + within, len(columns) + 1)
+
+
+def places_in(columns: Columns) -> int:
+    """One for the file, and one for each record and each of its fields."""
+    return 1 + (len(columns) + 1) * max(map(len, columns.values()))
+
+
+def record_clauses(clauses: Sequence[Clause]) -> list[RecordClause]:
+    """Empty unless all of them only take fields from each record."""
+    found = list(filter(None, map(_as_record_clause, clauses)))
+    return found if len(found) == len(clauses) else []
+
+
+def _as_record_clause(clause: Clause) -> RecordClause | None:
+    start, *body = clause.body
+    if start.predicate != "page":
+        return None
+    spots: dict[Term, _Spot] = dict(zip(start.arguments, (_Spot("url"), _Spot("root")), strict=True))
+    labels = []
+    for atom in body:
+        if atom.kind != "builtin" or atom.negated or not (spot := spots.get(atom.arguments[0])):
+            return None
+        made = atom.arguments[-1]
+        constant = next((term.value for term in atom.arguments if isinstance(term, Const)), None)
+        if (atom.predicate, spot.kind) == ("side", "value"):
+            spots[made] = spot._replace(kind="side")
+        elif (atom.predicate, spot.kind) == ("label", "side") and constant is not None:
+            labels.append((spot.field, constant))
+        elif (kind := _STEPS.get((atom.predicate, spot.kind))) and made not in spots:
+            spots[made] = _Spot(kind, spot.field if constant is None else str(constant))
+        else:
+            return None
+    kinds = [spot.kind for spot in spots.values()]
+    head = [spots[term] for term in clause.head.arguments]
+    is_of_one_record = kinds.count("record") == 1 and kinds.count("side") == len(labels)
+    # Without both a value and a place in it, rows could repeat.
+    if not is_of_one_record or not {"holds", "value"} <= {spot.kind for spot in head}:
+        return None
+    fields = [spot.field for spot in spots.values() if spot.kind == "field"]
+    return RecordClause(clause.head.predicate, head, fields, labels)

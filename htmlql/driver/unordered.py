@@ -1,0 +1,128 @@
+"""Finds the results whose order nothing needs, and the clauses that derive their members without it.
+
+A match carries its places, so a rule that joins has many more matches than members, and they must be sorted.
+Where a flat result is read only by recursions, negations, sums and other such results, all that can wait
+until someone asks to see it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from types import NoneType
+from typing import NamedTuple
+
+from htmlql.engines.relations import Relations
+from htmlql.facts.model.objects import Number
+from htmlql.facts.regrouping.dependence import flat_members
+from htmlql.facts.regrouping.templates import Column
+from htmlql.translator.datalog import (
+    Atom,
+    Clause,
+    Const,
+    Program,
+    ResultPlan,
+    RoundStep,
+    Stratum,
+    Term,
+    reachable_atoms,
+    variables,
+)
+
+MANY_FACTS = 500
+"""Until a run has derived so many, it gains nothing by this."""
+_PLAIN = {str, Number, NoneType, int}
+
+
+class Shortcut(NamedTuple):
+    members: RoundStep
+    reads: list[RoundStep]
+    """Those of its stratum, less the places that only gave the order."""
+    inputs: list[tuple[str, int]]
+    """The columns from which it takes values."""
+
+    def suits(self, relations: Relations) -> bool:
+        """Only the order tells which of two equal values a set keeps, such as a price that is crossed out and
+        one that is not. So it takes plain values only."""
+        return all(relations[predicate].types_in(column) <= _PLAIN for predicate, column in self.inputs)
+
+
+def members_predicate(plan: ResultPlan) -> str:
+    return plan.views.get("members") or f"members of {plan.name}"
+
+
+def shortcuts(program: Program) -> dict[str, Shortcut]:
+    found = {}
+    without_rank = {
+        plan.views["in_order"]: members_predicate(plan)
+        for plan in program.results.values()
+        if "in_order" in plan.views
+    }
+    needed: set[str] = set()
+    for stratum in reversed(program.strata):
+        plan, steps = program.results[stratum.results[0]], list(stratum.steps)
+        is_seen = plan.name == program.shown or "whole" in plan.views or plan.views.get("in_order") in needed
+        if plan.views and not is_seen and (shortcut := _shortcut(program, stratum, without_rank)):
+            found[plan.name] = shortcut
+            steps += [*shortcut.reads, shortcut.members]
+            needed.add(shortcut.members.predicate)
+        else:
+            needed.update(step.predicate for step in steps)
+        for step in reversed(steps):
+            if step.predicate in needed:
+                needed.update(atom.predicate for atom in reachable_atoms(step.clauses, program.helpers))
+    return found
+
+
+def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) -> Shortcut | None:
+    if stratum.is_recursive or any(step.kind not in ("read", "match") for step in stratum.steps):
+        return None
+    plan = program.results[stratum.results[0]]
+    steps = {step.predicate: step for step in stratum.steps}
+    reads: list[RoundStep] = []
+
+    def lightened(predicate: str, head: tuple[Term, ...], clause: Clause) -> Clause:
+        used = _used(head, clause.body)
+        body = []
+        for atom in clause.body:
+            kept = tuple(
+                term for term in atom.arguments if term in used or not getattr(term, "is_node", False)
+            )
+            if atom.predicate in without_rank and kept == atom.arguments[:-1]:
+                atom = atom._replace(predicate=without_rank[atom.predicate], arguments=kept)
+            elif atom.predicate in steps and kept != atom.arguments:
+                name = f"{atom.predicate} {len(reads)}"
+                (read,) = steps[atom.predicate].clauses
+                columns = tuple(read.head.arguments[atom.arguments.index(term)] for term in kept)
+                reads.append(RoundStep("read", name, (lightened(name, columns, read),)))
+                atom = atom._replace(predicate=name, arguments=kept)
+            body.append(atom)
+        return Clause(Atom(predicate, head, 0, "stored"), tuple(body), clause.rule)
+
+    clauses = []
+    for head in plan.heads:
+        if (members := flat_members(head.template, plan.shape)) is None:
+            return None
+        for clause in steps[head.predicate].clauses:
+            for leaves in members:
+                cells = clause.head.arguments
+                terms = (
+                    cells[leaf.number] if isinstance(leaf, Column) else Const(leaf.value) for leaf in leaves
+                )
+                clauses.append(lightened(members_predicate(plan), tuple(terms), clause))
+    step = RoundStep("match", members_predicate(plan), tuple(clauses))
+    return Shortcut(step, reads, sorted(set(_inputs(clauses, program)))) if clauses else None
+
+
+def _used(head: Sequence[Term], body: Sequence[Atom]) -> set[Term]:
+    uses = Counter(var for atom in body for var in variables(atom.arguments))
+    return {*head, *(var for var, count in uses.items() if count > 1)}
+
+
+def _inputs(clauses: Sequence[Clause], program: Program) -> Iterator[tuple[str, int]]:
+    for clause in clauses:
+        used = _used(clause.head.arguments, clause.body)
+        for atom in reachable_atoms([clause], program.helpers):
+            for column, term in enumerate(atom.arguments if atom.kind == "stored" else ()):
+                if term in used or atom not in clause.body:
+                    yield atom.predicate, column

@@ -1,0 +1,111 @@
+"""The forms that a batch of rows can take, beside any plain collection of tuples."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+from htmlql.facts.regrouping.templates import Row
+
+Batch: TypeAlias = Collection[Row]
+
+
+class Groups:
+    """A batch with one column gathered into a set for each combination of the others.
+
+    Joins and recursion then unite, intersect and subtract whole sets instead of making a tuple for each row.
+    """
+
+    def __init__(self, sets: Mapping[Row, set[Any]], column: int) -> None:
+        self.sets = sets
+        self.column = column
+        self._size = sum(map(len, sets.values()))
+
+    def place_in_key(self, column: int) -> int:
+        return column - (column > self.column)
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(map(self.rows, self.sets, self.sets.values()))
+
+    def rows(self, key: Row, values: Iterable[Any]) -> Iterator[Row]:
+        columns: list[Iterable[Any]] = list(map(repeat, key))
+        columns.insert(self.column, values)
+        return zip(*columns, strict=False)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __contains__(self, row: Any) -> bool:
+        return row[self.column] in self.sets.get(row[: self.column] + row[self.column + 1 :], ())
+
+
+class Rearranged:
+    """The rows of some batches with their columns in another order, without a copy."""
+
+    def __init__(self, batches: Iterable[Batch], columns: Sequence[int]) -> None:
+        self.batches = list(batches)
+        self.columns = columns
+
+    def __iter__(self) -> Iterator[Row]:
+        rows = chain.from_iterable(self.batches)
+        return rows if self.columns == sorted(self.columns) else map(itemgetter(*self.columns), rows)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.batches))
+
+    def __contains__(self, row: Any) -> bool:
+        return row in iter(self)
+
+
+def values_in(batch: Batch, column: int) -> Iterable[Any]:
+    """Each value of a column, at least once."""
+    if isinstance(batch, Rearranged):
+        return chain.from_iterable(values_in(each, batch.columns[column]) for each in batch.batches)
+    if not isinstance(batch, Groups):
+        return map(itemgetter(column), batch)
+    if column == batch.column:
+        return chain.from_iterable(batch.sets.values())
+    return map(itemgetter(batch.place_in_key(column)), batch.sets)
+
+
+def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Row, set[Any]]:
+    """The values of one column, for each combination of those that are `kept`."""
+    if isinstance(rows, Groups) and rows.column in kept:
+        return _turned(rows, column, kept)
+    sets: defaultdict[Row, set[Any]] = defaultdict(set)
+    if isinstance(rows, Groups) and rows.column == column:
+        if all(len(key) == len(kept) for key in islice(rows.sets, 1)):
+            return rows.sets
+        key_of = _cells([rows.place_in_key(each) for each in kept])
+        for key, values in rows.sets.items():
+            sets[key_of(key)] |= values
+    else:
+        key_of = _cells(kept)
+        for row in rows:
+            sets[key_of(row)].add(row[column])
+    return sets
+
+
+def _turned(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[Any]]:
+    """Gathers by another column, without making a tuple for each row."""
+    rest_of = _cells([groups.place_in_key(each) for each in kept if each != groups.column])
+    found: defaultdict[Row, defaultdict[Any, set[Any]]] = defaultdict(lambda: defaultdict(set))
+    for key, values in groups.sets.items():
+        sets, member = found[rest_of(key)], key[groups.place_in_key(column)]
+        for value in values:
+            sets[value].add(member)
+    place = kept.index(groups.column)
+    return {
+        (*rest[:place], value, *rest[place:]): members
+        for rest, sets in found.items()
+        for value, members in sets.items()
+    }
+
+
+def _cells(columns: Sequence[int]) -> Callable[[Row], Row]:
+    if len(columns) > 1:
+        return itemgetter(*columns)
+    return itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))

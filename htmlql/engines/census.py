@@ -1,0 +1,45 @@
+"""What the columns of the relations hold, which tells the planner how large a join is, and how exact."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Any
+
+from htmlql.engines.batches import values_in
+from htmlql.engines.relations import Relation, Relations
+from htmlql.facts.model.objects import Number
+
+
+class ColumnCensus:
+    def __init__(self, relation: Relation, column: int) -> None:
+        self.values: set[Any] = set()
+        self.types: frozenset[type] = frozenset()
+        """A number with decimal places counts as a `Decimal`, since `1.50` joins `1.5` but is not it."""
+        self._relation = relation
+        self._column = column
+        self._seen = 0
+
+    def refresh(self) -> ColumnCensus:
+        for batch in self._relation.batches[self._seen :]:
+            types = set(map(type, values_in(batch, self._column)))
+            new = set(values_in(batch, self._column)) - self.values
+            if Number in types and any(type(value) is Number and "." in str(value) for value in new):
+                types.add(Decimal)
+            self.types |= types
+            self.values |= new
+        self._seen = len(self._relation.batches)
+        return self
+
+
+class Census:
+    def __init__(self, relations: Relations) -> None:
+        self.relations = relations
+        self._columns: dict[tuple[str, int], ColumnCensus] = {}
+
+    def of(self, predicate: str, column: int) -> ColumnCensus:
+        if (predicate, column) not in self._columns:
+            self._columns[predicate, column] = ColumnCensus(self.relations[predicate], column)
+        return self._columns[predicate, column].refresh()
+
+    def clear(self) -> None:
+        self._columns.clear()

@@ -1,0 +1,81 @@
+"""Estimates the work of a plan's stage from the sizes of its relations."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from htmlql.engines.batches import Groups
+from htmlql.engines.census import Census
+from htmlql.engines.plans import Stage, is_scan
+from htmlql.translator.datalog import Atom, Const, Term, Var, variables
+
+# Costs, in turns of a Python loop.
+_SET_MEMBER = 0.15
+_STORING_A_ROW = 2.0
+
+
+class Size(NamedTuple):
+    rows: float
+    distinct: Sequence[float]
+    """In each column."""
+    gathered: int | None = None
+
+
+def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
+    """Only the columns that are joined are counted. The others are taken to have no value twice."""
+    relation = census.relations[atom.predicate]
+    rows = max(1, len(relation))
+    distinct = [
+        max(1, len(census.of(atom.predicate, column).values))
+        if isinstance(term, Const) or (uses[term] > 1 and not term.is_node)
+        else rows
+        for column, term in enumerate(atom.arguments)
+    ]
+    last = relation.batches[-1] if relation.batches else None
+    return Size(rows, distinct, last.column if isinstance(last, Groups) else None)
+
+
+def unread_in(stage: Stage, body: Sequence[Atom]) -> set[Var]:
+    uses = Counter(var for atom in body for var in variables(atom.arguments))
+    return {var for var, count in uses.items() if count == 1 and var not in stage.head}
+
+
+def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tuple[float, Size]:
+    """The work of a stage and the size of its result, if values are spread evenly and independently."""
+    unread, gathered = unread_in(stage, body), stage.gathered
+    known: set[Term] = set()
+    distinct: dict[Term, float] = {}
+    cost, turns, members = 0.0, 1.0, 1.0
+    for atom in body:
+        if is_scan(atom):
+            size = sizes[atom]
+            columns = [
+                (term, n) for term, n in zip(atom.arguments, size.distinct, strict=True) if term != gathered
+            ]
+            keys = [count for term, count in columns if term in known or isinstance(term, Const)]
+            free = [n for term, n in columns if isinstance(term, Var) and term not in known | unread]
+            matches = size.rows / prod(keys)
+            loops = min(max(1, matches), prod(free)) if free else min(1, matches)
+            if gathered in atom.arguments:
+                column = atom.arguments.index(gathered)
+                cost += size.rows * (_SET_MEMBER if column == size.gathered else _STORING_A_ROW)
+                found = max(1, matches / loops)
+                cost += turns * loops * min(members, found) * _SET_MEMBER
+                members = members * min(1, found / size.distinct[column]) if gathered in known else found
+            else:
+                cost += size.rows * _STORING_A_ROW if keys else 0
+                loops = max(1, matches) if free else loops
+            cost += turns
+            turns *= loops
+            distinct = dict(zip(atom.arguments, size.distinct, strict=True)) | distinct
+        elif gathered in atom.arguments:
+            cost += turns * members * _SET_MEMBER
+        cost += turns
+        known.update(atom.arguments)
+    members = members if gathered in stage.head else 1
+    cost += turns * (_STORING_A_ROW + members * _SET_MEMBER)
+    counts = [distinct.get(term, turns) for term in stage.head]
+    return cost, Size(max(1, min(turns * members, prod(counts))), [max(1, n) for n in counts], stage.column)

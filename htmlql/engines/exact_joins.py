@@ -1,0 +1,109 @@
+"""Rewrites a clause for data in which the language's equality is Python's.
+
+`7` joins `"7"` and `7.0`, so a repeated variable is a `same` literal between two variables. Where both range
+over texts only, or whole numbers only, they can be one variable again, and sets of its values can meet.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import NoneType
+from typing import NamedTuple
+
+from htmlql.engines.census import Census
+from htmlql.engines.plans import ANY, DIFFERS, is_scan
+from htmlql.facts.model.objects import Number
+from htmlql.translator.datalog import Atom, Clause, Helper, Term, Var, variables
+
+_NEVER_NULL: list[set[type]] = [{str}, {Number}]
+_OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
+_EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL}
+
+
+class _Comparison(NamedTuple):
+    atom: Atom
+    columns: list[tuple[str, int]]
+    """Where its two sides come from."""
+
+    def is_exact(self, census: Census) -> bool:
+        types = frozenset[type]().union(*(census.of(*column).types for column in self.columns))
+        return any(types <= allowed for allowed in _EXACT_AMONG[self.atom.predicate])
+
+
+class ExactJoins:
+    def __init__(self, clause: Clause, helpers: Mapping[str, Helper]) -> None:
+        self._clause = clause
+        self._negations = {
+            atom: inner for atom in clause.body if (inner := _negated_lookup(atom, helpers)) is not None
+        }
+        self._comparisons = _comparisons(clause.body, clause.body)
+        for inner in self._negations.values():
+            self._comparisons += _comparisons(inner, [*clause.body, *inner])
+
+    def exact(self, census: Census) -> frozenset[Atom]:
+        """The comparisons that are exact for what the relations hold now."""
+        return frozenset(each.atom for each in self._comparisons if each.is_exact(census))
+
+    def rewritten(self, exact: frozenset[Atom]) -> tuple[tuple[Term, ...], list[Atom | None]]:
+        """The head, and what each atom of the body becomes."""
+        names = _unified(atom for atom in self._clause.body if atom in exact)
+        body: list[Atom | None] = []
+        for atom in self._clause.body:
+            if atom in exact:
+                if atom.predicate != "unequal":
+                    body.append(None)
+                    continue
+                atom = atom._replace(predicate=DIFFERS)
+            elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
+                atom = _inlined(atom, self._negations[atom])
+            body.append(renamed(atom, names))
+        return renamed(self._clause.head, names).arguments, body
+
+
+def renamed(atom: Atom, names: Mapping[Term, Term]) -> Atom:
+    return atom._replace(arguments=tuple([names.get(term, term) for term in atom.arguments]))
+
+
+def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparison]:
+    columns = {
+        term: (atom.predicate, column)
+        for atom in filter(is_scan, scope)
+        for column, term in enumerate(atom.arguments)
+        if isinstance(term, Var)
+    }
+    return [
+        _Comparison(atom, [columns[term] for term in variables(atom.arguments)])
+        for atom in atoms
+        if atom.predicate in _EXACT_AMONG and not atom.negated and set(atom.arguments) <= columns.keys()
+    ]
+
+
+def _unified(comparisons: Iterable[Atom]) -> dict[Term, Term]:
+    names: dict[Term, Term] = {}
+    for atom in comparisons:
+        if atom.predicate != "unequal":
+            kept, dropped = renamed(atom, names).arguments
+            names = {old: kept if new == dropped else new for old, new in names.items()} | {dropped: kept}
+    return names
+
+
+def _negated_lookup(atom: Atom, helpers: Mapping[str, Helper]) -> list[Atom] | None:
+    """The body of a negated helper that only looks its arguments up in a relation, in the caller's names."""
+    if atom.kind != "helper" or not atom.negated or len(helpers[atom.predicate].clauses) != 1:
+        return None
+    (clause,) = helpers[atom.predicate].clauses
+    if not clause.body or not is_scan(clause.body[-1]):
+        return None
+    own = {var for inner in clause.body for var in variables(inner.arguments)}
+    names: dict[Term, Term] = {var: Var(f"{atom.predicate}_{var.name}") for var in own}
+    names.update(zip(clause.head.arguments, atom.arguments, strict=True))
+    *keys, lookup = body = [renamed(inner, names) for inner in clause.body]
+    are_keys = all(key.predicate in ("same", "equal") and key.arguments[0] in atom.arguments for key in keys)
+    return body if are_keys and len(set(lookup.arguments)) == len(lookup.arguments) else None
+
+
+def _inlined(call: Atom, body: list[Atom]) -> Atom:
+    *keys, lookup = body
+    names: dict[Term, Term] = {var: ANY for var in variables(lookup.arguments) if var not in call.arguments}
+    names |= {key.arguments[1]: key.arguments[0] for key in keys}
+    return renamed(lookup, names)._replace(inputs=len(lookup.arguments), negated=True)

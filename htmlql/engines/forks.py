@@ -1,0 +1,113 @@
+"""Keeps two sets in one head from multiplying each other's matches.
+
+`{Prices => {$P}, Skus => {$S}}` has a match for each price with each sku, but shows only where each first
+appears: a price beside the first sku, and a sku beside the first price. Those matches give the same answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, product
+from math import prod
+from typing import NamedTuple
+
+from htmlql.engines.plans import Branch, Fork
+from htmlql.facts.predicates.parts import place_key
+from htmlql.facts.regrouping.dependence import columns_shown_together
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.datalog import Atom, Head, Term, Var, variables
+
+FEW_MATCHES = 1000
+"""Up to so many, every combination is kept."""
+
+
+class Use(NamedTuple):
+    """What is made of a predicate's rows."""
+
+    together: list[set[int]]
+    """The combinations of columns that matter."""
+    order: tuple[int, ...] | None
+    """The columns that put them in order. None if their order does not show."""
+
+
+def use_of(head: Head) -> Use | None:
+    together = columns_shown_together(head.template)
+    order = head.order if head.shows_order else None
+    return Use(together, order) if together and len(together) > 1 else None
+
+
+def forked(
+    head: Sequence[Term], body: Sequence[Atom], use: Use, delta: Atom | None = None
+) -> tuple[Atom | Fork, ...] | None:
+    """The body with a fork, if it has independent parts whose combinations do not matter."""
+    shown = [set(variables(head[column] for column in columns)) for columns in use.together]
+    needs = _needs(body)
+    common = set.intersection(*(set[int]().union(*map(needs.__getitem__, each)) for each in shown))
+    bound = _variables_of(body[index] for index in common if not body[index].in_head)
+    rest = [atom for index, atom in enumerate(body) if index not in common and not atom.in_head]
+    computed = [atom for atom in body if atom.in_head]
+    ties = [*shown, *(_variables_of([atom]) for atom in (*rest, *computed))]
+    branches = []
+    for part in _connected(tie - bound for tie in ties):
+        atoms = tuple(atom for atom in rest if not part.isdisjoint(atom.arguments))
+        if made := part & _variables_of(atoms) & (set(head) | _variables_of(computed)):
+            places = tuple(var for var in variables(head[n] for n in use.order or ()) if var in made)
+            branches.append(Branch(atoms, places, tuple(sorted(made.difference(places)))))
+    taken = [atom for branch in branches for atom in branch.body]
+    if len(branches) < 2 or delta in taken:
+        return None
+    trunk = [atom for atom in body if not atom.in_head and atom not in taken]
+    return (*trunk, Fork(tuple(branches), is_ordered=use.order is not None), *computed)
+
+
+def _variables_of(atoms: Iterable[Atom]) -> set[Var]:
+    return {var for atom in atoms for var in variables(atom.arguments)}
+
+
+def _needs(body: Sequence[Atom]) -> dict[Term, set[int]]:
+    """For each variable, the places in the body of the atoms that it takes to bind it."""
+    needs: dict[Term, set[int]] = {}
+    keys: set[int] = set()
+    for index, atom in enumerate(body):
+        own = {index, *keys}.union(*(needs.get(term, ()) for term in atom.arguments))
+        # A join stands before the relation that binds its second side.
+        is_key = not needs.keys() >= set(variables(atom.arguments[: atom.inputs]))
+        keys = own if is_key else set()
+        for var in () if is_key else variables(atom.arguments):
+            needs.setdefault(var, own)
+    return needs
+
+
+def _connected(groups: Iterable[set[Var]]) -> list[set[Var]]:
+    parts: list[set[Var]] = []
+    for group in groups:
+        touched = [part for part in parts if not part.isdisjoint(group)]
+        parts = [*(part for part in parts if part.isdisjoint(group)), group.union(*touched)]
+    return parts
+
+
+def combined(branches: Sequence[tuple[Iterable[Row], int | None]]) -> Iterator[Row]:
+    """From each branch's matches, and how many places they start with: every match of each branch, beside the
+    first of the others."""
+    matches = []
+    for rows, _ in branches:
+        matches.append(set(rows))
+        if not matches[-1]:
+            return iter(())
+    choices: list[Sequence[Collection[Row]]] = [matches]
+    if prod(map(len, matches)) > FEW_MATCHES:
+        firsts = [_first(rows, places) for rows, (_, places) in zip(matches, branches, strict=True)]
+        choices = [[*firsts[:n], rows, *firsts[n + 1 :]] for n, rows in enumerate(matches)]
+    return (sum(parts, ()) for parts in chain.from_iterable(product(*choice) for choice in choices))
+
+
+def _first(rows: Collection[Row], places: int | None) -> list[Row]:
+    """Several, if they share their places. Any one, if their order does not show."""
+    if places is None:
+        return [next(iter(rows))]
+
+    def key(row: Row) -> list[tuple[int, ...]]:
+        return list(map(place_key, row[:places]))
+
+    least = min(map(key, rows))
+    return [row for row in rows if key(row) == least]

@@ -1,0 +1,155 @@
+"""Chooses how to evaluate a clause, from the sizes of its relations.
+
+Three things are chosen together, by estimating the work of each combination: the order of the joins; whether
+to stop after a join and drop the variables that are no longer needed; and which variable to gather into sets.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
+from typing import NamedTuple
+
+from htmlql.engines.census import Census
+from htmlql.engines.costs import estimate, size_of, unread_in
+from htmlql.engines.exact_joins import renamed
+from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, is_scan
+from htmlql.translator.datalog import Atom, Term, Var, variables
+from htmlql.translator.passes.order_literals import JOINS, order_literals
+
+_EARLIER_STAGE = "earlier"
+_MOST_PERMUTED = 4
+_MOST_ATOMS = 14
+"""A longer body stays as it is, since its loops may not fit in one Python function."""
+_DELTA_SHARE = 0.25
+
+
+class Costed(NamedTuple):
+    cost: float
+    plan: Plan
+
+
+class Planner:
+    def __init__(self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census):
+        self._head = head
+        self._delta = delta
+        uses = Counter(var for atom in body for var in variables(atom.arguments))
+        scans = list(filter(is_scan, body))
+        self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
+        self._orders = list(dict.fromkeys(_orders(body, delta, sorted(scans, key=self._rows))))
+        self._cheapest: dict[tuple[int | None, bool], Costed] = {}
+
+    def _rows(self, atom: Atom) -> float:
+        return self._sizes[atom].rows
+
+    def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
+        """Of the plans whose rows are `Groups` by this column, or plain for None."""
+        if (column, in_stages) not in self._cheapest:
+            options = (
+                self._cheapest_with(parts, column)
+                for body in self._orders
+                for parts in dict.fromkeys([(body,), _stages(body, self._head) if in_stages else (body,)])
+            )
+            self._cheapest[column, in_stages] = min(options, key=lambda each: each.cost)
+        return self._cheapest[column, in_stages]
+
+    def _cheapest_with(self, parts: Sequence[tuple[Atom, ...]], column: int | None) -> Costed:
+        total, stages, delta = 0.0, [], self._delta
+        sizes = self._sizes.copy()
+        if delta:
+            sizes[delta] = sizes[delta]._replace(rows=sizes[delta].rows * _DELTA_SHARE)
+        for number, part in enumerate(parts, 1):
+            body = part if number == 1 or not delta else (delta, *part)
+            is_last = number == len(parts)
+            later = [atom for rest in parts[number:] for atom in rest]
+            head = self._head if is_last else _still_needed(body, later, self._head)
+            options = []
+            for gathered in (None, *_gatherable(head, body)):
+                place = head.index(gathered) if gathered in head else None
+                if not is_last or place in (None, column):
+                    stage = Stage(head, body, delta, gathered, column if is_last else place)
+                    options.append((*estimate(stage, body, sizes), stage))
+            cost, size, stage = min(options, key=lambda option: option[0])
+            total += cost
+            stages.append(_without_unread_columns(stage, body))
+            delta = Atom(_EARLIER_STAGE, head, 0, "stored")
+            sizes[delta] = size
+        return Costed(total, tuple(stages))
+
+
+def _orders(body: Sequence[Atom], delta: Atom | None, by_size: list[Atom]) -> Iterator[tuple[Atom, ...]]:
+    """The order given, and others of its first joins. What can warn stays behind them, to warn alike."""
+    yield tuple(body)
+    end = _end_of_joins(body)
+    if _has_computed_key(body):
+        return
+    scans = [atom for atom in by_size if any(atom is each for each in body[:end])]
+    others = [atom for atom in body[:end] if not is_scan(atom)]
+    few = len(scans) <= _MOST_PERMUTED
+    for order in permutations(scans) if few else ([*scans[n:], *scans[:n]] for n in range(len(scans))):
+        if order and (order[0] is delta or (not delta and not order[0].inputs)):
+            yield (*order_literals([*order, *others], first=order[0]), *body[end:])
+
+
+def _end_of_joins(body: Sequence[Atom]) -> int:
+    """Where the body first has something that could warn, or a relation that is joined to none before."""
+    seen: set[Term] = set()
+    end, is_started = 0, False
+    for index, atom in enumerate(body):
+        if atom.site or atom.in_head or atom.kind == "helper":
+            break
+        if is_scan(atom):
+            if is_started and seen.isdisjoint(atom.arguments):
+                break
+            is_started = True
+        end = index + 1
+        seen.update(variables(atom.arguments))
+    return end
+
+
+def _has_computed_key(body: Sequence[Atom]) -> bool:
+    """An `equal` after a function is looked up in an index of that function, in the order given only."""
+    after = next((index for index, atom in enumerate(body) if atom.site), len(body))
+    return any(atom.predicate == "equal" for atom in body[after:])
+
+
+def _stages(body: tuple[Atom, ...], head: tuple[Term, ...]) -> tuple[tuple[Atom, ...], ...]:
+    """The body, cut before each relation at which a variable that was joined on has served its purpose."""
+    cuts = [0]
+    scans = [] if _has_computed_key(body) else [index for index, atom in enumerate(body) if is_scan(atom)]
+    for start in scans[2:]:
+        atom = body[start]
+        while start and body[start - 1].predicate in JOINS and body[start - 1].arguments[1] in atom.arguments:
+            start -= 1
+        needed = _still_needed(body[:start], body[start:], head)
+        if not _joined(body[cuts[-1] : start], body[:start]).issubset(needed):
+            cuts.append(start)
+    return tuple(body[start:end] for start, end in pairwise([*cuts, len(body)]))
+
+
+def _joined(part: Sequence[Atom], so_far: Sequence[Atom]) -> set[Var]:
+    uses = Counter(var for atom in so_far for var in variables(atom.arguments))
+    return {var for atom in part for var in variables(atom.arguments) if uses[var] > 1}
+
+
+def _still_needed(done: Sequence[Atom], later: Sequence[Atom], head: tuple[Term, ...]) -> tuple[Term, ...]:
+    needed = set(head).union(*(atom.arguments for atom in later))
+    return tuple(dict.fromkeys(var for atom in done for var in variables(atom.arguments) if var in needed))
+
+
+def _gatherable(head: tuple[Term, ...], body: Sequence[Atom]) -> Iterator[Var]:
+    """The variables on which nothing is done that cannot be done to a set."""
+    for var in dict.fromkeys(var for atom in filter(is_scan, body) for var in variables(atom.arguments)):
+        users = [atom for atom in body if var in atom.arguments]
+        are_on_sets = all(atom.kind == "stored" or atom.predicate == DIFFERS for atom in users)
+        is_once = all(terms.count(var) <= 1 for terms in (head, *(atom.arguments for atom in users)))
+        if are_on_sets and is_once and len(users) + (var in head) > 1 and len(body) <= _MOST_ATOMS:
+            yield var
+
+
+def _without_unread_columns(stage: Stage, body: Sequence[Atom]) -> Stage:
+    names: dict[Term, Term] = dict.fromkeys(unread_in(stage, body), ANY)
+    atoms = [renamed(atom, names) if is_scan(atom) else atom for atom in body]
+    delta = next((new for new, old in zip(atoms, body, strict=True) if old is stage.delta), None)
+    return stage._replace(body=tuple(atoms), delta=delta)

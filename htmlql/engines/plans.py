@@ -1,0 +1,62 @@
+"""How one clause is to be evaluated: what the planner hands to the code generator."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from htmlql.translator.datalog import Atom, Const, RoundStep, Term, Var
+
+ANY = Const(...)  # type: ignore[arg-type]
+"""Stands in a column that nothing reads."""
+DIFFERS = "differs"
+"""`unequal`, between values for which Python's `!=` is the same test."""
+
+
+class Branch(NamedTuple):
+    body: tuple[Atom, ...]
+    places: tuple[Var, ...]
+    """What puts its matches in order, the one that counts most first."""
+    values: tuple[Var, ...]
+
+
+class Fork(NamedTuple):
+    """Parts of a body that share no variable but those bound before. See `forks.py`."""
+
+    branches: tuple[Branch, ...]
+    is_ordered: bool
+
+
+class Stage(NamedTuple):
+    """Nested loops in the order of the body."""
+
+    head: tuple[Term, ...]
+    body: tuple[Atom | Fork, ...]
+    delta: Atom | None = None
+    """The atom that ranges over a delta, or over the rows of the stage before."""
+    gathered: Var | None = None
+    """No loop runs over this variable: it stands for the set of all its values at once."""
+    column: int | None = None
+    """The column by which its rows are `Groups`, if they are."""
+
+
+Plan: TypeAlias = tuple[Stage, ...]
+
+
+def is_scan(atom: Atom) -> bool:
+    """Whether it ranges over the rows of a relation."""
+    return atom.kind == "stored" and not atom.negated
+
+
+def carried_column(steps: Sequence[RoundStep], predicate: str) -> int:
+    """The column of a recursive relation that most clauses hand on untouched, and so can hand on as a set."""
+    clauses = [clause for step in steps if step.predicate == predicate for clause in step.clauses]
+    growing = {step.predicate for step in steps}
+    votes = Counter[int]()
+    for head, body, _ in clauses:
+        for column, term in enumerate(head.arguments):
+            users = [atom for atom in body if term in atom.arguments]
+            if len(users) == 1 and users[0].predicate in growing:
+                votes[column] += 1
+    return max(reversed(range(len(clauses[0].head.arguments))), key=votes.__getitem__)

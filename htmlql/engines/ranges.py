@@ -1,0 +1,116 @@
+"""`<`, `<=`, `>` and `>=` on many rows: quick tests, and an index that finds the rows within some bounds."""
+
+from __future__ import annotations
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
+from itertools import takewhile
+from typing import Any
+
+from htmlql.facts.model.decimals import plain_number
+from htmlql.facts.model.objects import Number, Object, text_of
+from htmlql.facts.regrouping.templates import Row
+
+ORDERS = {"less": operator.lt, "at_most": operator.le, "greater": operator.gt, "at_least": operator.ge}
+REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_least": "at_most"}
+FEW_ROWS = 32
+"""So many are quicker to test one by one."""
+_FAN_OUT = 8
+_MOST_REMEMBERED = 1 << 17
+
+
+def comparable(value: Object) -> Decimal | str | None:
+    """What a value is compared by. Only two of one type can be compared."""
+    if value is None:
+        return None
+    number = value if type(value) is Number else plain_number(text_of(value))
+    return str(text_of(value)) if number is None else Decimal(number)
+
+
+class _Comparables(dict[Object, Any]):
+    def __missing__(self, value: Object) -> Any:
+        if not isinstance(value, str | Number):
+            return None  # Two equal lists can have different texts.
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        found = self[value] = comparable(value)
+        return found
+
+
+def quick_order(name: str, full_test: Callable[[str, Object, Object], bool]) -> Callable[..., bool]:
+    """Reads each value only once. The `full_test` decides, and warns, where the two are not of one kind."""
+    test, comparables = ORDERS[name], _Comparables()
+
+    def ordered(site: str, left: Object, right: Object) -> bool:
+        try:
+            return test(comparables[left], comparables[right])  # type: ignore[no-any-return]
+        except TypeError:
+            return full_test(site, left, right)
+
+    return ordered
+
+
+class _Tree:
+    """Rows sorted by their first bounded value, in blocks of blocks. For each bound, a block knows the value
+    inside it that is likeliest to pass, so a search skips the blocks in which even that one fails."""
+
+    def __init__(self, entries: list[tuple[Row, Row]], orders: Sequence[str]) -> None:
+        entries.sort(key=lambda entry: entry[0][0])
+        self._rows = [row for _, row in entries]
+        self._tests = [ORDERS[name] for name in orders]
+        level: list[Sequence[Any]] = list(zip(*(values for values, _ in entries), strict=True))
+        self._levels = [level]
+        picks = [min if name in ("less", "at_most") else max for name in orders]
+        while len(level[0]) > _FAN_OUT:
+            starts = range(0, len(level[0]), _FAN_OUT)
+            level = [
+                [pick(values[start : start + _FAN_OUT]) for start in starts]
+                for pick, values in zip(picks, level, strict=False)
+            ]
+            self._levels.insert(0, level)
+
+    def within(self, bounds: Sequence[Any]) -> list[Row]:
+        found = [0]
+        for level in self._levels:
+            size = len(level[0])
+            found = [n for block in found for n in range(block * _FAN_OUT, min(size, (block + 1) * _FAN_OUT))]
+            for test, values, bound in zip(self._tests, level, bounds, strict=False):
+                found = [n for n in found if test(values[n], bound)]
+        return list(map(self._rows.__getitem__, found))
+
+
+class Ranges:
+    """Narrows rows to those that may pass some tests, each of a value of the row against a bound.
+
+    The tests are still made. So a row is kept if they would warn of it, as of a text beside a number.
+    """
+
+    def __init__(self, orders: Sequence[str], values: Callable[[Row], Sequence[Object]]) -> None:
+        self._orders = orders
+        self._values = values
+        self._trees: dict[int, tuple[int, dict[tuple[type, ...], _Tree]]] = {}
+        """For each list of rows: its length, and a tree for each combination of types in it."""
+
+    def __call__(self, rows: Collection[Row], *bounds: Object) -> list[Row]:
+        if self._trees.get(id(rows), (0,))[0] != len(rows):
+            self._trees[id(rows)] = (len(rows), self._planted(rows))
+        wanted = list(map(comparable, bounds))
+        found = []
+        for types, tree in self._trees[id(rows)][1].items():
+            usable = 0
+            while usable < len(types) and types[usable] is type(wanted[usable]):
+                usable += 1
+            if usable == len(wanted) or (usable < len(types) and wanted[usable] is not None):
+                found += tree.within(wanted[:usable])
+        return found
+
+    def _planted(self, rows: Collection[Row]) -> dict[tuple[type, ...], _Tree]:
+        alike = defaultdict(list)
+        for row in rows:
+            # A null fails its test, so the later ones are never made.
+            values = tuple(takewhile(lambda value: value is not None, map(comparable, self._values(row))))
+            if values:
+                alike[tuple(map(type, values))].append((values, row))
+        return {types: _Tree(entries, self._orders) for types, entries in alike.items()}

@@ -1,0 +1,149 @@
+"""Puts one run's relations, indexes and functions into generated code, which serves any run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import CodeType
+from typing import Any, NamedTuple
+
+from htmlql.engines.codegen import Generator
+from htmlql.engines.indexes import Grouping, Index
+from htmlql.engines.lookups import Bound, Lookup, as_tuple
+from htmlql.engines.plans import ANY, Stage
+from htmlql.engines.ranges import ORDERS, Ranges, quick_order
+from htmlql.engines.relations import Batch, Relation, Relations
+from htmlql.engines.remembering import remembering
+from htmlql.facts.predicates.calls import Calls
+from htmlql.translator.datalog import Atom, Helper, Program
+
+_MAY_READ_ALL_OF_A_VALUE = ("found", "groups", "contains", "equal", "unequal")
+
+
+class _MissingFunction(NamedTuple):
+    predicate: str
+
+
+class _MissingRows(NamedTuple):
+    atom: Atom
+    gathered: int | None
+    lookup: Lookup | None
+    keys: CodeType | None
+    """Makes an index's functions of a row."""
+
+
+class _MissingRanges(NamedTuple):
+    orders: list[str]
+    values: CodeType
+
+
+class _StandIns:
+    def function(self, atom: Atom) -> _MissingFunction:
+        return _MissingFunction(atom.predicate)
+
+    def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> _MissingRows:
+        if not lookup:
+            return _MissingRows(atom, gathered, None, None)
+        key = lookup.key(lambda column: f"row[{column}]")
+        loose = f"lambda row: {lookup.equal}" if lookup.equal else "None"
+        return _MissingRows(atom, gathered, lookup, compile(f"lambda row: {key}, {loose}", "<keys>", "eval"))
+
+    def ranges(self, bounds: Sequence[Bound]) -> _MissingRanges:
+        values = compile(f"lambda row: {as_tuple(bound.own for bound in bounds)}", "<values>", "eval")
+        return _MissingRanges([bound.order for bound in bounds], values)
+
+
+class Code:
+    """A stage's function, with stand-ins for what each run has of its own."""
+
+    def __init__(self, stage: Stage, helpers: Mapping[str, Helper]) -> None:
+        self.stage = stage
+        self.generator = Generator(helpers, _StandIns())
+        self.name = self.generator.collector(stage)
+        self.missing = [
+            (name, each)
+            for name, each in self.generator.namespace.items()
+            if isinstance(each, _MissingFunction | _MissingRows | _MissingRanges)
+        ]
+
+
+class Runnable(NamedTuple):
+    """Code with this run's tables put in."""
+
+    function: Callable[..., None]
+    refreshes: list[Callable[[], None]]
+    grouping: Grouping | None
+    """Of the delta."""
+
+    def run(self, out: Any, facts_left: int, delta: Batch) -> None:
+        for refresh in self.refreshes:
+            refresh()
+        self.function(None, out, facts_left, self.grouping.of(delta) if self.grouping else delta)
+
+
+class Tables:
+    def __init__(self, program: Program, relations: Relations, calls: Calls) -> None:
+        self._program = program
+        self._relations = relations
+        self._calls = calls
+        self._runnables: dict[Code, Runnable] = {}
+        self._indexes: dict[tuple[int, Lookup], Index] = {}
+        self._groupings: dict[Hashable, Grouping] = {}
+
+    def runnable(self, code: Code) -> Runnable:
+        if code not in self._runnables:
+            self._runnables[code] = self._filled_in(code)
+        return self._runnables[code]
+
+    def clear(self) -> None:
+        for runnable in self._runnables.values():
+            # A function and its namespace refer to each other, and would keep the indexes alive.
+            runnable.function.__globals__.clear()
+        for held in (self._runnables, self._indexes, self._groupings):
+            held.clear()
+
+    def _filled_in(self, code: Code) -> Runnable:
+        namespace = code.generator.namespace.copy()
+        for definition in code.generator.definitions:
+            exec(definition, namespace)
+        refreshes: list[Callable[[], None]] = []
+        for name, missing in code.missing:
+            if isinstance(missing, _MissingFunction):
+                namespace[name] = self._function(missing.predicate)
+            elif isinstance(missing, _MissingRanges):
+                namespace[name] = Ranges(missing.orders, eval(missing.values, namespace))
+            else:
+                namespace[name] = self._rows(missing, namespace, refreshes)
+        delta, gathered, grouping = code.stage.delta, code.stage.gathered, None
+        if delta and gathered in delta.arguments:
+            grouping = _grouping(Relation(), delta, delta.arguments.index(gathered))
+        return Runnable(namespace[code.name], refreshes, grouping)
+
+    def _function(self, predicate: str) -> Callable[..., Any]:
+        function = self._calls.builtin(predicate, self._program.functions)
+        if predicate in ORDERS:
+            return quick_order(predicate, function)
+        if predicate in self._program.functions or predicate in _MAY_READ_ALL_OF_A_VALUE:
+            return remembering(function)
+        return function
+
+    def _rows(
+        self, missing: _MissingRows, namespace: dict[str, Any], refreshes: list[Callable[[], None]]
+    ) -> object:
+        atom, gathered, lookup, keys = missing
+        relation = self._relations[atom.predicate]
+        if gathered is not None:
+            key = (atom.predicate, gathered, *(term is ANY for term in atom.arguments))
+            grouping = self._groupings.setdefault(key, _grouping(relation, atom, gathered))
+            relation = grouping.grouped
+            refreshes.append(grouping.refresh)
+        if not lookup or not keys:
+            return relation
+        if (index := self._indexes.get((id(relation), lookup))) is None:
+            index = self._indexes[id(relation), lookup] = Index(relation, *eval(keys, namespace))
+        refreshes.append(index.refresh)
+        return index.table
+
+
+def _grouping(relation: Relation, atom: Atom, gathered: int) -> Grouping:
+    kept = [column for column, term in enumerate(atom.arguments) if term is not ANY and column != gathered]
+    return Grouping(relation, gathered, kept, len(atom.arguments))

@@ -1,0 +1,81 @@
+"""What the engine does only to large relations is made to happen to small ones, and held to the plain way.
+
+HTMLQL_SEEDS sets how many programs are tried, for a long run.
+"""
+
+import os
+import random
+from contextlib import contextmanager
+
+import brute_force
+import pytest
+from random_logic import random_logic
+from random_programs import random_case
+
+import htmlql
+from htmlql.driver import unordered
+from htmlql.engines import forks, planner, ranges, remembering, seminaive
+
+SEEDS = int(os.environ.get("HTMLQL_SEEDS", 100))
+THRESHOLDS = [
+    (seminaive, "WORTH_PLANNING"),
+    (unordered, "MANY_FACTS"),
+    (forks, "FEW_MATCHES"),
+    (ranges, "FEW_ROWS"),
+    (remembering, "LONG_TEXT"),
+]
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    """Texts that are used as pages are looked for as files."""
+    monkeypatch.chdir(tmp_path)
+
+
+@contextmanager
+def thresholds(size, seed=None):
+    """With a seed, costs are drawn at random, so that any plan may be chosen."""
+    rng, estimate = random.Random(seed), planner.estimate
+    with pytest.MonkeyPatch.context() as patch:
+        for module, name in THRESHOLDS:
+            patch.setattr(module, name, size)
+        if seed is not None:
+            patch.setattr(planner, "estimate", lambda *given: (rng.random() - 0.7, estimate(*given)[1]))
+        yield
+
+
+def run(text, pages, engine="seminaive"):
+    result = htmlql.query(text, [htmlql.Page(value, url) for url, value in pages.items()], engine=engine)
+    return {name: result[name].value for name in result.names}, [each.code for each in result.diagnostics]
+
+
+def valid(make, everything):
+    count = 0
+    for seed in range(SEEDS):
+        pages, text = make(seed, everything)
+        try:
+            htmlql.compile(text)
+        except htmlql.QueryError:
+            continue
+        count += 1
+        yield seed, pages, text
+    assert count > SEEDS / 2
+
+
+@pytest.mark.parametrize("make", [random_logic, random_case])
+def test_any_plan_gives_the_same_answers_in_the_same_order_with_the_same_doubts(make):
+    for seed, pages, text in valid(make, everything=True):
+        with thresholds(10**30):
+            expected = run(text, pages)
+        with thresholds(0, seed if seed % 4 else None):
+            assert run(text, pages, "auto" if seed % 7 == 0 else "seminaive") == expected, f"{seed}\n{text}"
+
+
+def test_planned_answers_are_those_of_pydatalog_and_of_the_definitions():
+    for seed, pages, text in valid(random_logic, everything=False):
+        if seed % 3 == 0:
+            with thresholds(0, seed):
+                found, _ = run(text, pages)
+            assert found == run(text, pages, "pydatalog")[0], f"{seed}\n{text}"
+            for name, value in brute_force.answer(text, pages).items():
+                assert brute_force.canonical(found[name]) == brute_force.canonical(value), f"{seed}\n{text}"
