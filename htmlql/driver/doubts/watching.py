@@ -199,7 +199,10 @@ class Doubts:
             from htmlql.driver.doubts.never_found import never_found
 
             found += never_found(missing, {label for label, _ in self._run.program.labels}, self._sample)
-        found += [each for chains in self._chains.values() for each in chains.diagnostics(self._sample)]
+        for chains in self._chains.values():
+            from htmlql.driver.doubts.labels import Sample
+
+            found += chains.diagnostics(Sample(self._run.pages.sample, self._run.job))
         by_code: dict[Code, list[Diagnostic]] = {}
         for each in found:
             by_code.setdefault(each.code, []).append(each)
