@@ -232,3 +232,10 @@ def test_a_page_may_end_anywhere():
     for start in (0, page.index(b"<!--"), page.index(b"<meta")):
         for end in range(start, len(page)):
             assert reading(b"<p>6</p>"[: start * 8] + page[start:end], "a.html")[1] == []
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_csv_that_needs_no_tidying_reads_like_one_that_does(separator):
+    text = "a,b,c\nx,,1\n,,\ny,'@z,\nw,2".replace(",", separator)
+    for written in (text, text.replace("'@", "")):
+        assert reading(written, "a.csv") == reading(written.replace("\n", " \n"), "a.csv")

@@ -111,3 +111,12 @@ def test_how_paging_ends_whether_or_not_it_is_streamed(serve, third, reason):
     for result in (query.run(), stream.result):
         doubts = [each.message for each in result.diagnostics if each.code == "chain-broken"]
         assert [reason in message for message in doubts] == [True] * bool(reason)
+
+
+@pytest.mark.parametrize(("last", "count"), [("<title>Oops</title>Try later", 1), (links("/item/9"), 0)])
+def test_the_end_of_a_listing_whose_items_are_read_after_it(serve, last, count):
+    first = links(*ITEMS) + "<p><a href='/2'>Next</a>"
+    site = serve({"/": first, "/2": last, "*": price(5), "/robots.txt": 404})
+    text = """p : {$Start}. p : {$N} :- p : {$P}, $P : {*Next<$N>}.
+        out : [$X] :- p : {$P}, $P : {*/item/<$L>}, $L : {*Price => $X}."""
+    assert run(site, text)[1] == [("chain-broken", 1)] * count

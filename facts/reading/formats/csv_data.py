@@ -103,9 +103,10 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     )
     line, after_gap = 1, False
     cell_of = _unguarded if re.search("""'\\s*[-=+@]|="+\\d""", text) else tidy
+    is_tidy = cell_of is tidy and text.isascii() and not re.search(r'[^\S\n]|"', text.replace(separator, ","))
     try:
         for fields in reader:
-            cells = list(map(cell_of, fields))
+            cells = fields[:] if is_tidy else list(map(cell_of, fields))
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
