@@ -179,8 +179,8 @@ def test_a_check_about_many_pages_names_a_few():
 
 
 def test_a_wrapper_of_a_newer_format_is_not_run_as_a_query():
-    with pytest.raises(htmlql.HtmlqlError, match="format 2"):
-        htmlql.query("# htmlql wrapper, format 2\nout : {a}.")
+    with pytest.raises(htmlql.HtmlqlError, match="format 3"):
+        htmlql.query("# htmlql wrapper, format 3\nout : {a}.")
 
 
 def test_a_result_pickles_with_the_others_of_its_run():
