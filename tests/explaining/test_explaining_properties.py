@@ -12,6 +12,7 @@ from random_programs import random_case, random_object
 import htmlql
 from htmlql.facts.model.objects import List, members
 from htmlql.facts.reading.html.origins import preorder
+from htmlql.facts.regrouping.aggregates import AGGREGATORS
 
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 100))
 BLOCKS = 4
@@ -46,12 +47,13 @@ def test_every_member_has_a_well_founded_proof_from_what_the_pages_hold(block):
         for name in explanation.result.names:
             value = explanation.result[name].value
             indexes = {id(part): index for index, part in enumerate(preorder(value))}
+            may_need_no_match = any(f"{aggregate}(" in text for aggregate in AGGREGATORS)
             for member in members(value)[:4]:
                 proof = explanation.prove(indexes[id(member)], name)
-                assert proof.derivations or "count(" in text or "sum(" in text, case
+                assert proof.derivations or may_need_no_match, case
                 assert_well_founded(proof, case)
                 for step in (step for each in proof.derivations for step in each.steps):
-                    assert step.derivations or not step.read or "count(" in text or "sum(" in text, case
+                    assert step.derivations or not step.read or may_need_no_match, case
                     for place in (place for place in step.places if not place.is_whole_page):
                         assert list(preorder(objects[place.url]))[place.node] == place.value, case
                 proofs += bool(str(proof) and proof.derivations)
