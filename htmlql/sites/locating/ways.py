@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.text import clean
@@ -29,6 +30,8 @@ from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for
 
+_MOST_HITS = 200
+"""A label or a property that a page has more often than this is not worth trimming."""
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
 _ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
@@ -150,16 +153,22 @@ def ways_around(
     else:
         readings = list(by_columns(scope.row, values[0]))
     for reading, cost in readings:
-        texts = [hit.text for hit in reading.hits(scope) if spans(values[0], hit.text)]
+        hits = reading.hits(scope)
+        texts = [hit.text for hit in hits if spans(values[0], hit.text)]
         for text in sorted(texts, key=len)[:1]:
-            for cut in cuts_for(text, values, many):
+            for cut in cuts_for(text, values, many) if len(hits) <= _MOST_HITS or text == values[0] else ():
                 # A label says little about a value that is a small part of what it labels.
                 remainder = 0.0 if cut.separator else min((len(text) - len(values[0])) / 80, 2.0)
                 yield Way(reading, cut), cost + cut.cost + remainder
 
 
+_PUBLISHED: WeakKeyDictionary[Page, list[tuple[Reading, float]]] = WeakKeyDictionary()
+
+
 def published(page: Page) -> list[tuple[Reading, float]]:
-    return [*schema_readings(page), *in_head(page)]
+    if page not in _PUBLISHED:
+        _PUBLISHED[page] = [*schema_readings(page), *in_head(page)]
+    return _PUBLISHED[page]
 
 
 def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:

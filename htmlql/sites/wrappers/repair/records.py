@@ -60,6 +60,8 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
         score = column.likeness + (0.15 if known else 0.25) * column.is_named
         score += 0.02 * min(len(texts), 5) + len(texts) / 1000
         score += 0.15 * mean(text in survivors for text in texts) + 0.1 * (len(known.intersection(texts)) > 1)
+        # An element with several texts is more often a whole row than one value.
+        score -= 0.03 * (mean(map(seen.page.size, column.values)) - 1)
         # A field that varied is not the site's wording.
         score -= 0.4 * (len(known) != 1 and len(set(texts)) < max(2, len(texts) / 10))
         # Texts that open with one label are that label's.

@@ -44,8 +44,8 @@ class Shape:
         self._exact = {outline(each, True) for each in values}
         counts = Counter(word for each in values for word in _words(each))
         usual = (word for word, count in counts.items() if count > max(1, 0.7 * len(values)))
-        self._usual = {word for word in usual if self.is_code or len(word) < 3}
-        """The letters of a code, or a small word such as `v.`. A long word is common only by chance."""
+        self._usual = {word for word in usual if self.is_code or len(word) < 3 or counts[word] > 4}
+        """The letters of a code, or a small word such as `v.`. A long word must be in many values."""
         shapes = (shape for each in values[:3] if self.is_code for shape, _ in shapes_of(each, each))
         is_name = (
             values and not self.is_code and not any(re.match(_LEAD, each) or each[80:] for each in values)
