@@ -136,6 +136,15 @@ def test_records_are_found_again_and_a_column_that_is_gone_is_null(listing, row)
     assert outcomes(repaired) == {"docket": "relearned", "name": "relearned", "judge": "lost"}
 
 
+def test_the_old_wording_tells_two_similar_values_apart():
+    old = "<li><b>{0}</b><p>Written by: {2}</p>".format
+    new = "<div class=k><h3>{0}</h3><span>Heard by: De {2}</span> <i>Written by: {2}</i></div>".format
+    lesson = [{"docket": OLD_CASES[0][0], "judge": OLD_CASES[0][2]}]
+    wrapper = htmlql.learn([(Page("<ul>" + "".join(old(*case) for case in OLD_CASES)), lesson)])
+    page = Page("".join(new(*case) for case in OLD_CASES))
+    assert [each["judge"] for each in run(repair(wrapper, page), page)] == [case[2] for case in OLD_CASES]
+
+
 def test_columns_that_were_renamed_and_reordered(listing):
     rows = "".join(f"<tr><td>{judge}<td>{no}<td>{name}" for no, name, judge in OLD_CASES)
     page = Page(f"<table><tr><th>Author<th>Docket<th>Caption{rows}")

@@ -59,7 +59,7 @@ def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Sh
 
 
 def is_wording_of(field: OldField, words: str) -> bool:
-    if len(words) > LONGEST_LABEL:
+    if len(words) > LONGEST_LABEL or ": " in words:
         return False
     own = name_words(words)
     is_same = gist(words) in map(gist, field.memory.wording)

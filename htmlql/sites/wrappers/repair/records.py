@@ -8,6 +8,7 @@ from statistics import mean
 from htmlql.facts.model.objects import members, text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.published import gist
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.lessons import Pairs
 from htmlql.sites.wrappers.repair.columns import Column, columns_for, groups_of
@@ -54,12 +55,15 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
         {text for row in column_in(seen.trusting, field.name) for text in row} if is_telling else set()
     )
     known = set(field.memory.values)
+    wording = set(map(gist, field.memory.wording)) - {""}
     found = []
     for column in columns_for(seen.page, groups, field, Shape(field)):
         texts = list(column.values.values())
         score = column.likeness + (0.15 if known else 0.25) * column.is_named
         score += 0.02 * min(len(texts), 5) + len(texts) / 1000
         score += 0.15 * mean(text in survivors for text in texts) + 0.1 * (len(known.intersection(texts)) > 1)
+        openings = (gist(seen.page.search.contents(node).partition(":")[0]) for node in column.values)
+        score += 0.2 * mean(opening in wording for opening in openings)
         # An element with several texts is more often a whole row than one value.
         score -= 0.03 * (mean(map(seen.page.size, column.values)) - 1)
         # A field that varied is not the site's wording.
