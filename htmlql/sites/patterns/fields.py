@@ -72,7 +72,9 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
         page: _texts(readings[0], [FieldScope(sample.indexed[page])]) if readings else 1
         for page in sample.pages
     }
-    return closest(sample, target, filter(admits, routes.on_page(target, readings)), expected)
+    best = closest(sample, target, filter(admits, routes.on_page(target, readings)), expected)
+    # A value may equal a label that every way to it passes.
+    return best or closest(sample, target, filter(is_allowed, routes.on_page(target, readings)), expected)
 
 
 def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node], Node]) -> Node | None:

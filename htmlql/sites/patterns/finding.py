@@ -170,19 +170,21 @@ class Finder:
             target = each.target._replace(located=element, attribute=attribute)
             yield each._replace(target=target, remark=each.remark or remark)
 
-    def finding(self, sighting: Sighting, writer: PatternWriter, only_sets: bool = False) -> Finding:
-        """`only_sets` leaves out the patterns for the page's own list, which no member of a set can match."""
+    def finding(self, sighting: Sighting, writer: PatternWriter, is_node: bool = False) -> Finding:
+        """A node that was asked for by number gets patterns for just itself, which can join a set."""
         target = sighting.target
-        choices = writer.choices(target, only_sets)
+        taken = writer.taken(target)
+        if is_node and taken.value != target.value:
+            taken, choices = target, writer.exact_choices(target)
+        else:
+            choices = writer.choices(target, only_sets=is_node)
         patterns = [Pattern(unparse(each.pattern), each.matches) for each in choices]
         if sighting.part and target.attribute not in ("href", "src"):
             text = text_of(target.value)
             core = build.substitute(target.core, {VARIABLE.name: part_of_text(text, *sighting.part)})
-            parts = writer.choices(target._replace(core=core, value=text[slice(*sighting.part)]), only_sets)
+            parts = writer.choices(target._replace(core=core, value=text[slice(*sighting.part)]), is_node)
             patterns += [Pattern(unparse(each.pattern), each.matches, True) for each in parts[:1]]
-        return Finding(
-            Place(self._page, sighting.node), patterns, writer.taken(target).value, sighting.remark
-        )
+        return Finding(Place(self._page, sighting.node), patterns, taken.value, sighting.remark)
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:

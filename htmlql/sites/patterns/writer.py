@@ -16,9 +16,7 @@ from htmlql.sites.patterns.columns import cell_of, table_pattern
 from htmlql.sites.patterns.fields import closest, for_page, reaching
 from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
 from htmlql.sites.patterns.row_writer import RowWriter
-from htmlql.sites.patterns.rows import (
-    Rows,
-)
+from htmlql.sites.patterns.rows import Rows
 from htmlql.sites.patterns.runs import in_one_run, is_in_run, section_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
@@ -40,10 +38,7 @@ class PatternWriter:
 
     def choices(self, target: Target, only_sets: bool = True) -> list[Choice]:
         """For one place, binding `$X`: the best, and if that takes others too, the one that takes fewest."""
-
-        def admits(pattern: Node) -> bool:
-            return not (only_sets and isinstance(pattern, Neighbours))
-
+        admits = _is_set if only_sets else lambda pattern: True
         cell, target, sample = cell_of(target), self.taken(target), self.sample
         best = table_pattern(self.sample, [("X", cell)]) if cell else self._rows.in_every_row(target)
         if not best and is_in_run(sample, target):
@@ -56,6 +51,11 @@ class PatternWriter:
             if alone and (count := len(sample.matches(target.page, alone))) < found[0].matches:
                 found.append(Choice(alone, count))
         return found
+
+    def exact_choices(self, target: Target) -> list[Choice]:
+        """For just this part of a cell."""
+        best = for_page(self.sample, target, _is_set)
+        return [Choice(best, len(self.sample.matches(target.page, best)))] if best else []
 
     def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
         """In the order of their first picks."""
@@ -129,3 +129,8 @@ class PatternWriter:
         found = (self._confirmed(picks, pattern, frozenset()) for pattern in patterns)
         # More matches than any has alone would be pairs that the page does not have.
         return next((each for each in found if each and 1 < each.choices[0].matches <= most), None)
+
+
+def _is_set(pattern: Node) -> bool:
+    """A pattern for the page's own list cannot stand among the members of a set."""
+    return not isinstance(pattern, Neighbours)
