@@ -36,6 +36,7 @@ def changes_since(
     """With `commit`, the state moves on when the block ends without an exception.
 
     Unless the answer `is_whole`, a row that it lacks may still exist, so that row is kept and not reported.
+    The same goes for a field that has only lost something.
     """
     columns, cells = table(value)
     names = sorted(key_columns(key, columns))
@@ -51,7 +52,10 @@ def changes_since(
         stored: dict[str, str] = dict(database.execute("SELECT key, record FROM rows ORDER BY rowid"))
         changes = []
         for text, record in records.items():
-            old, new = stored.pop(text, None), show(record)
+            old = stored.pop(text, None)
+            if old is not None and not is_whole:
+                record = _with_lost_fields(_parsed(old), record)
+            new = show(record)
             if old is None:
                 changes.append(_change("added", record))
             elif old != new and (was := _differences(_parsed(old), record)):
@@ -113,6 +117,32 @@ def _differences(old: List, new: List) -> List:
         for name in now | before
         if plain_data(before.get(name), Decimal) != plain_data(now.get(name), Decimal)
     )
+
+
+def _with_lost_fields(old: List, new: List) -> List:
+    """`new`, with the old value of each field that a failed page may have taken something from."""
+    before, now = _by_name(old), _by_name(new)
+    lost = {name for name, value in before.items() if _is_less(now.get(name), value)}
+    if not lost:
+        return new
+    return List(
+        field
+        for name in before | now
+        for field in fields_of(old if name in lost else new)
+        if text_of(field.attribute) == name
+    )
+
+
+def _is_less(part: Object, whole: Object) -> bool:
+    """Whether `part` is `whole`, but for nulls and missing members at any depth."""
+    if part is None or part == whole:
+        return True
+    if isinstance(part, Attributed) and isinstance(whole, Attributed):
+        return part.attribute == whole.attribute and _is_less(part.value, whole.value)
+    if not isinstance(whole, List):
+        return False
+    known = set(whole)
+    return all(each in known or any(_is_less(each, other) for other in whole) for each in members(part))
 
 
 def _by_name(record: List) -> dict[str, Object]:

@@ -78,3 +78,30 @@ def test_a_state_of_version_1_opens(tmp_path):
         {"Change": "changed", "Sku": "A", "Price": 7, "Was": {"Price": 6.5}},
         {"Change": "removed", "Sku": "B", "Price": None, "Was": None},
     ]
+
+
+def test_a_field_that_a_failed_page_emptied_has_not_changed(tmp_path):
+    query = """prices : {{K => $K, P => $P}} :- $U : {*{K => $K, P => $P}}.
+    out : {{k => $K, n => $N, all => {$P}}} :- $U : {*{K => $K, N => $N}}, prices : {?{K => $K, P => $P}}."""
+
+    def night(name, **files):
+        for file, text in {"list": f'[{{"K": 1, "N": "{name}"}}]', **files}.items():
+            (tmp_path / f"{file}.json").write_text(text)
+        result = htmlql.query(query, str(tmp_path / "*.json"), partial=True)
+        return [(row["all"], row["Was"]) for row in result.changes(tmp_path / "s", "k")]
+
+    five, six = '[{"K": 1, "P": 5}]', '[{"K": 1, "P": 6}]'
+    assert night("Mug", a=five, b=six) == [([5, 6], None)]
+    assert night("Mug", a="{") == night("Mug", b="{") == []
+    assert night("Jug") == [([5, 6], {"n": "Mug"})]
+    assert night("Jug", a=five, b=six) == []
+    assert night("Jug", b="[]") == [([5], {"all": [5, 6]})]
+
+
+def test_only_a_complete_run_reports_a_field_that_became_null(tmp_path):
+    (tmp_path / "cut.json").write_text("{")
+    changes(tmp_path / "s", [{"k": 1, "p": 5}])
+    blank = htmlql.Page([{"k": 1, "p": None}])
+    incomplete = htmlql.query("out : {$R} :- $U : {$R}.", blank, tmp_path / "cut.json", partial=True)
+    assert incomplete.changes(tmp_path / "s", "k").rows() == []
+    assert [row["Was"] for row in changes(tmp_path / "s", [{"k": 1, "p": None}])] == [{"p": 5}]
