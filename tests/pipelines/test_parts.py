@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import random
 from collections import Counter
 
@@ -74,7 +75,7 @@ def test_other_rows_are_never_mixed_in(archives, tmp_path, capsys):
     assert capsys.readouterr().err.count("another query") == 3
     write_shop_archive(tmp_path / "1.warc.gz", 6, seed=7)
     assert run() == 2 and "that no source gives" in capsys.readouterr().err
-    assert run("-o", ".") == 2 and "holds other files" in capsys.readouterr().err
+    assert run("-o", "./") == 2 and "holds other files" in capsys.readouterr().err
     assert rows_in(tmp_path / "out") == before
 
 
@@ -90,6 +91,41 @@ def test_other_rows_are_never_mixed_in(archives, tmp_path, capsys):
 def test_what_one_part_cannot_answer_is_refused(archives, tmp_path, capsys, query, said):
     assert run(query=query) == 2 and said in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_source_that_changed_within_the_second_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for code, status in enumerate([0, 2]):
+        (tmp_path / "a.html").write_text(f"<p><b>UPC:</b> c{code}")
+        os.utime("a.html", (0, 1000.25 + code / 2))
+        assert main(["run", "-e", CODES, "a.html", "-o", "out/"]) == status
+
+
+def test_a_changed_constant_of_a_function_makes_another_query(archives, tmp_path):
+    for mark, status in [("a", 0), ("a", 0), ("b", 2)]:
+        (tmp_path / "own.py").write_text(f"_MARK = {mark!r}\ndef marked(text):\n    return _MARK + text\n")
+        assert run("--functions", "own.py", query="out : {marked($C)} :- $U : {*UPC => $C}.") == status
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_parquet_parts_share_one_schema(tmp_path, monkeypatch, jobs):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(parts, "MOST_ROWS", 1)
+    monkeypatch.setattr("htmlql.driver.streaming.sources.MOST_ROWS", 1)
+    rows = [{"P": 6, "Id": 2**60 + 1, "N": None}, {"P": 6.5, "Id": 0.5, "N": "x"}, {"P": 7, "More": 1}]
+    for number, row in enumerate(rows):
+        (tmp_path / f"{number}.json").write_text(json.dumps([row]))
+    words = ["run", "-e", "out : [$R] :- $U : {$R}.", "*.json", "-o", "out/", "--format", "parquet"]
+    assert main([*words, "--jobs", jobs]) == 0
+    schemas = [parquet.read_schema(part) for part in (tmp_path / "out").glob("part-*")]
+    assert schemas == [schemas[0]] * 3
+    assert parquet.read_table("out").sort_by("P").to_pydict() == {
+        "P": [6, 6.5, 7],
+        "Id": [str(2**60 + 1), "0.5", None],
+        "N": [None, "x", None],
+        "More": [None, None, 1],
+    }
 
 
 def test_parquet_parts_are_one_table(archives):

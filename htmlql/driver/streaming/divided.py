@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from hashlib import sha256
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from htmlql.driver.run import Request, RunSettings
 from htmlql.driver.streaming.part_folder import Finished, PartFolder
@@ -28,6 +29,9 @@ from htmlql.web.summary import Summary
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
     from htmlql.web.web import Web
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 
 class PartJob(NamedTuple):
@@ -142,15 +146,29 @@ class DividedRun(StreamedRun):
             self.rows += answer.rows if job.folder else 0
             yield from filter(None, [members.certain(members.unseen(answer.members))])
         yield from filter(None, [members.rest()])
+        if job.folder and job.folder.format == "parquet":
+            self._give_one_schema(job.folder)
         if job.folder:
             job.folder.remove_drafts()
 
+    def _give_one_schema(self, folder: PartFolder) -> None:
+        """Otherwise a reader that finds whole prices in the first part would round those of the others."""
+        from htmlql.output.parquet_parts import common_schema, rewrite
+
+        schema, odd = common_schema(folder.files())
+        for file, is_done in self._results(partial(rewrite, schema), odd):
+            if not is_done:
+                raise SourceError(f"a worker died while it rewrote {file}; run the command again")
+
+    def _results(
+        self, work: Callable[[_Task], _Result], tasks: Collection[_Task]
+    ) -> Iterator[tuple[_Task, _Result | None]]:
+        pool = self._workers.pool
+        is_alone = self.settings.scheduler is None and (len(tasks) < 2 or pool.count == 1)
+        return ((each, work(each)) for each in tasks) if is_alone else pool.results(work, tasks)
+
     def _answers(self, parts: dict[str, Part]) -> Iterator[tuple[tuple[str, Part], PartAnswer | None]]:
-        work, pool = partial(answer_part, self._part_job), self._workers.pool
-        is_alone = self.settings.scheduler is None and (len(parts) < 2 or pool.count == 1)
-        answers = (
-            ((each, work(each)) for each in parts.items()) if is_alone else pool.results(work, parts.items())
-        )
+        answers = self._results(partial(answer_part, self._part_job), parts.items())
         for done, answer in enumerate(answers, 1):
             if self.settings.progress:
                 self.settings.progress(done, len(parts))
@@ -190,9 +208,11 @@ class DividedRun(StreamedRun):
 
 
 def _code_of(function: Callable[..., object]) -> str:
+    """Its whole file, which also has the constants and the private functions that it uses."""
     import inspect
 
+    file = getattr(inspect.getmodule(function), "__file__", None)
     try:
-        return inspect.getsource(function)
-    except (OSError, TypeError):
+        return sha256(Path(file).read_bytes()).hexdigest() if file else ""
+    except OSError:
         return ""

@@ -60,6 +60,9 @@ class PartFolder(NamedTuple):
             raise SourceError(f"cannot write {self.path}: {error.strerror}") from None
         write_whole(self._note("folder"), json.dumps(ours))
 
+    def files(self) -> list[Path]:
+        return sorted(self.path.glob(f"part-*.{self.format}"))
+
     def remove_drafts(self) -> None:
         """Those that workers left when they were killed."""
         for draft in self.path.glob(".htmlql-*.tmp"):

@@ -48,7 +48,7 @@ def _state(path: str) -> tuple[int, int]:
         found = os.stat(path)
     except OSError:
         return 0, 0  # Whoever reads it reports this.
-    return found.st_size, int(found.st_mtime)
+    return found.st_size, found.st_mtime_ns
 
 
 def is_divisible(visit: Visit) -> bool:

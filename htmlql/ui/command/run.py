@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from htmlql import Result
-from htmlql.facts.errors import UsageError
+from htmlql.facts.errors import SourceError, UsageError
 from htmlql.output.formats import FORMATS
 from htmlql.ui.command.delivery import deliver
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
@@ -85,7 +85,12 @@ def _delivered(result: Result, put: Callable[[], None], arguments: argparse.Name
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    arguments.stream |= is_folder(arguments.output)
+    if is_folder(arguments.output) and not arguments.stream:
+        if os.path.basename(arguments.output):
+            raise SourceError(
+                f"cannot write {arguments.output!r}: name a file, not a folder (or end it with / for parts)"
+            )
+        arguments.stream = True
     if arguments.stream:
         from htmlql.ui.command.streaming import check_streaming
 

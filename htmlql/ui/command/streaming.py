@@ -39,9 +39,10 @@ class _StandardOutput:
 
 
 def check_streaming(arguments: argparse.Namespace) -> None:
+    streamed = "a folder of parts" if is_folder(arguments.output) else "--stream"
     for option in ("sort", "changes"):
         if getattr(arguments, option):
-            raise UsageError(f"--{option} needs the whole run, so it cannot go with --stream")
+            raise UsageError(f"--{option} needs the whole run, so it cannot go with {streamed}")
     for source in map(os.path.realpath, arguments.inputs if os.path.isfile(arguments.output or "") else ()):
         if (output := os.path.realpath(arguments.output)) == source or fnmatch(output, source):
             raise UsageError(f"--stream would write {arguments.output} while it is being read")
@@ -52,8 +53,12 @@ def check_streaming(arguments: argparse.Namespace) -> None:
     ):
         raise UsageError("a folder of parts takes no --limit, and no database: name one file with -o")
     if not FORMATS[name := chosen_format(arguments)].streams:
-        streaming = ", ".join(name for name, each in FORMATS.items() if each.streams)
-        raise UsageError(f"{name} is written whole, so it cannot go with --stream: use one of {streaming}")
+        fitting = [name for name, each in FORMATS.items() if each.streams]
+        if is_folder(arguments.output):
+            fitting = [name for name in fitting if not FORMATS[name].updates_file]
+        raise UsageError(
+            f"{name} is written whole, so it cannot go with {streamed}: use one of {', '.join(fitting)}"
+        )
 
 
 def put_parts(stream: Stream, arguments: argparse.Namespace) -> None:
