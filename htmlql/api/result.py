@@ -37,7 +37,7 @@ class Report(NamedTuple):
     """A copied document is read from disk only when it is looked up."""
     summary: Summary
     diagnostics: list[Diagnostic]
-    is_empty: Callable[[str], bool] = lambda name: False
+    is_empty: Callable[[str], bool]
     """Whether nothing matched for a result, which may still hold a count of 0."""
 
 

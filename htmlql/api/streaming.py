@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+import weakref
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
 from htmlql.api.reporting import checks_of
-from htmlql.api.result import Report, Result
+from htmlql.api.result import Result, of_values
 from htmlql.driver.run import Request
 from htmlql.driver.streaming.divided import DividedRun, PartJob
 from htmlql.driver.streaming.part_folder import PartFolder
@@ -50,12 +51,14 @@ class Stream:
         last = [each for each, plan in results.items() if each in CHECKS or plan.kind in ("file", "copy")]
         last += [check.result for check in map_plan.checks] if map_plan else []
         self._plan = plan_stream(request.prepared.program, name, last)
-        self.result = Result(name, Report({name: List}, {}, Summary(), []))
+        self.result = of_values(name, {name: List()}, {}, Summary(), [])
         """Once the stream has ended: the run's `diagnostics`, `summary` and `files`, without its rows."""
         self._start = partial(_batches, request, self._plan, map_plan, environment, options, self.result)
         # These hold no reference to the stream, so that dropping it, as `break` does, ends the run at once.
         self._batches = self._start(None)
         self._rows = _rows(self._batches, self.result, is_partial)
+        # One that is still open at exit must end while Python can still import.
+        weakref.finalize(self, self._batches.close)
 
     def _write_parts(self, folder: PartFolder) -> PartCounts:
         """In the place of iterating."""

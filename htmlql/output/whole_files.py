@@ -33,9 +33,22 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 @contextmanager
 def growing_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """The old file stays until the first bytes come, or until the block ends well with none."""
-    with _naming_faults(path), _GrowingFile(path) as stream:
+    with _naming_faults(path), no_empty_file_left(path), _GrowingFile(path) as stream:
         yield stream
         stream.write(b"")
+
+
+@contextmanager
+def no_empty_file_left(path: str | os.PathLike[str]) -> Iterator[None]:
+    """If the block fails, a new file that it only opened is removed. It would look like an empty answer."""
+    is_new = not os.path.lexists(path)
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            if is_new and not os.path.getsize(path):
+                os.unlink(path)
+        raise
 
 
 class _GrowingFile(io.BufferedWriter):

@@ -6,6 +6,11 @@ import os
 import pytest
 from command.command_runner import NAMES, ROWS, finish, start
 
+from htmlql import UsageError
+from htmlql.facts.model.objects import Attributed, List
+from htmlql.output.formats import save
+from htmlql.output.sink import SomeRows
+
 
 @pytest.mark.parametrize(
     ("query", "sources", "options", "is_kept"),
@@ -55,3 +60,15 @@ def test_the_state_moves_on_only_after_the_changes_are_written(htmlql, folder):
     os.close(writer)
     assert htmlql(*words)[1].count("added") == 3
     assert htmlql(*words) == (0, "", "")
+
+
+@pytest.mark.parametrize("name", ["new.jsonl", "new.sqlite"])
+def test_a_write_that_fails_before_its_first_row_leaves_no_file(tmp_path, name):
+    def failing():
+        yield from [SomeRows("out", List([List([Attributed("k", 1)])] * 2))] if "sqlite" in name else []
+        if "jsonl" in name:
+            raise UsageError("no rows")
+
+    with pytest.raises(UsageError):
+        save(failing(), tmp_path / name, key=["k"], as_they_come=True)
+    assert not (tmp_path / name).exists()

@@ -194,3 +194,12 @@ def test_a_file_is_not_written_while_it_is_read_nor_made_for_nothing(tmp_path, m
     assert main([*command, "*.jsonl", "-o", "a.jsonl"]) == 2
     assert main([*command, "missing.csv", "-o", "b.jsonl"]) == 1
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.jsonl", '{"N": 1}\n')]
+
+
+def test_a_stream_that_is_open_at_exit_ends_quietly(tmp_path):
+    rows = "<tr><td>Mug<td>6" * 2
+    (tmp_path / "a.html").write_text(f"<table><tr><th>Name<th>Price{rows}</table>")
+    query = "out : {{N => $N, P => $P}} :- $U : {*{Name => $N, Price => $P}}."
+    script = f"import htmlql; rows = htmlql.compile({query!r}).stream('a.html'); rows.me = rows; next(rows)"
+    ended = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
+    assert ended.stderr == b""
