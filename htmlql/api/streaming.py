@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import warnings
 import weakref
 from collections.abc import Generator, Iterator, Mapping
@@ -26,6 +27,16 @@ from htmlql.web.summary import Summary
 
 if TYPE_CHECKING:
     from htmlql.sites.maps.planner import Plan
+
+_RUNS: weakref.WeakSet[Generator[list[Object], None, PartCounts]] = weakref.WeakSet()
+
+
+@atexit.register
+def _end_runs() -> None:
+    """A stream that is still open at exit must end while Python can still import."""
+    for run in list(_RUNS):
+        if not getattr(run, "gi_running", False):
+            run.close()
 
 
 class PartCounts(NamedTuple):
@@ -57,8 +68,7 @@ class Stream:
         # These hold no reference to the stream, so that dropping it, as `break` does, ends the run at once.
         self._batches = self._start(None)
         self._rows = _rows(self._batches, self.result, is_partial)
-        # One that is still open at exit must end while Python can still import.
-        weakref.finalize(self, self._batches.close)
+        _RUNS.add(self._batches)
 
     def _write_parts(self, folder: PartFolder) -> PartCounts:
         """In the place of iterating."""
