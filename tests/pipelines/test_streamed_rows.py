@@ -182,3 +182,13 @@ def test_an_archive_s_repeated_and_mended_captures(tmp_path):
     query = htmlql.compile("out : {$U => $T} :- $U : {Title => $T}.")
     assert streamed(query, "*.warc") == plain(query, "*.warc")
     assert streamed(query, "*.warc")[('"http://x.test/cut"', "Half")] == 1
+
+
+@pytest.mark.parametrize("mark", ["WARC-Payload-Digest: sha1:A", "WARC-Truncated: time"])
+def test_an_archive_that_only_repeats_or_mends_an_earlier_one(tmp_path, mark):
+    for name, more in [("1.warc", mark), ("2.warc", "WARC-Payload-Digest: sha1:A")]:
+        head = f"WARC/1.0\r\nWARC-Type: resource\r\nWARC-Target-URI: http://x.test/\r\n{more}\r\n"
+        record = f"{head}Content-Type: text/html\r\nContent-Length: 10\r\n\r\n<title>Tea\r\n\r\n"
+        (tmp_path / name).write_text(record, newline="")
+    query = htmlql.compile("out : [$T] :- $U : {Title => $T}.")
+    assert list(query.stream("*.warc")) == query.run("*.warc").rows() == ["Tea"]

@@ -69,16 +69,16 @@ class Archives:
     def pages(self, path: str, held: bytes | None = None) -> Iterator[str]:
         """Indexes an archive. Yields its HTML pages, or if it has none, its other readable records."""
         has_html = False
-        others: list[str] = []
-        for address, kind in self._index(path, held):
+        others: list[str | None] = []
+        for url, address, kind in self._index(path, held):
             if kind == "html":
                 has_html, others = True, []
-                yield address
-            elif not has_html and kind != "opaque" and address != f"{origin_of(address)}/robots.txt":
+                yield from filter(None, [address])
+            elif not has_html and kind != "opaque" and url != f"{origin_of(url)}/robots.txt":
                 others.append(address)
         if not has_html and not others:
             raise SourceError(f"{path} holds no pages")
-        yield from others
+        yield from filter(None, others)
 
     def outcome(self, address: str, *, with_headers: bool = False) -> Outcome | None:
         """None if no archive has the address."""
@@ -111,7 +111,8 @@ class Archives:
         headers = capture.record.headers() if with_headers else {}
         return Outcome("local", capture.status, content=capture.record, size=capture.size, headers=headers)
 
-    def _index(self, path: str, held: bytes | None) -> Iterator[tuple[str, str | None]]:
+    def _index(self, path: str, held: bytes | None) -> Iterator[tuple[str, str | None, str | None]]:
+        """Each body's URL, address and kind. One that repeats or mends an earlier body has no address."""
         end = 0
         with records_in(path, held, 0, SourceError) as records:
             for record in records:
@@ -133,8 +134,9 @@ class Archives:
                         self.turned_away.pop(url, None)
                     elif url not in self._captures:
                         self.turned_away[url] = head.status
-                    if capture and (address := self._note(url, capture)):
-                        yield address, declared_kind(head.content_type, url)
+                    address = self._note(url, capture) if capture else None
+                    if not capture or capture.record:
+                        yield url, address, declared_kind(head.content_type, url)
             # warcio takes a record that breaks off for the end of the archive.
             records.fh.seek(end)
             if records.fh.read(1024).strip():
