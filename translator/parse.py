@@ -23,6 +23,7 @@ _DESCRIPTIONS = {
 
 @cache
 def _tables() -> tuple[Any, Any]:
+    # ply reads `parsetab.py`, and works the tables out again only if the grammar has changed since.
     parser = yacc.yacc(module=Grammar(), debug=False, write_tables=False, errorlog=yacc.NullLogger())
     return lex.lex(module=Words(), errorlog=lex.NullLogger()), parser
 
