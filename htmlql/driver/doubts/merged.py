@@ -8,7 +8,7 @@ from functools import cache
 from math import prod
 from operator import itemgetter
 
-from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
+from htmlql.driver.doubts.finding import Finding, cells, distinct, first_page, grouped, page_of
 from htmlql.driver.doubts.survey import HeadMember, Survey, own_member, quoted
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.model.objects import List
@@ -45,6 +45,16 @@ class Merging:
         if merged:
             page = first_page((row for alike, _ in merged for row in alike), self._places)
             yield self.finding(sum(lost for _, lost in merged), page)
+
+    def across_batches(self, rows: Sequence[Row], is_new: Callable[[object], bool]) -> int:
+        """How many records equal one of an earlier batch, and yet come from other cells."""
+        count = 0
+        for alike in grouped(self._keys, rows):
+            if any(alike[0][column] is not None for column in self._values):
+                record = cells(self._keys)(alike[0])
+                are_new = [is_new((record, places)) for places in set(map(cells(self._places), alike))]
+                count += not is_new((record,)) and all(are_new)
+        return count
 
     def _at(self, columns: tuple[int, ...]) -> Callable[[Row], Hashable]:
         """A row's places in these columns. With none, its page."""
