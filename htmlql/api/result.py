@@ -152,7 +152,7 @@ class Result:
         from htmlql.output.changes import changes_since
 
         is_cut_short = any(each.code == Code.CHAIN_BROKEN for each in self.diagnostics)
-        is_whole = not (self.problems or is_cut_short)
+        is_whole = not (self.problems or self.errors or is_cut_short)
         return changes_since(state, self.value, key, self.name, is_whole, commit and not self.errors)
 
     def write_files(self, folder: str | os.PathLike[str] = ".", *, guard_formulas: bool = True) -> None:

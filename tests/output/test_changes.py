@@ -105,3 +105,10 @@ def test_only_a_complete_run_reports_a_field_that_became_null(tmp_path):
     incomplete = htmlql.query("out : {$R} :- $U : {$R}.", blank, tmp_path / "cut.json", partial=True)
     assert incomplete.changes(tmp_path / "s", "k").rows() == []
     assert [row["Was"] for row in changes(tmp_path / "s", [{"k": 1, "p": None}])] == [{"p": 5}]
+
+
+def test_a_run_whose_error_rule_fired_reports_no_removals(tmp_path):
+    changes(tmp_path / "s", [{"k": 1}])
+    query = 'error : {"empty"} :- not out : {$}. out : {$R} :- $U : {$R}.'
+    result = htmlql.query(query, htmlql.Page([]), partial=True)
+    assert result.errors and result.changes(tmp_path / "s", "k").rows() == []
