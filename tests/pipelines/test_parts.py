@@ -107,6 +107,14 @@ def test_a_changed_constant_of_a_function_makes_another_query(archives, tmp_path
         assert run("--functions", "own.py", query="out : {marked($C)} :- $U : {*UPC => $C}.") == status
 
 
+def test_a_file_of_functions_reaches_workers_that_are_not_forked(archives, tmp_path, monkeypatch):
+    monkeypatch.setattr("htmlql.driver.pool._is_single_threaded", lambda: False)
+    (tmp_path / "own.py").write_text("def same(text):\n    return text\n")
+    query = CODES.replace("Code => $C", "Code => same($C)")
+    assert run("--functions", "own.py", "--jobs", "2", query=query) == 0
+    assert rows_in(tmp_path / "out") == as_lines(archives)
+
+
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_parquet_parts_share_one_schema(tmp_path, monkeypatch, jobs):
     parquet = pytest.importorskip("pyarrow.parquet")

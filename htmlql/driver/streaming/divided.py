@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from functools import partial
 from hashlib import sha256
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from htmlql.driver.run import Request, RunSettings
+from htmlql.driver.streaming.own_functions import OwnFunctions
 from htmlql.driver.streaming.part_folder import Finished, PartFolder
 from htmlql.driver.streaming.parts import Part, Remarks, is_divisible, parts_of
 from htmlql.driver.streaming.run import StreamedRun
@@ -114,7 +114,8 @@ class DividedRun(StreamedRun):
         super().__init__(request, web, settings, job.plan)
         self.parts = self.parts_skipped = 0
         self._is_divided = False
-        self._part_job = job
+        self._functions = OwnFunctions(settings.functions or {})
+        self._part_job = job._replace(settings=job.settings._replace(functions=self._functions))
         self._remarks = Remarks()
         self._obstacle = obstacle_to_parts(self.program, job.plan)
         if self._obstacle and job.folder:
@@ -189,7 +190,8 @@ class DividedRun(StreamedRun):
         quoted = map(self.pages.address, self._quoted_pages())
         files = Part(tuple(path_of(each) for each in quoted if each and each.startswith("file:")))
         wrappers = [getattr(adjuster, "text", name) for name, adjuster in settings.wrappers]
-        functions = {name: _code_of(each) for name, each in sorted((settings.functions or {}).items())}
+        # Their whole files, which also have the constants and the private functions that they use.
+        functions = sorted(self._functions), [code.source for code in self._functions.modules.values()]
         asked = (
             self._request.prepared.text,
             self.plan.shown,
@@ -205,14 +207,3 @@ class DividedRun(StreamedRun):
             return super()._conclusion()
         self._remarks.add(self._doubts.added_to([], {}), rows=0)
         return [*self.program.warnings, *self.summary.diagnostics, *self._remarks]
-
-
-def _code_of(function: Callable[..., object]) -> str:
-    """Its whole file, which also has the constants and the private functions that it uses."""
-    import inspect
-
-    file = getattr(inspect.getmodule(function), "__file__", None)
-    try:
-        return sha256(Path(file).read_bytes()).hexdigest() if file else ""
-    except OSError:
-        return ""
