@@ -25,7 +25,18 @@ class Clicking:
         )
 
     def picks(self, texts):
-        return [{"node": self.node(text), "name": f"V{number}"} for number, text in enumerate(texts)]
+        return [{**self.spot(text), "name": f"V{number}"} for number, text in enumerate(texts)]
+
+    def spot(self, text):
+        """A text that is only a part of a line is clicked by its element, as in the preview."""
+        tree = self.page["tree"]
+        if any(own == text for _, _, own in tree):
+            return {"node": self.node(text)}
+        named = self.desk.pages[self.page["key"]].named
+        return {
+            "node": next(node for node, (_, _, own) in enumerate(tree) if text in own),
+            "element": max(number for number, element in named.items() if element.text() == text),
+        }
 
     def click(self, *texts, alone=False, **around):
         """With `alone`, the other pages are not known yet."""

@@ -32,7 +32,7 @@ class Cell(NamedTuple):
     @property
     def columns(self) -> tuple[Object, ...]:
         """The headings of its table, by which two cells are known to be of one."""
-        return _headings(self.target.page.view.objects[self.record])
+        return _headings(self.target.page.view.objects[self.record], self.target.page.markup is None)
 
     def row_count(self) -> int:
         """The rows beside its own, and those of the page's other tables with the same headings."""
@@ -40,9 +40,10 @@ class Cell(NamedTuple):
         own = view.parents[self.record]
         is_data = self.target.page.markup is None
         return sum(
-            _headings(value) == columns or (is_data and view.parents[node] == own)
+            _headings(value, is_data) == columns or (is_data and view.parents[node] == own)
             for node in view.inside(self.target.page.root)
             if _is_record(value := view.objects[node], is_data)
+            and (is_data or _is_one_of_rows(view, node, False))
         )
 
 
@@ -117,6 +118,15 @@ def _row_patterns(cells: Sequence[tuple[str, Cell]]) -> Iterator[Node]:
     ):
         yield group(rows[0])
     yield from (group(anywhere(each)) for each in rows)
+    if not row_heading and first.target.page.markup and all(path[1:] for path, _ in fields):
+        # Tables with the same columns may each have a title of their own above those.
+        stacks = {path[0]: members(record)[path[0]] for path, _ in fields}
+        parts = [
+            pair(ANYTHING, _of_record(stack.value, [(p[1:], c) for p, c in fields if p[0] == number], False))
+            for number, stack in stacks.items()
+            if isinstance(stack, Attributed)
+        ]
+        yield group(anywhere(group(*parts)))
     for node in _lineage(view, first.record):
         if isinstance(above := view.objects[node], Attributed) and labels_of(above):
             yield group(anywhere(pair(labels_of(above)[0], anywhere(rows[0]))))
@@ -191,10 +201,17 @@ def _is_record(value: Object, is_data: bool) -> bool:
     return is_list and all(_is_field(member, is_data) for member in members(value))
 
 
-def _headings(record: Object) -> tuple[Object, ...]:
-    """Without the empty ones, since an empty cell under no heading leaves no trace."""
-    names = (text_of(field.attribute) for field in members(record) if isinstance(field, Attributed))
+def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
+    """The lowest of stacked ones. Not empty ones, since an empty cell under no heading leaves no trace."""
+    names: list[Object] = []
+    for field in (each for each in members(record) if isinstance(each, Attributed)):
+        names += _headings(field.value, False) if _is_stack(field, is_data) else [text_of(field.attribute)]
     return tuple(filter(None, names))
+
+
+def _is_stack(field: Attributed, is_data: bool) -> bool:
+    """A heading above other headings."""
+    return not is_data and (_is_record(field.value, False) or _is_field(field.value, False))
 
 
 def _holder(view: Tree, field: int) -> int:
@@ -212,6 +229,8 @@ def _fields_up(view: Tree, field: int, is_data: bool) -> list[int]:
         if holder != field and _is_one_of_rows(view, holder, is_data):
             return fields
         field = view.parents[holder]
+        if field != NO_PARENT and view.value(field) != holder:
+            break
     return []
 
 

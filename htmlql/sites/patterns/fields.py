@@ -11,12 +11,14 @@ from htmlql.facts.model.objects import text_of
 from htmlql.sites.locating.ranking import ranked_readings
 from htmlql.sites.locating.readings import FieldScope, Reading
 from htmlql.sites.patterns import routes
+from htmlql.sites.patterns.candidates import VARIABLE
+from htmlql.sites.patterns.prices import current_prices
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of, path_from
 from htmlql.sites.patterns.targets import Target
-from htmlql.translator.build import group, locator
-from htmlql.translator.syntax import Locator, Node, children, text_constant
+from htmlql.translator.build import NOWHERE, group, locator
+from htmlql.translator.syntax import Either, Locator, Node, children, text_constant
 
 Expected = Mapping[KeptPage, list[str] | int]
 """For each page, the texts that a pattern should give there. Where those are not known, how many."""
@@ -45,9 +47,12 @@ def closest(
     for _, pattern in zip(range(_MOST_TRIED), patterns, strict=False):
         if not any(reaching(sample, target, [whole := placed(pattern)])):
             continue
-        faults = 0
+        faults = 0.0
         for page in sorted(expected, key=lambda page: page is not target.page):
-            faults += _faults(sample.texts(page, whole), expected[page]) if faults < fewest else 0
+            if faults < fewest:
+                texts = sample.texts(page, whole)
+                # A match without text, such as the link around a picture, would be a row too many.
+                faults += _faults(texts, expected[page]) + (len(sample.matches(page, whole)) - len(texts)) / 2
         if faults < fewest:
             best, fewest = pattern, faults
         if not faults:
@@ -85,6 +90,12 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     if cell and kind_of(cell) in ("td", "th") and cell.parent and cell.parent.mem_id == row.mem_id:
         # In a table, a column is a position.
         return group(locator("css", path_from(row, cell, numbered=True), target.core))
+    if rows.are_nested() and (element := target.element) and element.mem_id != row.mem_id:
+        # Only a path from child to child leaves out the values of the inner rows.
+        steps = (path_from(row, element, numbered) for numbered in (False, True))
+        paths = routes.located(twin, steps) if (twin := target.inside(element)) else ()
+        counts = {page: len(own) for page, own in rows.on_page.items()}
+        return closest(sample, target, paths, counts, lambda inner: group(located(inner)))
     scopes = {
         page: [FieldScope(sample.indexed[page], node) for each in own if (node := sample.node_of(page, each))]
         for page, own in rows.on_page.items()
@@ -109,7 +120,22 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     patterns = (
         each for each in routes.in_row(target, row, readings) if all(map(is_wording, _constants(each)))
     )
-    return closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
+    best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
+    if priced := current_prices(target, rows):
+        selectors, prices = priced
+        taken = (
+            [text for page in sample.pages for text in sample.texts(page, group(located(best)))]
+            if best
+            else []
+        )
+        if Counter(map(_digits, prices)) - Counter(map(_digits, taken)):
+            ways = tuple(locator("css", css, VARIABLE) for css in selectors)
+            return group(Either(NOWHERE, ways) if ways[1:] else ways[0])
+    return best
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
 
 
 def _holds_value(pattern: Node, target: Target) -> bool:

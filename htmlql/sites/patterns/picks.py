@@ -36,6 +36,8 @@ class PickGroup(NamedTuple):
     is_in_rows: bool
     lists: frozenset[str] = frozenset()
     """The names that have several values in one row, as a card's tags do."""
+    twins: tuple[str, ...] = ()
+    """Two names that were picked at different values, and yet take the same one in each row."""
 
 
 def optional(members: Iterable[Node]) -> list[Node]:
@@ -50,6 +52,11 @@ def optional(members: Iterable[Node]) -> list[Node]:
 
 def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
     """Where values that may belong together could not be matched together."""
+    if twins := next((each.twins for each in groups if each.twins), None):
+        return (
+            f"${twins[0]} and ${twins[1]} take the same value in each row. "
+            "One click is enough for a column; if they are two fields, use Teach."
+        )
     several = [each.picks[0] for each in groups if each.choices[0].matches > 1]
     if several[1:]:
         return (
@@ -68,4 +75,5 @@ def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
 def _follows_closely(later: Target, earlier: Target) -> bool:
     around = {outer.mem_id for outer in lineage(earlier)[:3]}
     is_near = later.page is earlier.page and any(outer.mem_id in around for outer in lineage(later)[:3])
-    return is_near and 0 < later.node - earlier.node < _NEAR
+    is_in_flow = any(own.mem_id in around for own in lineage(later)[:1])
+    return is_near and later.node > earlier.node and (is_in_flow or later.node - earlier.node < _NEAR)

@@ -53,7 +53,7 @@ def by_names(target: Target) -> Iterator[Node]:
     element = target.element
     for form in _forms(target, None) if element and element.tag != "html" else ():
         if twin := target.inside(form):
-            yield from _located(twin, islice(selectors_of_its_kind(form), _MOST_NAMES))
+            yield from located(twin, islice(selectors_of_its_kind(form), _MOST_NAMES))
 
 
 def on_page(target: Target, readings: Sequence[Reading] = ()) -> Iterator[Node]:
@@ -64,14 +64,14 @@ def on_page(target: Target, readings: Sequence[Reading] = ()) -> Iterator[Node]:
     yield from by_own_label(target)
     yield from _without_markup(readings)
     if twin and element:
-        yield from _located(twin, named_selectors(element))
+        yield from located(twin, named_selectors(element))
     if is_seen and target.is_address:
         yield from by_labels(view, target.node, target.core)
     yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS])
     if is_seen:
         yield from by_labels(view, target.node, target.core)
     if twin and element:
-        yield from _located(twin, path_selectors(element))
+        yield from located(twin, path_selectors(element))
     if is_seen:
         yield by_path(view, target.node, target.core)
 
@@ -85,9 +85,9 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
     forms = _forms(target, row)
     selectors = [(twin, list(selectors_in_row(row, each))) for each in forms if (twin := target.inside(each))]
     for twin, own in selectors:
-        yield from _located(twin, own[:-1])
+        yield from located(twin, own[:-1])
     for twin, own in selectors:
-        yield from _located(twin, own[-1:])
+        yield from located(twin, own[-1:])
     if target.is_address and row.tag == "a":
         yield build.pattern("{@href => $X}")
     yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS] if _leaves_row(each))
@@ -123,7 +123,7 @@ def _forms(target: Target, row: Element | None) -> list[Element]:
     return list(alike)[::-1] or around[:1]
 
 
-def _located(twin: Target, selectors: Iterable[str]) -> Iterator[Node]:
+def located(twin: Target, selectors: Iterable[str]) -> Iterator[Node]:
     view, element = twin.page.view, twin.located
     assert element
     inner = [*by_labels(view, twin.node, twin.core), by_path(view, twin.node, twin.core)]

@@ -20,7 +20,7 @@ from htmlql.translator.build import locator
 from htmlql.translator.syntax import Node
 
 _ROWS = ("tr", "li", "article")
-_NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead", "ul", "ol")
+_NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead")
 _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
 _LEVELS = 10
 _ROWS_COMPARED = 20
@@ -41,6 +41,10 @@ class Rows(NamedTuple):
 
     def all(self) -> list[Element]:
         return [row for rows in self.on_page.values() for row in rows]
+
+    def are_nested(self) -> bool:
+        own = set(_ids(self.all()))
+        return any(outer.mem_id in own for row in self.all() for outer in ancestors(row))
 
 
 class Signs(NamedTuple):
@@ -131,10 +135,23 @@ def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Ele
         if any(kind_of(each) != kind_of(row) for each in beside):
             css = css.removesuffix(kind_of(row)) + kind_of(row).partition(".")[0]
         rows = Rows("css", css, {each: _selected(each, css) for each in sample.pages})
+    if _is_nested(rows, page, row):
+        return Rows("css", kind_of(row), {each: _selected(each, kind_of(row)) for each in sample.pages})
     for css in selectors:
         if all(_ids(_selected(each, css)) == _ids(own) for each, own in rows.on_page.items()):
             return rows._replace(kind="css", selector=css)
     return rows
+
+
+def _is_nested(rows: Rows, page: KeptPage, row: Element) -> bool:
+    """As replies in a thread: rows hold others of their class, which begin as they do."""
+    own, lead = set(_ids(rows.on_page[page])), [kind_of(each) for each in children(row)][:2]
+    more = [each for each in _selected(page, kind_of(row)) if each.mem_id not in own]
+    return bool(more and lead[1:] and kind_of(row) != row.tag) and all(
+        [kind_of(part) for part in children(each)][:2] == lead
+        and any(kind_of(outer) == kind_of(row) for outer in ancestors(each))
+        for each in more
+    )
 
 
 def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
@@ -154,6 +171,8 @@ def counts_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> l
     """For each outer row that has any, how many inner ones have such a value, as a card has tags."""
     row, holders = inner.around(target), set(_ids(outer.all()))
     assert row
+    if row.mem_id in holders:
+        return []
     filled = filter(signs_of(sample, target, row).are_in, inner.all())
     counts = Counter(each.mem_id for row in filled for each in ancestors(row) if each.mem_id in holders)
     return list(counts.values())
@@ -163,7 +182,8 @@ def are_lines_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bo
     """Every card has as many of these blocks, and they hold one value each: they are its fields."""
     row, counts = inner.around(target), counts_within(sample, outer, inner, target)
     assert row and target.element
-    is_line = row.tag in ("div", "p") and row.text().split() == target.element.text().split()
+    is_block = row.tag in ("div", "p") or (row.tag == "li" and target.element.tag != "a")
+    is_line = is_block and row.text().split() == target.element.text().split()
     return is_line and len(counts) > 2 and len(set(counts)) == 1
 
 
@@ -171,7 +191,19 @@ def _may_be_row(element: Element) -> bool:
     """A plain paragraph or block among others is prose or layout, unless it has parts."""
     if element.tag in _NEVER_ROWS:
         return False
-    return element.tag in _ROWS or kind_of(element) != element.tag or len(list(children(element))) > 1
+    if element.tag in ("ul", "ol"):
+        # Items that each have a name of their own are the fields of a record.
+        kinds = list(map(kind_of, children(element)))
+        return len(set(kinds)) == len(kinds) > 1
+    if element.tag in _ROWS or kind_of(element) != element.tag:
+        return True
+    parts, text = list(children(element)), element.text().strip()
+    if len(parts) != 1:
+        return bool(parts)
+    lead = parts[0].text().strip()
+    # A line that starts with a link and goes on is an entry; in prose, links stand anywhere.
+    is_entry = parts[0].tag == "a" and bool(lead) and text.startswith(lead) and text != lead
+    return is_entry or (element.tag == "table" and len(list(children(parts[0]))) > 1)
 
 
 def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:

@@ -7,6 +7,7 @@ kind get one pattern for the row, in which all fields but the fullest are option
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object, text_of
@@ -14,11 +15,12 @@ from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, table_pattern
 from htmlql.sites.patterns.fields import closest, for_page, reaching
+from htmlql.sites.patterns.learned_rows import learned_pattern
 from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
 from htmlql.sites.patterns.row_writer import RowWriter
-from htmlql.sites.patterns.rows import Rows
+from htmlql.sites.patterns.rows import Rows, lineage
 from htmlql.sites.patterns.runs import in_one_run, is_in_run, section_of
-from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.sample import Match, Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group
 from htmlql.translator.syntax import Neighbours, Node
@@ -59,6 +61,36 @@ class PatternWriter:
 
     def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
         """In the order of their first picks."""
+        groups = self._by_elements(picks)
+        # A page's own values, such as its heading, come before the records and are left out in turn.
+        for start in range(len(groups)):
+            own = [pick for pick in picks if any(pick in each.picks for each in groups[start:])]
+            if len(own) > 1 and not self._is_sound(groups[start:]):
+                pattern = learned_pattern(self.sample, own)
+                if learned := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
+                    return [*groups[:start], learned]
+            if groups[start].is_in_rows:
+                break
+        return groups
+
+    def _is_sound(self, groups: Sequence[PickGroup]) -> bool:
+        """They are one kind of row, in which each pick has a place of its own, and which are mostly whole."""
+        own, *others = groups
+        targets = [pick.target for pick in own.picks]
+        if others or all(map(cell_of, targets)):
+            return not others
+        columns = self.values(own).values()
+        cells = [cell.mem_id for each in targets for cell in lineage(each)[:4] if cell.tag == "td"]
+        shares_a_cell = len(cells) == len(targets) and len(set(cells)) == 1
+        matches = list(zip(*columns, strict=True))
+        partial = [match for match in matches if None in match]
+        clicked = [text_of(self.taken(each).value) for each in targets]
+        if any(text_of(value) == text for each in partial for value, text in zip(each, clicked, strict=True)):
+            return False
+        are_apart = len(set(map(tuple, columns))) == len(columns) and not shares_a_cell
+        return are_apart and 2 * len(partial) < len(matches)
+
+    def _by_elements(self, picks: Sequence[Pick]) -> list[PickGroup]:
         groups: list[PickGroup] = []
         left = list(picks)
         while left:
@@ -111,15 +143,17 @@ class PatternWriter:
             )
         return self._confirmed(picks, pattern, frozenset(lists)) if pattern else None
 
-    def _confirmed(self, picks: list[Pick], pattern: Node, lists: frozenset[str]) -> PickGroup | None:
+    def _confirmed(
+        self, picks: list[Pick], pattern: Node, lists: frozenset[str], as_clicked: bool = False
+    ) -> PickGroup | None:
         """None unless the pattern gives each pick its own value."""
         names = [pick.name for pick in picks]
         for number, (_, target) in enumerate(picks):
             found = {text_of(match[number]) for match in self.sample.matches(target.page, pattern, names)}
-            if text_of(self.taken(target).value) not in found:
+            if text_of((target if as_clicked else self.taken(target)).value) not in found:
                 return None
-        count = len(self.sample.matches(picks[0].target.page, pattern, names))
-        return PickGroup(picks, [Choice(pattern, count)], True, lists)
+        matches = self.sample.matches(picks[0].target.page, pattern, names)
+        return PickGroup(picks, [Choice(pattern, len(matches))], True, lists, _twins(picks, matches))
 
     def _in_run(self, groups: Sequence[PickGroup]) -> PickGroup | None:
         """For records that have no element of their own, such as a heading and what follows it."""
@@ -129,6 +163,15 @@ class PatternWriter:
         found = (self._confirmed(picks, pattern, frozenset()) for pattern in patterns)
         # More matches than any has alone would be pairs that the page does not have.
         return next((each for each in found if each and 1 < each.choices[0].matches <= most), None)
+
+
+def _twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[str, ...]:
+    for (one, first), (other, second) in combinations(enumerate(picks), 2):
+        both = [(each[one], each[other]) for each in matches if None not in (each[one], each[other])]
+        differ = text_of(first.target.value) != text_of(second.target.value)
+        if differ and both and all(text_of(left) == text_of(right) for left, right in both):
+            return first.name, second.name
+    return ()
 
 
 def _is_set(pattern: Node) -> bool:

@@ -1,0 +1,95 @@
+"""Prices in cards. A shop marks up a reduced price otherwise than a plain one, and shows the old one too."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
+
+from htmlql.facts.model.objects import text_of
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.sites.patterns.rows import Rows
+from htmlql.sites.patterns.selectors import selectors_in_row
+from htmlql.sites.patterns.targets import Target
+
+_PRICE = re.compile(r"[A-Z]{0,3} ?(\W) ?\d[\d.,' ]*(?: [A-Z]{3})?|\d[\d.,' ]*(\W)")
+_STRUCK_TAGS = ("del", "s", "strike")
+_FORMER = re.compile(
+    r"(?i)(?<![a-z])(?:old|was|compare|msrp|rrp|original|strike\w*|crossed|through)(?![a-z])"
+)
+_UNSTRUCK = ":not(del, del *, s, s *, strike, strike *)"
+_MOST_ROWS = 200
+
+
+def _is_price(text: str) -> bool:
+    found = _PRICE.fullmatch(" ".join(text.split()))
+    return bool(found and unicodedata.category(found[1] or found[2]) == "Sc")
+
+
+def current_prices(target: Target, rows: Rows) -> tuple[list[str], list[str]] | None:
+    """If the target is a card's current price: selectors for each card's own, and what they find."""
+    row, element = rows.around(target), target.element
+    if not (row and element and target.is_text and _is_price(text_of(target.value))):
+        return None
+    if element.mem_id == row.mem_id or not _is_current(element, row):
+        return None
+    cards = [(page.markup, card) for page, own in rows.on_page.items() for card in own if page.markup]
+    cards.sort(key=lambda each: each[1].mem_id != row.mem_id)
+    del cards[_MOST_ROWS:]
+
+    def prices(*selectors: str) -> list[Element | None] | None:
+        """None if it takes anything else from a card."""
+        found = [(card, [at for css in selectors for at in own.select(card, css)]) for own, card in cards]
+        is_clean = all(not own or (not own[1:] and _is_current(own[0], card)) for card, own in found)
+        return [next(iter(own), None) for _, own in found] if is_clean else None
+
+    tried = {css: own for css in _selectors(row, element) if (own := prices(css)) and _is_it(own[0], element)}
+    if not tried:
+        return None
+    best = [max(tried, key=lambda css: _count(tried[css]))]
+    found = tried[best[0]]
+    for at, (_, card) in enumerate(cards):
+        others = [] if found[at] else _current_in(card)
+        # Only what stands in for the price: a second amount on the other cards is another field.
+        for css in _selectors(card, others[0]) if len(others) == 1 else ():
+            if (both := prices(*best, css)) and both[at]:
+                best, found = [*best, css], both
+                break
+    return best, [" ".join(each.text().split()) for each in found if each]
+
+
+def _is_it(found: Element | None, element: Element) -> bool:
+    return found is not None and found.mem_id == element.mem_id
+
+
+def _count(found: Sequence[Element | None]) -> int:
+    return sum(each is not None for each in found)
+
+
+def _selectors(card: Element, element: Element) -> Iterator[str]:
+    *plain, _ = selectors_in_row(card, element)
+    plain = [css for css in plain if css != element.tag]
+    yield from plain
+    yield from (css + _UNSTRUCK for css in plain)
+    yield f"{plain[-1]}:last-of-type"
+
+
+def _current_in(card: Element) -> list[Element]:
+    """The innermost elements that show a current price."""
+    found = [each for each in descendants(card) if _is_inside(each, card) and _is_current(each, card)]
+    outer = {holder.mem_id for each in found for holder in ancestors(each)}
+    return [each for each in found if each.mem_id not in outer]
+
+
+def _is_inside(element: Element, card: Element) -> bool:
+    return element.mem_id != card.mem_id and not (element.tag or "-").startswith("-")
+
+
+def _is_current(element: Element, card: Element) -> bool:
+    way = takewhile(lambda outer: outer.mem_id != card.mem_id, (element, *ancestors(element)))
+    around = chain(way, (each for each in descendants(element) if _is_inside(each, element) and each.text()))
+    return _is_price(element.text()) and not any(
+        each.tag in _STRUCK_TAGS or _FORMER.search(each.attributes.get("class") or "") for each in around
+    )

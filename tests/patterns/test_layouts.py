@@ -1,0 +1,98 @@
+"""Listings whose records are not one kind of element each, or whose prices are not marked up alike."""
+
+import pytest
+
+import htmlql
+from patterns.clicking import Clicking
+
+TEAS = [["Assam", "£6.10"], ["Sencha", "£9.20"], ["Puer", "£3.30"], ["Mate", "£4.40"], ["Oolong", "£7.50"]]
+CARD = "<div class=card><h3>{0}</h3>%s</div>"
+AMOUNT = "<span class=amount>%s</span>"
+# The opening, and the forms that the records take in turn.
+LISTINGS = {
+    "terms": ["<dl>", "<dt><a href=x>{0}</a><dd><span class=p>{1}</span><dd>good"],
+    "headings": ["<h1>Teas</h1>", "<h3>{0}</h3><p>{1}</p><p>Good {0}</p>"],
+    "flat grid": ["<div class=grid>", "<div class=n>{0}</div><div class=p>{1}</div>"],
+    "two rows each": ["<table>", "<tr class=top><td><a href=x>{0}</a><tr><td><b class=p>{1}</b> each<tr>"],
+    "a table each": ["", "<table><tr><td>Name<td>{0}<tr><td>Price<td>{1}</table>"],
+    "a labelled table each": ["", "<table><tr><th>Name<td>{0}<tr><th>Price<td>{1}</table>"],
+    "a titled table each": ["", "<table><tr><th colspan=2>On {0}<tr><th>A<th>B<tr><td>{0}<td>{1}</table>"],
+    "a list each": ["", "<ul><li>{0}<li>{1}</ul>"],
+    "a named list each": ["", "<ul class=row><li class=n>{0}<li class=p>{1}</ul>"],
+    "lines": ["", "<p><a href=x>{0}</a> {1}</p>"],
+    "cells": ["<table>", "<tr><td><h4>{0}</h4><p>{1}", "<td><h4>{0}</h4><p>{1}"],
+    "items of a card": ["", CARD % "<ul><li>{1}<li>some left</ul>"],
+    "replies": [
+        "<ul>",
+        *(f"<li class=c><h4 class=n>{{0}}</h4><p class=p>{{1}}</p>{x}" for x in ("", "<ul>", "</ul>")),
+    ],
+    "sale class": ["", *[CARD % "<b class=price>{1}</b>"] * 2, CARD % "<s>£20</s> <b class=sale>{1}</b>"],
+    "sale label": ["", *(CARD % f"<p class=p>{label}: <b>{{1}}</b>" for label in ("Price", "Price", "Now"))],
+    "struck out": ["", *[CARD % AMOUNT % "{1}"] * 2, CARD % f"<del>{AMOUNT % '£20'}</del> {AMOUNT % '{1}'}"],
+    "badge before": ["", *[CARD % "<p>{1}"] * 2, CARD % "<p>Only a few left<p>{1}"],
+}
+
+
+def listing(name, teas=TEAS):
+    opening, *forms = LISTINGS[name]
+    return opening + "".join(forms[at % len(forms)].format(*tea) for at, tea in enumerate(teas))
+
+
+@pytest.mark.parametrize("name", LISTINGS)
+def test_two_clicks_give_every_record_on_this_page_and_the_next(tmp_path, name):
+    others = [["Darjeeling", "£8.80"], ["Matcha", "£12.00"], ["Keemun", "£5.00"]]
+    page = Clicking(tmp_path, listing(name), listing(name, others)).click("Sencha", "£9.20", alone=True)
+    assert page.rows() == TEAS + others, page.query
+    assert page.reply["warning"] is None
+
+
+def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):
+    page = Clicking(tmp_path, "<h1>Shop</h1>" + listing("flat grid"), "<h1>Closed</h1>")
+    assert page.click("Shop", "Sencha", "£9.20").rows() == [["Shop", *tea] for tea in TEAS] + [
+        ["Closed", None, None]
+    ]
+
+
+def test_a_map_keeps_a_run_s_values_with_its_link(tmp_path):
+    entry = "<div class=n><a href={0}.html>{0}</a></div><div class=p>{1}</div>"
+    page = Clicking(tmp_path, "".join(entry.format(*tea) for tea in TEAS))
+    for name, _ in TEAS:
+        (tmp_path / f"{name}.html").write_text(f"<p><b>Name:</b> {name}")
+    link = page.link("Sencha", "£9.20")["choices"][0]["text"]
+    (tmp_path / "shop.toml").write_text(
+        "version = 1\nname = 'shop'\n[pages.list]\nurl = '0.html'\n"
+        "[pages.tea]\npatterns = ['*Name => $Name']\n"
+        f"[[edges]]\nfrom = 'list'\nto = 'tea'\nlink = '''{{{link}}}'''"
+    )
+    query = "out : [{N => $N, P => $P}] :- shop : {{Name => $N, V0 => $P}}."
+    found = htmlql.query(query, sites=[tmp_path / "shop.toml"], cache=False, jobs=1, strict=True)
+    assert [[row["N"], row["P"]] for row in found] == TEAS
+
+
+def test_an_old_price_or_a_second_amount_does_not_stand_in_for_the_price(tmp_path):
+    post, old = "<address>£1</address>", "<blockquote><s>£3</s></blockquote>"
+    forms = [f"<p class=p>£6</p>{post}", "<p class=p>£9</p>", post, old]
+    page = "".join((CARD % form).format(name) for form, (name, _) in zip(forms, TEAS, strict=False))
+    prices = [price for _, price in Clicking(tmp_path, page).click("Assam", "£6").rows()]
+    assert prices == ["£6", "£9", None, None]
+
+
+def test_clicks_in_two_runs_do_not_pair_each_with_the_next(tmp_path):
+    assert Clicking(tmp_path, listing("flat grid")).click("Assam", "£9.20").reply["warning"]
+
+
+def test_a_picture_s_link_adds_no_row(tmp_path):
+    card = "<div class=c><a href=x><img src=a.png></a><a href=x>{0}</a><p class=p>{1}</div>"
+    page = "".join(card.format(*tea) for tea in TEAS)
+    assert Clicking(tmp_path, page).click("Sencha", "£9.20").rows() == TEAS
+
+
+def test_distant_values_in_flowing_text_come_with_a_warning(tmp_path):
+    between = "<br>".join(f"<a href=y>note {number}</a>" for number in range(12))
+    page = "".join(f"<a class=c href=x>{name}</a><br>{between}<br>{price}<hr>" for name, price in TEAS)
+    assert "no row holds both" in Clicking(tmp_path, f"<div>{page}").click("Sencha", "£9.20").reply["warning"]
+
+
+def test_two_clicks_in_one_column_come_with_a_warning(tmp_path):
+    page = "<table>" + "".join(f"<tr><td>{name}<td>{price}" for name, price in TEAS)
+    assert "take the same value" in Clicking(tmp_path, page).click("Assam", "Sencha").reply["warning"]
