@@ -15,6 +15,7 @@ from htmlql.benchmarks.cluster import local_cluster
 from htmlql.benchmarks.generated.manual import write_manual
 from htmlql.benchmarks.generated.shop import write_shop, write_shop_archive
 from htmlql.benchmarks.processes import Launcher
+from htmlql.ui.command.functions import load_functions
 
 distributed = pytest.importorskip("distributed")
 
@@ -107,6 +108,15 @@ def test_your_own_functions_need_not_reach_the_workers(client, inputs):
     assert htmlql.query(query, folder / "files" / "1", **options).rows() == [
         row["code"][::-1] for row in rows[1000:]
     ]
+
+
+def test_each_run_s_file_of_functions_reaches_the_workers_of_a_stream(client, tmp_path):
+    (tmp_path / "a.html").write_text("<p><b>UPC:</b> c")
+    for mark in "ab":
+        (tmp_path / "own.py").write_text(f"def marked(text):\n    return text + {mark!r}\n")
+        functions = load_functions([str(tmp_path / "own.py")])
+        query = htmlql.compile("out : {marked($C)} :- $U : {*UPC => $C}.", functions=functions)
+        assert list(query.stream(tmp_path / "a.html", scheduler=client)) == ["c" + mark]
 
 
 def test_a_page_that_a_worker_cannot_read_makes_the_answer_incomplete(client, tmp_path):

@@ -35,8 +35,8 @@ class OwnFunctions(dict[str, Callable[..., Any]]):
         return _after_making, (missing,), None, None, iter(self.items())
 
 
-def _after_making(modules: Mapping[str, Code]) -> dict[str, Callable[..., Any]]:
-    """An empty dictionary, for pickle to fill."""
+def _after_making(modules: Mapping[str, Code]) -> OwnFunctions:
+    """Empty, for pickle to fill. It keeps the modules, since a Dask scheduler pickles it again."""
     for name, code in modules.items():
         # A forked worker has the module already, and a cluster's may have that of an earlier run.
         if name not in sys.modules or getattr(sys.modules[name], "__shipped__", code) != code:
@@ -45,4 +45,6 @@ def _after_making(modules: Mapping[str, Code]) -> dict[str, Callable[..., Any]]:
             sys.path.append(os.path.dirname(code.path))
             exec(compile(code.source, code.path, "exec", dont_inherit=True), vars(module))
             vars(module)["__shipped__"] = code
-    return {}
+    functions = OwnFunctions({})
+    functions.modules = dict(modules)
+    return functions
