@@ -26,6 +26,7 @@ from htmlql.benchmarks.workloads.extraction import (
     table_trial,
 )
 from htmlql.benchmarks.workloads.logic import CLOSURE
+from htmlql.benchmarks.workloads.modern_pages import modern_workloads
 
 _COPIES = 15
 _LEAST_CELLS = 0.9
@@ -175,6 +176,13 @@ def target_workloads(corpora: Path, manual: Path) -> list[Workload]:
             faster_than("parsel", 1),
         ),
         workload(
+            "books-one-core",
+            "the same, in one process",
+            partial(_on_books, BY_LABEL._replace(options=("--jobs", "1")), corpora),
+            faster_than("parsel", 1),
+        ),
+        *modern_workloads(corpora),
+        workload(
             "factbook",
             "border countries, from the Factbook of 2011",
             partial(_factbook, corpora),
@@ -209,7 +217,7 @@ def target_workloads(corpora: Path, manual: Path) -> list[Workload]:
             "one-book",
             "a label query on one page, from start to exit",
             partial(_one_book, corpora),
-            targets.seconds_under(0.25),
+            *(targets.seconds_under(0.25), faster_than("parsel", 1)),
         ),
         workload(
             "growth",
