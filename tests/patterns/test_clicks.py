@@ -221,6 +221,8 @@ def test_find_tries_its_patterns_on_the_other_sources(tmp_path):
     [
         ("<a href='?after=x'>Weiter</a>", "Weiter", ["?after=x"]),
         ("<a href='?s=2'>Jatka</a>", "Jatka", ["?s=2"]),
+        ("<a href='?after=x'>Show more results</a>", "Show more results", ["?after=x"]),
+        ("<a href='?after=x' aria-label='Next page'>on</a>", "on", ["?after=x"]),
         ("<a rel=next href=b>on</a>", "on", ["/b"]),
         ("<p><a href='?p=1'>1</a> <a href='?p=2'>2</a> <a href='?p=3'>3</a>", "2", ["?p=2", "?p=3"]),
         ("<ul class=pager><li>1<li><a href='?p=2'>2</a><li><a href='?p=3'>3</a></ul>", "3", ["?p=2", "?p=3"]),

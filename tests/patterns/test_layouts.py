@@ -53,6 +53,12 @@ def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):
     ]
 
 
+def test_a_run_that_lacks_a_part_has_null_and_not_the_next_sibling(tmp_path):
+    teas = [*TEAS, ["Keemun", None]]
+    page = "".join(f"<h3>{name}</h3>{f'<p class=p>{price}' * bool(price)}<p>Good" for name, price in teas)
+    assert Clicking(tmp_path, page).click("Sencha", "£9.20").rows() == teas
+
+
 def test_a_map_keeps_a_run_s_values_with_its_link(tmp_path):
     entry = "<div class=n><a href={0}.html>{0}</a></div><div class=p>{1}</div>"
     page = Clicking(tmp_path, "".join(entry.format(*tea) for tea in TEAS))
@@ -79,6 +85,19 @@ def test_an_old_price_or_a_second_amount_does_not_stand_in_for_the_price(tmp_pat
 
 def test_clicks_in_two_runs_do_not_pair_each_with_the_next(tmp_path):
     assert Clicking(tmp_path, listing("flat grid")).click("Assam", "£9.20").reply["warning"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "label"),
+    [
+        ("<div class=c><h3>{0}</h3><a href=tea/{0}>More</a></div>", "More"),
+        ("<a href=tea/{0}>{0}</a><br>", "Sencha"),
+        ("<dt><a href=tea/{0}>{0}</a><dd>{1}", "Sencha"),
+    ],
+)
+def test_a_link_in_every_entry_stands_for_all(tmp_path, entry, label):
+    link = Clicking(tmp_path, "".join(entry.format(*tea) for tea in TEAS)).link(label)
+    assert (link["isPaging"], link["isOneOfMany"], link["choices"][0]["matches"]) == (False, True, len(TEAS))
 
 
 def test_a_picture_s_link_adds_no_row(tmp_path):

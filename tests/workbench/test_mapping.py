@@ -161,6 +161,8 @@ def test_a_login_behind_a_link_is_replayed_for_another_user(tab, site, server):
 
     query = "out : {$C} :- site : {{User => bob, Password => $Password, Credit => $C}}."
     assert replayed(server, "bank.toml", query, "--set", "Password=letmein") == ["7 EUR"]
+    # The clauses come some time after the answer.
+    tab.expect_text("#datalog", "•••")
     seen = tab.page.text_content("body")
     tab.reload()
     stored = [

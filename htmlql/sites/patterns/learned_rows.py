@@ -5,14 +5,17 @@ Such a record may be a run of siblings, as two rows of a table are, or a cell of
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Locator
-from htmlql.sites.locating.indexed_page import Pointed
+from htmlql.facts.reading.locators.oll.syntax import PathStep, exactly
+from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.readings import ByLocator, FieldScope
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.picks import Pick, optional
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
@@ -36,7 +39,18 @@ def learned_pattern(sample: Sample, picks: Sequence[Pick]) -> Node | None:
     rows = learn_rows(sample.template, [example], set())
     if not rows or not rows.locator or not all(field.rules for field in rows.fields):
         return None
+    hops = {name: _with_class(rows.locator, steps, example.page) for name, steps in rows.hops.items()}
+    rows = rows._replace(hops=hops)
     return _pattern(rows) if _are_records(rows, example) else None
+
+
+def _with_class(start: Locator, hops: tuple[PathStep, ...], page: Page) -> tuple[PathStep, ...]:
+    """Where a record lacks a part, the next sibling is in its place. Its class tells."""
+    kinds = Counter(kind_of(part) for row in page.find(start) if hops and (part := part_of(page, row, hops)))
+    for kind, count in kinds.most_common(1):
+        if (name := kind.partition(".")[2]) and 3 * count > 2 * kinds.total():
+            return (*hops[:-1], hops[-1]._replace(checks=(exactly("class", name),)))
+    return hops
 
 
 def _pointed(sample: Sample, target: Target) -> Pointed | None:

@@ -17,9 +17,10 @@ from htmlql.translator.build import anywhere, group, locator
 from htmlql.translator.syntax import Node
 
 _ONWARD = re.compile(
-    r"(?i)\W*(?:next|older|more|weiter|nächste|suivante?|siguiente|successiva|avanti|próxima|seguinte|volgende"
+    r"(?i)\W*(?:(?:load|show|see|view|page|p[aá]gina|go to) )?"
+    r"(?:next|older|more|weiter|nächste|suivante?|siguiente|successiva|avanti|próxima|seguinte|volgende"
     r"|nästa|neste|næste|następna|další|далее|следующая|下一页|下一頁|次へ|다음)"
-    r"(?: (?:page|posts|results|seite))?\W*|[>›»→]+"
+    r"(?: \d+)?(?: (?:page|posts|entries|results|items|products|seite|pagina))?\W*|[>›»→❯▶►⟩]+"
 )
 _PAGE_NUMBER = re.compile(r"(?i)[?&][\w.\[\]%-]+=\d+(?=&|$)|[/_-]?page[/_-]?\d+")
 _ENDING = re.compile(r"/?(?:index)?(?:\.html?)?$")
@@ -42,7 +43,9 @@ def is_paging(sample: Sample, link: Target) -> bool:
     """By what its author calls it, or since only a number tells its address from the page's own."""
     label, address, here = label_of(link), str(link.value), link.page.address
     if _ONWARD.fullmatch(label) or any(_says_next(each.attributes) for each in lineage(link)[:2]):
-        return True
+        # "More" in every card leads to each card's own page.
+        alike = set(sample.texts(link.page, group(anywhere(by_label(link).core))))
+        return len(alike) < 2 or not is_one_of_many(sample, link)
     is_numbered = re.sub(r"\d+", "", address) == re.sub(r"\d+", "", here)
     is_in_series = is_numbered or _first_page(address) == _first_page(here)
     # The items of a list may have such addresses too.
@@ -80,4 +83,6 @@ def _first_page(address: str) -> str:
 
 def _says_next(attributes: Mapping[str, str | None]) -> bool:
     names = " ".join(attributes.get(name) or "" for name in ("rel", "class"))
-    return "next" in re.split(r"[\s_-]", names.lower())
+    words = re.split(r"[\s_-]|(?<=[a-z])(?=[A-Z])", names)
+    spoken = (attributes.get(name) or "" for name in ("aria-label", "title"))
+    return "next" in map(str.lower, words) or any(map(_ONWARD.fullmatch, spoken))

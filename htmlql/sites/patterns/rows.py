@@ -197,12 +197,16 @@ def _may_be_row(element: Element) -> bool:
         return len(set(kinds)) == len(kinds) > 1
     if element.tag in _ROWS or kind_of(element) != element.tag:
         return True
+    if element.tag == "a" and element.next is not None and element.next.tag == "br":
+        return True
     parts, text = list(children(element)), element.text().strip()
     if len(parts) != 1:
         return bool(parts)
     lead = parts[0].text().strip()
     # A line that starts with a link and goes on is an entry; in prose, links stand anywhere.
-    is_entry = parts[0].tag == "a" and bool(lead) and text.startswith(lead) and text != lead
+    is_entry = (
+        parts[0].tag == "a" and bool(lead) and text.startswith(lead) and (text != lead or element.tag == "dt")
+    )
     return is_entry or (element.tag == "table" and len(list(children(parts[0]))) > 1)
 
 
