@@ -115,7 +115,7 @@ def _ungrouped(member: Member) -> Member | None:
     tail = member.tail
     if any(isinstance(attribute, Column) for attribute in member.attributes):
         return None
-    if isinstance(tail, Column | Fixed):
+    if isinstance(tail, Column | Fixed | ListTemplate):
         return None
     if not isinstance(tail, SetTemplate):
         return None if any(grouping_columns(tail)) else member
