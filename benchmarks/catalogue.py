@@ -14,7 +14,8 @@ from htmlql.benchmarks.workloads.accuracy import accuracy_workloads
 from htmlql.benchmarks.workloads.corpora import target_workloads
 from htmlql.benchmarks.workloads.crawling import CRAWLING
 from htmlql.benchmarks.workloads.extraction import EXTRACTION
-from htmlql.benchmarks.workloads.logic import LOGIC
+from htmlql.benchmarks.workloads.large_answers import LARGE_ANSWERS
+from htmlql.benchmarks.workloads.logic import LOGIC, PROGRAMS
 from htmlql.benchmarks.workloads.own_pages import own_workloads
 from htmlql.benchmarks.workloads.paper import PAPER
 from htmlql.benchmarks.workloads.pipelines import call_workloads, pipeline_workloads
@@ -37,6 +38,8 @@ def catalogue(inputs: Inputs) -> list[Workload | Scoring]:
     corpora = inputs.corpora or Path()
     return [
         *GENERATED,
+        *PROGRAMS,
+        *LARGE_ANSWERS,
         *SCALE_OUT,
         *pipeline_workloads(inputs.manual),
         *target_workloads(corpora, inputs.manual),

@@ -110,9 +110,10 @@ def ours(arguments: Sequence[str], check: Check, variants: Sequence[str] = FAST_
     return [Program(name, [*arguments, *VARIANTS[name]], check) for name in variants]
 
 
-def peer(name: str, words: Sequence[str | Path], check: Check) -> Program:
-    script, *needs = PEERS[name]
-    return Program(name, [str(Path(__file__).parent / "peers" / script), *map(str, words)], check, needs)
+def peer(name: str, words: Sequence[str | Path], check: Check, script: str = "") -> Program:
+    usual, *needs = PEERS[name]
+    file = Path(__file__).parent / "peers" / (script or usual)
+    return Program(name, [str(file), *map(str, words)], check, needs)
 
 
 def small_trial(size: int, unit: str, source: Path, arguments: Sequence[str], check: Check) -> Trial:

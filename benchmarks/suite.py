@@ -16,7 +16,8 @@ from htmlql.benchmarks.machine import machine, versions
 from htmlql.benchmarks.plan import PEERS, Ground, LeftOutError, Program, Scoring, Trial, Workload
 from htmlql.benchmarks.processes import Finished, Launcher, ProgramError
 from htmlql.benchmarks.results import Accuracy, Measured, Results, Timing
-from htmlql.benchmarks.targets import auto_verdicts
+from htmlql.benchmarks.targets import auto_verdicts, mean_verdicts
+from htmlql.benchmarks.workloads.logic import PROGRAMS
 from htmlql.facts.errors import HtmlqlError
 
 _REPEATS_FOR_A_TARGET = 3
@@ -58,6 +59,7 @@ class Suite:
                         self._time(workload, ground)
                 except LeftOutError as reason:
                     self._leave_out(f"{workload.name}: {reason}")
+        self.results.verdicts += mean_verdicts(self.results.measured, [each.name for each in PROGRAMS])
         self.results.verdicts += auto_verdicts(self.results.measured)
 
     def _time(self, workload: Workload, ground: Ground) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from statistics import geometric_mean
 from typing import NamedTuple
 
 from htmlql.benchmarks.results import Measured, Timing, Verdict
@@ -54,9 +55,21 @@ def memory_under(megabytes: int, program: str = "auto") -> Target:
 
 
 TENFOLD_TIME = Target("time for ten times the pages", ("auto",), _slowdown, most=11)
+TENFOLD_ROWS = Target("time for ten times the rows", ("auto",), _slowdown, most=12)
 TENFOLD_MEMORY = Target(
     "memory for ten times the pages", ("auto",), lambda few, many: many.peak_bytes / few.peak_bytes, most=2
 )
+
+
+def mean_verdicts(trials: Sequence[Measured], workloads: Sequence[str]) -> list[Verdict]:
+    """The logic programs together against clingo, if all of them ran."""
+    own = [trial for trial in trials if trial.workload in workloads]
+
+    def mean(*timings: Timing) -> float:
+        return geometric_mean(map(_slowdown, timings[::2], timings[1::2]))
+
+    target = Target("geometric mean of the speeds against clingo", ("auto", "clingo"), mean, least=2)
+    return [target.verdict("programs", own)] if len(own) == len(workloads) else []
 
 
 def auto_verdicts(trials: Sequence[Measured]) -> list[Verdict]:

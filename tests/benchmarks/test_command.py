@@ -54,7 +54,18 @@ def test_the_list_has_every_group(bench):
     groups = {line.split()[1] for line in out.splitlines()[1:]}
     assert (status, groups) == (
         0,
-        {"paper", "pages", "web", "logic", "scale-out", "pipelines", "targets", "accuracy"},
+        {
+            "paper",
+            "pages",
+            "web",
+            "logic",
+            "programs",
+            "sizes",
+            "scale-out",
+            "pipelines",
+            "targets",
+            "accuracy",
+        },
     )
 
 

@@ -17,6 +17,8 @@ from htmlql.benchmarks.generated.shop import shop_pages
 from htmlql.benchmarks.plan import PEERS, Ground, LeftOutError
 from htmlql.benchmarks.processes import Launcher
 from htmlql.benchmarks.workloads.corpora import target_workloads
+from htmlql.benchmarks.workloads.large_answers import LARGE_ANSWERS
+from htmlql.benchmarks.workloads.logic import PROGRAMS
 from htmlql.ui.command.main import main
 
 CORPORA = Path(__file__).resolve().parents[3] / "shared" / "corpora"
@@ -55,7 +57,9 @@ def checked_programs(workload, ground, output_of):
                 yield program.name
 
 
-@pytest.mark.parametrize("workload", GENERATED, ids=lambda workload: workload.name)
+@pytest.mark.parametrize(
+    "workload", [*GENERATED, *PROGRAMS, *LARGE_ANSWERS], ids=lambda workload: workload.name
+)
 def test_every_program_gives_the_generated_truth(workload, tmp_path, output_of):
     ground = Ground(tmp_path, Launcher(tmp_path, 60), seed=7, scale=0.02)
     names = set(checked_programs(workload, ground, output_of))
