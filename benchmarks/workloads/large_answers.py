@@ -1,4 +1,4 @@
-"""A sum over a large file, and queries that would take quadratic time if they were run as they are written."""
+"""A sum over a large file, and queries that would take quadratic time if they ran as they are written."""
 
 from __future__ import annotations
 

@@ -168,7 +168,7 @@ class PageWorker:
     @cached_property
     def _engine(self) -> _PageEngine:
         if self.job.clauses_text is None:
-            return SeminaivePages(self.job.program.helpers, self.job.settings.limits.max_facts)
+            return SeminaivePages(self.job.program, self.job.settings.limits.max_facts)
         from htmlql.engines.pydatalog import PyDatalogPages
 
         return PyDatalogPages(self.job.clauses_text, self.job.program)

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from htmlql.driver.page_work import OpenPage, PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.engines.forks import use_of_page_clause
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.translator.datalog import reachable_atoms
@@ -62,6 +63,7 @@ class StoringWorker(PageWorker):
             self._questions[indexes] = _digest(
                 [(clause.head, clause.body) for clause in clauses],
                 sorted(self._selection(indexes).headings),
+                [use_of_page_clause(page.clause, program) for page in chosen],
                 self._compares_places,
                 job.settings.limits.max_facts,
                 job.clauses_text is None,

@@ -15,7 +15,7 @@ from htmlql.engines.plans import Branch, Fork
 from htmlql.facts.predicates.parts import place_key
 from htmlql.facts.regrouping.dependence import columns_shown_together
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Atom, Head, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Program, Term, Var, variables
 
 FEW_MATCHES = 1000
 """Up to so many, every combination is kept."""
@@ -30,10 +30,42 @@ class Use(NamedTuple):
     """The columns that put them in order. None if their order does not show."""
 
 
-def use_of(head: Head) -> Use | None:
-    together = columns_shown_together(head.template)
-    order = head.order if head.shows_order else None
-    return Use(together, order) if together and len(together) > 1 else None
+def use_of(predicate: str, program: Program) -> Use | None:
+    """Of a rule's matches. None where all of them matter."""
+    plans = (plan for plan in program.results.values() if "growing" not in plan.views)
+    head = next((head for plan in plans for head in plan.heads if head.predicate == predicate), None)
+    together = head and columns_shown_together(head.template)
+    if not head or not together or len(together) < 2:
+        return None
+    return Use(together, head.order if head.shows_order else None)
+
+
+def use_of_page_clause(page: Clause, program: Program) -> Use | None:
+    """The same, where one rule reads it. Not with locators, whose nodes are numbered out of order."""
+    readers = [
+        (clause, atom)
+        for clause in program.clauses()
+        for atom in clause.body
+        if atom.predicate == page.head.predicate
+    ]
+    if len(readers) != 1 or any(atom.predicate == "document" for atom in page.body):
+        return None
+    ((rule, read),) = readers
+    if not (use := use_of(rule.head.predicate, program)):
+        return None
+    cells, columns = rule.head.arguments, read.arguments
+    joined = _variables_of(atom for atom in rule.body if atom is not read and not atom.in_head)
+    together = []
+    for shown in use.together:
+        needed = {*joined, *(cells[column] for column in shown)}
+        for atom in reversed(rule.body):
+            if atom.in_head and atom.arguments[-1] in needed:
+                needed.update(atom.arguments)
+        together.append({column for column, term in enumerate(columns) if term in needed})
+    order = use.order and tuple(
+        columns.index(cells[column]) for column in use.order if cells[column] in columns
+    )
+    return Use(together, order)
 
 
 def forked(

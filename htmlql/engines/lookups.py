@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from htmlql.engines.ranges import ORDERS, REVERSED
 from htmlql.facts.predicates.builtins import mode_of
-from htmlql.translator.datalog import Atom, Term, Var
+from htmlql.translator.datalog import SOURCE, Atom, Term, Var
 
 
 def as_tuple(items: Iterable[str]) -> str:
@@ -86,7 +86,7 @@ class Lookahead:
                 continue
             elif later.site or later.kind == "helper":
                 break
-            else:
+            elif later.predicate != SOURCE:
                 # A function must not be tried on the rows that this would have kept from it.
                 is_guarded |= later.kind == "stored" or (known.keys() - own.keys()).isdisjoint(
                     later.arguments

@@ -16,7 +16,7 @@ from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
 from htmlql.engines.exact_joins import ExactJoins
-from htmlql.engines.forks import forked, use_of
+from htmlql.engines.forks import forked, use_of, use_of_page_clause
 from htmlql.engines.planner import Planner
 from htmlql.engines.plans import Plan, Stage, is_scan
 from htmlql.engines.relations import Relations
@@ -24,7 +24,7 @@ from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Helper, Program, RoundStep, variables
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, variables
 from htmlql.translator.passes.order_literals import order_literals
 
 WORTH_PLANNING = 100_000
@@ -34,8 +34,9 @@ WORTH_PLANNING = 100_000
 class SeminaivePages:
     """Evaluates page clauses, reading node, edge, label and anchor as views of the page's objects."""
 
-    def __init__(self, helpers: Mapping[str, Helper], facts_left: int) -> None:
-        self._generator = Generator(helpers)
+    def __init__(self, program: Program, facts_left: int) -> None:
+        self._program = program
+        self._generator = Generator(program.helpers)
         self._functions: dict[str, Callable[..., None]] = {}
         self._facts_left = facts_left
 
@@ -43,7 +44,9 @@ class SeminaivePages:
         for clause in clauses:
             predicate = clause.head.predicate
             if predicate not in self._functions:
-                name = self._generator.collector(Stage(clause.head.arguments, clause.body))
+                head, use = clause.head.arguments, use_of_page_clause(clause, self._program)
+                body = (use and forked(head, clause.body, use)) or clause.body
+                name = self._generator.collector(Stage(head, body))
                 self._functions[predicate] = self._generator.namespace[name]
             rows = view.stored[predicate] = _empty(None)
             self._functions[predicate](view, rows, self._facts_left, None)
@@ -69,9 +72,8 @@ class _Variant:
     @cached_property
     def forked(self) -> Plan | None:
         head, body, _ = self.clause
-        plans = (plan for plan in self._program.results.values() if "growing" not in plan.views)
-        uses = [use_of(each) for plan in plans for each in plan.heads if each.predicate == head.predicate]
-        items = forked(head.arguments, body, uses[0], self.delta) if uses and uses[0] else None
+        use = use_of(head.predicate, self._program)
+        items = use and forked(head.arguments, body, use, self.delta)
         return (Stage(head.arguments, items, self.delta),) if items else None
 
     def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
