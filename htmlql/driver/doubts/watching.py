@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Protocol
@@ -146,6 +146,20 @@ class Doubts:
                 self._add(
                     each.finding(count) for each in watches.mergings if each.is_outermost and each.is_record
                 )
+
+    def note_crawled(
+        self, plan: ResultPlan, head: Head, rows: Batch, is_new: Callable[[object], bool]
+    ) -> None:
+        """As `note_merged`, where the same cells may come again. `is_new` remembers earlier batches."""
+        if rows and head.trace and self._is_the_users(plan) and self._is_output(plan):
+            watches = _watches(head)
+            for each in () if watches.survey.reads_only_sources else watches.mergings:
+                if (
+                    each.is_outermost
+                    and each.is_record
+                    and (count := each.across_batches(list(rows), is_new))
+                ):
+                    self._add([each.finding(count)])
 
     def note_recursion(self, stratum: Stratum, relations: Relations, is_whole: bool = False) -> None:
         """A stream calls it for each part of the recursion, before it forgets that part's relations."""
