@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from ply import yacc
+from ply import lex, yacc
 
-from htmlql.translator import grammar
+from htmlql.translator import grammar, parse
+from htmlql.translator.lexer import Words
 
 HEADER = "# Written by tests/test_parse_tables.py.\n# mypy: ignore-errors\n# ruff: noqa\n# fmt: off\n"
 
@@ -25,6 +26,10 @@ def test_the_stored_tables_are_those_of_the_grammar():
     assert [each[:4] for each in parsetab._lr_productions] == [
         (each.str, each.name, each.len, each.func) for each in fresh.productions
     ]
+
+
+def test_the_lexer_is_the_one_that_ply_makes_after_checking_its_rules():
+    assert parse._tables()[0].lexretext == lex.lex(module=Words()).lexretext
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ _DESCRIPTIONS = {
 def _tables() -> tuple[Any, Any]:
     # ply reads `parsetab.py`, and works the tables out again only if the grammar has changed since.
     parser = yacc.yacc(module=Grammar(), debug=False, write_tables=False, errorlog=yacc.NullLogger())
-    return lex.lex(module=Words(), errorlog=lex.NullLogger()), parser
+    # `optimize` leaves the checking of the lexer's rules to the tests.
+    return lex.lex(module=Words(), optimize=True, lextab=False, errorlog=lex.NullLogger()), parser
 
 
 def parse(text: str, file: str = "query", max_depth: int = Limits().max_depth) -> list[Rule]:

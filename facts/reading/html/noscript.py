@@ -18,14 +18,14 @@ _FRAMESET = re.compile("<(?i:frameset)").search
 _FRAMESET_WITHIN = 20_000
 
 
-def with_body_opened(text: str) -> str:
-    """Opens the body just before such a `noscript`, which then stays whole. Lines keep their numbers."""
+def early_noscript(text: str) -> int | None:
+    """Where such a `noscript` starts. It stays whole if a `<body>` tag is put there."""
     at = 0
     while (head := _HEAD_UP_TO_TEXT(text, at)) and head[1]:
         at, name = head.end(), head[1].lower()
         if name == "noscript":
-            return text if _FRAMESET(text, at, at + _FRAMESET_WITHIN) else f"{text[:at]}<body>{text[at:]}"
+            return None if _FRAMESET(text, at, at + _FRAMESET_WITHIN) else at
         if name not in _END_TAGS or not (end := _END_TAGS[name](text, at)):
             break
         at = end.end()
-    return text
+    return None
