@@ -160,6 +160,9 @@ class Evaluation:
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
         outcome = "so it and the results after it are empty"
         self.problems.append(past_a_limit(unfinished[0].results[0], fault, self._limits, outcome))
+        for step in unfinished[0].steps:
+            if isinstance(self.relations[step.predicate], DeferredRelation):
+                del self.relations[step.predicate]
         for name in (name for stratum in unfinished for name in stratum.results):
             self.answers[name].abandon()
 

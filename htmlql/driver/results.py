@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, count, pairwise, repeat, starmap
 from operator import add, eq, itemgetter
 from types import NoneType
 
 from htmlql.driver.unordered import members_predicate
-from htmlql.engines.batches import Batch, Groups
+from htmlql.engines.batches import Batch, Groups, sets_in, values_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
@@ -47,11 +47,12 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
 
 def in_value_order(batch: Batch) -> Iterable[Row]:
     """The order of the members that one round of a recursion found."""
-    if set(map(type, chain.from_iterable(batch))) != {str}:
-        return sorted(batch, key=lambda row: list(map(order_key, row)))
-    if isinstance(batch, Groups) and batch.column == len(next(iter(batch.sets))):
-        return chain.from_iterable(batch.rows(key, sorted(batch.sets[key])) for key in sorted(batch.sets))
-    return sorted(batch)
+    last = len(next(iter(batch))) - 1
+    if any(set(map(type, values_in(batch, column))) != {str} for column in range(last + 1)):
+        key = cache(order_key)
+        return sorted(batch, key=lambda row: list(map(key, row)))
+    groups = Groups(sets_in(batch, last, range(last)), last)
+    return chain.from_iterable(groups.rows(key, sorted(groups.sets[key])) for key in sorted(groups.sets))
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:

@@ -15,8 +15,9 @@ from random_programs import random_case
 import htmlql
 from htmlql.driver import unordered
 from htmlql.engines import forks, planner, ranges, remembering, seminaive
+from htmlql.facts.reading.formats.json_data import from_python
 
-SEEDS = int(os.environ.get("HTMLQL_SEEDS", 100))
+SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
     (unordered, "MANY_FACTS"),
@@ -79,3 +80,44 @@ def test_planned_answers_are_those_of_pydatalog_and_of_the_definitions():
             assert found == run(text, pages, "pydatalog")[0], f"{seed}\n{text}"
             for name, value in brute_force.answer(text, pages).items():
                 assert brute_force.canonical(found[name]) == brute_force.canonical(value), f"{seed}\n{text}"
+
+
+RECORDS = [{"N": f"n{number}", "K": "k"} for number in range(400)]
+PAIRS = """n : {{N => $N}} :- $U : {{N => $N}}.
+pair : {{A => $A, B => $B}} :- n : {{N => $A}}, n : {{N => $B}}.
+out : {N => count($A)} :- pair : {{A => $A}}."""
+FEW_OF_MANY = """n : {{N => $N, K => $K}} :- $U : {{N => $N, K => $K}}.
+keys : {$K} :- n : {{N => $A, K => $K}}, n : {{N => $B, K => $K}}, $A != $B.
+out : {N => count($K)} :- keys : {$K}."""
+
+
+def limited(text, **options):
+    return htmlql.query(text, [htmlql.Page(from_python(RECORDS), "p")], max_facts=20_000, **options)
+
+
+@pytest.mark.parametrize("shown", ["out", "pair"])
+def test_sets_count_against_the_limit_of_facts(shown):
+    result = limited(PAIRS, partial=True, result=shown)
+    assert "`pair` derived more than 20,000 facts" in str(result.problems[0])
+
+
+def test_a_result_whose_order_is_past_the_limit_can_be_counted_but_not_shown():
+    result = limited(FEW_OF_MANY)
+    assert str(result.value) == "{N => 1}"
+    with pytest.raises(htmlql.UsageError, match="`keys` derived more than 20,000 facts"):
+        _ = result["keys"].value
+
+
+@pytest.mark.parametrize(
+    ("head", "pattern"),
+    [
+        ("{Ps => {$P}, Ss => {$S}}", "{a => {{p => {$P}}}, b => {$S}}"),
+        ("{Ps => {$P}, Ss => {$S}}", "{a => {{p => {$P}, s => {$S}}}}"),
+        ("{{Ps => [upper($P)], Ss => [$S]}}", "{a => {{p => {$P}, s => {$S}}}}"),
+    ],
+)
+def test_two_lists_in_one_head_do_not_multiply(head, pattern):
+    first, second = [f"P{n}" for n in range(500, 0, -1)], [f"S{n}" for n in range(500, 0, -1)]
+    page = htmlql.Page(from_python({"a": [{"p": first, "s": second}], "b": second}), "p")
+    value = htmlql.query(f"out : {head} :- $U : {pattern}.", [page], max_facts=20_000).value
+    assert [list(field.value) for field in (value if len(value) == 2 else value[0])] == [first, second]

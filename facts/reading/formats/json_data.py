@@ -28,6 +28,7 @@ _DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
+_DEPTH_OF_A_FIELD = 3
 _PIECE = 1 << 16
 _MOST_REMEMBERED = 1 << 16
 _BETWEEN_VALUES = re.compile(r"[\s;\ufeff]*")
@@ -60,12 +61,15 @@ def json_lines_columns(
     text: str, names: Collection[str], absent: Any, limits: Limits
 ) -> dict[str, list[Any]] | None:
     """Those fields of each line. None unless every line is one record, which has none of them twice."""
+    if limits.max_depth < _DEPTH_OF_A_FIELD:
+        return None
     columns: dict[str, list[Any]] = {}
     getters: dict[tuple[str, ...], Callable[[Any], Any]] = {}
 
-    @lru_cache(maxsize=_MOST_REMEMBERED)
-    def scalar(value: Any) -> Any:
-        return value if value is absent else _convert(value, limits.max_depth - 3)
+    shared = lru_cache(maxsize=_MOST_REMEMBERED)(_text)
+
+    def converted(value: Any) -> Any:
+        return value if value is absent else _convert(value, limits.max_depth - _DEPTH_OF_A_FIELD)
 
     try:
         for records in _records_in_pieces(text):
@@ -80,8 +84,8 @@ def json_lines_columns(
                     getters[keys] = itemgetter(*[own.index(n) if n in own else -1 for n in columns], -1)
                 found.append(getters[keys](values))
             for column, cells in zip(columns.values(), zip(*found, strict=True), strict=False):
-                are_scalars = {list, tuple}.isdisjoint(map(type, cells))
-                column += map(scalar if are_scalars else scalar.__wrapped__, cells)
+                kinds = set(map(type, cells))
+                column += map(_number if kinds == {bytes} else shared if kinds == {str} else converted, cells)
             if len(getters) > _MOST_REMEMBERED:
                 getters.clear()
     except (ValueError, OverflowError, RecursionError):
@@ -160,8 +164,14 @@ def _convert(value: object, levels_left: int) -> Object:
     if isinstance(value, list):
         return List([_convert(item, levels_left - 1) for item in value])
     if isinstance(value, bytes):
-        return as_number(value.decode())
+        return _number(value)
     return None if value is None else "true" if value else "false"
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _number(digits: bytes) -> Number:
+    """Equal numbers become one object, which sets compare without calling Python."""
+    return as_number(digits.decode())
 
 
 def _text(text: str) -> str:
