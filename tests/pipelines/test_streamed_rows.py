@@ -1,6 +1,7 @@
 """A stream gives the rows of the plain run, or is refused. HTMLQL_SEEDS sets how many programs are tried."""
 
 import os
+import warnings
 from collections import Counter
 
 import pytest
@@ -192,3 +193,23 @@ def test_an_archive_that_only_repeats_or_mends_an_earlier_one(tmp_path, mark):
         (tmp_path / name).write_text(record, newline="")
     query = htmlql.compile("out : [$T] :- $U : {Title => $T}.")
     assert list(query.stream("*.warc")) == query.run("*.warc").rows() == ["Tea"]
+
+
+@pytest.mark.parametrize("forgetful", [False, True])
+@pytest.mark.parametrize(("shared", "merged"), [("<tr><td>Mug<td>6", [2]), ("", [])])
+def test_records_that_merge_across_a_crawl_are_a_doubt(tmp_path, monkeypatch, shared, merged, forgetful):
+    """Every page links to the same cells of `all.html` too, which is no merging."""
+    table = "<table><tr><th>Name<th>Price{}<tr><td>Jug {}<td>9</table>"
+    (tmp_path / "all.html").write_text(table.format("", "of all"))
+    for number in range(1, 4):
+        links = f'<p><a href="all.html">More</a><p><a href="{number}.html">More</a>'
+        onward = f'<p><a href="{number % 3 + 1}.html">Next</a>'
+        (tmp_path / f"{number}.html").write_text(table.format(shared, number) + links + onward)
+    if forgetful:
+        forget_everything(monkeypatch)
+    query = htmlql.compile("""p : {page("1.html")}. p : {$N} :- p : {$P}, $P : {*Next<$N>}.
+        out : {{N => $N, V => $V}} :- p : {$P}, $P : {*More<$L>}, $L : {*{Name => $N, Price => $V}}.""")
+    with warnings.catch_warnings(action="ignore"), query.stream() as rows:
+        assert len(list(rows)) == 4 + len(merged)
+    for run in (rows, query.run()):
+        assert [each.occurrences for each in run.diagnostics if each.code == "rows-merged"] == merged

@@ -25,6 +25,7 @@ class Members:
         self.seen = Seen(scratch)
         self.count = 0
         """How many have been given."""
+        self._cells_seen = Seen(scratch)
         self._heads = heads
         self._calls = calls
         self._doubts = doubts
@@ -39,6 +40,8 @@ class Members:
         found: list[Object] = []
         for head in self._heads:
             self._doubts.note_matches(self.plan, head, list(matches[head.predicate]))
+            if len(self._heads) == 1:
+                self._doubts.note_crawled(self.plan, head, matches[head.predicate], self._cells_seen.add)
             rows = in_reading_order(head, Relation(matches[head.predicate]))
             if rows := self._unlisted(head, rows) if self._is_list else rows:
                 found += self.unseen(members(regroup([(head.template, rows)], self._calls)))
