@@ -150,8 +150,11 @@ class Run:
                     yield Diagnostic(Code.PAGE_TWICE, message, hint="page(…) makes them one")
 
     def _has_twins(self, name: str, text: str, address: str) -> bool:
-        members = self.evaluation.relations[self.program.results[name].views["growing"]]
-        return address in self.evaluation.page_numbers and {(text,), (address,)} <= set(members)
+        plan = self.program.results[name]
+        if plan.shape.width != 1 or address not in self.evaluation.page_numbers:
+            return False
+        members = self.evaluation.relations[plan.views["growing"]]
+        return (text,) in members and (address,) in members
 
     def _troubles(self) -> Iterator[Diagnostic]:
         sites = self.program.sites
