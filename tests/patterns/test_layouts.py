@@ -100,6 +100,14 @@ def test_a_link_in_every_entry_stands_for_all(tmp_path, entry, label):
     assert (link["isPaging"], link["isOneOfMany"], link["choices"][0]["matches"]) == (False, True, len(TEAS))
 
 
+def test_the_only_entry_of_a_section_stands_for_those_of_the_others(tmp_path):
+    entry = "<div class=tea><h4>{0}</h4><p class=p>{1}</div>"
+    parts = ("".join(entry.format(*tea) for tea in own) for own in (TEAS[:1], TEAS[1:3], TEAS[3:]))
+    page = Clicking(tmp_path, "".join(f"<div class=day><h2>Day</h2>{part}</div>" for part in parts))
+    assert page.click("Assam", "£6.10").rows() == TEAS
+    assert page.click("Assam").rows() == [tea[:1] for tea in TEAS]
+
+
 def test_a_picture_s_link_adds_no_row(tmp_path):
     card = "<div class=c><a href=x><img src=a.png></a><a href=x>{0}</a><p class=p>{1}</div>"
     page = "".join(card.format(*tea) for tea in TEAS)

@@ -90,7 +90,7 @@ def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
             continue
         is_filled = _filled_like(row, signs_of(sample, target, row))
         beside = list(filter(is_filled, children(row.parent)))
-        recurs = len(beside) > 1 or _recurs_elsewhere(sample, target.page, row, is_filled)
+        recurs = len(beside) > 1 or _recurs_elsewhere(sample, row, is_filled)
         if recurs and (not target.label or _has_usual_labels(sample, target.page, row)):
             yield rows_like(sample, target.page, row, beside)
 
@@ -225,15 +225,13 @@ def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:
     return is_filled
 
 
-def _recurs_elsewhere(
-    sample: Sample, page: KeptPage, row: Element, is_filled: Callable[[Element], bool]
-) -> bool:
-    """Whether it is this page's only hit, and another page has several in the same surroundings."""
+def _recurs_elsewhere(sample: Sample, row: Element, is_filled: Callable[[Element], bool]) -> bool:
+    """Whether it is the only hit of its page or section, and another has several in the same surroundings."""
     is_one_of_a_table = row.tag == "tr" and row.parent is not None and len(list(children(row.parent))) > 1
     if is_one_of_a_table or (row.tag not in _ROWS and kind_of(row) == row.tag):
         return False
     for other in sample.pages:
-        filled = [] if other is page else filter(is_filled, _built_alike(other, row))
+        filled = filter(is_filled, _built_alike(other, row))
         if max(Counter(each.parent and each.parent.mem_id for each in filled).values(), default=0) > 1:
             return True
     return False
