@@ -2,7 +2,7 @@
 
 import re
 
-_ENDS_IN_A_TAG = re.compile(r"""(?i)</?[a-z][\w-]*+(?:\s(?:[^<>"]++|"[^"]*+"|"[^"<>]*+\Z)*+)?\Z|</?\Z""")
+_ENDS_IN_A_TAG = r"""(?i)</?[a-z][\w-]*+(?:\s(?:[^<>"]++|"[^"]*+"|"[^"<>]*+\Z)*+)?\Z|</?\Z"""
 _has_last_end_tag = re.compile(r"(?i)</(?:html|body)").search
 _TAIL = 2000
 
@@ -14,7 +14,7 @@ def stops_short(text: str) -> bool:
         return False
     if not re.search(r"(?i)<(?:html|!doctype html)", text[:_TAIL]):
         return False
-    if _ENDS_IN_A_TAG.match(tail, max(0, tail.rfind("<"))):
+    if re.match(_ENDS_IN_A_TAG, tail[max(0, tail.rfind("<")) :]):
         return True
     is_open = any(text.count(f"<{tag}") > text.count(f"</{tag}") for tag in ("div", "table", "ul"))
     is_in_a_script = text.rfind("<script") > text.rfind("</script")
