@@ -186,3 +186,56 @@ def test_a_price_is_never_only_the_part_before_its_cents():
     page = Page(card("A", "span", 5) + card("B", "span", 6) + card("C", "em", 7) + card("D", "span", 8))
     records = run(htmlql.learn([(page, [{"name": "A", "price": "$5.99"}])]), page)
     assert [record["price"] for record in records] == ["$5.99", "$6.99", "$7.99", "$8.99"]
+
+
+PRICES = {"Assam": "£6.10", "Sencha": "£9.20", "Puer": "£3.30", "Mate": "£4.40", "Oolong": "£7.50"}
+OLD = "<del><span class=amount>£20.00</span></del> "
+ODD_ONES = {
+    "struck-out price": (
+        "<div class=c><h3>{}</h3><p><span class=amount>{}</span></div>",
+        "<div class=c><h3>{}</h3><p>" + OLD + "<ins><span class=amount>{}</span></ins></div>",
+    ),
+    "sale class": (
+        "<div class=c><h3>{}</h3><span class=price>{}</span></div>",
+        "<div class=c><h3>{}</h3>" + OLD + "<span class=sale-price>{}</span></div>",
+    ),
+    "sale label": (
+        "<div class=c><h3>{}</h3><p>Price: <b>{}</b></div>",
+        "<div class=c><h3>{}</h3><p>Sale price: <b>{}</b></div>",
+    ),
+    "labels in flowing text": ("<b>Name:</b> {}<br><b>Price:</b> {}<hr>",) * 2,
+    "singular ending": (
+        "<div class=c><h3>{}, et al., Growers</h3><p>{}</div>",
+        "<div class=c><h3>{}, Grower</h3><p>{}</div>",
+    ),
+}
+
+
+def taught_on(usual, mate, before=""):
+    page = Page(before + "".join((mate if n == "Mate" else usual).format(n, p) for n, p in PRICES.items()))
+    wrapper = htmlql.learn([(page, {"name": "Sencha", "price": "£9.20"})], records=True)
+    rows = [tuple(record.values()) for record in run(wrapper, page)]
+    return rows, htmlql.query(wrapper.text, page).warnings
+
+
+@pytest.mark.parametrize("kind", ODD_ONES)
+def test_a_record_that_differs_from_the_example(kind):
+    assert taught_on(*ODD_ONES[kind]) == (list(PRICES.items()), [])
+
+
+def test_a_missing_sibling_is_not_replaced_by_one_of_another_class():
+    rows, _ = taught_on("<h3>{}</h3><p class=p>{}<p>Pack of 3", "<h3>{}</h3><p>Pack of 4")
+    assert rows == list((PRICES | {"Mate": None}).items())
+
+
+def test_a_failed_trim_names_its_field():
+    card = "<div class=c><h3>{}</h3><p class=p>%s</div>"
+    rows, (warning,) = taught_on(card % "Yours for {} a box", card % "Ask")
+    assert rows == list((PRICES | {"Mate": None}).items())
+    assert "price is null in rows whose text is unlike the examples" in warning
+
+
+def test_a_row_of_column_headers_is_no_record():
+    row = "<div role=row><div role=cell>{}</div><div role=cell>{}</div></div>"
+    heading = row.replace("cell", "columnheader").format("Name", "Price")
+    assert taught_on(row, row, heading) == (list(PRICES.items()), [])

@@ -1,4 +1,4 @@
-"""Penalties for a way whose values look right but are only a part of what a reader sees."""
+"""Penalties for a way whose values look right, but are cut short, struck out or headings."""
 
 from __future__ import annotations
 
@@ -12,17 +12,19 @@ from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.readings import FieldScope, Hit
 from htmlql.sites.locating.trimming import cuts_short
-from htmlql.sites.locating.ways import Occurrence, Way
+from htmlql.sites.locating.ways import STRUCK, Occurrence, Way
 
 
 class Damage:
     """Of one single-valued field. What the examples themselves do is no damage."""
 
     def __init__(self) -> None:
-        self._is_piece = self._is_cell = False
+        self._is_piece = self._is_cell = self._is_struck = self._is_header = False
 
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
+        self._is_struck |= _shows_struck(scope.page, place.node, value)
+        self._is_header |= _is_column_header(place.node)
         if scope.start and place.text == value:
             self._is_cell |= forms_of(scope.page, place.node, scope.start)[0].tag == "td"
 
@@ -31,6 +33,10 @@ class Damage:
             is_cell_lost = scope.row is not None and way.cut.keep and any(hit.text for hit in reached)
             return 0.3 * bool(is_cell_lost)
         value, node = values[0]
+        if node and not self._is_struck and _shows_struck(scope.page, node, value):
+            return 1.0
+        if node and not self._is_header and _is_column_header(node):
+            return 1.0
         if self._is_cell and node and _cell_has_more(scope.page, node, value):
             return 0.5
         is_cut = bool(way.cut.keep) and cuts_short(reached[0].text, value) and value in reached[0].text
@@ -41,6 +47,18 @@ def nesting(members: list[Hit]) -> float:
     """For a list that has members inside one another."""
     nodes = [hit.node for hit in members if hit.node]
     return 0.4 * any(outer.holds(inner) for outer, inner in pairwise(nodes))
+
+
+def _shows_struck(page: Page, node: Node, value: str) -> bool:
+    """Whether the value is, or begins with, a text that is struck out, as an old price is."""
+    firsts = (
+        text for text in page.inside(node)[:1] if page.words[text] in value or value in page.words[text]
+    )
+    return any(outer.tag in STRUCK for text in firsts for outer in text.ancestors()[:4])
+
+
+def _is_column_header(node: Node) -> bool:
+    return any(each.attributes.get("role") == "columnheader" for each in [node, *node.ancestors()[:2]])
 
 
 def _cell_has_more(page: Page, node: Node, value: str) -> bool:

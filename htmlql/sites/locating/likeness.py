@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Node
@@ -15,6 +16,8 @@ from htmlql.sites.locating.template import Template, kind_of
 DOUBTFUL = 0.5
 """The likeness below which no value is better than this one."""
 _PLAIN_LABEL = 0.45
+_ON_SALE = re.compile(r"(?i)(?:sale|special|offer|reduced|discounted)[ _-]")
+"""What stands before the usual label or class of a price when the item is reduced."""
 _EMPHASIS = frozenset({"b", "i", "em", "strong", "sub", "sup", "mark", "u"})
 
 
@@ -89,6 +92,7 @@ class Likeness:
 
     def _agreement(self, setting: Setting, example: Setting, labels: list[str]) -> float:
         setting, example = _unwrapped(setting, example), _unwrapped(example, setting)
+        setting = _off_sale(setting, example)
         # Two labels that share a page name different things. Otherwise one may stand in for the other.
         rival = example.plainly and setting.plainly and setting.label not in labels
         rival = rival and self._template.occur_together(setting.label, example.label)
@@ -134,6 +138,17 @@ def _unwrapped(setting: Setting, other: Setting) -> Setting:
     """Ignores a link around the text, where the other node has the same element without one."""
     is_extra = setting.tag == "a" and setting.kinds[1:4] == other.kinds[:3] != setting.kinds[:3]
     return setting._replace(kinds=setting.kinds[1:]) if is_extra else setting
+
+
+def _off_sale(setting: Setting, example: Setting) -> Setting:
+    """Takes `Sale price` for the example's `Price`, as a label or as a class."""
+
+    def usual(ours: str, theirs: str) -> str:
+        return theirs if _ON_SALE.sub("", ours).casefold() == theirs.casefold() else ours
+
+    kinds = (*map(usual, setting.kinds[:1], example.kinds[:1] or [""]), *setting.kinds[1:])
+    label, before = usual(setting.label, example.label), usual(setting.before, example.before)
+    return setting._replace(label=label, before=before, kinds=kinds)
 
 
 def _agreement(setting: Setting, example: Setting, labels: list[str]) -> float:

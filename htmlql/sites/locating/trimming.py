@@ -161,10 +161,9 @@ def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
     word, sign = (part[::-1] for part in _ending(suffix[::-1]))
     vague = 0.5 * sign.isspace()
     if len(suffix) < _LONGEST_LITERAL:
-        ending = re.sub(r"^,? (?=\w)", ",? ", _general(suffix))
         # The more words an ending has, the likelier it is this page's own.
         words = 0.15 * max(0, suffix.count(" ") - 3)
-        yield f"(.+?)(?:{ending})?$", 0.4 + words if any(map(str.isalnum, suffix)) else 0.1
+        yield f"(.+?){_optional_ending(suffix)}$", 0.4 + words if any(map(str.isalnum, suffix)) else 0.1
     if word:
         stop = _literal(sign) + (r"\d" if word[0].isdigit() else _literal(word))
         yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45
@@ -176,6 +175,14 @@ def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
         if count <= _MOST_COUNTED:
             yield f"({body})(?:{stop}|$)", 0.2 + 0.2 * count + vague
         yield f"(.+){stop}", 0.35 + vague
+
+
+def _optional_ending(suffix: str) -> str:
+    """Each part between commas may be absent, and the last word singular: `3 reviews` fits `1 review`."""
+    parts = [_general(part) for part in re.split(r"(?=, )", suffix) if part]
+    parts[0] = re.sub(r"^,? (?=\w)", ",? ", parts[0])
+    parts[-1] += "?" * bool(re.search(r"[a-z]{3}s$", suffix))
+    return "".join(f"(?:{part})?" for part in parts)
 
 
 def _times(sign: str, count: int) -> str:

@@ -34,6 +34,7 @@ _MOST_HITS = 200
 """A label or a property that a page has more often than this is not worth trimming."""
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
+STRUCK = frozenset({"del", "s", "strike"})
 _ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
 _ASIDE_NAME = re.compile(r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend")
 
@@ -136,6 +137,8 @@ def ways_to(
     elif router.start.parent is not None:
         # A second match inside a row would make a second record.
         routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
+        if any(node.tag in STRUCK for node in page.search.nodes):
+            routes += [last for route in routes for last in _from_the_end(route)]
     aside = aside_cost(place.node)
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
@@ -181,6 +184,13 @@ def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
 
 def _first_only(step: PathStep) -> PathStep:
     return step._replace(pick=1) if step.deep and step.pick is None else step
+
+
+def _from_the_end(route: Route) -> Iterator[Route]:
+    """The last match in place of the first, which on a reduced item is the struck-out price."""
+    for at, step in enumerate(route.steps):
+        if step.move == "." and step.deep and step.pick == 1:
+            yield Route((*route.steps[:at], step._replace(pick=-1), *route.steps[at + 1 :]), route.cost + 0.3)
 
 
 def aside_cost(node: Node) -> float:

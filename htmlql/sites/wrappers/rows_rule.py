@@ -15,6 +15,11 @@ from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variab
 from htmlql.translator.syntax import Maybe, Node, Variable
 from htmlql.translator.unparse import unparse
 
+UNTRIMMED = "untrimmed"
+_UNLIKE = " is null in rows whose text is unlike the examples: give one of those as another example"
+_FIRST_OR_NULL = 'nth(union($All, json("[null]")), 1)'
+"""A plain `nth` of no match would warn too, without naming the field."""
+
 
 def rows_rule(rows: Rows) -> str:
     names = variable_names(rows.fields)
@@ -24,6 +29,7 @@ def rows_rule(rows: Rows) -> str:
     present: list[list[Node]] = []
     # A row whose texts are all trimmed away is no record.
     by_values = rows.is_whole or all(rule.way.cut.keep for field in rows.fields for rule in field.rules)
+    checks = []
     for field in rows.fields:
         values = []
         for count, way in enumerate(rule.way for rule in field.rules):
@@ -34,15 +40,43 @@ def rows_rule(rows: Rows) -> str:
         head.append(pair(field.name, group(*values) if field.many else value))
         sources = [source for each, _, source in taken if each is field]
         is_trimmed = not field.many and any(rule.way.cut.keep for rule in field.rules)
+        if is_trimmed and not any(rule.way.cut.separator for rule in field.rules):
+            checks += _trim_check(rows, [each for each in taken if each[0] is field], value)
         present += [values if is_trimmed and by_values else [*sources]] if sources else []
     for needed in present if rows.is_whole else [[each for options in present for each in options]]:
         conditions.append(build.condition("$Any != null", Any=_first_of(needed)))
     text = "rows : [$Record] :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
     rule = build.rule(text, *conditions, Record=group(*head), Page=_page_pattern(rows, taken))
     comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]
-    return "\n".join(
-        ["# One record for each row or card. A field that it lacks is null.", *comments, unparse(rule)]
+    if checks:
+        warning = build.rule(
+            f"warning : {{concat($F, $Fault) => {{$U}}}} :- {UNTRIMMED} : {{$F => {{$U}}}}.",
+            Fault=build.constant(_UNLIKE),
+        )
+        checks = [
+            "# The rows that have a field's text, but not in the learned form.",
+            *checks,
+            unparse(warning),
+            "",
+        ]
+    heading = "# One record for each row or card. A field that it lacks is null."
+    return "\n".join([*checks, heading, *comments, unparse(rule)])
+
+
+def _trim_check(rows: Rows, taken: list[tuple[Field, Reading, Variable]], value: Node) -> list[str]:
+    """The rule for the pages on which a row has the field's text, and trimming leaves nothing of it."""
+    field = taken[0][0]
+    if not all(rule.way.cut.keep.startswith("^") for rule in field.rules if rule.way.cut.keep):
+        return []
+    text = f"{UNTRIMMED} : {{$Name => {{$U}}}} :- " + "recognised : {$U}, " * bool(rows.locator)
+    rule = build.rule(
+        text + "$U : $Page, $Text != null, $Value = null.",
+        Name=build.constant(field.name),
+        Page=_page_pattern(rows, taken),
+        Text=_first_of([source for _, _, source in taken]),
+        Value=value,
     )
+    return [unparse(rule)]
 
 
 def _page_pattern(rows: Rows, taken: list[tuple[Field, Reading, Variable]]) -> Node:
@@ -93,7 +127,7 @@ def _value(way: Way, source: Variable, conditions: list[Node]) -> Node:
     if not way.cut.keep:
         return text
     found = call("matches", text, build.regex(way.cut.keep))
-    return build.term("nth($All, 1)", All=found) if way.cut.keep.startswith("^") else each_of(found, "Part")
+    return build.term(_FIRST_OR_NULL, All=found) if way.cut.keep.startswith("^") else each_of(found, "Part")
 
 
 def _first_of(values: list[Node]) -> Node:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, PathStep, exactly
+from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, WORDS, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import HAS_WORDS
@@ -49,8 +49,19 @@ def regular_run(block: Node, places: Places) -> Run | None:
         return None
     if TEXT in (kinds[first], *(kinds[place] for place in at.values())):
         return None
-    hops = [_hop(child) for child in children[first + 1 : last + 1]]
+    records = kinds.count(kinds[first])
+    hops = [_hop(child, _tells_apart(child, children, records)) for child in children[first + 1 : last + 1]]
     return Run(children[first], {name: tuple(hops[: place - first]) for name, place in at.items()})
+
+
+def _tells_apart(node: Node, siblings: list[Node], records: int) -> bool:
+    """Whether most records have its class, and have other elements with its tag too."""
+    namesakes = [kind_of(each) for each in siblings if each.tag == node.tag]
+    return (
+        kind_of(node) != node.tag
+        and 0.6 * records < namesakes.count(kind_of(node))
+        and len(namesakes) > records
+    )
 
 
 def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple[float, Locator, Hops]]:
@@ -68,13 +79,23 @@ def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple
         longest = max(hops.values(), key=len)
         anywhere = (Locator((PathStep(".", True, first.tag),)), 3.0)
         # What looks like a label in flowing text is often the data of one record.
-        unlabelled = (route for route in row_routes(template, page, first) if not label_of(route.steps))
-        routes = [(route.locator, route.cost) for route in unlabelled]
+        label = _recurring_label(page, first)
+        usable = (
+            route for route in row_routes(template, page, first) if label_of(route.steps) in ("", label)
+        )
+        routes = [(route.locator, route.cost) for route in usable]
         for locator, cost in routes + [anywhere] * bool(longest):
             rows = page.find(locator)
             whole = [row for row in rows if _is_like(page, row, first, longest)]
+            whole = [row for row in whole if not label or _recurring_label(page, row) == label]
             if len(whole) > 1 and first in whole:
                 yield len(whole) - 0.1 * (len(rows) - len(whole)) - 0.05 * cost, locator, hops
+
+
+def _recurring_label(page: Page, node: Node) -> str:
+    """The words before the node, if they have a colon and come again, as `Name:` does in each record."""
+    labels = (page.words[text] for text in page.before(node, 1) if page.has_colon(text))
+    return next((label for label in labels if page.search.index(TEXT, WORDS)[label][1:]), "")
 
 
 def _is_like(page: Page, row: Node, first: Node, hops: tuple[PathStep, ...]) -> bool:
@@ -99,6 +120,7 @@ def _hops_between(page: Page, first: Node, node: Node) -> tuple[PathStep, ...] |
     return None
 
 
-def _hop(to: Node) -> PathStep:
+def _hop(to: Node, by_class: bool = False) -> PathStep:
     """It checks the tag, so a missing sibling gives nothing instead of the next record's."""
-    return PathStep(",", False, ANY, (), 1, (exactly(TAG, to.tag),))
+    classes = [exactly("class", kind_of(to).partition(".")[2])] if by_class else []
+    return PathStep(",", False, ANY, (), 1, (exactly(TAG, to.tag), *classes))

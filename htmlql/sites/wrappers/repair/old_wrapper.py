@@ -13,6 +13,7 @@ from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.wrappers.adjusting import URL, Adjuster, checked_wrapper
 from htmlql.sites.wrappers.memory import Memory
+from htmlql.sites.wrappers.rows_rule import UNTRIMMED
 from htmlql.translator import syntax
 from htmlql.translator.parse import parse
 from htmlql.translator.syntax import Node, Rule, text_constant, walk
@@ -43,6 +44,11 @@ class OldWrapper:
 
     def named(self, *names: str) -> list[Rule]:
         return [rule for rule in self.rules if rule.name in names and not rule.is_file]
+
+    @property
+    def trim_checks(self) -> list[Rule]:
+        """The rules that go with the one for rows, to warn where a trim fails."""
+        return self.named(UNTRIMMED) + [rule for rule in self.named("warning") if _reads(rule, UNTRIMMED)]
 
     def run(self, page: Page, trusting: bool = False) -> Results:
         """With `trusting`, as if the page were recognised, so that markup that has survived is read too."""
@@ -104,7 +110,11 @@ def field_of(node: Node) -> str | None:
 
 
 def needs_recognition(rule: Rule) -> bool:
-    return any(isinstance(each, syntax.Reads) and each.result == "recognised" for each in rule.conditions)
+    return _reads(rule, "recognised")
+
+
+def _reads(rule: Rule, result: str) -> bool:
+    return any(isinstance(each, syntax.Reads) and each.result == result for each in rule.conditions)
 
 
 def _values_of(node: Node, attribute: str) -> Iterator[Node]:

@@ -149,6 +149,7 @@ class _Repair:
             if field in old.fields:
                 self._rewrite_field(rewriter, field)
         if self._rows or (self.is_redesigned and any(map(needs_recognition, old.named("rows")))):
+            rewriter.replace(old.trim_checks, "")
             rewriter.replace(old.named("rows"), rows_rule(self._rows) if self._rows else "rows : {}.")
         if not old.named("best") and any(field.name in self.relearned for field in old.fields):
             rewriter.replace(old.named("value"), "")

@@ -49,6 +49,8 @@ def find_values(field: OldField, seen: Sighting, subject: str, is_example: bool)
     clues = [*_from_old_ways(field, seen), *_from_meaning(field, seen.page, subject)]
     clues += (_from_lists if field.many else _from_texts)(field, seen.page, shape)
     clues += _from_memory(field, seen.page, is_example)
+    if field.many:
+        clues = [_ungrouped(clue, clues, shape) for clue in clues]
     totals: dict[str, Clue] = {}
     for values, weight in clues:
         if values and (field.many or not values[1:]):
@@ -64,6 +66,14 @@ def find_values(field: OldField, seen: Sighting, subject: str, is_example: bool)
         if not set(each.values[:1]) & set(best.values)
     )
     return best if best.weight >= max(_ENOUGH, max(rivals, default=0.0) + _MARGIN) else None
+
+
+def _ungrouped(clue: Clue, clues: Sequence[Clue], shape: Shape) -> Clue:
+    """A list whose first member runs together those of another is evidence for that other list."""
+    for finer in (each.values for each in clues if clue.values and each.values[1:]):
+        if gist(clue.values[0]).startswith(gist(finer[0] + finer[1])) and all(map(shape.fits, finer[:2])):
+            return clue._replace(values=finer)
+    return clue
 
 
 def _from_old_ways(field: OldField, seen: Sighting) -> Iterator[Clue]:
