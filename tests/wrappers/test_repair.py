@@ -164,3 +164,26 @@ def test_columns_that_were_renamed_and_reordered(listing):
 def test_mistakes(wrapper, source, error, words):
     with pytest.raises(error, match=words):
         repair(wrapper, source)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        "<h1>Bookshop</h1><main><h2 class=title>{0}</h2><p class=price>{1}</main>",
+        "<main><h1>{0}</h1><p class=price><s>$99.00</s> {1}</main>",
+    ],
+)
+def test_a_logo_and_a_struck_out_price_are_passed_over(shops, tmp_path, design):
+    books = [(title, price) for title, _, price, *_ in BOOKS[1:] if price]
+    new = write_pages(tmp_path, {book[0]: design.format(*book) for book in books})
+    records = run(repair(shops[0].text, new), new)
+    assert sorted((each["title"], each["price"]) for each in records) == sorted(books)
+
+
+def test_a_list_is_found_again_in_all_its_groups():
+    steps = [f"{verb} the tea well." for verb in ("Pick", "Dry", "Roll", "Roast", "Sort", "Pack", "Brew")]
+    items = [f"<li>{step}" for step in steps]
+    old = htmlql.learn([(Page("<div id=old><ol class=how>" + "".join(items)), {"steps": steps[:3]})])
+    groups = (f"<section><ol class=steps>{''.join(part)}</ol></section>" for part in (items[:4], items[4:]))
+    new = Page("<main>" + "".join(groups))
+    assert run(repair(old.text, new), new) == [{"steps": steps}]

@@ -12,7 +12,7 @@ from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.readings import FieldScope, Hit
 from htmlql.sites.locating.trimming import cuts_short
-from htmlql.sites.locating.ways import STRUCK, Occurrence, Way
+from htmlql.sites.locating.ways import Occurrence, Way, is_struck
 
 
 class Damage:
@@ -54,7 +54,7 @@ def _shows_struck(page: Page, node: Node, value: str) -> bool:
     firsts = (
         text for text in page.inside(node)[:1] if page.words[text] in value or value in page.words[text]
     )
-    return any(outer.tag in STRUCK for text in firsts for outer in text.ancestors()[:4])
+    return any(map(is_struck, firsts))
 
 
 def _is_column_header(node: Node) -> bool:

@@ -193,6 +193,10 @@ def _from_the_end(route: Route) -> Iterator[Route]:
             yield Route((*route.steps[:at], step._replace(pick=-1), *route.steps[at + 1 :]), route.cost + 0.3)
 
 
+def is_struck(text: Node) -> bool:
+    return any(outer.tag in STRUCK for outer in text.ancestors()[:4])
+
+
 def aside_cost(node: Node) -> float:
     """What it costs to take a value from a menu or a footer."""
     outers = node.ancestors()

@@ -11,6 +11,7 @@ from htmlql.facts.model.objects import members, text_of
 from htmlql.sites.locating.echoes import agree
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import subject_of
+from htmlql.sites.locating.readings import FieldScope
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.adjusting import Adjuster
 from htmlql.sites.wrappers.choosing import choice_rules
@@ -24,7 +25,14 @@ from htmlql.sites.wrappers.repair.old_wrapper import OldField, OldWrapper, field
 from htmlql.sites.wrappers.repair.records import find_records, still_works
 from htmlql.sites.wrappers.repair.rewriting import Rewriter
 from htmlql.sites.wrappers.repair.shapes import Shape
-from htmlql.sites.wrappers.repair.values import Sighting, find_values, values_in
+from htmlql.sites.wrappers.repair.values import (
+    Clue,
+    Sighting,
+    constant_in,
+    find_values,
+    values_in,
+    without_struck,
+)
 from htmlql.sites.wrappers.report import Change, FieldReport, Report
 from htmlql.sites.wrappers.rows_rule import rows_rule
 from htmlql.sites.wrappers.writing import field_rules, memory_rule, recognition
@@ -69,10 +77,14 @@ class _Repair:
     def _works(self, field: OldField) -> bool:
         """On most pages that have it, its ways agree on something like its old values."""
         shape, verdicts = Shape(field), []
-        for results in self._results:
+        given = [next(iter(values_in(results, "found", field.name)), []) for results in self._results]
+        if constant_in(field, given):
+            return False
+        for page, results, found in zip(self._pages, self._results, given, strict=True):
             ways = values_in(results, "way", field.name) or values_in(results, "found", field.name)
-            found = next(iter(values_in(results, "found", field.name)), [])
             if ways:
+                if not field.many and found and without_struck(page, found[0]) != found[0]:
+                    return False
                 is_value = any(map(shape.fits, found)) and (field.many or not found[1:])
                 verdicts.append(is_value and all(agree(found, each, field.many) for each in ways))
         return 2 * sum(verdicts) > len(verdicts)
@@ -85,21 +97,35 @@ class _Repair:
 
     def _relearn(self, field: OldField) -> Field | None:
         subject = subject_of(self._pages[0], [each.name for each in self.old.fields])
-        clues = (
-            (seen.page, find_values(field, seen, subject, self._is_example(seen.page))) for seen in self._seen
-        )
+        clues = self._clues(field, subject)
+        if constant := constant_in(field, [clue.values if clue else () for _, clue in clues]):
+            clues = self._clues(field, subject, constant)
         found = sorted(((page, clue) for page, clue in clues if clue), key=lambda pair: -pair[1].weight)
         for page, clue in found[:2]:
-            lessons = Lessons()
-            lessons.lists |= {field.name} if field.many else set()
-            try:
-                lessons.add_values(page, [(field.name, value) for value in clue.values[:3]])
-                (learned,) = learn_parts(lessons, self._pages, subject).fields
-            except UsageError:
-                continue
-            self._taught.setdefault(page, []).extend(lessons.pages[page])
-            return learned
+            if learned := self._teach(field, page, clue.values[:3], subject):
+                self._taught.setdefault(page, []).extend(clue.values[:3])
+                if field.many and len(learned.main_way.values(FieldScope(page))) < len(clue.values):
+                    # The rule may have stopped at the list's first group.
+                    longer = self._teach(field, page, [*clue.values[:2], clue.values[-1]], subject)
+                    if longer and agree(longer.main_way.values(FieldScope(page)), clue.values, True):
+                        return longer
+                return learned
         return None
+
+    def _clues(self, field: OldField, subject: str, ignored: str = "") -> list[tuple[Page, Clue | None]]:
+        return [
+            (seen.page, find_values(field, seen, subject, self._is_example(seen.page), ignored))
+            for seen in self._seen
+        ]
+
+    def _teach(self, field: OldField, page: Page, values: Sequence[str], subject: str) -> Field | None:
+        lessons = Lessons()
+        lessons.lists |= {field.name} if field.many else set()
+        try:
+            lessons.add_values(page, [(field.name, value) for value in values])
+            return learn_parts(lessons, self._pages, subject).fields[0]
+        except UsageError:
+            return None
 
     def _is_example(self, page: Page) -> bool:
         """Whether it shows most of the values that were taught, as the same item's new page does."""

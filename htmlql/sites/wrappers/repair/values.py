@@ -12,7 +12,7 @@ from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist, meaning_of
 from htmlql.sites.locating.readings import H1, ByWording, FieldScope
-from htmlql.sites.locating.ways import Way, aside_cost
+from htmlql.sites.locating.ways import STRUCK, Way, aside_cost, is_struck
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.memory import CUT_OFF
 from htmlql.sites.wrappers.repair.columns import columns_for, groups_of, has_name_of, is_wording_of
@@ -20,6 +20,8 @@ from htmlql.sites.wrappers.repair.old_wrapper import OldField, Results
 from htmlql.sites.wrappers.repair.shapes import Shape
 
 _ENOUGH = 0.5
+_TELLING = 3
+"""So many pages or values show whether a field varies."""
 _MARGIN = 0.25
 """By which the evidence for a value must exceed that for any other."""
 
@@ -43,7 +45,24 @@ def values_in(results: Results, result: str, name: str) -> list[list[str]]:
     return [[text_of(value) for value in members(each.get("Values"))] for each in records]
 
 
-def find_values(field: OldField, seen: Sighting, subject: str, is_example: bool) -> Clue | None:
+def without_struck(page: Page, text: str) -> str:
+    """`£20.00 £9.20` is `£9.20` where the page strikes out the first."""
+    for struck in filter(None, (page.shown(node) for node in page.search.nodes if node.tag in STRUCK)):
+        text = text.removeprefix(struck + " ").removesuffix(" " + struck)
+    return text
+
+
+def constant_in(field: OldField, found: Sequence[Sequence[str]]) -> str:
+    """A new text that every page gives for a field that used to vary, as a logo in the `h1` is."""
+    texts = {text for values in found for text in values}
+    is_constant = len(texts) == 1 and len(found) >= _TELLING and all(found)
+    varied = len(field.memory.values) >= _TELLING and texts.isdisjoint(field.memory.values)
+    return texts.pop() if is_constant and varied else ""
+
+
+def find_values(
+    field: OldField, seen: Sighting, subject: str, is_example: bool, ignored: str = ""
+) -> Clue | None:
     """None where it is unsure. `is_example` says that the page has the data of the one that was taught."""
     shape = Shape(field)
     clues = [*_from_old_ways(field, seen), *_from_meaning(field, seen.page, subject)]
@@ -53,8 +72,8 @@ def find_values(field: OldField, seen: Sighting, subject: str, is_example: bool)
         clues = [_ungrouped(clue, clues, shape) for clue in clues]
     totals: dict[str, Clue] = {}
     for values, weight in clues:
-        if values and (field.many or not values[1:]):
-            values = values if field.many else [shape.best_piece(values[0])]
+        if values and values[0] != ignored and (field.many or not values[1:]):
+            values = values if field.many else [shape.best_piece(without_struck(seen.page, values[0]))]
             if any(map(shape.fits, values[:3])) and (key := gist(values[0])):
                 known = totals.get(key, Clue(values, 0.0))
                 totals[key] = known._replace(weight=known.weight + weight)
@@ -119,7 +138,7 @@ def _from_texts(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     inmost = [
         node for node in named[:50] if not any(node.holds(each) for each in named[:50] if each is not node)
     ]
-    texts = dict.fromkeys(shape.best_piece(page.shown(node)) for node in inmost)
+    texts = dict.fromkeys(shape.best_piece(without_struck(page, page.shown(node))) for node in inmost)
     fitting = [text for text in texts if shape.fits(text) and not is_wording_of(field, text)]
     yield from (Clue([text], (0.5 if field.memory.values else 0.3) / len(fitting)) for text in fitting)
     if shape.is_code:
@@ -131,7 +150,7 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     found: dict[str, None] = {}
     for text, words in page.words.items():
         piece = shape.best_piece(words) if len(words) < 60 else ""
-        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text):
+        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text) and not is_struck(text):
             before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
             labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
             if all(is_wording_of(field, label) for label in labels):
