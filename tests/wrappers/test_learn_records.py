@@ -239,3 +239,12 @@ def test_a_row_of_column_headers_is_no_record():
     row = "<div role=row><div role=cell>{}</div><div role=cell>{}</div></div>"
     heading = row.replace("cell", "columnheader").format("Name", "Price")
     assert taught_on(row, row, heading) == (list(PRICES.items()), [])
+
+
+def test_an_ending_left_out_of_a_cell_is_left_out_in_the_singular_too():
+    names = ["Ash v. Elm", "Oak, Inc. v. Fir", "Yew v. Box", "Lime v. Alder", "Pine v. Rowan"]
+    endings = [", et al., Appellants", "", ", Appellant", "", ", Appellant"]
+    rows = "".join(f"<tr><td>2{at}<td>{names[at]}{ending}" for at, ending in enumerate(endings))
+    page = Page("<table><tr><th>No.<th>Parties" + rows)
+    lesson = [{"no": "20", "name": names[0]}, {"no": "21", "name": names[1]}]
+    assert [record["name"] for record in run(htmlql.learn([(page, lesson)]), page)] == names

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.damage import Damage, nesting
 from htmlql.sites.locating.echoes import agree, echoes
@@ -19,6 +20,7 @@ from htmlql.sites.locating.readings import (
     InSchema,
     Reading,
     Wanted,
+    cells_of,
     is_counted,
     is_named,
 )
@@ -141,6 +143,8 @@ class Contest:
             self._damage.allow_for(scope, place, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
+        for _, cell in cells_of(scope.row):
+            self._damage.note_cell(text_of(cell), values[0])
         for value in values:
             self._likeness.expect(value)
         exact = not self._many and any(way.cut == WHOLE for way, _ in found)

@@ -20,6 +20,12 @@ class Damage:
 
     def __init__(self) -> None:
         self._is_piece = self._is_cell = self._is_struck = self._is_header = False
+        self._endings: tuple[str, ...] = ()
+
+    def note_cell(self, cell: str, value: str) -> None:
+        """An ending that the user left out of a cell, such as `, Ltd`, is unwanted in other rows too."""
+        if ending := re.search(r"(, [^\W\d]{3,}?)s?$", cell.partition(value)[2]):
+            self._endings += (ending[1], ending[1] + "s")
 
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
@@ -33,6 +39,8 @@ class Damage:
             is_cell_lost = scope.row is not None and way.cut.keep and any(hit.text for hit in reached)
             return 0.3 * bool(is_cell_lost)
         value, node = values[0]
+        if value.endswith(self._endings):
+            return 0.5
         if node and not self._is_struck and _shows_struck(scope.page, node, value):
             return 1.0
         if node and not self._is_header and _is_column_header(node):
