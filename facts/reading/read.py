@@ -11,7 +11,7 @@ from htmlql.facts.errors import PageError, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, has_odd_letters
+from htmlql.facts.reading.formats.decoding import Decoded, as_utf8, decoded, has_lost_letters, has_odd_letters
 from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
 from htmlql.facts.reading.formats.endings import stops_short
 from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_script, is_xhtml, likely_kinds
@@ -139,8 +139,8 @@ def _read_as(
         if is_xhtml(text, document.content_type, document.url):
             from htmlql.facts.reading.html.xhtml import with_tags_closed
 
-            text = with_tags_closed(text)
-        return Markup(text, document.url, settings, content.encoding)
+            return Markup(with_tags_closed(text), document.url, settings, content.encoding)
+        return Markup(text, document.url, settings, content.encoding, as_utf8(document.body, content))
     if kind in ("json", "jsonl"):
         from htmlql.facts.reading.formats.json_data import from_json, from_json_lines
 

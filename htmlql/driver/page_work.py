@@ -148,12 +148,19 @@ class _Selection(NamedTuple):
     records: list[RecordClause]
 
 
-def compares_places(program: Program) -> bool:
-    """Whether places from different page clauses meet: as positions, or as alternatives of one variable."""
+def compares_places(program: Program, *, with_null: bool = True) -> bool:
+    """Whether places from different page clauses meet: as positions, or as alternatives of one variable.
+
+    `with_null` counts the null of a `?` as an alternative.
+    """
+
+    def is_alternative(clause: Clause) -> bool:
+        return with_null or not all(atom.negated for atom in clause.body)
+
     clauses = [clause for stratum in program.strata for step in stratum.steps for clause in step.clauses]
     return any(
         atom.predicate == "position"
-        or (atom.kind == "helper" and len(program.helpers[atom.predicate].clauses) > 1)
+        or (atom.kind == "helper" and sum(map(is_alternative, program.helpers[atom.predicate].clauses)) > 1)
         for atom in reachable_atoms(clauses, program.helpers)
     )
 
@@ -163,6 +170,7 @@ class PageWorker:
         self.job = job
         self._selections: dict[tuple[int, ...], _Selection] = {}
         self._compares_places = compares_places(job.program)
+        self._orders_lone_rows = compares_places(job.program, with_null=False)
         self._node_columns = node_columns(job.program)
 
     @cached_property
@@ -238,7 +246,7 @@ class PageWorker:
         nodes: set[Any] = set()
         found = []
         # Ranking elements walks the whole markup, for nothing if no clause has two rows to put in order.
-        is_order_seen = self._compares_places
+        is_order_seen = self._orders_lone_rows
         for predicate, columns in selection.node_columns:
             if rows := view.stored[predicate]:
                 found.append((predicate, rows, columns))
