@@ -20,6 +20,9 @@ from htmlql.facts.reading.document import ReadSettings
 PLACE_BITS = 32
 """A place in a page is the page's number, from 1, above this many bits for the place within it."""
 
+TRIAL = "trial"
+"""The site of a call that an index makes ahead of time, of which the user is not to hear."""
+
 _PLAIN_READING = ReadSettings()
 
 _Notes: TypeAlias = dict[str, tuple[str, str]]
@@ -76,8 +79,14 @@ class Calls:
     def warn(self, site: str, message: str, example: Object) -> None:
         _note(self._troubles, site, message, example)
 
+    def has_trial_warned(self) -> bool:
+        """Since this was last asked."""
+        found = [notes.pop(TRIAL, None) for notes in (self._troubles, self._misses, self._doubts)]
+        return any(found)
+
     def diagnostics(self) -> Iterator[tuple[str, Diagnostic]]:
         """Each with its site, and still without a place."""
+        self.has_trial_warned()  # A limit may have ended the run in the middle of one.
         for site, (message, example) in self.troubles.items():
             is_news = example and repr(example[:30])[:-1] not in message
             told = f"{message} (for example, on {example!r})" if is_news else message

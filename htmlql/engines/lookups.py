@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from htmlql.engines.ranges import ORDERS, REVERSED
 from htmlql.facts.predicates.builtins import mode_of
-from htmlql.translator.datalog import SOURCE, Atom, Term, Var
+from htmlql.facts.predicates.calls import TRIAL
+from htmlql.translator.datalog import Atom, Term, Var
 
 
 def as_tuple(items: Iterable[str]) -> str:
@@ -71,7 +72,7 @@ class Lookahead:
     def bounds(self, rest: Sequence[Atom]) -> list[Bound]:
         """The later `<`, `>` and so on between the row and what is known, until something else could warn."""
         own, known = {**self._fixed, **self._columns}, self._known.copy()
-        found, is_guarded, is_a_join = [], False, False
+        found, is_a_join = [], False
         for later in rest:
             if later.predicate in ORDERS and not later.negated:
                 left, right = later.arguments
@@ -82,15 +83,11 @@ class Lookahead:
                     break
                 found.append(Bound(order, own[left], known[right]))
                 is_a_join |= self._fixed.keys().isdisjoint(later.arguments)
-            elif self._follow(later, known) | (not is_guarded and self._follow(later, own)):
                 continue
-            elif later.site or later.kind == "helper":
+            tried = later._replace(site=later.site and TRIAL)
+            is_followed = self._follow(tried, known) | self._follow(tried, own)
+            if not is_followed and (later.site or later.kind == "helper"):
                 break
-            elif later.predicate != SOURCE:
-                # A function must not be tried on the rows that this would have kept from it.
-                is_guarded |= later.kind == "stored" or (known.keys() - own.keys()).isdisjoint(
-                    later.arguments
-                )
         return found if is_a_join else []
 
     def _follow(self, atom: Atom, expressions: dict[Term, str]) -> bool:

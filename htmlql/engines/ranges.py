@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.objects import Number, Object, text_of
@@ -81,24 +81,39 @@ class _Tree:
         return list(map(self._rows.__getitem__, found))
 
 
+class _Forest(NamedTuple):
+    """Of one list of rows."""
+
+    size: int
+    trees: dict[tuple[type, ...], _Tree]
+    """One for each combination of types."""
+    always: list[Row]
+
+
 class Ranges:
     """Narrows rows to those that may pass some tests, each of a value of the row against a bound.
 
-    The tests are still made. So a row is kept if they would warn of it, as of a text beside a number.
+    The tests are still made. So a row is kept if they, or a function before them, could warn of it. The
+    functions are only tried here, and `has_warned` tells how that went.
     """
 
-    def __init__(self, orders: Sequence[str], values: Callable[[Row], Sequence[Object]]) -> None:
+    def __init__(
+        self, orders: Sequence[str], values: Callable[[Row], Sequence[Object]], has_warned: Callable[[], bool]
+    ) -> None:
         self._orders = orders
         self._values = values
-        self._trees: dict[int, tuple[int, dict[tuple[type, ...], _Tree]]] = {}
-        """For each list of rows: its length, and a tree for each combination of types in it."""
+        self._has_warned = has_warned
+        self._forests: dict[int, _Forest] = {}
 
-    def __call__(self, rows: Collection[Row], *bounds: Object) -> list[Row]:
-        if self._trees.get(id(rows), (0,))[0] != len(rows):
-            self._trees[id(rows)] = (len(rows), self._planted(rows))
+    def __call__(self, rows: Collection[Row], *bounds: Object) -> Collection[Row]:
+        if self._has_warned():
+            return rows
+        forest = self._forests.get(id(rows))
+        if not forest or forest.size != len(rows):
+            forest = self._forests[id(rows)] = self._planted(rows)
         wanted = list(map(comparable, bounds))
-        found = []
-        for types, tree in self._trees[id(rows)][1].items():
+        found = forest.always.copy()
+        for types, tree in forest.trees.items():
             usable = 0
             while usable < len(types) and types[usable] is type(wanted[usable]):
                 usable += 1
@@ -106,11 +121,13 @@ class Ranges:
                 found += tree.within(wanted[:usable])
         return found
 
-    def _planted(self, rows: Collection[Row]) -> dict[tuple[type, ...], _Tree]:
-        alike = defaultdict(list)
+    def _planted(self, rows: Collection[Row]) -> _Forest:
+        alike, always = defaultdict(list), []
         for row in rows:
             # A null fails its test, so the later ones are never made.
             values = tuple(takewhile(lambda value: value is not None, map(comparable, self._values(row))))
-            if values:
+            if self._has_warned():
+                always.append(row)
+            elif values:
                 alike[tuple(map(type, values))].append((values, row))
-        return {types: _Tree(entries, self._orders) for types, entries in alike.items()}
+        return _Forest(len(rows), {types: _Tree(each, self._orders) for types, each in alike.items()}, always)

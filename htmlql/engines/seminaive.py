@@ -10,14 +10,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from math import prod
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
-from htmlql.engines.exact_joins import ExactJoins
 from htmlql.engines.forks import forked, use_of, use_of_page_clause
-from htmlql.engines.planner import Planner
 from htmlql.engines.plans import Plan, Stage, is_scan
 from htmlql.engines.relations import Relations
 from htmlql.engines.tables import Code, Tables
@@ -26,6 +24,10 @@ from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, variables
 from htmlql.translator.passes.order_literals import order_literals
+
+if TYPE_CHECKING:
+    from htmlql.engines.exact_joins import ExactJoins
+    from htmlql.engines.planner import Planner
 
 WORTH_PLANNING = 100_000
 """The product of the sizes of a clause's relations."""
@@ -67,6 +69,8 @@ class _Variant:
 
     @cached_property
     def joins(self) -> ExactJoins:
+        from htmlql.engines.exact_joins import ExactJoins
+
         return ExactJoins(self.clause, self._program.helpers)
 
     @cached_property
@@ -77,6 +81,8 @@ class _Variant:
         return (Stage(head.arguments, items, self.delta),) if items else None
 
     def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
+        from htmlql.engines.planner import Planner
+
         head, atoms = self.joins.rewritten(exact)
         delta = next(
             (new for new, old in zip(atoms, self.clause.body, strict=True) if old is self.delta), None

@@ -110,7 +110,8 @@ class Tables:
             if isinstance(missing, _MissingFunction):
                 namespace[name] = self._function(missing.predicate)
             elif isinstance(missing, _MissingRanges):
-                namespace[name] = Ranges(missing.orders, eval(missing.values, namespace))
+                values = eval(missing.values, namespace)
+                namespace[name] = Ranges(missing.orders, values, self._calls.has_trial_warned)
             else:
                 namespace[name] = self._rows(missing, namespace, refreshes)
         delta, gathered, grouping = code.stage.delta, code.stage.gathered, None

@@ -70,7 +70,16 @@ def test_every_program_gives_the_generated_truth(workload, tmp_path, output_of):
 
 @pytest.mark.skipif(not CORPORA.is_dir(), reason="the corpora are not beside the checkout")
 @pytest.mark.parametrize(
-    "name", ["books-label", "books-selector", "books-repository", "factbook", "wikipedia"]
+    "name",
+    [
+        "books-label",
+        "books-selector",
+        "books-repository",
+        "factbook",
+        "wikipedia",
+        "modern-selector",
+        "modern-label",
+    ],
 )
 def test_the_real_corpora_give_their_truth(name, tmp_path, output_of):
     (workload,) = (each for each in target_workloads(CORPORA, DEBIAN_MANUAL) if each.name == name)

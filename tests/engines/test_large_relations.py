@@ -121,3 +121,12 @@ def test_two_lists_in_one_head_do_not_multiply(head, pattern):
     page = htmlql.Page(from_python({"a": [{"p": first, "s": second}], "b": second}), "p")
     value = htmlql.query(f"out : {head} :- $U : {pattern}.", [page], max_facts=20_000).value
     assert [list(field.value) for field in (value if len(value) == 2 else value[0])] == [first, second]
+
+
+@pytest.mark.parametrize(("low", "doubts"), [("999", []), ("0", ["not-computable"])])
+def test_a_range_join_warns_only_of_a_row_that_reaches_the_function(low, doubts):
+    spans = [{"lo": n, "hi": n + 1} for n in range(50)] + [{"lo": low, "hi": "open"}]
+    pages = {"p": from_python({"at": [3, 7], "spans": spans})}
+    body = "$U : {at => {$A}, spans => {{lo => $L, hi => $H}}}, $L <= $A, $A < number($H)"
+    values, codes = run(f"out : {{$A => $L}} :- {body}.", pages)
+    assert (str(values["out"]), codes) == ("{3 => 3, 7 => 7}", doubts)

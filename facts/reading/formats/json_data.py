@@ -66,7 +66,8 @@ def json_lines_columns(
     columns: dict[str, list[Any]] = {}
     getters: dict[tuple[str, ...], Callable[[Any], Any]] = {}
 
-    shared = lru_cache(maxsize=_MOST_REMEMBERED)(_text)
+    # Equal values become one object, which saves memory, and which sets compare at once.
+    as_text, as_a_number = lru_cache(_MOST_REMEMBERED)(_text), lru_cache(_MOST_REMEMBERED)(_number)
 
     def converted(value: Any) -> Any:
         return value if value is absent else _convert(value, limits.max_depth - _DEPTH_OF_A_FIELD)
@@ -85,7 +86,8 @@ def json_lines_columns(
                 found.append(getters[keys](values))
             for column, cells in zip(columns.values(), zip(*found, strict=True), strict=False):
                 kinds = set(map(type, cells))
-                column += map(_number if kinds == {bytes} else shared if kinds == {str} else converted, cells)
+                read: Any = as_a_number if kinds == {bytes} else as_text if kinds == {str} else converted
+                column += map(read, cells)
             if len(getters) > _MOST_REMEMBERED:
                 getters.clear()
     except (ValueError, OverflowError, RecursionError):
@@ -168,9 +170,7 @@ def _convert(value: object, levels_left: int) -> Object:
     return None if value is None else "true" if value else "false"
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
 def _number(digits: bytes) -> Number:
-    """Equal numbers become one object, which sets compare without calling Python."""
     return as_number(digits.decode())
 
 
