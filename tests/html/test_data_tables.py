@@ -131,3 +131,32 @@ def test_crossed_out_text_is_remembered(html, parser):
 def test_empty_xhtml_tags_swallow_nothing(parser):
     html = '<head><script src="a/b.js"/><title/></head><p>A<br/>B<iframe/> C<!-- <i/> -->'
     assert text_of(parsed(with_tags_closed(html), parser).convert()) == "A B C"
+
+
+def test_later_years_are_columns_of_their_own(parser):
+    block = "<tr><td><td colspan=2>{}<td colspan=2>{}<tr><td>Sales<td>$<td>{}<td>$<td>{}"
+    html = "<table>" + block.format(2024, 2023, 4, 3) + block.format(2022, 2021, 2, 1)
+    names = ["Column 1", "2024", "2023", "2022", "2021"]
+    assert grids(html, parser) == [[names, ["Sales", "$4", "$3", "", ""], ["Sales", "", "", "$2", "$1"]]]
+    query = 'o : {$A => $B} :- $U : {near("2024") => $A, near("2022") => $B}.'
+    assert htmlql.query(query, htmlql.Page(html), parser=parser).to_python() == {"$4": "$2"}
+
+
+@pytest.mark.parametrize(
+    ("shown", "price"),
+    [
+        ("<del>$30.00</del> <span class=sr-only>It was: $30.00.</span><ins>$20.00</ins>", 20),
+        ("<del>$30.00</del> <span class=sr-only>Now $20.00</span>", 20),
+        ("１，２００円", 1200),
+    ],
+)
+def test_a_price_as_a_shop_shows_it(shown, price, parser):
+    query = 'o : {price($P)} :- $U : {css("p") => $P}.'
+    assert htmlql.query(query, htmlql.Page(f"<p>{shown}"), parser=parser).to_python() == [price]
+
+
+def test_marks_of_direction_around_a_colon_hide_no_value(parser):
+    page = htmlql.Page("<li><span>ISBN &rlm; : &lrm;</span> <span>978-1</span>")
+    assert htmlql.query('o : {$V} :- $U : {near("ISBN") => $V}.', page, parser=parser).to_python() == [
+        "978-1"
+    ]

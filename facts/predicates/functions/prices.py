@@ -22,6 +22,8 @@ _LOWERED = str.maketrans(RAISED, "0123456789")
 _CENTS = re.compile(
     rf"(?:[.,]| ?[€$])? ?([{RAISED}]{{2}})(?![{RAISED}])|(?:€ ?| € )(\d\d)(?![.,]?\d| ?[€%a-z])"
 )
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+"""A digit of another script, such as a full-width or an Arabic one."""
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([ '’.,])\d{2,3}(?=\1))*+[ '’.,]\d{3}")
 _FREE = re.compile(r"(?i)\W*(?:\w+: ?)?(?:free|gratis|gratuit|kostenlos)\W*")
 _IN_THOUSANDTHS = frozenset(("BHD", "BD", "JOD", "KWD", "KD", "LYD", "OMR", "TND", "DT"))
@@ -75,7 +77,7 @@ def _shown(value: Object) -> str:
     text = unstruck_text(value)
     if text != (whole := text_of(value)) and not _chosen(text) and not _FREE.fullmatch(text):
         text = whole
-    return plain_money(text)
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain_money(text))
 
 
 def _chosen(text: str) -> Amount | None:

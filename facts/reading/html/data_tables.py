@@ -76,6 +76,10 @@ def _data_table(markup: Markup, element: Element, heading: Element | None) -> Da
         return None
     names, cells = _flat(layout, records.column_names(), rows)
     columns = _numbered(names)
+    for later in layout.later:
+        records = Records(reader, later)
+        names, more = _flat(later, records.column_names(), records.values())
+        columns, cells = _continued(columns, cells, _numbered(names), more)
     flat = [List([Attributed(*field, None) for field in zip(columns, row, strict=True)]) for row in cells]
     check_depth(List(flat), markup.limits)
     name = _name(reader, element, layout.titles, heading)
@@ -114,6 +118,18 @@ def _flat(
     started.update(cell.column for row in layout.headings for cell in row if names[cell.column])
     kept = sorted(started)
     return [names[column] for column in kept], [[row[column] for column in kept] for row in slots]
+
+
+def _continued(
+    columns: list[str], rows: list[list[Object]], later_columns: list[str], later_rows: list[list[Object]]
+) -> tuple[list[str], list[list[Object]]]:
+    """Rows under other headings add columns, and are empty in the earlier ones. Labels stay in one."""
+    later_columns = columns[:1] + later_columns[1:] if columns[0] not in later_columns else later_columns
+    spelled = {name.casefold(): name for name in columns}
+    later_columns = [spelled.setdefault(name.casefold(), name) for name in later_columns]
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    records += [dict(zip(later_columns, row, strict=True)) for row in later_rows]
+    return list(spelled.values()), [[record.get(name, "") for name in spelled.values()] for record in records]
 
 
 def _numbered(names: list[str]) -> list[str]:

@@ -165,6 +165,8 @@ class Layout(NamedTuple):
     titles: list[Row]
     headings: list[Row]
     body: list[Row]
+    later: tuple[Layout, ...] = ()
+    """The rest of a table that goes on under other headings."""
 
 
 def look(reader: BaseReader, cell: Cell) -> int:

@@ -8,6 +8,7 @@ from htmlql.facts.reading.formats.figures import is_figure, is_nil, is_year
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import EMPTY, HEADING, PLAIN, Grid, Layout, Row, look, rows_of
+from htmlql.facts.reading.html.later_headings import Block, blocks
 from htmlql.facts.reading.html.statements import may_be_statement, statement_layout
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, IN_LINE_KINDS, KINDS, TABLE, children, descendants
 from htmlql.facts.reading.html.text import COLONS, clean
@@ -25,7 +26,20 @@ def lay_out(reader: BaseReader, groups: list[Element]) -> Layout:
     layout = _marked_headings(reader, grid) if _may_have_marked_headings(reader, groups) else None
     if layout is None and reader.markup.is_spreadsheet:
         layout = guessed_headings(reader, grid)
-    return layout or Layout(grid, [], [], grid.rows)
+    return _cut_at_other_years(layout) if layout else Layout(grid, [], [], grid.rows)
+
+
+def _cut_at_other_years(layout: Layout) -> Layout:
+    """Under headings that are years, a row of other years in `th` cells names the rows below it."""
+    named = layout.headings[-1][1:]
+    if not named or not all(is_year(clean(cell.node.text())) for cell in named):
+        return layout
+    texts = {cell: clean(cell.node.text()) for cell in chain(*layout.headings, *layout.body)}
+    parts = blocks(Block(layout.headings, layout.body), named[0].column, texts, lambda cell: cell.is_th)
+    if len(parts) == 1 or not all(row[-1].is_th for part in parts[1:] for row in part.headings):
+        return layout
+    later = tuple(Layout(layout.grid, [], *part) for part in parts[1:])
+    return layout._replace(body=parts[0].body, later=later)
 
 
 def may_be_rearranged(reader: BaseReader, groups: list[Element]) -> bool:

@@ -6,7 +6,6 @@ Such a table is put on a new grid, which has one column for each that a reader s
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
@@ -20,16 +19,14 @@ from htmlql.facts.reading.formats.figures import (
 )
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import EMPTY, Cell, Grid, Layout, Row, look, rows_of
+from htmlql.facts.reading.html.grid import EMPTY, HEADING, Cell, Grid, Layout, Row, look, rows_of
+from htmlql.facts.reading.html.later_headings import Block, Texts, blocks, names_unit
 from htmlql.facts.reading.html.text import clean
 
 _ROWS_SAMPLED = 14
 _MOST_HEADING_ROWS = 6
 _MOST_COLUMNS = 100
 _LEAST_SHARE_OF_FIGURES = 0.6
-_names_unit = re.compile(r"(?i)\(|.*\bin (?:thousands|millions|billions)\b").match
-
-_Texts = dict[Cell, str]
 
 
 def may_be_statement(groups: list[Element]) -> bool:
@@ -61,14 +58,26 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
         return None
     left = min(cell.column for row in rows[start:] for cell in row[1:] if _starts_figure(texts[cell]))
     titles, headings, body = _split(rows, start, left, texts)
-    above = {_written(row, texts) for row in headings}
-    body = [row for row in body if _written(row, texts) not in above]
-    body = [_with_signs_joined(row, texts) for row in body]
+    parts = [
+        Block(above, [_with_signs_joined(row, texts) for row in below])
+        for above, below in blocks(
+            Block(headings, body), left, texts, lambda cell: look(reader, cell) == HEADING
+        )
+    ]
+    body = [row for part in parts for row in part.body]
     has_signs = any(cell.signs for row in body for cell in row)
     if len(headings) > _MOST_HEADING_ROWS or not _is_mostly_figures(body, left, texts):
         return None
     if not has_signs and not _has_plain_headings_and_gaps(grid, headings, body, texts):
         return None
+    layouts = [layout for part in parts if (layout := _on_new_grid(part, left, texts))]
+    if len(layouts) < len(parts):
+        return None
+    return layouts[0]._replace(titles=titles, later=tuple(layouts[1:]))
+
+
+def _on_new_grid(block: Block, left: int, texts: Texts) -> Layout | None:
+    headings, body = block
     columns = _columns(headings, body, left, texts)
     if columns is None:
         return None
@@ -79,14 +88,10 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
     headings, body = ([[placed[cell] for cell in row] for row in part] for part in (headings, body))
     if any(a.column + a.columns > b.column for row in body for a, b in zip(row, row[1:], strict=False)):
         return None
-    return Layout(Grid.of(headings + body, len(columns)), titles, headings, body)
+    return Layout(Grid.of(headings + body, len(columns)), [], headings, body)
 
 
-def _written(row: Row, texts: _Texts) -> tuple[str, ...]:
-    return tuple(texts[cell] for cell in row)
-
-
-def _first_row_of_figures(rows: list[Row], texts: _Texts) -> int | None:
+def _first_row_of_figures(rows: list[Row], texts: Texts) -> int | None:
     """The first row of years is headings, though years look like figures."""
     years_seen = False
     for number, row in enumerate(rows):
@@ -97,7 +102,7 @@ def _first_row_of_figures(rows: list[Row], texts: _Texts) -> int | None:
     return None
 
 
-def _split(rows: list[Row], start: int, left: int, texts: _Texts) -> tuple[list[Row], list[Row], list[Row]]:
+def _split(rows: list[Row], start: int, left: int, texts: Texts) -> tuple[list[Row], list[Row], list[Row]]:
     """The titles, headings and body. A row of headings has something over the figures."""
     titles: list[Row] = []
     headings: list[Row] = []
@@ -113,7 +118,7 @@ def _split(rows: list[Row], start: int, left: int, texts: _Texts) -> tuple[list[
         has_label = _extent(row[0]).stop <= left and row[0].rows == 1
         if headings and has_label and len(over) <= len(headings[-1]) > 1:
             break  # The columns have their names, so this is a label and its values in words.
-        if len(row) == 1 and headings and len(headings[-1]) > 1 and _names_unit(texts[row[0]]):
+        if len(row) == 1 and headings and len(headings[-1]) > 1 and names_unit(texts[row[0]]):
             titles.append(row)  # `(in millions)` is said of the table, and names no column.
         else:
             headings += rows[end:number] + [row] if headings else [row]
@@ -121,7 +126,7 @@ def _split(rows: list[Row], start: int, left: int, texts: _Texts) -> tuple[list[
     return (titles, headings, rows[end:]) if headings else ([], [], rows)
 
 
-def _with_signs_joined(row: Row, texts: _Texts) -> Row:
+def _with_signs_joined(row: Row, texts: Texts) -> Row:
     """A figure takes in the signs on either side, and starts where the first of them does."""
     joined: Row = []
     for cell in row:
@@ -151,12 +156,12 @@ def _is_amount(text: str) -> bool:
     return bool(is_figure(text) or is_nil(text))
 
 
-def _is_mostly_figures(body: list[Row], left: int, texts: _Texts) -> bool:
+def _is_mostly_figures(body: list[Row], left: int, texts: Texts) -> bool:
     values = [texts[cell] for row in body for cell in row[1:] if _extent(cell).stop > left]
     return sum(map(_is_amount, values)) >= _LEAST_SHARE_OF_FIGURES * len(values)
 
 
-def _has_plain_headings_and_gaps(grid: Grid, headings: list[Row], body: list[Row], texts: _Texts) -> bool:
+def _has_plain_headings_and_gaps(grid: Grid, headings: list[Row], body: list[Row], texts: Texts) -> bool:
     """Without signs in cells of their own, it takes a blank column, and a year or a sizing row on top."""
     if not headings or any(cell.is_th for row in headings for cell in row):
         return False
@@ -175,7 +180,7 @@ def _overlap(first: range, second: range) -> bool:
     return first.start < second.stop and second.start < first.stop
 
 
-def _columns(headings: list[Row], body: list[Row], left: int, texts: _Texts) -> list[range] | None:
+def _columns(headings: list[Row], body: list[Row], left: int, texts: Texts) -> list[range] | None:
     """The stretches of the grid that a reader takes for columns. Figures and narrow cells decide first."""
     figures = {_extent(cell) for row in body for cell in row[1:] if _is_amount(texts[cell])}
     columns: list[range] = []

@@ -8,11 +8,14 @@ from htmlql.facts.model.objects import Struck, struck, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import Join, Piece
-from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.facts.reading.html.styling import RAISED, STRUCK, class_styling, inline_styling, styling_of
+from htmlql.facts.reading.html.tags import ancestors, descendants, neighbour
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _raised_number = re.compile(r"\s*[-+−–]?[0-9]+(?:[,–-] ?[0-9]+)*").match
 _is_cents = re.compile(r"\s*[0-9]{2}\s*[^\w\s]?\s*").fullmatch
+_ends_with_price = re.compile(r"[$€£¥₹] ?[\d,]{1,12}$").search
+_numbers = re.compile(r"\d+").findall
 _is_junction = re.compile(r"(?:[a-z]{2}|.[\d)%])\n(?:[A-Z][a-z]|[$€£]\d)|[a-z]{2}\n\d.?", re.DOTALL).fullmatch
 
 
@@ -20,14 +23,20 @@ def raise_digits(reader: BaseReader, node: Element) -> None:
     """Digits raised after a digit become superscripts, so that `10⁶` and `$19⁹⁹` are not 106 and 1999."""
     pieces = reader.pieces or reader.pieces_before_link
     before = "".join(map(text_of, pieces[-2:]))
-    if not before.rstrip()[-1:].isdecimal():
+    if (
+        node.tag in ("small", "sub")
+        and not _ends_with_price(before)
+        and not class_styling(node.attributes.get("class"))
+    ):
+        return
+    if not before.rstrip()[-1:].isdecimal() and not (not before.strip() and _marks_figure(node)):
         return
     texts = [inner for inner in descendants(node) if inner.tag == TEXT]
     whole = "".join(text.text_content or "" for text in texts)
     if (number := _raised_number(whole)) is None:
         return
-    is_surely_raised = node.tag == "sup" or "style" in node.attributes
-    if (before[-1].isspace() or not is_surely_raised) and not _is_cents(whole):
+    is_surely_raised = node.tag == "sup" or inline_styling(node.attributes.get("style")) & RAISED
+    if ((before[-1:].isspace() and before.strip()) or not is_surely_raised) and not _is_cents(whole):
         return
     if (after := node.next) is not None and after.text().startswith(("/", "⁄")) and len(after.text()) == 1:
         reader.pieces.append(" ")  # The numerator of `3 1/2`.
@@ -40,11 +49,27 @@ def raise_digits(reader: BaseReader, node: Element) -> None:
         left = max(0, left - len(written))
 
 
+def _marks_figure(node: Element) -> bool:
+    """Whether it is a footnote's mark straight before a figure, as in `¹970`."""
+    after = node.next
+    return node.tag == "sup" and after is not None and after.tag == TEXT and after.text()[:1].isdecimal()
+
+
 def set_apart(reader: BaseReader, node: Element) -> None:
     """Text for screen readers is a box of its own, whose words never run into those beside it."""
     text = node.first_child
     if text is not None and text.tag == TEXT and text.next is None and not _is_struck(reader, text):
-        reader.rewrite(text, f" {text.text_content} ")
+        said = f" {text.text_content} "
+        reader.rewrite(text, struck(said) if _repeats_struck(reader, node, said) else said)
+
+
+def _repeats_struck(reader: BaseReader, node: Element, said: str) -> bool:
+    """As `Original price was: $30.` does, after the crossed-out `$30`."""
+    before = neighbour(node, forward=False)
+    if before is None or before.tag == TEXT or not isinstance(reader.join, _StruckJoin):
+        return False
+    is_struck = styling_of(before.tag, before.attributes) & STRUCK
+    return bool(is_struck) and _numbers(said) == _numbers(before.text()) != []
 
 
 def strike(reader: BaseReader, node: Element) -> None:

@@ -14,6 +14,7 @@ LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN = 1, 2, 4, 8, 16
 """The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
 
 TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
+TAG_STYLINGS |= dict.fromkeys(("small", "sub"), RAISED)  # Only where they hold a price's cents.
 
 _CLASSES = {
     STRUCK: r"strike(?!r)|line-?through|crossed"

@@ -32,7 +32,7 @@ def table_rows(reader: BaseReader, groups: list[Element]) -> tuple[list[tuple[Ob
     layout = lay_out(reader, groups)
     names = [reader.title(row[0].node) for row in layout.titles]
     if layout.headings:
-        items = Records(reader, layout).items()
+        items = [item for part in (layout, *layout.later) for item in Records(reader, part).items()]
     else:
         labels = reader.lone_labels
         items = read_rows(reader, layout.grid)

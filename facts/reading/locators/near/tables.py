@@ -20,19 +20,26 @@ class Table:
         layout = lay_out(self._reader, row_groups(element))
         if not layout.headings and layout.grid.width > 2:
             layout = guessed_headings(self._reader, layout.grid) or layout
-        self._headings = {cell.node.mem_id: cell for row in layout.headings for cell in row}
-        body = (row for row in layout.body if not layout.grid.is_across(row))
-        self._cells = {cell.node.mem_id: cell for row in body for cell in row}
-        self._columns: dict[int, list[tuple[int, Cell]]] = {}
-        for order, cell in enumerate(self._cells.values()):
-            self._columns.setdefault(cell.column, []).append((order, cell))
+        self._headings: dict[int, tuple[int, Cell]] = {}
+        self._cells: dict[int, Cell] = {}
+        self._columns: dict[tuple[int, int], list[tuple[int, Cell]]] = {}
+        for number, part in enumerate((layout, *layout.later)):
+            for row in part.headings:
+                for cell in row:
+                    self._headings.setdefault(cell.node.mem_id, (number, cell))
+            body = (row for row in part.body if not part.grid.is_across(row))
+            cells = {cell.node.mem_id: cell for row in body for cell in row}
+            self._cells.update(cells)
+            for order, cell in enumerate(cells.values()):
+                self._columns.setdefault((number, cell.column), []).append((order, cell))
 
     def column_under(self, element: Element) -> list[Found] | None:
         """None if the cell heads no column."""
-        if (head := self._headings.get(element.mem_id)) is None:
+        if element.mem_id not in self._headings:
             return None
+        part, head = self._headings[element.mem_id]
         name, columns = text_inside(element), range(head.column, head.column + head.columns)
-        under = sorted(each for column in columns for each in self._columns.get(column, ()))
+        under = sorted(each for column in columns for each in self._columns.get((part, column), ()))
         cells = (cell for _, cell in under if has_text(cell.node))
         # A long table repeats its headings.
         return [self._signed(cell) for cell in cells if not (cell.is_th and text_inside(cell.node) == name)]

@@ -20,8 +20,9 @@ LABEL, OPENING, ENDING, PROSE = range(4)
 _BEFORE_LABEL = ",;.!?([/–—-、，。；（" + CONTROL_MARK
 # A unit or a mark may follow a label, as in `Weight (kg)*:`.
 _REMARK = re.compile(r"(?:\s*(?:\([^()\d]{1,24}\)|[*†?ⓘ#]|\.(?!\d))){1,3}")
-_COLON = re.compile(r"\s*[:：](?!//)")
-_JOINT = re.compile(rf"(?:[\s:：]|[-–—=#>»]\s|\.{{2,}}|…|[{SEPARATORS}](?=\s*\d)|\.(?=\s*\d))*")
+# Marks of writing direction, which show nothing, may stand around the colon.
+_COLON = re.compile(r"[\s\u200e\u200f]*[:：](?!//)")
+_JOINT = re.compile(rf"(?:[\s:：\u200e\u200f]|[-–—=#>»]\s|\.{{2,}}|…|[{SEPARATORS}](?=\s*\d)|\.(?=\s*\d))*")
 _REST_OF_WORD = re.compile(r"[^\W\d]*")
 _REST_OF_LABEL = re.compile(r"(?:\s[^\W\d]+){1,3}\.?(?=\s*[:：])")
 _IS_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]").match
