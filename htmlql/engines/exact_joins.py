@@ -11,7 +11,7 @@ from types import NoneType
 from typing import NamedTuple
 
 from htmlql.engines.census import Census
-from htmlql.engines.plans import ANY, DIFFERS, is_scan
+from htmlql.engines.plans import ANY, DIFFERS, has_computed_key, is_scan
 from htmlql.facts.model.objects import Number
 from htmlql.translator.datalog import Atom, Clause, Helper, Term, Var, variables
 
@@ -36,7 +36,7 @@ class ExactJoins:
         self._negations = {
             atom: inner for atom in clause.body if (inner := _negated_lookup(atom, helpers)) is not None
         }
-        self._comparisons = _comparisons(clause.body, clause.body)
+        self._comparisons = [] if has_computed_key(clause.body) else _comparisons(clause.body, clause.body)
         for inner in self._negations.values():
             self._comparisons += _comparisons(inner, [*clause.body, *inner])
 

@@ -85,6 +85,7 @@ def forked(
         if made := part & _variables_of(atoms) & (set(head) | _variables_of(computed)):
             places = tuple(var for var in variables(head[n] for n in use.order or ()) if var in made)
             branches.append(Branch(atoms, places, tuple(sorted(made.difference(places)))))
+    branches.sort(key=lambda branch: body.index(branch.body[0]))
     taken = [atom for branch in branches for atom in branch.body]
     if len(branches) < 2 or delta in taken:
         return None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from htmlql.engines.census import Census
 from htmlql.engines.costs import estimate, size_of, unread_in
 from htmlql.engines.exact_joins import renamed
-from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, is_scan
+from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan
 from htmlql.translator.datalog import Atom, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS, order_literals
 
@@ -82,7 +82,7 @@ def _orders(body: Sequence[Atom], delta: Atom | None, by_size: list[Atom]) -> It
     """The order given, and others of its first joins. What can warn stays behind them, to warn alike."""
     yield tuple(body)
     end = _end_of_joins(body)
-    if _has_computed_key(body):
+    if has_computed_key(body):
         return
     scans = [atom for atom in by_size if any(atom is each for each in body[:end])]
     others = [atom for atom in body[:end] if not is_scan(atom)]
@@ -108,16 +108,10 @@ def _end_of_joins(body: Sequence[Atom]) -> int:
     return end
 
 
-def _has_computed_key(body: Sequence[Atom]) -> bool:
-    """An `equal` after a function is looked up in an index of that function, in the order given only."""
-    after = next((index for index, atom in enumerate(body) if atom.site), len(body))
-    return any(atom.predicate == "equal" for atom in body[after:])
-
-
 def _stages(body: tuple[Atom, ...], head: tuple[Term, ...]) -> tuple[tuple[Atom, ...], ...]:
     """The body, cut before each relation at which a variable that was joined on has served its purpose."""
     cuts = [0]
-    scans = [] if _has_computed_key(body) else [index for index, atom in enumerate(body) if is_scan(atom)]
+    scans = [] if has_computed_key(body) else [index for index, atom in enumerate(body) if is_scan(atom)]
     for start in scans[2:]:
         atom = body[start]
         while start and body[start - 1].predicate in JOINS and body[start - 1].arguments[1] in atom.arguments:

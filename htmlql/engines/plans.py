@@ -49,6 +49,12 @@ def is_scan(atom: Atom) -> bool:
     return atom.kind == "stored" and not atom.negated
 
 
+def has_computed_key(body: Sequence[Atom]) -> bool:
+    """An `equal` after a function is looked up in an index of that function, so its joins stay as given."""
+    after = next((index for index, atom in enumerate(body) if atom.site), len(body))
+    return any(atom.predicate == "equal" for atom in body[after:])
+
+
 def carried_column(steps: Sequence[RoundStep], predicate: str) -> int:
     """The column of a recursive relation that most clauses hand on untouched, and so can hand on as a set."""
     clauses = [clause for step in steps if step.predicate == predicate for clause in step.clauses]
