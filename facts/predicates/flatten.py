@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
-from htmlql.facts.model.objects import Attributed, Link, List, Number, Object, labels_of, line
+from htmlql.facts.model.objects import Attributed, Link, List, Number, Object, labels_of, line, struck
 from htmlql.facts.predicates.navigation import kind_of, line_parts
 from htmlql.facts.predicates.tree import Tree
 
@@ -57,7 +57,10 @@ def fact_line(fact: Fact) -> str:
 
 
 def unflatten(facts: Iterable[Fact]) -> list[Object]:
-    """The objects that were flattened to these facts. A `joint` fact restores an attributed object's text."""
+    """The objects that were flattened to these facts.
+
+    A `joint` fact restores an attributed object's text, and a `standing` fact what is not struck out.
+    """
     said: dict[str, dict[int, Any]] = defaultdict(dict)
     edges: dict[int, dict[Any, int]] = defaultdict(dict)
     for predicate, node, *rest in facts:
@@ -65,6 +68,9 @@ def unflatten(facts: Iterable[Fact]) -> list[Object]:
             edges[node][rest[0]] = rest[1]
         else:
             said[predicate][node] = rest[0]
+
+    for node, standing in said["standing"].items():
+        said["label"][node] = struck(said["label"][node], standing)
 
     def build(node: int) -> Object:
         kind, children = said["node"][node], edges.get(node, {})

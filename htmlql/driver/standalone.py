@@ -13,7 +13,7 @@ from htmlql.driver.run import Run
 from htmlql.driver.single import OfflineWorld
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.notation import parse, pretty, show
-from htmlql.facts.model.objects import Attributed, Number, Object
+from htmlql.facts.model.objects import Attributed, Line, Number, Object, Struck
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES
 from htmlql.facts.predicates.flatten import Fact, flatten, unflatten
 from htmlql.facts.predicates.page_view import PageView
@@ -127,6 +127,8 @@ def _all_facts(program: Program, page: OpenPage) -> Iterator[Fact]:
             yield from flatten(view, node)
         if isinstance(value, Attributed) and value.joint != ": ":
             yield ("joint", node, value.joint)
+        if isinstance(text := value.text if isinstance(value, Line) else value, Struck):
+            yield ("standing", node, text.standing)
 
 
 class _RecordedPage(PageView):
@@ -135,7 +137,7 @@ class _RecordedPage(PageView):
     def __init__(self, url: str, facts: Sequence[Fact]) -> None:
         super().__init__(url, None, lambda: None)
         for value in unflatten(
-            fact for fact in facts if fact[0] in ("node", "edge", "label", "anchor", "joint")
+            fact for fact in facts if fact[0] in ("node", "edge", "label", "anchor", "joint", "standing")
         ):
             self.add(value)
         self._said: dict[tuple[Any, ...], list[tuple[Any, ...]]] = defaultdict(list)
