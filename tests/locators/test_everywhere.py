@@ -65,3 +65,15 @@ def test_both_parsers_write_random_markup_alike():
     rows = query.run(*pages, jobs=1).to_python()
     assert len(rows) >= len(pages)
     assert rows == query.run(*pages, jobs=1, parser="html5lib").to_python()
+
+
+@pytest.mark.parametrize("markup", ["<del>$30</del> $19.99", "<s><a href=a>$30</a></s> <a href=b>$19.99</a>"])
+def test_a_standalone_script_passes_over_a_struck_out_price(markup, capsys):
+    query = htmlql.compile('out : {price($P)} :- $U : {css("p") => $P}.')
+    exec(query.standalone(htmlql.Page(f"<p>{markup}")), {"__name__": "__main__"})
+    assert capsys.readouterr().out == "{19.99}\n"
+
+
+def test_find_offers_the_wording_before_a_value():
+    page = htmlql.Page("<div><span>Ships in</span> <span>2 days</span></div>")
+    assert htmlql.find(page, "2 days").found[0].patterns[-1].text == '{near("Ships in") => $X}'

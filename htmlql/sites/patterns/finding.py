@@ -17,6 +17,7 @@ from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import TEXT
 from htmlql.facts.reading.html.tags import descendants
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, named, part_of_text
+from htmlql.sites.patterns.picks import Choice
 from htmlql.sites.patterns.routes import is_jsonld
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.patterns.writer import PatternWriter
@@ -183,8 +184,19 @@ class Finder:
             text = text_of(target.value)
             core = build.substitute(target.core, {VARIABLE.name: part_of_text(text, *sighting.part)})
             parts = writer.choices(target._replace(core=core, value=text[slice(*sighting.part)]), is_node)
+            parts = _by_wording(writer, target, text, *sighting.part) or parts
             patterns += [Pattern(unparse(each.pattern), each.matches, True) for each in parts[:1]]
         return Finding(Place(self._page, sighting.node), patterns, taken.value, sighting.remark)
+
+
+def _by_wording(writer: PatternWriter, target: Target, text: str, start: int, end: int) -> list[Choice]:
+    """`near` for the words before a part, if it gives just that part. A wording has no figures in it."""
+    wording = text[:start].strip().rstrip(":")
+    if end < len(text) or not re.fullmatch(r"\D{2,40}", wording) or not target.page.markup:
+        return []
+    pattern = build.group(build.locator("near", wording, VARIABLE))
+    found = writer.sample.texts(target.page, pattern)
+    return [Choice(pattern, len(found))] if text[start:end] in found else []
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:
