@@ -18,7 +18,7 @@ from htmlql.output.typed_columns import fits_a_float
 _BOOLEANS = {"true": True, "false": False}
 # Not `007`, nor a telephone number with its plus.
 _NUMBER = re.compile(
-    r"(?!\+[0-9]{8})[-+−]?(?:0|[1-9][0-9]{0,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6})(?:\.[0-9]+)?"
+    r"(?!\+[0-9]{5})[-+−]?(?:0|[1-9][0-9]{0,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6})(?:\.[0-9]+)?"
 )
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 _DATE_FORMATS = (

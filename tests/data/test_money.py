@@ -220,3 +220,19 @@ def test_one_doubt_counts_the_texts_and_points_to_price(engine):
 def test_a_number_that_is_struck_out(html, codes):
     result = htmlql.query("out : {number($P)} :- $U : {*Left => $P}.", htmlql.Page(f"<b>Left:</b> {html}"))
     assert [each.code for each in result.diagnostics] == codes
+
+
+@pytest.mark.parametrize(
+    ("text", "is_doubted"),
+    [
+        ("$12 M size", True),
+        ("99¢", True),
+        ("50p", True),
+        ("$12 M", False),
+        ("12 M EUR", False),
+        ("£1.50p", False),
+    ],
+)
+def test_a_price_whose_unit_is_uncertain_is_doubted(text, is_doubted):
+    result = htmlql.query("out : {price($T)}.", params={"T": text})
+    assert [each.code for each in result.diagnostics] == ["number-doubtful"] * is_doubted

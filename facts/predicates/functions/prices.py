@@ -32,6 +32,9 @@ _SCALES_IN_A_ROW = frozenset("千万萬億亿만억")
 _SCALES_AFTER_A_COMMA = frozenset(
     ("tsd", "mio", "mrd", "millionen", "milliarden", "mln", "mld", "млн", "млрд")
 )
+_LETTER_THEN_WORD = re.compile(r"\d [MT] [^\W\d_]$")
+"""As in `$12 M size`."""
+_SMALL_COIN = re.compile(r" ?¢|p\b")
 
 
 def price(value: Object) -> Number:
@@ -47,6 +50,10 @@ def price(value: Object) -> Number:
         result = as_number(size.copy_negate() if _is_negative(text, amount) else size)
     except OverflowError as error:
         raise NotComputable(str(error)) from None
+    if _LETTER_THEN_WORD.search(text[: amount.end + 2]) and amount.currency in text[: amount.start]:
+        raise Doubtful(result, "a letter that may be a scale or a size", "select the price's own element")
+    if not amount.scale and amount.currency in ("", "¢", "p") and _SMALL_COIN.match(text, amount.end):
+        raise Doubtful(result, "a mark of cents or pence", "divide such amounts by 100")
     if amount.currency in _WRITTEN_BOTH_WAYS and not amount.scale:
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", amount.digits):
             advice = 'number(…, "en") reads a decimal point, and number(…, "de") a point between thousands'
