@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import IncompleteError, Result, of_values
@@ -18,14 +18,10 @@ from htmlql.facts.reading.html.data_tables import DataTable, data_tables
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.web.addresses import shown
 
-if TYPE_CHECKING:
-    from htmlql.web.summary import Summary
-
 
 class FoundTables(NamedTuple):
     results: list[Result]
     diagnostics: list[Diagnostic]
-    summary: Summary
 
 
 def tables(
@@ -66,13 +62,14 @@ def find_tables(
                 except PageError as fault:
                     visit.fail(page.address, str(fault))
     summary, judged = visit.summary, settings.doubts.judged
+    about_pages = summary.diagnostics
     results = []
     for number, table in enumerate(found, 1):
         name = table.name or f"Table {number}"
-        said = judged([*table.doubts, *summary.diagnostics])
+        said = judged([*table.doubts, *about_pages])
         results.append(of_values(name, {name: _records(table)}, {}, summary, said))
     doubts = (doubt for table in found for doubt in table.doubts)
-    return FoundTables(results, judged([*doubts, *summary.diagnostics]), summary)
+    return FoundTables(results, judged([*doubts, *about_pages]))
 
 
 def _tables_of(page: OpenPage, match: str | None) -> Iterator[DataTable]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Mapping, Sequence
 
-from htmlql.facts.errors import UsageError, did_you_mean, nearest
+from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Number, show
-from htmlql.output.tables import Cell
+from htmlql.output.tables import Cell, column_advice
 
 
 def key_columns(key: str | Sequence[str], columns: Collection[str]) -> list[str]:
@@ -17,8 +17,7 @@ def key_columns(key: str | Sequence[str], columns: Collection[str]) -> list[str]
         names += [given] if given in columns else [part.strip() for part in given.split(",")]
     for name in names if columns else ():
         if name not in columns:
-            listed = f"the fields are {', '.join(map(repr, list(columns)[:20]))}"
-            advice = did_you_mean(nearest(name, columns), repr, otherwise=listed)
+            advice = column_advice(name, columns)
             raise UsageError(f"{name!r} cannot be a key, since no row has it: {advice}")
     return list(dict.fromkeys(names))
 

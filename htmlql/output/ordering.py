@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from htmlql.facts.errors import UsageError, did_you_mean, nearest
+from htmlql.facts.errors import UsageError
 from htmlql.facts.model.decimals import natural_key, plain_number
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
-from htmlql.output.tables import Cell, heading_of, row_objects, table
+from htmlql.output.tables import Cell, column_advice, heading_of, row_objects, table
 
 
 def arrange(value: Object, sort: str | Sequence[str] | None = None, limit: int | None = None) -> Object:
@@ -39,8 +39,7 @@ def _keys(given: str, columns: list[str]) -> list[tuple[str, bool]]:
         return [(given[1:], True)]
     if "," in given:
         return [key for part in given.split(",") for key in _keys(part.strip(), columns)]
-    near = nearest(given.removeprefix("-"), columns)
-    advice = did_you_mean(near, repr, otherwise=f"the fields are {', '.join(map(repr, columns[:20]))}")
+    advice = column_advice(given.removeprefix("-"), columns)
     raise UsageError(f"cannot sort by {given!r}: {advice}")
 
 

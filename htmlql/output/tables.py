@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
+from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
 from htmlql.facts.model.plain_data import fields_of, to_python
 
@@ -115,6 +116,12 @@ def ordered_columns(names: Iterable[str], has_value: Callable[[str], bool]) -> l
         for column in family
         if column not in parents or has_value(column)
     ]
+
+
+def column_advice(name: str, columns: Collection[str]) -> str:
+    """For a name that is none of the columns."""
+    listed = f"the fields are {', '.join(map(repr, list(columns)[:20]))}"
+    return did_you_mean(nearest(name, columns), repr, otherwise=listed)
 
 
 def is_tabular(value: Object) -> bool:

@@ -11,7 +11,7 @@ from htmlql.output.formats import FORMATS
 from htmlql.output.ordering import arrange
 from htmlql.output.sink import WholeResult
 from htmlql.translator.translate import CHECKS
-from htmlql.ui.command.output import chosen_format, put_results
+from htmlql.ui.command.output import chosen_format, put_results, reason_to_keep_files
 from htmlql.ui.console import say
 
 if TYPE_CHECKING:
@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 
 
 def deliver(result: Result, arguments: argparse.Namespace) -> None:
-    if (arguments.output or result.files) and (reason := _reason_to_keep_files(result, arguments)):
+    is_incomplete = bool(result.problems)
+    is_empty = bool(is_incomplete and arguments.output and result._report.is_empty(result.name))
+    reason = reason_to_keep_files(
+        arguments, is_incomplete=is_incomplete, is_empty=is_empty, has_error=bool(result.errors)
+    )
+    if reason and (arguments.output or result.files):
         say(f"no file was written, since {reason}", "warning")
         return
     if result.files:
@@ -27,7 +32,7 @@ def deliver(result: Result, arguments: argparse.Namespace) -> None:
             arguments.output_dir,
             result.files,
             guard_formulas=arguments.guard_formulas,
-            skip_empty=bool(result.problems),
+            skip_empty=is_incomplete,
         )
     if arguments.changes:
         with result._changes(arguments.changes, arguments.key) as changes:
@@ -36,16 +41,6 @@ def deliver(result: Result, arguments: argparse.Namespace) -> None:
                 raise BrokenPipeError
     elif result.name not in result.files or arguments.result or arguments.output:
         _put(result, result.value, arguments, alone=bool(arguments.result))
-
-
-def _reason_to_keep_files(result: Result, arguments: argparse.Namespace) -> str | None:
-    if result.errors:
-        return "an error rule fired"
-    if result.problems and "strict" in arguments:
-        return "the run is incomplete, and --strict was given"
-    if result.problems and arguments.output and result._report.is_empty(result.name):
-        return "the run is incomplete, and its answer is empty"
-    return None
 
 
 def _put(result: Result, value: Object, arguments: argparse.Namespace, *, alone: bool) -> bool:

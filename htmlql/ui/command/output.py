@@ -78,6 +78,17 @@ def check_output(arguments: argparse.Namespace) -> None:
         raise UsageError(f"{name} is not for a terminal: name a file with -o")
 
 
+def reason_to_keep_files(
+    arguments: argparse.Namespace, *, is_incomplete: bool, is_empty: bool = False, has_error: bool = False
+) -> str | None:
+    """Why an answer must not replace the files of an earlier run, if there is a reason."""
+    if has_error:
+        return "an error rule fired"
+    if is_incomplete and "strict" in arguments:
+        return "the run is incomplete, and --strict was given"
+    return "the run is incomplete, and its answer is empty" if is_incomplete and is_empty else None
+
+
 def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = True) -> None:
     put_results([WholeResult("out", value)], arguments, tables=tables)
 

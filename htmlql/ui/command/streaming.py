@@ -17,7 +17,7 @@ from htmlql.facts.model.objects import List
 from htmlql.output.folders import write_under
 from htmlql.output.formats import FORMATS, save, write_batches
 from htmlql.output.sink import Sink, SomeRows
-from htmlql.ui.command.output import chosen_format, is_folder
+from htmlql.ui.command.output import chosen_format, is_folder, reason_to_keep_files
 from htmlql.ui.console import say, write
 
 if TYPE_CHECKING:
@@ -111,9 +111,9 @@ def _batches(stream: Stream, arguments: argparse.Namespace) -> Iterator[SomeRows
 
 
 def _reason_to_keep_file(result: Result, arguments: argparse.Namespace, rows: int) -> str | None:
-    is_strict = "strict" in arguments
-    if result.errors and (is_strict or not rows or not FORMATS[chosen_format(arguments)].is_text):
-        return "an error rule fired"
-    if result.problems and is_strict:
-        return "the run is incomplete, and --strict was given"
-    return "the run is incomplete, and its answer is empty" if result.problems and not rows else None
+    # Rows that went into a growing file cannot be taken back for an error rule.
+    has_grown = rows and "strict" not in arguments and FORMATS[chosen_format(arguments)].is_text
+    has_error = bool(result.errors) and not has_grown
+    return reason_to_keep_files(
+        arguments, is_incomplete=bool(result.problems), is_empty=not rows, has_error=has_error
+    )

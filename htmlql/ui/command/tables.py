@@ -23,6 +23,7 @@ from htmlql.ui.command.output import (
     is_folder,
     put_object,
     put_results,
+    reason_to_keep_files,
     refuse_overwriting,
 )
 from htmlql.ui.command.sources import add_page_arguments
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_output(arguments)
     refuse_overwriting(arguments, arguments.sources)
     with session_from(arguments) as session:
-        results, diagnostics, _ = find_tables(session, arguments.sources, arguments.match, {})
+        results, diagnostics = find_tables(session, arguments.sources, arguments.match, {})
     is_incomplete = bool(texts(diagnostics, Severity.INCOMPLETE))
     try:
         if not results:
@@ -56,8 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
                 f"there is no data table{f' that holds {arguments.match!r}' * bool(arguments.match)}",
                 "warning",
             )
-        elif is_incomplete and arguments.output and "strict" in arguments:
-            say("no file was written, since the run is incomplete, and --strict was given", "warning")
+        elif arguments.output and (reason := reason_to_keep_files(arguments, is_incomplete=is_incomplete)):
+            say(f"no file was written, since {reason}", "warning")
         elif is_folder(arguments.output):
             diagnostics += write_under(
                 arguments.output, _as_files(results, arguments), guard_formulas=arguments.guard_formulas
