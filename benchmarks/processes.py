@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, NamedTuple
 
 import htmlql
@@ -77,22 +78,40 @@ class Launcher:
         self, arguments: Sequence[str], out: Any = subprocess.DEVNULL, err: Any = subprocess.DEVNULL
     ) -> Iterator[subprocess.Popen[bytes]]:
         """Whatever is left of the program and its children ends with the block."""
-        process = subprocess.Popen(
-            [sys.executable, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=err,
-            cwd=self._folder,
-            env=self._environment,
-            start_new_session=True,
-        )
+        process = None
         try:
+            # Interrupted inside Popen, we would lose hold of a child that goes on writing into the folder.
+            with _interrupts_deferred():
+                process = subprocess.Popen(
+                    [sys.executable, *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=err,
+                    cwd=self._folder,
+                    env=self._environment,
+                    start_new_session=True,
+                )
             yield process
         finally:
-            if process.poll() is None:
+            if process and process.poll() is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
 
     def _compiled(self) -> int:
         return sum(len(files) for _, _, files in os.walk(self._bytecode))
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """By handlers, since a child would inherit a signal mask. Only the main thread is ever interrupted."""
+    received: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    handlers = {each: signal.signal(each, lambda number, _: received.append(number)) for each in numbers}
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        if received:
+            signal.raise_signal(received[0])
