@@ -62,9 +62,9 @@ def _first(pattern: str, page: Path, value: str = "$V") -> object:
     return rows[0]["V"] if rows else None
 
 
-def _letters(value: object) -> str:
+def letters(value: object) -> str:
     if isinstance(value, list | dict):
-        return "".join(map(_letters, value.values() if isinstance(value, dict) else value))
+        return "".join(map(letters, value.values() if isinstance(value, dict) else value))
     text = "" if value is None else unicodedata.normalize("NFKC", html.unescape(str(value)))
     return "".join(filter(str.isalnum, text)).lower()
 
@@ -88,7 +88,7 @@ def statement_figures(folder: Path) -> Iterator[Judged]:
 
 def _label(text: str) -> str:
     """Without a footnote's mark, such as `(1)`."""
-    return _letters(re.sub(r"\(\w\)", "", text))
+    return letters(re.sub(r"\(\w\)", "", text))
 
 
 def _figure(cell: str) -> float | None:
@@ -129,15 +129,15 @@ def published_values(folder: Path, corpus: str, read: ItemReader = by_schema) ->
         for field, name in properties.items():
             if true := truth.get(field):
                 found = read(page, type_name, name)
-                if not _letters(found):
+                if not letters(found):
                     yield site, None
                 elif field == "price":
-                    yield site, _amount(str(found)) in true
+                    yield site, amount(str(found)) in true
                 else:
-                    yield site, _letters(found) in map(_letters, true if corpus == "products" else [true])
+                    yield site, letters(found) in map(letters, true if corpus == "products" else [true])
 
 
-def _amount(text: str) -> float | None:
+def amount(text: str) -> float | None:
     """The first number. Exactly three digits after a mark are thousands, and any others are decimals."""
     found = re.search(r"(\d+(?:[\s.,]\d{3}(?!\d))*)(?:[.,](\d+))?", text)
     return float(f"{''.join(filter(str.isdigit, found[1]))}.{found[2] or 0}") if found else None

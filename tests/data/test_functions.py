@@ -9,6 +9,7 @@ from data.object_strategies import objects
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import htmlql
 from htmlql.facts.model.notation import parse, show
 from htmlql.facts.model.objects import Number
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, compare
@@ -250,3 +251,11 @@ def test_any_arguments_give_an_object_or_are_not_computable(arguments):
     for name, function in FUNCTIONS.items():
         written = called(name, *arguments[: function.most])
         assert written is None or show(parse(written)) == written
+
+
+@pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
+def test_the_first_match_and_what_is_not_struck_out(engine):
+    head = r"{match($P, /£(\d+)/), coalesce(match($P, /€/), none), unstruck($P)}"
+    page = htmlql.Page("<p><del>£20</del> £9.20")
+    result = htmlql.query(f'out : [{head}] :- $U : {{css("p") => $P}}.', page, engine=engine)
+    assert (result.to_python(), result.warnings) == ([["20", "none", "£9.20"]], [])

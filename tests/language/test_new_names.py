@@ -20,7 +20,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("name", ["first", "last", "post", "file", "near", "json", "html"])
+@pytest.mark.parametrize("name", ["first", "last", "post", "file", "near", "json", "html", "match"])
 def test_a_function_of_ones_own_wins(name, engine, folder):
     (folder / "x.txt").write_text("found")
     text = f"out : {{{name}($A), $B}} :- $A in {{a, b}}, {name}(x) : {{$B}}."

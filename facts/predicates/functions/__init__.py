@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from htmlql.facts.model.decimals import as_number, plain_number
-from htmlql.facts.model.objects import text_of
+from htmlql.facts.model.objects import text_of, unstruck_text
 from htmlql.facts.predicates.functions import addresses, embedded, lines, lists, operators, texts
 from htmlql.facts.predicates.functions.function import Function, NotComputable
 from htmlql.facts.predicates.functions.operators import arithmetic, compare
@@ -22,6 +22,7 @@ def _late(module: str, name: str) -> Callable[..., Any]:
 
 FUNCTIONS = {
     "text": Function(1, 1, text_of),
+    "unstruck": Function(1, 1, unstruck_text),
     "lower": Function(1, 1, texts.lower),
     "upper": Function(1, 1, texts.upper),
     "length": Function(1, 1, texts.length),
@@ -29,6 +30,7 @@ FUNCTIONS = {
     "replace": Function(3, 3, texts.replace, regex_at=1, check_constants=texts.check_replacement),
     "split": Function(2, 2, texts.split, regex_at=1),
     "matches": Function(2, 2, texts.matches, regex_at=1),
+    "match": Function(2, 2, texts.match, regex_at=1),
     "lines": Function(1, 1, lines.lines),
     "join": Function(2, 2, texts.join),
     "json": Function(1, 2, embedded.json, takes_settings=True),

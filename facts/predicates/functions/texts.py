@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from htmlql.facts.model.objects import List, Number, Object, members, text_of
 from htmlql.facts.predicates.functions.function import Constant, NotComputable
@@ -60,9 +61,18 @@ def split(value: Object, separator: Object | re.Pattern[str]) -> List:
 
 
 def matches(value: Object, sought: Object | re.Pattern[str]) -> List:
+    return List(_matched_texts(value, sought))
+
+
+def match(value: Object, sought: Object | re.Pattern[str]) -> str | None:
+    """To find none is an answer, and brings no warning."""
+    return next(_matched_texts(value, sought), None)
+
+
+def _matched_texts(value: Object, sought: Object | re.Pattern[str]) -> Iterator[str]:
     pattern = _as_pattern(sought)
-    found = (match[min(pattern.groups, 1)] for match in pattern.finditer(text_of(value)))
-    return List([text for text in found if text is not None])
+    found = (each[min(pattern.groups, 1)] for each in pattern.finditer(text_of(value)))
+    return (text for text in found if text is not None)
 
 
 def _as_pattern(sought: Object | re.Pattern[str]) -> re.Pattern[str]:
