@@ -55,6 +55,7 @@ class Code(StrEnum):
     ORDER_DOUBTFUL = "order-doubtful", Severity.DOUBT
     HEADER_DOUBTFUL = "header-doubtful", Severity.DOUBT
     PAGES_REDIRECTED = "pages-redirected", Severity.DOUBT
+    PAGE_BLOCKED = "page-blocked", Severity.DOUBT
     PAGE_CUT = "page-cut", Severity.DOUBT
     RESUMED = "resumed", Severity.DOUBT
     TOTALS_ROW = "totals-row", Severity.DOUBT

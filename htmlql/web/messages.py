@@ -63,6 +63,15 @@ class Response(NamedTuple):
         # http.client reads headers as Latin-1, and servers write addresses in UTF-8.
         return quote(written, safe=punctuation + " ", encoding="latin-1", errors="replace")
 
+    @property
+    def next_page(self) -> str | None:
+        if "next" not in self.headers.get("link", ""):
+            return None
+        from requests.utils import parse_header_links
+
+        links = parse_header_links(self.headers["link"])
+        return next((link["url"] for link in links if "next" in link.get("rel", "").split()), None)
+
     def redirects_from(self, url: str) -> bool:
         """A page that refreshes itself is still that page."""
         return bool(self.location) and (self.status in REDIRECTS or canonical(self.location, url) != url)

@@ -65,6 +65,8 @@ class Outcome(NamedTuple):
     """Only of a reply to a script."""
     landed: str | None = None
     """Where the redirects that were followed ended."""
+    next_page: str | None = None
+    """What its `Link` header names as next."""
 
 
 def skipped(cause: Cause, detail: str = "", status: int | None = None) -> Outcome:

@@ -13,12 +13,13 @@ from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Loadable, ReadSettings
 from htmlql.web.addresses import canonical, file_address, is_remote, is_url, path_of, route_in
 from htmlql.web.dispatch import Dispatcher
-from htmlql.web.landings import Landings
 from htmlql.web.outcome import Cause, Reason, Reply, is_transient, skipped
 from htmlql.web.spool import Spooled
 
 if TYPE_CHECKING:
+    from htmlql.web.landings import Landings
     from htmlql.web.submitter import Submitter
+    from htmlql.web.withheld import Withheld
 
 _LONGEST_PATH = 4096
 _LONGEST_BLANK = 256
@@ -40,7 +41,7 @@ class Visit:
         self._paths: dict[str, str] = {}
         self._submitter: Submitter | None = None
         self._empty: set[str] = set()
-        self._landings = Landings()
+        self._has_met_network = False
         for text in named:
             self._name(text, folder)
 
@@ -48,6 +49,18 @@ class Visit:
     def _canonical(self) -> Callable[[str], str | None]:
         base = file_address(os.path.join(self._folder, ""))
         return lru_cache(maxsize=65536)(partial(canonical, base=base))
+
+    @cached_property
+    def _landings(self) -> Landings:
+        from htmlql.web.landings import Landings
+
+        return Landings()
+
+    @cached_property
+    def _withheld(self) -> Withheld:
+        from htmlql.web.withheld import Withheld
+
+        return Withheld()
 
     def _name(self, text: str, folder: str) -> None:
         scope = self._dispatcher.scope
@@ -77,7 +90,9 @@ class Visit:
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         dispatcher = self._dispatcher
         dispatcher.close(kind)
-        self.summary.add(self._landings.doubts(dispatcher.scope.named, dispatcher.pages_of_forms))
+        if self._has_met_network:
+            self.summary.add(self._landings.doubts(dispatcher.scope.named, dispatcher.pages_of_forms))
+            self.summary.add(self._withheld.doubts())
         if kind is None and self._submitter:
             self._submitter.require_some_use()
 
@@ -101,9 +116,11 @@ class Visit:
             outcome = self._dispatcher.as_seen(address, found)
             self._dispatcher.count(address, outcome)
             content = outcome.content
+            self._has_met_network |= isinstance(content, Spooled) or bool(outcome.landed)
             if isinstance(content, Spooled):
                 content = content.load(self._reading.limits)
                 self._landings.note(address, outcome.landed, content.body)
+                self._withheld.note(address, content, outcome.next_page)
             elif outcome.landed and outcome.reason.cause is Cause.OUT_OF_SCOPE:
                 self._landings.note(address, outcome.landed, None)
             if content and outcome.size <= _LONGEST_BLANK and self._is_blank(content):

@@ -245,4 +245,4 @@ def _outcome(response: Response, url: str, spool: Spool, *, storable: bool) -> O
     if body is None:
         return skipped(Cause.NO_STRUCTURE, status=status)
     content = spool.keep(body, url, response.content_type, storable=storable)
-    return Outcome("fetched", status, content=content, size=len(body))
+    return Outcome("fetched", status, content=content, size=len(body), next_page=response.next_page)
