@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from htmlql.driver.page_work import OpenPage, PageJob, PageTask, PageWorker, as_markup
@@ -49,6 +50,15 @@ class Sample:
             except PageError:
                 continue
         return pages
+
+    def has_in_markup(self, text: str) -> bool:
+        """Whether a page spells it out. One may show it and not do so, as when it has an entity."""
+        for task in self._tasks:
+            with suppress(PageError):
+                body = task.content.load(self._job.settings.limits).body
+                if text in body if isinstance(body, str) else text.encode(errors="replace") in body:
+                    return True
+        return False
 
     @property
     def values(self) -> list[Object]:

@@ -56,6 +56,10 @@ class _RuleWatches:
         return list(optional_fields(self.survey))
 
     @cached_property
+    def has_negation(self) -> bool:
+        return any(isinstance(node, syntax.Not) for node in syntax.walk(self._trace.rule))
+
+    @cached_property
     def mergings(self) -> list[Merging]:
         from htmlql.driver.doubts.merged import mergings
 
@@ -85,6 +89,8 @@ class Doubts:
         self._findings: dict[tuple[Code, syntax.Span], Finding] = {}
         self._missing: dict[syntax.Maybe, int | None] = {}
         """For each `?`, the matches so far in which it was null. None once it has been found."""
+        self._negating: dict[syntax.Rule, None] = {}
+        """The rules with a `not` that had matches."""
         self._chains: dict[tuple[str, ...], Chains] = {}
         self._totals: list[Diagnostic] = []
 
@@ -119,6 +125,8 @@ class Doubts:
         if not rows or not self._is_the_users(plan):
             return
         watches = _watches(head)
+        if watches.has_negation:
+            self._negating[watches.survey.rule] = None
         for maybe, column in watches.optional:
             if (before := self._missing.get(maybe, 0)) is not None:
                 is_found = any(place is not None for place in map(itemgetter(column), rows))
@@ -213,6 +221,10 @@ class Doubts:
             from htmlql.driver.doubts.never_found import never_found
 
             found += never_found(missing, {label for label, _ in self._run.program.labels}, self._sample)
+        for rule in self._negating:
+            from htmlql.driver.doubts.idle_negations import idle_negations
+
+            found += idle_negations(rule, self._sample)
         for chains in self._chains.values():
             from htmlql.driver.doubts.labels import Sample
 
