@@ -1,6 +1,6 @@
 """How much htmlql takes on before it refuses."""
 
-from typing import NamedTuple
+from htmlql.facts.tuples import NamedTuple
 
 
 class Limits(NamedTuple):

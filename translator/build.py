@@ -9,13 +9,23 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 
 from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
 from htmlql.translator.parse import parse
-from htmlql.translator.syntax import Call, Constant, Group, Locator, Node, Pair, Regex, Rule, Variable
+from htmlql.translator.syntax import (
+    Call,
+    Constant,
+    Group,
+    Locator,
+    Node,
+    Pair,
+    Regex,
+    Rule,
+    Variable,
+    replace,
+)
 
 NOWHERE = syntax.Span(syntax.Source(""), 0, 0)
 """The span of a node that was not read from a text."""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.regrouping.templates import Member, Shape
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.syntax import Node, Rule, Span
 
 

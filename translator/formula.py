@@ -6,9 +6,10 @@ Each variable is the output of exactly one item. A repeated variable of the quer
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from htmlql.facts.reading.document import Focus
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Origins, StepKind, Term, Var, variables
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Number, Object
@@ -16,6 +15,7 @@ from htmlql.facts.regrouping.templates import (
     SetTemplate,
     Summary,
 )
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import (
     Atom,
     Clause,

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, line_and_column
 from htmlql.facts.model.objects import Object
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
+from htmlql.facts.tuples import NamedTuple
 
 AGGREGATES = tuple(AGGREGATORS)
 
@@ -241,6 +242,10 @@ def walk(node: Node) -> Iterator[Node]:
 SomeNode = TypeVar("SomeNode", bound=Node)
 
 
+def replace(node: SomeNode, **changes: object) -> SomeNode:
+    return type(node)(**vars(node) | changes)  # type: ignore[arg-type]
+
+
 def with_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
     changed: dict[str, object] = {}
     for name, field in vars(node).items():
@@ -248,7 +253,7 @@ def with_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
             changed[name] = change(field)
         elif type(field) is tuple:
             changed[name] = tuple(map(change, field))
-    return replace(node, **changed) if changed else node  # type: ignore[arg-type]
+    return replace(node, **changed) if changed else node
 
 
 def variables_in(node: Node) -> list[Variable]:

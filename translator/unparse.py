@@ -6,6 +6,7 @@ import re
 
 from htmlql.facts.model.notation import printable, quote, show
 from htmlql.facts.model.objects import Attributed
+from htmlql.facts.regexes import LazyRegex
 from htmlql.translator import syntax
 from htmlql.translator.syntax import Anchored, Call, Constant, Group, Node, Rule, Variable
 
@@ -16,7 +17,7 @@ _LOOSE, _SUM, _PRODUCT, _LINK, _ATOM = range(5)
 _OPERATORS = {"+": _SUM, "-": _SUM, "∪": _SUM, "∩": _SUM, "*": _PRODUCT, "/": _PRODUCT}
 _BRACKETED = (Group, syntax.Listing, syntax.Neighbours, syntax.Either, syntax.Binding)
 _ATOMS = (Variable, Constant, Call, syntax.Regex, *_BRACKETED)
-_BARE_ANCHOR = re.compile(r'[^\s,<>⟨⟩"$=][^\s,<>⟨⟩]*')
+_BARE_ANCHOR = LazyRegex(r'[^\s,<>⟨⟩"$=][^\s,<>⟨⟩]*')
 
 
 def unparse(node: Node) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
@@ -17,6 +17,7 @@ from htmlql.engines.auto import Allowance
 from htmlql.facts.errors import HtmlqlError, SourceError, UsageError
 from htmlql.facts.model.objects import Object, members
 from htmlql.facts.reading.read import decode_text
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse

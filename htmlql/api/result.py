@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
 from htmlql.facts.errors import HtmlqlError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.plain_data import to_python
+from htmlql.facts.tuples import NamedTuple
 from htmlql.output import tables
 from htmlql.output.extras import require
 from htmlql.output.folders import write_under

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from htmlql.driver.places import node_columns
 from htmlql.driver.record_clauses import RecordClause, places_in, record_clauses
@@ -23,6 +23,7 @@ from htmlql.facts.reading.columns import columns_of, columns_of_json_lines
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.regrouping.templates import Row
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Clause, Program, reachable_atoms
 from htmlql.web.repository.object_store import ObjectStore, object_key
 from htmlql.web.spool import Unstorable

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
@@ -20,6 +20,7 @@ from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:

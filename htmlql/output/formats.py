@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from importlib import import_module
-from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object
+from htmlql.facts.tuples import NamedTuple
 from htmlql.output.extras import require
 from htmlql.output.sink import Batch, Sink, WholeResult
 from htmlql.output.whole_files import growing_file, whole_file

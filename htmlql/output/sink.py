@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from htmlql.facts.model.objects import List, Object
+from htmlql.facts.tuples import NamedTuple
 from htmlql.output.tables import Table, row_objects, table, table_of_rows
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
 from htmlql.facts.model.plain_data import fields_of, to_python
+from htmlql.facts.tuples import NamedTuple
 
 Cell: TypeAlias = str | Number | None
 

@@ -6,10 +6,10 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import shown
 
 _names_signing_in = re.compile(

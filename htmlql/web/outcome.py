@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from htmlql.facts.reading.document import Loadable
+from htmlql.facts.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from http.cookiejar import Cookie

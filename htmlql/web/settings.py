@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from htmlql.facts.errors import UsageError
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import canonical, is_remote
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}

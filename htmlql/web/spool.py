@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import threading
 from contextlib import suppress
-from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError
 from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import Document
+from htmlql.facts.tuples import NamedTuple
 
 _KEPT_IN_MEMORY = 4_000_000
 

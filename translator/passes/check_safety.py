@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, did_you_mean, nearest
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.syntax import (
     Comparison,

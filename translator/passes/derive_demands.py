@@ -7,8 +7,8 @@ The driver fetches what is wanted before the rule itself runs. Statuses and form
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import StepKind, Term, Var, variables
 from htmlql.translator.formula import Goal, Item, branches, goals, inputs, outputs
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.translator import syntax
-from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable
+from htmlql.translator.syntax import Constant, Group, Locator, Node, Rule, Span, Variable, replace
 
 
 def expand_shorthands(

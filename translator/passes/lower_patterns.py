@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from htmlql.facts.model.objects import Number
 from htmlql.facts.reading.locators import LOCATORS
@@ -37,6 +36,7 @@ from htmlql.translator.syntax import (
     Pair,
     Regex,
     Variable,
+    replace,
     text_constant,
 )
 

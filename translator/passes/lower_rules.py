@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 
 from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.facts.regrouping.templates import Member, Shape
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Trace, Var, View
 from htmlql.translator.formula import Goal, Item, Negation, Reading

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Term, Var
 from htmlql.translator.formula import Reading
 

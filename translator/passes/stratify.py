@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
 
 from htmlql.facts.errors import QueryError
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import without_not
-from htmlql.translator.syntax import Group, Node, Pair, Reads, Rule, Variable
+from htmlql.translator.syntax import Group, Node, Pair, Reads, Rule, Variable, replace
 
 HIDDEN = "\0"
 """Starts the name of a result that the translator made."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from htmlql.facts.errors import QueryError
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import (
     SOURCE,
     Atom,

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple
 
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.regrouping.templates import Row
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.syntax import Span
 
 

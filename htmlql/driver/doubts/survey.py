@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from htmlql.facts.predicates.text_pages import TEXT_READERS
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Trace
 from htmlql.translator.passes.check_double_counting import split_member

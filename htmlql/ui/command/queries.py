@@ -6,11 +6,11 @@ import argparse
 import os
 import re
 import sys
-from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS, MARKUP_EXTENSIONS
 from htmlql.facts.reading.read import decode_text
+from htmlql.facts.tuples import NamedTuple
 from htmlql.ui.command.options import SOURCE_HELP
 from htmlql.ui.command.output import refuse_overwriting
 

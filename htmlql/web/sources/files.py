@@ -8,13 +8,13 @@ import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import natural_key
 from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.formats.kinds import declared_kind
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import file_address, path_of
 from htmlql.web.outcome import (
     Cause,

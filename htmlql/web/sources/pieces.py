@@ -7,7 +7,7 @@ import csv
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Attributed, List
@@ -15,6 +15,7 @@ from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.reading.formats.csv_data import SEPARATORS
 from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.facts.reading.read import read
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import path_of, shown
 
 PIECE_BYTES = 200_000

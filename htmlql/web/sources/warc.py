@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.formats.kinds import declared_kind
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import canonical, is_remote, origin_of, shown
 from htmlql.web.messages import Response
 from htmlql.web.outcome import (

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from warcio.archiveiterator import WARCIterator
 from warcio.statusandheaders import StatusAndHeadersParser
@@ -14,6 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParser
 from htmlql.facts.errors import HtmlqlError, PageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.reading.document import Document
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.compression import CUT_OFF, compressions_in, decompressed
 from htmlql.web.messages import Response
 from htmlql.web.outcome import too_large
