@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
@@ -21,6 +21,7 @@ from htmlql.driver.streaming.run import StreamedRun
 from htmlql.facts.diagnostics import Diagnostic, Severity
 from htmlql.facts.model.objects import List, Object
 from htmlql.facts.model.plain_data import to_python
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.streaming.plan import StreamPlan, plan_stream
 from htmlql.translator.translate import CHECKS
 from htmlql.web.summary import Summary

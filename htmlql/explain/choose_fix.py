@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from htmlql.facts.model.objects import Attributed, Object, labels_of
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.translator import syntax
 from htmlql.translator.build import anywhere, group, variable
-from htmlql.translator.syntax import Node
+from htmlql.translator.syntax import Node, replace
 
 _MOST_EDITS = 12
 _MOST_NEAR = 3
@@ -197,4 +196,4 @@ def _taking_surroundings(stage: Stage) -> Node:
             taken = group(replace(node, inner=taken))
         elif isinstance(node, syntax.Follow):
             return stage.put(anywhere(_SEEN))
-    return replace(stage.path[0], pattern=taken)  # type: ignore[call-arg]
+    return replace(stage.path[0], pattern=taken)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from htmlql.explain.candidate_edits import name_in
 from htmlql.explain.choose_fix import Fix, FixChooser
@@ -21,7 +21,7 @@ from htmlql.facts.model.objects import Attributed, List, Object, members, text_o
 from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.translator import syntax
 from htmlql.translator.build import call, variable
-from htmlql.translator.syntax import Rule, Span
+from htmlql.translator.syntax import Rule, Span, replace
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from htmlql.translator import syntax
@@ -15,7 +14,7 @@ from htmlql.translator.passes.check_safety import (
     page_variable,
     without_not,
 )
-from htmlql.translator.syntax import Group, Maybe, Neighbours, Node, Not, Rule, names_in
+from htmlql.translator.syntax import Group, Maybe, Neighbours, Node, Not, Rule, names_in, replace
 
 WITH_PATTERN = (syntax.OnPage, syntax.Reads, syntax.Matches)
 _OPENED_BY = {syntax.Pair: "value", syntax.Locator: "inner", syntax.Follow: "page"}
@@ -66,7 +65,7 @@ def _grow(
     path = (*above, node)
 
     def within(field: str) -> Iterator[Stage]:
-        return _grow(getattr(node, field), path, lambda inner: put(replace(node, **{field: inner})), needed)  # type: ignore[arg-type]
+        return _grow(getattr(node, field), path, lambda inner: put(replace(node, **{field: inner})), needed)
 
     def among(before: Sequence[Node]) -> Callable[[Node], Node]:
         return lambda member: put(type(node)(node.span, (*before, member)))  # type: ignore[call-arg]
@@ -85,7 +84,7 @@ def _grow(
         yield Stage(path, replace(node, page=ANYTHING), put)
         yield from within("page")
     elif field := _OPENED_BY.get(type(node)):
-        yield Stage(path, replace(node, **{field: ANYTHING}), put)  # type: ignore[arg-type]
+        yield Stage(path, replace(node, **{field: ANYTHING}), put)
         yield from within(field)
     elif not isinstance(node, syntax.Variable) or node.name:
         yield Stage(path, node, put)

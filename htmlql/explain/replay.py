@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ from htmlql.translator.build import ANYTHING, NOWHERE, call, constant, group, pa
 from htmlql.translator.datalog import NO_PROGRAM, Program
 from htmlql.translator.passes.expand_shorthands import expand_shorthands, key_by_file_name
 from htmlql.translator.passes.lower_rules import copied_page
-from htmlql.translator.syntax import Call, Constant, Node, Rule
+from htmlql.translator.syntax import Call, Constant, Node, Rule, replace
 from htmlql.translator.translate import translate_rules
 
 ALWAYS = syntax.Comparison(NOWHERE, "=", constant(""), constant(""))

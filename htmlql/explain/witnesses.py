@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from htmlql.facts.model.objects import Object
 from htmlql.translator import syntax
 from htmlql.translator.build import ANYTHING, NOWHERE, variable
 from htmlql.translator.passes.check_safety import bound_by, check_safety
-from htmlql.translator.syntax import Binding, Call, Constant, Either, Node, Rule, Variable
+from htmlql.translator.syntax import Binding, Call, Constant, Either, Node, Rule, Variable, replace
 
 UNKNOWN = "\0untold"
 """Stands for an aggregate or a position in a head: a single match does not determine either."""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from string import punctuation
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote
 
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import canonical
 from htmlql.web.outcome import REDIRECTS, Outcome, failed
 

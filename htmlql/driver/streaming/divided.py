@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from functools import partial
 from hashlib import sha256
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from htmlql.driver.run import Request, RunSettings
 from htmlql.driver.streaming.own_functions import OwnFunctions
@@ -19,6 +19,7 @@ from htmlql.driver.workers import WORKER_DIED
 from htmlql.facts.diagnostics import Diagnostic, Severity
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import List, Object
+from htmlql.facts.tuples import NamedTuple
 from htmlql.output.sink import SomeRows
 from htmlql.translator.streaming.division import obstacle_to_parts
 from htmlql.translator.streaming.plan import StreamPlan

@@ -9,10 +9,11 @@ import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import SourceError, UsageError
+from htmlql.facts.tuples import NamedTuple
 from htmlql.output.formats import save
 from htmlql.output.sink import SomeRows
 from htmlql.output.whole_files import write_whole

@@ -6,11 +6,12 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from htmlql.driver.streaming.sources import slices
 from htmlql.driver.streaming.stage import MOST_ROWS
 from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import file_address, path_of
 from htmlql.web.sources.pieces import Piece
 

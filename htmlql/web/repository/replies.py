@@ -6,8 +6,9 @@ import json
 import time
 import zlib
 from email.utils import mktime_tz, parsedate_tz
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import shown
 from htmlql.web.identity import digest, is_secret_header
 from htmlql.web.messages import Request, Response, cache_control

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from htmlql.facts.errors import SourceError
+from htmlql.facts.tuples import NamedTuple
 from htmlql.web.repository.database import DamageError, Database
 from htmlql.web.repository.journal import journals_in
 
