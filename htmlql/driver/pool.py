@@ -163,8 +163,6 @@ def _prepare_worker(parent: int) -> None:
     import gc
     import time
 
-    from htmlql.facts.reading.html.malloc import keep_freed_memory
-
     def leave_with_parent() -> None:
         if sys.platform == "win32":
             # There `getppid` names a venv's launcher, and goes on naming a parent that has ended.
@@ -180,6 +178,5 @@ def _prepare_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
-    keep_freed_memory()
     gc.freeze()
     gc.set_threshold(*PATIENT)

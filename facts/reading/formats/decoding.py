@@ -40,7 +40,7 @@ def decoded(document: Document, kind: Kind | None, chosen: str | None = None) ->
         is_big_endian = chosen.lower() in ("utf-16", "utf16") and body.startswith(codecs.BOM_UTF16_BE)
         encoding = "utf-16-be" if is_big_endian else chosen
     else:
-        encoding = _encoding_of(body, document, kind)
+        encoding = encoding_of(body, document, kind)
     return Decoded(_to_text(body, encoding).removeprefix("\ufeff"), encoding)
 
 
@@ -90,7 +90,7 @@ def _guessed(body: bytes, url: str | None) -> str:
     return "UTF-8" if len(text) - len(text.encode("ascii", "ignore")) >= 2 * lost else guess
 
 
-def _encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
+def encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
     if body.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if mark := bom_encoding(body):

@@ -6,6 +6,10 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, Selectola
 
 from htmlql.facts.errors import PageError
 
+# Once glibc has freed a block this large, it keeps up to twice as much spare (see mallopt(3)). Otherwise it
+# returns each page's tree to the system, which can double the time of parsing.
+bytes(8 << 20)
+
 
 def lexbor_tree(text: str | bytes) -> LexborHTMLParser:
     try:

@@ -19,7 +19,7 @@ from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.focus import focused_object
 from htmlql.facts.reading.html.lexbor import lexbor_tree
 from htmlql.facts.reading.html.nesting import check_depth, check_nesting, may_stall_lexbor
-from htmlql.facts.reading.html.noscript import early_noscript
+from htmlql.facts.reading.html.noscript import with_body_opened
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.selectors import matches
 from htmlql.facts.reading.html.tags import descendants
@@ -34,15 +34,16 @@ _RANKED_AT_ONCE = 128
 class Markup:
     def __init__(
         self,
-        text: str,
+        text: str | bytes,
         url: str | None,
         settings: ReadSettings,
         encoding: str = "utf-8",
         utf8: bytes | None = None,
     ) -> None:
-        """`utf8` is the text in that encoding, if the caller has it."""
-        self._written = text
-        self._body_start = early_noscript(text)
+        """Bytes must be valid UTF-8. `encoding` is the one that the page came in."""
+        self._source = with_body_opened(
+            utf8 or (text.encode("utf-8", "ignore") if isinstance(text, str) else text)
+        )
         self.url = url
         self.encoding = encoding
         self.settings = settings
@@ -50,10 +51,9 @@ class Markup:
         self._controls: dict[int | None, Controls] = {}
         self._ranks: dict[int, int] = {}
         if settings.parser == "lexbor":
-            source = self._with_body_opened(utf8 or text.encode("utf-8", "ignore"))
-            if may_stall_lexbor(source):
+            if may_stall_lexbor(self._source):
                 check_nesting(self.text, self.limits)
-            self._tree = lexbor_tree(source)
+            self._tree = lexbor_tree(self._source)
             self.root = cast(Element, self._tree.root)
         elif settings.parser == "html5lib":
             from htmlql.facts.reading.html import soup
@@ -66,14 +66,7 @@ class Markup:
     @cached_property
     def text(self) -> str:
         """What was parsed. Its lines have the numbers of the page's own."""
-        text, at = self._written, self._body_start
-        return text if at is None else f"{text[:at]}<body>{text[at:]}"
-
-    def _with_body_opened(self, source: bytes) -> bytes:
-        if self._body_start is None:
-            return source
-        at = len(self._written[: self._body_start].encode("utf-8", "ignore"))
-        return b"".join((memoryview(source)[:at], b"<body>", memoryview(source)[at:]))
+        return self._source.decode()
 
     @property
     def body(self) -> Element | None:
@@ -96,7 +89,8 @@ class Markup:
     @cached_property
     def is_spreadsheet(self) -> bool:
         """Whether Excel, LibreOffice Calc or Google Sheets saved the page."""
-        return any(map(self.text[:_SPREADSHEET_SIGN_WITHIN].__contains__, _SPREADSHEET_SIGNS))
+        start = self._source[: 4 * _SPREADSHEET_SIGN_WITHIN].decode("utf-8", "ignore")
+        return any(map(start[:_SPREADSHEET_SIGN_WITHIN].__contains__, _SPREADSHEET_SIGNS))
 
     def address(self, reference: str) -> str:
         return resolve(self.base, reference, self.encoding)

@@ -7,25 +7,26 @@ opens the body and counts as content: a tracking pixel, or "Please enable JavaSc
 import re
 
 _HEAD_UP_TO_TEXT = re.compile(
-    r"""(?isx)
-    (?: \s+ | <!--.*?--> | <[!?][^>]*+> | </?(?:html|head|meta|link|base)\b[^>]*+>
-      | <noscript\b[^>]*+> (?: \s+ | <(?:meta|link)\b[^>]*+> | <style\b.*?</style\s*> )*+ </noscript\s*>
-    )*+ (?:(?=<(script|style|title|noscript)\b))?"""
+    rb"""(?isx)
+    \s*+ (?: (?: <!-- (?:[^-]++|-(?!->))*+ --> | <(?:[!?]|/?(?:meta|link|html|head|base)\b) [^>]*+>
+              | <noscript\b[^>]*+> (?: \s+ | <(?:meta|link)\b[^>]*+> | <style\b.*?</style\s*> )*+
+                </noscript\s*>
+         ) \s*+ )*+ (?:(?=<(script|style|title|noscript)\b))?"""
 ).match
 # Scripts are most of a head, and a search for a literal start skips them several times faster than `.*?`.
-_END_TAGS = {name: re.compile(rf"</(?i:{name})\s*>").search for name in ("script", "style", "title")}
-_FRAMESET = re.compile("<(?i:frameset)").search
+_END_TAGS = {name: re.compile(rb"</(?i:%b)\s*>" % name).search for name in (b"script", b"style", b"title")}
+_FRAMESET = re.compile(b"<(?i:frameset)").search
 _FRAMESET_WITHIN = 20_000
 
 
-def early_noscript(text: str) -> int | None:
-    """Where such a `noscript` starts. It stays whole if a `<body>` tag is put there."""
+def with_body_opened(source: bytes) -> bytes:
+    """With a `<body>` tag before the first such `noscript`, which keeps it whole."""
     at = 0
-    while (head := _HEAD_UP_TO_TEXT(text, at)) and head[1]:
+    while (head := _HEAD_UP_TO_TEXT(source, at)) and head[1]:
         at, name = head.end(), head[1].lower()
-        if name == "noscript":
-            return None if _FRAMESET(text, at, at + _FRAMESET_WITHIN) else at
-        if name not in _END_TAGS or not (end := _END_TAGS[name](text, at)):
+        if name == b"noscript" and not _FRAMESET(source, at, at + _FRAMESET_WITHIN):
+            return b"".join((memoryview(source)[:at], b"<body>", memoryview(source)[at:]))
+        if name not in _END_TAGS or not (end := _END_TAGS[name](source, at)):
             break
         at = end.end()
-    return None
+    return source
