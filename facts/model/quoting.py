@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 
-_WORDS = re.compile(r"\w+(?:[ -]\w+)*")
-_LETTER = re.compile(r"[^\W\d_]")
-_KEYWORD = re.compile(r"\b(?:not|in|null)\b")
-_BARE_URL = re.compile(r"[\w/.#?~%][\w/.#?~%&=:;@+!*'()$-]*(?<!=)")
+from htmlql.facts.regexes import LazyRegex
+
+_WORDS = LazyRegex(r"\w+(?:[ -]\w+)*")
+_LETTER = LazyRegex(r"[^\W\d_]")
+_KEYWORD = LazyRegex(r"\b(?:not|in|null)\b")
+_BARE_URL = LazyRegex(r"[\w/.#?~%][\w/.#?~%&=:;@+!*'()$-]*(?<!=)")
 # What a terminal would obey, and what would hide or reorder the text around it.
 _CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
-_UNSEEN = re.compile(rf"[{_CONTROLS}\xa0\xad\u200b\ufeff]")
+_CONTROL = LazyRegex(f"[{_CONTROLS}]")
+_UNSEEN = LazyRegex(rf"[{_CONTROLS}\xa0\xad\u200b\ufeff]")
 _SHORT_ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 

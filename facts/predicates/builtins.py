@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from htmlql.facts.model import equality
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
 from htmlql.facts.predicates.parts import PARTS
 from htmlql.facts.predicates.text_pages import text_page
 from htmlql.facts.reading.locators import LOCATORS
+from htmlql.facts.tuples import NamedTuple
 
 Yields = Literal["truth", "one", "maybe", "many", "rows"]
 """What the Python function returns: a truth value; the output; the output, or None to fail; each output;

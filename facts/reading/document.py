@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Object
+from htmlql.facts.tuples import NamedTuple
 
 
 class Document(NamedTuple):

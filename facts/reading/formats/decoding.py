@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import codecs
 import re
-from typing import NamedTuple
 
 from frostwork.encoding import autodetect_encoding, bom_encoding, codec_name, declared_encoding, decode
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.formats.kinds import Kind
+from htmlql.facts.tuples import NamedTuple
 
 _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([\w:.-]+)""")
 _XML_DECLARATION = re.compile(rb"\s*(<\?xml\s[^>]*>)")

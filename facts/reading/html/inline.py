@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from htmlql.facts.model.objects import Attributed, Link, List, Object, line, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
@@ -13,6 +11,7 @@ from htmlql.facts.reading.html.pictures import picture_source
 from htmlql.facts.reading.html.styling import class_styling
 from htmlql.facts.reading.html.tags import Attributes, descendants
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.regexes import LazyRegex
 
 MEDIA_NAMES: dict[str | None, str] = {
     "img": "Image",
@@ -27,7 +26,7 @@ MEDIA_NAMES: dict[str | None, str] = {
 
 _PERMALINK_SIGNS = ("", "¶", "#", "§", "🔗")
 _PLAIN_LINK_ATTRIBUTES = frozenset(("href", "title", "class", "rel", "target"))
-_FOOTNOTE = re.compile(r"\[[^\]]{1,12}\]|[*†‡]+").fullmatch
+_FOOTNOTE = LazyRegex(r"\[[^\]]{1,12}\]|[*†‡]+").fullmatch
 
 
 def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, Link, Object, text_of
 from htmlql.facts.reading.html.lines import Join, Piece, line_object, without_colon
 from htmlql.facts.reading.html.outline import DOUBTFUL, LABELLED, LONE, Item, Mark, is_icon
 from htmlql.facts.reading.html.tags import BOLD, LINKED
 from htmlql.facts.reading.html.text import COLONS
+from htmlql.facts.regexes import LazyRegex
+from htmlql.facts.tuples import NamedTuple
 
 NO_LABELS, EMPHASISED, AT_AN_EDGE, ANY_LABEL = range(4)
 """The forms of label, surest first. A place that allows one allows those before it."""
@@ -23,7 +24,7 @@ _BETWEEN_PAIRS = " ,;|·•"
 
 _COLON = re.compile("[:：]").search
 _WORD = re.compile(r"\w").search
-_NOT_A_TITLE = re.compile(r"[\d.!?,;:：。！？，]").search
+_NOT_A_TITLE = LazyRegex(r"[\d.!?,;:：。！？，]").search
 _PROSE = (
     r"""[a-z]{4}[.!?]\s|[。，！“”"]|^[,.;)]|\b(?:[Ww]e|[Ss]?[Hh]e|[Tt]hey|[Tt]here|[Tt]hese|[Hh]ere|You|It|I)"""
     r"""(?:['’]\w+)?\s[a-z]|\s(?:is|are|was|were|can|will|would|should|must)\b|^According to"""

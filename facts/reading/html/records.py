@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby, islice, repeat
-from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, Repeated, line, text_of
 from htmlql.facts.reading.formats.totals import mark_totals
@@ -17,6 +16,7 @@ from htmlql.facts.reading.html.lines import without_colon
 from htmlql.facts.reading.html.outline import RECORD, Item, Mark, folded_value, is_icon, under
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.tuples import NamedTuple
 
 
 class _Heading(NamedTuple):
