@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import IncompleteError, Result, of_values
@@ -15,6 +15,7 @@ from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.model.plain_data import fields_of
 from htmlql.facts.reading.html.data_tables import DataTable, data_tables
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.web.addresses import shown
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from itertools import chain
-from typing import NamedTuple
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
@@ -20,6 +19,7 @@ from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.records import Records
 from htmlql.facts.reading.html.tags import ancestors, children, is_hidden, is_unseen
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.tuples import NamedTuple
 
 _PAGE_PARTS = "table, form, h1, h2, h3, nav, iframe"
 """A short table with no column headings that holds one of these lays out a page."""

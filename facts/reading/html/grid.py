@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from htmlql.facts.model.objects import Link, List, Object, line, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
@@ -22,6 +22,7 @@ from htmlql.facts.reading.html.tags import (
     emphasis_of,
     is_hidden,
 )
+from htmlql.facts.tuples import NamedTuple
 
 EMPTY, PICTURE, HEADING, PLAIN = range(4)
 """How a cell looks. `HEADING` is a `th` or a wholly bold cell."""

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import chain, groupby
-from typing import NamedTuple
 
 from htmlql.facts.reading.formats.figures import has_year, is_figure, is_nil, is_year
 from htmlql.facts.reading.html.grid import Cell, Row
+from htmlql.facts.regexes import LazyRegex
+from htmlql.facts.tuples import NamedTuple
 
-names_unit = re.compile(r"(?i)\(|.*\bin (?:thousands|millions|billions)\b").match
-_has_period = re.compile(r"(?i)\b(?:ended|ending|as (?:of|at)|FY ?'?\d\d)\b").search
+names_unit = LazyRegex(r"(?i)\(|.*\bin (?:thousands|millions|billions)\b").match
+_has_period = LazyRegex(r"(?i)\b(?:ended|ending|as (?:of|at)|FY ?'?\d\d)\b").search
 _WIDEST_STEP = 10
 
 Texts = dict[Cell, str]

@@ -8,13 +8,14 @@ from itertools import islice
 
 from htmlql.facts.reading.html.element import COMMENT, TEXT, Element
 from htmlql.facts.reading.html.tags import Attributes, descendants
+from htmlql.facts.regexes import LazyRegex
 
-_is_stand_in = re.compile(
+_is_stand_in = LazyRegex(
     r"(?i)(?:^|[/_.-])(?:blank|spacer|placeholder|loading|lazy\w*|transparent|1x1)[\w.-]*\.(?:gif|png|svg|jpg)$"
 ).search
-_names_source = re.compile(r".+-(?:src|original|lazy)").fullmatch
-_between_candidates = re.compile(r"(?<=\d[wx]) ?,|, ").split
-_width = re.compile(r"\d{1,9}").match
+_names_source = LazyRegex(r".+-(?:src|original|lazy)").fullmatch
+_between_candidates = LazyRegex(r"(?<=\d[wx]) ?,|, ").split
+_width = LazyRegex(r"\d{1,9}").match
 _NODES_OF_A_PICTURE = 40
 
 

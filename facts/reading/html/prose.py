@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
-
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.outline import LONE, OPEN_HEADING, Mark, fold_labels
 from htmlql.facts.reading.html.tags import children, is_unseen, neighbour
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.regexes import LazyRegex
 
 _SHORTEST_PARAGRAPH = 80
 _MOST_BLOCKS_HELD = 6
-_has_full_stop = re.compile(r"[.!?…。！？]['\"”’»)]?(?:\s|$)|。").search
-_reports_speech = re.compile(
+_has_full_stop = LazyRegex(r"[.!?…。！？]['\"”’»)]?(?:\s|$)|。").search
+_reports_speech = LazyRegex(
     r"(?i)\s(?:add|explain|continu|stat|not|conclud|repli|ask|tweet|warn|argu|writ|read|comment)(?:e?[ds])$"
     r"|\s(?:told|sagte?|schreibt|schrieb|erklärte?|dit|déclaré|dijo|afirmó|disse|detto|zei|zegt)\b"
 ).search

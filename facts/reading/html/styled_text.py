@@ -10,13 +10,14 @@ from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import Join, Piece
 from htmlql.facts.reading.html.styling import RAISED, STRUCK, class_styling, inline_styling, styling_of
 from htmlql.facts.reading.html.tags import ancestors, descendants, neighbour
+from htmlql.facts.regexes import LazyRegex
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_raised_number = re.compile(r"\s*[-+−–]?[0-9]+(?:[,–-] ?[0-9]+)*").match
-_is_cents = re.compile(r"\s*[0-9]{2}\s*[^\w\s]?\s*").fullmatch
-_ends_with_price = re.compile(r"[$€£¥₹] ?[\d,]{1,12}$").search
-_numbers = re.compile(r"\d+").findall
-_is_junction = re.compile(r"(?:[a-z]{2}|.[\d)%])\n(?:[A-Z][a-z]|[$€£]\d)|[a-z]{2}\n\d.?", re.DOTALL).fullmatch
+_raised_number = LazyRegex(r"\s*[-+−–]?[0-9]+(?:[,–-] ?[0-9]+)*").match
+_is_cents = LazyRegex(r"\s*[0-9]{2}\s*[^\w\s]?\s*").fullmatch
+_ends_with_price = LazyRegex(r"[$€£¥₹] ?[\d,]{1,12}$").search
+_numbers = LazyRegex(r"\d+").findall
+_is_junction = LazyRegex(r"(?:[a-z]{2}|.[\d)%])\n(?:[A-Z][a-z]|[$€£]\d)|[a-z]{2}\n\d.?", re.DOTALL).fullmatch
 
 
 def raise_digits(reader: BaseReader, node: Element) -> None:

@@ -9,6 +9,7 @@ import re
 from functools import lru_cache
 
 from htmlql.facts.reading.html.tags import Attributes, class_role
+from htmlql.facts.regexes import LazyRegex
 
 LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN = 1, 2, 4, 8, 16
 """The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
@@ -27,7 +28,7 @@ _STYLES = {
     STRUCK: r"(?i)text-decoration[\w-]*\s*:[^;]*line-through",
     RAISED: r"(?i)vertical-align\s*:\s*super",
 }
-_has_telling_class = re.compile("|".join(_CLASSES.values())).search
+_has_telling_class = LazyRegex("|".join(_CLASSES.values())).search
 
 
 @lru_cache(maxsize=16384)
