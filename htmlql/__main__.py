@@ -4,13 +4,11 @@ import gc
 import sys
 
 from htmlql.driver.garbage_collection import PATIENT
-from htmlql.facts.reading.html.malloc import keep_freed_memory
 from htmlql.ui.command import main as command
 
 
 def main() -> int:
     gc.set_threshold(*PATIENT)
-    keep_freed_memory()
     try:
         return command.main()
     finally:

@@ -11,11 +11,12 @@ from htmlql.facts.errors import PageError, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import Decoded, as_utf8, decoded, has_lost_letters, has_odd_letters
+from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, has_odd_letters
 from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
 from htmlql.facts.reading.formats.endings import stops_short
 from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_script, is_xhtml, likely_kinds
 from htmlql.facts.reading.formats.plain_text import from_lines, unfenced, unix_lines
+from htmlql.facts.reading.html.utf8_pages import sound_utf8_page
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
@@ -52,6 +53,10 @@ def read(
     document = _unpacked(document, settings.limits)
     if isinstance(document.body, bytes) and document.body.startswith(_BINARY_SIGNATURES):
         raise NoStructure if kind in (None, "html") else PageError(f"it is a binary file, not {kind}")
+    if source := sound_utf8_page(document, kind, settings):
+        from htmlql.facts.reading.html.markup import Markup
+
+        return Markup(source, document.url, settings)
     first = decoded(document, kind, settings.encoding)
     _refuse_binary(first.text[:1024], kind)
     *guesses, last = likely_kinds(first.text, kind, document.url)
@@ -140,7 +145,7 @@ def _read_as(
             from htmlql.facts.reading.html.xhtml import with_tags_closed
 
             return Markup(with_tags_closed(text), document.url, settings, content.encoding)
-        return Markup(text, document.url, settings, content.encoding, as_utf8(document.body, content))
+        return Markup(text, document.url, settings, content.encoding)
     if kind in ("json", "jsonl"):
         from htmlql.facts.reading.formats.json_data import from_json, from_json_lines
 
