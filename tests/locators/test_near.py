@@ -32,7 +32,24 @@ IN_THE_LINE = [
     ("<p>Chef’s tip - Use butter", "Chef's tip", ["Use butter"]),
     ("<p>Weight (kg)*: 4", "Weight", ["4"]),
     ("<p>Depth ..... -4 m", "Depth", ["-4 m"]),
-    ("<p>Colour dark red", "Colour", ["dark red"]),
+    ("<p>Cook time one hour", "Cook time", ["one hour"]),
+    ("<p>Batting .312", "Batting", [".312"]),
+    ("<p>Order #1234", "Order #", ["1234"]),
+    ("<pre>Name: x\nStatus: open\nOwner: me</pre>", "Status", ["open"]),
+    ("<pre>Name: x\nStatus:\nOwner: me</pre>", "Status", []),
+    ("<p>Recipe by Ida Roe", "by", ["Ida Roe"]),
+    ("<p>Serves 4 as a side dish.", "Serves", ["4 as a side dish."]),
+    ("<p>The quay (Photo: Ida (PA)) at dawn", "Photo", ["Ida (PA)"]),
+    (
+        "<p>Genres: <a href=/g/c>Crime</a> | <a href=/g/t>Drama</a> | <a href=/all>All</a>",
+        "Genres",
+        ["Crime | Drama"],
+    ),
+    ("<p>By: <a href=/ida>Ida</a> | <a href=/share>Share</a>", "By", ["Ida"]),
+    ("<p><b>Calories</b> <span>150</span><small>56% from fat</small>", "Calories", ["150"]),
+    ("<p><label for=n>Count:</label> (1 to 9) <input id=n value=2>", "Count", ["2"]),
+    ("<p><label for=c>Colour: <b>Red</b></label><p><select id=c><option>Pick</select>", "Colour", ["Red"]),
+    ("<a href=m><h3>Mug</h3><p>Price: on request</p></a>", "Price", ["on request"]),
     ("<p>Title: Dune: Part Two", "Title", ["Dune: Part Two"]),
     ("<p>Opens: 9:30 am", "Opens", ["9:30 am"]),
     ("<p>Prep: 5 mins | Cook: 1 hr | Serves 4", "Cook", ["1 hr"]),
@@ -59,6 +76,10 @@ BESIDE = [
     ("<table><tr><th>Town<th>People<tr><td>Ely<td>20<tr><td>Diss<td>7</table>", "Town", ["Ely", "Diss"]),
     ("<dl><dt>By<dd>Ida<dd>Rae<dt>Year<dd>1999</dl>", "By", ["Ida", "Rae"]),
     ("<h3>Needs <div><button>2x</button></div></h3><ul><li>Egg<li>Oil</ul><p>Mix", "Needs", ["Egg Oil"]),
+    ("<h3>Needs</h3><button>Metric</button><ul><li>Egg<li>Oil</ul>", "Needs", ["Egg Oil"]),
+    ("<table><tr><td>Market cap<sup>1</sup><td>3.1T</table>", "Market cap", ["3.1T"]),
+    ("<div>Rating</div><div><img alt='4 stars' src=s></div><div>Reviews</div>", "Rating", ["4 stars"]),
+    ("<div>Prep</div><div><img alt=clock src=s></div><div>5 min</div>", "Prep", ["5 min"]),
     ("<p>Address:<br>1 High St<br>Ely<br>Phone: 5", "Address", ["1 High St Ely"]),
     ("<p><b>Address</b><br>1 High St<br><br>Welcome", "Address", ["1 High St"]),
     ("<div><p>Rest</p><p>1</p><p>hour</p></div>", "Rest", ["1 hour"]),
@@ -72,7 +93,61 @@ BESIDE = [
     ),
     ("<p hidden>Price: 1<p>Price:<p style='display:none'>2<p>3", "Price", ["3"]),
 ]
+FIGURE_FIRST = [
+    ("<p><b>3</b> beds <b>2</b> baths<p>Lovely", "beds", ["3"]),
+    ("<p>3 Beds 2.5 Baths 1,200 sq ft", "Baths", ["2.5"]),
+    ("<p>Flat · 3 beds · 1,200 sq ft", "sq ft", ["1,200"]),
+    ("<p>Beds 3 Baths 2", "Baths", ["2"]),
+    ("<p><b>15 mins</b> Prep <b>1 hr</b> Cook", "Prep", ["15 mins"]),
+    ("<p>Yield: 6 to 8 servings", "Servings", ["6 to 8"]),
+    ("<p>Based on 120 reviews", "Reviews", ["120"]),
+    ("<h2>0 Comments</h2><p>Be the first", "Comments", ["0"]),
+    ("<li>2 servings of rice<p>Servings: 4", "Servings", ["4"]),
+    ("<div><p>3<p>Beds<p>2<p>Baths</div>", "Beds", ["3"]),
+    ("<p>2024 Revenue $5", "Revenue", ["$5"]),
+    ("<p>The inn was once said to have had 3 beds.", "beds", []),
+]
+
+
+def table(*rows):
+    return "<table>" + "".join("<tr><td>" + row.replace("|", "<td>") for row in rows) + "</table>"
+
+
+PLAIN_TABLES = [
+    (table("Name|Town|Trade", "Ida|Ely|Cook"), "Name", ["Ida"]),
+    (
+        table("Name|Town|Trade|Pet", "Ida|Ely|Cook|Cat", "Rae|Diss|Vet|Dog", "Al|Eye|Spy|Eel"),
+        "Trade",
+        ["Cook", "Vet", "Spy"],
+    ),
+    (table("Town|People", "Ely|20", "Diss|7", "Eye|2"), "Town", ["Ely", "Diss", "Eye"]),
+    (table("Docket|Title", "23-1|Roe v. Doe"), "Docket", ["23-1"]),
+    (
+        "<table><tr><td class=t>Name<td class=t>Town<tr><td>Ida<td>Ely<tr><td>Rae<td>Eye",
+        "Town",
+        ["Ely", "Eye"],
+    ),
+    (table("Colour|Red", "Size|L", "Weight|4", "Fit|Slim"), "Colour", ["Red"]),
+    (table("Colour|Red|Size|L", "Weight|4 kg|Fit|Slim"), "Size", ["L"]),
+    (
+        table("Colour|Red|Size|L", "Weight|4 kg|Fit|Slim", "Make|Acme|Age|2", "Use|Work|Cut|Long"),
+        "Size",
+        ["L"],
+    ),
+]
 NO_VALUE = [
+    ("<ul><li><a href=a>Price: Low to High</a><li><a href=d>Price (high - low)</a></ul>", "Price", []),
+    ("<ul class=sort-list><li><a href=a>Preis: aufsteigend</a></ul><p>Preis: 5 €", "Preis", ["5 €"]),
+    ("<p>It was founded in 1949 by 12 countries.", "by", []),
+    ("<p>By 2035 they will spend far more on it.", "By", []),
+    ("<li><a href=c>Recipes by Category</a>", "by", []),
+    ("<li>Court of Civil Appeals", "Court", []),
+    ("<div><div>Weight</div><div></div></div><div><div>Colour</div><div>Red</div></div>", "Weight", []),
+    ("<p>Trans-fat Free", "Fat", []),
+    ("<p>Ida Roe, Judge<br>Affirmed", "Judge", []),
+    ("<label for=d>Docket: such as A14-0123</label><input id=d>", "Docket", []),
+    ("<div><p role=button>Price</p></div><div><p role=button>Colour</p><p>All</div>", "Price", []),
+    ("<h3>Price</h3><div><input name=from><input name=to></div>", "Price", []),
     ("<p>The weight of a parcel decides its cost.", "Weight", []),
     ("<p>See the <a href=w>weight</a> table for more.", "Weight", []),
     ("<h2>Price Match</h2><p>We match.", "Price", []),
@@ -90,7 +165,9 @@ NO_VALUE = [
 ]
 
 
-@pytest.mark.parametrize(("html", "wording", "expected"), IN_THE_LINE + BESIDE + NO_VALUE)
+@pytest.mark.parametrize(
+    ("html", "wording", "expected"), IN_THE_LINE + BESIDE + FIGURE_FIRST + PLAIN_TABLES + NO_VALUE
+)
 def test_the_value_of_a_wording(html, wording, expected):
     assert values(html, wording) == expected
     assert values(html, wording, "html5lib") == expected
@@ -161,6 +238,7 @@ WORDS = [
     "(a)",
     "Cook",
 ]
+WORDS += ["\n", "</a> | <a href=/a/b>", "<label for=i>", "<input id=i>", "<pre>", "(", ")", ",", "-"]
 WORDS += ["<br>", "<img alt=a>", "<input value=1>", "<!-- time -->", "$", ".", "\u200b", "<select></select>"]
 
 

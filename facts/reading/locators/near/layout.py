@@ -9,8 +9,10 @@ from itertools import islice
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import HEADING, KINDS, breaks_lines, children, class_role, is_card
 from htmlql.facts.reading.html.text import COLONS
+from htmlql.facts.reading.locators.near.controls import is_in_menu
 from htmlql.facts.reading.locators.near.lines import TextLine, lines_from, text_inside
 from htmlql.facts.reading.locators.near.nodes import (
+    CELLS,
     has_text,
     is_same,
     is_set_off,
@@ -22,26 +24,12 @@ from htmlql.facts.reading.locators.near.nodes import (
 )
 from htmlql.facts.reading.locators.near.wordings import TIME_UNIT, Wording
 
-_CELLS = ("td", "th", "dt", "dd")
 _RECORDS = ("tr", "li", "article", "section", "dl", "aside", "footer")
 _ONLY_SIGNS = (*COLONS, "$", "€", "£", "¥")
 _IS_FIGURE = re.compile(r"[-+~<>$€£¥\s]*\d").match
-_OPENS_WITH_LABEL = re.compile(r"\s*[^\W\d][^:：.]{0,40}[:：](?:\s|$)").match
+OPENS_WITH_LABEL = re.compile(r"\s*[^\W\d][^:：.]{0,40}[:：](?:\s|$)").match
 _IS_REST_OF_MEASURE = re.compile(rf"(?:[\d ]*+(?:{TIME_UNIT}|[a-z]{{1,4}}\b)\.?){{1,2}}").fullmatch
 _MOST_IN_A_ROW = 12
-
-
-def is_in_menu(wording: Wording, value: Element) -> bool:
-    """Whether it is a link or a button, and so is what follows it, as in `Home  Delivery  Returns`."""
-    own, other = path_to(wording.line.node_at(wording.start), None), path_to(value, None)
-    control, next_control = nearest(own, ("a", "button")), nearest(other, ("a", "button"))
-    if wording.has_colon or control is None or next_control is None or is_same(control, next_control):
-        return False
-    cell = nearest(own, _CELLS)
-    is_label_cell = (
-        cell is not None and cell.tag in ("th", "dt") and not is_same(cell, nearest(other, _CELLS))
-    )
-    return control.tag == next_control.tag and not is_label_cell
 
 
 def figure_beside(wording: Wording, scope: Element) -> Element | None:
@@ -61,6 +49,10 @@ def figure_beside(wording: Wording, scope: Element) -> Element | None:
         return None
     if len(before) == 1 and not after and not wording.has_colon and _is_figure(before[0]):
         return before[0] if is_same(box, scope) or _has_twin(box) else None
+    if len(before) % 2 and len(after) % 2 == 0 and after and own.tag != "td" and not wording.has_colon:
+        in_order = [*reversed(before), own, *after]
+        if all(_is_figure(each) == (at % 2 == 0) for at, each in enumerate(in_order)):
+            return before[0]
     if is_same(box, scope) or any(each.tag != own.tag for each in row):
         return None
     below = next(filter(has_text, siblings(box)), None)
@@ -85,8 +77,12 @@ def picture_after(wording: Wording, scope: Element) -> Element | None:
     """One with a name, as in `Rating: <img alt="4 stars">`. In a label's own cell, it is only an icon."""
     picture = wording.line.picture if wording.has_colon else None
     block = next((each for each in path_to(wording.line.nodes[-1], scope) if breaks_lines(each.tag)), None)
-    if block is not None and block.tag in _CELLS and (cell := next(siblings(block), None)):
-        picture = None if has_text(cell) else next(children(cell), None)
+    following = list(islice(siblings(block), 2)) if block else []
+    if block and following and block.tag in CELLS:
+        picture = None if has_text(following[0]) else next(children(following[0]), None)
+    elif block and following and following[0].tag == block.tag and not has_text(following[0]):
+        is_icon = any(each.tag == TEXT or _is_figure(each) for each in following[1:])
+        picture = picture if is_icon else next(children(following[0]), picture)
     is_named = picture is not None and picture.tag == "img" and (picture.attributes.get("alt") or "").strip()
     return picture if is_named else None
 
@@ -94,10 +90,13 @@ def picture_after(wording: Wording, scope: Element) -> Element | None:
 def next_content(wording: Wording, scope: Element) -> tuple[Element, TextLine] | None:
     """The largest node that follows the wording's line without holding it, and its first line."""
     label = wording.line.node_at(wording.start)
-    is_title = wording.has_colon or any(KINDS.get(each.tag) == HEADING for each in path_to(label, scope))
+    is_heading = any(KINDS.get(each.tag) == HEADING for each in path_to(label, scope))
+    is_title = wording.has_colon or is_heading
     is_alone = wording.start == wording.line.start
     for node in path_to(wording.line.nodes[-1], scope):
         lines = (line for line in lines_from(node.next) if line.text.strip() not in _ONLY_SIGNS)
+        if is_heading and not wording.has_colon:
+            lines = (line for line in lines if not _is_buttons(line, node.parent))
         if line := next(lines, None):
             value = path_to(line.node_at(line.start), node.parent)
             is_value = not _is_next_label(wording, path_to(label, node.parent), line, value)
@@ -109,12 +108,18 @@ def next_content(wording: Wording, scope: Element) -> tuple[Element, TextLine] |
     return None
 
 
+def _is_buttons(line: TextLine, holder: Element | None) -> bool:
+    """Those under a heading are its tools, as `Metric` is under `Ingredients`."""
+    shown = (node for node, _, text in line.parts(0, len(line.text)) if text.strip())
+    return not _IS_FIGURE(line.text) and all(nearest(path_to(node, holder), ("button",)) for node in shown)
+
+
 def _ends_search(node: Element, is_alone: bool, is_title: bool) -> bool:
     """Whether the value cannot be outside this node's parent, in which nothing follows the wording."""
     parent = node.parent
     if parent is None or node.tag in ("legend", "summary", "figcaption"):
         return True
-    if node.tag in _CELLS and next(siblings(node), None) is not None:
+    if node.tag in CELLS and next(siblings(node), None) is not None:
         return True  # The value's cell is there, and empty.
     if is_alone or not breaks_lines(parent.tag):
         return False
@@ -129,13 +134,16 @@ def _is_next_label(wording: Wording, own: list[Element], line: TextLine, value: 
     if own[-1].tag == tag and _has_label_class(own[-1]) and _has_label_class(value[-1]):
         return not _IS_FIGURE(line.text)
     is_mirrored = styles_of(own) == styles_of(value)
-    if _OPENS_WITH_LABEL(line.text):
+    if OPENS_WITH_LABEL(line.text):
         # `Title` may well be followed by `Dune: Part Two`.
         is_whole_label = style_of(own[-1]) == style_of(value[-1]) and line.text.rstrip().endswith(COLONS)
         return is_whole_label or (
-            is_mirrored and (is_set_off(own) or (wording.has_colon and tag not in _CELLS))
+            is_mirrored and (is_set_off(own) or (wording.has_colon and tag not in CELLS))
         )
-    if wording.has_colon or _IS_FIGURE(line.text) or not (is_mirrored and is_set_off(own)):
+    has_blank_value = any(each.tag == part.tag for part in own[1:-1] for each in islice(siblings(part), 1))
+    if _IS_FIGURE(line.text) or not is_mirrored:
+        return False
+    if not has_blank_value and (wording.has_colon or not is_set_off(own)):
         return False
     return any(has_text(each) for part in value for each in siblings(part))
 
@@ -146,7 +154,7 @@ def _has_label_class(element: Element) -> bool:
 
 def units_after(figure: Element) -> list[Element]:
     """The blocks that go on a figure in a box of a label and its value, as in `Rest`, `1`, `hour`."""
-    if figure.tag in _CELLS or not _is_figure(figure):
+    if figure.tag in CELLS or not _is_figure(figure):
         return []
     before = list(islice(filter(has_text, siblings(figure, forward=False)), 2))
     after = list(islice(filter(has_text, siblings(figure)), 4))
@@ -166,7 +174,7 @@ def further_lines(line: TextLine, holder: Element | None) -> Iterator[TextLine]:
                 break
             breaks += [between.tag] if breaks_lines(between.tag) else []
         is_in_block = any(breaks_lines(each.tag) for each in path)
-        if breaks != ["br"] or is_in_block or is_set_off(path) or _OPENS_WITH_LABEL(following.text):
+        if breaks != ["br"] or is_in_block or is_set_off(path) or OPENS_WITH_LABEL(following.text):
             return
         yield following
         last = path_to(following.nodes[-1], holder)[-1]

@@ -61,6 +61,11 @@ class TextLine:
         """Whether one node ends there, or begins."""
         return self.starts[self.index_at(offset)] == offset
 
+    def break_in(self, start: int, end: int) -> int | None:
+        """The first line break in this stretch that shows, as those inside `pre` do."""
+        at = self.text.find("\n", start, end)
+        return at if at >= 0 and any(each.tag == "pre" for each in ancestors(self.node_at(at))) else None
+
     def parts(self, start: int, end: int) -> Iterator[tuple[Element, int, str]]:
         """Each node in this stretch, with where its share begins, and that share."""
         index = self.index_at(start)
@@ -131,7 +136,7 @@ def lines_from(node: Element | None, only: Container[int] | None = None) -> Iter
                 node = node.next
                 continue
             if tag in CONTROLS:
-                if _shows_value(node):
+                if shows_value(node):
                     nodes.append(node)
                     texts.append(CONTROL_MARK)
             elif KINDS.get(tag) == MEDIA:
@@ -147,7 +152,7 @@ def lines_from(node: Element | None, only: Container[int] | None = None) -> Iter
         yield line
 
 
-def _shows_value(control: Element) -> bool:
+def shows_value(control: Element) -> bool:
     kind = (control.attributes.get("type") or "").lower()
     return kind not in ("hidden", "checkbox", "radio", "submit", "button", "image", "reset")
 

@@ -8,6 +8,8 @@ from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import BOLD, HEADING, KINDS, ancestors, class_role, emphasis_of, is_unseen
 from htmlql.facts.reading.locators.near.lines import is_aside, lines_from
 
+CELLS = ("td", "th", "dt", "dd")
+
 Style = tuple[str | None, str]
 
 
@@ -60,6 +62,7 @@ def is_set_off(path: list[Element]) -> bool:
         or KINDS.get(each.tag) == HEADING
         or emphasis_of(each.tag, each.attributes) == BOLD
         or class_role(each.attributes.get("class")) == "label"
+        or each.attributes.get("role") == "button"
         for each in path
         if each.tag != TEXT
     )

@@ -12,7 +12,7 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.tags import ancestors, breaks_lines
 from htmlql.facts.reading.locators.kind import Found
-from htmlql.facts.reading.locators.near import layout, values
+from htmlql.facts.reading.locators.near import controls, layout, values
 from htmlql.facts.reading.locators.near.lines import TextLine, lines_from, text_inside
 from htmlql.facts.reading.locators.near.nodes import (
     Style,
@@ -63,8 +63,17 @@ class Search:
 
     def _values(self, place: Wording, limit: int | None) -> Iterator[Found]:
         line, scope = place.line, self._scope
+        if span := place.figure_before:
+            yield _at(line, span[0], " ".join(line.text[slice(*span)].split()))
+            return
+        if control := controls.labelled_by(self._markup, place, scope):
+            yield Found(control, (controls.shown_in(control),))
+            return
+        is_on_next_line = line.break_in(place.end, place.value_start) is not None
+        if is_on_next_line and layout.OPENS_WITH_LABEL(line.text, place.value_start):
+            return
         if place.value_start < len(line.text):
-            if not layout.is_in_menu(place, line.node_at(place.value_start)):
+            if not (controls.is_in_menu(place, line.node_at(place.value_start)) or controls.is_order(place)):
                 yield _at(line, place.value_start, self._stretch(place, line, place.value_start, limit))
             return
         cell = nearest(path_to(line.node_at(place.start), scope), ("td", "th"))

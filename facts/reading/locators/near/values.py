@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 
 from htmlql.facts.model.objects import Attributed, Link, Object
-from htmlql.facts.reading.html.controls import option_label
 from htmlql.facts.reading.html.convert import element_object
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import NO_LABELS
@@ -14,10 +13,10 @@ from htmlql.facts.reading.html.lines import Piece, line_object
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.tags import ancestors, breaks_lines, descendants
-from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.kind import Found
+from htmlql.facts.reading.locators.near.controls import shown_in
 from htmlql.facts.reading.locators.near.lines import CONTROLS, SEPARATORS, TextLine, is_aside, lines_from
-from htmlql.facts.reading.locators.near.nodes import is_set_off, nearest, path_to, styles_of
+from htmlql.facts.reading.locators.near.nodes import is_same, is_set_off, nearest, path_to, styles_of
 from htmlql.facts.reading.locators.near.wordings import TIME_UNIT
 
 _NAME = rf"(?!{TIME_UNIT})[A-ZÀ-ÞА-Я][^\W\d]*+\.?(?: [^\W\d]++){{0,2}}"
@@ -29,19 +28,36 @@ _MEASURE = re.compile(
     rf"(?:{_AMOUNT}(?:[a-z]++|{TIME_UNIT})\.?)++(?=\s++(?:[-–—/]\s++)?{_NEXT_LABEL})"
     rf"|(?:{_AMOUNT}{TIME_UNIT})++(?=[\s,;./–-]*+{_NAME}\s*+[:\d])"
 )
-_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?](?:\s++[A-Z]|\s*+$)|[,;]\s++[a-z]|\)")
+_SENTENCE_END = re.compile(r"(?<=\w\w)[.!?](?:\s++[A-Z]|\s*+$)|[,;]\s++[a-z]")
+_TO_CLOSING_BRACKET = re.compile(r"(?:[^()]++|\([^()]*+\))*+(?=\))")
+_SPACE = re.compile(r"\s*")
+_IS_FOLDER = re.compile(r"(?<![/:])/[^/]|^/[^/]|^\w+$").search
 _IS_LABEL = re.compile(r"\s*[^\W\d][^:：]{0,40}[:：](?:\s|$)").match
 
 
 def value_end(line: TextLine, start: int, limit: int, label: Element, *, is_prose: bool) -> int:
     """The line's end, or where the next label or a neighbouring element begins."""
-    end = _end_by_markup(line, start, limit, label)
+    end = _end_by_markup(line, start, line.break_in(start, limit) or limit, label)
     for pattern in (_END, _SENTENCE_END) if is_prose else (_END,):
-        if found := pattern.search(line.text, start + 1, end):
-            end = found.start()
+        ends = pattern.finditer(line.text, start + 1, end)
+        end = next((found.start() for found in ends if not _joins_links(line, *found.span())), end)
+    before = line.text[max(0, start - 200) : start]
+    if before.rfind("(") > before.rfind(")") and (inside := _TO_CLOSING_BRACKET.match(line.text, start, end)):
+        end = inside.end()
     if measure := _MEASURE.match(line.text, start, end):
         end = measure.end()
     return start + len(line.text[start:end].rstrip().rstrip(SEPARATORS + ",;/(").rstrip())
+
+
+def _joins_links(line: TextLine, start: int, end: int) -> bool:
+    """Whether the mark stands between links into one folder, as in `Genres: Crime | Thriller`."""
+    before = len(line.text[max(0, start - 200) : start].rstrip()) + max(0, start - 200) - 1
+    after = _SPACE.match(line.text, end)
+    if not after or after.end() == len(line.text) or line.text[start:end].strip() not in SEPARATORS:
+        return False
+    links = [nearest(path_to(line.node_at(at), None), ("a",)) for at in (before, after.end())]
+    folders = {link and (link.attributes.get("href") or "").rstrip("/").rpartition("/")[0] for link in links}
+    return len(folders) == 1 and _IS_FOLDER(folders.pop() or "") is not None
 
 
 def _end_by_markup(line: TextLine, start: int, limit: int, label: Element) -> int:
@@ -55,7 +71,9 @@ def _end_by_markup(line: TextLine, start: int, limit: int, label: Element) -> in
         if offset == start or not (initial := text.lstrip()[:1]):
             continue
         path = path_to(node, shared)
-        if path[-1].tag == "html":
+        if _runs_into_figure(line, offset, text):
+            is_other = True
+        elif path[-1].tag == "html":
             # Outside the element that holds the label and its value, only bare text may be the value's unit.
             is_other = node.parent is None or node.parent.mem_id not in holders
         elif label_styles and styles_of(path) == label_styles:
@@ -73,6 +91,13 @@ def _end_by_markup(line: TextLine, start: int, limit: int, label: Element) -> in
         if is_other or (is_label and line.text[offset - 1] != "("):
             return offset
     return limit
+
+
+def _runs_into_figure(line: TextLine, offset: int, text: str) -> bool:
+    """`150` and `56%` in elements of their own are two figures. `19` and `99` may be a price's parts."""
+    is_touching = line.text[offset - 1].isdigit() and text[0].isdigit()
+    is_apart = not is_same(line.node_at(offset - 1).parent, line.node_at(offset).parent)
+    return is_touching and is_apart and not re.fullmatch(r"\d{1,3}\s*[$€£]?\s*", text)
 
 
 class _Excerpt(Reader):
@@ -102,7 +127,7 @@ class _Excerpt(Reader):
 def excerpt(markup: Markup, line: TextLine, start: int, end: int, label: Element) -> Object:
     """A stretch of a line, with its links."""
     if (first := line.node_at(start)).tag != TEXT:
-        return _shown_in(first)
+        return shown_in(first)
     reader = _Excerpt(markup, [(line, start, end)])
     reader.one_line, reader.allowed = True, NO_LABELS
     holders = {each.mem_id for each in ancestors(label)}
@@ -118,23 +143,14 @@ def excerpt(markup: Markup, line: TextLine, start: int, end: int, label: Element
     return line_object(reader.pieces, reader.join)
 
 
-def _shown_in(control: Element) -> str:
-    """What is typed in a field, or chosen in a menu."""
-    if control.tag != "select":
-        return clean(control.text() or control.attributes.get("value") or "")
-    options = [each for each in descendants(control) if each.tag == "option"]
-    chosen = [each for each in options if "selected" in each.attributes] or options[:1]
-    return ", ".join(map(option_label, chosen))
-
-
 def block(markup: Markup, element: Element) -> Found:
-    """A cell or a block, less its tooltips and menus. If it holds only a control, what that shows."""
+    """A cell or a block, less its tooltips and menus. If it holds only controls, what they show."""
     inner = [each for each in descendants(element) if each.tag != TEXT]
     has_asides = any(map(is_aside, inner))
     if not has_asides and nearest(inner, CONTROLS) is None:
         return Found(element)
     stretches = [(line, 0, len(line.text)) for line in lines_from(element.first_child)]
     shown = [node for line, *span in stretches for node, _, text in line.parts(*span) if text.strip()]
-    if len(shown) == 1 and shown[0].tag in CONTROLS:
-        return Found(element, (_shown_in(shown[0]),))
+    if shown and all(node.tag in CONTROLS for node in shown):
+        return Found(element, (" ".join(filter(None, map(shown_in, shown))),))
     return Found(element, (element_object(_Excerpt(markup, stretches), element),) if has_asides else None)

@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from htmlql.facts.reading.html.tags import breaks_lines
+from htmlql.facts.reading.formats.figures import is_year
+from htmlql.facts.reading.html.tags import HEADING, KINDS, breaks_lines
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.near.lines import CONTROL_MARK, SEPARATORS, TextLine
 from htmlql.facts.reading.locators.near.nodes import is_same, is_set_off, nearest, path_to, style_of
@@ -20,9 +21,13 @@ LABEL, OPENING, ENDING, PROSE = range(4)
 _BEFORE_LABEL = ",;.!?([/–—-、，。；（" + CONTROL_MARK
 # A unit or a mark may follow a label, as in `Weight (kg)*:`.
 _REMARK = re.compile(r"(?:\s*(?:\([^()\d]{1,24}\)|[*†?ⓘ#]|\.(?!\d))){1,3}")
+_IS_NOTE_MARK = re.compile(r"\s*\[?\w{1,2}]?\s*").fullmatch
 # Marks of writing direction, which show nothing, may stand around the colon.
 _COLON = re.compile(r"[\s\u200e\u200f]*[:：](?!//)")
-_JOINT = re.compile(rf"(?:[\s:：\u200e\u200f]|[-–—=#>»]\s|\.{{2,}}|…|[{SEPARATORS}](?=\s*\d)|\.(?=\s*\d))*")
+_JOINT = re.compile(
+    rf"(?:[\s:：\u200e\u200f]|[-–—=#>»]\s|\.{{2,}}|…|[{SEPARATORS}](?=\s*\d)|(?<!\s)\.(?=\s*\d))*"
+)
+_OPENS_NO_VALUE = re.compile(rf"[,;)!'’&/{SEPARATORS}]|\.(?!\d)").match
 _REST_OF_WORD = re.compile(r"[^\W\d]*")
 _REST_OF_LABEL = re.compile(r"(?:\s[^\W\d]+){1,3}\.?(?=\s*[:：])")
 _IS_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]").match
@@ -32,6 +37,13 @@ TIME_UNIT = r"(?i:min(?:ute[ns]?|uto?s|s)?|h(?:ou)?rs?|std|stunden?|sec(?:ond)?s
 """These may have a capital, and still begin no label."""
 _AFTER_MEASURE = re.compile(rf"\d\s*(?:[a-z]+|{TIME_UNIT})\s+$").search
 _SHORT_LINE = 120
+_NUMBER = r"\d++(?:[.,]\d++)*+"
+_FIGURE = rf"[$€£¥]?{_NUMBER}(?:(?:\s*[-–]\s*|\s+to\s+){_NUMBER})?(?:[%+½KM]|[a-z]{{1,4}}\b|\s+{TIME_UNIT})?"
+_ENDS_IN_FIGURE = re.compile(rf"(?<![\w.,/:-])({_FIGURE})\s*$").search
+_ARE_COUNTS = re.compile(rf"\s*+(?:{_FIGURE}\s*+[^\W\d]++(?:\s++[^\W\d]++)?\s*+)*+").fullmatch
+_PHRASE_MARK = re.compile(rf"[{SEPARATORS}(;]|,(?!\d)|\s[-–—/]\s")
+_PHRASE_ENDS = re.compile(rf"\s*+(?:$|[{SEPARATORS}(),;.\d]|[-–—/]\s)").match
+_LONG_SENTENCE = re.compile(r"(?:\s*+\S{1,40}+(?<![.!?])){6,80}+\s*+\S*[a-zß-ÿа-я\d)][.!?](?!\S)").match
 
 
 class Wording(NamedTuple):
@@ -42,6 +54,8 @@ class Wording(NamedTuple):
     """Past any colon or dash. It is the line's length if nothing follows."""
     has_colon: bool
     standing: int = LABEL
+    figure_before: tuple[int, int] | None = None
+    """Where the value is, if it comes first, as in `3 beds`."""
 
 
 def words_of(wording: str) -> list[str]:
@@ -63,9 +77,11 @@ def wordings_in(line: TextLine, wording: str | re.Pattern[str]) -> Iterator[Word
     else:
         spans = sorted({_whole_label(line, *span) for span in _regex_spans(line, pattern)})
     for start, end in spans:
-        if (found := start < end and _as_words(line, start, end)) and (
-            standing := _standing(found)
-        ) is not None:
+        if start == end or _is_inside_word(line, start):
+            continue
+        if counted := _after_figure(line, start, end):
+            yield counted
+        elif (found := _as_words(line, start, end)) and (standing := _standing(found)) is not None:
             yield found._replace(standing=standing)
 
 
@@ -98,11 +114,43 @@ def _whole_label(line: TextLine, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _as_words(line: TextLine, start: int, end: int) -> Wording | None:
-    """None if the match is only a part of a word, or if what follows it can be no value."""
-    text = line.text
-    if not line.is_edge(start) and text[start - 1].isalnum() and not _IS_UNSPACED(text, start):
+def _is_inside_word(line: TextLine, start: int) -> bool:
+    """As `fat` is in `Transfat` and in `Trans-fat`."""
+    if line.is_edge(start) or _IS_UNSPACED(line.text, start):
+        return False
+    before = line.text[max(0, start - 2) : start]
+    return before[-1].isalnum() or (before.removesuffix("-").isalpha() and line.text[start].islower())
+
+
+def _after_figure(line: TextLine, start: int, end: int) -> Wording | None:
+    """`3 Beds 2 Baths` is told from `Beds 3 Baths 2` by what its phrase begins with."""
+    text, reach = line.text, max(0, start - _SHORT_LINE)
+    if _COLON.match(text, end) or not (line.ends_node(end) or _PHRASE_ENDS(text, end)):
         return None
+    if not (figure := _ENDS_IN_FIGURE(text[reach:start])):
+        return None
+    span = reach + figure.start(1), reach + figure.end(1)
+    opening = _PHRASE_MARK.split(text[reach : span[0]])[-1]
+    if is_year(figure[1]) and text[end:].strip():
+        return None
+    if _ARE_COUNTS(opening):
+        standing = LABEL if span[0] == line.start and not text[end:].strip() else ENDING
+    elif text[start].islower() and not text[end:].lstrip()[:1].isdigit() and _is_short(line, opening):
+        standing = PROSE  # As in `Based on 12 reviews`.
+    else:
+        return None
+    return Wording(line, start, end, end, False, standing, span)
+
+
+def _is_short(line: TextLine, opening: str) -> bool:
+    return len(opening.split()) <= 4 and len(line.text.strip()) <= _SHORT_LINE
+
+
+def _as_words(line: TextLine, start: int, end: int) -> Wording | None:
+    """None if the match is only the start of a word, or if what follows it can be no value."""
+    text = line.text
+    if end < len(text) and _IS_NOTE_MARK(text, end, line.end_of_node(end)) and line.is_edge(end):
+        end = line.end_of_node(end) if nearest(path_to(line.node_at(end), None)[:4], ("sup",)) else end
     remark = _REMARK.match(text, end)
     if remark and (_COLON.match(text, remark.end()) or line.ends_node(remark.end())):
         end = remark.end()
@@ -111,20 +159,26 @@ def _as_words(line: TextLine, start: int, end: int) -> Wording | None:
     has_colon = _COLON.match(text, end) is not None
     if not has_colon and value_start < len(text):
         is_apart = (
-            value_start > end or line.ends_node(end) or text[end] in "$€£¥#" or _IS_UNSPACED(text, end - 1)
+            value_start > end
+            or line.ends_node(end)
+            or text[end] in "$€£¥#"
+            or text[end - 1] in "#№"
+            or _IS_UNSPACED(text, end - 1)
         )
-        if not is_apart or text[value_start] in ",.;)!'’&/" + SEPARATORS:
+        if not is_apart or _OPENS_NO_VALUE(text, value_start):
             return None
     return Wording(line, start, end, value_start, has_colon)
 
 
 def _standing(found: Wording) -> int | None:
     """None where the words are only a part of a sentence or of a longer name, as in `Price match`."""
-    line, start, end, value_start, has_colon, _ = found
+    line, start, end, value_start, has_colon, *_ = found
     text, opens = line.text, _opens_phrase(line, start)
     first = text[value_start : value_start + 1]
     if has_colon:
         return LABEL if opens else ENDING if first else None
+    if not first and text[:start].rstrip().endswith((",", ";")):
+        return None  # The last of a list, as in `Ida Roe, Judge`.
     if opens and line.ends_node(end):
         is_sentence = first.islower() and _flows_on(line, end - 1, value_start) and not _is_brief(found)
         return None if is_sentence else LABEL
@@ -134,15 +188,30 @@ def _standing(found: Wording) -> int | None:
     # A last word such as `by`, `von` or `from` asks for a name.
     asks_for_name = (len(words[-1]) <= 3 or words[-1].lower() == "from") and not first.islower()
     if _HAS_FIGURE(text, value_start) or asks_for_name or text[end:value_start].strip():
-        if opens:
-            return OPENING
-        is_telling = len(text) <= _SHORT_LINE or len(words) > 1
-        return PROSE if is_telling and not text[end:value_start].strip() else None
-    return PROSE if _is_plain_pair(found) else None
+        is_joined = bool(text[end:value_start].strip())
+        if len(words) == 1 and not is_joined and _is_mere_word(found, opens):
+            return None
+        return OPENING if opens else None if is_joined else PROSE
+    return PROSE if len(words) > 1 and _is_plain_pair(found) else None
+
+
+def _is_mere_word(found: Wording, opens: bool) -> bool:
+    """One word is common in sentences and titles, so it labels only a short phrase, as in `Recipe by Ida`."""
+    line = found.line
+    if _LONG_SENTENCE(line.text, found.start):
+        return True
+    if opens:
+        return False
+    before = _PHRASE_MARK.split(line.text[max(0, found.start - _SHORT_LINE) : found.start])[-1]
+    node = line.node_at(found.start)
+    is_title = is_same(node, line.node_at(found.value_start)) and any(
+        each.tag in ("a", "button") or KINDS.get(each.tag) == HEADING for each in path_to(node, None)[:3]
+    )
+    return is_title or len(before.split()) > 2 or len(line.text.strip()) > _SHORT_LINE
 
 
 def _is_plain_pair(found: Wording) -> bool:
-    """As `Colour dark red`: a short line of its own, which is no link, heading or label itself."""
+    """As `Cook time one hour`: a short line of its own, which is no link, heading or label itself."""
     line = found.line
     if (
         found.start != line.start
@@ -172,7 +241,7 @@ def _opens_phrase(line: TextLine, start: int) -> bool:
     text, before = line.text, start - 1
     while before >= 0 and text[before].isspace():
         before -= 1
-    if before < 0 or text[before] in SEPARATORS:
+    if before < 0 or text[before] in SEPARATORS or line.break_in(before, start) is not None:
         return True
     is_capital = not text[start].islower()
     if line.index_at(before) != line.index_at(start):
