@@ -6,7 +6,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
@@ -14,6 +14,7 @@ from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Obj
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable
 from htmlql.facts.predicates.functions.addresses import base_address
 from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.tuples import NamedTuple
 
 TEXT_READERS = ("json", "html")
 _SCHEME = "text:"

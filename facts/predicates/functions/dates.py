@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 from unicodedata import normalize
 
 from htmlql.facts.model.objects import Object, text_of
 from htmlql.facts.predicates.functions.function import Constant, NotComputable
 from htmlql.facts.predicates.functions.locales import locale_named
+from htmlql.facts.tuples import NamedTuple
 
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _NOT_A_DATE = 'it holds no date with a day, a month and a four-digit year; give a format, as in "%d.%m.%y"'

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from types import EllipsisType
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from htmlql.facts.model.objects import Object
+from htmlql.facts.tuples import NamedTuple
 
 Constant: TypeAlias = Object | re.Pattern[str] | EllipsisType
 """An argument as the translator sees it: `...` stands for one that is not a constant."""

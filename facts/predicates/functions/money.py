@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from htmlql.facts.tuples import NamedTuple
 
 CURRENCY_SIGN = "[$¢-¥֏؋৳฿៛\u20a0-\u20c1﷼￠￡]"
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 from unicodedata import normalize
 
 from htmlql.facts.model.decimals import as_number
@@ -14,6 +13,7 @@ from htmlql.facts.predicates.functions.locales import locale_named
 from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, SPACES, currency_in, plain_marks
 from htmlql.facts.predicates.functions.number_doubts import passed_over
 from htmlql.facts.predicates.functions.operators import arithmetic
+from htmlql.facts.tuples import NamedTuple
 
 _TYPESET_FRACTION = rf"[¼-¾⅐-⅞]|[{RAISED}]{{1,2}}[/⁄][₁-₉1-9][₀-₉\d]?|\d\d?⁄[1-9]\d?(?!\d)"
 # After a whole number, only the fractions that measures use: `3 1/2`, but not `3 1/2024`.

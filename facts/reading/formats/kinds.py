@@ -6,6 +6,7 @@ import re
 from typing import Literal, TypeAlias
 
 from htmlql.facts.errors import PageError
+from htmlql.facts.regexes import LazyRegex
 
 Kind: TypeAlias = Literal["html", "json", "jsonl", "csv", "tsv", "xml", "text", "cm", "opaque"]
 
@@ -70,7 +71,7 @@ _HTML_PAGE = rf"{_PROLOG}<(?:!doctype\s+html|html)[\s>]"
 _HTML_PAGE_OR_PART = rf"{_PROLOG}<(?:!doctype\s+html|html|head|meta|style|body|table)[\s>]"
 _FEED = rf"{_PROLOG}<(?:urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]"
 _XML_DECLARATION = r"\s*<\?xml\s"
-_is_html_tag = re.compile(
+_is_html_tag = LazyRegex(
     r"(?i)a|abbr|article|aside|b|base|big|blockquote|body|[bh]r|button|caption|center|code|col|colgroup|d[dlt]"
     r"|del|div|em|figcaption|figure|font|footer|form|h[1-6]|head|header|i|iframe|img|input|ins|label|li|link"
     r"|main|meta|nav|[ou]l|option|p|pre|s|script|section|select|small|span|strong|style|su[bp]|table|tbody"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Object
+from htmlql.facts.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.element import Element

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from htmlql.facts.reading.formats.figures import is_year
 from htmlql.facts.reading.html.tags import HEADING, KINDS, breaks_lines
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.near.lines import CONTROL_MARK, SEPARATORS, TextLine
 from htmlql.facts.reading.locators.near.nodes import is_same, is_set_off, nearest, path_to, style_of
+from htmlql.facts.tuples import NamedTuple
 
 LABEL, OPENING, ENDING, PROSE = range(4)
 """How a wording stands, from best to worst. For `Sold by`, in turn: `Sold by: Acme`, `Sold by Acme`,

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from htmlql.facts.tuples import NamedTuple
 
 TEXT = "text"
 ANY = "any"
