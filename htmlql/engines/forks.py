@@ -7,7 +7,7 @@ appears: a price beside the first sku, and a sku beside the first price. Those m
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, product
+from itertools import chain, groupby, product
 from math import prod
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from htmlql.engines.plans import Branch, Fork
 from htmlql.facts.predicates.parts import place_key
 from htmlql.facts.regrouping.dependence import columns_shown_together
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Atom, Clause, Program, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Helper, Program, Term, Var, reachable_atoms, variables
 
 FEW_MATCHES = 1000
 """Up to so many, every combination is kept."""
@@ -69,9 +69,10 @@ def use_of_page_clause(page: Clause, program: Program) -> Use | None:
 
 
 def forked(
-    head: Sequence[Term], body: Sequence[Atom], use: Use, delta: Atom | None = None
+    clause: Clause, use: Use, helpers: dict[str, Helper], delta: Atom | None = None
 ) -> tuple[Atom | Fork, ...] | None:
     """The body with a fork, if it has independent parts whose combinations do not matter."""
+    head, body = clause.head.arguments, clause.body
     shown = [set(variables(head[column] for column in columns)) for columns in use.together]
     needs = _needs(body)
     common = set.intersection(*(set[int]().union(*map(needs.__getitem__, each)) for each in shown))
@@ -90,7 +91,27 @@ def forked(
     if len(branches) < 2 or delta in taken:
         return None
     trunk = [atom for atom in body if not atom.in_head and atom not in taken]
+    warning = {
+        atom
+        for atom in (*trunk, *taken)
+        if any(each.site for each in reachable_atoms([clause._replace(body=(atom,))], helpers))
+    }
+    overtaken = [(early, late) for early in taken for late in trunk if body.index(early) < body.index(late)]
+    if not all(map(warning.isdisjoint, overtaken)):
+        return None
+    if not warning.isdisjoint(taken):
+        branches = list(_in_turns(branches, body))
     return (*trunk, Fork(tuple(branches), is_ordered=use.order is not None), *computed)
+
+
+def _in_turns(branches: Sequence[Branch], body: Sequence[Atom]) -> Iterator[Branch]:
+    """A test may warn only if all that stands before it has a match. So wherever the body passes from one
+    branch to another, the first is tried as far as it has come."""
+    owners = {atom: branch for branch in branches for atom in branch.body}
+    for branch, atoms in groupby(filter(owners.__contains__, body), owners.__getitem__):
+        *_, last = atoms
+        so_far = branch.body[: branch.body.index(last) + 1]
+        yield branch if last == branch.body[-1] else Branch(so_far, (), ())
 
 
 def _variables_of(atoms: Iterable[Atom]) -> set[Var]:

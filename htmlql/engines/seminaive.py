@@ -47,7 +47,7 @@ class SeminaivePages:
             predicate = clause.head.predicate
             if predicate not in self._functions:
                 head, use = clause.head.arguments, use_of_page_clause(clause, self._program)
-                body = (use and forked(head, clause.body, use)) or clause.body
+                body = (use and forked(clause, use, self._program.helpers)) or clause.body
                 name = self._generator.collector(Stage(head, body))
                 self._functions[predicate] = self._generator.namespace[name]
             rows = view.stored[predicate] = _empty(None)
@@ -75,9 +75,9 @@ class _Variant:
 
     @cached_property
     def forked(self) -> Plan | None:
-        head, body, _ = self.clause
+        head = self.clause.head
         use = use_of(head.predicate, self._program)
-        items = use and forked(head.arguments, body, use, self.delta)
+        items = use and forked(self.clause, use, self._program.helpers, self.delta)
         return (Stage(head.arguments, items, self.delta),) if items else None
 
     def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
