@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import partial
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from htmlql.facts.model.equality import key_of, order_key
 from htmlql.facts.model.objects import Number, Object, text_of
 from htmlql.facts.predicates.functions import as_number, plain_number
 from htmlql.facts.regrouping.templates import Aggregate, Column, Row
+from htmlql.facts.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls

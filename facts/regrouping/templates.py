@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.tuples import NamedTuple
 
 Row: TypeAlias = tuple[Any, ...]
 

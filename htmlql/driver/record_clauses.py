@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import compress, count, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.facts.model.objects import List, labels_of
 from htmlql.facts.reading.columns import ABSENT, Columns
 from htmlql.facts.regrouping.templates import Row
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Clause, Const, Term
 
 

@@ -10,12 +10,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from types import NoneType
-from typing import NamedTuple
 
 from htmlql.engines.relations import Relations
 from htmlql.facts.model.objects import Number
 from htmlql.facts.regrouping.dependence import flat_members
 from htmlql.facts.regrouping.templates import Column
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import (
     Atom,
     Clause,

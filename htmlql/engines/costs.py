@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from math import prod
-from typing import NamedTuple
 
 from htmlql.engines.batches import Groups
 from htmlql.engines.census import Census
 from htmlql.engines.plans import Stage, is_scan
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 
 # Costs, in turns of a Python loop.

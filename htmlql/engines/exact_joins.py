@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType
-from typing import NamedTuple
 
 from htmlql.engines.census import Census
 from htmlql.engines.plans import ANY, DIFFERS, has_computed_key, is_scan
 from htmlql.facts.model.objects import Number
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Helper, Term, Var, variables
 
 _NEVER_NULL: list[set[type]] = [{str}, {Number}]

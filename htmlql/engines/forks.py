@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, product
 from math import prod
-from typing import NamedTuple
 
 from htmlql.engines.plans import Branch, Fork
 from htmlql.facts.predicates.parts import place_key
 from htmlql.facts.regrouping.dependence import columns_shown_together
 from htmlql.facts.regrouping.templates import Row
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Helper, Program, Term, Var, reachable_atoms, variables
 
 FEW_MATCHES = 1000

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from htmlql.engines.ranges import ORDERS, REVERSED
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import TRIAL
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Term, Var
 
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
-from typing import NamedTuple
 
 from htmlql.engines.census import Census
 from htmlql.engines.costs import estimate, size_of, unread_in
 from htmlql.engines.exact_joins import renamed
 from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS, order_literals
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, RoundStep, Term, Var
 
 ANY = Const(...)  # type: ignore[arg-type]

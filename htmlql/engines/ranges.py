@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.objects import Number, Object, text_of
 from htmlql.facts.regrouping.templates import Row
+from htmlql.facts.tuples import NamedTuple
 
 ORDERS = {"less": operator.lt, "at_most": operator.le, "greater": operator.gt, "at_least": operator.ge}
 REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_least": "at_most"}

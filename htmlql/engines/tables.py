@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any
 
 from htmlql.engines.codegen import Generator
 from htmlql.engines.indexes import Grouping, Index
@@ -14,6 +14,7 @@ from htmlql.engines.ranges import ORDERS, Ranges, quick_order
 from htmlql.engines.relations import Batch, Relation, Relations
 from htmlql.engines.remembering import remembering
 from htmlql.facts.predicates.calls import Calls
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Helper, Program
 
 _MAY_READ_ALL_OF_A_VALUE = ("found", "groups", "contains", "equal", "unequal")

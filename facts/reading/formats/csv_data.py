@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
@@ -17,6 +16,7 @@ from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.formats.csv_header import SAMPLE_ROWS, Row, column_names, find_header, misfits
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced, unix_lines
 from htmlql.facts.reading.formats.totals import mark_totals
+from htmlql.facts.tuples import NamedTuple
 
 SEPARATORS = "\t;,|"
 """Of two that fit a file equally well the earlier wins, since commas are the likelier inside a value."""

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Repeated
+from htmlql.facts.tuples import NamedTuple
 
 SAMPLE_ROWS = 100
 _LEAVE_OUT = "remove it, or leave it out with a test in the query"

@@ -8,14 +8,15 @@ from decimal import Decimal
 
 from htmlql.facts.model.objects import Object, Total, text_of
 from htmlql.facts.reading.formats.figures import is_figure
+from htmlql.facts.regexes import LazyRegex
 
 _WORDS = (
     r"(?:grand |sub[- ]?)?(?:totals?|totale?|totaal|totalt)|sum|summe|gesamt(?:summe|ergebnis|betrag)?"
     r"|insgesamt|summa|suma|razem|celkem|toplam|yhteensä|i alt|итого|всего|合計|合计|总计|總計|합계"
 )
-_starts_like_total = re.compile(rf"(?i)(?:{_WORDS})\b").match
-_is_called_total = re.compile(rf"(?i)(?:{_WORDS})\s*:?").fullmatch
-_may_be_total = re.compile(r"(?i)(?:all|overall|combined|altogether|world|ensemble|alle|[Σ∑])(?!\w)").match
+_starts_like_total = LazyRegex(rf"(?i)(?:{_WORDS})\b").match
+_is_called_total = LazyRegex(rf"(?i)(?:{_WORDS})\s*:?").fullmatch
+_may_be_total = LazyRegex(r"(?i)(?:all|overall|combined|altogether|world|ensemble|alle|[Σ∑])(?!\w)").match
 _LEAST_ROWS_ADDED = 2
 _LONGEST_FIGURE = 40
 
