@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
-from types import CodeType
 from typing import Any, Literal, Protocol
 
 from htmlql.engines import ranges
@@ -54,7 +53,8 @@ class Generator:
 
     def __init__(self, helpers: Mapping[str, Helper], tables: Tables | None = None) -> None:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
-        self.definitions: list[CodeType] = []
+        self.definitions: list[str] = []
+        """The names of the functions that it has generated."""
         self.tables = tables
         self._generated_helpers: dict[str, list[str]] = {}
         self._helpers = helpers
@@ -62,6 +62,12 @@ class Generator:
     def named(self, value: object, stem: str) -> str:
         name = f"{stem}_{next(_numbers)}"
         self.namespace[name] = value
+        return name
+
+    def define(self, arguments: str, lines: Iterable[str]) -> str:
+        name = self.named(None, "function")
+        exec("\n".join([f"def {name}({arguments}):", *lines]), self.namespace)
+        self.definitions.append(name)
         return name
 
     def builtin(self, atom: Atom) -> str:
@@ -108,8 +114,7 @@ class _Function:
         self.regexes: dict[Term, str] = {}
 
     def define(self) -> str:
-        name, body = self.generator.named(None, "clause"), self.stage.body
-        self.lines.append(f"def {name}({self._arguments()}):")
+        arguments, body = self._arguments(), self.stage.body
         if self.stage.column is not None:
             self._line("room = facts_left")
         # The outer loop runs once, so that a failed test can always `continue`.
@@ -124,9 +129,7 @@ class _Function:
                 self._literal(item, [later for later in body[index + 1 :] if isinstance(later, Atom)])
         else:
             self._conclude()
-        self.generator.definitions.append(compile("\n".join(self.lines), f"<{name}>", "exec"))
-        exec(self.generator.definitions[-1], self.generator.namespace)
-        return name
+        return self.generator.define(arguments, self.lines)
 
     def _arguments(self) -> str:
         own = ["out", "facts_left", "delta"] if self.ending == "collect" else []

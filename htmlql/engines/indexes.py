@@ -17,7 +17,7 @@ from htmlql.facts.regrouping.templates import Row
 
 class Index:
     def __init__(
-        self, relation: Relation, key: Callable[[Row], Hashable], loose: Callable[[Row], Object] | None
+        self, relation: Relation, key: Callable[[Row], Hashable], loose: Callable[[Row], Object] | None = None
     ) -> None:
         """With `loose`, a row stands under `(key, k)` for each of the `join_keys` of what that gives."""
         self.table: defaultdict[Hashable, list[Row]] = defaultdict(list)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from types import CodeType
+from types import FunctionType
 from typing import Any
 
 from htmlql.engines.codegen import Generator
@@ -28,29 +28,13 @@ class _MissingRows(NamedTuple):
     atom: Atom
     gathered: int | None
     lookup: Lookup | None
-    keys: CodeType | None
-    """Makes an index's functions of a row."""
+    keys: list[str]
+    """The names of an index's functions of a row."""
 
 
 class _MissingRanges(NamedTuple):
     orders: list[str]
-    values: CodeType
-
-
-class _StandIns:
-    def function(self, atom: Atom) -> _MissingFunction:
-        return _MissingFunction(atom.predicate)
-
-    def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> _MissingRows:
-        if not lookup:
-            return _MissingRows(atom, gathered, None, None)
-        key = lookup.key(lambda column: f"row[{column}]")
-        loose = f"lambda row: {lookup.equal}" if lookup.equal else "None"
-        return _MissingRows(atom, gathered, lookup, compile(f"lambda row: {key}, {loose}", "<keys>", "eval"))
-
-    def ranges(self, bounds: Sequence[Bound]) -> _MissingRanges:
-        values = compile(f"lambda row: {as_tuple(bound.own for bound in bounds)}", "<values>", "eval")
-        return _MissingRanges([bound.order for bound in bounds], values)
+    values: str
 
 
 class Code:
@@ -58,13 +42,43 @@ class Code:
 
     def __init__(self, stage: Stage, helpers: Mapping[str, Helper]) -> None:
         self.stage = stage
-        self.generator = Generator(helpers, _StandIns())
-        self.name = self.generator.collector(stage)
+        self._generator = Generator(helpers, self)
+        self.name = self._generator.collector(stage)
         self.missing = [
             (name, each)
-            for name, each in self.generator.namespace.items()
+            for name, each in self._generator.namespace.items()
             if isinstance(each, _MissingFunction | _MissingRows | _MissingRanges)
         ]
+        self._idle: list[dict[str, Any]] = []
+
+    def function(self, atom: Atom) -> _MissingFunction:
+        return _MissingFunction(atom.predicate)
+
+    def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> _MissingRows:
+        keys = [lookup.key(lambda column: f"row[{column}]"), lookup.equal] if lookup else []
+        return _MissingRows(atom, gathered, lookup, [self._of_a_row(key) for key in keys if key])
+
+    def ranges(self, bounds: Sequence[Bound]) -> _MissingRanges:
+        values = self._of_a_row(as_tuple(bound.own for bound in bounds))
+        return _MissingRanges([bound.order for bound in bounds], values)
+
+    def _of_a_row(self, expression: str) -> str:
+        return self._generator.define("row", [f" return {expression}"])
+
+    def lend_namespace(self) -> dict[str, Any]:
+        """Runs that follow each other use the same one, and runs that overlap have one each."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            namespace = self._generator.namespace.copy()
+            for name in self._generator.definitions:
+                namespace[name] = FunctionType(namespace[name].__code__, namespace)
+            return namespace
+
+    def take_back(self, namespace: dict[str, Any]) -> None:
+        for name, _ in self.missing:
+            namespace[name] = None
+        self._idle.append(namespace)
 
 
 class Runnable(NamedTuple):
@@ -96,29 +110,26 @@ class Tables:
         return self._runnables[code]
 
     def clear(self) -> None:
-        for runnable in self._runnables.values():
-            # A function and its namespace refer to each other, and would keep the indexes alive.
-            runnable.function.__globals__.clear()
+        for code, runnable in self._runnables.items():
+            code.take_back(runnable.function.__globals__)
         for held in (self._runnables, self._indexes, self._groupings):
             held.clear()
 
     def _filled_in(self, code: Code) -> Runnable:
-        namespace = code.generator.namespace.copy()
-        for definition in code.generator.definitions:
-            exec(definition, namespace)
+        namespace = code.lend_namespace()
         refreshes: list[Callable[[], None]] = []
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
                 namespace[name] = self._function(missing.predicate)
             elif isinstance(missing, _MissingRanges):
-                values = eval(missing.values, namespace)
+                values = namespace[missing.values]
                 namespace[name] = Ranges(missing.orders, values, self._calls.has_trial_warned)
             else:
                 namespace[name] = self._rows(missing, namespace, refreshes)
         delta, gathered, grouping = code.stage.delta, code.stage.gathered, None
         if delta and gathered in delta.arguments:
             grouping = _grouping(Relation(), delta, delta.arguments.index(gathered))
-        return Runnable(namespace[code.name], refreshes, grouping)
+        return Runnable(namespace[code.name], list(dict.fromkeys(refreshes)), grouping)
 
     def _function(self, predicate: str) -> Callable[..., Any]:
         function = self._calls.builtin(predicate, self._program.functions)
@@ -138,10 +149,10 @@ class Tables:
             grouping = self._groupings.setdefault(key, _grouping(relation, atom, gathered))
             relation = grouping.grouped
             refreshes.append(grouping.refresh)
-        if not lookup or not keys:
+        if not lookup:
             return relation
         if (index := self._indexes.get((id(relation), lookup))) is None:
-            index = self._indexes[id(relation), lookup] = Index(relation, *eval(keys, namespace))
+            index = self._indexes[id(relation), lookup] = Index(relation, *map(namespace.__getitem__, keys))
         refreshes.append(index.refresh)
         return index.table
 
