@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import re
 from functools import lru_cache
-from urllib.parse import quote
 
 _FOLDER = re.compile(r"(?:https?|file)://[^?#/\\]*/(?:[^?#\\]*/)?(?=[^/\\?#]*(?:[?#]|$))").match
 _HAS_A_PATH = re.compile(r"[./]|[\w-]+(?:[./]|://)").match
@@ -30,6 +29,8 @@ def resolve(base: str | None, reference: str, encoding: str = "utf-8") -> str:
 
 
 def _with_query_encoded(reference: str, encoding: str) -> str:
+    from urllib.parse import quote
+
     parts = re.match(_AROUND_THE_QUERY, reference)
     if not parts or codecs.lookup(encoding).name.startswith("utf"):
         return reference

@@ -31,6 +31,7 @@ class PageView(Tree):
         self._markup = markup
         self._whole = whole
         self._root: int | None = None
+        self._document: list[tuple[str, int]] = []
         self._elements: dict[int, Found] = {}
         self._numbers: dict[Hashable, int] = {}
         self._contents: dict[int, int] = {}
@@ -45,7 +46,9 @@ class PageView(Tree):
         return [(self.url, self._root)]
 
     def document(self) -> list[tuple[str, int]]:
-        return [(self.url, self._node_of(Found(None)))] if self._markup else []
+        if self._markup and not self._document:
+            self._document = [(self.url, self._node_of(Found(None)))]
+        return self._document
 
     def content(self, number: int) -> int:
         if number not in self._contents:

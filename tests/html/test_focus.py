@@ -45,6 +45,11 @@ def test_random_pages():
     assert sum(check_focus(parsed(random_page(seed)), random.Random(seed), 4) for seed in range(1500)) > 1000
 
 
+def test_random_pages_inside_a_form():
+    pages = (parsed(f"<form>{random_page(seed)}</form>") for seed in range(1500, 1800))
+    assert sum(check_focus(page, random.Random(seed), 4) for seed, page in enumerate(pages)) > 200
+
+
 @needs_corpora
 def test_real_pages():
     assert sum(check_focus(markup, random.Random(path.name), 6) for path, markup in corpus_pages(20)) > 100
@@ -56,6 +61,16 @@ def test_the_rest_of_the_page_is_not_converted():
     assert text_of(found) == "Size: 5"
 
 
+def test_a_text_that_only_starts_like_the_label_is_passed_over():
+    found = parsed("S<p>SKU</p><form><p>M<p><b>SKU:</b> 5</form>").convert(Focus(frozenset(["SKU"])))
+    assert text_of(found) == "SKU SKU: 5"
+
+
+def test_a_long_word_is_found():
+    word = "Donaudampfschifffahrtsgesellschaft"
+    assert text_of(parsed(f"<p>Intro<p><b>{word}:</b> 5").convert(Focus(frozenset([word])))) == f"{word}: 5"
+
+
 @pytest.mark.parametrize(
     "label",
     [
@@ -63,6 +78,7 @@ def test_the_rest_of_the_page_is_not_converted():
         "<b>N<span hidden>x</span>et weight:</b>",
         "<b>Net&nbsp;\n weight :</b>",
         "<b>Net wei&shy;ght:</b>",
+        "<b>N<a href=e aria-label='et weight'></a>:</b>",
         "<h2>Net<br>weight</h2>",
         "<h2><img src=i alt='Net weight'></h2>",
     ],

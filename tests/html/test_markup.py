@@ -5,8 +5,7 @@ from html_pages import PARSERS, parsed
 
 from htmlql.facts.model.objects import Attributed, Link, List, labels_of
 from htmlql.facts.model.urls import resolve
-from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import as_utf8, decoded
+from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.controls import control_label, group_label
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.origins import origins, preorder, source_line
@@ -161,15 +160,3 @@ def test_a_query_is_written_in_the_encoding_of_its_page(parser):
     markup = Markup('<a href="/é?q=é">x</a>', "http://h/", ReadSettings(parser), "cp1252")
     assert markup.convert() == List([Link("x", "http://h/%C3%A9?q=%E9")])
     assert markup.attribute(markup.select(None, "a")[0], "href") == "http://h/%C3%A9?q=%E9"
-
-
-@pytest.mark.parametrize("head", ["", "<title>Thé 茶</title><noscript><img src=pixel></noscript><meta>"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
-@pytest.mark.parametrize("stray", [b"", b"\xe2\x82"])
-def test_a_page_reads_the_same_from_its_own_bytes(head, encoding, stray):
-    body = f"{head}<p>Thé: 6 €".encode(encoding) + stray
-    content = decoded(Document(body, None, f"text/html; charset={encoding}"), "html")
-    utf8 = as_utf8(body, content)
-    assert utf8 == (content.text.encode() if encoding == "utf-8" and not stray else None)
-    quick = Markup(content.text, None, ReadSettings(), utf8=utf8)
-    assert quick.convert() == parsed(content.text, "html5lib").convert()

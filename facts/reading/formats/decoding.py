@@ -44,13 +44,6 @@ def decoded(document: Document, kind: Kind | None, chosen: str | None = None) ->
     return Decoded(_to_text(body, encoding).removeprefix("\ufeff"), encoding)
 
 
-def as_utf8(body: bytes | str, content: Decoded) -> bytes | None:
-    """The body, if encoding its text in UTF-8 would only give it back."""
-    if isinstance(body, str) or content.encoding != "utf-8" or body.startswith(codecs.BOM_UTF8):
-        return None
-    return None if "\ufffd" in content.text else body
-
-
 def check_encoding(name: str) -> None:
     """Raises `UsageError` unless documents can be read in this encoding."""
     try:

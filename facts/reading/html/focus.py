@@ -7,6 +7,9 @@ as it does in its page, unless an ancestor rewrites it or it leaves a heading or
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
+from operator import attrgetter, is_
+from typing import cast
 
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of
 from htmlql.facts.reading.document import Focus
@@ -14,7 +17,7 @@ from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
 from htmlql.facts.reading.html.doubles import is_double
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.forms import FORM_NAMES
+from htmlql.facts.reading.html.forms import FORM_NAMES, enter_form
 from htmlql.facts.reading.html.grid import row_groups
 from htmlql.facts.reading.html.headings import may_be_rearranged
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
@@ -38,13 +41,13 @@ from htmlql.facts.reading.html.tags import (
     BLOCK_KINDS,
     EMPHASIS,
     ENTERED_KINDS,
+    FORM,
     INLINE,
     KINDS,
     LIST,
     LIST_ITEM,
     TABLE,
     UNSEEN,
-    ancestors,
     children,
     emphasis_of,
     is_hidden,
@@ -53,6 +56,7 @@ from htmlql.facts.reading.html.tags import (
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
 _MOST_RETRIES = 2
+_identity = attrgetter("mem_id")
 
 
 class _UnsureError(Exception):
@@ -66,45 +70,55 @@ def focused_object(markup: ReadablePage, focus: Focus) -> List | None:
         return None
     if (sites := label_sites(markup, labels)) is None:
         return None
-    regions = _Regions(markup, focus)
     try:
-        parts = regions.read(sites)
+        parts = _Regions(markup, focus).read(sites) if sites else []
     except _UnsureError:
         return None
-    title = title_of(regions.reader) if "Title" in labels else []
-    return List(title + [List(objects_of(items)) for items in parts])
+    title = title_of(Reader(markup)) if "Title" in labels else []
+    return List(title + [List(_without_others(objects_of(items), labels)) for items in parts])
+
+
+def _without_others(values: list[Object], labels: frozenset[str]) -> list[Object]:
+    """Less the plain pairs with other labels, which would only be searched in vain."""
+    return [
+        value
+        for value in values
+        if type(value) is not Attributed
+        or not type(value.attribute) is type(value.value) is str
+        or value.attribute in labels
+    ]
 
 
 class _Regions:
     def __init__(self, markup: ReadablePage, focus: Focus) -> None:
-        self.reader = Reader(markup)
+        self._reader = Reader(markup)
         self._markup = markup
         self._focus = focus
         self._rewrites: dict[int, bool] = {}
 
     def read(self, sites: list[Element]) -> list[list[Item]]:
         """The items of blocks that hold all the sites, none inside another, in document order."""
-        seen: set[int] = set()
-        paths = [path for site in sites if (path := _path_to(site, seen))]
+        seen: dict[int, tuple[list[Element], int]] = {cast(Element, self._markup.body).mem_id: ([], 0)}
+        paths = [path for site in sites if (path := _path_to(site, seen)) is not None]
         if self._focus.together and len(paths) > 1:
-            paths = [_shared_start(paths)]
+            paths = [_shared_start(paths[0], paths[-1])]
         regions: dict[int, tuple[list[Element], list[Item]]] = {}
         for path in paths:
-            if not any(element.mem_id in regions for element in path):
+            if regions.keys().isdisjoint(map(_identity, path)):
                 items = self._settle(path)
                 regions[path[-1].mem_id] = path, items
         return [
             items
             for path, items in regions.values()
-            if len(regions) == 1 or not any(element.mem_id in regions for element in path[:-1])
+            if len(regions) == 1 or regions.keys().isdisjoint(map(_identity, path[:-1]))
         ]
 
     def _settle(self, path: list[Element]) -> list[Item]:
         """Shorten the path until it ends at a block that settles its labels, and read that."""
         while path and path[-1].tag in _TABLE_PARTS:
             path.pop()
-        for depth, element in enumerate(path[:-1]):
-            if self._rewrites_contents(element):
+        for depth in range(len(path) - 1):
+            if self._rewrites_contents(path, depth):
                 del path[depth + 1 :]
                 break
         retries = 0
@@ -112,7 +126,7 @@ class _Regions:
             element = path[-1]
             tag = element.tag
             if KINDS.get(tag) in BLOCK_KINDS and tag not in _TABLE_PARTS:
-                items = self._with_headings_closed(self._items(element))
+                items = self._with_headings_closed(self._items(path))
                 if self._is_settled(items):
                     return items
                 retries += len(items) > 1
@@ -121,12 +135,15 @@ class _Regions:
             path.pop()
         raise _UnsureError
 
-    def _rewrites_contents(self, element: Element) -> bool:
+    def _rewrites_contents(self, path: list[Element], depth: int) -> bool:
+        element = path[depth]
         tag = element.tag
         kind = KINDS.get(tag, INLINE)
         attributes = element.attributes
         if (attributes or tag in TAG_STYLINGS) and styling_of(tag, attributes) & STRUCK:
             return True
+        if kind == FORM:
+            return False
         if kind not in (LIST, LIST_ITEM, TABLE):
             if kind == INLINE:
                 return bool(emphasis_of(tag, attributes))
@@ -134,15 +151,26 @@ class _Regions:
         key = element.mem_id
         if key not in self._rewrites:
             if kind == TABLE:
-                self._rewrites[key] = may_be_rearranged(self.reader, row_groups(element))
+                self._rewrites[key] = may_be_rearranged(
+                    self._reader_inside(path[:depth]), row_groups(element)
+                )
             elif kind == LIST:
                 self._rewrites[key] = any(KINDS.get(child.tag) == LIST for child in children(element))
             else:
                 self._rewrites[key] = bool(self._markup.select(element, "ul, ol, menu, dir"))
         return self._rewrites[key]
 
-    def _items(self, element: Element) -> list[Item]:
-        reader = self.reader
+    def _reader_inside(self, path: list[Element]) -> Reader:
+        """In a form, the texts that label its controls are left out."""
+        reader = self._reader
+        reader.taken, reader.filters_text, reader.in_form = {}, False, False
+        for element in path:
+            if element.tag == "form":
+                enter_form(reader, element)
+        return reader
+
+    def _items(self, path: list[Element]) -> list[Item]:
+        reader, element = self._reader_inside(path[:-1]), path[-1]
         if element.tag == "td":
             return cell_items(reader, element)
         reader.walk(element, alone=True)
@@ -169,7 +197,7 @@ class _Regions:
         return self._is_wanted(Attributed(name, ""))
 
     def _is_wanted(self, value: Object) -> bool:
-        return isinstance(value, Attributed) and not self._focus.labels.isdisjoint(labels_of(value))
+        return type(value) is Attributed and not self._focus.labels.isdisjoint(labels_of(value))
 
     def _holds_wanted(self, value: Object) -> bool:
         if isinstance(value, Attributed):
@@ -211,18 +239,21 @@ def _stay_together(items: list[Item]) -> bool:
     )
 
 
-def _path_to(site: Element, seen: set[int]) -> list[Element] | None:
-    """From just inside `body` down to the site's element, or `None` if a reader does not see it.
+def _path_to(site: Element, seen: dict[int, tuple[list[Element], int]]) -> list[Element] | None:
+    """From just inside `body` down to the site's parent, or `None` if a reader does not see it.
 
-    `seen` gathers the elements that are known to be seen.
+    `seen` gathers the elements that are known to be seen, each with a path through it and its depth there.
     """
-    path = list(ancestors(site))
-    if len(path) < 3:
+    climbed = []
+    element = site.parent
+    while element is not None and element.mem_id not in seen:
+        climbed.append(element)
+        element = element.parent
+    if element is None:
         raise _UnsureError
-    del path[-2:]
-    for element in path:
-        if element.mem_id in seen:
-            break
+    through, depth = seen[element.mem_id]
+    path = through[:depth]
+    for element in reversed(climbed):
         if KINDS.get(element.tag) == UNSEEN:
             return None
         if attributes := element.attributes:
@@ -231,15 +262,10 @@ def _path_to(site: Element, seen: set[int]) -> list[Element] | None:
             styling = styling_of(None, attributes)
             if styling & (SPOKEN | UNSPOKEN) and is_double(element, styling):
                 raise _UnsureError
-    seen.update([element.mem_id for element in path])
-    path.reverse()
-    return path
+        path.append(element)
+        seen[element.mem_id] = path, len(path)
+    return path.copy()
 
 
-def _shared_start(paths: list[list[Element]]) -> list[Element]:
-    shared = []
-    for elements in zip(*paths, strict=False):
-        if len({element.mem_id for element in elements}) > 1:
-            break
-        shared.append(elements[0])
-    return shared
+def _shared_start(first: list[Element], last: list[Element]) -> list[Element]:
+    return list(compress(first, map(is_, first, last)))

@@ -26,13 +26,17 @@ FORM_NAMES = frozenset(
 
 def read_form(reader: BaseReader, node: Element) -> None:
     outer = reader.taken, reader.filters_text, reader.in_form
-    reader.taken = reader.markup.controls(node).taken
-    reader.filters_text = reader.filters_text or bool(reader.taken)
-    reader.in_form = True
+    enter_form(reader, node)
     items = fold(reader.contents(node))
     reader.taken, reader.filters_text, reader.in_form = outer
     if items:
         reader.items.append(Attributed("Form", value_of(items), None))
+
+
+def enter_form(reader: BaseReader, form: Element) -> None:
+    reader.taken = reader.markup.controls(form).taken
+    reader.filters_text = reader.filters_text or bool(reader.taken)
+    reader.in_form = True
 
 
 def is_implied(button: Attributes) -> bool:

@@ -1,4 +1,4 @@
-"""The text nodes at which some labels may begin, found without running Python for the other nodes.
+"""The nodes at which some labels may begin, found without running Python for the other nodes.
 
 An attribute's text always begins where a text node or an `alt` begins. All of a page's texts are searched as
 one string, with an edge character between them.
@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import islice
-from operator import attrgetter
+from itertools import chain, islice
+from operator import attrgetter, methodcaller
 from typing import cast
 from unicodedata import is_normalized
 
@@ -17,6 +17,7 @@ from selectolax.lexbor import LexborNode
 
 from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.tags import KINDS, UNSEEN
 from htmlql.facts.reading.html.text import clean
 
 _EDGE = "\x01"
@@ -24,7 +25,14 @@ _LETTERS_COMPARED = 24
 _UNSEEN = "\xad\u200b\ufeff"
 _BECOME_ASCII = "\u037e\u1fef\u212a"
 """The only characters that NFC turns into ASCII."""
-_NAMED_BY = {"img": "alt", "area": "alt", "applet": "alt", "iframe": "name", "a": "aria-label"}
+_NAMED_BY: dict[str | None, str] = {
+    "img": "alt",
+    "area": "alt",
+    "applet": "alt",
+    "iframe": "name",
+    "a": "aria-label",
+}
+_filled_nodes = methodcaller("traverse", include_text=True, skip_empty=True)
 
 
 def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] | None:
@@ -33,20 +41,42 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
     body = cast("LexborNode | None", markup.body)
     if pattern is None or body is None:
         return None
-    texts = _as_seen(body.text(separator=_EDGE, strip=True, skip_empty=True), labels)
-    if texts is None or pattern.search(_attribute_texts(markup, labels)):
+    # Most of the text in today's pages is in the scripts at the end of the body.
+    parts = {
+        part: text
+        for part in body.iter(include_text=True, skip_empty=True)
+        if KINDS.get(part.tag) != UNSEEN and (text := part.text(separator=_EDGE, strip=True, skip_empty=True))
+    }
+    if (texts := _as_seen(_EDGE.join(["", *parts.values(), ""]), labels)) is None:
         return None
-    nodes = filter(attrgetter("is_text_node"), body.traverse(include_text=True, skip_empty=True))
+    nodes = filter(attrgetter("is_text_node"), chain.from_iterable(map(_filled_nodes, parts)))
     sites = []
     passed = 0
+    is_site: dict[str, bool] = {}
     for match in pattern.finditer(texts):
-        node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
-        passed = match.start() + 1
-        # The count is off if the page itself has the edge character.
-        if node is None or not pattern.match(f"{_EDGE}{clean(node.text())}{_EDGE}"):
-            return None
-        sites.append(cast(Element, node))
-    return sites
+        if (start := match[1]) not in is_site:
+            is_site[start] = start in labels or _may_go_on(start, labels, markup, texts)
+        if is_site[start]:
+            node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
+            passed = match.start() + 1
+            # The count is off if the page itself has the edge character.
+            if node is None or not pattern.match(f"{_EDGE}{clean(node.text())}{_EDGE}"):
+                return None
+            sites.append(cast(Element, node))
+    named = _named_elements(markup, labels, pattern)
+    return sorted(sites + named, key=markup.rank) if named else sites
+
+
+def _may_go_on(start: str, labels: frozenset[str], markup: ReadablePage, texts: str) -> bool:
+    """A text that stops within a word, as the size `S` does in `SKU`, needs another that has the rest."""
+    begun = [label for label in labels if "".join(label.split()).startswith(start)]
+    if not begun or len(start) >= _LETTERS_COMPARED:
+        return True
+    if not all(label.startswith(start) and label[: len(start) + 1].isalpha() for label in begun):
+        return True
+    rests = frozenset(label[len(start) :] for label in begun)
+    pattern = _start_pattern(rests)
+    return pattern is None or bool(pattern.search(texts) or _named_elements(markup, rests, pattern))
 
 
 @lru_cache(maxsize=64)
@@ -56,7 +86,7 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
     for label in sorted(labels):
         letters = "".join(label.split())
         # Raised digits are written in another way on the page.
-        if not letters or re.search(f"[{_EDGE}¹²³⁰-⁻]", letters):
+        if not letters or any(each in f"{_EDGE}¹²³" or "⁰" <= each <= "⁻" for each in letters):
             return None
         pattern = r"(?!\s*+[^\W_])" if len(letters) <= _LETTERS_COMPARED else ""
         for letter in reversed(letters[1:_LETTERS_COMPARED]):
@@ -66,8 +96,7 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
 
 
 def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
-    """Between edges, and without invisible characters. `None` if normalising could make one of the labels."""
-    texts = f"{_EDGE}{texts}{_EDGE}"
+    """Without invisible characters. `None` if normalising could make one of the labels."""
     if texts.isascii():
         return texts
     if any(map(texts.__contains__, _UNSEEN)):
@@ -79,14 +108,15 @@ def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
     return texts if is_normalized("NFC", texts.replace(_EDGE, "")) else None
 
 
-def _attribute_texts(markup: ReadablePage, labels: frozenset[str]) -> str:
-    """The texts that pictures, frames and bare links take from their attributes."""
-    texts = [
-        clean(text)
+def _named_elements(markup: ReadablePage, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
+    """The pictures, frames and bare links that take such a text from an attribute."""
+    return [
+        element
         for element in markup.select(None, _naming_selector(labels))
-        if element.tag in _NAMED_BY and (text := element.attributes.get(_NAMED_BY[element.tag]))
+        if (name := _NAMED_BY.get(element.tag))
+        and (text := element.attributes.get(name))
+        and pattern.match(f"{_EDGE}{clean(text)}{_EDGE}")
     ]
-    return f"{_EDGE}{_EDGE.join(texts)}{_EDGE}"
 
 
 @lru_cache(maxsize=64)

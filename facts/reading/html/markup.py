@@ -29,21 +29,16 @@ _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'
 _SPREADSHEET_SIGNS = ("office:excel", "Excel.Sheet", 'sdval="', "ritz grid-container", ".ritz .waffle")
 _SPREADSHEET_SIGN_WITHIN = 3000
 _RANKED_AT_ONCE = 128
+_QUICKER_TO_SCAN = 4000
+"""Under this many bytes, scanning the source is quicker than running a selector."""
 
 
 class Markup:
     def __init__(
-        self,
-        text: str | bytes,
-        url: str | None,
-        settings: ReadSettings,
-        encoding: str = "utf-8",
-        utf8: bytes | None = None,
+        self, text: str | bytes, url: str | None, settings: ReadSettings, encoding: str = "utf-8"
     ) -> None:
         """Bytes must be valid UTF-8. `encoding` is the one that the page came in."""
-        self._source = with_body_opened(
-            utf8 or (text.encode("utf-8", "ignore") if isinstance(text, str) else text)
-        )
+        self._source = with_body_opened(text.encode("utf-8", "ignore") if isinstance(text, str) else text)
         self.url = url
         self.encoding = encoding
         self.settings = settings
@@ -156,6 +151,8 @@ class Markup:
 
     def refresh(self) -> str | None:
         """Where an immediate `meta` refresh leads."""
+        if len(self._source) < _QUICKER_TO_SCAN and b"http-equiv" not in self._source.lower():
+            return None
         for meta in self.select(None, 'meta[http-equiv="refresh" i]'):
             # A browser that runs scripts never sees a refresh inside `noscript`.
             if meta.parent is not None and meta.parent.tag == "noscript":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -17,17 +17,19 @@ _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 def matches(element: Element, css: str) -> list[Element]:
     """The element and those inside it that match, in document order."""
     marked = _with_scope_marked(css)
+    node: Any = element
+    found: list[Element]
     if marked == css:
-        found = cast(Any, element).css(css)
+        found = node.css(css)
     else:
         # lexbor has no `:scope`, so the element wears an attribute for a moment.
         attributes: Any = element.attrs if isinstance(element, LexborNode) else element.attributes
         attributes[_SCOPE_MARK] = ""
         try:
-            found = cast(Any, element).css(marked)
+            found = node.css(marked)
         finally:
             del attributes[_SCOPE_MARK]
-    return list({match.mem_id: match for match in found}.values()) if "," in css else list(found)
+    return list({match.mem_id: match for match in found}.values()) if "," in css else found
 
 
 @lru_cache(maxsize=256)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from unicodedata import normalize
 
 COLONS = (":", "：")
-
-_UNSEEN = re.compile("[\xad\u200b\ufeff]")
 
 
 def visible(text: str) -> str:
     """In NFC, without soft hyphens and zero-width spaces."""
     if "\xad" in text or "\u200b" in text or "\ufeff" in text:
-        text = _UNSEEN.sub("", text)
+        text = text.replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
     return normalize("NFC", text)
 
 
