@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Object
 from htmlql.facts.tuples import NamedTuple
@@ -17,6 +18,8 @@ class Document(NamedTuple):
     """The HTTP header, if there was one. Otherwise the address's extension tells the format."""
     converted: tuple[Object] | None = None
     """The page's object, where it came as one: from a `.cm` file or from Python."""
+    warnings: tuple[Diagnostic, ...] = ()
+    """What was noticed in making `converted`."""
 
     def load(self, limits: Limits) -> Document:
         return self

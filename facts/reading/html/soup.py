@@ -83,7 +83,7 @@ def parse(text: str) -> SoupNode:
         warnings.simplefilter("ignore", UserWarning)
         soup = BeautifulSoup(text, "html5lib", multi_valued_attributes=None)
     root = next(child for child in soup.contents if isinstance(child, Tag))
-    # A template's content is not part of the document, as lexbor and browsers know.
+    # A template's content is not part of the document, as lexbor and browsers know. Markup still shows it.
     for template in root.find_all("template"):
-        template.clear()
+        vars(template)["template_content"] = [child.extract() for child in list(template.contents)]
     return SoupNode(root)
