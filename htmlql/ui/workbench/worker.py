@@ -17,7 +17,6 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from htmlql.facts.errors import HtmlqlError, QueryError
-from htmlql.facts.reading.html.malloc import keep_freed_memory
 from htmlql.ui.workbench.launch import Launch
 
 if TYPE_CHECKING:
@@ -64,7 +63,6 @@ WAS_CANCELLED = refusal("Cancelled.", 409, cancelled=True)
 
 def work(connection: Connection, shared: Any, launch: Launch) -> None:
     """First sends the error that keeps it from starting, or None."""
-    keep_freed_memory()
     worker = _Worker(connection, shared)
     signal.signal(signal.SIGINT, worker.interrupt)
     from htmlql.ui.workbench.desk import Desk
