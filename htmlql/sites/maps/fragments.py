@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_rules import check_rule
 from htmlql.translator.passes.check_safety import bound_by, check_safety
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
-from htmlql.translator.syntax import Group, Node, Rule, Source, Span, Variable
+from htmlql.translator.syntax import Group, Node, Rule, Source, Span, Variable, replace
 
 TO = "To"
 """The variable of a link pattern that holds the next page."""

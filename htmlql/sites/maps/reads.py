@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from htmlql.sites.maps.nodes import reads
 from htmlql.translator import syntax
 from htmlql.translator.build import constant
 from htmlql.translator.passes.check_safety import without_not
-from htmlql.translator.syntax import Constant, Group, Maybe, Node, Not, Pair, Reads, Span
+from htmlql.translator.syntax import Constant, Group, Maybe, Node, Not, Pair, Reads, Span, replace
 
 
 class Asked(NamedTuple):
