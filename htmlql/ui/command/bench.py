@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import math
 import os
-import signal
 from pathlib import Path
 
 from htmlql import CheckError, IncompleteError
@@ -21,6 +20,7 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.command.options import whole_number
 from htmlql.ui.command.output import output_file
+from htmlql.ui.command.stopping import stops_as_interruptions
 from htmlql.ui.console import say, write
 
 _PROGRAMS = (*VARIANTS, ON_DASK, *PEERS)
@@ -74,20 +74,15 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.seed, arguments.scale, arguments.repeat, arguments.timeout, arguments.only or ()
     )
     suite = Suite(settings, say)
-    # The programs are in sessions of their own, so only an orderly end stops them and removes the inputs.
-    stops = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) == signal.SIG_DFL]
-    for each in stops:
-        signal.signal(each, signal.default_int_handler)
     try:
-        suite.run(workloads, _new_folder(arguments.keep) if arguments.keep else None)
+        # The programs are in sessions of their own, so only an orderly end stops them and removes the inputs.
+        with stops_as_interruptions():
+            suite.run(workloads, _new_folder(arguments.keep) if arguments.keep else None)
     except KeyboardInterrupt:
         # A saved run is not replaced by part of one.
         suite.results.left_out.append("the rest: the run was interrupted, and no file was written")
         say(as_text(suite.results))
         raise
-    finally:
-        for each in stops:
-            signal.signal(each, signal.SIG_DFL)
     if not (suite.results.measured or suite.results.accuracy):
         reasons = (
             "; ".join(suite.results.left_out) or "these workloads have none of the programs after --only"

@@ -59,11 +59,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run_streamed(given: GivenQuery, arguments: argparse.Namespace) -> int:
+    from htmlql.ui.command.stopping import stops_as_interruptions
     from htmlql.ui.command.streaming import put_parts, put_stream
 
     # On a terminal, the rows themselves show the progress.
     bar = progress_bar() if arguments.output else nullcontext()
-    with bar as progress, session_from(arguments, progress=progress) as session:
+    with stops_as_interruptions(), bar as progress, session_from(arguments, progress=progress) as session:
         query = session.compile(given.text, params=given.params, file=given.file)
         stream = query.stream(*given.sources, result=arguments.result, partial=True)
         put = put_parts if is_folder(arguments.output) else put_stream
