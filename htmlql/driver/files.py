@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Attributed, Object, members, text_of
 from htmlql.facts.reading.formats.kinds import DATA_EXTENSIONS
+from htmlql.facts.reading.read import has_structure
 from htmlql.translator.datalog import Program, ResultPlan
 from htmlql.web.addresses import shown
 from htmlql.web.spool import Spool, Spooled
@@ -19,6 +21,7 @@ from htmlql.web.spool import Spool, Spooled
 if TYPE_CHECKING:
     from htmlql.web.visit import Visit
 
+_WEB_PAGE = rb"(?i)\s{0,200}<(?:!doctype html|html)"
 _LISTED = 3
 
 
@@ -74,7 +77,10 @@ def collect_files(
                 raise PageError("its name is null or empty")
             if others or name in quoted:
                 raise PageError(f"{len(claims) + (name in quoted)} different documents have that name")
-            files.add(name, _copy(name, text_of(content), visit, job) if is_copy else content)
+            written = _copy(name, text_of(content), visit, job) if is_copy else content
+            if isinstance(written, bytes) and not has_structure("", name) and re.match(_WEB_PAGE, written):
+                raise PageError("it is a web page: perhaps an error page, or one to log in")
+            files.add(name, written)
         except PageError as fault:
             sources = [shown(text_of(address)) for is_address, address in claims if is_address]
             message = f"{repr(name) if name else 'a file'} was not written: {fault}"
