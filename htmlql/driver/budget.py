@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from htmlql.engines.relations import Batch
+from types import NoneType
+
+from htmlql.engines.batches import Batch, values_in
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.model.objects import Attributed, Link, List
+from htmlql.facts.model.objects import Attributed, Link, List, Number
 from htmlql.translator.datalog import Program, Stratum, reachable_atoms
 
 _LETTERS_IN_A_FACT = 100
@@ -28,7 +30,8 @@ class Budget:
     def weigh(self, rows: Batch) -> None:
         """For a recursion that builds values, which may grow without end while their number stays small."""
         self._take(_FACTS_IN_A_NEW_VALUE * len(rows))
-        level: list[object] = [cell for row in rows for cell in row]
+        heavy = [column for column in range(len(next(iter(rows), ()))) if not _is_light(rows, column)]
+        level: list[object] = [row[column] for column in heavy for row in rows]
         for _ in range(self._max_depth + 2):
             inner: list[object] = []
             for value in level:
@@ -49,6 +52,14 @@ class Budget:
         self.facts_left -= facts
         if self.facts_left < 0:
             raise TooManyFacts
+
+
+def _is_light(rows: Batch, column: int) -> bool:
+    """Whether it has only numbers or short texts, which weigh nothing."""
+    types = set(map(type, values_in(rows, column)))
+    if types == {str}:
+        return max(map(len, values_in(rows, column))) < _LETTERS_IN_A_FACT
+    return types <= {Number, NoneType}
 
 
 def builds_values(program: Program, stratum: Stratum) -> bool:
