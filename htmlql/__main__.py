@@ -4,11 +4,12 @@ import gc
 import sys
 
 from htmlql.driver.garbage_collection import PATIENT
-from htmlql.ui.command import main as command
 
 
 def main() -> int:
     gc.set_threshold(*PATIENT)
+    from htmlql.ui.command import main as command
+
     try:
         return command.main()
     finally:

@@ -10,6 +10,7 @@ from typing import Any
 
 from htmlql.facts.grammar_tools import token
 from htmlql.facts.model.objects import Number
+from htmlql.facts.regexes import LazyRegex
 from htmlql.translator.syntax import Constant, Regex, Span, Variable
 
 # `\w` leaves out combining marks, which accents and the Indic scripts need.
@@ -19,7 +20,7 @@ _NEXT_WORD = re.compile(rf"[ \t]+({_WORD})")
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _STRING = r'"(?:\\.|[^"\\\n])*"'
 _VARIABLE = r"\$(?:\w+'*)?"
-_REGEX = re.compile(r"/((?:\\.|\[\^?\]?(?:\\.|[^\]\\\n])*\]|[^/\\\n])*)/(i(?!\w))?")
+_REGEX = LazyRegex(r"/((?:\\.|\[\^?\]?(?:\\.|[^\]\\\n])*\]|[^/\\\n])*)/(i(?!\w))?")
 
 _KEYWORDS = {"not": "NOT", "in": "IN", "null": "NULL"}
 _SIGNS = {

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import ClassVar, TypeVar, dataclass_transform
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, line_and_column
@@ -46,30 +45,44 @@ class Span(NamedTuple):
         return Diagnostic(code, message, f"{self.source.file}:{self.place}", hint)
 
 
-@dataclass(eq=False, repr=False)
-class Node:
+@dataclass_transform(eq_default=False)
+class _Fields:
+    """Gives a class a constructor for its annotations, which a `dataclass` compiles at each start."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        cls.__match_args__ += tuple(cls.__annotations__)  # type: ignore[misc]
+
+    def __init__(self, *values: object, **named: object) -> None:
+        fields = self.__match_args__
+        for field, value in zip(fields[: len(values)], values, strict=True):
+            setattr(self, field, value)
+        for field in fields[len(values) :]:
+            setattr(self, field, named.pop(field) if field in named else getattr(type(self), field))
+        if named:
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(named)}")
+
+
+class Node(_Fields):
     span: Span
 
 
-@dataclass(eq=False, repr=False)
 class Variable(Node):
     name: str
     """Empty for `$`."""
 
 
-@dataclass(eq=False, repr=False)
 class Constant(Node):
     value: Object
     bare: bool = False
 
 
-@dataclass(eq=False, repr=False)
 class Regex(Node):
     pattern: re.Pattern[str]
     groups: tuple[Variable, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Anchored(Node):
     """`label<anchor>`; a missing half is `$`."""
 
@@ -77,7 +90,6 @@ class Anchored(Node):
     anchor: Node
 
 
-@dataclass(eq=False, repr=False)
 class Pair(Node):
     """`attribute => value`."""
 
@@ -85,28 +97,24 @@ class Pair(Node):
     value: Node
 
 
-@dataclass(eq=False, repr=False)
 class Group(Node):
     """`{…}`."""
 
     members: tuple[Node, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Neighbours(Node):
     """`[…]` in a pattern."""
 
     members: tuple[Node, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Listing(Node):
     """`[…]` in a head: its members once for each match. Like an aggregate, it needs all of a group's."""
 
     members: tuple[Node, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Anywhere(Node):
     """`*inner` and `*^depth inner`."""
 
@@ -114,12 +122,10 @@ class Anywhere(Node):
     depth: int | None = None
 
 
-@dataclass(eq=False, repr=False)
 class Either(Node):
     options: tuple[Node, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Binding(Node):
     """`(variable ~ inner)`."""
 
@@ -127,21 +133,18 @@ class Binding(Node):
     inner: Node
 
 
-@dataclass(eq=False, repr=False)
 class Not(Node):
     """Of a condition, or of a member of a set."""
 
     inner: Node
 
 
-@dataclass(eq=False, repr=False)
 class Maybe(Node):
     """`?inner`."""
 
     inner: Node
 
 
-@dataclass(eq=False, repr=False)
 class Follow(Node):
     """`link : page`."""
 
@@ -149,7 +152,6 @@ class Follow(Node):
     page: Node
 
 
-@dataclass(eq=False, repr=False)
 class Dotted(Node):
     """`first.rest`, until shorthands are expanded."""
 
@@ -157,7 +159,6 @@ class Dotted(Node):
     rest: Node | None
 
 
-@dataclass(eq=False, repr=False)
 class Locator(Node):
     """`kind(arguments) => inner`; `@name` has the kind `@`."""
 
@@ -168,7 +169,6 @@ class Locator(Node):
     """The variables of an OLL expression."""
 
 
-@dataclass(eq=False, repr=False)
 class Call(Node):
     """A function, an aggregate, or an operator named by its sign."""
 
@@ -178,7 +178,6 @@ class Call(Node):
     """The user has a function of this name, which wins over a built-in. `expand_shorthands` sets it."""
 
 
-@dataclass(eq=False, repr=False)
 class OnPage(Node):
     """`page : pattern`."""
 
@@ -186,7 +185,6 @@ class OnPage(Node):
     pattern: Node
 
 
-@dataclass(eq=False, repr=False)
 class Reads(Node):
     """`result : pattern`."""
 
@@ -194,7 +192,6 @@ class Reads(Node):
     pattern: Node
 
 
-@dataclass(eq=False, repr=False)
 class Matches(Node):
     """`subject ~ pattern`."""
 
@@ -202,7 +199,6 @@ class Matches(Node):
     pattern: Node
 
 
-@dataclass(eq=False, repr=False)
 class Comparison(Node):
     """Also `in`."""
 
@@ -211,7 +207,6 @@ class Comparison(Node):
     right: Node
 
 
-@dataclass(eq=False, repr=False)
 class Rule(Node):
     name: str
     is_file: bool

@@ -8,14 +8,16 @@ from __future__ import annotations
 import os
 import re
 from functools import lru_cache
-from urllib.parse import quote_from_bytes, unquote, unquote_to_bytes, urlsplit
+
+from htmlql.facts.regexes import LazyRegex
 
 REPLY_MARK = "htmlql-reply="
 
 # What a browser leaves unescaped in a path, so that a file's address equals the links to it.
 _PLAIN_IN_PATH = "/!$&'()*+,:;=@[]|~"
+_is_plain_path = re.compile(f"[-_.A-Za-z0-9{re.escape(_PLAIN_IN_PATH)}]*").fullmatch
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_SECRET_PARAMETER = re.compile(
+_SECRET_PARAMETER = LazyRegex(
     r"(?i)([?&;][^=&;]*(?:pass(?:word|wd)?|pwd|secret|token|key|auth|signature|sig|session(?:id)?)=)([^&;#]+)"
 )
 
@@ -32,12 +34,18 @@ def is_url(text: str) -> bool:
 def file_address(path: str) -> str:
     """`path` is absolute and normalised."""
     rooted = path if os.sep == "/" else "/" + path.replace(os.sep, "/")
+    if _is_plain_path(rooted):
+        return "file://" + rooted
+    from urllib.parse import quote_from_bytes
+
     return "file://" + quote_from_bytes(os.fsencode(rooted), _PLAIN_IN_PATH)
 
 
 def path_of(address: str) -> str:
     rooted = address.removeprefix("file://")
     if "%" in rooted:
+        from urllib.parse import unquote_to_bytes
+
         rooted = os.fsdecode(unquote_to_bytes(rooted))
     return rooted if os.sep == "/" else os.path.normpath(rooted[1:])
 
@@ -75,6 +83,8 @@ def split_route(address: str) -> tuple[str, str]:
 
 def login_in(url: str) -> tuple[str, str] | None:
     """The user and password written in a valid URL."""
+    from urllib.parse import unquote
+
     from ada_url import URL
 
     parsed = URL(url)
@@ -89,6 +99,8 @@ def origin_of(address: str) -> str:
 
 @lru_cache(maxsize=4096)
 def host_and_port(origin: str) -> tuple[str, int]:
+    from urllib.parse import urlsplit
+
     parts = urlsplit(origin)
     return parts.hostname or "", parts.port or _DEFAULT_PORTS[parts.scheme]
 
@@ -108,7 +120,7 @@ def without_reply_mark(address: str) -> str:
 
 
 def secrets_in(address: str) -> list[str]:
-    return [found[2] for found in _SECRET_PARAMETER.finditer(address)]
+    return [secret for _, secret in _SECRET_PARAMETER.findall(address)]
 
 
 def shown(address: str) -> str:

@@ -6,6 +6,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -71,8 +72,11 @@ def _dispatch(words: list[str]) -> int:
     if name not in COMMANDS:
         raise UsageError(_unknown_command(name))
     module = import_module(f"htmlql.ui.command.{name}")
-    parser = _Parser(f"htmlql {name}", description=COMMANDS[name], allow_abbrev=False)
+    # Each argument is checked by a formatter, which without a width would import `shutil` to find one.
+    checking = partial(argparse.HelpFormatter, width=80)
+    parser = _Parser(f"htmlql {name}", None, COMMANDS[name], formatter_class=checking, allow_abbrev=False)
     module.add_arguments(parser)
+    parser.formatter_class = argparse.HelpFormatter
     return int(module.run(_parsed(parser, words)))
 
 
