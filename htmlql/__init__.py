@@ -79,5 +79,6 @@ if not TYPE_CHECKING:
             return import_module("importlib.metadata").version("htmlql")
         for module, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"htmlql.{module}"), name)
+                found = globals()[name] = getattr(import_module(f"htmlql.{module}"), name)
+                return found
         raise AttributeError(f"module 'htmlql' has no attribute {name!r}")

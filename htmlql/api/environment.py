@@ -50,7 +50,8 @@ class Environment:
         web |= {name: _several(web[name]) for name in ("allow", "deny") if name in web}
         if web.get("cache", True) is None:
             web["cache"] = False
-        self._new_web = partial(Web, WebSettings(**web), reading, options["http"])
+        fetching = WebSettings(**web)
+        self._new_web = partial(Web, fetching, reading, options["http"])
         self._web = self._new_web()
         maps, wrappers = ([], []) if loaded else (_several(options["sites"]), _several(options["wrappers"]))
         self._sites: list[SiteMap] = [_load_map(path, options["functions"] or {}) for path in maps]
@@ -62,6 +63,10 @@ class Environment:
         self._settings: RunSettings = RunSettings(**chosen)._replace(
             reading=reading, wrappers=adjusters, doubts=doubts
         )
+        self._may_skip_the_web = not (
+            fetching.bears_on_held_pages or self._settings.progress or self._settings.scheduler is not None
+        )
+        """Whether a page that the caller holds needs only to be read."""
         self._is_lent = False
         self._idle: list[Environment] = []
 

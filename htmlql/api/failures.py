@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from htmlql.api.result import CheckError, IncompleteError, Result
 from htmlql.facts.errors import HtmlqlError
 
@@ -18,11 +15,16 @@ def raise_if_unsound(answer: Result) -> None:
         raise IncompleteError(answer.problems, answer)
 
 
-@contextmanager
-def within_python_limits() -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise HtmlqlError("the query, or a value that it builds, is nested too deeply") from None
-    except MemoryError:
-        raise HtmlqlError("there is not enough memory; a lower --max-facts stops such a run sooner") from None
+class within_python_limits:  # noqa: N801
+    """A context manager, written out since `contextmanager` costs a call several microseconds."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        if isinstance(fault, RecursionError):
+            raise HtmlqlError("the query, or a value that it builds, is nested too deeply") from None
+        if isinstance(fault, MemoryError):
+            raise HtmlqlError(
+                "there is not enough memory; a lower --max-facts stops such a run sooner"
+            ) from None

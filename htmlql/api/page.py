@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Attributed, Link, List
 from htmlql.facts.reading.document import Document
@@ -25,8 +26,9 @@ class Page:
             document = Document(str(html), url, "text/html")
         elif _is_a(html, "requests", "Response") or _is_a(html, "httpx", "Response"):
             document = Document(html.content, url or _url_of(html), html.headers.get("Content-Type", ""))
+            document = _with_status(document, html.status_code)
         elif _is_a(html, "scrapy.http", "Response"):
-            document = _from_scrapy(html, url or html.url)
+            document = _with_status(_from_scrapy(html, url or html.url), html.status)
         elif isinstance(html, List | Attributed | Link | dict | list | tuple):
             from htmlql.facts.reading.formats.json_data import from_python
 
@@ -58,6 +60,13 @@ def _url_of(response: Any) -> str | None:
         return None  # An httpx response that was made by hand has no request.
 
 
+def _with_status(document: Document, status: int | None) -> Document:
+    if not status or status < 400:
+        return document
+    warning = Diagnostic(Code.DATA_BROKEN, f"the response is a server's error page (HTTP {status})")
+    return document._replace(warnings=(warning,))
+
+
 def _from_scrapy(response: Any, url: str) -> Document:
     """By its own text, since a middleware that renders pages may set an encoding that no header names."""
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
@@ -72,6 +81,14 @@ def _is_a(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
+def held_document(source: Source) -> Document | None:
+    """None for a path, a URL or several sources."""
+    if isinstance(source, Page):
+        return source._document
+    are_several = type(source) in (list, tuple) or hasattr(source, "__next__") and not hasattr(source, "read")
+    return None if are_several or isinstance(source, str | os.PathLike) else Page(source)._document
+
+
 def documents_of(sources: Iterable[Source]) -> list[str | os.PathLike[str] | Document]:
     found: list[str | os.PathLike[str] | Document] = []
     for source in sources:
@@ -79,10 +96,8 @@ def documents_of(sources: Iterable[Source]) -> list[str | os.PathLike[str] | Doc
             raise UsageError("a text source is a path or a URL; for markup, pass htmlql.Page(text)")
         if isinstance(source, str | os.PathLike):
             found.append(source)
-        elif isinstance(source, Page):
-            found.append(source._document)
-        elif type(source) in (list, tuple) or hasattr(source, "__next__") and not hasattr(source, "read"):
-            found += documents_of(source)
+        elif document := held_document(source):
+            found.append(document)
         else:
-            found.append(Page(source)._document)
+            found += documents_of(cast("Iterable[Source]", source))
     return found

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
-from htmlql.api.page import Source, documents_of
+from htmlql.api.page import Source, documents_of, held_document
 from htmlql.api.reporting import report_of, result_names
 from htmlql.api.result import IncompleteError, Result, unknown_result
+from htmlql.driver.at_hand import AtHand, reads_only_its_sources
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.run import Request, Run
 from htmlql.engines.auto import Allowance
@@ -36,6 +37,7 @@ class _Translation(NamedTuple):
     prepared: Prepared
     parameters: dict[str, Object]
     plan: Plan | None = None
+    at_hand: AtHand | None = None
 
     @property
     def program(self) -> Program:
@@ -110,10 +112,15 @@ class Query:
         **options: Any,
     ) -> Result:
         """Raises `IncompleteError` or `CheckError`, unless `partial`. `options` override the session's."""
-        _check_run_options(options)
         translation = self._with(params)
         name = _chosen_result(translation.program, result)
-        answer = Result(name, report_of(self._run(translation, sources, options), name))
+        run = None
+        if options:
+            _check_run_options(options)
+        elif translation.at_hand and len(sources) == 1 and (document := held_document(sources[0])):
+            with within_python_limits():
+                run = translation.at_hand.run(document)
+        answer = Result(name, report_of(run or self._run(translation, sources, options), name))
         if not partial:
             raise_if_unsound(answer)
         return answer
@@ -197,7 +204,10 @@ class Query:
                 planned = plan(self._rules, sites, parameters, functions)
                 return _Translation(Prepared(planned.program, self._allowance), dict(parameters), planned)
             program = translate_rules(self._rules, parameters, functions)
-        return _Translation(Prepared(program, self._allowance), dict(parameters))
+        prepared, at_hand = Prepared(program, self._allowance), None
+        if self._environment._may_skip_the_web and reads_only_its_sources(program):
+            at_hand = AtHand(prepared, self._environment._settings)
+        return _Translation(prepared, dict(parameters), at_hand=at_hand)
 
     def _request(
         self, translation: _Translation, sources: Iterable[Source], keeps_pages: bool = False

@@ -11,6 +11,7 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
 from htmlql.translator.datalog import Program
+from htmlql.translator.translate import CHECKS
 from htmlql.web.addresses import is_url
 
 
@@ -20,22 +21,20 @@ def report_of(run: Run, shown: str) -> Report:
     # The matches of a run that was cut short say nothing about its query.
     if not run.evaluation.problems:
         doubts.note_finished_run()
-    diagnostics = [
-        *doubts.added_to(run.diagnostics, run.evaluation.page_numbers),
-        *checks_of(run),
-    ]
-    if program.results[shown].kind == "result" and not run.problems and _is_empty(run, shown):
+    diagnostics = doubts.added_to(run.diagnostics, run.evaluation.page_numbers) + checks_of(run)
+    if program.results[shown].kind == "result" and _is_empty(run, shown) and not run.problems:
         from htmlql.explain.empty_answer import empty_answer_hint
 
         diagnostics += filter(None, [empty_answer_hint(run)])
     values = {name: partial(run.value, name) for name in result_names(program)}
-    return Report(
-        values, run.files, run.summary, run.settings.doubts.judged(diagnostics), partial(_is_empty, run)
-    )
+    judged = diagnostics and run.settings.doubts.judged(diagnostics)
+    return Report(values, run.files, run.summary, judged, partial(_is_empty, run))
 
 
 def checks_of(run: Run) -> list[Diagnostic]:
     """What the query's own checks say."""
+    if run.program.results.keys().isdisjoint(CHECKS):
+        return []
     return [
         *_fired(run, "warning", Code.WARNING_RULE),
         *_fired(run, "error", Code.ERROR_RULE),

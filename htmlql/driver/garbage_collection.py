@@ -4,26 +4,35 @@ from __future__ import annotations
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 PATIENT = (200_000, 20, 100)
 
-_lock = threading.Lock()
-_usual: list[tuple[int, int, int]] = []
+
+class _PatientCollector:
+    """A context manager. The last of several threads to leave puts the caller's thresholds back."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._usual = gc.get_threshold()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._usual = gc.get_threshold()
+                if 0 < self._usual[0] < PATIENT[0]:
+                    gc.set_threshold(*PATIENT)
+            self._inside += 1
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                gc.set_threshold(*self._usual)
 
 
-@contextmanager
-def patient_collector() -> Iterator[None]:
-    """The last of several threads to leave puts the caller's thresholds back."""
-    with _lock:
-        _usual.append(_usual[0] if _usual else gc.get_threshold())
-        if gc.get_threshold()[0]:
-            gc.set_threshold(*PATIENT)
-    try:
-        yield
-    finally:
-        with _lock:
-            usual = _usual.pop()
-            if not _usual:
-                gc.set_threshold(*usual)
+_COLLECTOR = _PatientCollector()
+
+
+def patient_collector() -> _PatientCollector:
+    return _COLLECTOR

@@ -70,7 +70,48 @@ class ClauseChooser:
         return tuple(sorted(self._named[address].union(usual))) if address in self._named else usual
 
 
-class Pages:
+class PagesRead(World):
+    """A world that keeps what doubts and hints need to know of its pages."""
+
+    def __init__(self, sources: Sequence[str]) -> None:
+        self.sources = sources
+        self.sample: list[PageTask] = []
+        """The first few pages and the last, for hints."""
+        self.tasks: dict[str, PageTask] | None = None
+        """Set to a dictionary to keep the way to every page that was read."""
+        self.resolved: dict[str, str | None] = {}
+        """While pages are kept: the references that are not their own address."""
+        self.read = 0
+        self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
+        """For each wrapper that knew a page: the pages that it had each complaint about."""
+        self.warnings: dict[Diagnostic, list[str]] = {}
+        """What readers and locators warned of, each with its pages."""
+
+    def dead_end(self, reference: str) -> str | None:
+        """Why following this gave no page."""
+        raise NotImplementedError
+
+    def _note(self, answer: PageAnswer, task: PageTask) -> None:
+        if self.tasks is not None:
+            self.tasks[task.address] = task
+        if answer.warnings:
+            for warning in set(answer.warnings):
+                self.warnings.setdefault(warning, []).append(task.address)
+        if answer.failure is not None:
+            return
+        self.read += 1
+        if self.sample and task.number < self.sample[-1].number:
+            insort(self.sample, task, key=attrgetter("number"))
+        else:
+            self.sample.append(task)
+        del self.sample[_SAMPLED:-1]
+        for index, complaints in answer.complaints:
+            about = self.complaints.setdefault(index, {})
+            for complaint in complaints:
+                about.setdefault(complaint, []).append(task.address)
+
+
+class Pages(PagesRead):
     def __init__(
         self,
         program: Program,
@@ -80,19 +121,7 @@ class Pages:
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         """`parameters` has the absolute path for each parameter that is a relative one."""
-        self.sources: Sequence[str] = visit.sources
-        self.sample: list[PageTask] = []
-        """The first few pages and the last, for hints."""
-        self.tasks: dict[str, PageTask] | None = None
-        """Set to a dictionary to keep the way to every page that was read."""
-        self.resolved: dict[str, str | None] = {}
-        """While pages are kept: the references that are not their own address."""
-        self.read = 0
-        self.dead_end = visit.dead_end
-        self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
-        """For each wrapper that knew a page: the pages that it had each complaint about."""
-        self.warnings: dict[Diagnostic, list[str]] = {}
-        """What readers and locators warned of, each with its pages."""
+        super().__init__(visit.sources)
         self._program = program
         self._visit = visit
         self._workers = workers
@@ -112,6 +141,9 @@ class Pages:
         if self.tasks is not None and address != reference.partition("#")[0]:
             self.resolved[reference] = address
         return address
+
+    def dead_end(self, reference: str) -> str | None:
+        return self._visit.dead_end(reference)
 
     def check_named_files(self) -> None:
         """A file that the query names outright is a source, so its absence is no empty answer."""
@@ -203,21 +235,13 @@ class Pages:
         return Unstorable(*content) if is_theirs and isinstance(content, Document) else content
 
     def _noted(self, answer: PageAnswer, task: PageTask) -> PageAnswer:
-        if self.tasks is not None:
-            self.tasks[task.address] = task
-        for warning in set(answer.warnings):
-            self.warnings.setdefault(warning, []).append(task.address)
+        self._note(answer, task)
         if answer.failure is None:
-            self.read += 1
-            insort(self.sample, task, key=attrgetter("number"))
-            del self.sample[_SAMPLED:-1]
-            self._gate.has_heard_network |= task.is_remote
-            for _, rows in answer.rows if self._follows and not task.is_remote else ():
-                self._gate.note_local(rows)
-            for index, complaints in answer.complaints:
-                about = self.complaints.setdefault(index, {})
-                for complaint in complaints:
-                    about.setdefault(complaint, []).append(task.address)
+            if task.is_remote:
+                self._gate.has_heard_network = True
+            elif self._follows:
+                for _, rows in answer.rows:
+                    self._gate.note_local(rows)
         elif self._copies and not (task.clauses and answer.has_structure):
             pass  # What is only copied need not be readable.
         elif answer.has_structure or (task.address in self._clauses_for.sources and not task.is_remote):

@@ -86,8 +86,9 @@ class OpenPage:
         self.address = address
         self.document = document
         self.complaints: list[tuple[int, list[Diagnostic]]] = []
-        self.warnings: list[Diagnostic] = []
+        self.warnings = list(document.warnings)
         self._job = job
+        self._parsed: tuple[Markup | Object] | None = None
         may_be_stored = document.converted is None and not isinstance(document, Unstorable)
         self.store = (
             job.store if job.store and may_be_stored and (is_remote or job.store.keeps_files) else None
@@ -100,9 +101,11 @@ class OpenPage:
             job = job._replace(adjusters=(), store=None)
         return cls(task.address, task.content.load(job.settings.limits), job, task.is_remote)
 
-    @cached_property
+    @property
     def parsed(self) -> Markup | Object:
-        return read(self.document, self._job.settings, self.warnings)
+        # Not a `cached_property`, whose one lock would let only one thread parse at a time.
+        self._parsed = self._parsed or (read(self.document, self._job.settings, self.warnings),)
+        return self._parsed[0]
 
     @cached_property
     def key(self) -> str:
@@ -149,14 +152,12 @@ class _Selection(NamedTuple):
     records: list[RecordClause]
 
 
-def compares_places(program: Program, *, with_null: bool = True) -> bool:
-    """Whether places from different page clauses meet: as positions, or as alternatives of one variable.
-
-    `with_null` counts the null of a `?` as an alternative.
-    """
+def compares_places(program: Program) -> bool:
+    """Whether places from different page clauses meet: as positions, or as alternatives of one variable."""
 
     def is_alternative(clause: Clause) -> bool:
-        return with_null or not all(atom.negated for atom in clause.body)
+        # The null of a `?` has no place.
+        return not all(atom.negated for atom in clause.body)
 
     clauses = [clause for stratum in program.strata for step in stratum.steps for clause in step.clauses]
     return any(
@@ -171,7 +172,6 @@ class PageWorker:
         self.job = job
         self._selections: dict[tuple[int, ...], _Selection] = {}
         self._compares_places = compares_places(job.program)
-        self._orders_lone_rows = compares_places(job.program, with_null=False)
         self._node_columns = node_columns(job.program)
 
     @cached_property
@@ -210,8 +210,11 @@ class PageWorker:
     def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
         selection = self._selection(task.clauses)
         stored = page.stored(selection.focus) if selection.reads_object else None
-        answer = self._from_columns(page, task.number, selection.records) if not stored else None
-        if answer:
+        if (
+            selection.records
+            and not stored
+            and (answer := self._from_columns(page, task.number, selection.records))
+        ):
             return answer
         markup = as_markup(page.parsed) if selection.reads_markup or not stored else None
         if markup and task.may_redirect and (target := markup.refresh()):
@@ -223,7 +226,7 @@ class PageWorker:
         return answer
 
     def _from_columns(self, page: OpenPage, number: int, clauses: list[RecordClause]) -> PageAnswer | None:
-        if not clauses or self.job.adjusters or self.job.clauses_text or self._compares_places:
+        if self.job.adjusters or self.job.clauses_text or self._compares_places:
             return None
         names = {name for clause in clauses for name in clause.fields}
         columns = columns_of_json_lines(page.document, self.job.settings, names)
@@ -247,7 +250,7 @@ class PageWorker:
         nodes: set[Any] = set()
         found = []
         # Ranking elements walks the whole markup, for nothing if no clause has two rows to put in order.
-        is_order_seen = self._orders_lone_rows
+        is_order_seen = self._compares_places
         for predicate, columns in selection.node_columns:
             if rows := view.stored[predicate]:
                 found.append((predicate, rows, columns))
@@ -255,7 +258,8 @@ class PageWorker:
                 for column in columns:
                     nodes.update(map(itemgetter(column), rows))
         nodes.discard(None)
-        view.warnings += repeated_columns(view, nodes, selection.headings)
+        if selection.headings:
+            view.warnings += repeated_columns(view, nodes, selection.headings)
         ordered = view.in_reading_order(nodes, self._compares_places) if is_order_seen else sorted(nodes)
         places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None

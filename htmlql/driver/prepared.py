@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from htmlql.driver.unordered import Shortcut, shortcuts
-from htmlql.engines.auto import Allowance
+from htmlql.engines.auto import Allowance, joins_pages
 from htmlql.engines.seminaive import Generated
 from htmlql.translator.datalog import DOWNLOADED, READABLE, Program
 
@@ -20,6 +20,7 @@ class Prepared:
         """Page workers, with their compiled clauses. A run takes one out, so no two threads share it."""
         asked = {atom.predicate for clause in program.clauses() for atom in clause.body}
         self.page_states = asked & {READABLE, DOWNLOADED}
+        self.joins_pages = any(joins_pages(step, program) for each in program.strata for step in each.steps)
 
     def __reduce__(self) -> tuple[type[Prepared], tuple[Program, Allowance]]:
         return Prepared, (self.program, self.allowance)

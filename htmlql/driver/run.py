@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.garbage_collection import patient_collector
-from htmlql.driver.page_loader import Pages, World
+from htmlql.driver.page_loader import Pages, PagesRead, World
 from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.workers import Workers
@@ -24,6 +24,7 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import is_url, shown
 
 if TYPE_CHECKING:
+    from htmlql.web.repository.object_store import ObjectStore
     from htmlql.web.sources.expand import Source
     from htmlql.web.visit import Visit
     from htmlql.web.web import Web
@@ -44,6 +45,10 @@ class RunSettings(NamedTuple):
     progress: Callable[[int, int], None] | None = None
     doubts: DoubtPolicy = DoubtPolicy()
 
+    def job_for(self, prepared: Prepared, store: ObjectStore | None = None) -> PageJob:
+        text = prepared.text if self.engine == "pydatalog" else None
+        return PageJob(prepared.program, self.reading, text, [each for _, each in self.wrappers], store)
+
 
 class Request(NamedTuple):
     prepared: Prepared
@@ -59,7 +64,10 @@ class Run:
     """`evaluate` runs the program. `StreamedRun` has another way to."""
 
     evaluation: Evaluation
+    pages: PagesRead
     diagnostics: list[Diagnostic]
+    files: Mapping[str, Object | bytes] = {}
+    _refusals: Sequence[Diagnostic] = ()
 
     def __init__(self, request: Request, web: Web, settings: RunSettings) -> None:
         self.program = program = request.prepared.program
@@ -67,14 +75,9 @@ class Run:
             variable = program.source_variable
             hint = f"name a file, folder or URL after the query, or give a value: --set {variable.text[1:]}=…"
             raise variable.error(f"{variable.text} ranges over the sources, but there are none", hint)
-        text = request.prepared.text if settings.engine == "pydatalog" else None
-        self.job = PageJob(
-            program, settings.reading, text, [each for _, each in settings.wrappers], web.object_store()
-        )
+        self.job = settings.job_for(request.prepared, web.object_store())
         self.settings = settings
         self._request = request
-        self.files: Mapping[str, Object | bytes] = {}
-        self._refusals: list[Diagnostic] = []
         self._web = web
         self._copies = [name for name, plan in program.results.items() if plan.kind == "copy"]
 
@@ -115,6 +118,8 @@ class Run:
     def _new(self, kind: type[_Evaluation], world: World) -> _Evaluation:
         engine, limits = self.settings.engine, self.settings.reading.limits
         prepared = self._request.prepared
+        if engine == "auto" and not prepared.joins_pages:
+            engine = "seminaive"
         return kind(self.program, world, engine, lambda: prepared.text, limits, None, self.calls, prepared)
 
     def _collect_files(self, visit: Visit) -> None:
@@ -124,15 +129,14 @@ class Run:
             self.files, self._refusals = collect_files(self.program, self.value, visit, self.job)
 
     def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
-        return [
-            *self.program.warnings,
-            *self.summary.diagnostics,
-            *problems,
-            *self._refusals,
-            *self._troubles(),
-            *self._complaints(),
-            *self._twins(),
-        ]
+        found = [*self.program.warnings, *self.summary.diagnostics, *problems, *self._refusals]
+        if self.program.sites:
+            found += self._troubles()
+        if self.pages.warnings or self.settings.wrappers:
+            found += self._complaints()
+        if self.program.named or self._request.parameters:
+            found += self._twins()
+        return found
 
     @property
     def problems(self) -> list[str]:

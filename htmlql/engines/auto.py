@@ -1,4 +1,7 @@
-"""pyDatalog while the work across pages is small, and `seminaive` from the first step that might not be."""
+"""pyDatalog while the work across pages is small, and `seminaive` from the first step that might not be.
+
+Loading pyDatalog takes a fifth of a short run, so it waits for a step that `joins_pages`.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from htmlql.facts.model.objects import Attributed, Link, List
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part
-from htmlql.translator.datalog import Atom, Program, RoundStep, reachable_atoms
+from htmlql.translator.datalog import READABLE, SOURCE, Atom, Program, RoundStep, reachable_atoms
 
 BUDGET = 3000
 """Literals that pyDatalog may resolve for one query, in all of its runs together.
@@ -27,6 +30,18 @@ class Allowance:
     """What is left of the budget."""
 
     left = BUDGET
+
+
+def joins_pages(step: RoundStep, program: Program) -> bool:
+    """Whether it reads a result or a second page, and does not only put one page's fields together."""
+    of_a_page = {SOURCE, READABLE, *(page.clause.head.predicate for page in program.page_clauses)}
+    for clause in step.clauses:
+        stored = [atom for atom in reachable_atoms([clause], program.helpers) if atom.kind == "stored"]
+        if any(
+            atom.predicate not in of_a_page or atom.arguments[0] != stored[0].arguments[0] for atom in stored
+        ):
+            return True
+    return False
 
 
 class Auto:
@@ -45,22 +60,25 @@ class Auto:
         self._program = program
         self._relations = relations
         self._engine: Engine | None = None
-        self._generated = generated
         self._allowance = allowance
-        allowance.left -= _COST_OF_LOADING * sum(len(clause.body) for clause in program.clauses())
+        self._seminaive = Seminaive(program, relations, calls, generated)
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
-        if not isinstance(self._engine, Seminaive):
+        if self._engine is None:
+            if not joins_pages(step, self._program):
+                return self._seminaive.derive(step, deltas, is_first, facts_left)
+            literals = sum(len(clause.body) for clause in self._program.clauses())
+            self._allowance.left -= _COST_OF_LOADING * literals
+        if self._engine is not self._seminaive:
             self._allowance.left -= self._bound(step) if self._is_printed(step) else BUDGET
             if self._allowance.left < 0 or (self._engine is None and not self._start_pydatalog()):
-                self._engine = Seminaive(*self._arguments, self._generated)
+                self._engine = self._seminaive
                 self.used.append("seminaive")
         assert self._engine
         return self._engine.derive(step, deltas, is_first, facts_left)
 
     def end_stratum(self) -> None:
-        if self._engine:
-            self._engine.end_stratum()
+        self._seminaive.end_stratum()
 
     def _is_printed(self, step: RoundStep) -> bool:
         """The driver makes steps of its own for large relations."""

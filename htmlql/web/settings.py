@@ -39,6 +39,13 @@ class WebSettings(NamedTuple):
     base: str | None = None
     """The address that a saved page came from, or that a folder of saved pages stands for."""
 
+    @property
+    def bears_on_held_pages(self) -> bool:
+        """Whether a run has to heed these even for a page that it need not fetch."""
+        has_chosen_folder = not isinstance(self.cache, bool)
+        is_recording = self.record is not None
+        return has_chosen_folder or is_recording or bool(self.render or self.base or self.allow or self.deny)
+
     def check(self) -> None:
         least = {"timeout": 0.001, "delay": 0, "retries": 0, "connections": 1, "max_cache_bytes": 1_000_000}
         for name, bound in least.items():

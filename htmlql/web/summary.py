@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import get_args
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.web.addresses import shown
 from htmlql.web.outcome import Cause, Fate, Reason
 
 _LISTED = 20
+_NO_PAGES: dict[Fate, int] = dict.fromkeys(get_args(Fate), 0)
 
 
 class Summary:
@@ -23,7 +25,7 @@ class Summary:
         self._causes: dict[str, Cause] = {}
         self._notices: list[Diagnostic] = []
         self._fates: dict[str, Fate] = {}
-        self._counts: Counter[Fate] = Counter()
+        self._counts = _NO_PAGES.copy()
 
     def count(self, address: str, fate: Fate, reason: Reason) -> None:
         """A page that was read may still be skipped or fail, and one that failed stays failed."""
@@ -49,7 +51,8 @@ class Summary:
 
     def absorb(self, other: Summary) -> None:
         """Adds the summary of other pages of this run, such as those that a worker read."""
-        self._counts += other._counts
+        for fate, count in other._counts.items():
+            self._counts[fate] += count
         self._fates |= other._fates
         self._causes |= other._causes
         self.skips |= other.skips
@@ -94,6 +97,8 @@ class Summary:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
+        if not self.failures:
+            return list(self._notices)
         return [*self._notices, *(Diagnostic(Code.PAGE_FAILED, problem) for problem in self.problems)]
 
     def addresses_read(self) -> set[str]:

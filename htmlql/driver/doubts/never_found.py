@@ -41,9 +41,6 @@ def never_found(
     missing: Sequence[tuple[Maybe, int]], used: Collection[str], sample: Sample
 ) -> Iterator[Diagnostic]:
     """`missing` has each field with its rule's number of matches. `used` are the query's own labels."""
-    # A locator gets no advice, and without advice one match is no reason for doubt.
-    if all(matches == 1 and isinstance(maybe.inner, syntax.Locator) for maybe, matches in missing):
-        return
     inner = {node for maybe, _ in missing for node in syntax.walk(maybe.inner)}
     advised = [
         (maybe, matches, _advice(maybe, used, sample)) for maybe, matches in missing if maybe not in inner

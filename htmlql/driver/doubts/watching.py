@@ -94,7 +94,6 @@ class Doubts:
         self._chains: dict[tuple[str, ...], Chains] = {}
         self._totals: list[Diagnostic] = []
 
-    @patient_collector()
     def note_finished_run(self) -> None:
         evaluation = self._run.evaluation
         for stratum in evaluation.program.strata:
@@ -129,10 +128,18 @@ class Doubts:
             self._negating[watches.survey.rule] = None
         for maybe, column in watches.optional:
             if (before := self._missing.get(maybe, 0)) is not None:
-                is_found = any(place is not None for place in map(itemgetter(column), rows))
-                self._missing[maybe] = None if is_found else before + len(rows)
-        if len(rows) < 2:
-            return
+                for row in rows:
+                    if row[column] is not None:
+                        self._missing[maybe] = None
+                        break
+                else:
+                    self._missing[maybe] = before + len(rows)
+        if len(rows) > 1:
+            with patient_collector():
+                self._compare_matches(plan, head, rows, is_distinct)
+
+    def _compare_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool) -> None:
+        watches = _watches(head)
         active = watches.others
         if self._is_output(plan):
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
@@ -180,7 +187,8 @@ class Doubts:
             self._chains[stratum.results] = Chains(
                 run.program, stratum, run.calls, run.settings.reading.limits
             )
-        self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
+        with patient_collector():
+            self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
 
     def _is_the_users(self, plan: ResultPlan) -> bool:
         return plan.kind != "hidden" and plan.name not in CHECKS
@@ -213,11 +221,16 @@ class Doubts:
             self._findings[found.code, found.span] = found
 
     def added_to(
-        self, diagnostics: Iterable[Diagnostic], page_numbers: Mapping[str, int]
+        self, diagnostics: Sequence[Diagnostic], page_numbers: Mapping[str, int]
     ) -> list[Diagnostic]:
         """The run's diagnostics with one for each kind of doubt. `page_numbers` names first pages."""
-        found = [*self._from_findings(page_numbers), *self._repeated_columns(), *self._totals]
-        if missing := [(maybe, matches) for maybe, matches in self._missing.items() if matches]:
+        found = list(self._from_findings(page_numbers)) if self._findings else []
+        if self._run.pages.warnings:
+            found += self._repeated_columns()
+        found += self._totals
+        missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
+        # A locator gets no advice, and without advice one match is no reason for doubt.
+        if any(matches > 1 or not isinstance(maybe.inner, syntax.Locator) for maybe, matches in missing):
             from htmlql.driver.doubts.never_found import never_found
 
             found += never_found(missing, {label for label, _ in self._run.program.labels}, self._sample)
@@ -229,6 +242,8 @@ class Doubts:
             from htmlql.driver.doubts.labels import Sample
 
             found += chains.diagnostics(Sample(self._run.pages.sample, self._run.job))
+        if not found and not diagnostics:
+            return []
         by_code: dict[Code, list[Diagnostic]] = {}
         for each in found:
             by_code.setdefault(each.code, []).append(each)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequenc
 from itertools import islice
 from typing import Any
 
-from htmlql.driver.page_loader import Pages
+from htmlql.driver.page_loader import PagesRead
 from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.places import node_columns, renumbered
 from htmlql.translator.datalog import Program
@@ -17,7 +17,7 @@ _NAMED_PAGES = 200
 class Shelf:
     """A `World`, which leaves all but loading to the run's pages."""
 
-    def __init__(self, program: Program, pages: Pages, kept: MutableMapping[str, Any]) -> None:
+    def __init__(self, program: Program, pages: PagesRead, kept: MutableMapping[str, Any]) -> None:
         self.first_numbers: dict[str, int] = {}
         """Of the first few pages, by which a doubt can name the page where it began."""
         self.kept = kept

@@ -25,6 +25,11 @@ Source: TypeAlias = str | os.PathLike[str] | Document
 STDIN = "<stdin>"
 
 
+def address_of(document: Document, number: int = 1) -> str:
+    """Of a page that the caller holds. One without a URL goes by its number among these."""
+    return (canonical(document.url) or document.url) if document.url else f"<page {number}>"
+
+
 class Sources:
     """The pages that a run starts from. Adding one also puts its host or folder in scope."""
 
@@ -90,15 +95,14 @@ class Sources:
         self.addresses[address + route] = None
 
     def _add_document(self, document: Document) -> None:
-        address = document.url and (canonical(document.url) or document.url)
-        if document.url and address and is_remote(address):
-            self._scope.name_url(document.url, address)
-        elif address and address.startswith("file:///"):
-            self._scope.add_folder(os.path.dirname(path_of(address)))
-        if not address:
-            address = f"<page {len(self.documents) + 1}>"
+        address = address_of(document, len(self.documents) + 1)
+        if not document.url:
             document = document._replace(url=self._base)
-        elif address in self.documents:
+        elif is_remote(address):
+            self._scope.name_url(document.url, address)
+        elif address.startswith("file:///"):
+            self._scope.add_folder(os.path.dirname(path_of(address)))
+        if address in self.documents:
             # Two states of one page, say yesterday's and today's, are two sources.
             address += f"#{len(self.documents) + 1}"
         self._keep(address, document)
