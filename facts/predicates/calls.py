@@ -14,7 +14,7 @@ from htmlql.facts.model.objects import Line, Link, List, Number, Object, text_of
 from htmlql.facts.model.plain_data import to_python
 from htmlql.facts.predicates.builtins import PURE_PREDICATES, RUN_PREDICATES
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
-from htmlql.facts.predicates.functions.function import Doubtful, NotInThisText
+from htmlql.facts.predicates.functions.function import Doubtful, NotInThisText, Partial
 from htmlql.facts.reading.document import ReadSettings
 
 PLACE_BITS = 32
@@ -133,6 +133,9 @@ class Calls:
             except Doubtful as doubt:
                 self._doubts[site].add(text_of(arguments[0]), doubt)
                 return doubt.value
+            except Partial as part:
+                self.warn(site, f"{title} {part.gap}", "")
+                value = part.value
             except NotComputable as fault:
                 notes = self._misses if isinstance(fault, NotInThisText) else self._troubles
                 _note(notes, site, f"{title} gave null: {fault}", arguments[0] if arguments else "")

@@ -8,11 +8,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol
 
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, line, text_of
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable
 from htmlql.facts.predicates.functions.addresses import base_address
+from htmlql.facts.predicates.functions.embedded import as_page
+from htmlql.facts.predicates.functions.function import Partial
 from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.facts.tuples import NamedTuple
 
@@ -46,9 +49,13 @@ class TextPage(NamedTuple):
         _, function, (text, *rest) = self.call()
         try:
             if function == "html":
-                return Document(text_of(text), base_address(rest[0]) if rest else None, "text/html")
+                return Document(as_page(text_of(text)), base_address(rest[0]) if rest else None, "text/html")
             return Document(
                 b"", converted=(FUNCTIONS[function].call(ReadSettings(limits=limits), text, *rest),)
+            )
+        except Partial as part:
+            return Document(
+                b"", converted=(part.value,), warnings=(Diagnostic(Code.DATA_BROKEN, f"it {part.gap}"),)
             )
         except NotComputable as fault:
             raise PageError(str(fault)) from None

@@ -10,6 +10,11 @@ from htmlql.facts.model.notation import parse, show
 from htmlql.facts.reading.formats.json_data import from_json
 from htmlql.facts.reading.formats.script_data import NoData, from_json_block, from_script
 
+NUXT = (
+    "window.__NUXT__=(function(a,b,c,d,e){c.name=a;c.tags=d;d[0]=a;d[1]=b;return {item:c,price:b,no:e}}"
+    '("Mug",4.50,{},Array(2)));'
+)
+NUXT_DATA = "{item => {name => Mug, tags => {Mug, 4.50}}, price => 4.50, no => null}"
 LITERALS = [
     ('{"a": 1.10}', "", "{a => 1.10}"),
     (' "just a text" ', "", "just a text"),
@@ -28,15 +33,24 @@ LITERALS = [
         '{a => "true", b => "false", c => null, d => {null}, e => "!0"}',
     ),
     (
-        "x = {a: 60 * 1000, b: y ? 1 : 2, c: /,}/g, d: -y, e: 2}",
+        "x = {f: function () { return {a: /}/} }, g() {}, r: /,}/g, n: 0x1F, m: .5, // why\n k: 1e3,}",
         "",
-        '{a => "60 * 1000", b => "y ? 1 : 2", c => "/,}/g", d => "-y", e => 2}',
+        '{f => null, g => null, r => "/,}/g", n => 31, m => 0.5, k => 1000}',
     ),
     (
-        "x = {f: function () { return {a: 1} }, n: 0x1F, m: .5, // why\n k: 1e3,}",
+        "x = {a: 'A' + \"B\", c: [1,,2], d: Object.freeze([None])}",
         "",
-        '{f => "function () { return {a: 1} }", n => 31, m => 0.5, k => 1000}',
+        "{a => AB, c => {1, null, 2}, d => {null}}",
     ),
+    ("x = 'A' + 'B';", "x", "AB"),
+    ("x = JSON.parse('[1,' + '2]')", "x", "{1, 2}"),
+    ("x = JSON.parse(decodeURIComponent('%7B%22a%22:%22%C3%A9%22%7D'))", "", "{a => é}"),
+    ("x = {a: JSON.parse(atob('WzEsbnVsbF0'))}", "x", "{a => {1, null}}"),
+    (NUXT, "", NUXT_DATA),
+    (NUXT, "__NUXT__", NUXT_DATA),
+    (NUXT, "item", "{name => Mug, tags => {Mug, 4.50}}"),
+    (f"go(); {NUXT}", "window.__NUXT__", NUXT_DATA),
+    ("x = (function (w) { w.ready(); })(window); y = {a: 1}", "", "{a => 1}"),
     (
         r"x = {a: '\x3cb\x3e it\'s \u{1F600} \- \\x41 \x22'}",
         "",
@@ -55,14 +69,84 @@ LITERALS = [
     ("var data = {a: 1}", "var data =", "{a => 1}"),
     ("var price = 14.50; var other = {a: 1}", "price", "14.50"),
     ("f({sku: 'A-1', b: 2})", "sku", '"A-1"'),
-    ("x = {f: v => g(v), a: [null,1]}", "", '{f => "v => g(v)", a => {null, 1}}'),
+    ("x = {f: v => g(v), a: [null,1]}", "", "{f => null, a => {null, 1}}"),
     ("stock = []; other = {a: 1}", "stock", "{}"),
 ]
 
 
 @pytest.mark.parametrize(("text", "name", "expected"), LITERALS)
 def test_a_literal_among_code(text, name, expected):
-    assert from_script(text, name) == parse(expected)
+    gaps = []
+    assert (from_script(text, name, gaps=gaps), gaps) == (parse(expected), [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "y",
+        "-y",
+        "60 * 1000",
+        "y ? 1 : 2",
+        "new Date(1, 2)",
+        "'a' + y",
+        "`a${y}`",
+        "[1].length",
+        "JSON.parse(y)",
+        "4 / y / 2",
+    ],
+)
+def test_what_is_computed_is_null_and_is_told(code):
+    gaps = []
+    assert from_script(f"x = {{a: {code}, b: [{code}], c: 2}}", gaps=gaps) == parse(
+        "{a => null, b => {null}, c => 2}"
+    )
+    assert gaps == [f"gave null for parts that only running the script would give, such as {code!r}"]
+
+
+@pytest.mark.parametrize(
+    "text", ["x = [1].concat(y)", "x = {}; x.a = 1", "x = {y}", "x=(function(a){a.me=a;return {a:a}}({}))"]
+)
+def test_a_value_that_the_script_goes_on_with_is_told(text):
+    gaps = []
+    from_script(text, "x", gaps=gaps)
+    assert len(gaps) == 1
+
+
+def test_arguments_cannot_multiply_a_script():
+    fillings = "".join(f"a{n}.x=[a{n + 1},a{n + 1}];" for n in range(40))
+    names = ",".join(f"a{n}" for n in range(41))
+    with pytest.raises(PageError, match="too large"):
+        from_script(f"x=(function({names}){{{fillings}return [a0]}}({'{},' * 40}1))")
+
+
+STREAM = (
+    '1:I[5,[]]\n2:T5,é\nab3:["$","p",null,{"price":"$$5","text":"$2","on":"$D2024-01-02","no":"$undefined"}]'
+    "\n"
+)
+STREAMED = (
+    '{"2" => "é\\nab", "3" => {"$", p, null, '
+    '{price => "$5", text => {"$ref" => "2"}, on => "2024-01-02", no => null}}}'
+)
+
+
+def pushed(*texts):
+    return "".join(f"<script>self.__next_f.push({json.dumps([1, text])})</script>" for text in texts)
+
+
+def test_a_stream_of_next_js_reads_the_same_wherever_it_is_cut():
+    for cut in range(len(STREAM)):
+        gaps = []
+        assert (from_script(pushed(STREAM[:cut], STREAM[cut:]), gaps=gaps), gaps) == (parse(STREAMED), [])
+    assert from_script(pushed(STREAM), "price") == "$5"
+
+
+def test_a_part_of_such_a_stream_gives_only_whole_rows_and_says_so():
+    for part in (STREAM[:-9], STREAM[:16], STREAM[30:]):
+        gaps = []
+        assert set(from_script(pushed(part), gaps=gaps)) < set(parse(STREAMED))
+        assert "markup()" in gaps[0]
+    with pytest.raises(PageError, match="another script"):
+        from_script(pushed(STREAM[:-9]), "price")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +259,7 @@ def test_a_javascript_literal_reads_as_its_json_does():
 
 def test_damaged_texts_give_an_object_or_a_page_error():
     chance = random.Random(2)
-    texts, values = [*BLOCKS, *(text for text, _, _ in LITERALS)], []
+    texts, values = [*BLOCKS, pushed(STREAM), *(text for text, _, _ in LITERALS)], []
     for _ in range(3_000):
         letters = list(chance.choice(texts))
         for _ in range(chance.randint(1, 4)):

@@ -70,3 +70,17 @@ def test_an_own_function_wins_over_a_built_in(engine):
     functions = dict.fromkeys(("json", "html", "url", "price", "currency", "lines", "join"), str.upper)
     for name in functions:
         assert computed(f"{name}($T)", ["x"], engine, functions=functions) == (["X"], [])
+
+
+def test_a_computed_part_is_null_with_a_warning_in_a_value_and_in_a_page(engine):
+    values, (warning,) = computed("json($T)", ["x = {a: rate, b: 1}"], engine)
+    assert values == [{"a": None, "b": 1}] and "such as 'rate'" in warning
+    result = htmlql.query('out : {$B} :- json("x = {a: rate, b: 1}") : {b => $B}.', engine=engine)
+    assert result.to_python() == [1] and "such as 'rate'" in result.warnings[0]
+
+
+def test_rows_without_their_table_stay_rows(engine):
+    rows = "<tr><td>a<td>1<tr><td>b<td>2"
+    result = htmlql.query(f'out : {{$C}} :- html("{rows}") : {{css("td") => $C}}.', engine=engine)
+    assert result.to_python() == ["a", "1", "b", "2"]
+    assert computed("text(html($T))", [rows], engine)[0] == ["a 1 b 2"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Attributed, Line, List, Object, members, text_of
 from htmlql.facts.predicates.functions.addresses import base_address
-from htmlql.facts.predicates.functions.function import NotComputable, NotInThisText
+from htmlql.facts.predicates.functions.function import NotComputable, NotInThisText, Partial
 from htmlql.facts.reading.document import ReadSettings
 
 if TYPE_CHECKING:
@@ -17,31 +18,27 @@ if TYPE_CHECKING:
 
 
 def json(settings: ReadSettings, value: Object, name: Object = "") -> Object:
-    from htmlql.facts.reading.formats.script_data import NoData, from_script
+    from htmlql.facts.reading.formats.script_data import NoData, from_script, values_named
 
     sought = text_of(name).strip()
     if _is_data(value):
-        for found in _values_named(value, sought) if sought else [value]:
+        for found in values_named(value, sought) if sought else [value]:
             return found
         raise NotInThisText(f"it gives no data to {sought}")
+    gaps: list[str] = []
     try:
-        return from_script(_within_limit(value, settings), sought, settings.limits)
+        data = from_script(_within_limit(value, settings), sought, settings.limits, gaps)
     except PageError as fault:
         raise (NotInThisText if sought and isinstance(fault, NoData) else NotComputable)(str(fault)) from None
+    if gaps:
+        raise Partial(data, gaps[0])
+    return data
 
 
 def _is_data(value: Object) -> bool:
     """A script whose type is JSON has been read already."""
     is_list = isinstance(value, List) and not isinstance(value, Line)
     return is_list and all(isinstance(member, Attributed | List) for member in members(value))
-
-
-def _values_named(value: Object, name: str) -> Iterator[Object]:
-    if isinstance(value, Attributed):
-        yield from [value.value] if value.attribute == name else _values_named(value.value, name)
-    elif isinstance(value, List):
-        for member in value:
-            yield from _values_named(member, name)
 
 
 def html(settings: ReadSettings, value: Object, base: Object = None) -> Object:
@@ -54,7 +51,14 @@ def markup_of(settings: ReadSettings, value: Object, base: Object = None) -> Mar
     from htmlql.facts.reading.html.markup import Markup
 
     with _page_faults():
-        return Markup(_within_limit(value, settings), None if base is None else base_address(base), settings)
+        text = as_page(_within_limit(value, settings))
+        return Markup(text, None if base is None else base_address(base), settings)
+
+
+def as_page(markup: str) -> str:
+    """An API often sends rows without their table, and a parser would drop their tags."""
+    has_rows = re.match(r"(?is)(?:\s|<!--.*?-->)*+<t(?:[rdh]|head|body|foot)[\s>]", markup)
+    return f"<table>{markup}</table>" if has_rows else markup
 
 
 def _within_limit(value: Object, settings: ReadSettings) -> str:

@@ -22,6 +22,14 @@ class NotInThisText(NotComputable):
     """No warning is due if the same call finds its value in another text, as in one script of many."""
 
 
+class Partial(Exception):  # noqa: N818
+    """There is a value, but it lacks something. It ends in a warning: the function's name, then `gap`."""
+
+    def __init__(self, value: Object, gap: str) -> None:
+        self.value = value
+        self.gap = gap
+
+
 class Doubtful(Exception):  # noqa: N818
     """There is a value, but the text may mean another. It ends in a `number-doubtful` doubt."""
 

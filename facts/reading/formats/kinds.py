@@ -88,6 +88,8 @@ _CM_START = r'\s*(?:#\s*htmlql objects|"[^"\n]*"\s*:\s*\{)'
 
 def declared_kind(content_type: str, url: str | None) -> Kind | None:
     """`None` where only the body can tell."""
+    if not content_type:
+        return _EXTENSIONS.get(_extension(url))
     family, _, subtype = content_type.partition(";")[0].partition(",")[0].strip().lower().partition("/")
     if family in ("image", "audio", "video", "font"):
         return "opaque"
@@ -114,7 +116,8 @@ def _extension(url: str | None) -> str:
 def is_xhtml(text: str, content_type: str, url: str | None) -> bool:
     """Of a text that is read as HTML: whether it was written as XML, so that `<script/>` is closed."""
     is_named = "xml" in content_type.lower() or _extension(url) in ("xhtml", "xml")
-    return is_named or bool(re.match(_XML_DECLARATION, text[:256])) or _ends_in_a_script(text)
+    is_declared = "<?xml" in text[:256] and re.match(_XML_DECLARATION, text[:256]) is not None
+    return is_named or is_declared or _ends_in_a_script(text)
 
 
 def _ends_in_a_script(text: str) -> bool:
@@ -145,6 +148,8 @@ def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind
 
 
 def _markup_kinds(start: str, declared: Kind | None) -> list[Kind]:
+    if declared != "xml" and start[:5].lower() in ("<!doc", "<html", "<head", "<meta", "<body", "<div>"):
+        return ["html"]  # Most pages, without compiling a regular expression.
     if re.match(_FEED, start):
         return ["xml"]
     if re.match(_HTML_PAGE, start) or not (declared == "xml" or re.match(_XML_DECLARATION, start)):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,41 +9,30 @@ from html import unescape
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import List, Object
+from htmlql.facts.model.objects import Attributed, List, Object, members
+from htmlql.facts.reading.formats.javascript import CALLED_FUNCTION, COMMENT, NUMBER, REGEX, STRING, Literal
 from htmlql.facts.reading.formats.json_data import MalformedJson, first_json, from_json
+from htmlql.facts.reading.formats.next_data import CUT, STREAM, streamed_data
 
-# No string starts at an escaped mark, or one that is cut off would be scanned again from each of them.
-_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`)"""
-_COMMENT = r"(?<![:\\])//[^\n]*+|/\*.*?(?:\*/|\Z)"
-_REGEX = r"/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^]\\\n]|\\.){0,200}+\]){1,500}+/[a-z]*+"
-_NUMBER = r"-?(?:0[xX][\da-fA-F]++|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)"
 _GAP = r"(?:\s++|//[^\n]{0,500}+\n|/\*.{0,500}?\*/){0,100}+"
 # A brace may open a block of code, and a square bracket an index or a remark in prose.
-_OBJECT = rf"\{{(?={_GAP}(?:\}}|(?:{_STRING}|[\w$]++)\s*+:))"
-_ARRAY = rf"\[(?={_GAP}(?:[\[\]{{'\"]|(?:{_NUMBER}|true|false|null|![01])\s*+[,\]]))"
-_PARSE_CALL = r"JSON\.parse\(\s*+(?=['\"`])"
+_OBJECT = rf"\{{(?={_GAP}(?:\}}|(?:{STRING}|[\w$]++)\s*+:))"
+_ARRAY = rf"\[(?={_GAP}(?:[\[\]{{'\"]|(?:{NUMBER}|true|false|null|![01])\s*+[,\]]))"
+_PARSE_CALL = r"JSON\.parse\(\s*+(?=(?:(?:decodeURIComponent|atob)\(\s*+)*+['\"`])"
 _ANY_LITERAL = re.compile(
     rf"(?s)(?P<literal>{_OBJECT}|(?:(?<==)|(?<== ))\{{|(?<![\w$)\]]){_ARRAY}|{_PARSE_CALL})"
-    rf"|(?<![\w\\])(?:{_STRING})|{_COMMENT}|(?<=[(=,:])\s*+{_REGEX}"
+    rf"|(?<![\w\\])(?:{STRING})|{COMMENT}|(?<=[(=,:])\s*+{REGEX}"
 )
 _EMPTY = re.compile(r"\{\s*\}|\[\s*\]")
 # What stands between a name and its value, as in `name"] = name || Object.freeze(`.
 _ASSIGNMENT = r"""(?:["']\]?)?(?:\.push)?\s*+(?:\|\|=|\?\?=|=(?![=>])|[:(,])"""
 _VALUE = (
     rf"{_GAP}(?:[\w$.]++\s*+\|\|\s*+|Object\.freeze\()?"
-    rf"(?P<literal>[{{\[]|{_PARSE_CALL}"
-    rf"|(?:{_STRING}|{_NUMBER}|true|false|null)(?=[ \t]*+(?:[,;)}}\n]|//|\Z)))"
+    rf"(?P<literal>[{{\[]|{_PARSE_CALL}|{CALLED_FUNCTION}"
+    rf"|(?:{STRING}(?:\s*+\+\s*+{STRING})*+|{NUMBER}|true|false|null)(?=[ \t]*+(?:[,;)}}\n]|//|\Z)))"
 )
-
-_CONSTANTS = {"!0": "true", "!1": "false", "undefined": "null", "void 0": "null"}
-_CONSTANTS |= {name: name for name in _CONSTANTS.values()}
-_CODE = re.compile(
-    rf"(?s){_STRING}|{_COMMENT}|(?<=[:\[,])\s*+(?P<constant>{'|'.join(_CONSTANTS)})(?={_GAP}[,\]}}])"
-    rf"|(?<=:)\s*+(?!(?:{_STRING}|{_NUMBER}|true|false|null|NaN){_GAP}[,}}])"
-    rf"(?P<expression>{_REGEX}|(?:{_STRING}|[^][(){{}},'\"`/]|/(?![/*])){{1,200}}+)(?={_GAP}[,}}])"
-)
-_ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]{2})|u\{0*(10[\da-fA-F]{4}|[\da-fA-F]{1,5})\}|(.))")
-_NOT_IN_JSON = {"\n": "", "v": "\\u000b", "0": "\\u0000"}
+_ONLY_A_CALL = re.compile(rf"\s*+([\w$][\w$. ]{{0,80}}+)=\s*+(?={CALLED_FUNCTION})")
+_METHOD_CALL = re.compile(r"\.[\w$]++\(")
 
 _WRAPPING = r"^(?:\s|//(?=\s*<!)|/\*(?=\s*<!)|\*/|<!--|<!\[CDATA\[)+"
 _ENDINGS = ("//", "/*", "*/", "-->", "]]>", ";")
@@ -60,8 +48,14 @@ class NoData(PageError):  # noqa: N818
     """The text has no literal at all, or none under the name that was asked for."""
 
 
-def from_script(text: str, name: str = "", limits: Limits = Limits()) -> Object:
-    """The first literal that is not empty, or the first that is given to `name`. Raises `PageError`."""
+def from_script(
+    text: str, name: str = "", limits: Limits = Limits(), gaps: list[str] | None = None
+) -> Object:
+    """The first literal that is not empty, or the first that is given to `name`. Raises `PageError`.
+
+    Adds to `gaps` what the value lacks.
+    """
+    gaps = [] if gaps is None else gaps
     if not name:
         with suppress(MalformedJson):
             value, end = first_json(text, len(text) - len(text.lstrip()), limits)
@@ -69,22 +63,52 @@ def from_script(text: str, name: str = "", limits: Limits = Limits()) -> Object:
                 return value
         if re.match(_ENTITY_QUOTES, text):
             text = unescape(text)
+    noticed: list[str] = []
+    if packed := _packed_data(text, limits, noticed):
+        holder, data = packed
+        is_holder = not name or re.findall(r"[\w$]+", holder)[-1] in re.findall(r"[\w$]+", name)
+        for value in [data] if is_holder else values_named(data, name):
+            gaps += noticed
+            return value
+        if CUT in noticed and f'\\"{name}\\":' in text:
+            raise MalformedJson(f"it {CUT}")
     is_found = False
     for found in _named(text, name) if name else _ANY_LITERAL.finditer(text):
-        if found["literal"]:
-            # Scripts often make an empty container before they fill it.
-            if not _EMPTY.match(text, found.start("literal")):
-                return _literal(text, found, limits)
-            is_found = True
-    if not is_found:
-        raise NoData(f"it gives no data to {name}" if name else "it holds no JSON")
-    return List()
+        # Scripts often make an empty container before they fill it.
+        if found["literal"] and not _EMPTY.match(text, found.start("literal")):
+            return _literal(text, found.start("literal"), limits, gaps)
+        is_found = is_found or bool(found["literal"])
+    if is_found:
+        if name and re.search(rf"{re.escape(name)}(?:\.[\w$]++|\[[^][]*+\])\s*+=(?!=)", text):
+            gaps.append(f"passed over what the script adds to {name} later: name that part")
+        return List()
+    if name and re.search(rf"(?<![\w$]){re.escape(name)}\s*+=(?![=>])", text):
+        raise NoData(f"only running the script would give {name}")
+    raise NoData(f"it gives no data to {name}" if name else "it holds no JSON")
+
+
+def _packed_data(text: str, limits: Limits, gaps: list[str]) -> tuple[str, Object] | None:
+    """What Next.js and Nuxt write can be searched only once it is unpacked. Comes with its variable."""
+    if (streamed := streamed_data(text, limits, gaps)) is not None:
+        return STREAM, streamed
+    if call := _ONLY_A_CALL.match(text):
+        with suppress(NoData, MalformedJson):
+            return call[1].strip(), _literal(text, call.end(), limits, gaps)
+    return None
+
+
+def values_named(value: Object, name: str) -> Iterator[Object]:
+    if isinstance(value, Attributed):
+        yield from [value.value] if value.attribute == name else values_named(value.value, name)
+    elif isinstance(value, List):
+        for member in value:
+            yield from values_named(member, name)
 
 
 def _named(text: str, name: str) -> Iterator[re.Match[str]]:
     before = r"(?<![\w$])" if re.match(r"[\w$]", name) else ""
     assignment = "" if name.endswith(("=", ":", "(", ",")) else _ASSIGNMENT
-    comments = re.finditer(rf"(?s)(?:{_STRING})|(?P<comment>{_COMMENT})", text)
+    comments = re.finditer(rf"(?s)(?:{STRING})|(?P<comment>{COMMENT})", text)
     passed = None
     for found in re.finditer(rf"(?s){before}{re.escape(name)}{assignment}{_VALUE}", text):
         while (not passed or passed.end() <= found.start()) and (following := next(comments, None)):
@@ -93,56 +117,29 @@ def _named(text: str, name: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _literal(text: str, found: re.Match[str], limits: Limits) -> Object:
-    start, opening = found.start("literal"), found["literal"]
-    if opening.startswith("JSON"):
-        if not (argument := re.compile(rf"(?s)({_STRING})\s*[,)]").match(text, found.end())):
-            raise MalformedJson("the text that the script gives to JSON.parse is computed, or does not end")
-        try:
-            (written,) = json.loads(_as_json(f"[{argument[1]}]"), strict=False)
-        except ValueError:
-            raise MalformedJson("the text that the script gives to JSON.parse is broken") from None
-        return from_json(written, limits)
-    if opening not in "{[":
-        return _from_javascript(f"[{opening}]", limits)[0]
+def _literal(text: str, start: int, limits: Limits, gaps: list[str]) -> Object:
+    opening = text[start : start + 30]
+    with suppress(MalformedJson):
+        if opening[0] in "{[":
+            value, end = first_json(text, start, limits)
+            if not _METHOD_CALL.match(text, end):
+                return value
+    literal = Literal(text, start, limits)
     try:
-        return first_json(text, start, limits)[0]
+        read = literal.read()
     except MalformedJson as fault:
-        with suppress(MalformedJson):
-            return _from_javascript(text[start:], limits)
-        raise MalformedJson(f"the data that starts {text[start : start + 30]!r} is broken") from fault
-
-
-def _from_javascript(text: str, limits: Limits) -> List:
-    value = first_json(_as_json(text), 0, limits)[0]
-    assert isinstance(value, List)
-    return value
-
-
-def _as_json(text: str) -> str:
-    """The literal at the start of the text. An expression in it becomes its own source text."""
-    from chompjs import parse_js_object
-
-    try:
-        written = parse_js_object(_CODE.sub(_plain_code, text).replace("\0", "\ufffd"), loader=str)
-        written = _ESCAPE.sub(_json_escape, written)
-    except ValueError:
-        raise MalformedJson("it is not a JavaScript literal") from None
-    return written
-
-
-def _plain_code(found: re.Match[str]) -> str:
-    """chompjs would take `!0` for a text, and stop at `60 * 1000` or a regular expression."""
-    if found["expression"]:
-        return json.dumps(found["expression"].strip())
-    # It also takes the `null` of `[null,1]` for a text, unless spaces follow.
-    return _CONSTANTS[found["constant"]] + "  " if found["constant"] else found[0]
-
-
-def _json_escape(found: re.Match[str]) -> str:
-    if digits := found[1] or found[2]:
-        return json.dumps(chr(int(digits, 16)))[1:-1]
-    return found[0] if found[3] in '"\\/bfnrtu' else _NOT_IN_JSON.get(found[3], found[3])
+        raise MalformedJson(f"the data that starts {opening!r} is broken: {fault}") from None
+    if read is None:
+        raise (NoData if opening[0] == "(" else MalformedJson)(
+            f"only running {opening!r} would give its data"
+        )
+    if call := _METHOD_CALL.match(text, literal.end):
+        gaps.append(f"gave a literal as it is before {call[0]}…)")
+    gaps += [
+        f"gave null for parts that only running the script would give, such as {each!r}"
+        for each in literal.computed[:1]
+    ]
+    return read[0]
 
 
 def from_json_block(text: str, limits: Limits = Limits()) -> Object:
@@ -161,7 +158,8 @@ def from_json_block(text: str, limits: Limits = Limits()) -> Object:
             return from_json(_mended(text), limits)
         with suppress(MalformedJson):
             # As one array, so that nothing after the first closing bracket is dropped unseen.
-            *values, end = _from_javascript(f"[{text}\n, 0]", limits) or [None]
+            (read,) = Literal(f"[{text}\n, 0]", 0, limits, has_code=False).read() or (None,)
+            *values, end = members(read) or [None]
             if values and str(end) == "0" and all(isinstance(value, List) for value in values):
                 return values[0] if len(values) == 1 else List(values)
         raise

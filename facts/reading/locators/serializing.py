@@ -28,7 +28,10 @@ def outer_html(top: PageElement) -> str:
             pairs = (f' {name}="{str(value).translate(_IN_ATTRIBUTE)}"' for name, value in node.attrs.items())
             written.append(f"<{node.name}{''.join(pairs)}>")
             if node.name not in _VOID:
-                waiting += [(f"</{node.name}>",), *reversed(node.contents)]
+                waiting += [
+                    (f"</{node.name}>",),
+                    *reversed(vars(node).get("template_content", node.contents)),
+                ]
         elif isinstance(node, Comment):
             written.append(f"<!--{node}-->")
         else:
