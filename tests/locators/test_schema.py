@@ -64,9 +64,46 @@ def test_each_syntax_gives_one_shape(html):
         'schema("Product") => {name => $N, sku => $S, brand.name => $B, brand => $Brand, image => $I, '
         "offers => {price => $P, availability => $A}}"
     )
-    assert found(html, pattern, "{$N, $S, $B, text($Brand), text($I), $P, $A}") == [
+    assert found(html, pattern, "{$N, $S, $B, text($Brand), $I, $P, $A}") == [
         ["Mug & lid", "M1", "Kiln", "Kiln", "https://shop.example/m.png", "4.50", "InStock"]
     ]
+
+
+LIST_PRICE = {"price": 9, "priceType": "https://schema.org/ListPrice"}
+
+
+@pytest.mark.parametrize(
+    "product",
+    [
+        {"offers": {"priceSpecification": [LIST_PRICE, {"price": 4, "priceCurrency": "EUR"}]}},
+        {"offers": {"@type": "AggregateOffer", "lowPrice": 4, "highPrice": 9, "priceCurrency": "EUR"}},
+        {"hasVariant": {"@type": "Product", "offers": [{"price": 4, "priceCurrency": "EUR"}]}},
+    ],
+)
+def test_one_query_gives_the_price_wherever_a_shop_puts_it(product):
+    html = script({"@type": "ProductGroup", "name": "Mug", "brand": "Kiln"} | product)
+    pattern = (
+        'schema("Product") => {name => $N, brand.name => $B, offers => {price => $P, priceCurrency => $C}}'
+    )
+    assert found(html, pattern, "{$N, $B, $P, $C}") == [["Mug", "Kiln", 4, "EUR"]]
+    assert found(html, 'schema("Product") => {*price => $P}', "first($P)") == [4]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "Mix.\n\nBake.",
+        "&lt;ol&gt;&lt;li&gt;Mix.&lt;/li&gt;&lt;li&gt;Bake.&lt;/li&gt;&lt;/ol&gt;",
+        ["Mix.", "Bake."],
+        [{"@type": "HowToStep", "name": "First", "text": "Mix."}, {"name": "Bake."}],
+        [{"@type": "HowToSection", "name": "Cake", "itemListElement": [{"text": "Mix."}, "Bake."]}],
+    ],
+)
+def test_each_step_of_a_recipe_has_a_text(steps):
+    html = script({"@type": "Recipe", "recipeInstructions": steps, "recipeIngredient": "Egg\nOil"})
+    assert found(html, 'schema("Recipe") => {recipeInstructions.text => $X}') == ["Mix.", "Bake."]
+    assert found(html, 'schema("Recipe") => {recipeInstructions => $X}', "text($X)") == ["Mix.", "Bake."]
+    assert found(html, 'schema("Recipe") => {recipeIngredient => {$X}}') == ["Egg", "Oil"]
 
 
 def test_the_hierarchy_is_whole():
@@ -170,6 +207,7 @@ KEYS = [
     "reviews",
 ]
 KEYS += ["image", "url", "headline", "publisher", "lowPrice", "highPrice", ""]
+KEYS += ["recipeInstructions", "itemListElement", "hasVariant", "priceSpecification", "price", "ingredients"]
 ATOMS = ["Product", "Article", "#a", "#b", "", "&#0;", "&#xD800;", "//[", "</p>", "http://[", 1.5, None, True]
 
 

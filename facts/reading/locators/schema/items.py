@@ -18,8 +18,13 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _BREAK = re.compile(r"(?i)</?(?:p|br|div|[uo]l|li|h[1-6]|table|tbody|t[rdh])(?:\s[^<>]*)?/?>")
 _INLINE_TAG = re.compile(r"(?i)</?(?:a|b|i|u|em|strong|span|font|su[bp]|img)(?:\s[^<>=]*+=[^<>]*)?/?>")
 
-NAMED = frozenset({"author", "brand", "creator", "manufacturer", "publisher", "seller"})
+NAMED = frozenset({
+    "actor", "author", "brand", "byArtist", "creator", "director", "hiringOrganization", "manufacturer",
+    "organizer", "performer", "provider", "publisher", "seller",
+})  # fmt: skip
 """Properties that some sites give as a text, and others as an item with a name."""
+
+STEPS = "recipeInstructions"
 
 Value: TypeAlias = "str | Number | Item"
 
@@ -40,6 +45,9 @@ class Item:
         if value != "":
             self.properties.setdefault(name, []).append(value)
 
+    def items_of(self, name: str) -> list[Item]:
+        return [each for each in self.properties.get(name, ()) if isinstance(each, Item)]
+
     def text_of(self, name: str) -> str:
         """The property's first text, if it has any."""
         return next((str(each) for each in self.properties.get(name, ()) if not isinstance(each, Item)), "")
@@ -47,14 +55,20 @@ class Item:
 
 def plain(text: str) -> str:
     """Without tags, and with entities decoded even if escaped twice. `schema.org/InStock` is `InStock`."""
-    if "</" in text or "<br" in text:
-        lines = (" ".join(each.split()) for each in _BREAK.split(_INLINE_TAG.sub("", text)))
-        text = "\n".join(filter(None, lines)) if _BREAK.search(text) else _INLINE_TAG.sub("", text)
-    if "&" in text:
-        for _ in range(2):
-            text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    text = _without_tags(text)
+    for _ in range(2 if "&" in text else 0):
+        # A job's description is often HTML that was escaped as a whole.
+        text = _without_tags(_ENTITY.sub(lambda found: html.unescape(found[0]), text))
     text = tidy(text)
     return short_name(text) if "schema.org/" in text[:24] and " " not in text else text
+
+
+def _without_tags(text: str) -> str:
+    if "</" not in text and "<br" not in text:
+        return text
+    text = _INLINE_TAG.sub("", text)
+    lines = [" ".join(each.split()) for each in _BREAK.split(text)]
+    return "\n".join(filter(None, lines)) if len(lines) > 1 else text
 
 
 class TooLarge(Exception):  # noqa: N818
@@ -92,12 +106,9 @@ class Shaper:
         return List(fields)
 
     def _inner(self, name: str, item: Item) -> List:
-        """An author's text is the name, and an image's its address, as where a page gives no more."""
+        """An author's text is the name, and a step's its own text, as where a page gives no more."""
         fields = self.shaped(item)
-        if name in NAMED:
-            text = item.text_of("name")
-        else:
-            text = (item.text_of("url") or item.text_of("contentUrl")) if name in ("image", "logo") else ""
+        text = item.text_of("name" if name in NAMED else "text") if name in NAMED or name == STEPS else ""
         return line(list(fields), text) if text and fields else fields
 
 

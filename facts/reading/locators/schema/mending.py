@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from htmlql.facts.reading.locators.schema.hierarchy import with_subtypes
-from htmlql.facts.reading.locators.schema.items import NAMED, Item, Value
+from htmlql.facts.reading.locators.schema.items import NAMED, STEPS, Item, Value
 
 _RETIRED = {
     "ingredients": "recipeIngredient", "reviews": "review", "steps": "step", "actors": "actor",
@@ -13,6 +14,8 @@ _RETIRED = {
     "awards": "award", "tracks": "track", "episodes": "episode", "vendor": "seller", "merchant": "seller",
 }  # fmt: skip
 """The names that schema.org has replaced and that pages still use."""
+_OF_ALL_VARIANTS = ("name", "brand", "manufacturer", "description", "category", "image", "aggregateRating")
+_OLD_PRICES = ("ListPrice", "StrikethroughPrice", "MSRP", "SRP")
 
 
 def mend(item: Item, site_name: str) -> None:
@@ -24,22 +27,77 @@ def mend(item: Item, site_name: str) -> None:
         }
     properties = item.properties
     for name in properties.keys() & NAMED:
-        properties[name] = [_as_item(item, each) for each in properties[name]]
-    if "lowPrice" in properties and properties["lowPrice"] == properties.get("highPrice"):
-        properties.setdefault("price", properties["lowPrice"])
-    offers = [each for each in properties.get("offers", ()) if isinstance(each, Item)]
+        named = (_as_item(item, each) for each in properties[name])
+        properties[name] = [each for each in named if each.properties or each.id]
+    for name in properties.keys() & {"image", "logo"}:
+        properties[name] = list(dict.fromkeys(filter(None, map(_address_of, properties[name]))))
+    if len(ingredients := properties.get("recipeIngredient", [])) == 1 and isinstance(ingredients[0], str):
+        properties["recipeIngredient"] = [*_lines(ingredients[0])]
+    if STEPS in properties:
+        properties[STEPS] = [*_steps(item, properties[STEPS], in_section=False)]
+    item.properties = {name: values for name, values in properties.items() if values}
+    _give_price(item)
+    _share_with_products(item)
+    if not with_subtypes("Article").isdisjoint(item.types):
+        _give_headline(item, site_name)
+
+
+def _address_of(picture: Value) -> Value:
+    if not isinstance(picture, Item):
+        return picture
+    return picture.text_of("url") or picture.text_of("contentUrl")
+
+
+def _lines(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.splitlines()))
+
+
+def _steps(recipe: Item, given: list[Value], *, in_section: bool) -> Iterator[Item]:
+    """Each has a `text`, whether the page gave one text, a list of texts, steps, or sections of steps."""
+    for each in given:
+        if not isinstance(each, Item):
+            for text in _lines(str(each)) if len(given) == 1 else [str(each)]:
+                step = Item(recipe.element, ["HowToStep"])
+                step.add("text", text)
+                yield step
+        elif not in_section and not each.text_of("text") and "itemListElement" in each.properties:
+            yield from _steps(recipe, each.properties["itemListElement"], in_section=True)
+        else:
+            if "text" not in each.properties:
+                each.add("text", each.text_of("description") or each.text_of("name"))
+            yield each
+
+
+def _give_price(offer: Item) -> None:
+    """The price to pay, where it is only in a specification, or is the lowest of a range."""
+    if "price" in offer.properties:
+        return
+    stated = (each for each in offer.items_of("priceSpecification") if "price" in each.properties)
+    current = next((each.properties for each in stated if each.text_of("priceType") not in _OLD_PRICES), {})
+    if price := current.get("price") or offer.properties.get("lowPrice"):
+        currency = {name: current[name] for name in current.keys() & {"priceCurrency"}}
+        # It comes first, so that `*price` finds it before any old price.
+        offer.properties = {"price": price} | currency | offer.properties
+
+
+def _share_with_products(item: Item) -> None:
+    """A variant has what its group says of all, and a product has the `sku` of its only offer."""
+    for variant in item.items_of("hasVariant"):
+        for name in _OF_ALL_VARIANTS:
+            if name in item.properties:
+                variant.properties.setdefault(name, item.properties[name])
+    offers = item.items_of("offers")
     if (sku := offers and offers[0].properties.get("sku")) and all(
         each.properties.get("sku") == sku for each in offers
     ):
-        properties.setdefault("sku", sku)
-    if not with_subtypes("Article").isdisjoint(item.types) and (
-        headlines := properties.get("headline") or properties.get("name")
-    ):
-        publishers = [
-            each.text_of("name") for each in properties.get("publisher", ()) if isinstance(each, Item)
-        ]
-        properties["headline"] = [
-            without_site(each, site_name, *publishers[:3]) if isinstance(each, str) else each
+        item.properties.setdefault("sku", sku)
+
+
+def _give_headline(article: Item, site_name: str) -> None:
+    if headlines := article.properties.get("headline") or article.properties.get("name"):
+        publishers = [each.text_of("name") for each in article.items_of("publisher")[:3]]
+        article.properties["headline"] = [
+            without_site(each, site_name, *publishers) if isinstance(each, str) else each
             for each in headlines
         ]
 
