@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeGuard
 
-from htmlql.facts.model.objects import Attributed, Link, Number, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Number, Object, members, text_of
 
 _ONLY_ATTRIBUTED = frozenset({Attributed})
 
@@ -30,20 +30,25 @@ def to_python(value: Object) -> Any:
 
 
 def plain_data(value: Object, number: Callable[[Number], object]) -> object:
+    if type(value) is Link:
+        label = value.label
+        return {"label": label if type(label) is str else plain_data(label, number), "url": value.url}
     if value is None or isinstance(value, str):
         # The model's marked texts are subclasses, which some serialisers refuse.
         return value if value is None else str(value)
-    if isinstance(value, Link):
-        return {"label": plain_data(value.label, number), "url": value.url}
     if isinstance(value, Number):
         return number(value)
-    fields = fields_of(value)
-    if not fields:
-        return [plain_data(member, number) for member in members(value)]
-    record = {str(text_of(field.attribute)): field.value for field in fields}
-    if len(record) == len(fields):
-        return {key: each if type(each) is str else plain_data(each, number) for key, each in record.items()}
-    collected: dict[str, list[object]] = {}
-    for field in fields:
-        collected.setdefault(str(text_of(field.attribute)), []).append(plain_data(field.value, number))
-    return {name: found[0] if len(found) == 1 else found for name, found in collected.items()}
+    listed = value if isinstance(value, List) else (value,)
+    if not listed or not _all_attributed(listed):
+        return [member if type(member) is str else plain_data(member, number) for member in listed]
+    record: dict[str, Any] = {}
+    repeated: dict[str, list[object]] = {}
+    for field in listed:
+        attribute, held = field.attribute, field.value
+        name = attribute if type(attribute) is str else str(text_of(attribute))
+        data = held if type(held) is str else plain_data(held, number)
+        if name in record:
+            repeated.setdefault(name, [record[name]]).append(data)
+        else:
+            record[name] = data
+    return record | repeated if repeated else record

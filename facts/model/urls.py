@@ -46,10 +46,10 @@ def _folder(base: str) -> str:
 
 
 def _join(base: str, reference: str) -> str:
-    from ada_url import join_url
+    import ada_url
 
     try:
-        return join_url(base, reference)
+        return ada_url.join_url(base, reference)
     except ValueError:
         return reference.strip()
 

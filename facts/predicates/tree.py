@@ -36,6 +36,12 @@ class Tree(Navigation[int]):
         objects, ends, parents = self.objects, self.ends, self.parents
         for child in children:
             node = len(objects)
+            if type(child) is Attributed and type(child.attribute) is type(child.value) is str:
+                # Most of a table is such pairs, and a call for each would double the time.
+                objects += child, child.attribute, child.value
+                parents += holder, node, node
+                ends += node + 3, node + 2, node + 3
+                continue
             objects.append(child)
             parents.append(holder)
             ends.append(node + 1)
@@ -43,6 +49,10 @@ class Tree(Navigation[int]):
                 continue
             if type(child) is Attributed:
                 self._place(node, (child.attribute, child.value))
+            elif type(child) is Link and type(child.label) is str:
+                objects.append(child.label)
+                parents.append(node)
+                ends.append(node + 2)
             elif type(child) is Link:
                 self._place(node, (child.label,))
             elif isinstance(child, List):
