@@ -10,15 +10,22 @@ from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.utf8_pages import sound_utf8_page
 
 STARTS = [
-    *("<!doctype html>", "\ufeff<html>", "<meta charset=latin1>", "<?xml version='1.0'?><html>", "<rss>"),
-    *("<html xmlns='http://www.w3.org/1999/xhtml'><script src=a />", '{"a": "', "<p>\0\0\0"),
-    "<title>Thé 茶</title><noscript><img src=pixel></noscript><meta>",
+    *(
+        "<!doctype html>",
+        "\ufeff<html>",
+        "<html><meta charset=latin1>",
+        "<?xml version='1.0'?><html>",
+        "<rss>",
+    ),
+    *("<html xmlns='http://www.w3.org/1999/xhtml'><script src=a />", '{"a": "', "<html>" + "\0" * 400),
+    "<!-- a --><html><title>Thé 茶</title><noscript><img src=pixel></noscript><meta>",
 ]
 MIDDLES = [
     "<p>Thé: 6 €".encode(),
     "<p>Thé: 6".encode("cp1252"),
     ("<p>" + "茶" * 3000).encode(),
     ("<p>" + "茶" * 3000).encode()[:-1],
+    ("<p>" + "茶" * 3000).encode() + b"<p>\xff",
     b"<p>\xed\xa0\x80",
 ]
 ENDS = [b"</html>", b"</html>\xe2\x82", b"<div><a hre"]
@@ -48,3 +55,9 @@ def test_a_page_reads_the_same_from_its_own_bytes(monkeypatch):
     quick = list(map(outcome, documents))
     monkeypatch.setattr(reading, "sound_utf8_page", lambda *_: None)
     assert quick == list(map(outcome, documents))
+
+
+def test_utf8_wins_over_a_stale_meta_tag():
+    page = "<meta charset=GB2312><p>人民网"
+    for encoding in ("utf-8", "gb18030"):
+        assert reading.decode(Document(page.encode(encoding)), ReadSettings())[0] == page

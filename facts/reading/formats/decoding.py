@@ -21,6 +21,7 @@ _NOT_A_WESTERN_SIGN = (
 )
 # What the accented letters of Mac Roman and of DOS become in windows-1252.
 _MISREAD_LETTER = "[\x81\x8d\x8f\x90\x9d]|[a-z][ŽŸŠ‚ƒˆ](?:[a-z,;]|$)|[A-Za-z][‡„][a-z]"
+_PIECE = 8192
 _UNSEEN_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>"
 
 
@@ -42,6 +43,17 @@ def decoded(document: Document, kind: Kind | None, chosen: str | None = None) ->
     else:
         encoding = encoding_of(body, document, kind)
     return Decoded(_to_text(body, encoding).removeprefix("\ufeff"), encoding)
+
+
+def is_utf8(body: bytes) -> bool:
+    """In pieces, since frostwork confirms UTF-8 at once, but is slow to name any other encoding."""
+    start = 0
+    while (end := body.find(b">", start + _PIECE)) >= 0:
+        if autodetect_encoding(body[start : end + 1]) != "UTF-8":
+            return False
+        start = end
+    # It would forgive a last letter that is cut short.
+    return bool(autodetect_encoding(body[start:] + b" ") == "UTF-8")
 
 
 def check_encoding(name: str) -> None:
@@ -93,7 +105,10 @@ def encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
     if kind in (None, "html"):
         # frostwork reads past the end of a page that stops inside a tag.
         name = stated or declared_encoding(body if body.endswith(b">") else body + b" >")
-        return codec_name(name or _guessed(body, document.url)) or "utf-8"
+        encoding = codec_name(name or _guessed(body, document.url)) or "utf-8"
+        # A script that saves a page in UTF-8 leaves its `meta` tag as it was.
+        is_stale = encoding != "utf-8" and not stated and not body.isascii() and is_utf8(body)
+        return "utf-8" if is_stale else encoding
     # A `meta` tag that data merely quotes says nothing of the data's encoding.
     if not stated and (declaration := _XML_DECLARATION.match(body)):
         stated = declared_encoding(declaration[1])

@@ -110,21 +110,21 @@ def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
 
 def _named_elements(markup: ReadablePage, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
     """The pictures, frames and bare links that take such a text from an attribute."""
+    initials, selector = _naming(labels)
     return [
         element
-        for element in markup.select(None, _naming_selector(labels))
+        for element in markup.select(None, selector)
         if (name := _NAMED_BY.get(element.tag))
-        and (text := element.attributes.get(name))
+        and (text := cast(LexborNode, element).attrs.get(name))
+        and (text.lstrip().startswith(initials) or not text.isascii())
         and pattern.match(f"{_EDGE}{clean(text)}{_EDGE}")
     ]
 
 
 @lru_cache(maxsize=64)
-def _naming_selector(labels: frozenset[str]) -> str:
-    """Elements that may be named by a text with a label's first letter."""
-    initials = {label.lstrip()[0] for label in labels}
-    is_plain = len(initials) < 4 and all(
-        each.isascii() and each.isalnum() and each != "K" for each in initials
-    )
-    tests = [f'*="{initial}"' for initial in sorted(initials)] if is_plain else [""]
-    return ",".join(f"[{name}{test}]" for name in ("alt", "aria-label") for test in tests) + ",iframe"
+def _naming(labels: frozenset[str]) -> tuple[tuple[str, ...], str]:
+    """The labels' first letters, and a selector of the elements that such a text may name."""
+    initials = first, *others = tuple({label.lstrip()[0] for label in labels})
+    # Each further test would cost more than it saves. A Kelvin sign is read as `K`.
+    test = f'*="{first}"' if not others and first.isascii() and first.isalnum() and first != "K" else ""
+    return initials, f"[alt{test}],[aria-label{test}],iframe"

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from codecs import utf_8_decode
 
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import encoding_of
-from htmlql.facts.reading.formats.kinds import Kind, is_xhtml, likely_kinds
+from htmlql.facts.reading.formats.decoding import encoding_of, is_utf8
+from htmlql.facts.reading.formats.kinds import Kind, is_xhtml
 
+_starts_as_html = re.compile(
+    rb"(?i)(?:\s++|<!--(?:[^-]++|-(?!->))*+-->)*+<(?:!doctype\s+html|html)[\s>]"
+).match
 _START = 4096
-"""A format is told by this many characters."""
-_CHUNK = 4096
+"""A format is told by this many characters, of up to four bytes each."""
 
 
 def sound_utf8_page(document: Document, kind: Kind | None, settings: ReadSettings) -> bytes | None:
@@ -19,26 +20,14 @@ def sound_utf8_page(document: Document, kind: Kind | None, settings: ReadSetting
     body = document.body
     if isinstance(body, str) or kind not in (None, "html") or settings.encoding:
         return None
-    first = body[:_START]
-    start = (first if first.isascii() else body[: 4 * _START]).decode("utf-8", "ignore")[:_START]
-    if not start.lstrip().startswith("<") or "\0" in start or body.rfind(b"</html>") < 0:
+    if not _starts_as_html(body, 0, _START) or body.find(0, 0, _START) >= 0 or body.rfind(b"</html>") < 0:
         return None
-    if likely_kinds(start, kind, document.url) != ["html"] or _may_be_xhtml(start, document):
+    if _may_be_xhtml(body, document) or encoding_of(body, document, kind) != "utf-8":
         return None
-    return body if encoding_of(body, document, kind) == "utf-8" and _is_utf8(body) else None
+    return body if is_utf8(body) else None
 
 
-def _may_be_xhtml(start: str, document: Document) -> bool:
-    has_empty_script = "/xhtml" in start and re.search(r"<script\b[^<>]*/>", start)
-    return bool(has_empty_script) or is_xhtml(start, document.content_type, document.url)
-
-
-def _is_utf8(body: bytes) -> bool:
-    """Most chunks are ASCII, which decodes many times faster than a text with one wider character."""
-    at, view = 0, memoryview(body)
-    try:
-        while at < len(body):
-            at += utf_8_decode(view[at : at + _CHUNK], "strict", at + _CHUNK >= len(body))[1]
-    except UnicodeDecodeError:
-        return False
-    return True
+def _may_be_xhtml(body: bytes, document: Document) -> bool:
+    start = body[: 4 * _START]
+    has_empty_script = b"www.w3.org/1999/xhtml" in start and re.search(rb"<script\b[^<>]*/>", start)
+    return bool(has_empty_script) or is_xhtml("", document.content_type, document.url)
