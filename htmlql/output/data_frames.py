@@ -20,6 +20,8 @@ _BOOLEANS = {"true": True, "false": False}
 _NUMBER = re.compile(
     r"(?!\+[0-9]{5})[-+−]?(?:0|[1-9][0-9]{0,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6})(?:\.[0-9]+)?"
 )
+_ONE_GROUP = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_CONTINENTAL = re.compile(r"[-+−]?(?:[0-9][0-9.]*,[0-9]{1,2}|[1-9][0-9]?(?:\.[0-9]{3}){2,})(?: ?[%€])?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 _DATE_FORMATS = (
     *(f"%d {month} %Y" for month in ("%B", "%b")),
@@ -38,10 +40,22 @@ def to_pandas(value: Object, *, types: bool = False) -> Any:
     cells = ([row.get(column) for column in columns] for row in rows)
     data = [[python_number(cell) if isinstance(cell, Number) else cell for cell in row] for row in cells]
     frame = pandas.DataFrame(data, columns=columns)
+    texts = (cell for row in rows for cell in row.values() if isinstance(cell, str))
+    has_decimal_commas = types and any(map(_CONTINENTAL.fullmatch, texts))
     for column in columns if types else ():
-        if (typed := _typed([row.get(column) for row in rows])) is not None:
+        below = [row.get(column) for row in rows]
+        if not _is_ambiguous(below, has_decimal_commas) and (typed := _typed(below)) is not None:
             frame[column] = typed
     return frame
+
+
+def _is_ambiguous(cells: list[Cell], has_decimal_commas: bool) -> bool:
+    """Whether `1.200` may well be twelve hundred: beside `950`, or where another column has `3,5`."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell]
+    marked = [text for text in texts if "." in text or "," in text]
+    if not marked or not all(map(_ONE_GROUP.fullmatch, marked)):
+        return False
+    return has_decimal_commas or (len(marked) < len(texts) and "." in marked[0])
 
 
 def _typed(cells: list[Cell]) -> Any:

@@ -160,3 +160,107 @@ def test_marks_of_direction_around_a_colon_hide_no_value(parser):
     assert htmlql.query('o : {$V} :- $U : {near("ISBN") => $V}.', page, parser=parser).to_python() == [
         "978-1"
     ]
+
+
+def roles(*rows, attributes=""):
+    """Each row is its `aria-rowindex`, then its cells as (`aria-colindex`, text)."""
+    html = f"<div role=grid {attributes}><div>"
+    for number, *cells in rows:
+        role = "columnheader" if number == 1 else "gridcell"
+        inside = "".join(f"<p role={role} aria-colindex={place}>{text}</p>" for place, text in cells)
+        html += f"<div role=row aria-rowindex={number}>{inside}</div>"
+    return f"{html}</div></div>"
+
+
+HEAD = "<thead><tr><th>Item<th>Price"
+DRAWN = {
+    "roles": "<div role=table><div role=row><b role=columnheader>Item</b><b role=columnheader>Price</b></div>"
+    "<div role=rowgroup><p role=row><i role=rowheader>Mug</i><i role=cell>6</i>"
+    "<p role=row><i role=rowheader>Jug</i><i role=cell>9</i>",
+    "a pinned column, and rows out of order": roles(
+        (1, (1, "Item"), (2, "Price")), (3, (2, "9")), (2, (2, "6")), (3, (1, "Jug")), (2, (1, "Mug"))
+    ),
+    "rows that share an index": roles(
+        (1, (1, "Item"), (2, "Price")), (2, (1, "Mug"), (2, "6")), (2, (1, "Jug"), (2, "9"))
+    ),
+    "roles around a table": f"<div role=grid><table>{HEAD}<tbody>{ROWS.replace('<tr', '<tr role=row')}",
+    "a fixed head": f"<div><table>{HEAD}<th></table></div><div><table>{ROWS}",
+    "a hidden head": f"<table><thead hidden><tr><th>Item<th>Price<tbody>{ROWS}",
+    "all in the head": f"<table><thead><tr><td>Item<td>Price{ROWS}",
+    "all th": f"<table>{HEAD}<tbody>{ROWS.replace('td', 'th')}".replace("<thead>", ""),
+    "tools for sorting and searching": "<table><thead><tr><th>Item ▲<span class=sr-only>Sort up</span>"
+    "<th>Price<i class=material-icons>swap_vert</i>"
+    f"<tr><td><input><td><select><option>All</select><tbody>{ROWS}",
+    "names for narrow screens": f"<table>{HEAD}<tbody><tr><td><b class=n>Item</b>Mug"
+    "<td><b class=n>Price:</b> 6<tr><td> <b class=n>Item</b>Jug<td><b class=n>Price:</b> 9",
+    "controls": f"<table>{HEAD}<tbody><tr><td><select><option>Cup<option selected>Mug</select>"
+    "<td><input value=6><tr><td><select><option>Jug<option>Cup</select><td><input type=hidden value=1>9",
+    "footnotes and idle links": f"<table>{HEAD}<tbody><tr><td><a href='javascript:void(0);'>Mug</a>"
+    "<td>6<sup><a href=#n>[2]</a></sup><tr><td><span class=sortkey>J</span>Jug<td>9",
+}
+
+
+@pytest.mark.parametrize("name", DRAWN)
+def test_a_table_as_scripts_draw_it_reads_like_a_clean_one(name, parser):
+    (table,) = htmlql.tables(htmlql.Page(DRAWN[name]), parser=parser)
+    assert (table.to_csv().splitlines(), table.diagnostics) == (list(map(",".join, STOCK)), [])
+
+
+def test_a_grid_that_draws_only_some_rows_is_doubted(parser):
+    html = roles((1, (1, "Item"), (2, "Price")), (2, (1, "Mug"), (2, "6")), attributes="aria-rowcount=%d")
+    codes = [[doubt.code for doubt in data_tables(parsed(html % n, parser))[0].doubts] for n in (2, 500)]
+    assert codes == [[], ["page-cut"]]
+
+
+def test_a_cell_without_words_says_what_it_shows(parser):
+    cells = {
+        "<svg><title>Included</title></svg>": "Included",
+        "<i aria-label=No></i>": "No",
+        "<i class='fa fa-check'></i>": "✓",
+        "<svg class='lucide lucide-x'></svg>": "✗",
+        "<span class='fa-check-off border-x'></span>": "",
+        "<input type=checkbox name=a checked>": "✓",
+        "<input type=checkbox name=a aria-label=Choose>": "",
+    }
+    html = f"<table>{HEAD}<tbody>" + "".join(f"<tr><td>Mug<td>{cell}" for cell in cells)
+    assert [row[1] for row in grids(html, parser)[0][1:]] == list(cells.values())
+
+
+def test_a_column_of_addresses_has_no_gap_where_a_link_has_company(parser):
+    cells = ["<a href=a>A</a>", "at <a href=b>B</a>", "<a href=c>C</a><br><a href=d>D</a>", "E"]
+    html = "<table><tr><th>Team<th>N" + "".join(f"<tr><td>{cell}<td>1" for cell in cells)
+    (table,) = htmlql.tables(htmlql.Page(html), parser=parser)
+    assert table.to_csv().splitlines() == ["Team,Team.url,N", "A,a,1", "at B,b,1", "C; D,c,1", "E,,1"]
+    assert [link["url"] for link in table.rows()[2]["Team"]["label"]] == ["c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("html", "is_data"),
+    [
+        ("<tr><td><a accesskey=p href=a>Prev</a><td><a href=b>Next</a><tr><td>1. Start<td>3. End", False),
+        ("<tr><td>Name<td><input value=Ann><tr><td>Town<td><input value=Ely>", False),
+        ("<tr><td>•<td>Rates may rise.<tr><td>•<td>Sales may fall.", False),
+        ("<tr><th>Item<th>Price", False),
+        ("<tr><th>Weight<td>3 kg", True),
+        ("<tr><td><h3>Basic</h3><td>$5<tr><td><h3>Pro</h3><td>$9", True),
+    ],
+)
+def test_a_short_table_without_headings(html, is_data, parser):
+    assert bool(grids(f"<table>{html}", parser)) == is_data
+
+
+@pytest.mark.parametrize("first", ["<th>All<th>7<th>9", "<td><b>All</b><td><b>7</b><td><b>9</b>"])
+def test_figures_in_bold_under_the_headings_are_a_row(first, parser):
+    html = f"<table><tr><th>Team<th colspan=2>Score<tr>{first}<tr><td>Ely<td>3<td>4"
+    assert grids(html, parser) == [[["Team", "Score", "Score 2"], ["All", "7", "9"], ["Ely", "3", "4"]]]
+
+
+def test_plain_periods_over_figures_are_headings(parser):
+    html = "<table><tr><td>($m)<td>Q1 2024<td>June 30, 2024<tr><td>Cash<td>1,200<td>900"
+    assert grids(html, parser) == [[["($m)", "Q1 2024", "June 30, 2024"], ["Cash", "1,200", "900"]]]
+
+
+@pytest.mark.parametrize(("shown", "spoken"), [("3%", "Down 3%"), ("4", "4 bedrooms"), ("9.99", "$9.99")])
+def test_a_bare_figure_gives_way_to_what_screen_readers_are_told(shown, spoken, parser):
+    html = f"<p><span aria-hidden=true>{shown}</span><span class=sr-only>{spoken}</span>"
+    assert text_of(parsed(html, parser).convert()) == spoken

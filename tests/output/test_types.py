@@ -35,6 +35,7 @@ def test_a_column_whose_every_cell_has_a_type(cells, kind, values):
         ["007", "12"],
         ["1", "n/a"],
         ["1,5", "2"],
+        ["1.200", "950"],
         ["+441234567890"],
         ["12345678901234567890123"],
         ["9007199254740993", "0.5"],
@@ -54,3 +55,9 @@ def test_rows_have_booleans_where_a_field_holds_nothing_else():
         {"ok": None, "word": "so", "in": {"sold": []}},
     ]
     assert htmlql.query("o : $X :- $U : $X.", htmlql.Page(data)).rows(types=True) == data
+
+
+@pytest.mark.parametrize(("share", "people"), [("3,5 %", ["1.200", "3.400"]), ("3.5", [1.2, 3.4])])
+def test_a_decimal_comma_elsewhere_makes_a_point_before_three_digits_ambiguous(share, people):
+    page = htmlql.Page([{"share": share, "people": cell} for cell in ("1.200", "3.400")])
+    assert htmlql.query("o : $X :- $U : $X.", page).to_pandas(types=True)["people"].tolist() == people

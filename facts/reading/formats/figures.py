@@ -2,7 +2,7 @@
 
 from htmlql.facts.regexes import LazyRegex
 
-_CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥₹₩₪₽₺]|USD|EUR|GBP|CHF|RMB|JPY)"
+_CURRENCY = r"(?:[A-Z]{0,3}\$|[€£¥₹₩₪₽₺]|USD|EUR|GBP|CHF|RMB|JPY|kr\.?|zł|Kč|Rs\.?)"
 _UNIT = r"(?:%|x|bps?|pts?\.?|¢)"
 _NOTE = r"(?: ?(?:\(\w{1,2}\)|\[\w{1,2}\]|[*†‡]+))*"
 
@@ -12,6 +12,7 @@ is_figure = LazyRegex(
 is_year = LazyRegex(rf"(?:19|20)\d\d[⁰¹²³⁴-⁹]*{_NOTE}").fullmatch
 is_nil = LazyRegex(rf"{_CURRENCY}? ?(?:[-−–—]+|[Nn]/?[AaMm]|[Nn]il|\*+) ?%?").fullmatch
 """What stands in a column of figures where there is none."""
-opens_figure = LazyRegex(rf"\(? ?{_CURRENCY} ?\(?|\(").fullmatch
+is_currency = LazyRegex(_CURRENCY).fullmatch
+opens_figure = LazyRegex(rf"[-−(]? ?{_CURRENCY} ?\(?|\(").fullmatch
 closes_figure = LazyRegex(rf"(?:\) ?{_UNIT}?|{_UNIT} ?\)?){_NOTE}").fullmatch
 has_year = LazyRegex(r"(?<!\d)(?:19|20)\d\d(?!\d)").search

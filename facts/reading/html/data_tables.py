@@ -3,28 +3,44 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import chain
+from itertools import chain, islice
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Attributed, Link, List, Object, Total, members, text_of
+from htmlql.facts.reading.html.cell_values import CellReader, as_link, icon_text, without_idle_links
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import Layout, Row, row_groups
-from htmlql.facts.reading.html.headings import guessed_headings, lay_out
+from htmlql.facts.reading.html.grid import Layout, Row
+from htmlql.facts.reading.html.headings import guessed_headings
 from htmlql.facts.reading.html.lines import without_tools
 from htmlql.facts.reading.html.markup import TOO_RECURSIVE, Markup
 from htmlql.facts.reading.html.nesting import check_depth
 from htmlql.facts.reading.html.outline import is_icon
-from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.records import Records
-from htmlql.facts.reading.html.tags import ancestors, children, is_hidden, is_unseen
+from htmlql.facts.reading.html.table_parts import table_layout
+from htmlql.facts.reading.html.tags import (
+    CONTROL,
+    KINDS,
+    ancestors,
+    children,
+    descendants,
+    is_hidden,
+    is_unseen,
+)
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.tuples import NamedTuple
 
-_PAGE_PARTS = "table, form, h1, h2, h3, nav, iframe"
+_TABLES = "table, [role=table], [role=grid], [role=treegrid]"
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PAGE_PARTS = (
+    "table, form, h1, h2, nav, iframe, a[accesskey], a[rel=next], a[rel=prev], input:not([type=hidden])"
+)
 """A short table with no column headings that holds one of these lays out a page."""
+_BULLETS = frozenset("•●◦▪■·")
 _MANY_ROWS = 5
 _LONGEST_USUAL_CELL = 200
+
+_Rows = list[tuple[Row, list[Object]]]
 
 
 class DataTable(NamedTuple):
@@ -40,13 +56,16 @@ class DataTable(NamedTuple):
 def data_tables(markup: Markup, match: str | None = None) -> list[DataTable]:
     """In page order. With `match`, those that show this text, in any letter case. Raises `PageError`."""
     tables = []
-    heading = None
+    heading = previous = None
     try:
-        for element in markup.select(None, "table, h1, h2, h3, h4, h5, h6"):
-            if element.tag != "table":
-                heading = heading if is_unseen(element) else element
-            elif (table := _data_table(markup, element, heading)) and (not match or _shows(table, match)):
-                tables.append(table)
+        for element in markup.select(None, ", ".join((_TABLES, *_HEADINGS))):
+            if element.tag in _HEADINGS:
+                heading, previous = (heading, previous) if is_unseen(element) else (element, None)
+            elif element.tag == "table" or not markup.select(element, "tr[role=row]"):
+                table = _data_table(markup, element, heading, previous)
+                if table and (not match or _shows(table, match)):
+                    tables.append(table)
+                previous = None if table else element
     except RecursionError:
         raise PageError(TOO_RECURSIVE) from None
     return tables
@@ -58,39 +77,76 @@ def _shows(table: DataTable, text: str) -> bool:
     return any(wanted in each.casefold() for each in shown)
 
 
-def _data_table(markup: Markup, element: Element, heading: Element | None) -> DataTable | None:
+def _data_table(
+    markup: Markup, element: Element, heading: Element | None, previous: Element | None
+) -> DataTable | None:
     """A table in a closed tab counts, since a click would show it. One that is itself hidden does not."""
     attributes = element.attributes
     if is_hidden(attributes) or any(above.tag == "noscript" for above in ancestors(element)):
         return None
-    reader = Reader(markup)
-    layout = lay_out(reader, row_groups(element))
+    reader = CellReader(markup)
+    layout = table_layout(reader, element, previous)
+    is_short = len(layout.body) < _MANY_ROWS
     if not layout.headings:
-        page_parts = _PAGE_PARTS if len(layout.body) < _MANY_ROWS else "table"
-        if attributes.get("role") in ("presentation", "none") or markup.select(element, page_parts):
+        is_presentation = attributes.get("role") in ("presentation", "none")
+        if (is_short and is_presentation) or markup.select(element, _PAGE_PARTS if is_short else "table"):
             return None
         layout = guessed_headings(reader, layout.grid) or layout
-    records = Records(reader, layout)
-    rows = records.values()
-    if not rows or not (layout.headings or _is_regular([values for _, values in rows])):
+    names, rows = _read(reader, layout)
+    if not rows or not (layout.headings or _is_regular(rows)):
         return None
-    names, cells = _flat(layout, records.column_names(), rows)
+    names, cells = _flat(layout, names, rows)
     columns = _numbered(names)
     for later in layout.later:
-        records = Records(reader, later)
-        names, more = _flat(later, records.column_names(), records.values())
+        names, more = _flat(later, *_read(reader, later))
         columns, cells = _continued(columns, cells, _numbered(names), more)
+    _link_alike(cells)
     flat = [List([Attributed(*field, None) for field in zip(columns, row, strict=True)]) for row in cells]
     check_depth(List(flat), markup.limits)
     name = _name(reader, element, layout.titles, heading)
-    return DataTable(name, columns, flat, _doubts(name, cells))
+    return DataTable(name, columns, flat, [*_totals(name, cells), *_undrawn(name, element, layout)])
 
 
-def _is_regular(rows: list[list[Object]]) -> bool:
+def _read(reader: CellReader, layout: Layout) -> tuple[list[str], _Rows]:
+    """The names of the grid's columns, and the rows of data."""
+    reader.skip_sorting_tools(layout.headings)
+    records = Records(reader, layout._replace(body=_without_filters(layout.body)))
+    names = records.column_names()
+    reader.skip_repeated_names(layout.body, names)
+    rows = records.values()
+    for row, values in rows:
+        for place, value in enumerate(values):
+            if not isinstance(value, str):
+                values[place] = without_idle_links(value)
+            elif not value:
+                values[place] = icon_text(row[place].node)
+    return names, rows
+
+
+def _without_filters(body: list[Row]) -> list[Row]:
+    """A row of search boxes may stand under the headings."""
+    first = body[0] if body else []
+    is_in_head = any(above.tag == "thead" for cell in first[:1] for above in islice(ancestors(cell.node), 2))
+    inside = chain.from_iterable(descendants(cell.node) for cell in first)
+    return body[1:] if is_in_head and any(KINDS.get(inner.tag) == CONTROL for inner in inside) else body
+
+
+def _link_alike(rows: list[list[Object]]) -> None:
+    """A column of links gets a column of addresses, in which a link with more beside it must leave no gap."""
+    for place, column in enumerate(zip(*rows, strict=True)):
+        if Link in map(type, column):
+            for row in rows:
+                row[place] = as_link(row[place])
+
+
+def _is_regular(read: _Rows) -> bool:
     """Whether rows without headings are data: alike in length, many or short, and not only links."""
+    rows = [values for _, values in read]
     filled = [[value for value in row if value != "" and not is_icon(value)] for row in rows]
-    wide = [row for row in filled if len(row) > 1]
-    if len(wide) < 2 or 2 * len(wide) <= len(rows):
+    wide = [row for row in filled if len(row) > 1 + (bool(row) and text_of(row[0]) in _BULLETS)]
+    first = read[0][0]
+    is_labelled = first[0].is_th and not first[-1].is_th
+    if len(wide) < (1 if is_labelled else 2) or 2 * len(wide) <= len(rows):
         return False
     cells = list(chain(*wide))
     usual = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][1]
@@ -100,9 +156,7 @@ def _is_regular(rows: list[list[Object]]) -> bool:
     return not is_menu and (is_listing or (2 * usual > len(wide) and 4 * short >= 3 * len(cells)))
 
 
-def _flat(
-    layout: Layout, names: list[str], rows: list[tuple[Row, list[Object]]]
-) -> tuple[list[str], list[list[Object]]]:
+def _flat(layout: Layout, names: list[str], rows: _Rows) -> tuple[list[str], list[list[Object]]]:
     """A spanning cell fills its slots, but a row across the table fills only the first."""
     grid = layout.grid
     started = set()
@@ -148,7 +202,7 @@ def _numbered(names: list[str]) -> list[str]:
     return columns
 
 
-def _name(reader: Reader, table: Element, titles: list[Row], heading: Element | None) -> str:
+def _name(reader: CellReader, table: Element, titles: list[Row], heading: Element | None) -> str:
     captions = [reader.title(child)[0] for child in children(table) if child.tag == "caption"]
     # A row of links above the headings turns the pages.
     plain_titles = [name for row in titles if isinstance(name := reader.title(row[0].node)[0], str)]
@@ -157,10 +211,23 @@ def _name(reader: Reader, table: Element, titles: list[Row], heading: Element | 
     return own or ("" if heading is None else text_of(without_tools(reader.title(heading)[0])))
 
 
-def _doubts(name: str, rows: list[list[Object]]) -> list[Diagnostic]:
+def _totals(name: str, rows: list[list[Object]]) -> list[Diagnostic]:
     totals = [number for number, row in enumerate(rows, 1) if Total in map(type, row)]
     if not totals:
         return []
-    message = f"row {totals[0]} of {f'the table {name!r}' if name else 'a table'} holds totals of other rows"
+    message = f"row {totals[0]} of {_called(name)} holds totals of other rows"
     hint = "it is kept, so leave it out before adding up a column"
     return [Diagnostic(Code.TOTALS_ROW, message, hint=hint, occurrences=len(totals))]
+
+
+def _undrawn(name: str, table: Element, layout: Layout) -> list[Diagnostic]:
+    """A grid that draws only the rows in view tells screen readers how many it has."""
+    stated, drawn = table.attributes.get("aria-rowcount") or "", len(layout.grid.rows)
+    if not stated.isdecimal() or len(stated) > 12 or int(stated) <= drawn:
+        return []
+    message = f"{_called(name)} says that it has {int(stated):,} rows, but the page holds {drawn:,}"
+    return [Diagnostic(Code.PAGE_CUT, message, hint="a script loads the others, so look for its data")]
+
+
+def _called(name: str) -> str:
+    return f"the table {name!r}" if name else "a table"

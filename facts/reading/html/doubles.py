@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.styling import SPOKEN, UNSPOKEN, styling_of
+from htmlql.facts.reading.html.styling import SORT_KEY, SPOKEN, UNSPOKEN, styling_of
 from htmlql.facts.reading.html.tags import (
     EMPHASIS,
     IN_LINE_KINDS,
@@ -22,10 +22,13 @@ from htmlql.facts.reading.html.tags import (
 _LONGEST = 200
 _numbers = re.compile(r"\d+").findall
 _words = re.compile(r"[^\W\d_]+").findall
+_has_currency = re.compile("[$€£¥₹]").search
 
 
 def is_double(node: Element, styling: int) -> bool:
     """Whether a neighbour says the same, and is the one to read."""
+    if styling & SORT_KEY:
+        return node.tag == "span" and neighbour(node, forward=True) is not None
     if styling & SPOKEN:
         return any(_keeps_shown(node, other) for other in _beside(node) if not _styling(other) & SPOKEN)
     if styling & UNSPOKEN and node.first_child is not None:
@@ -65,7 +68,10 @@ def _keeps_shown(spoken_node: Element, shown_node: Element) -> bool | None:
     is_abridged = all(any(_abbreviates(short, word) for word in words) for short in _words(shown))
     # Stars say less than `4 out of 5`, and `Sale price:` is a label.
     says_as_much = said == seen and bool(seen or _words(shown)) and not spoken.endswith(":")
-    return True if is_abridged and says_as_much else None
+    if not is_abridged or not says_as_much:
+        return None
+    # Beside a bare figure an icon or a style sheet says the rest: `Down 3%`, `4 bedrooms`, `$179.99`.
+    return bool(_words(shown) or _has_currency(shown) or not (words or _has_currency(spoken)))
 
 
 def _abbreviates(short: str, word: str) -> bool:

@@ -67,9 +67,9 @@ def row_groups(table: Element) -> list[Element]:
 
 
 def rows_of(group: Element) -> Iterator[Row]:
-    """Each row's own cells. A `tr` is a group of one row."""
-    if group.tag == "tr":
-        yield cells_of(group)
+    """Each row's own cells. A `tr` is a group of one row, and a table made of roles is one group."""
+    if (tag := group.tag) not in ("tbody", "thead", "tfoot"):
+        yield from [cells_of(group)] if tag == "tr" else _rows_by_role(group)
         return
     row = group.first_child
     while row is not None:
@@ -96,6 +96,41 @@ def cells_of(row: Element) -> Row:
                 cells.append(cell)
         node = node.next
     return cells
+
+
+def _rows_by_role(table: Element) -> list[Row]:
+    """A grid with pinned columns draws a row in several pieces, which its indexes put together."""
+    rows: list[tuple[int, dict[int, Cell]]] = []
+    latest: dict[int, dict[int, Cell]] = {}
+    number = 0
+    for row in _with_role(table, ("row",)):
+        number, place = _index(row, "aria-rowindex", number + 1), 0
+        cells = {}
+        for node in _with_role(row, ("cell", "gridcell", "columnheader", "rowheader")):
+            place = max(_index(node, "aria-colindex", 0), place + 1)
+            cells[place] = cell = Cell(node, (node.attributes["role"] or "").endswith("header"))
+            cell.columns = min(_index(node, "aria-colspan", 1), _MOST_COLUMNS)
+            cell.rows = min(_index(node, "aria-rowspan", 1), _MOST_ROWS)
+        if number in latest and latest[number].keys().isdisjoint(cells):
+            latest[number].update(cells)
+        else:
+            latest[number] = cells
+            rows.append((number, cells))
+    return [[cells[place] for place in sorted(cells)] for _, cells in sorted(rows, key=lambda row: row[0])]
+
+
+def _with_role(element: Element, roles: tuple[str, ...]) -> Iterator[Element]:
+    """The outermost elements inside that have one of the roles."""
+    for child in children(element):
+        if child.attributes.get("role") in roles:
+            yield child
+        else:
+            yield from _with_role(child, roles)
+
+
+def _index(element: Element, name: str, otherwise: int) -> int:
+    number = _SPAN(element.attributes.get(name) or "")
+    return (number and int(number[1])) or otherwise
 
 
 def _span(written: str | None) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from htmlql.facts.reading.formats.figures import is_figure, is_nil, is_year
+from htmlql.facts.reading.formats.figures import has_year, is_figure, is_nil, is_year
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import EMPTY, HEADING, PLAIN, Grid, Layout, Row, look, rows_of
@@ -131,6 +131,8 @@ def _is_heading_row(reader: BaseReader, grid: Grid, row: Row, above: list[Row]) 
     if above:
         if named == row[:1] and row[0] not in above[-1] and not any(cell.is_th for cell in row[1:]):
             return False  # A row's own heading, before cells that are not filled in.
+        if _is_first_record(reader, row, above[-1]):
+            return False
         # Under complete headings, a bold row is a winner or a total, and so is any row below a `thead`.
         divided = any(cell.columns > 1 for cell in above[-1])
         return len(row) > 1 and (divided or (is_th and not grid.rows_in_thead))
@@ -141,6 +143,18 @@ def _is_heading_row(reader: BaseReader, grid: Grid, row: Row, above: list[Row]) 
     if grid.width == 1:
         return is_th or not any(_holds_blocks(cell.node) for cell in chain(*grid.rows))
     return len(named) > 1 or (len(row) > 1 and is_th and (named[0] is not row[0] or row[1].is_th))
+
+
+def _is_first_record(reader: BaseReader, row: Row, headings: Row) -> bool:
+    """Whether it has a name of its own under the first heading, and then figures, as a total on top does."""
+    corner = headings[0]
+    if row[0] is corner or corner.columns > 1 or EMPTY in (look(reader, corner), look(reader, row[0])):
+        return False
+    texts = [text for cell in row[1:] if (text := clean(cell.node.text()))]
+    is_numbering = len(texts) > 2 and texts[:3] == ["1", "2", "3"]
+    return not is_numbering and 2 * sum(bool(is_figure(text)) and not is_year(text) for text in texts) > len(
+        texts
+    )
 
 
 def _holds_blocks(node: Element) -> bool:
@@ -166,7 +180,8 @@ def guessed_headings(reader: BaseReader, grid: Grid) -> Layout | None:
         below.setdefault(cell.column, []).append(clean(cell.node.text()))
     if len(below.keys() - names.keys()) > 1 + sum(cell.columns - 1 for cell in first):
         return None
-    differs = (_names_figures(name, below.get(column, [])) for column, name in names.items())
+    is_wide = len(below) > 2
+    differs = (_names_figures(name, below.get(column, []), is_wide) for column, name in names.items())
     if not reader.markup.is_spreadsheet and not any(differs):
         return None
     return Layout(grid, titles, [grid.rows[number]], grid.rows[number + 1 :])
@@ -178,9 +193,13 @@ def _could_be_heading(text: str) -> bool:
     return not is_figure(text) or is_year(text) is not None
 
 
-def _names_figures(name: str, cells: list[str]) -> bool:
+def _names_figures(name: str, cells: list[str], is_wide: bool) -> bool:
+    """In two columns, `3 kg` under `Red` is only another property. In more, `Date` over `1 May` is a name."""
     cells = [text for text in cells if text != name and not is_nil(text)]
-    if is_year(name):
+    if is_year(name) or (is_wide and has_year(name)):
         return bool(cells) and all(is_figure(text) and not is_year(text) for text in cells)
-    numeric = sum(bool(is_figure(text)) or 2 * sum(map(str.isdigit, text)) > len(text) for text in cells)
+    least_digits = 1 / 3 if is_wide and len(cells) > 2 else 1 / 2
+    numeric = sum(
+        bool(is_figure(text)) or sum(map(str.isdigit, text)) > least_digits * len(text) for text in cells
+    )
     return not any(map(str.isdigit, name)) and numeric >= 0.9 * len(cells) > 0

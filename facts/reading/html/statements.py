@@ -12,6 +12,7 @@ from itertools import chain, islice
 from htmlql.facts.reading.formats.figures import (
     closes_figure,
     has_year,
+    is_currency,
     is_figure,
     is_nil,
     is_year,
@@ -22,11 +23,14 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import EMPTY, HEADING, Cell, Grid, Layout, Row, look, rows_of
 from htmlql.facts.reading.html.later_headings import Block, Texts, blocks, names_unit
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.regexes import LazyRegex
 
 _ROWS_SAMPLED = 14
 _MOST_HEADING_ROWS = 6
 _MOST_COLUMNS = 100
 _LEAST_SHARE_OF_FIGURES = 0.6
+_is_date = LazyRegex(r"\d\d?\.\d\d?\.\d{4}").fullmatch
+_is_rule = LazyRegex(r"-{4,}|[=_]{3,}").fullmatch
 
 
 def may_be_statement(groups: list[Element]) -> bool:
@@ -52,6 +56,7 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
         filled
         for row in grid.rows
         if (filled := [cell for cell in row if texts[cell] or look(reader, cell) != EMPTY])
+        and not all(_is_rule(texts[cell]) for cell in filled)
     ]
     start = _first_row_of_figures(rows, texts)
     if start is None:
@@ -96,7 +101,7 @@ def _first_row_of_figures(rows: list[Row], texts: Texts) -> int | None:
     years_seen = False
     for number, row in enumerate(rows):
         figures = [texts[cell] for cell in row[1:] if is_figure(texts[cell])]
-        if figures and (years_seen or not all(map(is_year, figures))):
+        if figures and (years_seen or not all(is_year(text) or _is_date(text) for text in figures)):
             return number
         years_seen = years_seen or bool(figures)
     return None
@@ -129,17 +134,24 @@ def _split(rows: list[Row], start: int, left: int, texts: Texts) -> tuple[list[R
 def _with_signs_joined(row: Row, texts: Texts) -> Row:
     """A figure takes in the signs on either side, and starts where the first of them does."""
     joined: Row = []
+    # In `1.200 € 1.100 €` the row ends with its currency, so that follows each figure.
+    follows = len(row) > 2 and is_currency(texts[row[-1]]) and not any(is_currency(texts[c]) for c in row[:2])
     for cell in row:
         text = texts[cell]
         last = joined[-1] if joined else None
         if last is not None and opens_figure(texts[last]) and _is_amount(text):
             joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
-            joined[-1].signs = (last.signs or ("", ""))[0] + texts[last], ""
+            joined[-1].signs = (last.signs or ("", ""))[0] + texts[last] + " " * texts[last].isalpha(), ""
         elif last is not None and opens_figure(texts[last]) and opens_figure(text):
             joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
             joined[-1].signs = texts[last], ""
-        elif last is not None and closes_figure(text) and _is_amount(texts[last]):
+        elif (
+            last is not None
+            and (closes_figure(text) or follows and is_currency(text))
+            and _is_amount(texts[last])
+        ):
             before, after = last.signs or ("", "")
+            after += " " if is_currency(text) else ""
             joined[-1] = last.moved(last.column, last.columns)
             joined[-1].signs, text = (before, after + text), texts[last]
         else:

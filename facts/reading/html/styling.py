@@ -11,7 +11,7 @@ from functools import lru_cache
 from htmlql.facts.reading.html.tags import Attributes, class_role
 from htmlql.facts.regexes import LazyRegex
 
-LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN = 1, 2, 4, 8, 16
+LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY = 1, 2, 4, 8, 16, 32
 """The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
 
 TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
@@ -23,6 +23,7 @@ _CLASSES = {
     RAISED: r"\b(?:cents?|fraction|decimals?|sup|superscript)\b",
     SPOKEN: r"\bsr-?only|screen-?reader|visually-?hidden|\boff-?screen|show-for-sr"
     r"|assistive-?text|\bclipped\b",
+    SORT_KEY: r"\bsort-?key\b",  # The unseen `Voss, Carl` before `Carl Voss`.
 }
 _STYLES = {
     STRUCK: r"(?i)text-decoration[\w-]*\s*:[^;]*line-through",

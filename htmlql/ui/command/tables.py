@@ -53,10 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     is_incomplete = bool(texts(diagnostics, Severity.INCOMPLETE))
     try:
         if not results:
-            say(
-                f"there is no data table{f' that holds {arguments.match!r}' * bool(arguments.match)}",
-                "warning",
-            )
+            which = f" that holds {arguments.match!r}" if arguments.match else ""
+            say(f"there is no data table{which}; `htmlql show` prints what else can be queried", "warning")
         elif arguments.output and (reason := reason_to_keep_files(arguments, is_incomplete=is_incomplete)):
             say(f"no file was written, since {reason}", "warning")
         elif is_folder(arguments.output):
