@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import partial
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from htmlql.facts.model.equality import key_of, order_key
 from htmlql.facts.model.objects import Number, Object, text_of
+from htmlql.facts.model.records import map_distinct
 from htmlql.facts.predicates.functions import as_number, plain_number
 from htmlql.facts.regrouping.templates import Aggregate, Column, Row
 from htmlql.facts.tuples import NamedTuple
@@ -28,7 +29,10 @@ class Aggregator(NamedTuple):
 
 def values_of(call: Aggregate, rows: Collection[Row]) -> list[Object]:
     if isinstance(call.over, Column):
-        return [value for value in map(itemgetter(call.over.number), rows) if value is not None]
+        # An engine's relation can give one column without making its rows.
+        number, column = call.over.number, getattr(rows, "column", None)
+        cells = column(number) if column else map(itemgetter(number), rows)
+        return [value for value in cells if value is not None]
     return [] if call.over.value is None else [call.over.value] * len(rows)
 
 
@@ -36,8 +40,8 @@ def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> list[tuple[
     if set(map(type, values)) == {Number}:
         return list(zip(values, values, strict=True))  # type: ignore[arg-type]
     found = []
-    for value in values:
-        if (number := plain_number(value)) is not None:
+    for number, value in zip(map_distinct(plain_number, values), values, strict=True):
+        if number is not None:
             found.append((number, value))
         else:
             calls.warn(call.site, f"{call.name}() left out what is not a plain number", value)
@@ -60,16 +64,18 @@ def _mean(values: list[Object], call: Aggregate, calls: Calls) -> Object:
 
 
 def are_mostly_numbers(values: list[Object]) -> bool:
-    return 2 * sum(plain_number(value) is not None for value in values) > len(values)
+    return 2 * sum(number is not None for number in map_distinct(plain_number, values)) > len(values)
 
 
 def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, calls: Calls) -> Object:
     """By value where most are numbers: `n/a` among prices is left out, but `1984` among titles is a title."""
-    keyed: Iterable[tuple[Decimal | str, Object]] = zip(map(text_of, values), values, strict=True)
+    keyed: list[tuple[Decimal | str, Object]]
     if are_mostly_numbers(values):
         keyed = [(Decimal(number), value) for number, value in _numbers(values, call, calls)]
-    found: Object = pick(keyed, key=lambda pair: (pair[0], order_key(pair[1])), default=("", None))[1]
-    return found
+    else:
+        keyed = [(text_of(value), value) for value in values]
+    best = pick(map(itemgetter(0), keyed), default=None)
+    return cast(Object, pick([value for key, value in keyed if key == best], key=order_key, default=None))
 
 
 AGGREGATORS = {

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
 from htmlql.facts.regrouping.templates import (
     Aggregate,
@@ -143,12 +144,13 @@ def _plain_records(template: SetTemplate | ListTemplate, rows: _Matches) -> Iter
     record = template.members[0] if len(template.members) == 1 else None
     if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
         return None
-    columns = []
+    names, columns = [], []
     for attributes, tail in record.tail.members:
         if len(attributes) != 1 or not isinstance(attributes[0], Fixed) or not isinstance(tail, Column):
             return None
-        columns.append(map(Attributed, repeat(attributes[0].value), map(itemgetter(tail.number), rows)))
-    return map(List, zip(*columns, strict=True))
+        names.append(attributes[0].value)
+        columns.append(list(map(itemgetter(tail.number), rows)))
+    return records_of(names, columns)
 
 
 class _Summaries:

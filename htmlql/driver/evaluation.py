@@ -115,8 +115,11 @@ class Evaluation:
                 return self
         for number, stratum in enumerate(strata):
             try:
-                if (members := self._unordered_members(stratum)) is None:
-                    self._run_stratum(stratum)
+                members = None
+                if stratum.is_recursive:
+                    self._run_recursion(stratum)
+                else:
+                    members = self._run_once(stratum)
                 self._engine.end_stratum()
                 for name in stratum.results:
                     self.relations.update(self.answers[name].finish(members))
@@ -125,6 +128,22 @@ class Evaluation:
                 break
         self._is_finished = True
         return self
+
+    def _run_once(self, stratum: Stratum) -> Relation | None:
+        """Gives the result's members, if they were found without its matches."""
+        preparing = [step for step in stratum.steps if step.kind != "match"]
+        # What it fetches may be what makes it large.
+        first = preparing if any(step.kind != "read" for step in preparing) else []
+        for step in first:
+            self._prepare(step, {}, True)
+        if (members := self._unordered_members(stratum)) is not None:
+            return members
+        for step in preparing[len(first) :]:
+            self._prepare(step, {}, True)
+        for step in stratum.steps:
+            if step.kind == "match":
+                self._budget.spend(self.relations[step.predicate].extend(self._derive(step, {}, True)))
+        return None
 
     def _unordered_members(self, stratum: Stratum) -> Relation | None:
         """A large result whose order nothing needs. Its matches are derived only if they are asked for."""
@@ -138,7 +157,8 @@ class Evaluation:
         if not shortcut.suits(self.relations):
             return None
         for step in stratum.steps:
-            self._defer(step, stratum)
+            if step not in unordered.fetching(stratum):
+                self._defer(step, stratum)
         return Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
 
     def _defer(self, step: RoundStep, stratum: Stratum) -> None:
@@ -166,28 +186,23 @@ class Evaluation:
         for name in (name for stratum in unfinished for name in stratum.results):
             self.answers[name].abandon()
 
-    def _run_stratum(self, stratum: Stratum) -> None:
+    def _run_recursion(self, stratum: Stratum) -> None:
         answers = [self.answers[name] for name in stratum.results]
         deltas: dict[str, Batch] = {}
-        if stratum.is_recursive:
-            for answer in answers:
-                growing = answer.plan.views["growing"]
-                deltas[growing] = ()
-                if answer.is_derived_directly:
-                    column = carried_column(stratum.steps, growing)
-                    self.relations[growing] = GroupedRelation(column, answer.plan.shape.width)
+        for answer in answers:
+            growing = answer.plan.views["growing"]
+            deltas[growing] = ()
+            if answer.is_derived_directly:
+                column = carried_column(stratum.steps, growing)
+                self.relations[growing] = GroupedRelation(column, answer.plan.shape.width)
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
-        is_building = stratum.is_recursive and builds_values(self.program, stratum)
+        is_building = builds_values(self.program, stratum)
         for number in range(self._limits.max_rounds):
             for step in preparing:
                 self._prepare(step, deltas, not number)
             # Nothing is stored until all rules have run, so that a round does not depend on their order.
             matches = {step.predicate: self._derive(step, deltas, not number) for step in matching}
-            if not stratum.is_recursive:
-                for predicate, rows in matches.items():
-                    self._budget.spend(self.relations[predicate].extend(rows))
-                return
             deltas = self._store(matches, answers, is_building)
             if not any(deltas.values()):
                 return

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
-from itertools import chain, count, pairwise, repeat, starmap
-from operator import add, eq, itemgetter
+from functools import cached_property
+from itertools import chain, count, islice, repeat
+from operator import add, itemgetter, lt
 from types import NoneType
+from typing import Any
 
 from htmlql.driver.unordered import members_predicate
-from htmlql.engines.batches import Batch, Groups, sets_in, values_in
-from htmlql.engines.relations import DeferredRelation, Relation, Relations
+from htmlql.engines.batches import Batch
+from htmlql.engines.relations import DeferredRelation, GroupedRelation, Relation, Relations
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
+from htmlql.facts.model.records import records_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
 from htmlql.facts.regrouping.dependence import flat_members
@@ -25,8 +28,9 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     rows = list(matches)
     if head.order and all(set(map(type, map(itemgetter(column), rows))) == {int} for column in head.order):
         key = itemgetter(*head.order)
-        rows.sort(key=key)
-        is_settled = not any(starmap(eq, pairwise(map(key, rows))))
+        if not (is_settled := _rises(list(map(key, rows)))):
+            rows.sort(key=key)
+            is_settled = _rises(list(map(key, rows)))
     else:
         is_settled = not head.order and not head.shows_order
     if not is_settled and len(rows) > 1:
@@ -45,14 +49,21 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     return rows
 
 
-def in_value_order(batch: Batch) -> Iterable[Row]:
+def _rises(keys: list[Any]) -> bool:
+    return all(map(lt, keys, islice(keys, 1, None)))
+
+
+def in_value_order(batch: Batch) -> list[Row]:
     """The order of the members that one round of a recursion found."""
-    last = len(next(iter(batch))) - 1
-    if any(set(map(type, values_in(batch, column))) != {str} for column in range(last + 1)):
-        key = cache(order_key)
-        return sorted(batch, key=lambda row: list(map(key, row)))
-    groups = Groups(sets_in(batch, last, range(last)), last)
-    return chain.from_iterable(groups.rows(key, sorted(groups.sets[key])) for key in sorted(groups.sets))
+    rows = list(batch)
+    # Dealing rows out by each column in turn compares only that column's distinct values.
+    for column in reversed(range(len(rows[0]))):
+        piles = defaultdict(list)
+        for row in rows:
+            piles[row[column]].append(row)
+        values = sorted(piles, key=None if set(map(type, piles)) == {str} else order_key)
+        rows = list(chain.from_iterable(map(piles.__getitem__, values)))
+    return rows
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
@@ -96,6 +107,9 @@ class Answer:
 
     @cached_property
     def value(self) -> Object:
+        if self.plan.shape.kind == "record" and (self.is_derived_directly or self._is_flat):
+            fields, rows = self.plan.shape.fields, self._rows
+            return List(records_of(fields, (list(map(itemgetter(n), rows)) for n in range(len(fields)))))
         if "growing" not in self.plan.views:
             return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
@@ -119,8 +133,9 @@ class Answer:
         """Gives the relations that later strata read. `unordered` has the members, if they are known."""
         views = self.plan.views
         if self.is_derived_directly:
-            unordered = self._relations[views["growing"]]
-        elif unordered is None and (not views or "growing" in views or not self._is_flat):
+            grown = self._relations[views["growing"]]
+            unordered = grown.whole() if isinstance(grown, GroupedRelation) else grown
+        elif unordered is None and (not views or not self._is_flat):
             _ = self.value  # Now, so that its aggregates' warnings are the run's.
         if not views:
             return
@@ -132,9 +147,10 @@ class Answer:
             unordered = DeferredRelation(lambda: list(dict.fromkeys(self._rows)))
         yield members_predicate(self.plan), unordered
 
-    @property
+    @cached_property
     def _is_flat(self) -> bool:
-        return all(flat_members(head.template, self.plan.shape) for head in self.plan.heads)
+        plan = self.plan
+        return "growing" not in plan.views and all(flat_members(h.template, plan.shape) for h in plan.heads)
 
     @cached_property
     def _rows(self) -> list[Row]:
@@ -143,7 +159,7 @@ class Answer:
         if self.is_derived_directly:
             batches = self._relations[self.plan.views["growing"]].batches
             rows = list(chain.from_iterable(map(in_value_order, batches)))
-        elif "growing" not in self.plan.views and self._is_flat:
+        elif self._is_flat:
             rows = list(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
         if rows is None or not self._are_members(Relation(rows)):
             rows = list(map(self.plan.shape.split, members(self.value)))

@@ -51,6 +51,10 @@ def members_predicate(plan: ResultPlan) -> str:
     return plan.views.get("members") or f"members of {plan.name}"
 
 
+def fetching(stratum: Stratum) -> list[RoundStep]:
+    return [step for step in stratum.steps if step.kind not in ("read", "match")]
+
+
 def shortcuts(program: Program) -> dict[str, Shortcut]:
     found = {}
     without_rank = {
@@ -66,6 +70,7 @@ def shortcuts(program: Program) -> dict[str, Shortcut]:
             found[plan.name] = shortcut
             steps += [*shortcut.reads, shortcut.members]
             needed.add(shortcut.members.predicate)
+            needed.update(step.predicate for step in fetching(stratum))
         else:
             needed.update(step.predicate for step in steps)
         for step in reversed(steps):
@@ -75,7 +80,7 @@ def shortcuts(program: Program) -> dict[str, Shortcut]:
 
 
 def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) -> Shortcut | None:
-    if stratum.is_recursive or any(step.kind not in ("read", "match") for step in stratum.steps):
+    if stratum.is_recursive or (fetching(stratum) and any(step.kind == "read" for step in stratum.steps)):
         return None
     plan = program.results[stratum.results[0]]
     steps = {step.predicate: step for step in stratum.steps}

@@ -76,6 +76,15 @@ def values_in(batch: Batch, column: int) -> Iterable[Any]:
     return map(itemgetter(batch.place_in_key(column)), batch.sets)
 
 
+def cells_in(batch: Batch, column: int) -> Iterable[Any]:
+    """A column's value in each row."""
+    if isinstance(batch, Rearranged):
+        return chain.from_iterable(cells_in(each, batch.columns[column]) for each in batch.batches)
+    if isinstance(batch, Groups) and column != batch.column:
+        return chain.from_iterable(map(repeat, values_in(batch, column), map(len, batch.sets.values())))
+    return values_in(batch, column)
+
+
 def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Row, set[Any]]:
     """The values of one column, for each combination of those that are `kept`."""
     if isinstance(rows, Groups) and rows.column in kept:
@@ -84,11 +93,16 @@ def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Ro
     if isinstance(rows, Groups) and rows.column == column:
         if all(len(key) == len(kept) for key in islice(rows.sets, 1)):
             return rows.sets
-        key_of = _cells([rows.place_in_key(each) for each in kept])
+        key_of = cells_at([rows.place_in_key(each) for each in kept])
         for key, values in rows.sets.items():
             sets[key_of(key)] |= values
+    elif len(kept) == 1:
+        (other,) = kept
+        for row in rows:
+            sets[row[other]].add(row[column])
+        return dict(zip(zip(sets), sets.values(), strict=True))
     else:
-        key_of = _cells(kept)
+        key_of = cells_at(kept)
         for row in rows:
             sets[key_of(row)].add(row[column])
     return sets
@@ -96,7 +110,7 @@ def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Ro
 
 def _turned(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[Any]]:
     """Gathers by another column, without making a tuple for each row."""
-    rest_of = _cells([groups.place_in_key(each) for each in kept if each != groups.column])
+    rest_of = cells_at([groups.place_in_key(each) for each in kept if each != groups.column])
     found: defaultdict[Row, defaultdict[Any, set[Any]]] = defaultdict(lambda: defaultdict(set))
     for key, values in groups.sets.items():
         sets, member = found[rest_of(key)], key[groups.place_in_key(column)]
@@ -110,7 +124,7 @@ def _turned(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[A
     }
 
 
-def _cells(columns: Sequence[int]) -> Callable[[Row], Row]:
+def cells_at(columns: Sequence[int]) -> Callable[[Row], Row]:
     if len(columns) > 1:
         return itemgetter(*columns)
     return itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))

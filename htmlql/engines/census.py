@@ -6,8 +6,15 @@ from decimal import Decimal
 from typing import Any
 
 from htmlql.engines.batches import values_in
+from htmlql.engines.ranges import comparable
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.objects import Number
+
+
+def order_of(value: Any) -> type:
+    if type(value) is Number:
+        return Decimal
+    return type(comparable(value) if isinstance(value, str) else None)
 
 
 class ColumnCensus:
@@ -15,6 +22,8 @@ class ColumnCensus:
         self.values: set[Any] = set()
         self.types: frozenset[type] = frozenset()
         """A number with decimal places counts as a `Decimal`, since `1.50` joins `1.5` but is not it."""
+        self._orders: frozenset[type] = frozenset()
+        self._not_ordered: list[set[Any]] = []
         self._relation = relation
         self._column = column
         self._seen = 0
@@ -27,8 +36,15 @@ class ColumnCensus:
                 types.add(Decimal)
             self.types |= types
             self.values |= new
+            self._not_ordered += [new] if new else []
         self._seen = len(self._relation.batches)
         return self
+
+    def orders(self) -> frozenset[type]:
+        """What its values are compared as: `Decimal`, `str`, or for anything else `NoneType`."""
+        while self._not_ordered:
+            self._orders |= set(map(order_of, self._not_ordered.pop()))
+        return self._orders
 
 
 class Census:

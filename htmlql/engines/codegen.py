@@ -14,6 +14,7 @@ from htmlql.engines import ranges
 from htmlql.engines.forks import combined
 from htmlql.engines.lookups import Bound, Lookahead, Lookup, as_tuple
 from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
+from htmlql.engines.remembering import is_worth_remembering
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
@@ -40,7 +41,7 @@ _ALWAYS_NAMED = {each.__name__: each for each in (key_of, join_keys, combined, _
 class Tables(Protocol):
     """What clauses across pages read, or stand-ins for it. Page clauses read their page's view instead."""
 
-    def function(self, atom: Atom) -> object: ...
+    def function(self, atom: Atom, is_remembered: bool) -> object: ...
 
     def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> object:
         """A relation or an index of it, with sets in the column that is `gathered`."""
@@ -70,11 +71,12 @@ class Generator:
         self.definitions.append(name)
         return name
 
-    def builtin(self, atom: Atom) -> str:
+    def builtin(self, atom: Atom, is_remembered: bool = False) -> str:
         if atom.predicate in PAGE_PREDICATES:
             return f"view.{atom.predicate}"
-        function = self.tables.function(atom) if self.tables else PURE_PREDICATES[atom.predicate][0]
-        return self.named(function, atom.predicate)
+        if self.tables:
+            return self.named(self.tables.function(atom, is_remembered), atom.predicate)
+        return self.named(PURE_PREDICATES[atom.predicate][0], atom.predicate)
 
     def collector(self, stage: Stage) -> str:
         """A function of `(view, out, facts_left, delta)`. Rows become keys of `out`, or go into its sets."""
@@ -220,6 +222,8 @@ class _Function:
                 self._require(" or ".join(calls), atom.negated)
         elif atom.predicate in JOINS and not self._is_known(atom.arguments[1]):
             self.joins.append(atom)
+        elif atom.predicate in ranges.ORDERS:
+            self._order(atom)
         elif atom.predicate != DIFFERS:
             self._builtin(atom)
         elif self.stage.gathered in atom.arguments:
@@ -229,10 +233,33 @@ class _Function:
             self._require(" != ".join(map(self.term, atom.arguments)))
 
     def _call(self, atom: Atom, inputs: Iterable[str]) -> str:
+        given, named = list(inputs), self.generator.named
         if atom.predicate in LOCATOR_PREDICATES:
-            return f"view.locate({', '.join([self.generator.named(atom.predicate, 'name'), *inputs])})"
-        site = [self.generator.named(atom.site, "site")] if atom.site else []
-        return f"{self.generator.builtin(atom)}({', '.join([*site, *inputs])})"
+            return f"view.locate({', '.join([named(atom.predicate, 'name'), *given])})"
+        arguments = ", ".join([named(atom.site, "site"), *given] if atom.site else given)
+        if not self.generator.tables or not is_worth_remembering(atom):
+            return f"{self.generator.builtin(atom)}({arguments})"
+        function = self.generator.builtin(atom, is_remembered=True)
+        if not atom.site or not all(map(str.isidentifier, given)):
+            return f"{function}.call({arguments})[0]"
+        key = as_tuple(f"id({each})" for each in given)
+        return f"({function}.known.get({key}) or {function}.call({arguments}))[0]"
+
+    def _order(self, atom: Atom) -> None:
+        """Without a site, it is known to compare values of one kind."""
+        gathered, symbol = self.stage.gathered, ranges.SYMBOLS[atom.predicate]
+        sides = [f"comparables[{self.term(term)}]" for term in atom.arguments]
+        if gathered in atom.arguments:
+            place = atom.arguments.index(gathered)
+            self._line(f"bound = {sides[1 - place]}")
+            sides[place], sides[1 - place] = "comparables[each]", "bound"
+            self._narrow(f"{{{{each for each in {{}} if {symbol.join(sides)}}}}}")
+        elif atom.site:
+            self._line(f"try: holds = {symbol.join(sides)}")
+            self._line(f"except TypeError: holds = {self._call(atom, map(self.term, atom.arguments))}")
+            self._require("holds", atom.negated)
+        else:
+            self._require(symbol.join(sides))
 
     def _builtin(self, atom: Atom) -> None:
         yields, inputs = mode_of(atom.predicate, len(atom.arguments))

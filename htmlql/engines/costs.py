@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from math import prod
+from math import inf, prod
 
 from htmlql.engines.batches import Groups
 from htmlql.engines.census import Census
-from htmlql.engines.plans import Stage, is_scan
+from htmlql.engines.plans import Stage, is_scan, is_sure_order
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 
 # Costs, in turns of a Python loop.
 _SET_MEMBER = 0.15
 _STORING_A_ROW = 2.0
+_MAKING_A_SET = 8.0
+_COMPARING_A_MEMBER = 0.6
+_MOST_COMPARED = 500
+"""In a larger set, a range index might skip most of the members."""
 
 
 class Size(NamedTuple):
@@ -62,6 +66,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             if gathered in atom.arguments:
                 column = atom.arguments.index(gathered)
                 cost += size.rows * (_SET_MEMBER if column == size.gathered else _STORING_A_ROW)
+                cost += min(size.rows, prod(keys) * prod(free)) * _MAKING_A_SET
                 found = max(1, matches / loops)
                 cost += turns * loops * min(members, found) * _SET_MEMBER
                 members = members * min(1, found / size.distinct[column]) if gathered in known else found
@@ -71,6 +76,13 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             cost += turns
             turns *= loops
             distinct = dict(zip(atom.arguments, size.distinct, strict=True)) | distinct
+        elif is_sure_order(atom) and gathered in atom.arguments:
+            comparing = members * _COMPARING_A_MEMBER if members <= _MOST_COMPARED else inf
+            cost += turns * (_MAKING_A_SET + comparing)
+            members /= 2
+        elif is_sure_order(atom):
+            cost += turns
+            turns /= 2
         elif gathered in atom.arguments:
             cost += turns * members * _SET_MEMBER
         cost += turns

@@ -2,18 +2,22 @@
 
 `7` joins `"7"` and `7.0`, so a repeated variable is a `same` literal between two variables. Where both range
 over texts only, or whole numbers only, they can be one variable again, and sets of its values can meet.
+Likewise a `<` among numbers only, or among other texts only, cannot warn, and so may be tested early.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from types import NoneType
 
-from htmlql.engines.census import Census
+from htmlql.engines.census import Census, order_of
 from htmlql.engines.plans import ANY, DIFFERS, has_computed_key, is_scan
+from htmlql.engines.ranges import ORDERS
 from htmlql.facts.model.objects import Number
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Clause, Helper, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Const, Helper, Term, Var, variables
+from htmlql.translator.passes.order_literals import JOINS
 
 _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
@@ -26,6 +30,10 @@ class _Comparison(NamedTuple):
     """Where its two sides come from."""
 
     def is_exact(self, census: Census) -> bool:
+        if self.atom.predicate in ORDERS:
+            orders = {order_of(term.value) for term in self.atom.arguments if isinstance(term, Const)}
+            orders = orders.union(*(census.of(*column).orders() for column in self.columns))
+            return orders in ({Decimal}, {str})
         types = frozenset[type]().union(*(census.of(*column).types for column in self.columns))
         return any(types <= allowed for allowed in _EXACT_AMONG[self.atom.predicate])
 
@@ -50,10 +58,10 @@ class ExactJoins:
         body: list[Atom | None] = []
         for atom in self._clause.body:
             if atom in exact:
-                if atom.predicate != "unequal":
+                if atom.predicate in JOINS:
                     body.append(None)
                     continue
-                atom = atom._replace(predicate=DIFFERS)
+                atom = atom._replace(site="") if atom.site else atom._replace(predicate=DIFFERS)
             elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
                 atom = _inlined(atom, self._negations[atom])
             body.append(renamed(atom, names))
@@ -74,14 +82,16 @@ def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparis
     return [
         _Comparison(atom, [columns[term] for term in variables(atom.arguments)])
         for atom in atoms
-        if atom.predicate in _EXACT_AMONG and not atom.negated and set(atom.arguments) <= columns.keys()
+        if not atom.negated
+        if (atom.predicate in _EXACT_AMONG and set(atom.arguments) <= columns.keys())
+        or (atom.predicate in ORDERS and set(variables(atom.arguments)) <= columns.keys())
     ]
 
 
 def _unified(comparisons: Iterable[Atom]) -> dict[Term, Term]:
     names: dict[Term, Term] = {}
     for atom in comparisons:
-        if atom.predicate != "unequal":
+        if atom.predicate in JOINS:
             kept, dropped = renamed(atom, names).arguments
             names = {old: kept if new == dropped else new for old, new in names.items()} | {dropped: kept}
     return names

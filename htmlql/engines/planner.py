@@ -13,7 +13,7 @@ from itertools import pairwise, permutations
 from htmlql.engines.census import Census
 from htmlql.engines.costs import estimate, size_of, unread_in
 from htmlql.engines.exact_joins import renamed
-from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan
+from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan, is_sure_order
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS, order_literals
@@ -136,7 +136,9 @@ def _gatherable(head: tuple[Term, ...], body: Sequence[Atom]) -> Iterator[Var]:
     """The variables on which nothing is done that cannot be done to a set."""
     for var in dict.fromkeys(var for atom in filter(is_scan, body) for var in variables(atom.arguments)):
         users = [atom for atom in body if var in atom.arguments]
-        are_on_sets = all(atom.kind == "stored" or atom.predicate == DIFFERS for atom in users)
+        are_on_sets = all(
+            atom.kind == "stored" or atom.predicate == DIFFERS or is_sure_order(atom) for atom in users
+        )
         is_once = all(terms.count(var) <= 1 for terms in (head, *(atom.arguments for atom in users)))
         if are_on_sets and is_once and len(users) + (var in head) > 1 and len(body) <= _MOST_ATOMS:
             yield var

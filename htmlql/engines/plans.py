@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from htmlql.engines.ranges import ORDERS
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, RoundStep, Term, Var
 
@@ -48,6 +49,11 @@ Plan: TypeAlias = tuple[Stage, ...]
 def is_scan(atom: Atom) -> bool:
     """Whether it ranges over the rows of a relation."""
     return atom.kind == "stored" and not atom.negated
+
+
+def is_sure_order(atom: Atom) -> bool:
+    """Whether it is a `<` or the like that cannot warn, since the values are all of one kind."""
+    return atom.predicate in ORDERS and not atom.site
 
 
 def has_computed_key(body: Sequence[Atom]) -> bool:

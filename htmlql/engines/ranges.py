@@ -1,4 +1,4 @@
-"""`<`, `<=`, `>` and `>=` on many rows: quick tests, and an index that finds the rows within some bounds."""
+"""`<`, `<=`, `>` and `>=` on many rows: what values are compared by, and an index of rows by those."""
 
 from __future__ import annotations
 
@@ -15,8 +15,9 @@ from htmlql.facts.regrouping.templates import Row
 from htmlql.facts.tuples import NamedTuple
 
 ORDERS = {"less": operator.lt, "at_most": operator.le, "greater": operator.gt, "at_least": operator.ge}
+SYMBOLS = {"less": "<", "at_most": "<=", "greater": ">", "at_least": ">="}
 REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_least": "at_most"}
-FEW_ROWS = 32
+FEW_ROWS = 100
 """So many are quicker to test one by one."""
 _FAN_OUT = 8
 _MOST_REMEMBERED = 1 << 17
@@ -30,27 +31,19 @@ def comparable(value: Object) -> Decimal | str | None:
     return str(text_of(value)) if number is None else Decimal(number)
 
 
-class _Comparables(dict[Object, Any]):
+class Comparables(dict[Object, Any]):
+    """`comparable` of texts and numbers, each read only once. Anything else gives None."""
+
     def __missing__(self, value: Object) -> Any:
         if not isinstance(value, str | Number):
             return None  # Two equal lists can have different texts.
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found = self[value] = comparable(value)
+        found: Any = comparable(value)
+        if type(found) is Decimal and found == int(found):
+            found = int(found)  # Quicker to compare.
+        self[value] = found
         return found
-
-
-def quick_order(name: str, full_test: Callable[[str, Object, Object], bool]) -> Callable[..., bool]:
-    """Reads each value only once. The `full_test` decides, and warns, where the two are not of one kind."""
-    test, comparables = ORDERS[name], _Comparables()
-
-    def ordered(site: str, left: Object, right: Object) -> bool:
-        try:
-            return test(comparables[left], comparables[right])  # type: ignore[no-any-return]
-        except TypeError:
-            return full_test(site, left, right)
-
-    return ordered
 
 
 class _Tree:

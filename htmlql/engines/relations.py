@@ -6,17 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any, Protocol, TypeAlias
 
 from htmlql.engines.batches import Batch as Batch
-from htmlql.engines.batches import Groups, sets_in, values_in
+from htmlql.engines.batches import Groups, cells_at, cells_in, sets_in, values_in
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import RoundStep
+
+ROWS_WORTH_A_SET = 2
 
 
 class Relation:
     gathered: int | None = None
-    """The column by which its batches are `Groups`, if they must be."""
+    """The column by which its next rows had best be `Groups`, if by any."""
 
     def __init__(self, rows: Batch = ()) -> None:
         self.batches: list[Batch] = []
@@ -37,6 +40,9 @@ class Relation:
         self._added.update(fresh)
         return self.extend(fresh)
 
+    def column(self, number: int) -> Iterable[Any]:
+        return chain.from_iterable(cells_in(batch, number) for batch in self.batches)
+
     def types_in(self, column: int) -> set[type]:
         return set().union(*(map(type, values_in(batch, column)) for batch in self.batches))
 
@@ -51,24 +57,44 @@ class Relation:
 
 
 class GroupedRelation(Relation):
-    """For a recursion, whose new rows are then found by subtracting sets."""
+    """For a recursion, whose new rows are then found by subtracting sets.
 
-    gathered: int
+    While a round has only a row or two for each set, as along a chain, plain rows are quicker.
+    """
 
-    def __init__(self, gathered: int, width: int) -> None:
+    def __init__(self, column: int, width: int) -> None:
         super().__init__()
-        self.gathered = gathered
-        self._others = [column for column in range(width) if column != gathered]
+        self.gathered = self._column = column
+        self._others = [each for each in range(width) if each != column]
         self._known: defaultdict[Row, set[Any]] = defaultdict(set)
 
     def add(self, rows: Iterable[Row]) -> Batch:
+        fresh, sets = self._add_sets(rows) if isinstance(rows, Groups) else self._add_rows(rows)
+        if fresh:
+            self.gathered = self._column if len(fresh) >= ROWS_WORTH_A_SET * sets else None
+        return self.extend(fresh)
+
+    def _add_sets(self, rows: Groups) -> tuple[Batch, int]:
         fresh = {}
-        for key, values in sets_in(rows, self.gathered, self._others).items():
+        for key, values in sets_in(rows, self._column, self._others).items():
             known = self._known[key]
             if new := values - known:
                 known |= new
                 fresh[key] = new
-        return self.extend(Groups(fresh, self.gathered))
+        return Groups(fresh, self._column), len(fresh)
+
+    def _add_rows(self, rows: Iterable[Row]) -> tuple[Batch, int]:
+        fresh, column, key_of, sets = [], self._column, cells_at(self._others), self._known
+        for row in rows:
+            known = sets[key_of(row)]
+            if row[column] not in known:
+                known.add(row[column])
+                fresh.append(row)
+        return fresh, len(set(map(itemgetter(*self._others), fresh))) if self._others else 1
+
+    def whole(self) -> Relation:
+        """Once it is complete: the same rows in one batch."""
+        return Relation(Groups(self._known, self._column))
 
 
 class DeferredRelation(Relation):

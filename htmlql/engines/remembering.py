@@ -1,4 +1,4 @@
-"""Spares a function from reading a large value again for each row that the value stands in."""
+"""Spares a function from working out again what it has just given for the same values."""
 
 from __future__ import annotations
 
@@ -7,28 +7,53 @@ from types import NoneType
 from typing import Any
 
 from htmlql.facts.model.objects import Link, Number
+from htmlql.facts.predicates.builtins import RUN_PREDICATES
+from htmlql.facts.predicates.calls import TRIAL
+from htmlql.translator.datalog import Atom
 
-LONG_TEXT = 200
-_SMALL = frozenset([Number, NoneType, Link])
-_MOST_REMEMBERED = 256
+_MAY_READ_ALL_OF_A_VALUE = ("found", "groups", "contains", "equal", "unequal")
+_LONG_TEXT = 200
+_SMALL = frozenset([str, Number, NoneType, Link])
+_ROOM = 1 << 13
+_ROOM_FOR_A_LARGE_VALUE = 1 << 5
 
 
-def remembering(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Arguments are known by their identity, since comparing or hashing them would read them too."""
-    known: dict[tuple[int, ...], tuple[Any, tuple[Any, ...]]] = {}
+def is_worth_remembering(atom: Atom) -> bool:
+    """Not a trial, which is made to see whether it warns."""
+    is_function = atom.site not in ("", TRIAL) and atom.predicate not in RUN_PREDICATES
+    return is_function or atom.predicate in _MAY_READ_ALL_OF_A_VALUE
 
-    def call(*arguments: Any) -> Any:
-        for argument in arguments:
-            if len(argument) > LONG_TEXT if type(argument) is str else type(argument) not in _SMALL:
-                break
-        else:
-            return function(*arguments)
-        key = tuple(map(id, arguments))
-        if key not in known:
-            if len(known) == _MOST_REMEMBERED:
-                known.clear()
-            # Holding the arguments keeps their identities from being used again.
-            known[key] = (function(*arguments), arguments)
-        return known[key][0]
 
-    return call
+class Remembering:
+    """A function, with its recent calls. Generated code looks in `known` first, and calls it otherwise.
+
+    Arguments are known by their identity, since comparing or hashing a large one would read all of it.
+    """
+
+    def __init__(self, function: Callable[..., Any], has_site: bool, numbers: dict[Number, Number]) -> None:
+        """Through `numbers`, equal results become one object, so that the next function knows them too."""
+        self.known: dict[tuple[int, ...], tuple[Any, ...]] = {}
+        self._function = function
+        self._has_site = has_site
+        self._numbers = numbers
+        self._room = _ROOM
+
+    def call(self, *arguments: Any) -> tuple[Any, ...]:
+        """The value, and then the arguments. Holding these keeps their identities from being used again."""
+        is_large = False
+        for each in arguments:
+            is_large |= len(each) > _LONG_TEXT if type(each) is str else type(each) not in _SMALL
+        if not is_large and not self._has_site:
+            return (self._function(*arguments),)  # A test of small values is as quick as remembering it.
+        key = tuple(map(id, arguments[self._has_site :]))
+        if key not in self.known:
+            self._room -= _ROOM_FOR_A_LARGE_VALUE if is_large else 1
+            if self._room < 0:
+                self._room = _ROOM
+                self.known.clear()
+                self._numbers.clear()
+            value = self._function(*arguments)
+            if type(value) is Number:
+                value = self._numbers.setdefault(value, value)
+            self.known[key] = (value, arguments)
+        return self.known[key]

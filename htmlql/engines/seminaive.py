@@ -22,7 +22,7 @@ from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, variables
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, reachable_atoms, variables
 from htmlql.translator.passes.order_literals import order_literals
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ class _Variant:
             clause = clause._replace(body=order_literals(clause.body, first=delta))
         self.clause = clause
         self.delta = delta
-        self.scanned = [atom.predicate for atom in clause.body if is_scan(atom)]
+        self.read = [
+            atom.predicate for atom in reachable_atoms([clause], program.helpers) if atom.kind == "stored"
+        ]
         self._program = program
         self._as_written: dict[int | None, Code] = {}
         self._planned: dict[Plan, list[Code]] = {}
@@ -157,8 +159,8 @@ class Seminaive:
 
     def _planner(self, variant: _Variant) -> Planner | None:
         """One serves until a relation has grown about fourfold, or has come to hold another kind of value."""
-        sizes = [len(self._relations[predicate]) for predicate in variant.scanned]
-        if prod(sizes) < WORTH_PLANNING:
+        sizes = [len(self._relations[predicate]) for predicate in variant.read]
+        if prod(filter(None, sizes)) < WORTH_PLANNING:
             return None
         exact = variant.joins.exact(self._census)
         key = (variant, exact, *(size.bit_length() // 2 for size in sizes))

@@ -10,18 +10,17 @@ from htmlql.engines.codegen import Generator
 from htmlql.engines.indexes import Grouping, Index
 from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
-from htmlql.engines.ranges import ORDERS, Ranges, quick_order
+from htmlql.engines.ranges import Comparables, Ranges
 from htmlql.engines.relations import Batch, Relation, Relations
-from htmlql.engines.remembering import remembering
+from htmlql.engines.remembering import Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Helper, Program
 
-_MAY_READ_ALL_OF_A_VALUE = ("found", "groups", "contains", "equal", "unequal")
-
 
 class _MissingFunction(NamedTuple):
     predicate: str
+    is_remembered: bool
 
 
 class _MissingRows(NamedTuple):
@@ -51,8 +50,8 @@ class Code:
         ]
         self._idle: list[dict[str, Any]] = []
 
-    def function(self, atom: Atom) -> _MissingFunction:
-        return _MissingFunction(atom.predicate)
+    def function(self, atom: Atom, is_remembered: bool) -> _MissingFunction:
+        return _MissingFunction(atom.predicate, is_remembered)
 
     def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> _MissingRows:
         keys = [lookup.key(lambda column: f"row[{column}]"), lookup.equal] if lookup else []
@@ -76,7 +75,7 @@ class Code:
             return namespace
 
     def take_back(self, namespace: dict[str, Any]) -> None:
-        for name, _ in self.missing:
+        for name, _ in (*self.missing, ("comparables", None)):
             namespace[name] = None
         self._idle.append(namespace)
 
@@ -100,6 +99,8 @@ class Tables:
         self._program = program
         self._relations = relations
         self._calls = calls
+        self.comparables = Comparables()
+        self._numbers: dict[Any, Any] = {}
         self._runnables: dict[Code, Runnable] = {}
         self._indexes: dict[tuple[int, Lookup], Index] = {}
         self._groupings: dict[Hashable, Grouping] = {}
@@ -112,15 +113,16 @@ class Tables:
     def clear(self) -> None:
         for code, runnable in self._runnables.items():
             code.take_back(runnable.function.__globals__)
-        for held in (self._runnables, self._indexes, self._groupings):
+        for held in (self._runnables, self._indexes, self._groupings, self._numbers, self.comparables):
             held.clear()
 
     def _filled_in(self, code: Code) -> Runnable:
         namespace = code.lend_namespace()
+        namespace["comparables"] = self.comparables
         refreshes: list[Callable[[], None]] = []
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
-                namespace[name] = self._function(missing.predicate)
+                namespace[name] = self._function(*missing)
             elif isinstance(missing, _MissingRanges):
                 values = namespace[missing.values]
                 namespace[name] = Ranges(missing.orders, values, self._calls.has_trial_warned)
@@ -131,13 +133,10 @@ class Tables:
             grouping = _grouping(Relation(), delta, delta.arguments.index(gathered))
         return Runnable(namespace[code.name], list(dict.fromkeys(refreshes)), grouping)
 
-    def _function(self, predicate: str) -> Callable[..., Any]:
-        function = self._calls.builtin(predicate, self._program.functions)
-        if predicate in ORDERS:
-            return quick_order(predicate, function)
-        if predicate in self._program.functions or predicate in _MAY_READ_ALL_OF_A_VALUE:
-            return remembering(function)
-        return function
+    def _function(self, predicate: str, is_remembered: bool) -> object:
+        functions = self._program.functions
+        function = self._calls.builtin(predicate, functions)
+        return Remembering(function, predicate in functions, self._numbers) if is_remembered else function
 
     def _rows(
         self, missing: _MissingRows, namespace: dict[str, Any], refreshes: list[Callable[[], None]]

@@ -14,7 +14,8 @@ from random_programs import random_case
 
 import htmlql
 from htmlql.driver import unordered
-from htmlql.engines import forks, planner, ranges, remembering, seminaive
+from htmlql.engines import forks, planner, ranges, seminaive
+from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
 
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
@@ -23,7 +24,7 @@ THRESHOLDS = [
     (unordered, "MANY_FACTS"),
     (forks, "FEW_MATCHES"),
     (ranges, "FEW_ROWS"),
-    (remembering, "LONG_TEXT"),
+    (records, "FEW_VALUES"),
 ]
 
 

@@ -5,14 +5,18 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import cache
+from itertools import count, islice, repeat
+from operator import itemgetter
+from typing import Any
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.model.objects import List, Object
+from htmlql.facts.model.records import Columns, map_distinct, records_of
 from htmlql.facts.reading.formats.csv_header import SAMPLE_ROWS, Row, column_names, find_header, misfits
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced, unix_lines
 from htmlql.facts.reading.formats.totals import mark_totals
@@ -21,6 +25,8 @@ from htmlql.facts.tuples import NamedTuple
 SEPARATORS = "\t;,|"
 """Of two that fit a file equally well the earlier wins, since commas are the likelier inside a value."""
 SAMPLE_SIZE = 200_000
+_UNTIDY = '" \t\r\v\f\x1c\x1d\x1e\x1f'
+"""The quotation mark, and the white space of ASCII within a line."""
 
 # What keeps a spreadsheet from taking a cell for a formula, or `="007"` from losing its zeros.
 _GUARD = re.compile(r"'+\s*[-=+@]")
@@ -41,6 +47,32 @@ def from_csv(
     text: str, usual_separator: str = ",", limits: Limits = Limits(), warnings: list[Diagnostic] | None = None
 ) -> List:
     """Adds its doubts to `warnings`. Raises `PageError`."""
+    names, rows = _table(text, usual_separator, limits, warnings)
+    return List(records_of(names, (list(map(itemgetter(place), rows)) for place in range(len(names)))))
+
+
+def csv_columns(text: str, usual_separator: str, wanted: Collection[str], limits: Limits) -> Columns | None:
+    """None if the file lacks one of them, has a name twice, or gives cause for a doubt."""
+    doubts: list[Diagnostic] = []
+    names, rows = _table(text, usual_separator, limits, doubts)
+    if doubts or not rows or len(set(names)) < len(names) or not set(wanted) <= set(names):
+        return None
+    # Equal texts become one object, which sets compare at once.
+    return {
+        name: list(map_distinct(_itself, list(map(itemgetter(place), rows))))
+        for place, name in enumerate(names)
+        if name in wanted
+    }
+
+
+def _itself(cell: Object) -> Object:
+    return cell
+
+
+def _table(
+    text: str, usual_separator: str, limits: Limits, warnings: list[Diagnostic] | None
+) -> tuple[list[str], list[list[Any]]]:
+    """The names of the columns, and the rows."""
     # Files that were joined end to end keep their byte order marks, and DOS ended a file with Ctrl-Z.
     text = unfenced(unix_lines(text.replace("\0", "")).replace("\n\ufeff", "\n").removesuffix("\x1a"))
     if declared := re.match(r'(?i)\s*"?sep=(.)"?[ \t,;]*$', text.partition("\n")[0]):
@@ -48,9 +80,9 @@ def from_csv(
         text = text[declared.end() :]
     else:
         separator = _separator(text, usual_separator)
-    rows = list(_rows(text, separator))
+    rows = _full_rows(text, separator) or list(_rows(text, separator))
     if not rows:
-        return List()
+        return [], []
     sample = text[:SAMPLE_SIZE]
     found = find_header(rows[:SAMPLE_ROWS], sample, separator, separator == usual_separator)
     header, *body = rows[found.place :]
@@ -68,9 +100,11 @@ def from_csv(
         if not found.is_sure or not all(_sampled(sample, other, usual_separator).is_sure for other in others):
             doubts.append(_title_doubt(rows[0], is_title=found.place > 0))
         warnings += [Diagnostic(Code.HEADER_DOUBTFUL, message, hint=hint) for message, hint in doubts]
-    records: list[list[Object]] = [[*row.cells, *[""] * (len(names) - len(row.cells))] for row in body]
-    mark_totals(records)
-    return List([List(map(Attributed, names, record)) for record in records])
+    cells: list[list[Any]] = [row.cells for row in body]
+    if set(map(len, cells)) != {len(names)}:
+        cells = [own + [""] * (len(names) - len(own)) for own in cells]
+    mark_totals(cells)
+    return names, cells
 
 
 def _title_doubt(first: Row, is_title: bool) -> tuple[str, str]:
@@ -89,24 +123,41 @@ def is_table(text: str) -> bool:
     return False
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _reader(text: str, separator: str) -> tuple[Any, Callable[[str], str] | None]:
+    """A `csv.reader`, and what makes a cell of a field, if any field needs that."""
     if csv.field_size_limit() < len(text):
         csv.field_size_limit(len(text))
     # In tab-separated files, a quotation mark is as often a part of the text as a mark around it.
     literal = separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*+"[^\t\n"]*?[^\s"]', text)
     reader = csv.reader(
-        io.StringIO(re.sub(rf'(?m)" ++(?={re.escape(separator)}|$)', '"', text)),
+        io.StringIO(re.sub(rf'(?m)" ++(?={re.escape(separator)}|$)', '"', text) if '" ' in text else text),
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,
     )
+    if ("'" in text or '="' in text) and re.search("""'\\s*[-=+@]|="+\\d""", text):
+        return reader, _unguarded
+    is_tidy = text.isascii() and not any(mark in text for mark in _UNTIDY if mark != separator)
+    return reader, None if is_tidy else cache(tidy)
+
+
+def _full_rows(text: str, separator: str) -> list[Row] | None:
+    """`_rows` all at once, if each line is one row whose last cell is filled."""
+    reader, cell_of = _reader(text, separator)
+    with suppress(csv.Error):
+        rows = [list(map(cell_of, fields)) for fields in reader] if cell_of else list(reader)
+        if reader.line_num == len(rows) and all(rows) and all(map(itemgetter(-1), rows)):
+            return list(map(tuple.__new__, repeat(Row), zip(count(1), rows, map(len, rows), repeat(False))))
+    return None
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    reader, cell_of = _reader(text, separator)
     line, after_gap = 1, False
-    cell_of = _unguarded if re.search("""'\\s*[-=+@]|="+\\d""", text) else tidy
-    is_tidy = cell_of is tidy and text.isascii() and not re.search(r'[^\S\n]|"', text.replace(separator, ","))
     try:
         for fields in reader:
-            cells = fields[:] if is_tidy else list(map(cell_of, fields))
+            cells = list(map(cell_of, fields)) if cell_of else fields[:]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:

@@ -5,13 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Integral, Real
-from operator import itemgetter
-from typing import Any
 
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.limits import Limits
@@ -21,16 +19,15 @@ from htmlql.facts.reading.formats.plain_text import tidy, unfenced
 
 # An object arrives as a tuple of pairs, which keeps repeated names and differs from an array.
 # A number arrives as bytes, and is read only if it is wanted.
-_DECODER = json.JSONDecoder(
+DECODER = json.JSONDecoder(
     object_pairs_hook=tuple,
     parse_float=str.encode,
     parse_int=str.encode,
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
-_DEPTH_OF_A_FIELD = 3
-_PIECE = 1 << 16
-_MOST_REMEMBERED = 1 << 16
+MOST_REMEMBERED = 1 << 16
+_SHORT = 20
 _BETWEEN_VALUES = re.compile(r"[\s;\ufeff]*")
 _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 # What pages put around JSON in a script, and what people leave in it.
@@ -57,62 +54,11 @@ def from_json_lines(text: str, limits: Limits = Limits()) -> Object:
     return values[0] if len(values) == 1 and re.match(r"\s*\[\s*\{", text) else values
 
 
-def json_lines_columns(
-    text: str, names: Collection[str], absent: Any, limits: Limits
-) -> dict[str, list[Any]] | None:
-    """Those fields of each line. None unless every line is one record, which has none of them twice."""
-    if limits.max_depth < _DEPTH_OF_A_FIELD:
-        return None
-    columns: dict[str, list[Any]] = {}
-    getters: dict[tuple[str, ...], Callable[[Any], Any]] = {}
-
-    # Equal values become one object, which saves memory, and which sets compare at once.
-    as_text, as_a_number = lru_cache(_MOST_REMEMBERED)(_text), lru_cache(_MOST_REMEMBERED)(_number)
-
-    def converted(value: Any) -> Any:
-        return value if value is absent else _convert(value, limits.max_depth - _DEPTH_OF_A_FIELD)
-
-    try:
-        for records in _records_in_pieces(text):
-            found = []
-            for record in records:
-                keys, values = zip(*record, (None, absent), strict=True)
-                if keys not in getters:
-                    own = [_text(key) for key in keys[:-1]]
-                    if any(own.count(name) > 1 for name in names):
-                        return None
-                    columns = columns or {name: [] for name in (*own, *names) if name in names}
-                    getters[keys] = itemgetter(*[own.index(n) if n in own else -1 for n in columns], -1)
-                found.append(getters[keys](values))
-            for column, cells in zip(columns.values(), zip(*found, strict=True), strict=False):
-                kinds = set(map(type, cells))
-                read: Any = as_a_number if kinds == {bytes} else as_text if kinds == {str} else converted
-                column += map(read, cells)
-            if len(getters) > _MOST_REMEMBERED:
-                getters.clear()
-    except (ValueError, OverflowError, RecursionError):
-        return None
-    return columns or None
-
-
-def _records_in_pieces(text: str) -> Iterator[tuple[Any, ...]]:
-    """Raises `ValueError` at a line that is not one record."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _PIECE) + 1 or len(text)
-        if lines := [line for each in text[start:end].split("\n") if (line := each.strip())]:
-            records, ends = zip(*map(_DECODER.raw_decode, lines), strict=True)
-            if set(map(type, records)) != {tuple} or list(ends) != list(map(len, lines)):
-                raise ValueError
-            yield records
-        start = end
-
-
 def first_json(text: str, start: int, limits: Limits) -> tuple[Object, int]:
     """The value at `start`, and where it ends. Raises `PageError`."""
     with _faults_named(limits):
-        value, end = _DECODER.raw_decode(text, start)
-        return _convert(value, limits.max_depth), end
+        value, end = DECODER.raw_decode(text, start)
+        return converted(value, limits.max_depth), end
 
 
 def _values(text: str, limits: Limits, depth: int) -> List:
@@ -121,7 +67,7 @@ def _values(text: str, limits: Limits, depth: int) -> List:
             values = _decode(text)
         except json.JSONDecodeError:
             values = _decode(_repaired(unfenced(text)))
-        return List([_convert(value, limits.max_depth - depth) for value in values])
+        return List([converted(value, limits.max_depth - depth) for value in values])
 
 
 @contextmanager
@@ -144,7 +90,7 @@ def _decode(text: str) -> list[object]:
         if values and gap.end() == end and text[end - 1] not in "]}":
             # Otherwise `007` would be three numbers.
             raise json.JSONDecodeError("expecting a line break after a value", text, end)
-        value, end = _DECODER.raw_decode(text, gap.end())
+        value, end = DECODER.raw_decode(text, gap.end())
         values.append(value)
     return values
 
@@ -156,25 +102,27 @@ def _repaired(text: str) -> str:
     return re.sub(_ESCAPES, lambda found: found[1] or found[2] or "\\\\", text)
 
 
-def _convert(value: object, levels_left: int) -> Object:
+def converted(value: object, levels_left: int) -> Object:
     if levels_left < 0:
         raise RecursionError
     if isinstance(value, str):
-        return _text(value)
+        return read_text(value)
     if isinstance(value, tuple):
-        return List([Attributed(_text(name), _convert(item, levels_left - 2)) for name, item in value])
+        return List([Attributed(read_text(name), converted(item, levels_left - 2)) for name, item in value])
     if isinstance(value, list):
-        return List([_convert(item, levels_left - 1) for item in value])
+        return List([converted(item, levels_left - 1) for item in value])
     if isinstance(value, bytes):
-        return _number(value)
+        return read_number(value)
     return None if value is None else "true" if value else "false"
 
 
-def _number(digits: bytes) -> Number:
-    return as_number(digits.decode())
+# Equal values become one object, which saves memory, and which sets compare at once.
+@lru_cache(MOST_REMEMBERED)
+def read_number(digits: bytes) -> Number:
+    return Number(int(digits)) if len(digits) < _SHORT and digits.isdigit() else as_number(digits.decode())
 
 
-def _text(text: str) -> str:
+def read_text(text: str) -> str:
     # An escape can name half of a surrogate pair, which no output could encode.
     return tidy(text if text.isprintable() else re.sub("[\ud800-\udfff]", "\ufffd", text))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import cache
 
 from htmlql.facts.model.objects import Object, Total, text_of
 from htmlql.facts.reading.formats.figures import is_figure
@@ -44,9 +45,11 @@ def mark_totals(
                 Total(each) if type(each) is str and is_figure(each) else each for each in rows[number]
             ]
 
-    start, last = 0, len(rows) - 1
+    start, last, is_like_total = 0, len(rows) - 1, cache(_is_like_total)
     for number, values in enumerate(rows):
         label = values[0]
+        if 0 < number < last and type(label) is str and label and not is_like_total(label):
+            continue
         if number == last or label == "":
             label = next((text for text in map(text_of, values) if text and not is_figure(text)), "")
         name = label if isinstance(label, str) and _is_like_total(label) else ""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
+from htmlql.facts.model.records import columns_of, map_distinct
 from htmlql.output.sink import Batch, Sink
 
 
@@ -20,7 +22,10 @@ def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
         sink.write(_lines(batch.rows()))
 
 
-def _lines(rows: Iterable[Object]) -> str:
+def _lines(rows: Sequence[Object]) -> str:
+    if columns := columns_of(rows):
+        fields = [map_distinct(partial(_field, quote(name)), column) for name, column in columns.items()]
+        return "{" + "}\n{".join(map(", ".join, zip(*fields, strict=True))) + "}\n"
     from json import JSONEncoder
 
     encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -32,6 +37,10 @@ def _lines(rows: Iterable[Object]) -> str:
         except TypeError:  # It has a number.
             lines.append(_written(data, ""))
     return "\n".join([*lines, ""])
+
+
+def _field(name: str, value: Object) -> str:
+    return f"{name}: {quote(value) if type(value) is str else _written(plain_data(value, _same), '')}"
 
 
 def _same(number: Number) -> Number:

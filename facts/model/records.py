@@ -1,0 +1,49 @@
+"""Records that all have the same fields, made and taken apart a column at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter, itemgetter
+from types import NoneType
+from typing import Any, TypeAlias, TypeVar
+
+from htmlql.facts.model.objects import Attributed, List, Number, Object
+
+Columns: TypeAlias = dict[str, list[Any]]
+"""For each field, in the order that they stand in, its value in each record."""
+FEW_VALUES = 50
+_EQUAL_ONLY_IF_ALIKE = frozenset([str, Number, NoneType])
+_Made = TypeVar("_Made")
+
+
+def map_distinct(function: Callable[[Any], _Made], values: Sequence[Any]) -> Iterator[_Made]:
+    """`map`, where equal values share one call and its result."""
+    if len(values) <= FEW_VALUES or not _EQUAL_ONLY_IF_ALIKE.issuperset(map(type, values)):
+        return map(function, values)
+    distinct = set(values)
+    return map(dict(zip(distinct, map(function, distinct), strict=True)).__getitem__, values)
+
+
+def records_of(names: Iterable[Object], columns: Iterable[Sequence[Object]]) -> Iterator[List]:
+    fields = [
+        map_distinct(partial(Attributed, name), column) for name, column in zip(names, columns, strict=True)
+    ]
+    return map(List, zip(*fields, strict=True))
+
+
+def columns_of(records: Sequence[Any], names: Collection[str] | None = None) -> Columns | None:
+    """All fields, or those named. None unless the records have the same fields, and these once each."""
+    if set(map(type, records)) != {List} or len(set(map(len, records))) != 1:
+        return None
+    columns = {}
+    for position in range(len(records[0])):
+        fields = list(map(itemgetter(position), records))
+        if set(map(type, fields)) != {Attributed}:
+            return None
+        name, *others = set(map(attrgetter("attribute"), fields))
+        if others or type(name) is not str or name in columns:
+            return None
+        if names is None or name in names:
+            columns[name] = list(map(attrgetter("value"), fields))
+    return columns if names is None or len(columns) == len(names) else None

@@ -1,0 +1,89 @@
+"""Some fields of the records in JSON or JSON Lines, without making an object of any other."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import repeat
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+from htmlql.facts.limits import Limits
+from htmlql.facts.model.records import Columns
+from htmlql.facts.reading.formats.json_data import DECODER, MOST_REMEMBERED, converted, read_number, read_text
+
+_DEPTH_OF_A_FIELD = 3
+_PIECE = 1 << 16
+
+_Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
+
+
+def json_columns(
+    text: str, is_by_line: bool, names: Collection[str], absent: Any, limits: Limits
+) -> Columns | None:
+    """None unless every line, or every member of one array, is a record with none of the fields twice."""
+    if limits.max_depth < _DEPTH_OF_A_FIELD or not (is_by_line or text.lstrip().startswith("[")):
+        return None
+
+    def read_any(value: Any) -> Any:
+        return value if value is absent else converted(value, limits.max_depth - _DEPTH_OF_A_FIELD)
+
+    readers: dict[type, Any] = {bytes: read_number, str: lru_cache(MOST_REMEMBERED)(read_text)}
+    columns: Columns = {}
+    try:
+        for records in _lines_in_pieces(text) if is_by_line else [DECODER.decode(text)]:
+            if set(map(type, records)) != {tuple}:
+                return None
+            found = _of_like_records(records, names) or _of_any_records(records, names, absent)
+            for name, cells in found.items():
+                kind, *others = set(map(type, cells))
+                read = read_any if others else readers.get(kind, read_any)
+                columns.setdefault(name, []).extend(map(read, cells))
+    except (ValueError, OverflowError, RecursionError):
+        return None
+    return columns or None
+
+
+def _lines_in_pieces(text: str) -> Iterator[_Records]:
+    """Raises `ValueError` at a line that is not one value."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        if lines := list(filter(None, map(str.strip, text[start:end].split("\n")))):
+            # At a line that holds no value, the scanner's StopIteration cuts this short.
+            found = list(map(DECODER.scan_once, lines, repeat(0)))  # type: ignore[attr-defined]
+            if list(map(itemgetter(1), found)) != list(map(len, lines)):
+                raise ValueError
+            yield list(map(itemgetter(0), found))
+        start = end
+
+
+def _of_like_records(records: _Records, names: Collection[str]) -> Columns | None:
+    if len(set(map(len, records))) != 1:
+        return None
+    columns = {}
+    for position in range(len(records[0])):
+        fields = list(map(itemgetter(position), records))
+        key, *others = set(map(itemgetter(0), fields))
+        if others or read_text(key) in columns:
+            return None
+        if read_text(key) in names:
+            columns[read_text(key)] = list(map(itemgetter(1), fields))
+    return columns if len(columns) == len(names) else None
+
+
+def _of_any_records(records: _Records, names: Collection[str], absent: Any) -> Columns:
+    """Raises `ValueError` if a record has one of the fields twice."""
+    columns: Columns = {}
+    getters: dict[tuple[str, ...], Any] = {}
+    rows = []
+    for record in records:
+        keys, values = zip(*record, (None, absent), strict=True)
+        if keys not in getters:
+            own = list(map(read_text, keys[:-1]))
+            if any(own.count(name) > 1 for name in names):
+                raise ValueError
+            columns = columns or {name: [] for name in (*own, *names) if name in names}
+            getters[keys] = itemgetter(*[own.index(name) if name in own else -1 for name in columns], -1)
+        rows.append(getters[keys](values))
+    return dict(zip(columns, map(list, zip(*rows, strict=True)), strict=False))
