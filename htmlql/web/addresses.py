@@ -16,6 +16,11 @@ REPLY_MARK = "htmlql-reply="
 # What a browser leaves unescaped in a path, so that a file's address equals the links to it.
 _PLAIN_IN_PATH = "/!$&'()*+,:;=@[]|~"
 _is_plain_path = re.compile(f"[-_.A-Za-z0-9{re.escape(_PLAIN_IN_PATH)}]*").fullmatch
+# Most URLs are canonical as they stand: no capital, punycode or number for a host, and no `.` or `..` step.
+_is_plain_url = LazyRegex(
+    r"(?a)https?://(?:(?!xn--)[a-z0-9-]+\.)*+(?!xn--)[a-z][a-z0-9-]*+"
+    r"(?:/(?!\.|%2[eE])[\w.~%+,;=:@-]*+)++(?:\?[\w.~%+,;=:@/&-]*+)?"
+).fullmatch
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _SECRET_PARAMETER = LazyRegex(
     r"(?i)([?&;][^=&;]*(?:pass(?:word|wd)?|pwd|secret|token|key|auth|signature|sig|session(?:id)?)=)([^&;#]+)"
@@ -52,6 +57,8 @@ def path_of(address: str) -> str:
 
 def canonical(reference: str, base: str | None = None) -> str | None:
     """None for what cannot be a page, such as `mailto:`."""
+    if _is_plain_url(reference):
+        return reference
     from ada_url import join_url, normalize_url
 
     try:

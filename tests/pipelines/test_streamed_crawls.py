@@ -157,7 +157,7 @@ def test_which_incomplete_runs_keep_the_old_file(serve, tmp_path, pages, options
     assert list(json.loads((tmp_path / "report.json").read_text())["failed"]) == [f"{site.url}/{pages + 1}"]
 
 
-@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_stopped_leaves_its_rows_in_whole_lines(serve, tmp_path, sign):
     reached = threading.Event()
     site = serve(chain(3) | {"/4": lambda handler: reached.set() or stall(handler)})
@@ -165,7 +165,8 @@ def test_a_run_that_is_stopped_leaves_its_rows_in_whole_lines(serve, tmp_path, s
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=_take_ctrl_c) as process:
         assert reached.wait(60)
         process.send_signal(sign)
-        assert b"Traceback" not in process.communicate()[1] and process.returncode in (130, -9)
+        assert b"Traceback" not in process.communicate()[1]
+        assert process.returncode == (-9 if sign == signal.SIGKILL else 130)
     assert (tmp_path / "items.jsonl").read_text() == "".join(f'{{"Item": "i{n}"}}\n' for n in (1, 2, 3))
 
 

@@ -4,6 +4,7 @@ import pickle
 import random
 import subprocess
 import sys
+from urllib.parse import quote
 
 import pytest
 from web_server import bodies, new_web
@@ -12,7 +13,7 @@ from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.document import Document
-from htmlql.web.addresses import file_address, path_of
+from htmlql.web.addresses import canonical, file_address, path_of
 
 
 @pytest.fixture
@@ -120,6 +121,17 @@ def test_addresses_are_canonical(tmp_path):
         ):
             assert not (visit.address(reference) or "").startswith("http")
         assert visit.address("mailto:a@example.org") is None
+
+
+def test_the_shortcuts_for_plain_addresses_agree_with_the_libraries():
+    rng = random.Random(1)
+    pieces = [*"ab1./////-_~%?&=:@;+,'^|A é", "..", "%2e", "%2E", "xn--", "0x", ":80", "#"]
+    for _ in range(5000):
+        host, rest = ("".join(rng.choices(pieces, k=rng.randrange(most))) for most in (4, 6))
+        url = f"http://{host}{rng.choice(['', 'a', '.org'])}/{rest}"
+        # A leading space is ignored, and rules out the shortcut.
+        assert canonical(url, "file:///") == canonical(url) == canonical(f" {url}")
+        assert file_address(f"/{rest}") == "file:///" + quote(rest, "/!$&'()*+,:;=@[]|~")
 
 
 def test_links_stay_inside_the_named_folders(tmp_path, write):

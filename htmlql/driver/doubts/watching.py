@@ -101,13 +101,13 @@ class Doubts:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
                 continue
             plan = evaluation.program.results[stratum.results[0]]
-            if not self._is_output(plan) and not self._may_be_doubted(plan, evaluation.relations):
-                continue
-            matches = [evaluation.relations[head.predicate] for head in plan.heads]
-            shown = members(self._run.value(plan.name)) if self._is_output(plan) else ()
-            is_distinct = sum(map(len, matches)) == len(shown)
-            for head, rows in zip(plan.heads, matches, strict=True):
-                self.note_matches(plan, head, rows, is_distinct)
+            is_output = self._is_output(plan)
+            if is_output or self._may_be_doubted(plan, evaluation.relations):
+                matches = [evaluation.relations[head.predicate] for head in plan.heads]
+                count = sum(map(len, matches))
+                is_distinct = is_output and count > 1 and count == len(members(self._run.value(plan.name)))
+                for number, head in enumerate(plan.heads):
+                    self.note_matches(plan, head, matches[number], is_distinct)
 
     def _may_be_doubted(self, plan: ResultPlan, relations: Relations) -> bool:
         """Matches that were deferred are not derived for nothing."""
@@ -121,20 +121,16 @@ class Doubts:
     def note_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool = False) -> None:
         """New matches of a rule that is not recursive, each page's together. `is_distinct`: none of its
         result's own members merged."""
-        if not rows or not self._is_the_users(plan):
+        if not (count := len(rows)) or not self._is_the_users(plan):
             return
-        watches = _watches(head)
+        watches, first = _watches(head), next(iter(rows))
         if watches.has_negation:
             self._negating[watches.survey.rule] = None
         for maybe, column in watches.optional:
             if (before := self._missing.get(maybe, 0)) is not None:
-                for row in rows:
-                    if row[column] is not None:
-                        self._missing[maybe] = None
-                        break
-                else:
-                    self._missing[maybe] = before + len(rows)
-        if len(rows) > 1:
+                is_found = first[column] is not None or (count > 1 and _has_place(rows, column))
+                self._missing[maybe] = None if is_found else before + count
+        if count > 1:
             with patient_collector():
                 self._compare_matches(plan, head, rows, is_distinct)
 
@@ -286,6 +282,10 @@ class Doubts:
                     yield cell.span.diagnostic(Code.COLUMN_REPEATED, message, hint)._replace(
                         occurrences=len(addresses)
                     )
+
+
+def _has_place(rows: Batch, column: int) -> bool:
+    return any(place is not None for place in map(itemgetter(column), rows))
 
 
 def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
