@@ -19,7 +19,7 @@ from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.predicates.repeated_columns import repeated_columns
 from htmlql.facts.predicates.text_pages import TextPage
-from htmlql.facts.reading.columns import columns_of, columns_of_json_lines
+from htmlql.facts.reading.columns import columns_in_file, columns_of
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.regrouping.templates import Row
@@ -229,7 +229,7 @@ class PageWorker:
         if self.job.adjusters or self.job.clauses_text or self._compares_places:
             return None
         names = {name for clause in clauses for name in clause.fields}
-        columns = columns_of_json_lines(page.document, self.job.settings, names)
+        columns = columns_in_file(page.document, self.job.settings, names)
         if not (columns := columns or columns_of(page.parsed, names)):
             return None
         found = []
