@@ -1,1 +1,2 @@
-file(concat($Name, ".pdf")) : $Manual :- $Listing : {*$Name<$Url>}, path($Url) ~ /\.pdf$/, $Url : $Manual.
+file(concat(replace($Name, "/", "-"), ".pdf")) : $Manual :-
+    $Listing : {*$Name<$Url>}, path($Url) ~ /\.pdf$/, $Url : $Manual.

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from htmlql.facts.model import equality
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, members, text_of
 from htmlql.facts.predicates.parts import PARTS
-from htmlql.facts.predicates.text_pages import text_page
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.facts.tuples import NamedTuple
 
@@ -39,7 +38,7 @@ LOCATOR_PREDICATES = {kind.predicate: kind for kind in LOCATORS.values()}
 """`PageView.locate` answers them all."""
 
 RUN_PREDICATES = {
-    "address": Mode("maybe"), "position": Mode("one"),
+    "address": Mode("maybe"), "text_page": Mode("maybe"), "position": Mode("one"),
     "less": Mode("truth"), "at_most": Mode("truth"), "greater": Mode("truth"), "at_least": Mode("truth"),
 }  # fmt: skip
 """Each is the method of that name on the run's `Calls`."""
@@ -137,7 +136,6 @@ PURE_PREDICATES: dict[str, tuple[Callable[..., Any], Mode]] = {
     "make_link": (make_link, FUNCTION),
     "assign": (assign, FUNCTION),
     "constant": (constant, FUNCTION),
-    "text_page": (text_page, Mode("maybe")),
     **{
         f"part_{name}": (getattr(PARTS, name), mode)
         for name, mode in PAGE_PREDICATES.items()

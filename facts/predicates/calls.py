@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial, partialmethod
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
@@ -15,6 +15,7 @@ from htmlql.facts.model.plain_data import to_python
 from htmlql.facts.predicates.builtins import PURE_PREDICATES, RUN_PREDICATES
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, arithmetic, as_number, compare
 from htmlql.facts.predicates.functions.function import Doubtful, NotInThisText, Partial
+from htmlql.facts.predicates.text_pages import text_page
 from htmlql.facts.reading.document import ReadSettings
 
 PLACE_BITS = 32
@@ -23,6 +24,8 @@ PLACE_BITS = 32
 TRIAL = "trial"
 """The site of a call that an index makes ahead of time, of which the user is not to hear."""
 
+_TAKE_BASE = ("url", "html")
+_Value = TypeVar("_Value")
 _PLAIN_READING = ReadSettings()
 
 _Notes: TypeAlias = dict[str, tuple[str, str]]
@@ -60,6 +63,8 @@ class Calls:
         self.places_before = array("q", [0, 0])
         """For each page's number, how many places the pages before it have."""
         self.settings = settings
+        self.saved_from: Mapping[str, str] = {}
+        """For each saved page, the address that `--base` gives it."""
         self._doubts: defaultdict[str, _Doubts] = defaultdict(_Doubts)
         self._troubles: _Notes = {}
         self._misses: _Notes = {}
@@ -116,6 +121,8 @@ class Calls:
             compute, takes_null = FUNCTIONS[name].call, FUNCTIONS[name].takes_null
             if FUNCTIONS[name].takes_settings:
                 compute = partial(compute, self.settings)
+            if name in _TAKE_BASE:
+                compute = partial(self._with_base, compute)
         elif name == "page":
             compute = self._page
         title = f"{name}()" if name.isidentifier() else f"`{name}`"
@@ -144,6 +151,16 @@ class Calls:
             return value
 
         return call
+
+    def _with_base(self, compute: Callable[..., _Value], text: Object, *bases: Object) -> _Value:
+        """As a base, a saved page stands for the address that it came from."""
+        return compute(
+            text, *(self.saved_from.get(each, each) if isinstance(each, str) else each for each in bases)
+        )
+
+    def text_page(self, site: str, function: str, *arguments: Object) -> str | None:
+        address = partial(text_page, site, function)
+        return self._with_base(address, *arguments) if function in _TAKE_BASE else address(*arguments)
 
     def _page(self, reference: Object) -> str:
         text = reference.url if isinstance(reference, Link) else text_of(reference)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 
@@ -17,7 +18,7 @@ from htmlql.web.addresses import canonical, is_remote, shown
 from htmlql.web.dispatch import Dispatcher
 from htmlql.web.forms.filling import Answers
 from htmlql.web.forms.model import Form, forms_of
-from htmlql.web.forms.posting import prepare_post
+from htmlql.web.forms.posting import graphql_error, is_graphql, prepare_post
 from htmlql.web.forms.submission import Submission, answers_in, prepare
 from htmlql.web.outcome import ENDLESS_REDIRECTS, MAX_REDIRECTS, Outcome, failed
 
@@ -52,10 +53,20 @@ class Submitter:
 
     def post(self, asked: tuple[str, Object, str | None]) -> str | None:
         try:
-            return self._send(prepare_post(*asked))
+            address = self._send(prepare_post(*asked))
         except UsageError as error:
             self._note_mistake(asked, error, UsageError(f"cannot post to {shown(asked[0])}: {error}"))
             return None
+        if is_graphql(asked[1]):
+            self._check_graphql(address)
+        return address
+
+    def _check_graphql(self, address: str) -> None:
+        _, outcome = next(self._dispatcher.outcomes([address]))
+        # A reply that cannot be loaded fails where it is read.
+        with suppress(PageError):
+            if outcome.content and (error := graphql_error(outcome.content.load(self._reading.limits).body)):
+                self._dispatcher.count(address, failed(error))
 
     def _note_mistake(
         self, asked: tuple[str, Object, str | None], mistake: UsageError, in_full: UsageError

@@ -236,3 +236,29 @@ def test_a_number_that_is_struck_out(html, codes):
 def test_a_price_whose_unit_is_uncertain_is_doubted(text, is_doubted):
     result = htmlql.query("out : {price($T)}.", params={"T": text})
     assert [each.code for each in result.diagnostics] == ["number-doubtful"] * is_doubted
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    table("""
+    $5 T-shirt              | 5
+    $15 M/L                 | 15
+    $5 M/year               | 5000000
+    Rp15rb                  | 15000
+    12만 9천원              | 129000
+    $ 19 99                 | 19.99
+    19 99 €                 | 19.99
+    Qty 2 Total 19.98       | 19.98
+    Table 235x100 cm        | null
+    Bench 108 cm 49.00      | 49.00
+    ₹2.5 Cr                 | 2.5?
+    Was $20 Now $15         | 20?
+    Was $20                 | 20
+    $15 Was $20             | 15
+    Call 0800 123 456       | 800?
+    Chest of 2 oak drawers  | 2?
+    Price: 120 - 150        | 120
+    """),
+)
+def test_a_price_among_other_words_and_numbers(text, expected):
+    assert outcome("price", text) == expected

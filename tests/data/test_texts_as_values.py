@@ -59,7 +59,16 @@ def test_lines_leave_out_pictures_and_controls(engine):
         <p><a href=y><img src=b.png alt=Logo></a><form><p>Write to us</p><p>Name <input name=e></form>
         <pre>a\n  b</pre><table><tr><th>Image<th>Menu<tr><td>none<td>long</table>"""
     (lines,), _ = computed("lines(html($T))", [markup], engine)
-    assert lines == ["Tea", "See this tea.", "Price: 6", "Write to us", "a", "  b", "none", "long"]
+    assert lines == [
+        "Tea",
+        "See this tea.",
+        "Price: 6",
+        "Write to us",
+        "a",
+        "  b",
+        "Image\tMenu",
+        "none\tlong",
+    ]
 
 
 def test_join_skips_nulls(engine):
@@ -84,3 +93,8 @@ def test_rows_without_their_table_stay_rows(engine):
     result = htmlql.query(f'out : {{$C}} :- html("{rows}") : {{css("td") => $C}}.', engine=engine)
     assert result.to_python() == ["a", "1", "b", "2"]
     assert computed("text(html($T))", [rows], engine)[0] == ["a 1 b 2"]
+
+
+def test_lines_give_a_table_row_by_row_under_its_headings(engine):
+    markup = "<article><p>Sizes<table><tr><th>Cup<th>Litres<tr><td>S<td>1<tr><td>L<td>2</table></article>"
+    assert computed("lines(html($T))", [markup], engine)[0] == [["Sizes", "Cup\tLitres", "S\t1", "L\t2"]]

@@ -58,6 +58,7 @@ def test_both_parsers_write_random_markup_alike():
     chance = random.Random(3)
     parts = ["<div a='<\"&'>", "</div>", "<span b>", "</span>", "<br>", "<!-- c -->", "<!--", "&lt;\xa0", "x"]
     parts += ["<script>1<2&</script>", "<textarea><&</textarea>", "<svg viewBox=1><path/></svg>", "<!x>"]
+    parts += ["y<template><b>a</b><template>b</template></template>", "<svg><link>a</link></svg>"]
     pages = [
         htmlql.Page("".join(chance.choices(parts, k=8)), url=f"https://a.example/{n}") for n in range(150)
     ]

@@ -111,3 +111,11 @@ def test_postbacks_press_no_button_and_each_replays_as_itself(serve, tmp_path):
     assert live == ["target=next&state=1", "target=next&state=2", "target=last&state=3"]
     site.seen.clear()
     assert paged(["next", "next", "last"], tmp_path / "a.warc") == live and site.seen == []
+
+
+@pytest.mark.parametrize(("errors", "fails"), [('[{"message": "rate limited"}]', True), ("[]", False)])
+def test_an_error_of_graphql_fails_the_reply(serve, errors, fails):
+    site = serve({"/api": lambda handler: handler.reply(f'{{"errors": {errors}, "data": null}}'.encode())})
+    _, summary = post(site, '{query => "{tools}"}')
+    assert ["rate limited" in reason for reason in summary.failures.values()] == [True] * fails
+    assert [seen.path for seen in site.seen].count("/api") == 1

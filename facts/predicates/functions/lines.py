@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, text_of
+from htmlql.facts.model.plain_data import fields_of
 
 _MEDIA = frozenset(("Image", "Video", "Sound", "Applet", "Object", "Frame"))
 _CONTROLS = frozenset(("Text Field", "Text Area", "Radio Buttons", "Check Boxes", "Menu"))
@@ -18,9 +22,24 @@ def _lines(value: Object) -> list[str]:
     if isinstance(value, Attributed):
         return _attributed(value)
     if isinstance(value, List) and not isinstance(value, Line):
-        return [line for member in value for line in _lines(member)]
+        return [line for headings, run in groupby(value, _headings) for line in _run(headings, run)]
     text = _without_pictures(value) if isinstance(value, Line) else text_of(value)
     return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _headings(value: Object) -> list[str]:
+    """Of a table's row. Anything else has none."""
+    cells = fields_of(value)
+    is_row = len(cells) > 1 and all(cell.joint is None and not _is_control(cell) for cell in cells)
+    return [text_of(cell.attribute) for cell in cells] if is_row and not any(map(_is_picture, cells)) else []
+
+
+def _run(headings: list[str], members: Iterable[Object]) -> list[str]:
+    """A table has a line for its headings and one for each row, with tabs between the cells."""
+    if not headings:
+        return [line for member in members for line in _lines(member)]
+    rows = ([" ".join(_lines(cell.value)) for cell in fields_of(row)] for row in members)
+    return list(map("\t".join, (headings, *rows)))
 
 
 def _attributed(value: Attributed) -> list[str]:

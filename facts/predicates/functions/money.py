@@ -15,10 +15,10 @@ SPACES = " \xa0\u202f\u2009"
 _SCALES = {
     word: power
     for power, words in {
-        3: "k thousand tsd tys тыс 千",
+        3: "k thousand tsd tys rb ribu тыс 千 천",
         4: "万 萬 만",
         5: "lakh lakhs lac lacs",
-        6: "m mm mn mil mio mln million millions millionen millones milhões milioni miljoen млн",
+        6: "m mm mn mil mio mln million millions millionen millones milhões milioni miljoen jt juta млн",
         7: "crore crores",
         8: "億 亿 억",
         9: "b bn billion mrd mld md milliard milliards milliarden miliardi млрд",
@@ -26,7 +26,10 @@ _SCALES = {
     }.items()
     for word in words.split()
 }
-_SCALE = re.compile(r" ?([千万萬億亿만억]|[A-Za-zõа-я]{1,10}(?![\w$]))\.?")
+# The letter in `$5 T-shirt` is none.
+_SCALE = re.compile(
+    r"(?! [A-Za-z](?:[-&][^\W\d]|/[A-Z]\b)) ?([千万萬億亿천만억]|[A-Za-zõа-я]{1,10}(?![\w$]))\.?"
+)
 _COUNTED = re.compile(r" (?:views|followers|subscribers|likes|downloads|users|people|votes|shares|units)\b")
 _PLAIN_MARKS = str.maketrans(
     "．，－￥＄（）\u2212\u2010\u2011\u2012",

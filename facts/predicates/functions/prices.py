@@ -9,6 +9,7 @@ from htmlql.facts.model.decimals import as_number
 from htmlql.facts.model.objects import Number, Object, text_of, unstruck_text
 from htmlql.facts.predicates.functions.function import Doubtful, NotComputable
 from htmlql.facts.predicates.functions.money import (
+    CURRENCY_SIGN,
     RAISED,
     Amount,
     amounts,
@@ -22,18 +23,29 @@ _LOWERED = str.maketrans(RAISED, "0123456789")
 _CENTS = re.compile(
     rf"(?:[.,]| ?[€$])? ?([{RAISED}]{{2}})(?![{RAISED}])|(?:€ ?| € )(\d\d)(?![.,]?\d| ?[€%a-z])"
 )
+_CENTS_APART = re.compile(rf"^({CURRENCY_SIGN} ?\d+) (\d\d)$|^(\d+) (\d\d ?{CURRENCY_SIGN})$")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 """A digit of another script, such as a full-width or an Arabic one."""
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([ '’.,])\d{2,3}(?=\1))*+[ '’.,]\d{3}")
 _FREE = re.compile(r"(?i)\W*(?:\w+: ?)?(?:free|gratis|gratuit|kostenlos)\W*")
 _IN_THOUSANDTHS = frozenset(("BHD", "BD", "JOD", "KWD", "KD", "LYD", "OMR", "TND", "DT"))
 _WRITTEN_BOTH_WAYS = frozenset(("", "$", "US$", "USD", "£", "GBP"))
-_SCALES_IN_A_ROW = frozenset("千万萬億亿만억")
+_SCALES_IN_A_ROW = frozenset("千万萬億亿천만억")
 _SCALES_AFTER_A_COMMA = frozenset(
     ("tsd", "mio", "mrd", "millionen", "milliarden", "mln", "mld", "млн", "млрд")
 )
 _LETTER_THEN_WORD = re.compile(r"\d [MT] [^\W\d_]$")
 """As in `$12 M size`."""
+_LAKH_OR_CRORE = re.compile(r"(?i) ?(?:cr|l)\b")
+_NOT_TO_PAY = re.compile(
+    r"(?i)\b(?:was|save|rrp|msrp|uvp|statt|antes|compare at|(?:regular|original|list|old) price)\b\D{0,8}$"
+)
+_WORD = re.compile(r"[^\W\d]{2,}")
+_LATER_NUMBER = re.compile(r"^(?! ?[-–] ?\d+$).*\d")
+"""The end of a range is none."""
+_MEASURE = re.compile(r" ?[x×] ?\d| \d\d?/\d| ?(?:[cm]m|kg|ml|ft|lbs?|oz)\b")
+_ENDS_MEASURE = re.compile(r"\d[x×]$")
+_SELECT = "select the price's own element"
 _SMALL_COIN = re.compile(r" ?¢|p\b")
 
 
@@ -50,17 +62,35 @@ def price(value: Object) -> Number:
         result = as_number(size.copy_negate() if _is_negative(text, amount) else size)
     except OverflowError as error:
         raise NotComputable(str(error)) from None
-    if _LETTER_THEN_WORD.search(text[: amount.end + 2]) and amount.currency in text[: amount.start]:
-        raise Doubtful(result, "a letter that may be a scale or a size", "select the price's own element")
-    if not amount.scale and amount.currency in ("", "¢", "p") and _SMALL_COIN.match(text, amount.end):
-        raise Doubtful(result, "a mark of cents or pence", "divide such amounts by 100")
+    if doubt := _doubt(text, amount):
+        raise Doubtful(result, *doubt)
+    return result
+
+
+def _doubt(text: str, amount: Amount) -> tuple[str, str] | None:
+    """What else the text may mean, and what to do about it."""
+    before, after = text[: amount.start], text[amount.end :]
+    if _LETTER_THEN_WORD.search(text[: amount.end + 2]) and amount.currency in before:
+        return "a letter that may be a scale or a size", _SELECT
+    if not amount.scale and amount.currency in ("", "¢", "p") and _SMALL_COIN.match(after):
+        return "a mark of cents or pence", "divide such amounts by 100"
+    if amount.currency in ("₹", "Rs", "Rs.", "INR") and _LAKH_OR_CRORE.match(after):
+        return "letters that may mean lakh or crore", "replace them with that word"
+    if _NOT_TO_PAY.search(before[-40:]) and any(each.currency for each in amounts(after[:200])):
+        return "a later price, which may be the one to pay", _SELECT
+    if not _is_money(amount) and (len(_WORD.findall(text)) > 3 or _LATER_NUMBER.search(after)):
+        return "the lack of any currency or cents", _SELECT
     if amount.currency in _WRITTEN_BOTH_WAYS and not amount.scale:
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", amount.digits):
             advice = 'number(…, "en") reads a decimal point, and number(…, "de") a point between thousands'
-            raise Doubtful(result, "a point that may be a decimal point", advice)
-        if re.fullmatch(r".*[$£]\d+ \d{3}", text[: amount.end]) and re.match(r" \w", text[amount.end :]):
-            raise Doubtful(result, "a space that may end the price", "select the price's own element")
-    return result
+            return "a point that may be a decimal point", advice
+        if re.fullmatch(r".*[$£]\d+ \d{3}", text[: amount.end]) and re.match(r" \w", after):
+            return "a space that may end the price", _SELECT
+    return None
+
+
+def _is_money(amount: Amount) -> bool:
+    return bool(amount.currency or amount.scale or re.search(r"\d[.,]\d\d$", amount.digits))
 
 
 def currency(value: Object) -> str:
@@ -84,18 +114,25 @@ def _shown(value: Object) -> str:
     text = unstruck_text(value)
     if text != (whole := text_of(value)) and not _chosen(text) and not _FREE.fullmatch(text):
         text = whole
-    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain_money(text))
+    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain_money(text))
+    return _CENTS_APART.sub(lambda parts: ".".join(filter(None, parts.groups())), text)
 
 
 def _chosen(text: str) -> Amount | None:
-    """The first number that looks like money, or else the first."""
-    first = None
+    """The first number with a currency, or else with cents, or else the first that is no measure."""
+    bare = []
     for amount in amounts(text):
         opens_with_cents = not amount.start and re.search(r"\d[.,]\d\d$", amount.digits)
-        if amount.currency or opens_with_cents or amount.scale in _SCALES_IN_A_ROW:
+        if amount.currency or amount.scale in _SCALES_IN_A_ROW:
             return amount
-        first = first or amount
-    return first
+        if _MEASURE.match(text, amount.end) or _ENDS_MEASURE.search(
+            text, max(0, amount.start - 4), amount.start
+        ):
+            continue
+        if opens_with_cents:
+            return amount
+        bare.append(amount)
+    return next(filter(_is_money, bare), bare[0] if bare else None)
 
 
 def _size(text: str, amount: Amount) -> Decimal:
@@ -110,7 +147,7 @@ def _size(text: str, amount: Amount) -> Decimal:
     if amount.scale:
         scaled = arithmetic("*", as_number(size), as_number(10 ** power_of(amount.scale)))
         # In `1万2000`, the rest follows the scale.
-        rest = amount.scale in _SCALES_IN_A_ROW and text[amount.end : amount.end + 1].isdecimal()
+        rest = amount.scale in _SCALES_IN_A_ROW and text[amount.end : amount.end + 2].strip()[:1].isdecimal()
         if rest and (following := next(amounts(after := text[amount.end : amount.end + 20]), None)):
             scaled = arithmetic("+", scaled, as_number(_size(after, following)))
         return Decimal(re.sub(r"\.0*$", "", text_of(scaled)))

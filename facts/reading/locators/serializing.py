@@ -1,12 +1,14 @@
 """Writes BeautifulSoup's tree as the HTML standard says, which is how lexbor writes its own.
 
-Two differences remain: a `template` is empty here, and html5lib reorders some attributes inside `svg`.
+The trees themselves still differ in two ways. html5lib parses a `template` as any other element, so one
+leaves `head`, and its table rows lose their tags. And attributes such as `xlink:href` come last.
 """
 
 from __future__ import annotations
 
 from bs4.element import Comment, PageElement, Tag
 
+_HTML = "http://www.w3.org/1999/xhtml"
 _RAW_TEXT = ("script", "style", "xmp", "iframe", "noembed", "noframes", "plaintext")
 _VOID = (
     "area", "base", "basefont", "bgsound", "br", "col", "embed", "frame", "hr", "img", "input", "keygen",
@@ -27,7 +29,7 @@ def outer_html(top: PageElement) -> str:
         elif isinstance(node, Tag):
             pairs = (f' {name}="{str(value).translate(_IN_ATTRIBUTE)}"' for name, value in node.attrs.items())
             written.append(f"<{node.name}{''.join(pairs)}>")
-            if node.name not in _VOID:
+            if node.name not in _VOID or node.namespace != _HTML:
                 waiting += [
                     (f"</{node.name}>",),
                     *reversed(vars(node).get("template_content", node.contents)),

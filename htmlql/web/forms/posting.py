@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from urllib.parse import urlencode
 
 from htmlql.facts.errors import UsageError
@@ -37,6 +38,21 @@ def prepare_post(url: str, data: Object, encoding: str | None) -> Submission:
     fields = from_python(json.loads(data)) if isinstance(data, str) else data
     told = show(_without_secrets(fields, secrets))
     return Submission(request, with_reply_mark(url, digest(told)[:10]), secrets - {""})
+
+
+def is_graphql(data: Object) -> bool:
+    if isinstance(data, str):
+        return '"query"' in data
+    return any(field.attribute == "query" for field in fields_of(data))
+
+
+def graphql_error(reply: bytes | str) -> str | None:
+    """GraphQL reports a failure with status 200, so paging would end there without a word."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(reply):
+            case {"errors": [{"message": str(message)}, *_]}:
+                return f"the API reports an error: {message[:200]!r}"
+    return None
 
 
 def _as_json(data: Object) -> str:
