@@ -55,7 +55,9 @@ class TextPage(NamedTuple):
             )
         except Partial as part:
             return Document(
-                b"", converted=(part.value,), warnings=(Diagnostic(Code.DATA_BROKEN, f"it {part.gap}"),)
+                b"",
+                converted=(part.value,),
+                warnings=(Diagnostic(Code.DATA_BROKEN, f"{function}() {part.gap}"),),
             )
         except NotComputable as fault:
             raise PageError(str(fault)) from None
