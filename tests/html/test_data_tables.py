@@ -249,9 +249,15 @@ def test_a_short_table_without_headings(html, is_data, parser):
     assert bool(grids(f"<table>{html}", parser)) == is_data
 
 
-@pytest.mark.parametrize("first", ["<th>All<th>7<th>9", "<td><b>All</b><td><b>7</b><td><b>9</b>"])
-def test_figures_in_bold_under_the_headings_are_a_row(first, parser):
-    html = f"<table><tr><th>Team<th colspan=2>Score<tr>{first}<tr><td>Ely<td>3<td>4"
+@pytest.mark.parametrize(
+    "top",
+    [
+        "<th>Score<th>Score<tr><th>All<th>7<th>9",
+        "<th colspan=2>Score<tr><td><b>All</b><td><b>7</b><td><b>9</b>",
+    ],
+)
+def test_figures_in_bold_under_the_headings_are_a_row(top, parser):
+    html = f"<table><tr><th>Team{top}<tr><td>Ely<td>3<td>4"
     assert grids(html, parser) == [[["Team", "Score", "Score 2"], ["All", "7", "9"], ["Ely", "3", "4"]]]
 
 

@@ -114,11 +114,11 @@ def without_idle_links(value: Object) -> Object:
         return value
     parts, text = [], value.text
     for part in value:
-        if isinstance(part, Link) and "#" in part.url and _is_footnote(mark := text_of(part)):
+        if parts and isinstance(part, Link) and "#" in part.url and _is_footnote(mark := text_of(part)):
             text = text.replace(mark, "", 1)
         else:
             parts.append(part)
-    if len(parts) in (0, len(value)):
+    if len(parts) == len(value):
         return value
     if all(isinstance(part, str) for part in parts):
         return clean(text)

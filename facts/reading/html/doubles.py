@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.styling import SORT_KEY, SPOKEN, UNSPOKEN, styling_of
+from htmlql.facts.reading.html.styling import INVISIBLE, SORT_KEY, SPOKEN, UNSPOKEN, styling_of
 from htmlql.facts.reading.html.tags import (
     EMPHASIS,
     IN_LINE_KINDS,
@@ -22,13 +22,17 @@ from htmlql.facts.reading.html.tags import (
 _LONGEST = 200
 _numbers = re.compile(r"\d+").findall
 _words = re.compile(r"[^\W\d_]+").findall
+_is_padding = re.compile(r"[0,.)%$*]+").fullmatch
+"""Unseen signs and noughts that line a figure up with those above it."""
 _has_currency = re.compile("[$€£¥₹]").search
 
 
 def is_double(node: Element, styling: int) -> bool:
-    """Whether a neighbour says the same, and is the one to read."""
+    """Whether a neighbour says the same and is the one to read, or it only sorts or pads that neighbour."""
     if styling & SORT_KEY:
         return node.tag == "span" and neighbour(node, forward=True) is not None
+    if styling & INVISIBLE and _is_padding(_plain_text(node)):
+        return node.tag in ("span", "font")
     if styling & SPOKEN:
         return any(_keeps_shown(node, other) for other in _beside(node) if not _styling(other) & SPOKEN)
     if styling & UNSPOKEN and node.first_child is not None:

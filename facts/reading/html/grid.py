@@ -27,6 +27,9 @@ from htmlql.facts.tuples import NamedTuple
 EMPTY, PICTURE, HEADING, PLAIN = range(4)
 """How a cell looks. `HEADING` is a `th` or a wholly bold cell."""
 
+BLANKS = " \t\n\r\f\xa0\u202f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
+"""What fills a cell that looks empty. `str.strip` would leave the spaces of no width."""
+
 _MOST_COLUMNS, _MOST_ROWS = 1000, 65534
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})", re.ASCII).match
 _RULER = re.compile(r"headers-background|freezebar-").search
@@ -220,7 +223,7 @@ def look(reader: BaseReader, cell: Cell) -> int:
         waiting.append((node.next, bold))
         tag = node.tag
         if tag == TEXT:
-            if (text := (node.text_content or "").strip()) and node.mem_id not in reader.taken:
+            if (text := (node.text_content or "").strip(BLANKS)) and node.mem_id not in reader.taken:
                 if not bold and text != "#":
                     return PLAIN
                 seen = HEADING

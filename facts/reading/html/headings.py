@@ -150,11 +150,11 @@ def _is_first_record(reader: BaseReader, row: Row, headings: Row) -> bool:
     corner = headings[0]
     if row[0] is corner or corner.columns > 1 or EMPTY in (look(reader, corner), look(reader, row[0])):
         return False
-    texts = [text for cell in row[1:] if (text := clean(cell.node.text()))]
-    is_numbering = len(texts) > 2 and texts[:3] == ["1", "2", "3"]
-    return not is_numbering and 2 * sum(bool(is_figure(text)) and not is_year(text) for text in texts) > len(
-        texts
-    )
+    # Under a wider heading, figures in `th` cells name its parts, such as the rounds of a game.
+    undivided = {cell.column for cell in headings if cell.columns == 1}
+    cells = [cell for cell in row[1:] if not cell.is_th or cell.column in undivided]
+    texts = [text for cell in cells if (text := clean(cell.node.text()))]
+    return 2 * sum(bool(is_figure(text)) and not is_year(text) for text in texts) > len(texts)
 
 
 def _holds_blocks(node: Element) -> bool:

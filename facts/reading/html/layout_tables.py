@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from htmlql.facts.model.objects import Attributed, Link, List, Object
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
@@ -25,7 +23,6 @@ from htmlql.facts.reading.html.text import COLONS
 
 _TH = 16
 """The emphasis of a `th`."""
-_MAY_BE_MORE_THAN_TEXT = re.compile("[:：]|^#$").search
 
 
 def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
@@ -39,7 +36,9 @@ def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
             while cell is not None:
                 if (tag := cell.tag) != TEXT:
                     text = None if cell.attributes else reader.only_text(cell)
-                    if tag != ("td" if texts else "th") or not text or _MAY_BE_MORE_THAN_TEXT(text):
+                    if tag != ("td" if texts else "th") or not text:
+                        return None
+                    if ":" in text or "：" in text or text == "#":
                         return None
                     texts.append(text)
                 cell = cell.next

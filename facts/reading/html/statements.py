@@ -20,7 +20,7 @@ from htmlql.facts.reading.formats.figures import (
 )
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import EMPTY, HEADING, Cell, Grid, Layout, Row, look, rows_of
+from htmlql.facts.reading.html.grid import BLANKS, EMPTY, HEADING, Cell, Grid, Layout, Row, look, rows_of
 from htmlql.facts.reading.html.later_headings import Block, Texts, blocks, names_unit
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.regexes import LazyRegex
@@ -37,10 +37,10 @@ def may_be_statement(groups: list[Element]) -> bool:
     """A quick test: the first row has a gap or a span, and an early figure has a gap or a sign near it."""
     figure_rows = 0
     for number, row in enumerate(islice(chain.from_iterable(map(rows_of, groups)), _ROWS_SAMPLED)):
-        if number == 0 and row and all(cell.columns == 1 and cell.node.text().strip() for cell in row):
+        if number == 0 and row and all(cell.columns == 1 and cell.node.text().strip(BLANKS) for cell in row):
             return False
         if len(row) > 2:
-            texts = [cell.node.text().strip() for cell in row]
+            texts = [cell.node.text().strip(BLANKS) for cell in row]
             if any(is_figure(text) and not is_year(text) for text in texts[1:]):
                 if any(not text or opens_figure(text) or closes_figure(text) for text in texts):
                     return True
@@ -61,10 +61,11 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
     start = _first_row_of_figures(rows, texts)
     if start is None:
         return None
-    left = min(cell.column for row in rows[start:] for cell in row[1:] if _starts_figure(texts[cell]))
+    starts = (cell.column for row in rows[start:] for cell in row[1:] if _starts_figure(texts[cell]))
+    left = min(starts, default=rows[start][1].column)
     titles, headings, body = _split(rows, start, left, texts)
     parts = [
-        Block(above, [_with_signs_joined(row, texts) for row in below])
+        Block(above, [_with_signs_joined(row, above, texts) for row in below])
         for above, below in blocks(
             Block(headings, body), left, texts, lambda cell: look(reader, cell) == HEADING
         )
@@ -97,10 +98,13 @@ def _on_new_grid(block: Block, left: int, texts: Texts) -> Layout | None:
 
 
 def _first_row_of_figures(rows: list[Row], texts: Texts) -> int | None:
-    """The first row of years is headings, though years look like figures."""
+    """The first row of years is headings, though years look like figures. `$ —` is a figure."""
     years_seen = False
     for number, row in enumerate(rows):
-        figures = [texts[cell] for cell in row[1:] if is_figure(texts[cell])]
+        values = [texts[cell] for cell in row[1:]]
+        if number and any(map(is_nil, values)) and all(is_nil(text) or opens_figure(text) for text in values):
+            return number
+        figures = list(filter(is_figure, values))
         if figures and (years_seen or not all(is_year(text) or _is_date(text) for text in figures)):
             return number
         years_seen = years_seen or bool(figures)
@@ -131,14 +135,18 @@ def _split(rows: list[Row], start: int, left: int, texts: Texts) -> tuple[list[R
     return (titles, headings, rows[end:]) if headings else ([], [], rows)
 
 
-def _with_signs_joined(row: Row, texts: Texts) -> Row:
-    """A figure takes in the signs on either side, and starts where the first of them does."""
+def _with_signs_joined(row: Row, headings: list[Row], texts: Texts) -> Row:
+    """A figure takes in the signs on either side, and starts where the first of them does.
+
+    Two cells that each have a heading of their own stay apart, as `4 | x` do under `Age | Member`.
+    """
+    named = _extents(headings[-1:])
     joined: Row = []
     # In `1.200 € 1.100 €` the row ends with its currency, so that follows each figure.
     follows = len(row) > 2 and is_currency(texts[row[-1]]) and not any(is_currency(texts[c]) for c in row[:2])
     for cell in row:
         text = texts[cell]
-        last = joined[-1] if joined else None
+        last = joined[-1] if joined and not {_extent(joined[-1]), _extent(cell)} <= named else None
         if last is not None and opens_figure(texts[last]) and _is_amount(text):
             joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
             joined[-1].signs = (last.signs or ("", ""))[0] + texts[last] + " " * texts[last].isalpha(), ""

@@ -11,7 +11,7 @@ from functools import lru_cache
 from htmlql.facts.reading.html.tags import Attributes, class_role
 from htmlql.facts.regexes import LazyRegex
 
-LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY = 1, 2, 4, 8, 16, 32
+LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY, INVISIBLE = 1, 2, 4, 8, 16, 32, 64
 """The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
 
 TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
@@ -28,6 +28,7 @@ _CLASSES = {
 _STYLES = {
     STRUCK: r"(?i)text-decoration[\w-]*\s*:[^;]*line-through",
     RAISED: r"(?i)vertical-align\s*:\s*super",
+    INVISIBLE: r"(?i)visibility\s*:\s*hidden",
 }
 _has_telling_class = LazyRegex("|".join(_CLASSES.values())).search
 
@@ -36,7 +37,9 @@ _has_telling_class = LazyRegex("|".join(_CLASSES.values())).search
 def class_styling(classes: str | None) -> int:
     styling = LABEL if class_role(classes) == "label" else 0
     # `oldPrice`, `old_price` and `old-price` are one name.
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", "-", classes or "").lower()
+    words = (classes or "").replace("_", "-")
+    if not words.islower():
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", words).lower()
     if _has_telling_class(words):
         # A class with a colon, such as `hover:line-through`, holds only at times.
         words = " ".join(name for name in words.split() if ":" not in name)
