@@ -21,7 +21,7 @@ _NOT_A_WESTERN_SIGN = (
 )
 # What the accented letters of Mac Roman and of DOS become in windows-1252.
 _MISREAD_LETTER = "[\x81\x8d\x8f\x90\x9d]|[a-z][ŽŸŠ‚ƒˆ](?:[a-z,;]|$)|[A-Za-z][‡„][a-z]"
-_PIECE = 8192
+_PIECE = 4096
 _UNSEEN_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>"
 
 
@@ -46,14 +46,14 @@ def decoded(document: Document, kind: Kind | None, chosen: str | None = None) ->
 
 
 def is_utf8(body: bytes) -> bool:
-    """In pieces, since frostwork confirms UTF-8 at once, but is slow to name any other encoding."""
-    start = 0
-    while (end := body.find(b">", start + _PIECE)) >= 0:
-        if autodetect_encoding(body[start : end + 1]) != "UTF-8":
-            return False
-        start = end
-    # It would forgive a last letter that is cut short.
-    return bool(autodetect_encoding(body[start:] + b" ") == "UTF-8")
+    """In pieces, since most are ASCII, which decodes many times faster than a text with one wider letter."""
+    at, view = 0, memoryview(body)
+    try:
+        while at < len(body):
+            at += codecs.utf_8_decode(view[at : at + _PIECE], "strict", at + _PIECE >= len(body))[1]
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def check_encoding(name: str) -> None:

@@ -22,12 +22,12 @@ def sound_utf8_page(document: Document, kind: Kind | None, settings: ReadSetting
         return None
     if not _starts_as_html(body, 0, _START) or body.find(0, 0, _START) >= 0 or body.rfind(b"</html>") < 0:
         return None
-    if _may_be_xhtml(body, document) or encoding_of(body, document, kind) != "utf-8":
+    if _may_be_xhtml(body, document) or not is_utf8(body):
         return None
-    return body if is_utf8(body) else None
+    return body if encoding_of(body, document, kind) == "utf-8" else None
 
 
 def _may_be_xhtml(body: bytes, document: Document) -> bool:
-    start = body[: 4 * _START]
+    start = first if (first := body[:_START]).isascii() else body[: 4 * _START]
     has_empty_script = b"www.w3.org/1999/xhtml" in start and re.search(rb"<script\b[^<>]*/>", start)
     return bool(has_empty_script) or is_xhtml("", document.content_type, document.url)
