@@ -105,6 +105,10 @@ class Calls:
             return self.function(functions[predicate])
         return getattr(self, predicate) if predicate in RUN_PREDICATES else PURE_PREDICATES[predicate][0]
 
+    def is_own(self, name: str) -> bool:
+        """Whether the user gave the function of this name."""
+        return name in self._own_functions
+
     def function(self, name: str) -> Callable[..., Object]:
         if name not in self._functions:
             self._functions[name] = self._total(name)
