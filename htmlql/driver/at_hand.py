@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.garbage_collection import patient_collector
+from htmlql.driver.lone_match import LoneMatch, is_one_plain_rule
 from htmlql.driver.page_loader import ClauseChooser, PagesRead
-from htmlql.driver.page_work import PageAnswer, PageJob, PageTask, PageWorker
+from htmlql.driver.page_work import PageAnswer, PageTask, PageWorker
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.run import Request, Run, RunSettings
 from htmlql.facts.model.objects import Object
@@ -46,6 +47,8 @@ class AtHand:
         self.job = settings.job_for(prepared)
         self._clauses = ClauseChooser(prepared.program, ["source"], str)("source")
         self._idle: list[PageWorker] = []
+        is_plain = settings.engine != "pydatalog" and is_one_plain_rule(prepared.program)
+        self.lone_match = LoneMatch(prepared.program, settings.reading.limits.max_facts) if is_plain else None
 
     def __reduce__(self) -> tuple[type[AtHand], tuple[Prepared, RunSettings]]:
         return AtHand, (self.request.prepared, self.settings)
@@ -62,21 +65,23 @@ class AtHand:
             self._idle.append(worker)
             if answer.failure is not None or answer.redirect is not None:
                 return None
-            return _RunAtHand(self.request, self.settings, self.job, _OnePage(answer, task))
+            return _RunAtHand(self, _OnePage(answer, task))
 
 
 class _RunAtHand(Run):
-    def __init__(self, request: Request, settings: RunSettings, job: PageJob, page: _OnePage) -> None:
-        self.program = request.prepared.program
-        self.settings = settings
-        self.job = job
+    def __init__(self, maker: AtHand, page: _OnePage) -> None:
+        self.program = maker.job.program
+        self.settings = settings = maker.settings
+        self.job = maker.job
         self.pages = page
-        self._request = request
+        self._request = maker.request
         self.summary = Summary()
         self.summary.count(page.sources[0], "local", _NO_REASON)
         reading = settings.reading
         self.calls = Calls(page.address, settings.functions, reading.limits.max_facts, reading)
-        self.evaluation = self._new(Evaluation, page).run()
+        self.evaluation = self._new(Evaluation, page)
+        if not (maker.lone_match and maker.lone_match.finishes(self.evaluation, page.answer)):
+            self.evaluation.run()
         self.diagnostics = self._noticed(self.evaluation.problems)
 
 
@@ -86,10 +91,10 @@ class _OnePage(PagesRead):
     def __init__(self, answer: PageAnswer, task: PageTask) -> None:
         super().__init__([task.address])
         self._note(answer, task)
-        self._answer = answer
+        self.answer = answer
 
     def load(self, numbers: Mapping[str, int]) -> Iterator[PageAnswer]:
-        yield self._answer
+        yield self.answer
 
     def address(self, reference: str) -> None:
         return None

@@ -113,6 +113,7 @@ class Run:
             # A stream has no limit to its length, and so none to its calls of functions.
             most_calls = sys.maxsize if streaming else settings.reading.limits.max_facts
             self.calls = Calls(self.pages.address, settings.functions, most_calls, settings.reading)
+            self.calls.saved_from = visit.given.saved_from
             yield visit
 
     def _new(self, kind: type[_Evaluation], world: World) -> _Evaluation:

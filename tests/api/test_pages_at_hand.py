@@ -1,13 +1,17 @@
 """A query called on one page that the caller holds skips the web. It must say all that a whole run says."""
 
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import product
 
 import httpx
 import pytest
+from random_programs import random_case
 
 import htmlql
+from htmlql.driver.lone_match import LoneMatch
 from htmlql.driver.run import Run
 
 QUERIES = [
@@ -18,6 +22,8 @@ QUERIES = [
     "out : {number($P) * 2} :- $U : {*Price => $P}.",
     'out : {$L => $A} :- $U : {*$L<$A>}. warning : {"no price"} :- $U : {not *Price => $}.',
     'all : {$P} :- $U : {*Price => $P}. out : count($P) :- all : {$P}. error : {$P} :- all : {$P}, $P = "7".',
+    'out : [{Price => $P, Shop => "Tea", Again => $P}] :- $U : {(*Price => $P | css("h1") => $P)}.',
+    'out : {{Page => $U, Shop => "Tea", Rows => $R}} :- $U : {?css("table") => $R, not css("h1") => $}.',
     "out : {$D} :- $U : {jsonld() => $D}.",
 ]
 PAGES = [
@@ -52,6 +58,21 @@ def test_it_gives_the_rows_and_diagnostics_of_a_whole_run(text, options, monkeyp
     assert [all_said(query, page) for page in pages] == expected
     monkeypatch.delattr(Run, "evaluate")
     assert all_said(query, pages[0]) == expected[0]
+
+
+def test_so_it_does_for_random_programs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    were_lone, finishes = [], LoneMatch.finishes
+    monkeypatch.setattr(
+        LoneMatch, "finishes", lambda *each: were_lone.append(finishes(*each)) or were_lone[-1]
+    )
+    for seed in range(int(os.environ.get("HTMLQL_SEEDS", 60))):
+        pages, text = random_case(seed, everything=seed % 2)
+        with suppress(htmlql.QueryError):
+            query = htmlql.compile(text, engine="seminaive")
+            for page in map(htmlql.Page, pages.values(), pages):
+                assert all_said(query, page) == all_said(query, [page]), f"seed {seed}\n{text}"
+    assert set(were_lone) == {True, False}
 
 
 def test_options_and_rules_that_need_the_web_still_get_it(tmp_path):
