@@ -98,3 +98,13 @@ def test_rows_without_their_table_stay_rows(engine):
 def test_lines_give_a_table_row_by_row_under_its_headings(engine):
     markup = "<article><p>Sizes<table><tr><th>Cup<th>Litres<tr><td>S<td>1<tr><td>L<td>2</table></article>"
     assert computed("lines(html($T))", [markup], engine)[0] == [["Sizes", "Cup\tLitres", "S\t1", "L\t2"]]
+
+
+def test_the_flat_data_of_nuxt_gives_values_and_not_their_indexes(engine):
+    item = {"name": 3, "price": 4, "tags": 5, "on": 6, "gone": -1, "page": 1}
+    flat = [["ShallowReactive", 1], {"item": 2}, item, "Mug", 9, ["Set", 3], ["Date", "2024-01-02"]]
+    expected = {"name": "Mug", "price": 9, "tags": ["Mug"], "on": "2024-01-02", "gone": None, "page": None}
+    assert computed('json($T, "item")', [flat], engine) == ([expected], [])
+    assert computed("json($T)", [[1, "a"]], engine) == ([[1, "a"]], [])
+    doubling = [["Reactive", 1], *([at + 1, at + 1] for at in range(1, 40)), "x"]
+    assert "too large" in computed("json($T)", [doubling], engine)[1][0]

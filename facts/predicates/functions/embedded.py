@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from htmlql.facts.errors import PageError
-from htmlql.facts.model.objects import Attributed, Line, List, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, Line, List, Number, Object, text_of
 from htmlql.facts.predicates.functions.addresses import base_address
 from htmlql.facts.predicates.functions.function import NotComputable, NotInThisText, Partial
 from htmlql.facts.reading.document import ReadSettings
@@ -18,9 +18,13 @@ if TYPE_CHECKING:
 
 
 def json(settings: ReadSettings, value: Object, name: Object = "") -> Object:
+    from htmlql.facts.reading.formats.nuxt_data import is_flattened, unflattened
     from htmlql.facts.reading.formats.script_data import NoData, from_script, values_named
 
     sought = text_of(name).strip()
+    if is_flattened(value):
+        with _page_faults():
+            value = unflattened(value, settings.limits)
     if _is_data(value):
         for found in values_named(value, sought) if sought else [value]:
             return found
@@ -37,8 +41,10 @@ def json(settings: ReadSettings, value: Object, name: Object = "") -> Object:
 
 def _is_data(value: Object) -> bool:
     """A script whose type is JSON has been read already."""
-    is_list = isinstance(value, List) and not isinstance(value, Line)
-    return is_list and all(isinstance(member, Attributed | List) for member in members(value))
+    if not isinstance(value, List) or isinstance(value, Line):
+        return False
+    # Markup gives no numbers, only texts.
+    return Number in map(type, value) or all(isinstance(member, Attributed | List) for member in value)
 
 
 def html(settings: ReadSettings, value: Object, base: Object = None) -> Object:
