@@ -43,7 +43,8 @@ def random_body(rng, widths, lower, everything):
         terms = [rng.choice([*bound, *bound, "$", "$Free"]) for _ in range(widths[name])]
         conditions.append(f"not {name} : {{{record(terms)}}}")
     while everything and rng.random() < 0.45:
-        left = rng.choice(["{}", "{}", "{}", "number({})", "{} + 1"]).format(rng.choice(bound))
+        forms = ["{}", "{}", "{}", "{}", "number({})", "{} + 1", "{} - {}", "abs({} - {})"]
+        left = rng.choice(forms).format(*rng.choices(bound, k=2))
         test = rng.choice(["!=", "!=", "!=", "=", "<", "<=", ">", ">="])
         conditions.append(f"{left} {test} {rng.choice([*bound, *bound, '2'])}")
     return ", ".join(conditions), bound
@@ -70,6 +71,7 @@ def random_logic(seed, everything=False):
     if everything:
         heads += ["{@1 => count(@2)}", "{Xs => {@1}, Ys => {@2}}", "{{K => @3, Xs => {@1}, Ys => {@2}}}"]
         heads += ["{Xs => [@1], Ys => [@2]}", "{@1, @2}", "{Lo => min(@1), N => count_distinct(@2)}"]
+        heads += ["{Xs => {@1}, Ys => {@2}, Z => last(@3)}", "{{K => @1, Hi => max(@2), S => sum(@3)}}"]
     head = rng.choice(heads)
     for mark in ("@1", "@2", "@3"):
         head = head.replace(mark, rng.choice(bound))

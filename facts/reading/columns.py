@@ -38,6 +38,3 @@ def columns_in_file(document: Document, settings: ReadSettings, names: Collectio
     from htmlql.facts.reading.formats.json_columns import json_columns
 
     return json_columns(text, kind == "jsonl", names, ABSENT, settings.limits)
-
-
-columns_of_json_lines = columns_in_file

@@ -37,11 +37,16 @@ def flat_members(head: Member, shape: Shape) -> list[list[Leaf]] | None:
 
 
 def columns_shown_together(head: Member) -> list[set[int]] | None:
-    """Sets of columns such that the value depends only on where each one's values first appear among the
-    matches. None where a match that repeats them changes it too, as it does a count."""
+    """Sets of columns such that the value depends only on where each one's values first and last appear among
+    the matches. None where a match that repeats them changes it too, as it does a count."""
     if any(_takes_every_match(part) for summary in summaries_in(head) for part in _within(summary)):
         return None
     return [columns for columns in _together(head, set(), is_record=False) if columns]
+
+
+def takes_last(head: Member) -> bool:
+    parts = (part for summary in summaries_in(head) for part in _within(summary))
+    return any(isinstance(part, Aggregate) and part.name == "last" for part in parts)
 
 
 def _together(member: Member, keys: set[int], is_record: bool) -> Iterator[set[int]]:
@@ -76,5 +81,5 @@ def _columns(summary: Summary) -> set[int]:
 
 def _takes_every_match(summary: Summary) -> bool:
     if isinstance(summary, Aggregate):
-        return AGGREGATORS[summary.name].counts_repeats or summary.name == "last"
+        return AGGREGATORS[summary.name].counts_repeats
     return isinstance(summary, ListTemplate) and summary.identity is None

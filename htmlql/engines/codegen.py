@@ -12,13 +12,13 @@ from typing import Any, Literal, Protocol
 
 from htmlql.engines import ranges
 from htmlql.engines.forks import combined
-from htmlql.engines.lookups import Bound, Lookahead, Lookup, as_tuple
+from htmlql.engines.lookups import ZERO, Bound, Lookahead, Lookup, as_tuple
 from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
 from htmlql.engines.remembering import is_worth_remembering
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
-from htmlql.translator.datalog import Atom, Const, Helper, Term, Var, variables
+from htmlql.translator.datalog import Atom, Const, Program, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
 # Python refuses more than 20 nested blocks in one function.
@@ -52,13 +52,13 @@ class Tables(Protocol):
 class Generator:
     """Generates into one namespace. Every function takes the page's view first, or None across pages."""
 
-    def __init__(self, helpers: Mapping[str, Helper], tables: Tables | None = None) -> None:
+    def __init__(self, program: Program, tables: Tables | None = None) -> None:
         self.namespace: dict[str, Any] = dict(_ALWAYS_NAMED)
         self.definitions: list[str] = []
         """The names of the functions that it has generated."""
         self.tables = tables
         self._generated_helpers: dict[str, list[str]] = {}
-        self._helpers = helpers
+        self.program = program
 
     def named(self, value: object, stem: str) -> str:
         name = f"{stem}_{next(_numbers)}"
@@ -84,7 +84,7 @@ class Generator:
 
     def helper(self, predicate: str) -> list[str]:
         if predicate not in self._generated_helpers:
-            inputs, clauses = self._helpers[predicate]
+            inputs, clauses = self.program.helpers[predicate]
             self._generated_helpers[predicate] = [
                 _Function(
                     self,
@@ -205,9 +205,9 @@ class _Function:
         branches, given = [], ", ".join(["view", *self.bound.values()])
         for body, places, values in fork.branches:
             name = _Function(self.generator, Stage((*places, *values), body), "yield", self.bound).define()
-            branches.append(f"({name}({given}), {len(places) if fork.is_ordered else None})")
+            branches.append(f"{name}({given})")
         made = [var for _, places, values in fork.branches for var in (*places, *values)]
-        self._receive(made, f"combined({as_tuple(branches)})")
+        self._receive(made, f"combined(view, {self.generator.named(fork, 'fork')}, {as_tuple(branches)})")
 
     def _literal(self, atom: Atom, rest: Sequence[Atom]) -> None:
         if atom.kind == "stored":
@@ -322,7 +322,7 @@ class _Function:
                 self._loop(f"loose_{self.depth}", f"join_keys({loose[0]})")
                 key = f"({key}, loose_{self.depth - 1})"
             rows = f"{table}.get({key}, ())" if is_indexed else table
-            if bounds := ahead.bounds(rest):
+            if bounds := ahead.bounds(rest, self.generator.program.functions):
                 within = (
                     f"{named(tables.ranges(bounds), 'ranges')}(rows, {', '.join(b.known for b in bounds)})"
                 )
@@ -332,5 +332,5 @@ class _Function:
 
     def _lookahead(self, atom: Atom, rest: Sequence[Atom]) -> Lookahead:
         constants = {term for later in rest for term in later.arguments if isinstance(term, Const)} - {ANY}
-        fixed: dict[Term, str] = {term: self.term(term) for term in constants}
+        fixed: dict[Term, str] = {term: self.term(term) for term in (*constants, ZERO)}
         return Lookahead(atom, self.bound, fixed | self.regexes, self._call)

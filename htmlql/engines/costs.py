@@ -16,6 +16,8 @@ from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 _SET_MEMBER = 0.15
 _STORING_A_ROW = 2.0
 _MAKING_A_SET = 8.0
+_CALL = 4.0
+SORTING_A_ROW = 10.0
 _COMPARING_A_MEMBER = 0.6
 _MOST_COMPARED = 500
 """In a larger set, a range index might skip most of the members."""
@@ -26,6 +28,8 @@ class Size(NamedTuple):
     distinct: Sequence[float]
     """In each column."""
     gathered: int | None = None
+    set_size: float = 1
+    """Of the latest rows, if they are `Groups` by the column that is `gathered`."""
 
 
 def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
@@ -39,7 +43,9 @@ def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
         for column, term in enumerate(atom.arguments)
     ]
     last = relation.batches[-1] if relation.batches else None
-    return Size(rows, distinct, last.column if isinstance(last, Groups) else None)
+    if isinstance(last, Groups):
+        return Size(rows, distinct, last.column, len(last) / len(last.sets))
+    return Size(rows, distinct)
 
 
 def unread_in(stage: Stage, body: Sequence[Atom]) -> set[Var]:
@@ -65,8 +71,11 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             loops = min(max(1, matches), prod(free)) if free else min(1, matches)
             if gathered in atom.arguments:
                 column = atom.arguments.index(gathered)
-                cost += size.rows * (_SET_MEMBER if column == size.gathered else _STORING_A_ROW)
-                cost += min(size.rows, prod(keys) * prod(free)) * _MAKING_A_SET
+                if column == size.gathered:
+                    loops = min(loops, max(1, matches / size.set_size))
+                    cost += size.rows * _SET_MEMBER + size.rows / size.set_size * _STORING_A_ROW
+                else:
+                    cost += size.rows * _STORING_A_ROW + min(size.rows, prod(keys + free)) * _MAKING_A_SET
                 found = max(1, matches / loops)
                 cost += turns * loops * min(members, found) * _SET_MEMBER
                 members = members * min(1, found / size.distinct[column]) if gathered in known else found
@@ -85,7 +94,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             turns /= 2
         elif gathered in atom.arguments:
             cost += turns * members * _SET_MEMBER
-        cost += turns
+        cost += turns * (_CALL if atom.site else 1)
         known.update(atom.arguments)
     members = members if gathered in stage.head else 1
     cost += turns * (_STORING_A_ROW + members * _SET_MEMBER)

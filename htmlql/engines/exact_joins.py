@@ -3,12 +3,15 @@
 `7` joins `"7"` and `7.0`, so a repeated variable is a `same` literal between two variables. Where both range
 over texts only, or whole numbers only, they can be one variable again, and sets of its values can meet.
 Likewise a `<` among numbers only, or among other texts only, cannot warn, and so may be tested early.
+And among texts, a constant in a pattern matches only itself, so it can stand in the relation's column.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import product
 from types import NoneType
 
 from htmlql.engines.census import Census, order_of
@@ -19,9 +22,11 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Const, Helper, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
+_SIDE, _LABEL = "part_side", "part_label"
 _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
-_EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL}
+_TEXT: list[set[type]] = [{str, NoneType}]
+_EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL, _LABEL: _TEXT}
 
 
 class _Comparison(NamedTuple):
@@ -45,6 +50,8 @@ class ExactJoins:
             atom: inner for atom in clause.body if (inner := _negated_lookup(atom, helpers)) is not None
         }
         self._comparisons = [] if has_computed_key(clause.body) else _comparisons(clause.body, clause.body)
+        self._labels = {} if has_computed_key(clause.body) else _labelled_columns(clause)
+        self._comparisons += _comparisons(list(self._labels), clause.body)
         for inner in self._negations.values():
             self._comparisons += _comparisons(inner, [*clause.body, *inner])
 
@@ -55,8 +62,13 @@ class ExactJoins:
     def rewritten(self, exact: frozenset[Atom]) -> tuple[tuple[Term, ...], list[Atom | None]]:
         """The head, and what each atom of the body becomes."""
         names = _unified(atom for atom in self._clause.body if atom in exact)
+        labels = exact.intersection(self._labels)
+        names |= {label.arguments[0]: label.arguments[1] for label in labels}
         body: list[Atom | None] = []
         for atom in self._clause.body:
+            if any(atom in self._labels[label] for label in labels):
+                body.append(None)
+                continue
             if atom in exact:
                 if atom.predicate in JOINS:
                     body.append(None)
@@ -84,8 +96,21 @@ def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparis
         for atom in atoms
         if not atom.negated
         if (atom.predicate in _EXACT_AMONG and set(atom.arguments) <= columns.keys())
-        or (atom.predicate in ORDERS and set(variables(atom.arguments)) <= columns.keys())
+        or (atom.predicate in (*ORDERS, _LABEL) and set(variables(atom.arguments)) <= columns.keys())
     ]
+
+
+def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, Atom]]:
+    """The pairs of atoms that match a column against a text, each under one atom that names both."""
+    uses = Counter(term for atom in (clause.head, *clause.body) for term in atom.arguments)
+    found = {}
+    for side, label in product(clause.body, repeat=2):
+        if (side.predicate, label.predicate) == (_SIDE, _LABEL) and not (side.negated or label.negated):
+            (column, node), (labelled, text) = side.arguments, label.arguments
+            is_text = isinstance(text, Const) and type(text.value) is str
+            if is_text and node == labelled and isinstance(column, Var) and uses[column] == uses[node] == 2:
+                found[label._replace(arguments=(column, text))] = (side, label)
+    return found
 
 
 def _unified(comparisons: Iterable[Atom]) -> dict[Term, Term]:

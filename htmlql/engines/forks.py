@@ -7,12 +7,13 @@ appears: a price beside the first sku, and a sku beside the first price. Those m
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, groupby, product
+from itertools import chain, count, groupby, product
 from math import prod
 
-from htmlql.engines.plans import Branch, Fork
+from htmlql.engines.plans import Branch, End, Fork
+from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.predicates.parts import place_key
-from htmlql.facts.regrouping.dependence import columns_shown_together
+from htmlql.facts.regrouping.dependence import columns_shown_together, takes_last
 from htmlql.facts.regrouping.templates import Row
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Helper, Program, Term, Var, reachable_atoms, variables
@@ -28,6 +29,7 @@ class Use(NamedTuple):
     """The combinations of columns that matter."""
     order: tuple[int, ...] | None
     """The columns that put them in order. None if their order does not show."""
+    needs_last: bool
 
 
 def use_of(predicate: str, program: Program) -> Use | None:
@@ -37,18 +39,18 @@ def use_of(predicate: str, program: Program) -> Use | None:
     together = head and columns_shown_together(head.template)
     if not head or not together or len(together) < 2:
         return None
-    return Use(together, head.order if head.shows_order else None)
+    return Use(together, head.order if head.shows_order else None, takes_last(head.template))
 
 
 def use_of_page_clause(page: Clause, program: Program) -> Use | None:
-    """The same, where one rule reads it. Not with locators, whose nodes are numbered out of order."""
+    """The same, where one rule reads it. Not where located elements and the page's own objects are mixed."""
     readers = [
         (clause, atom)
         for clause in program.clauses()
         for atom in clause.body
         if atom.predicate == page.head.predicate
     ]
-    if len(readers) != 1 or any(atom.predicate == "document" for atom in page.body):
+    if len(readers) != 1 or {"document", "page"} <= {atom.predicate for atom in page.body}:
         return None
     ((rule, read),) = readers
     if not (use := use_of(rule.head.predicate, program)):
@@ -65,7 +67,7 @@ def use_of_page_clause(page: Clause, program: Program) -> Use | None:
     order = use.order and tuple(
         columns.index(cells[column]) for column in use.order if cells[column] in columns
     )
-    return Use(together, order)
+    return use._replace(together=together, order=order)
 
 
 def forked(
@@ -101,7 +103,8 @@ def forked(
         return None
     if not warning.isdisjoint(taken):
         branches = list(_in_turns(branches, body))
-    return (*trunk, Fork(tuple(branches), is_ordered=use.order is not None), *computed)
+    ends = () if use.order is None else (min, max) if use.needs_last else (min,)
+    return (*trunk, Fork(tuple(branches), ends), *computed)
 
 
 def _in_turns(branches: Sequence[Branch], body: Sequence[Atom]) -> Iterator[Branch]:
@@ -140,28 +143,30 @@ def _connected(groups: Iterable[set[Var]]) -> list[set[Var]]:
     return parts
 
 
-def combined(branches: Sequence[tuple[Iterable[Row], int | None]]) -> Iterator[Row]:
-    """From each branch's matches, and how many places they start with: every match of each branch, beside the
-    first of the others."""
+def combined(view: PageView | None, fork: Fork, branches: Sequence[Iterable[Row]]) -> Iterator[Row]:
+    """Every match of each branch, beside the first of the others, and if need be beside their last."""
     matches = []
-    for rows, _ in branches:
+    for rows in branches:
         matches.append(set(rows))
         if not matches[-1]:
             return iter(())
     choices: list[Sequence[Collection[Row]]] = [matches]
     if prod(map(len, matches)) > FEW_MATCHES:
-        firsts = [_first(rows, places) for rows, (_, places) in zip(matches, branches, strict=True)]
-        choices = [[*firsts[:n], rows, *firsts[n + 1 :]] for n, rows in enumerate(matches)]
+        ends = [
+            _at_ends(rows, len(branch.places), fork.ends, view)
+            for rows, branch in zip(matches, fork.branches, strict=True)
+        ]
+        choices = [[*ends[:n], rows, *ends[n + 1 :]] for n, rows in enumerate(matches)]
     return (sum(parts, ()) for parts in chain.from_iterable(product(*choice) for choice in choices))
 
 
-def _first(rows: Collection[Row], places: int | None) -> list[Row]:
-    """Several, if they share their places. Any one, if their order does not show."""
-    if places is None:
+def _at_ends(rows: Collection[Row], places: int, ends: Sequence[End], view: PageView | None) -> list[Row]:
+    """Several at one end, if they share their places. Any one, if their order does not show."""
+    if not ends:
         return [next(iter(rows))]
-
-    def key(row: Row) -> list[tuple[int, ...]]:
-        return list(map(place_key, row[:places]))
-
-    least = min(map(key, rows))
-    return [row for row in rows if key(row) == least]
+    # Located elements are numbered as they are found, which is not the order of the page.
+    nodes = {node for row in rows for node in row[:places] if type(node) is int} if view else ()
+    ranks = dict(zip(view.in_reading_order(nodes), count())) if view else {}
+    keys = [[place_key(ranks.get(place, place)) for place in row[:places]] for row in rows]
+    wanted = [end(keys) for end in ends]
+    return [row for row, key in zip(rows, keys, strict=True) if key in wanted]

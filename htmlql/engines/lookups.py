@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from itertools import starmap
+from typing import TypeAlias, TypeVar
 
 from htmlql.engines.ranges import ORDERS, REVERSED
+from htmlql.facts.model.objects import Number
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import TRIAL
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Term, Var
+from htmlql.translator.datalog import Atom, Const, Term, Var
+
+ZERO = Const(Number(0))
 
 
 def as_tuple(items: Iterable[str]) -> str:
@@ -37,6 +41,34 @@ class Bound(NamedTuple):
     known: str
 
 
+class _Difference(NamedTuple):
+    """Between a value of the row and a known one. A limit on it is a range around the known one."""
+
+    minus: Atom
+    own: str
+    known: str
+    signs: tuple[int, ...]
+    """1 for the row's less the known, -1 for the reverse, and both for its `abs`."""
+
+
+def _sides(
+    terms: Sequence[Term], own: Mapping[Term, _Own], known: _Expressions
+) -> tuple[int, _Own, str] | None:
+    """Of two terms: 1 if the row's is on the left or -1 if on the right, and then it and the known one."""
+    for sign in (1, -1):
+        first, second = terms[::sign]
+        if first in own and second in known:
+            return sign, own[first], known[second]
+    return None
+
+
+def _after(trials: Sequence[str], expression: str) -> str:
+    others = [each for each in trials if each not in expression]
+    return f"{as_tuple([*others, expression])}[-1]" if others else expression
+
+
+_Own = TypeVar("_Own")
+_Expressions: TypeAlias = Mapping[Term, str]
 _Call: TypeAlias = Callable[[Atom, Iterable[str]], str]
 
 
@@ -54,6 +86,7 @@ class Lookahead:
             if isinstance(term, Var) and term not in known
         }
         self._call = call
+        self._zero = fixed[ZERO]
 
     def computed_key(self, rest: Sequence[Atom]) -> tuple[str, str] | None:
         """For a later `equal` between a known value and a function of the row: the two."""
@@ -70,26 +103,56 @@ class Lookahead:
             self._follow(later, own)
         return None
 
-    def bounds(self, rest: Sequence[Atom]) -> list[Bound]:
-        """The later `<`, `>` and so on between the row and what is known, until something else could warn."""
+    def bounds(self, rest: Sequence[Atom], functions: Mapping[str, str]) -> list[Bound]:
+        """The later `<`, `>` and so on between the row and what is known, until something else could warn.
+
+        The functions on the way are only tried, each as a part of the next bound.
+        """
         own, known = {**self._fixed, **self._columns}, self._known.copy()
+        differences: dict[Term, _Difference] = {}
+        untried: tuple[list[str], list[str]] = ([], [])
         found, is_a_join = [], False
         for later in rest:
+            tried, given = later._replace(site=later.site and TRIAL), later.arguments[: later.inputs]
             if later.predicate in ORDERS and not later.negated:
-                left, right = later.arguments
-                order = later.predicate
-                if left not in own or right not in known:
-                    left, right, order = right, left, REVERSED[order]
-                if left not in own or right not in known:
+                if not (new := self._bounds_of(later, own, known, differences)):
                     break
-                found.append(Bound(order, own[left], known[right]))
-                is_a_join |= self._fixed.keys().isdisjoint(later.arguments)
-                continue
-            tried = later._replace(site=later.site and TRIAL)
-            is_followed = self._follow(tried, known) | self._follow(tried, own)
-            if not is_followed and (later.site or later.kind == "helper"):
+                sides = zip(untried, (new[0].own, new[0].known), strict=True)
+                found += [Bound(new[0].order, *starmap(_after, sides)), *new[1:]]
+                untried = ([], [])
+                is_a_join |= self._fixed.keys().isdisjoint(given) or not differences.keys().isdisjoint(given)
+            elif any(followed := [self._follow(tried, own), self._follow(tried, known)]):
+                if later.site:
+                    untried[followed[1]].append((own, known)[followed[1]][later.arguments[-1]])
+            elif functions.get(later.predicate) == "-" and (sides_of := _sides(given, own, known)):
+                sign, row, other = sides_of
+                numbers = [self._call(tried, [each, self._zero]) for each in (row, other)]
+                differences[later.arguments[-1]] = _Difference(tried, numbers[0], numbers[1], (sign,))
+                for waiting, number in zip(untried, numbers, strict=True):
+                    waiting.append(number)
+            elif functions.get(later.predicate) == "abs" and given[0] in differences:
+                differences[later.arguments[-1]] = differences[given[0]]._replace(signs=(1, -1))
+            elif later.site or later.kind == "helper":
                 break
         return found if is_a_join else []
+
+    def _bounds_of(
+        self, test: Atom, own: _Expressions, known: _Expressions, differences: Mapping[Term, _Difference]
+    ) -> list[Bound]:
+        if sides := _sides(test.arguments, own, known):
+            return [Bound(test.predicate if sides[0] > 0 else REVERSED[test.predicate], *sides[1:])]
+        if not (limited := _sides(test.arguments, differences, known)):
+            return []
+        side, (minus, row, other, signs), limit = limited
+        order = test.predicate if side > 0 else REVERSED[test.predicate]
+        if len(signs) > 1 and order not in ("less", "at_most"):
+            return []  # What is far from a value is no one range.
+        return [
+            Bound(order, row, self._call(minus, [other, self._call(minus, [self._zero, limit])]))
+            if sign > 0
+            else Bound(REVERSED[order], row, self._call(minus, [other, limit]))
+            for sign in signs
+        ]
 
     def _follow(self, atom: Atom, expressions: dict[Term, str]) -> bool:
         inputs = atom.arguments[: atom.inputs]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
 from htmlql.engines.census import Census
-from htmlql.engines.costs import estimate, size_of, unread_in
+from htmlql.engines.costs import SORTING_A_ROW, estimate, size_of, unread_in
 from htmlql.engines.exact_joins import renamed
 from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan, is_sure_order
 from htmlql.facts.tuples import NamedTuple
@@ -34,6 +34,8 @@ class Planner:
     def __init__(self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census):
         self._head = head
         self._delta = delta
+        self._has_places = any(var.is_node for var in variables(head))
+        """Then the rows may have to be sorted, unless the loops run as they were written."""
         uses = Counter(var for atom in body for var in variables(atom.arguments))
         scans = list(filter(is_scan, body))
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
@@ -75,6 +77,9 @@ class Planner:
             stages.append(_without_unread_columns(stage, body))
             delta = Atom(_EARLIER_STAGE, head, 0, "stored")
             sizes[delta] = size
+        is_as_written = column is None and not any(stage.gathered for stage in stages)
+        if not (is_as_written and sum(parts, ()) == self._orders[0]) and self._has_places:
+            total += size.rows * SORTING_A_ROW
         return Costed(total, tuple(stages))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from htmlql.engines.ranges import ORDERS
@@ -14,6 +14,9 @@ ANY = Const(...)  # type: ignore[arg-type]
 """Stands in a column that nothing reads."""
 DIFFERS = "differs"
 """`unequal`, between values for which Python's `!=` is the same test."""
+
+
+End: TypeAlias = Callable[..., object]
 
 
 class Branch(NamedTuple):
@@ -27,7 +30,8 @@ class Fork(NamedTuple):
     """Parts of a body that share no variable but those bound before. See `forks.py`."""
 
     branches: tuple[Branch, ...]
-    is_ordered: bool
+    ends: tuple[End, ...]
+    """`min` for the first match of a branch, and `max` for its last. Empty if their order does not show."""
 
 
 class Stage(NamedTuple):

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from htmlql.engines.exact_joins import ExactJoins
     from htmlql.engines.planner import Planner
 
-WORTH_PLANNING = 100_000
+WORTH_PLANNING = 30_000
 """The product of the sizes of a clause's relations."""
 
 
@@ -38,7 +38,7 @@ class SeminaivePages:
 
     def __init__(self, program: Program, facts_left: int) -> None:
         self._program = program
-        self._generator = Generator(program.helpers)
+        self._generator = Generator(program)
         self._functions: dict[str, Callable[..., None]] = {}
         self._facts_left = facts_left
 
@@ -94,12 +94,12 @@ class _Variant:
     def as_written(self, column: int | None) -> Code:
         if column not in self._as_written:
             stage = Stage(self.clause.head.arguments, self.clause.body, self.delta, column=column)
-            self._as_written[column] = Code(stage, self._program.helpers)
+            self._as_written[column] = Code(stage, self._program)
         return self._as_written[column]
 
     def code(self, plan: Plan) -> list[Code]:
         if plan not in self._planned:
-            self._planned[plan] = [Code(stage, self._program.helpers) for stage in plan]
+            self._planned[plan] = [Code(stage, self._program) for stage in plan]
         return self._planned[plan]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -15,7 +15,7 @@ from htmlql.engines.relations import Batch, Relation, Relations
 from htmlql.engines.remembering import Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Helper, Program
+from htmlql.translator.datalog import Atom, Program
 
 
 class _MissingFunction(NamedTuple):
@@ -39,9 +39,9 @@ class _MissingRanges(NamedTuple):
 class Code:
     """A stage's function, with stand-ins for what each run has of its own."""
 
-    def __init__(self, stage: Stage, helpers: Mapping[str, Helper]) -> None:
+    def __init__(self, stage: Stage, program: Program) -> None:
         self.stage = stage
-        self._generator = Generator(helpers, self)
+        self._generator = Generator(program, self)
         self.name = self._generator.collector(stage)
         self.missing = [
             (name, each)

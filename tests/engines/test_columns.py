@@ -1,12 +1,19 @@
-"""Taking columns from a data file is held to visiting its nodes."""
+"""Taking columns from a data file is held to visiting its nodes, and writing columns to writing rows."""
 
 import json
+import os
 import random
 
 import pytest
 
 import htmlql
 from htmlql.driver import page_work
+from htmlql.facts.model import records
+from htmlql.facts.reading.formats import csv_data
+from htmlql.facts.reading.formats.json_data import from_python
+from htmlql.output import tables
+from htmlql.output.formats import render
+from htmlql.output.writers import json_text
 
 QUERIES = [
     "out : {{A => $A, B => $B}} :- $U : {{a => $A, b => $B}}.",
@@ -31,10 +38,20 @@ def json_lines(rng):
     return rng.choice(["\n", "\r\n"]).join(lines)
 
 
+def json_array(rng):
+    return "[" + ",".join(json_lines(rng).splitlines()) + "]"
+
+
 def csv_rows(rng):
-    header = rng.choice(["a,b,c", "c,b,a", "a,b", "a,b,a", "a,b,c,c"])
-    rows = [",".join(rng.choice(["x", "y", "1", "2"]) for _ in header.split(",")) for _ in range(5)]
+    header = rng.choice(["a,b,c", "a,b,c", "c,b,a", "a,b", "a,b,a", "a,b,c,c"])
+    cells = ["x", "y", "1", "2", "", " x  y", '"x\ny"', "Total", "'=1"][: rng.choice([4, 4, 6, 9])]
+    rows = [",".join(rng.choice(cells) for _ in header.split(",")) for _ in range(5)]
+    if rng.random() < 0.4:
+        rows.insert(rng.randint(0, 5), rng.choice(["", header, "x", "Total,9,9", "1,2,3,4,5", '"x']))
     return "\n".join([header, *rows])
+
+
+FORMATS = [("csv", csv_rows), ("jsonl", json_lines), ("json", json_array)]
 
 
 def outcome(query, file):
@@ -47,12 +64,30 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
     taken, places_in = [], page_work.places_in
     monkeypatch.setattr(page_work, "places_in", lambda columns: taken.append(1) or places_in(columns))
     query = htmlql.compile(text)
-    for seed in range(24):
+    for seed in range(int(os.environ.get("HTMLQL_SEEDS", 30))):
         rng = random.Random(seed)
-        file = tmp_path / f"{seed}.{'jsonl' if seed % 3 else 'csv'}"
-        file.write_text(json_lines(rng) if seed % 3 else csv_rows(rng), newline="")
+        extension, write = FORMATS[seed % 3]
+        file = tmp_path / f"{seed}.{extension}"
+        file.write_text(write(rng), newline="")
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(page_work.PageWorker, "_from_columns", lambda *_: None)
+            patch.setattr(csv_data, "_full_rows", lambda *_: None)
             expected = outcome(query, file)
         assert outcome(query, file) == expected, file.read_text()
     assert len(taken) > 5
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_columns_are_written_as_their_rows_would_be(format, monkeypatch):
+    monkeypatch.setattr(records, "FEW_VALUES", 0)
+    cells = ['a "b"\n\\', "=1", "é\u200b", *VALUES]
+    for seed in range(40):
+        rng = random.Random(seed)
+        names, some = rng.sample(["a", "a.b", "value", 'c"'], 2), cells[: rng.choice([12, 14, 16])]
+        value = from_python([{name: rng.choice(some) for name in names} for _ in range(4)])
+        with pytest.MonkeyPatch.context() as patch:
+            for module in (tables, json_text):
+                patch.setattr(module, "columns_of", lambda _: None)
+            patch.setattr(records, "FEW_VALUES", 100)
+            expected = render(value, format)
+        assert render(value, format) == expected

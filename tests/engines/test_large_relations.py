@@ -114,6 +114,7 @@ def test_a_result_whose_order_is_past_the_limit_can_be_counted_but_not_shown():
     [
         ("{Ps => {$P}, Ss => {$S}}", "{a => {{p => {$P}}}, b => {$S}}"),
         ("{Ps => {$P}, Ss => {$S}}", "{a => {{p => {$P}, s => {$S}}}}"),
+        ("{Ps => {$P}, Ss => {$S}, Z => last($S)}", "{a => {{p => {$P}, s => {$S}}}}"),
         ("{{Ps => [upper($P)], Ss => [$S]}}", "{a => {{p => {$P}, s => {$S}}}}"),
     ],
 )
@@ -121,7 +122,7 @@ def test_two_lists_in_one_head_do_not_multiply(head, pattern):
     first, second = [f"P{n}" for n in range(500, 0, -1)], [f"S{n}" for n in range(500, 0, -1)]
     page = htmlql.Page(from_python({"a": [{"p": first, "s": second}], "b": second}), "p")
     value = htmlql.query(f"out : {head} :- $U : {pattern}.", [page], max_facts=20_000).value
-    assert [list(field.value) for field in (value if len(value) == 2 else value[0])] == [first, second]
+    assert [list(field.value) for field in (value[0] if len(value) == 1 else value[:2])] == [first, second]
 
 
 @pytest.mark.parametrize(("low", "doubts"), [("999", []), ("0", ["not-computable"])])
@@ -131,3 +132,63 @@ def test_a_range_join_warns_only_of_a_row_that_reaches_the_function(low, doubts)
     body = "$U : {at => {$A}, spans => {{lo => $L, hi => $H}}}, $L <= $A, $A < number($H)"
     values, codes = run(f"out : {{$A => $L}} :- {body}.", pages)
     assert (str(values["out"]), codes) == ("{3 => 3, 7 => 7}", doubts)
+
+
+LOCATED = [
+    f'out : {head} :- $U : {{css("div") => {{css("p") => $P, {second} => $S}}}}.'
+    for head in ("{Ps => {$P}, Ss => {$S}}", "{{Ps => [$P], Ss => [$S], Z => last($P)}}", "{$P, $S}")
+    for second in ('css(".s")', '?css("b, .s")')
+]
+
+
+@pytest.mark.parametrize("text", LOCATED)
+def test_two_sets_of_located_elements_keep_their_order(text):
+    for seed in range(SEEDS // 8):
+        rng = random.Random(seed)
+        tags = ["<p>{}</p>", "<p class=s>{}</p>", "<i class=s>{}</i>", "<p><b>{}</b></p>", "<div>", "</div>"]
+        page = "<div>" + "".join(rng.choice(tags).format(rng.choice("abcdef")) for _ in range(14))
+        with thresholds(10**30):
+            expected = run(text, {"p.html": page})
+        with thresholds(0):
+            assert run(text, {"p.html": page}) == expected, page
+
+
+def test_two_sets_located_inside_one_element_do_not_multiply():
+    page = "<div>" + "".join(f"<p>P{n}</p><i class=s>S{n}</i>" for n in range(300))
+    value = htmlql.query(LOCATED[0], [htmlql.Page(page, "p.html")], max_facts=5000).value
+    assert [list(field.value) for field in value] == [[f"{kind}{n}" for n in range(300)] for kind in "PS"]
+
+
+@pytest.mark.parametrize(
+    ("test", "gaps"),
+    [
+        ("abs($A - $B) < 2", [1, 0, -1]),
+        ("1 >= abs($B - $A)", [1, 0, -1]),
+        ("$A - $B > 0, $A - $B <= 2", [2, 1]),
+    ],
+)
+def test_a_limit_on_a_difference_is_looked_up(test, gaps):
+    """Pair by pair, it would call more functions than the limit allows."""
+    page = htmlql.Page(from_python(list(range(300))), "p")
+    result = htmlql.query(f"out : [[$A, $B]] :- $U : {{$A, $B}}, {test}.", [page], max_facts=20_000)
+    assert result.rows() == [[a, a - gap] for a in range(300) for gap in gaps if 0 <= a - gap < 300]
+
+
+@pytest.mark.parametrize(
+    ("body", "doubts"),
+    [
+        ("n : {{K => $A}}, none : {{K => $B}}, n : {{K => $C}}, number($C) < 2", []),
+        ("n : {{K => $A}}, n : {{N => $B}}, n : {{K => $C}}, number($C) < 2", ["not-computable"]),
+        ("n : {{K => $C}}, n : {{K => $A, N => $B}}, number($A) != 1, $B < $C", ["not-computable"]),
+    ],
+)
+def test_a_fork_or_an_index_neither_adds_nor_hides_a_warning(body, doubts):
+    text = f"""n : {{{{N => $N, K => $K}}}} :- $U : {{{{N => $N, K => $K}}}}.
+        none : {{{{K => $K}}}} :- n : {{{{K => $K}}}}, $K = z.
+        out : {{As => {{$A}}, Bs => {{$B}}, Cs => {{$C}}}} :- {body}."""
+    pages = {"p": from_python(RECORDS[:3])}
+    with thresholds(10**30):
+        expected = run(text, pages)
+    with thresholds(0):
+        assert run(text, pages) == expected
+    assert [code for code in expected[1] if code == "not-computable"] == doubts

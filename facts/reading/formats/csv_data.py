@@ -15,8 +15,8 @@ from typing import Any
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import List, Object
-from htmlql.facts.model.records import Columns, map_distinct, records_of
+from htmlql.facts.model.objects import List, Total
+from htmlql.facts.model.records import Columns, records_of
 from htmlql.facts.reading.formats.csv_header import SAMPLE_ROWS, Row, column_names, find_header, misfits
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced, unix_lines
 from htmlql.facts.reading.formats.totals import mark_totals
@@ -57,16 +57,13 @@ def csv_columns(text: str, usual_separator: str, wanted: Collection[str], limits
     names, rows = _table(text, usual_separator, limits, doubts)
     if doubts or not rows or len(set(names)) < len(names) or not set(wanted) <= set(names):
         return None
+    places = {name: place for place, name in enumerate(names) if name in wanted}
+    columns = {name: list(map(itemgetter(place), rows)) for name, place in places.items()}
+    if any(Total in set(map(type, column)) for column in columns.values()):
+        return columns
     # Equal texts become one object, which sets compare at once.
-    return {
-        name: list(map_distinct(_itself, list(map(itemgetter(place), rows))))
-        for place, name in enumerate(names)
-        if name in wanted
-    }
-
-
-def _itself(cell: Object) -> Object:
-    return cell
+    texts: dict[str, str] = {}
+    return {name: list(map(texts.setdefault, column, column)) for name, column in columns.items()}
 
 
 def _table(

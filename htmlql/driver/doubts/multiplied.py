@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations, groupby
 from operator import itemgetter
 
 from htmlql.driver.doubts.finding import Finding, distinct, first_page, grouped, page_of
 from htmlql.driver.doubts.survey import HeadMember, Survey, quoted
+from htmlql.engines.plans import is_scan
+from htmlql.engines.relations import Relations
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
 from htmlql.translator.build import anywhere, group, substitute
+from htmlql.translator.datalog import Clause
 from htmlql.translator.passes.check_double_counting import split_member
 from htmlql.translator.syntax import Anywhere, Call, Group, Listing, Locator, Maybe, Node
 from htmlql.translator.unparse import unparse
@@ -57,6 +61,20 @@ class Pairing:
                 page = first_page(crossed, places)
                 yield Finding(Code.ROWS_MULTIPLIED, branches[0].span, message, hint, len(crossed), page)
                 return
+
+    def is_ruled_out(self, clauses: Sequence[Clause], relations: Relations) -> bool:
+        """Without the matches: if a relation that the rule reads has just one row for each place."""
+        are_unique = cache(lambda name, column: distinct([column], relations[name]) == len(relations[name]))
+
+        def go_together(clause: Clause, *names: str) -> bool:
+            first, second = (clause.head.arguments[self.columns[name][0]] for name in names)
+            return any(
+                are_unique(atom.predicate, atom.arguments.index(first))
+                for atom in clause.body
+                if is_scan(atom) and first in atom.arguments and second in atom.arguments
+            )
+
+        return len(clauses) == 1 and all(go_together(clauses[0], *suspect[:2]) for suspect in self.suspects)
 
     def _independent(self, first: str, second: str) -> tuple[Node, Node] | None:
         survey = self._survey

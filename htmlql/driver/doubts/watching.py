@@ -102,19 +102,23 @@ class Doubts:
                 continue
             plan = evaluation.program.results[stratum.results[0]]
             is_output = self._is_output(plan)
-            if is_output or self._may_be_doubted(plan, evaluation.relations):
+            if is_output or self._may_be_doubted(plan, stratum, evaluation.relations):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
                 count = sum(map(len, matches))
                 is_distinct = is_output and count > 1 and count == len(members(self._run.value(plan.name)))
                 for number, head in enumerate(plan.heads):
                     self.note_matches(plan, head, matches[number], is_distinct)
 
-    def _may_be_doubted(self, plan: ResultPlan, relations: Relations) -> bool:
+    def _may_be_doubted(self, plan: ResultPlan, stratum: Stratum, relations: Relations) -> bool:
         """Matches that were deferred are not derived for nothing."""
+        clauses = {step.predicate: step.clauses for step in stratum.steps}
         return self._is_the_users(plan) and any(
             not isinstance(relations[head.predicate], DeferredRelation)
             or _watches(head).optional
-            or _watches(head).others
+            or not all(
+                hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
+                for watch in _watches(head).others
+            )
             for head in plan.heads
         )
 

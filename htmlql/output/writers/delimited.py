@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.decimals import PLAIN_NUMBER
 from htmlql.facts.model.objects import text_of
+from htmlql.facts.model.records import map_distinct
 from htmlql.output.sink import Batch, Sink
 from htmlql.output.tables import Cell
 from htmlql.output.whole_files import whole_file
@@ -35,11 +36,11 @@ def write_csv(batches: Iterable[Batch], sink: Sink, separator: str = ",") -> Non
                     "write to a file with -o, or use --format jsonl"
                 )
             columns += new
-            header: list[list[Cell]] = [] if in_header else [[*columns]]
+            header = [] if in_header else [list(map(written, columns))]
             in_header = in_header or len(columns)
             if columns:
-                rows = ([row.get(name) for name in columns] for row in table.rows)
-                sink.write(_lines((map(written, cells) for cells in chain(header, rows)), separator))
+                cells = [map_distinct(written, [row.get(name) for row in table.rows]) for name in columns]
+                sink.write(_lines(chain(header, zip(*cells, strict=True)), separator))
     finally:
         if len(columns) > in_header:
             _widen(sink, list(map(written, columns)), separator)
