@@ -43,7 +43,7 @@ def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
         for column, term in enumerate(atom.arguments)
     ]
     last = relation.batches[-1] if relation.batches else None
-    if isinstance(last, Groups):
+    if last and isinstance(last, Groups):
         return Size(rows, distinct, last.column, len(last) / len(last.sets))
     return Size(rows, distinct)
 

@@ -123,6 +123,8 @@ class Tables:
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
                 namespace[name] = self._function(*missing)
+            elif isinstance(missing, _MissingRanges) and self._calls.is_own("abs"):
+                namespace[name] = lambda rows, *_: rows  # The bounds may assume the language's `abs`.
             elif isinstance(missing, _MissingRanges):
                 values = namespace[missing.values]
                 namespace[name] = Ranges(missing.orders, values, self._calls.has_trial_warned)

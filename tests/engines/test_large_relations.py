@@ -170,8 +170,16 @@ def test_two_sets_located_inside_one_element_do_not_multiply():
 def test_a_limit_on_a_difference_is_looked_up(test, gaps):
     """Pair by pair, it would call more functions than the limit allows."""
     page = htmlql.Page(from_python(list(range(300))), "p")
-    result = htmlql.query(f"out : [[$A, $B]] :- $U : {{$A, $B}}, {test}.", [page], max_facts=20_000)
+    result = htmlql.query(f"out : [{{$A, $B}}] :- $U : {{$A, $B}}, {test}.", [page], max_facts=20_000)
     assert result.rows() == [[a, a - gap] for a in range(300) for gap in gaps if 0 <= a - gap < 300]
+
+
+def test_the_users_own_abs_is_no_distance():
+    page = htmlql.Page(from_python(list(range(0, 50, 10))), "p")
+    text = "out : {N => count($A)} :- $U : {$A, $B}, abs($A - $B) < 2."
+    with thresholds(0):
+        result = htmlql.query(text, [page], functions={"abs": lambda _: 0}, engine="seminaive")
+    assert str(result.value) == "{N => 25}"
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
 def json_columns(
     text: str, is_by_line: bool, names: Collection[str], absent: Any, limits: Limits
 ) -> Columns | None:
-    """None unless every line, or every member of one array, is a record with none of the fields twice."""
+    """None unless every line, or every member of one array, is a record with none of the fields twice, and
+    all have them in one order."""
     if limits.max_depth < _DEPTH_OF_A_FIELD or not (is_by_line or text.lstrip().startswith("[")):
         return None
 
@@ -29,19 +30,26 @@ def json_columns(
         return value if value is absent else converted(value, limits.max_depth - _DEPTH_OF_A_FIELD)
 
     readers: dict[type, Any] = {bytes: read_number, str: lru_cache(MOST_REMEMBERED)(read_text)}
-    columns: Columns = {}
+    columns: Columns = {name: [] for name in names}
+    orders: set[tuple[str, ...]] = set()
     try:
         for records in _lines_in_pieces(text) if is_by_line else [DECODER.decode(text)]:
             if set(map(type, records)) != {tuple}:
                 return None
-            found = _of_like_records(records, names) or _of_any_records(records, names, absent)
+            if found := _of_like_records(records, names):
+                orders.add(tuple(found))
+            else:
+                found = _of_any_records(records, names, absent, orders)
             for name, cells in found.items():
                 kind, *others = set(map(type, cells))
                 read = read_any if others else readers.get(kind, read_any)
-                columns.setdefault(name, []).extend(map(read, cells))
+                columns[name] += map(read, cells)
     except (ValueError, OverflowError, RecursionError):
         return None
-    return columns or None
+    order = list(dict.fromkeys([*max(sorted(orders), key=len, default=()), *sorted(names)]))
+    if not orders or any(list(each) != sorted(each, key=order.index) for each in orders):
+        return None
+    return {name: columns[name] for name in order}
 
 
 def _lines_in_pieces(text: str) -> Iterator[_Records]:
@@ -72,9 +80,10 @@ def _of_like_records(records: _Records, names: Collection[str]) -> Columns | Non
     return columns if len(columns) == len(names) else None
 
 
-def _of_any_records(records: _Records, names: Collection[str], absent: Any) -> Columns:
-    """Raises `ValueError` if a record has one of the fields twice."""
-    columns: Columns = {}
+def _of_any_records(
+    records: _Records, names: Collection[str], absent: Any, orders: set[tuple[str, ...]]
+) -> Columns:
+    """Adds the orders that the fields stand in. Raises `ValueError` if a record has one twice."""
     getters: dict[tuple[str, ...], Any] = {}
     rows = []
     for record in records:
@@ -83,7 +92,7 @@ def _of_any_records(records: _Records, names: Collection[str], absent: Any) -> C
             own = list(map(read_text, keys[:-1]))
             if any(own.count(name) > 1 for name in names):
                 raise ValueError
-            columns = columns or {name: [] for name in (*own, *names) if name in names}
-            getters[keys] = itemgetter(*[own.index(name) if name in own else -1 for name in columns], -1)
+            orders.add(tuple(name for name in own if name in names))
+            getters[keys] = itemgetter(*[own.index(name) if name in own else -1 for name in names], -1)
         rows.append(getters[keys](values))
-    return dict(zip(columns, map(list, zip(*rows, strict=True)), strict=False))
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=False))
