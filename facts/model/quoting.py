@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from htmlql.facts.regexes import LazyRegex
 
@@ -14,6 +15,7 @@ _BARE_URL = LazyRegex(r"[\w/.#?~%][\w/.#?~%&=:;@+!*'()$-]*(?<!=)")
 _CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROL = LazyRegex(f"[{_CONTROLS}]")
 _UNSEEN = LazyRegex(rf"[{_CONTROLS}\xa0\xad\u200b\ufeff]")
+_SHORT = 40
 _SHORT_ESCAPES = {"\n": r"\n", "\t": r"\t", "\r": r"\r"}
 
 
@@ -38,8 +40,16 @@ def quote(text: str) -> str:
 
 
 def show_text(text: str) -> str:
+    return _shown_again(text) if len(text) < _SHORT else _shown(text)
+
+
+def _shown(text: str) -> str:
     is_bare = _WORDS.fullmatch(text) and _LETTER.search(text) and not _KEYWORD.search(text)
     return text if is_bare else quote(text)
+
+
+_shown_again = lru_cache(1 << 14)(_shown)
+"""Names and short values come in record after record."""
 
 
 def show_url(url: str) -> str:

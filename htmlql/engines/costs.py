@@ -100,3 +100,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
     cost += turns * (_STORING_A_ROW + members * _SET_MEMBER)
     counts = [distinct.get(term, turns) for term in stage.head]
     return cost, Size(max(1, min(turns * members, prod(counts))), [max(1, n) for n in counts], stage.column)
+
+
+def cost_as_written(head: tuple[Term, ...], body: Sequence[Atom], sizes: dict[Atom, Size]) -> float:
+    return estimate(Stage(head, tuple(body)), body, sizes)[0]

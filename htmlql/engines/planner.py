@@ -11,13 +11,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
 from htmlql.engines.census import Census
-from htmlql.engines.costs import SORTING_A_ROW, estimate, size_of, unread_in
+from htmlql.engines.costs import SORTING_A_ROW, cost_as_written, estimate, size_of, unread_in
 from htmlql.engines.exact_joins import renamed
 from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan, is_sure_order
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS, order_literals
 
+WORTH_SEARCHING = 50_000
+"""A clause that takes fewer turns of a loop than this is done before a better plan could be found."""
 _EARLIER_STAGE = "earlier"
 _MOST_PERMUTED = 4
 _MOST_ATOMS = 14
@@ -34,12 +36,14 @@ class Planner:
     def __init__(self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census):
         self._head = head
         self._delta = delta
-        self._has_places = any(var.is_node for var in variables(head))
+        self.has_places = any(var.is_node for var in variables(head))
         """Then the rows may have to be sorted, unless the loops run as they were written."""
         uses = Counter(var for atom in body for var in variables(atom.arguments))
         scans = list(filter(is_scan, body))
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
-        self._orders = list(dict.fromkeys(_orders(body, delta, sorted(scans, key=self._rows))))
+        self.is_large = cost_as_written(head, body, self._sizes) >= WORTH_SEARCHING
+        by_size = sorted(scans, key=self._rows)
+        self._orders = list(dict.fromkeys(_orders(body, delta, by_size))) if self.is_large else [tuple(body)]
         self._cheapest: dict[tuple[int | None, bool], Costed] = {}
 
     def _rows(self, atom: Atom) -> float:
@@ -47,6 +51,8 @@ class Planner:
 
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
         """Of the plans whose rows are `Groups` by this column, or plain for None."""
+        if not self.is_large:
+            return Costed(0, (Stage(self._head, self._orders[0], self._delta, column=column),))
         if (column, in_stages) not in self._cheapest:
             options = (
                 self._cheapest_with(parts, column)
@@ -78,7 +84,7 @@ class Planner:
             delta = Atom(_EARLIER_STAGE, head, 0, "stored")
             sizes[delta] = size
         is_as_written = column is None and not any(stage.gathered for stage in stages)
-        if not (is_as_written and sum(parts, ()) == self._orders[0]) and self._has_places:
+        if not (is_as_written and sum(parts, ()) == self._orders[0]) and self.has_places:
             total += size.rows * SORTING_A_ROW
         return Costed(total, tuple(stages))
 

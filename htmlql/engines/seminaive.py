@@ -192,7 +192,9 @@ def _batch(out: Any, column: int | None) -> Batch:
 
 def _best_column(step: RoundStep, planners: Mapping[_Variant, Planner | None]) -> int | None:
     """By which to gather a step's rows, if by any."""
-    large = [planner for planner in planners.values() if planner]
+    large = [
+        planner for planner in planners.values() if planner and planner.is_large and not planner.has_places
+    ]
     if not large or any(variant.forked for variant in planners):
         return None
     columns = (None, *range(len(step.clauses[0].head.arguments)))

@@ -21,6 +21,7 @@ from htmlql.facts.reading.formats.json_data import from_python
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
+    (planner, "WORTH_SEARCHING"),
     (unordered, "MANY_FACTS"),
     (forks, "FEW_MATCHES"),
     (ranges, "FEW_ROWS"),
