@@ -6,13 +6,14 @@ and everything else is handed in through the namespace.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, Literal, Protocol
 
 from htmlql.engines import ranges
 from htmlql.engines.forks import combined
 from htmlql.engines.lookups import ZERO, Bound, Lookahead, Lookup, as_tuple
+from htmlql.engines.loops import Loops
 from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
 from htmlql.engines.remembering import is_worth_remembering
 from htmlql.facts.limits import TooManyFacts
@@ -97,7 +98,7 @@ class Generator:
         return self._generated_helpers[predicate]
 
 
-class _Function:
+class _Function(Loops):
     def __init__(
         self,
         generator: Generator,
@@ -105,13 +106,10 @@ class _Function:
         ending: Literal["collect", "yield", "exists"],
         given: Iterable[Var] = (),
     ) -> None:
+        super().__init__(given, stage.gathered, generator.named)
         self.generator = generator
         self.stage = stage
         self.ending = ending
-        self.bound = {var: f"v_{var.name}" for var in given}
-        """Each variable's name in Python."""
-        self.lines: list[str] = []
-        self.depth = 1
         self.joins: list[Atom] = []
         self.regexes: dict[Term, str] = {}
 
@@ -152,54 +150,10 @@ class _Function:
             if self.depth > 2:
                 self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
         else:
-            value, is_a_set = cells.pop(column), self.stage.head[column] == self.stage.gathered
+            value, is_a_set = cells.pop(column), self.stage.head[column] == self.gathered
             self._line(f"out[{as_tuple(cells)}].{'update' if is_a_set else 'add'}({value})")
             self._line(f"room -= {f'len({value})' if is_a_set else 1}")
             self._line("if room < 0: room = _room_left(out, facts_left)")
-
-    def term(self, term: Term) -> str:
-        return self.bound[term] if isinstance(term, Var) else self.generator.named(term.value, "constant")
-
-    def _bind(self, var: Var) -> str:
-        # A set has a new name each time that it is narrowed, since the loops around still need the wider one.
-        self.bound[var] = f"set_{len(self.lines)}" if var == self.stage.gathered else f"v_{var.name}"
-        return self.bound[var]
-
-    def _is_known(self, term: Term) -> bool:
-        return term is not ANY and (isinstance(term, Const) or term in self.bound)
-
-    def _line(self, text: str) -> None:
-        self.lines.append(" " * self.depth + text)
-
-    def _loop(self, targets: str, rows: str) -> None:
-        self._line(f"for {targets} in {rows}:")
-        self.depth += 1
-
-    def _require(self, test: str, negated: bool = False) -> None:
-        self._line(f"if {'' if negated else 'not '}({test}): continue")
-
-    def _narrow(self, operation: str) -> None:
-        assert self.stage.gathered
-        wider = self.term(self.stage.gathered)
-        self._line(f"{self._bind(self.stage.gathered)} = {operation.format(wider)}")
-        self._require(self.term(self.stage.gathered))
-
-    def _receive(self, terms: Sequence[Term], rows: str, checked: Collection[int] = ()) -> None:
-        """Loops over rows. A column whose term is already known is compared, unless it was `checked`."""
-        targets, compared = [], []
-        for column, term in enumerate(terms):
-            if isinstance(term, Var) and term not in self.bound:
-                targets.append(self._bind(term))
-            else:
-                targets.append(f"cell_{self.depth}_{column}")
-                if column not in checked and term is not ANY:
-                    compared.append((targets[-1], term))
-        self._loop(as_tuple(targets), rows)
-        for cell, term in compared:
-            if term == self.stage.gathered:
-                self._narrow(f"{{}} & {cell}")
-            else:
-                self._require(f"{cell} == {self.term(term)}")
 
     def _fork(self, fork: Fork) -> None:
         branches, given = [], ", ".join(["view", *self.bound.values()])
@@ -226,8 +180,8 @@ class _Function:
             self._order(atom)
         elif atom.predicate != DIFFERS:
             self._builtin(atom)
-        elif self.stage.gathered in atom.arguments:
-            (other,) = (self.term(term) for term in atom.arguments if term != self.stage.gathered)
+        elif self.gathered in atom.arguments:
+            (other,) = (self.term(term) for term in atom.arguments if term != self.gathered)
             self._narrow(f"{{0}} - {{{{{other}}}}} if {other} in {{0}} else {{0}}")
         else:
             self._require(" != ".join(map(self.term, atom.arguments)))
@@ -247,7 +201,7 @@ class _Function:
 
     def _order(self, atom: Atom) -> None:
         """Without a site, it is known to compare values of one kind."""
-        gathered, symbol = self.stage.gathered, ranges.SYMBOLS[atom.predicate]
+        gathered, symbol = self.gathered, ranges.SYMBOLS[atom.predicate]
         sides = [f"comparables[{self.term(term)}]" for term in atom.arguments]
         if gathered in atom.arguments:
             place = atom.arguments.index(gathered)
@@ -298,7 +252,7 @@ class _Function:
     def _look_up(self, atom: Atom, joins: list[Atom], rest: Sequence[Atom], tables: Tables) -> list[Atom]:
         """Gives the joins that are still to be tested."""
         terms, named = atom.arguments, self.generator.named
-        gathered = terms.index(self.stage.gathered) if self.stage.gathered in terms else None
+        gathered = terms.index(self.gathered) if self.gathered in terms else None
         probes = {n: term for n, term in enumerate(terms) if self._is_known(term) and n != gathered}
         exact, ahead = tuple(probes), self._lookahead(atom, rest)
         loose = None if joins or atom.negated else ahead.computed_key(rest)

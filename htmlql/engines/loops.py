@@ -1,0 +1,66 @@
+"""The text of one generated function: nested loops, and the names that its variables have so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from htmlql.engines.lookups import as_tuple
+from htmlql.engines.plans import ANY
+from htmlql.translator.datalog import Const, Term, Var
+
+
+class Loops:
+    def __init__(
+        self, given: Iterable[Var], gathered: Var | None, named: Callable[[object, str], str]
+    ) -> None:
+        """`named` puts a value into the function's namespace, and gives its name."""
+        self.bound = {var: f"v_{var.name}" for var in given}
+        """Each variable's name in Python."""
+        self.gathered = gathered
+        self.lines: list[str] = []
+        self.depth = 1
+        self._named = named
+
+    def term(self, term: Term) -> str:
+        return self.bound[term] if isinstance(term, Var) else self._named(term.value, "constant")
+
+    def _bind(self, var: Var) -> str:
+        # A set has a new name each time that it is narrowed, since the loops around still need the wider one.
+        self.bound[var] = f"set_{len(self.lines)}" if var == self.gathered else f"v_{var.name}"
+        return self.bound[var]
+
+    def _is_known(self, term: Term) -> bool:
+        return term is not ANY and (isinstance(term, Const) or term in self.bound)
+
+    def _line(self, text: str) -> None:
+        self.lines.append(" " * self.depth + text)
+
+    def _loop(self, targets: str, rows: str) -> None:
+        self._line(f"for {targets} in {rows}:")
+        self.depth += 1
+
+    def _require(self, test: str, negated: bool = False) -> None:
+        self._line(f"if {'' if negated else 'not '}({test}): continue")
+
+    def _narrow(self, operation: str) -> None:
+        assert self.gathered
+        wider = self.term(self.gathered)
+        self._line(f"{self._bind(self.gathered)} = {operation.format(wider)}")
+        self._require(self.term(self.gathered))
+
+    def _receive(self, terms: Sequence[Term], rows: str, checked: Collection[int] = ()) -> None:
+        """Loops over rows. A column whose term is already known is compared, unless it was `checked`."""
+        targets, compared = [], []
+        for column, term in enumerate(terms):
+            if isinstance(term, Var) and term not in self.bound:
+                targets.append(self._bind(term))
+            else:
+                targets.append(f"cell_{self.depth}_{column}")
+                if column not in checked and term is not ANY:
+                    compared.append((targets[-1], term))
+        self._loop(as_tuple(targets), rows)
+        for cell, term in compared:
+            if term == self.gathered:
+                self._narrow(f"{{}} & {cell}")
+            else:
+                self._require(f"{cell} == {self.term(term)}")
