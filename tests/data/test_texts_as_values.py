@@ -108,3 +108,10 @@ def test_the_flat_data_of_nuxt_gives_values_and_not_their_indexes(engine):
     assert computed("json($T)", [[1, "a"]], engine) == ([[1, "a"]], [])
     doubling = [["Reactive", 1], *([at + 1, at + 1] for at in range(1, 40)), "x"]
     assert "too large" in computed("json($T)", [doubling], engine)[1][0]
+
+
+def test_a_saved_page_as_a_base_stands_for_where_it_came_from(engine, tmp_path):
+    (tmp_path / "saved.html").write_text("<!-- <a href=y>Y</a> -->")
+    rule = 'out : {url("z", $U), $Y} :- $U : {comments() => $C}, html($C, $U) : {*Y<$Y>}.'
+    result = htmlql.query(rule, tmp_path / "saved.html", base="http://localhost/a/", engine=engine)
+    assert result.to_python() == ["http://localhost/a/z", "http://localhost/a/y"]

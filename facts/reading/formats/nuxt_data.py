@@ -19,7 +19,8 @@ def is_flattened(data: Object) -> bool:
 
 def unflattened(data: Object, limits: Limits) -> Object:
     """An object inside itself is null there. Raises `PageError`."""
-    table, entered = members(data), set()
+    table = members(data)
+    entered: set[int] = set()
     room = _MOST_GROWTH * sum(len(members(each)) + 1 for each in table)
 
     def value_at(index: Object) -> Object:
