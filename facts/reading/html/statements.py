@@ -146,7 +146,9 @@ def _with_signs_joined(row: Row, headings: list[Row], texts: Texts) -> Row:
     follows = len(row) > 2 and is_currency(texts[row[-1]]) and not any(is_currency(texts[c]) for c in row[:2])
     for cell in row:
         text = texts[cell]
-        last = joined[-1] if joined and not {_extent(joined[-1]), _extent(cell)} <= named else None
+        last = joined[-1] if joined else None
+        if last is not None and _extent(cell) in named and _extent(last) in named:
+            last = None
         if last is not None and opens_figure(texts[last]) and _is_amount(text):
             joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
             joined[-1].signs = (last.signs or ("", ""))[0] + texts[last] + " " * texts[last].isalpha(), ""
