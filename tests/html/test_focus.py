@@ -50,6 +50,24 @@ def test_random_pages_inside_a_form():
     assert sum(check_focus(page, random.Random(seed), 4) for seed, page in enumerate(pages)) > 200
 
 
+def page_of_headings(pick, depth=4):
+    if depth == 0 or pick.random() < 0.3:
+        rank, name = pick.choice("2233"), pick.choice(["Area", "Net", "total", "Notes", "Steps", "Tips"])
+        return pick.choice(
+            [f"<h{rank}>{name}</h{rank}><p>5</p>"] * 4 + ["<p>6</p>", f"<p><b>{name}:</b></p>"]
+        )
+    tag = pick.choice(["div"] * 6 + ["section", "div class=card", "li", "form", "div hidden"])
+    inside = "".join(page_of_headings(pick, depth - 1) for _ in range(pick.randint(1, 3)))
+    return f"<{tag}>{inside}</{tag.split()[0]}>"
+
+
+def test_random_pages_of_headings():
+    picks = map(random.Random, range(500))
+    assert (
+        sum(check_focus(parsed(f"<div>{page_of_headings(p)}<h1>End</h1></div>"), p, 4) for p in picks) > 300
+    )
+
+
 @needs_corpora
 def test_real_pages():
     assert sum(check_focus(markup, random.Random(path.name), 6) for path, markup in corpus_pages(20)) > 100

@@ -6,12 +6,11 @@ as it does in its page, unless an ancestor rewrites it or it leaves a heading or
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import compress
 from operator import attrgetter, is_
 from typing import cast
 
-from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of
+from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.convert import title_of
@@ -24,20 +23,15 @@ from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.label_sites import label_sites
 from htmlql.facts.reading.html.layout_tables import cell_items
 from htmlql.facts.reading.html.outline import (
-    DOUBTFUL,
-    LABEL_LINES,
-    LABELLED,
-    LONE,
-    NO_RANK,
-    OPEN_HEADING,
     Item,
-    Mark,
-    fold,
     objects_of,
 )
 from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.selectors import matches
+from htmlql.facts.reading.html.settling import is_settled, with_headings_closed
 from htmlql.facts.reading.html.styling import SPOKEN, STRUCK, TAG_STYLINGS, UNSPOKEN, styling_of
 from htmlql.facts.reading.html.tags import (
+    BLOCK,
     BLOCK_KINDS,
     EMPHASIS,
     ENTERED_KINDS,
@@ -50,6 +44,7 @@ from htmlql.facts.reading.html.tags import (
     UNSEEN,
     children,
     emphasis_of,
+    is_card,
     is_hidden,
 )
 
@@ -122,17 +117,17 @@ class _Regions:
                 del path[depth + 1 :]
                 break
         retries = 0
-        while path:
+        while path and retries <= _MOST_RETRIES:
             element = path[-1]
-            tag = element.tag
-            if KINDS.get(tag) in BLOCK_KINDS and tag not in _TABLE_PARTS:
-                items = self._with_headings_closed(self._items(path))
-                if self._is_settled(items):
+            rank = None
+            if KINDS.get(element.tag) in BLOCK_KINDS and element.tag not in _TABLE_PARTS:
+                items, rank = with_headings_closed(self._items(path), self._focus.labels)
+                if rank is None and is_settled(items, self._focus):
                     return items
                 retries += len(items) > 1
-                if retries > _MOST_RETRIES:
-                    break
             path.pop()
+            while rank and path and self._leaves_open(path[-1], element, rank):
+                path.pop()
         raise _UnsureError
 
     def _rewrites_contents(self, path: list[Element], depth: int) -> bool:
@@ -176,67 +171,13 @@ class _Regions:
         reader.walk(element, alone=True)
         return reader.take(0)
 
-    def _with_headings_closed(self, items: list[Item]) -> list[Item]:
-        """A wanted heading holds the same here as in the page, if something in the region ends it."""
-        closed: list[Item] = []
-        opened: list[Item] = []
-        rank = NO_RANK
-        for item in items:
-            if opened and isinstance(item, Mark) and item.rank <= rank:
-                closed += fold(opened)
-                opened = []
-            if opened:
-                opened.append(item)
-            elif isinstance(item, Mark) and item.kind == OPEN_HEADING and self._is_wanted_name(item.value):
-                opened, rank = [item], item.rank
-            else:
-                closed.append(item)
-        return closed + opened
-
-    def _is_wanted_name(self, name: Object) -> bool:
-        return self._is_wanted(Attributed(name, ""))
-
-    def _is_wanted(self, value: Object) -> bool:
-        return type(value) is Attributed and not self._focus.labels.isdisjoint(labels_of(value))
-
-    def _holds_wanted(self, value: Object) -> bool:
-        if isinstance(value, Attributed):
-            if type(value.attribute) is type(value.value) is str:
-                return False
-            parts: Sequence[Object] = (value.attribute, value.value)
-        else:
-            parts = (value.label,) if isinstance(value, Link) else value if isinstance(value, List) else ()
-        return any(
-            self._is_wanted(part) or self._holds_wanted(part) for part in parts if type(part) is not str
-        )
-
-    def _is_settled(self, items: list[Item]) -> bool:
-        found = []
-        for index, item in enumerate(items):
-            if isinstance(item, Mark) and item.kind in (DOUBTFUL, LONE, OPEN_HEADING):
-                if self._is_wanted(item.labelled if item.kind == DOUBTFUL else Attributed(item.value, "")):
-                    return False
-            elif self._is_wanted(item.value if isinstance(item, Mark) else item):
-                found.append(index)
-        if not self._focus.together or not found:
-            return True
-        # The page's own list matches only if none inside it does, and this may be part of the page's own.
-        if any(map(self._holds_wanted, objects_of(items))):
+    def _leaves_open(self, outer: Element, inner: Element, rank: int) -> bool:
+        """Whether `outer` is a mere wrapper, with nothing after `inner` that would end a heading in it."""
+        if KINDS.get(outer.tag) != BLOCK or outer.tag == "td" or is_card(outer, outer.attributes):
             return False
-        return _stay_together(items[found[0] : found[-1] + 1])
-
-
-def _stay_together(items: list[Item]) -> bool:
-    """Whether no heading or label from outside can hold some of these items and not the rest."""
-    first = items[0]
-    emphasis = first.emphasis if isinstance(first, Mark) and first.kind == LABELLED else None
-    return all(
-        item.rank == NO_RANK
-        and item.kind != LONE
-        and (item.kind not in LABEL_LINES or item.emphasis == emphasis)
-        for item in items[1:]
-        if isinstance(item, Mark)
-    )
+        ending = ",".join(f"h{higher}" for higher in range(1, rank + 1))
+        last_in_outer, last_in_inner = (matches(each, ending)[-1:] for each in (outer, inner))
+        return list(map(_identity, last_in_outer)) == list(map(_identity, last_in_inner))
 
 
 def _path_to(site: Element, seen: dict[int, tuple[list[Element], int]]) -> list[Element] | None:

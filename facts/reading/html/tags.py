@@ -54,6 +54,8 @@ KINDS[None] = UNSEEN
 BOLD, ITALIC, LINKED, IN_ROW = 1, 2, 4, 8
 """The bits of an *emphasis*: how a text or a label is set off from its surroundings."""
 _EMPHASES: dict[str | None, int] = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
+_ROLES = {"label": "label", "key": "label", "term": "label", "value": "value", "val": "value"}
+_ROLE_WORDS = (*_ROLES, "head", "header")
 
 
 @lru_cache(maxsize=1024)
@@ -145,13 +147,10 @@ def is_card(element: Element, attributes: Attributes) -> bool:
 def class_role(classes: str | None) -> str | None:
     """`label`, `value` or `head`, where the author's own name for an element ends in such a word."""
     for name in (classes or "").split():
-        last = re.sub(r".*(?:[-_]|[a-z](?=[A-Z]))", "", name).lower()
-        if last in ("label", "key", "term"):
-            return "label"
-        if last in ("value", "val"):
-            return "value"
-        if last.endswith(("head", "header")):
-            return "head"
+        if name.lower().endswith(_ROLE_WORDS):
+            last = re.sub(r".*(?:[-_]|[a-z](?=[A-Z]))", "", name).lower()
+            if role := "head" if last.endswith(("head", "header")) else _ROLES.get(last):
+                return role
     return None
 
 
