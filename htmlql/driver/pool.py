@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -161,6 +160,7 @@ def _worker_died(future: Future[Any]) -> bool:
 def _prepare_worker(parent: int) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
     import gc
+    import signal
     import time
 
     def leave_with_parent() -> None:
