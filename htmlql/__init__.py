@@ -79,6 +79,9 @@ if not TYPE_CHECKING:
             return import_module("importlib.metadata").version("htmlql")
         for module, names in _HOMES.items():
             if name in names:
-                found = globals()[name] = getattr(import_module(f"htmlql.{module}"), name)
+                from htmlql.driver.garbage_collection import patient_collector
+
+                with patient_collector():
+                    found = globals()[name] = getattr(import_module(f"htmlql.{module}"), name)
                 return found
         raise AttributeError(f"module 'htmlql' has no attribute {name!r}")

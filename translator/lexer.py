@@ -15,7 +15,7 @@ from htmlql.translator.syntax import Constant, Regex, Span, Variable
 
 # `\w` leaves out combining marks, which accents and the Indic scripts need.
 _LETTER = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0eff]"
-_WORD = rf"{_LETTER}+(?:(?:-+|(?<=\d)\.(?=\d)){_LETTER}+)*"
+_WORD = rf"(?![-.])(?:(?:-+|(?<=\d)\.(?=\d))?{_LETTER}++)+"
 _NEXT_WORD = re.compile(rf"[ \t]+({_WORD})")
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _STRING = r'"(?:\\.|[^"\\\n])*"'

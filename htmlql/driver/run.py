@@ -12,8 +12,9 @@ from htmlql.driver.cluster import client_for
 from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_loader import Pages, PagesRead, World
-from htmlql.driver.page_work import Adjuster, OpenPage, PageJob
+from htmlql.driver.page_work import Adjuster, OpenPage, PageAnswer, PageJob, PageTask
 from htmlql.driver.prepared import Prepared
+from htmlql.driver.stored_rows import StoringWorker
 from htmlql.driver.workers import Workers
 from htmlql.facts.diagnostics import Code, Diagnostic, DoubtPolicy, Severity, texts
 from htmlql.facts.errors import PageError
@@ -193,14 +194,30 @@ def _may_be_a_path(text: str) -> bool:
     return bool(text.strip("./\\ ")) and not is_url(text) and "\0" not in text
 
 
+class _KeepingWorker(StoringWorker):
+    last: OpenPage
+
+    def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
+        self.last = page
+        return super()._answer(task, page)
+
+
 def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:
     """The sources, in order, past any meta refresh. One that cannot be read is counted as failed."""
-    pages = Pages(job.program, visit, Workers(job, jobs=1), {})
+    worker = _KeepingWorker(job)
+    pages = Pages(job.program, visit, Workers(job, jobs=1, idle=[worker]), {})
     for start in range(0, len(visit.sources), 64):
         addresses, pages.tasks = visit.sources[start : start + 64], {}
-        readable = {
-            answer.address for answer in pages.load(dict.fromkeys(addresses, 1)) if not answer.failure
-        }
+        readable = set()
+        for answer in pages.load(dict.fromkeys(addresses, 1)):
+            if answer.failure:
+                continue
+            # A page that comes before its turn is parsed again then, so that only one tree is held.
+            if answer.address == addresses[0]:
+                del addresses[0]
+                yield worker.last
+            else:
+                readable.add(answer.address)
         for address in filter(readable.__contains__, addresses):
             try:
                 yield OpenPage.of(pages.tasks[address], job)

@@ -13,7 +13,7 @@ from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import natural_key
 from htmlql.facts.reading.document import Document
-from htmlql.facts.reading.formats.kinds import declared_kind
+from htmlql.facts.reading.formats.kinds import declared_kind, extensions
 from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import file_address, path_of
 from htmlql.web.outcome import (
@@ -24,7 +24,7 @@ from htmlql.web.outcome import (
     too_large,
 )
 
-_HTML_NAME = re.compile(r"\.(?:[sx]?html|htm)(?:\.gz)?$", re.IGNORECASE)
+_HTML_ENDINGS = tuple(ending + packed for ending in extensions("html") for packed in ("", ".gz"))
 _ENOUGH_TO_TELL = 2048
 _INDEXES = ("index.html", "index.htm")
 
@@ -35,16 +35,28 @@ class LocalFile(NamedTuple):
 
     def load(self, limits: Limits) -> Document:
         try:
-            with open(path_of(self.address), "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > limits.max_bytes:
-                    raise PageError(str(too_large(limits.max_bytes)))
-                body = file.readall()
+            body = _read(path_of(self.address), limits.max_bytes)
         except OSError as error:
             raise PageError(error.strerror) from None
         if self.saved_from and (kind := declared_kind("", self.address)) in (None, "html"):
             # Only HTML has links to resolve. The file's name still tells its format, whatever the URL says.
             return Document(body, self.saved_from, "text/html" if kind else "")
         return Document(body, self.address)
+
+
+def _read(path: str, max_bytes: int) -> bytes:
+    """Without `open`, which makes twice as many system calls."""
+    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        if (size := os.fstat(file).st_size) > max_bytes:
+            raise PageError(str(too_large(max_bytes)))
+        body = os.read(file, size + 1)
+        if len(body) != size:
+            with open(file, "rb", closefd=False) as rest:
+                body += rest.read(max_bytes)
+        return body
+    finally:
+        os.close(file)
 
 
 def file_outcome(address: str, saved_from: str | None = None) -> Outcome:
@@ -99,7 +111,7 @@ def html_files(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
                     continue
                 if entry.is_dir():
                     folders.add(entry.name)
-                elif _HTML_NAME.search(entry.name):
+                elif entry.name.lower().endswith(_HTML_ENDINGS):
                     names.append(entry.name)
     except OSError as error:
         raise SourceError(f"cannot list {folder}: {error.strerror}") from None
