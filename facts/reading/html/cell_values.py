@@ -112,7 +112,8 @@ def without_idle_links(value: Object) -> Object:
         return value.label if _leads_nowhere(value.url) else value
     if not isinstance(value, Line):
         return value
-    parts, text = [], value.text
+    parts: list[Object] = []
+    text = value.text
     for part in value:
         if parts and isinstance(part, Link) and "#" in part.url and _is_footnote(mark := text_of(part)):
             text = text.replace(mark, "", 1)
