@@ -170,8 +170,9 @@ class Agreement:
             is_taken = any(node.holds(place.node) or place.node.holds(node) for node in reached)
             if is_taken and (wording := wording_before(self._template, page, place.node, values[0])):
                 for cut in dict.fromkeys([WHOLE, *(rule.way.cut for rule in rules)]):
-                    if self._of(Way(wording, cut), self._seed) == list(values):
-                        yield Way(wording, cut)
+                    way = Way(wording, cut, any(rule.way.unstruck for rule in rules))
+                    if self._of(way, self._seed) == list(values):
+                        yield way
                         return
 
     def _kin(self, known: Sequence[Reading], subject: str) -> list[Reading]:

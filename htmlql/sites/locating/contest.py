@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.sites.locating.damage import Damage, nesting
+from htmlql.sites.locating.damage import Damage, cell_texts, nesting
 from htmlql.sites.locating.echoes import agree, echoes
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.readings import (
@@ -20,14 +22,24 @@ from htmlql.sites.locating.readings import (
     InSchema,
     Reading,
     Wanted,
+    can_be_struck,
     cells_of,
     is_counted,
     is_named,
 )
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template, kind_of
-from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, is_numeric
-from htmlql.sites.locating.ways import Way, is_at, likeliest, members_from, places_of, ways_around, ways_to
+from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.ways import (
+    Way,
+    is_at,
+    likeliest,
+    members_from,
+    places_of,
+    ways_around,
+    ways_to,
+    ways_to_amount,
+)
 
 _MOST_WAYS = 300
 _MOST_MEMBERS = 20
@@ -45,6 +57,8 @@ class FieldRule(NamedTuple):
     """Whether it adds members to the list of the rule before it."""
     repeats: bool = False
     """Whether a list keeps its equal members."""
+    is_compared: bool = False
+    """Of a record's field: whether it must agree with the first rule."""
 
 
 class Contest:
@@ -62,7 +76,10 @@ class Contest:
         seeds: Wanted,
         wanted: Wanted,
         many: bool,
+        are_amounts: bool = False,
     ) -> None:
+        """Sums of money, `are_amounts`, are read without what is struck out."""
+        self._are_amounts = are_amounts
         self._template, self._seeds, self._wanted, self._many = template, seeds, wanted, many
         self._scopes = scopes
         self.echoes = echoes(name, seeds, many)
@@ -70,7 +87,7 @@ class Contest:
         self._published = {scope: way.values(scope) for way in referees for scope in scopes}
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
-        self._damage = Damage()
+        self._damage = Damage(list(chain(*seeds.values())), are_amounts)
         self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
@@ -143,6 +160,8 @@ class Contest:
             self._damage.allow_for(scope, place, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
+                if self._are_amounts:
+                    found += ways_to_amount(self._template, router, place, values[0])
         for _, cell in cells_of(scope.row):
             self._damage.note_cell(text_of(cell), values[0])
         for value in values:
@@ -151,6 +170,7 @@ class Contest:
         for way, cost in found:
             # People copy what they see, so a place that shows just the value is the likelier source.
             cost += 1.2 * (exact and way.cut != WHOLE)
+            way = way._replace(unstruck=self._are_amounts and can_be_struck(way.reading))
             self._costs[way] = min(cost, self._costs.get(way, cost))
 
     def _reached(self, reading: Reading, scope: FieldScope) -> list[Hit]:
@@ -228,6 +248,9 @@ class Contest:
             return self._verdict(got, worth, self._wanted[scope])
         if len(got) > 1 and not self._many:
             return -0.05
+        if got == cell_texts(scope, way):
+            # However odd it looks, it is what the column says.
+            worth = [max(0.0, worth[0])]
         sure = sum(each > 0.3 for each in self._worth[scope].values()) if self._many else 1
         return sum(worth) / max(len(worth), min(sure, len(worth) + 2)) - 0.03 * self._costs[way]
 
@@ -259,7 +282,9 @@ class Contest:
         # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
         needed = 0.6 if is_counted(way.reading) else 1.0
         usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
-        return Way(way.reading, way.cut._replace(keep=HAS_DIGIT)) if usual else way
+        is_priced = self._scopes[0].start and all(re.match(HAS_CURRENCY, each) for each in examples)
+        guard = HAS_CURRENCY if self._are_amounts and is_priced else HAS_DIGIT
+        return way._replace(cut=way.cut._replace(keep=guard)) if usual else way
 
 
 def _texts(hits: list[Hit]) -> set[str]:

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
+from htmlql.sites.locating.forms import ONE_AMOUNT
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of
-from htmlql.sites.locating.readings import FieldScope, Hit
-from htmlql.sites.locating.trimming import cuts_short
-from htmlql.sites.locating.ways import Occurrence, Way, is_struck
+from htmlql.sites.locating.readings import ByLabel, FieldScope, Hit
+from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
+from htmlql.sites.locating.ways import Occurrence, Way
 
 
 class Damage:
     """Of one single-valued field. What the examples themselves do is no damage."""
 
-    def __init__(self) -> None:
+    def __init__(self, examples: Sequence[str], are_amounts: bool) -> None:
+        self._are_amounts = are_amounts
+        shapes = (shape for value in examples for shape, _ in shapes_of(value, value))
+        self._shape = "|".join(shapes) if all(map(is_numeric, examples)) else ""
+        self._lead_ins: set[str] = set()
         self._is_piece = self._is_cell = self._is_struck = self._is_header = False
         self._endings: tuple[str, ...] = ()
 
@@ -26,23 +32,45 @@ class Damage:
         """An ending that the user left out of a cell, such as `, Ltd`, is unwanted in other rows too."""
         if ending := re.search(r"(, [^\W\d]{3,}?)s?$", cell.partition(value)[2]):
             self._endings += (ending[1], ending[1] + "s")
+        self._is_cell |= cell == value
+        self._note_lead_in(cell, value)
+
+    def _note_lead_in(self, text: str, value: str) -> None:
+        if value in text and not self._are_amounts:
+            self._lead_ins.add(text.partition(value)[0])
+
+    def _drops_more(self, text: str, value: str) -> bool:
+        """Whether more words are cut from its front than the examples lost: `AG No.` where they had `No.`."""
+        dropped = text.partition(value)[0]
+        return dropped not in self._lead_ins and any(
+            re.fullmatch(rf"[^\W\d][^\d,;:]* {re.escape(each)}", dropped)
+            for each in self._lead_ins
+            if any(map(str.isalpha, each))
+        )
 
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
         self._is_struck |= _shows_struck(scope.page, place.node, value)
+        self._note_lead_in(place.text, value)
         self._is_header |= _is_column_header(place.node)
         if scope.start and place.text == value:
             self._is_cell |= forms_of(scope.page, place.node, scope.start)[0].tag == "td"
 
     def of(self, scope: FieldScope, way: Way, reached: list[Hit], values: list[Hit]) -> float:
         if not values:
-            is_cell_lost = scope.row is not None and way.cut.keep and any(hit.text for hit in reached)
-            return 0.3 * bool(is_cell_lost)
+            return 0.6 * any(cell_texts(scope, way))
         value, node = values[0]
         if value.endswith(self._endings):
             return 0.5
+        if way.cut.keep and (self._drops_more(reached[0].text, value) or not re.search(self._shape, value)):
+            return 0.5
+        rests = (cell.removeprefix(value) for cell in cell_texts(scope, way))
+        if self._is_cell and any(_goes_on(rest, value) for rest in rests):
+            return 0.5
         if node and not self._is_struck and _shows_struck(scope.page, node, value):
             return 1.0
+        if self._are_amounts and not re.match(ONE_AMOUNT, value):
+            return 0.2
         if node and not self._is_header and _is_column_header(node):
             return 1.0
         if self._is_cell and node and _cell_has_more(scope.page, node, value):
@@ -57,12 +85,19 @@ def nesting(members: list[Hit]) -> float:
     return 0.4 * any(outer.holds(inner) for outer, inner in pairwise(nodes))
 
 
+def cell_texts(scope: FieldScope, way: Way) -> list[str]:
+    """The whole of the cell that a way by a column reads."""
+    if scope.row is None or not isinstance(way.reading, ByLabel):
+        return []
+    return [hit.text for hit in way.reading._replace(part="whole").hits(scope)]
+
+
 def _shows_struck(page: Page, node: Node, value: str) -> bool:
     """Whether the value is, or begins with, a text that is struck out, as an old price is."""
     firsts = (
         text for text in page.inside(node)[:1] if page.words[text] in value or value in page.words[text]
     )
-    return any(map(is_struck, firsts))
+    return not page.struck.isdisjoint(firsts)
 
 
 def _is_column_header(node: Node) -> bool:
@@ -73,7 +108,12 @@ def _cell_has_more(page: Page, node: Node, value: str) -> bool:
     """Whether its table cell goes on with another such value."""
     cells = [outer for outer in node.ancestors()[:3] if outer.tag == "td"][:1]
     rest = (text for cell in cells for text in page.after(node, 1) if cell.holds(text))
-    return any(resemblance(page.words[text].split(", ")[0], value) > 0.8 for text in rest)
+    return any(_goes_on(page.words[text], value) for text in rest)
+
+
+def _goes_on(rest: str, value: str) -> bool:
+    first = rest.lstrip(" ,;&").split(", ")[0]
+    return bool(first) and resemblance(first, value) > 0.8
 
 
 def _runs_on(page: Page, node: Node, value: str) -> bool:

@@ -13,10 +13,20 @@ from operator import attrgetter
 
 from htmlql.facts.errors import PageError, UsageError, nearest
 from htmlql.facts.model.notation import quote
-from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, text_of
+from htmlql.facts.model.objects import (
+    Attributed,
+    Link,
+    List,
+    Object,
+    labels_of,
+    struck,
+    text_of,
+    unstruck_text,
+)
 from htmlql.facts.predicates.functions.lines import lines
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.html.markup import Markup
+from htmlql.facts.reading.html.styling import STRUCK, styling_of
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.facts.reading.locators.kind import SearchedPage
@@ -85,6 +95,13 @@ class Page:
     @cached_property
     def wordy(self) -> list[Node]:
         return list(self.words)
+
+    @cached_property
+    def struck(self) -> set[Node]:
+        """The texts that are shown struck out."""
+        elements = (node for node in self.search.nodes if node.tag != TEXT)
+        marked = (node for node in elements if styling_of(node.tag, node.attributes) & STRUCK)
+        return {text for node in marked for text in self.inside(node)}
 
     @cached_property
     def labelled(self) -> Labelled:
@@ -167,7 +184,7 @@ class Page:
     def shown(self, node: Node) -> str:
         """What `text($X)` gives a query that locates the node."""
         if node not in self._shown:
-            self._shown[node] = text_of(self.markup.content(node.element))
+            self._shown[node] = marked_text(self.markup.content(node.element))
         return self._shown[node]
 
     def plain(self, node: Node) -> str:
@@ -216,6 +233,12 @@ class Page:
         listed = "".join(f"\n  {quote(each[:120])}" for each in dict.fromkeys(near))
         advice = f"; the nearest texts are:{listed}" if near else ", nor is anything like it"
         return UsageError(f"{what} {quote(text)} is not on {self.name}{advice}")
+
+
+def marked_text(value: Object) -> str:
+    """`text_of`, in a form from which `unstruck_text` can still drop what is struck out."""
+    text, standing = text_of(value), unstruck_text(value)
+    return text if text == standing else struck(text, standing)
 
 
 def _typed(text: str) -> str:

@@ -13,12 +13,14 @@ from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.predicates.functions.embedded import html
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import CONTENTS, WORDS, PathStep
-from htmlql.sites.locating.indexed_page import Labelled, Page, spans
+from htmlql.facts.reading.locators.oll.syntax import CONTENTS, TAG, WORDS, PathStep
+from htmlql.sites.locating.indexed_page import Labelled, Page, marked_text, spans
 from htmlql.sites.locating.proposals import label_of
 from htmlql.translator import build, syntax
 
 Part = Literal["whole", "first", "members", "links"]
+_NO_HEADINGS = ("Image", "Check Boxes", "Radio Buttons")
+"""What the model calls a picture or a control in a cell. A control's label repeats a neighbouring cell."""
 
 
 class Hit(NamedTuple):
@@ -71,6 +73,8 @@ class ByLocator(NamedTuple):
         marked = next((step for step in self.locator.steps if step.filters), first)
         if self.label:
             return f"by the wording {quote(self.label)}"
+        if is_by_shape(self):
+            return "by its form"
         if is_counted(self) and not first.deep:
             return "by position"
         later = self.locator.steps[self.locator.steps.index(marked) + 1 :]
@@ -104,7 +108,7 @@ class ByLabel(NamedTuple):
             # A link pattern also matches an attributed object, by its attribute.
             sides = (members(each.attribute) if isinstance(each, Attributed) else [each] for each in values)
             values = [link.label for side in sides for link in side if isinstance(link, Link)]
-        return [Hit(text_of(value)) for value in values]
+        return [Hit(marked_text(value)) for value in values]
 
     def pattern(self, variable: syntax.Node) -> syntax.Node:
         inner = build.pattern({"members": "{$X}", "links": "{$X<>}"}.get(self.part, "$X"), X=variable)
@@ -212,7 +216,7 @@ class ByWording(NamedTuple):
     label: str
 
     def hits(self, scope: FieldScope) -> list[Hit]:
-        return [Hit(text_of(value)) for value in scope.page.near(self.label, scope.start)]
+        return [Hit(marked_text(value)) for value in scope.page.near(self.label, scope.start)]
 
     def pattern(self, variable: syntax.Node) -> syntax.Node:
         return build.locator("near", self.label, variable)
@@ -251,6 +255,12 @@ def is_counted(reading: Reading) -> bool:
     return isinstance(reading, ByLocator) and not any(step.filters for step in reading.locator.steps)
 
 
+def is_by_shape(reading: Reading) -> bool:
+    """Whether it takes the first text that has the signs of the value, such as `£*`."""
+    steps = reading.locator.steps if isinstance(reading, ByLocator) and not reading.label else ()
+    return len(steps) == 1 and [each.name for each in steps[0].filters] == [CONTENTS]
+
+
 def rests_on_layout(reading: Reading) -> bool:
     """Whether it means something only on pages that are built like the examples."""
     return isinstance(reading, ByLocator) and not reading.label and reading != H1
@@ -260,15 +270,25 @@ def is_named(reading: Reading) -> bool:
     """Whether it selects the value itself by a name, such as a column or a class, and not by a neighbour."""
     if isinstance(reading, ByLocator):
         return any(
-            each.name not in (WORDS, CONTENTS) for step in reading.locator.steps[-1:] for each in step.filters
+            each.name not in (WORDS, CONTENTS, TAG)
+            for step in reading.locator.steps[-1:]
+            for each in step.filters
         )
     return reading.is_column if isinstance(reading, ByLabel) else not isinstance(reading, ByWording)
 
 
-def text_expression(reading: Reading, variable: syntax.Node) -> syntax.Node:
-    text = "text($X)"
+def can_be_struck(reading: Reading) -> bool:
+    """Whether its texts come from the body as they are shown."""
+    if isinstance(reading, ByLocator):
+        return not reading.attribute and not reading.is_plain
+    return isinstance(reading, ByLabel | ByWording)
+
+
+def text_expression(reading: Reading, variable: syntax.Node, unstruck: bool = False) -> syntax.Node:
+    function = "unstruck" if unstruck else "text"
+    text = f"{function}($X)"
     if isinstance(reading, ByLabel) and reading.part == "first":
-        text = "text(nth($X, 1))"
+        text = f"{function}(nth($X, 1))"
     elif isinstance(reading, ByLocator) and reading.is_plain:
         text = 'join(lines($X), " ")'
     elif isinstance(reading, InSchema) and reading.may_have_tags:
@@ -279,7 +299,7 @@ def text_expression(reading: Reading, variable: syntax.Node) -> syntax.Node:
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
     """What stands under each column heading of a row, and under each stack of headings."""
     for member in members(row):
-        if isinstance(member, Attributed) and member.attribute != "Image":
+        if isinstance(member, Attributed) and member.attribute not in _NO_HEADINGS:
             for heading in labels_of(member)[:1]:
                 yield (*above, heading), member.value
                 yield from cells_of(member.value, (*above, heading))

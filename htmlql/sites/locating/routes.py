@@ -114,7 +114,7 @@ class Router:
         size = min(0.03 * self.page.size(origin), 1.0)
         if node.tag == TEXT:
             routes += self.step(origin, node, ".", True, Mark((HAS_WORDS,), 0.3 + size), TEXT)
-            for mark in self._by_shape(node):
+            for mark in self.by_shape(node):
                 routes += self.step(origin, node, ".", True, mark._replace(cost=mark.cost + size))
         if node.parent is origin and len(origin.children) > 1 and origin.children[-1] is node:
             routes.append(Route((PathStep(".", False, ANY, (), -1),), 1.0))
@@ -140,7 +140,7 @@ class Router:
                 routes += map(scan.then, self.descents(branch, node))
         if node.tag == TEXT:
             routes += self.step(origin, node, ",", True, Mark((HAS_WORDS,), 0.35), TEXT)
-            for mark in self._by_shape(node):
+            for mark in self.by_shape(node):
                 routes += self.step(origin, node, ",", True, mark)
         element = node.parent if node.tag == TEXT else node
         if element is not None and not element.holds(origin):
@@ -156,7 +156,7 @@ class Router:
         each = [Route((route.steps[0]._replace(pick=None),), mark.cost) for route in counted]
         return each + [route.dearer(0.6) for route in counted]
 
-    def _by_shape(self, text: Node) -> list[Mark]:
+    def by_shape(self, text: Node) -> list[Mark]:
         """By the signs that tell a phone number, a price or an address from its neighbours: `(*) *-*`."""
         contents = self.page.search.contents(text)
         if 2 * sum(map(str.isdigit, contents)) >= len(contents) - 3 > 0:

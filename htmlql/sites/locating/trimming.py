@@ -14,6 +14,7 @@ from htmlql.translator.build import call, constant, regex
 from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
+HAS_CURRENCY = r"^.*[$£€¥₹].*"
 NO_COLON = r"(?s)^.*[^:]$"
 NO_CAPITALS = r"(?s)^(?![A-Z]{4}[^\d]*$).*[^:]$"
 _NUMBER = r"\d+(?:[.,]\d+)*"
@@ -54,6 +55,7 @@ class Cut(NamedTuple):
     def description(self) -> str:
         guards = {
             HAS_DIGIT: ", if it has a digit",
+            HAS_CURRENCY: ", if it has a currency",
             **dict.fromkeys((NO_COLON, NO_CAPITALS), ", less headings"),
         }
         kept = guards.get(self.keep, ", trimmed" * bool(self.keep))
@@ -100,7 +102,7 @@ def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
     if label := re.match(r"[^:]{1,40}: ", text):
         headings.append(("^" + _general(label[0]), 0.1))
     signs = dict.fromkeys(re.findall(r"[,;] | ?[|•·/>›»、，] ?| [-–—&+] |\n|(?<!\d)[,;]|[,;](?!\d)", text))
-    separators = [(_literal(sign) + _OUTSIDE_BRACKETS, 0.0) for sign in list(signs)[:4]]
+    separators = [(literal(sign) + _OUTSIDE_BRACKETS, 0.0) for sign in list(signs)[:4]]
     separators += [(f"(?:,? and |, ){_OUTSIDE_BRACKETS}", 0.3), (" ", 0.8)]
     for heading, heading_cost in headings:
         for separator, cost in separators:
@@ -127,9 +129,10 @@ def _keeps(text: str, value: str) -> Iterator[_Priced]:
             for rest, cost in _rests(value, suffix, shapes):
                 yield left + rest, left_cost + cost
         for shape, cost in shapes if prefix else ():
-            yield f"^.*?({shape})", 0.35 + cost
+            # Words before a value may be a part of it in another row, as in `AG No. 3`.
+            yield f"^.*?({shape})", 0.35 + cost + 0.1 * any(map(str.isalpha, prefix))
             for word in re.findall(r"^\W*[^\W\d]+", suffix):
-                yield f"^.*?({shape}){_literal(word)}", 0.25 + cost
+                yield f"^.*?({shape}){literal(word)}", 0.25 + cost
 
 
 def _lefts(prefix: str) -> Iterator[_Priced]:
@@ -140,15 +143,16 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
     if len(prefix) < _LONGEST_LITERAL:
         yield "^" + _general(prefix), 0.05 if ":" in sign or not any(map(str.isalpha, prefix)) else 0.35
         if ":" not in sign:
-            yield f"^(?:{_general(prefix)})?", 0.5
+            # Dropping an abbreviation such as `No.` where it stands first can lose nothing else.
+            yield f"^(?:{_general(prefix)})?", 0.1 if re.fullmatch(r"[A-Za-z][a-z]{1,3}\. ", prefix) else 0.5
     if word and word + sign != prefix:
         yield f"^.*?{_general(word + sign)}", 0.15 if ":" in sign else 0.45
     if sign:
         count, vague = prefix.count(sign), 0.5 * sign.isspace()
-        through = f".*?{_literal(sign)}"
+        through = f".*?{literal(sign)}"
         if count <= _MOST_COUNTED:
             yield "^" + (through if count == 1 else _times(sign, count)), 0.1 + 0.15 * count + vague
-        yield f"^.*{_literal(sign)}", 0.35 + vague
+        yield f"^.*{literal(sign)}", 0.35 + vague
 
 
 def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
@@ -165,11 +169,11 @@ def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
         words = 0.15 * max(0, suffix.count(" ") - 3)
         yield f"(.+?){_optional_ending(suffix)}$", 0.4 + words if any(map(str.isalnum, suffix)) else 0.1
     if word:
-        stop = _literal(sign) + (r"\d" if word[0].isdigit() else _literal(word))
+        stop = literal(sign) + (r"\d" if word[0].isdigit() else literal(word))
         yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45
     if sign:
         # The point that ends a sentence is not the one inside a price.
-        stop = _literal(sign) + r"(?!\d)" * (sign in ".," and not word[:1].isdigit())
+        stop = literal(sign) + r"(?!\d)" * (sign in ".," and not word[:1].isdigit())
         count = value.count(sign)
         body = _times(sign, count) + ".+?" if count else ".+?"
         if count <= _MOST_COUNTED:
@@ -187,7 +191,7 @@ def _optional_ending(suffix: str) -> str:
 
 def _times(sign: str, count: int) -> str:
     """Up to and including so many of the sign. The group is atomic, or a failure takes exponential time."""
-    return f"(?>.*?{_literal(sign)}){{{count}}}"
+    return f"(?>.*?{literal(sign)}){{{count}}}"
 
 
 def _ending(text: str) -> tuple[str, str]:
@@ -196,13 +200,15 @@ def _ending(text: str) -> tuple[str, str]:
     return (found[2][::-1], found[1][::-1]) if found else ("", "")
 
 
-def _literal(text: str) -> str:
-    return printable(re.sub(r"[\\.^$*+?{}\[\]|()/]", r"\\\g<0>", text))
+def literal(text: str) -> str:
+    """A regular expression for the text. People type a dash between words in any length."""
+    escaped = re.sub(r"[\\.^$*+?{}\[\]|()/]", r"\\\g<0>", text)
+    return printable(re.sub(" [-–—] ", " [-–—] ", escaped))
 
 
 def _general(text: str) -> str:
     """The text, with any number in place of each of its numbers."""
-    return _NUMBER.join(map(_literal, re.split(_NUMBER, text)))
+    return _NUMBER.join(map(literal, re.split(_NUMBER, text)))
 
 
 def _shape(value: str) -> str:

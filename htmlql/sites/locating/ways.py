@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from htmlql.facts.model.objects import text_of
+from htmlql.facts.model.objects import text_of, unstruck_text
+from htmlql.facts.predicates.functions.money import CURRENCY_SIGN
 from htmlql.facts.reading.html.text import clean
-from htmlql.facts.reading.locators.oll import Node
-from htmlql.facts.reading.locators.oll.syntax import PathStep
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, Filter, PathStep
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating, to_members
@@ -25,16 +27,18 @@ from htmlql.sites.locating.readings import (
     Reading,
     attribute_holders,
     rests_on_layout,
+    text_expression,
 )
 from htmlql.sites.locating.routes import Route, Router
+from htmlql.sites.locating.row_fields import within_row
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for
+from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for, shapes_of
+from htmlql.translator import syntax
 
 _MOST_HITS = 200
 """A label or a property that a page has more often than this is not worth trimming."""
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
-STRUCK = frozenset({"del", "s", "strike"})
 _ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
 _ASIDE_NAME = re.compile(r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend")
 
@@ -44,11 +48,15 @@ class Way(NamedTuple):
 
     reading: Reading
     cut: Cut = WHOLE
+    unstruck: bool = False
+    """Whether it passes over what is struck out, as an old price is."""
 
     def take(self, hits: list[Hit]) -> list[Hit]:
         """The distinct values in what the reading reached."""
         found: dict[str, Hit] = {}
         for hit in hits:
+            if self.unstruck:
+                hit = Hit(unstruck_text(hit.text), hit.node)
             if self.cut is WHOLE and hit.text:
                 found.setdefault(hit.text, hit)
                 continue
@@ -58,6 +66,10 @@ class Way(NamedTuple):
 
     def values(self, scope: FieldScope) -> list[str]:
         return [hit.text for hit in self.take(self.reading.hits(scope))]
+
+    def pieces(self, source: syntax.Node) -> syntax.Node:
+        """The expression for the text, or its pieces, given the variable that the reading binds."""
+        return self.cut.pieces(text_expression(self.reading, source, self.unstruck))
 
     @property
     def needs_recognition(self) -> bool:
@@ -135,16 +147,27 @@ def ways_to(
         routes += [each for route in routes for each in repeating(route)]
         routes += to_members(template, router, members_from(page, place.node, values))
     elif router.start.parent is not None:
-        # A second match inside a row would make a second record.
-        routes = [Route(tuple(map(_first_only, route.steps)), route.cost) for route in routes]
-        if any(node.tag in STRUCK for node in page.search.nodes):
-            routes += [last for route in routes for last in _from_the_end(route)]
+        routes = within_row(router, place.node, routes)
     aside = aside_cost(place.node)
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
             for cut in cuts:
                 way = Way(ByLocator(route.locator, place.attribute, is_plain), cut)
                 yield way, route.cost + cut.cost + aside
+
+
+def ways_to_amount(
+    template: Template, router: Router, place: Occurrence, value: str
+) -> Iterator[tuple[Way, float]]:
+    """More candidates for a price: what holds the struck-out one too, and the first amount in a row."""
+    page = router.page
+    for outer in takewhile(router.start.holds, place.node.ancestors()[:4]):
+        if outer is not router.start and page.shown(outer) != place.text == unstruck_text(page.shown(outer)):
+            yield from ways_to(template, router, Occurrence(outer, place.text), [value], False)
+    if router.start.parent and (sign := re.match(CURRENCY_SIGN, place.text)):
+        first = PathStep(".", True, ANY, (Filter(CONTENTS, ((sign[0], ""),)),), 1)
+        for shape, _ in shapes_of(value, place.text)[:1]:
+            yield Way(ByLocator(Locator((first,))), Cut(keep=f"^.*?({shape})")), 1.0
 
 
 def ways_around(
@@ -180,21 +203,6 @@ def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
     for value in values[1:5]:
         found += [node for node in page.holders(value) if node.rank > found[-1].end][:1]
     return found
-
-
-def _first_only(step: PathStep) -> PathStep:
-    return step._replace(pick=1) if step.deep and step.pick is None else step
-
-
-def _from_the_end(route: Route) -> Iterator[Route]:
-    """The last match in place of the first, which on a reduced item is the struck-out price."""
-    for at, step in enumerate(route.steps):
-        if step.move == "." and step.deep and step.pick == 1:
-            yield Route((*route.steps[:at], step._replace(pick=-1), *route.steps[at + 1 :]), route.cost + 0.3)
-
-
-def is_struck(text: Node) -> bool:
-    return any(outer.tag in STRUCK for outer in text.ancestors()[:4])
 
 
 def aside_cost(node: Node) -> float:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
+from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.ways import Way
+from htmlql.sites.locating.ways import Way, places_of
 from htmlql.sites.wrappers.lists import polished
 from htmlql.sites.wrappers.memory import Memory, remember
+from htmlql.sites.wrappers.second_ways import with_second_ways
 
 
 class Field(NamedTuple):
@@ -46,7 +48,9 @@ def learn_field(
     template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool, subject: str = ""
 ) -> Field:
     """`subject` is the schema.org type that the pages are about."""
-    contest = Contest(template, scopes, name, wanted, wanted, many)
+    examples = list(chain(*wanted.values()))
+    is_money = not many and are_amounts(name, examples)
+    contest = Contest(template, scopes, name, wanted, wanted, many, is_money and not _are_struck(wanted))
     rules, given = contest.winners()
     is_page = not any(scope.start or scope.row for scope in scopes)
     disputes = []
@@ -57,9 +61,21 @@ def learn_field(
         agreement = Agreement(template, scopes, name, wanted, many)
         rules = agreement.rules(rules, contest.ranking(), contest.echoes, subject)
         disputes = agreement.disputes
+    if rules and not is_page and not many:
+        rules = with_second_ways(rules, contest.ranking(), scopes, is_money)
     if many and is_page:
-        rules = [polished(rule, scopes, list(chain(*wanted.values()))) for rule in rules]
+        rules = [polished(rule, scopes, examples) for rule in rules]
     return Field(name, many, rules, remember(template, scopes, wanted, rules), disputes)
+
+
+def _are_struck(wanted: Wanted) -> bool:
+    """Whether an example is wholly or partly struck out wherever it stands, as an old price is."""
+    for scope, values in wanted.items():
+        page = scope.page
+        places = places_of(page, values[0], scope.start) if values and page.struck else []
+        if places and not any(page.struck.isdisjoint(page.inside(place.node)) for place in places):
+            return True
+    return False
 
 
 def _one_by_one(

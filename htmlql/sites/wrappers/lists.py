@@ -11,7 +11,7 @@ from htmlql.sites.locating.trimming import NO_CAPITALS, NO_COLON
 
 
 def polished(rule: FieldRule, scopes: Sequence[FieldScope], examples: Sequence[str]) -> FieldRule:
-    reading, cut = rule.way
+    reading, cut, _ = rule.way
     lists = [[value for hit in reading.hits(scope) for value in cut.apply(hit.text)] for scope in scopes]
     members = [member for each in lists for member in each]
     # Among names, a word in capitals is a member like another. Among quantities, it heads a group.

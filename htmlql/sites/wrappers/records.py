@@ -12,14 +12,15 @@ from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.likeness import resemblance
-from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of
+from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of, is_named
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import places_of
+from htmlql.sites.wrappers.column_headings import Headings, headings_over
 from htmlql.sites.wrappers.fields import Field, learn_field
+from htmlql.sites.wrappers.habits import Habits, Record, habits_of
+from htmlql.sites.wrappers.left_out import Witness, find_witness
 from htmlql.sites.wrappers.runs import Hops, Places, loose_runs, part_of, regular_run
-
-Record = Mapping[str, Sequence[str]]
 
 
 class Example(NamedTuple):
@@ -42,6 +43,11 @@ class Rows(NamedTuple):
     hops: Hops
     is_whole: bool = False
     """Whether the locator also finds things that are no records, which show by lacking a field."""
+    habits: Habits = Habits()
+    headings: Headings | None = None
+    heading_text: tuple[str, str] | None = None
+    """A field, and what it reads in the row of headings if the locator finds that too."""
+    witness: Witness | None = None
 
 
 def learn_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
@@ -71,7 +77,8 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
     # A heading that two columns share cannot tell them apart.
     if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
         return None
-    return Rows(None, fields, {})
+    said = [{f.name: texts for f in fields if (texts := _texts_taken(scope, f))} for scope in scopes]
+    return Rows(None, fields, {}, habits=habits_of(fields, said, [each.record for each in examples]))
 
 
 def _table_rows(page: Page) -> Iterator[List]:
@@ -112,8 +119,10 @@ def _by_markup(template: Template, examples: Sequence[Example], lists: set[str])
 def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
     for block in _blocks(example)[:3]:
         run = regular_run(block, example.places(block))
+        shown = [nodes[0] for nodes in example.places(block).values() if nodes and not run]
+        holders = [node.parent or node if node.tag == TEXT else node for node in shown]
         for node in [run.first] if run else [block, *block.ancestors()[:-1]][:4]:
-            for merit, locator in weighed_rows(template, example.page, node):
+            for merit, locator in weighed_rows(template, example.page, node, holders):
                 yield merit, locator, run.hops if run else {}
 
 
@@ -145,7 +154,9 @@ def _example_rows(examples: Sequence[Example], locator: Locator, hops: Hops) -> 
             for name, values in record.items()
             for value in values
         ]
-        for row in page.find(locator):
+        found = page.find(locator)
+        # A comment holds the values of its replies too, so the inner of two rows is tried first.
+        for row in found if hops else sorted(found, key=lambda row: (row.end, -row.rank)):
             parts = ((part_of(page, row, steps), nodes) for steps, nodes in wanted)
             if row not in homes and all(part and any(map(part.holds, nodes)) for part, nodes in parts):
                 homes.append(row)
@@ -161,6 +172,13 @@ def _fields_in(
     assert rows.locator
     every = [(page, row) for page in template.pages[:MOST_PAGES] for row in page.find(rows.locator)]
     own = [(example.page, home) for example, home in zip(examples, homes, strict=True)]
+    first = examples[0]
+    headings = None
+    if not rows.hops:
+        headings = headings_over(first.page, first.page.find(rows.locator), homes[0], first.places(homes[0]))
+    if headings:
+        title = first.page.search.contents(headings.row)
+        every = [(page, row) for page, row in every if page.search.contents(row) != title]
     tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
     said: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
@@ -170,11 +188,37 @@ def _fields_in(
         here = [scopes[key] for key in tried if key in scopes]
         fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
         for key in said.keys() & scopes.keys():
-            if texts := _texts_taken(scopes[key], fields[-1:]):
+            if texts := _texts_taken(scopes[key], fields[-1]):
                 said[key][name] = texts
     partial = [texts for texts in said.values() if len(texts) < len(fields)]
     is_whole = not lists and _are_strays(partial, examples)
-    return rows._replace(fields=fields, is_whole=is_whole)
+    records = [texts for texts in said.values() if not is_whole or len(texts) == len(fields)]
+    habits = habits_of(fields, records, [each.record for each in examples])
+    rows = rows._replace(fields=fields, is_whole=is_whole, habits=habits)
+    if not rows.hops and rows.locator:
+        rows = rows._replace(
+            witness=find_witness(template, first.page, homes[0], rows.locator, fields, habits.forms)
+        )
+    return _with_headings(rows, first.page, headings) if headings else rows
+
+
+def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:
+    """A field that goes by a label or a name needs no column."""
+    assert rows.locator
+    fields, columns, read = [], {}, []
+    for field in rows.fields:
+        if field.rules and field.name in headings.columns:
+            reading = field.rules[0].way.reading
+            if not reading.label and not is_named(reading):
+                columns[field.name] = headings.columns[field.name]
+            read += [
+                (field.name, hit.text) for hit in reading.hits(FieldScope(page, headings.row)) if hit.text
+            ]
+            wording = [headings.columns[field.name][1], *field.memory.wording]
+            field = field._replace(memory=field.memory._replace(wording=wording))
+        fields.append(field)
+    text = next(iter(read), None) if headings.row in page.find(rows.locator) else None
+    return rows._replace(fields=fields, headings=headings._replace(columns=columns), heading_text=text)
 
 
 def _are_strays(partial: Sequence[Mapping[str, Sequence[str]]], examples: Sequence[Example]) -> bool:
@@ -186,7 +230,7 @@ def _are_strays(partial: Sequence[Mapping[str, Sequence[str]]], examples: Sequen
         for row in partial
         for name, texts in row.items()
     ]
-    return len(looks) > 2 and median(looks) < 0.5
+    return len(looks) > 1 and median(looks) < 0.5
 
 
 def _field(
@@ -206,6 +250,6 @@ def _names(examples: Sequence[Example]) -> list[str]:
     return list(dict.fromkeys(name for example in examples for name in example.record))
 
 
-def _texts_taken(scope: FieldScope, fields: Sequence[Field]) -> tuple[str, ...]:
-    ways = [rule.way for field in fields if not field.many for rule in field.rules]
-    return tuple(hit.text for way in ways for hit in way.take(way.reading.hits(scope)))
+def _texts_taken(scope: FieldScope, field: Field) -> tuple[str, ...]:
+    found = (rule.way.values(scope) for rule in field.rules if not field.many)
+    return tuple(next(filter(None, found), ()))

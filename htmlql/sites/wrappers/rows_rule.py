@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from htmlql.facts.model.notation import printable
 from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import TEXT
-from htmlql.sites.locating.readings import ByLabel, ByLocator, Reading, text_expression
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.readings import ByLabel, ByLocator, Reading
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field, variable_names
@@ -15,82 +19,75 @@ from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variab
 from htmlql.translator.syntax import Maybe, Node, Variable
 from htmlql.translator.unparse import unparse
 
-UNTRIMMED = "untrimmed"
-_UNLIKE = " is null in rows whose text is unlike the examples: give one of those as another example"
-_FIRST_OR_NULL = 'nth(union($All, json("[null]")), 1)'
-"""A plain `nth` of no match would warn too, without naming the field."""
+
+class Taken(NamedTuple):
+    """One way to a field, as the rules write it."""
+
+    field: Field
+    rule: FieldRule
+    source: Variable
+    """What its pattern binds."""
+    value: Node
+    conditions: list[Node]
+    """Those that bind what the value needs."""
+
+
+def taken_ways(rows: Rows) -> list[Taken]:
+    names = variable_names(rows.fields)
+    taken = []
+    for field in rows.fields:
+        for count, rule in enumerate(field.rules):
+            source = variable(names[field.name] + "'" * count)
+            taken.append(Taken(field, rule, source, *_value(rule.way, source)))
+    return taken
 
 
 def rows_rule(rows: Rows) -> str:
-    names = variable_names(rows.fields)
+    taken = taken_ways(rows)
     head = [pair(URL, variable("U"))]
-    taken: list[tuple[Field, Reading, Variable]] = []
-    conditions: list[Node] = []
+    conditions = [condition for each in taken for condition in each.conditions]
     present: list[list[Node]] = []
     # A row whose texts are all trimmed away is no record.
-    by_values = rows.is_whole or all(rule.way.cut.keep for field in rows.fields for rule in field.rules)
-    checks = []
+    by_values = rows.is_whole or all(each.rule.way.cut.keep for each in taken)
     for field in rows.fields:
-        values = []
-        for count, way in enumerate(rule.way for rule in field.rules):
-            source = variable(names[field.name] + "'" * count)
-            taken.append((field, way.reading, source))
-            values.append(_value(way, source, conditions))
-        value = _first_of(values or [build.constant(None)])
-        head.append(pair(field.name, group(*values) if field.many else value))
-        sources = [source for each, _, source in taken if each is field]
-        is_trimmed = not field.many and any(rule.way.cut.keep for rule in field.rules)
-        if is_trimmed and not any(rule.way.cut.separator for rule in field.rules):
-            checks += _trim_check(rows, [each for each in taken if each[0] is field], value)
-        present += [values if is_trimmed and by_values else [*sources]] if sources else []
-    for needed in present if rows.is_whole else [[each for options in present for each in options]]:
-        conditions.append(build.condition("$Any != null", Any=_first_of(needed)))
-    text = "rows : [$Record] :- " + "recognised : {$U}, " * bool(rows.locator) + "$U : $Page."
-    rule = build.rule(text, *conditions, Record=group(*head), Page=_page_pattern(rows, taken))
-    comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]
-    if checks:
-        warning = build.rule(
-            f"warning : {{concat($F, $Fault) => {{$U}}}} :- {UNTRIMMED} : {{$F => {{$U}}}}.",
-            Fault=build.constant(_UNLIKE),
+        own = [each for each in taken if each.field is field]
+        values = [each.value for each in own]
+        head.append(
+            pair(field.name, group(*values) if field.many else first_of(values or [build.constant(None)]))
         )
-        checks = [
-            "# The rows that have a field's text, but not in the learned form.",
-            *checks,
-            unparse(warning),
-            "",
-        ]
-    heading = "# One record for each row or card. A field that it lacks is null."
-    return "\n".join([*checks, heading, *comments, unparse(rule)])
+        is_trimmed = not field.many and any(rule.way.cut.keep for rule in field.rules)
+        present += [values if is_trimmed and by_values else [each.source for each in own]] if own else []
+        if rows.heading_text and rows.heading_text[0] == field.name:
+            heading = build.constant(rows.heading_text[1])
+            conditions.append(build.condition("not text($X) = $Heading", X=own[0].source, Heading=heading))
+    for needed in present if rows.is_whole else [[each for options in present for each in options]]:
+        conditions.append(build.condition("$Any != null", Any=first_of(needed)))
+    rule = build.rule("rows : [$Record].", *in_rows(rows, taken), *conditions, Record=group(*head))
+    comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]
+    heading_line = "# One record for each row or card. A field that it lacks is null."
+    return "\n".join([heading_line, *comments, unparse(rule)])
 
 
-def _trim_check(rows: Rows, taken: list[tuple[Field, Reading, Variable]], value: Node) -> list[str]:
-    """The rule for the pages on which a row has the field's text, and trimming leaves nothing of it."""
-    field = taken[0][0]
-    if not all(rule.way.cut.keep.startswith("^") for rule in field.rules if rule.way.cut.keep):
-        return []
-    text = f"{UNTRIMMED} : {{$Name => {{$U}}}} :- " + "recognised : {$U}, " * bool(rows.locator)
-    rule = build.rule(
-        text + "$U : $Page, $Text != null, $Value = null.",
-        Name=build.constant(field.name),
-        Page=_page_pattern(rows, taken),
-        Text=_first_of([source for _, _, source in taken]),
-        Value=value,
-    )
-    return [unparse(rule)]
+def in_rows(rows: Rows, taken: Sequence[Taken]) -> list[Node]:
+    """The conditions that bind these ways' sources in each row of the page `$U`."""
+    page = build.condition("$U : $Page", Page=_page_pattern(rows, taken))
+    return [build.condition("recognised : {$U}"), page] if rows.locator else [page]
 
 
-def _page_pattern(rows: Rows, taken: list[tuple[Field, Reading, Variable]]) -> Node:
+def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
     """A field inside its row is matched there. A sibling, or the row itself, joins on the row's number."""
     inside: list[Node] = []
     joined: list[Node] = []
-    for field, reading, source in taken:
+    for field, rule, source, *_ in taken:
+        reading = rule.way.reading
         if rows.locator and isinstance(reading, ByLocator) and (rows.hops or not reading.locator.steps):
             steps = _numbered(rows.locator).steps + rows.hops.get(field.name, ()) + reading.locator.steps
             joined.append(_optional(reading._replace(locator=Locator(steps)), source))
         else:
             inside.append(_optional(reading, source))
     if rows.locator is None:
-        columns = dict.fromkeys(each.labels[0] for _, each, _ in taken if isinstance(each, ByLabel))
+        readings = (each.rule.way.reading for each in taken)
+        columns = dict.fromkeys(each.labels[0] for each in readings if isinstance(each, ByLabel))
         return group(build.anywhere(group(*(pair(column, ANYTHING) for column in columns), *inside)))
     row = ByLocator(_numbered(rows.locator) if joined else rows.locator)
     return group(row.pattern(group(*inside) if inside else ANYTHING), *joined)
@@ -113,22 +110,24 @@ def _optional(reading: Reading, source: Node) -> Node:
     return Maybe(NOWHERE, reading.pattern(inner))
 
 
-def _value(way: Way, source: Variable, conditions: list[Node]) -> Node:
-    """The expression for the head. What it needs bound goes into `conditions`."""
+def _value(way: Way, source: Variable) -> tuple[Node, list[Node]]:
+    conditions: list[Node] = []
 
     def each_of(values: Node, stem: str) -> Node:
         member = variable(f"{stem}_{source.name}")
         conditions.append(build.condition("$Member in $Values", Member=member, Values=values))
         return member
 
-    text = way.cut.pieces(text_expression(way.reading, source))
+    value, keep = way.pieces(source), way.cut.keep
     if way.cut.separator:
-        text = each_of(text, "Piece")
-    if not way.cut.keep:
-        return text
-    found = call("matches", text, build.regex(way.cut.keep))
-    return build.term(_FIRST_OR_NULL, All=found) if way.cut.keep.startswith("^") else each_of(found, "Part")
+        value = each_of(value, "Piece")
+    if keep.startswith("^") or (way.unstruck and not keep):
+        # What is wholly struck out leaves an empty text, which is no value.
+        value = call("match", value, build.regex(keep or "(?s)^.+"))
+    elif keep:
+        value = each_of(call("matches", value, build.regex(keep)), "Part")
+    return value, conditions
 
 
-def _first_of(values: list[Node]) -> Node:
+def first_of(values: Sequence[Node]) -> Node:
     return call("coalesce", *values) if values[1:] else values[0]

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import List, Number
 from htmlql.sites.locating.contest import FieldRule
-from htmlql.sites.locating.readings import InSchema, text_expression
+from htmlql.sites.locating.readings import InSchema
 from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.wrappers.adjusting import HEADER, URL
 from htmlql.sites.wrappers.choosing import choice_rules
 from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.landmarks import Landmarks
 from htmlql.sites.wrappers.records import Rows
-from htmlql.sites.wrappers.rows_rule import rows_rule
+from htmlql.sites.wrappers.row_checks import checked_rows
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, condition, constant, group, pair, variable
 from htmlql.translator.syntax import Node
@@ -58,7 +58,7 @@ def write_wrapper(learned: Learned) -> str:
     if learned.fields or not learned.rows:
         blocks.append(_records(learned.fields))
     if learned.rows:
-        blocks.append(rows_rule(learned.rows))
+        blocks.append(checked_rows(learned.rows))
     return "\n\n".join(blocks) + "\n"
 
 
@@ -99,12 +99,12 @@ def memory_rule(field: Field) -> str:
 
 
 def _way(name: str, number: int, rule: FieldRule) -> str:
-    reading, cut = rule.way
+    reading, cut, _ = rule.way
     conditions = [condition("$U : {$P}", P=reading.pattern(variable("X")))]
     if rule.is_spare or rule.way.needs_recognition:
         conditions.append(condition("not " * rule.is_spare + "recognised : {$U}"))
     conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
-    text = cut.pieces(text_expression(reading, variable("X")))
+    text = rule.way.pieces(variable("X"))
     if cut.keep:
         steps = (
             ["$Piece in $Text", "$V in matches($Piece, $Keep)"]
@@ -134,14 +134,6 @@ def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None)
         )
     if rows:
         yield 'warning : {"there are no records" => {$U}} :- recognised : {$U}, not rows : {{Url => $U}}.'
-        filled = "filled : {$U => {$Name}} :- rows : {{Url => $U, $Name => $Value}}, $V != null."
-        for field in rows.fields:
-            yield _rule(
-                filled, Name=constant(field.name), Value=build.pattern("{$V}" if field.many else "$V")
-            )
-        yield _warning(
-            f"{MISSING} from every record", rows.fields, "rows : {{Url => $U}}", "not filled : {$U => {$F}}"
-        )
 
 
 def _warning(fault: str, fields: Sequence[Field], *conditions: str) -> str:

@@ -13,12 +13,13 @@ from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.wrappers.adjusting import URL, Adjuster, checked_wrapper
 from htmlql.sites.wrappers.memory import Memory
-from htmlql.sites.wrappers.rows_rule import UNTRIMMED
+from htmlql.sites.wrappers.row_checks import FILLED, ROW_DOUBT, ROW_WARNING
 from htmlql.translator import syntax
 from htmlql.translator.parse import parse
 from htmlql.translator.syntax import Node, Rule, text_constant, walk
 
 Results = dict[str, Object]
+_TRIMS = ("match", "matches")
 
 
 class OldField(NamedTuple):
@@ -46,9 +47,10 @@ class OldWrapper:
         return [rule for rule in self.rules if rule.name in names and not rule.is_file]
 
     @property
-    def trim_checks(self) -> list[Rule]:
-        """The rules that go with the one for rows, to warn where a trim fails."""
-        return self.named(UNTRIMMED) + [rule for rule in self.named("warning") if _reads(rule, UNTRIMMED)]
+    def row_checks(self) -> list[Rule]:
+        """The rules that were learned together with the one for rows."""
+        own = (ROW_WARNING, ROW_DOUBT, FILLED)
+        return [rule for rule in self.rules if rule.name in own or any(_reads(rule, name) for name in own)]
 
     def run(self, page: Page, trusting: bool = False) -> Results:
         """With `trusting`, as if the page were recognised, so that markup that has survived is read too."""
@@ -87,7 +89,7 @@ class OldWrapper:
         names = ("".join(each.patterns[0]) for each in marks if each.name in ("class", "id", "itemprop"))
         values, wording = (self._remembered(name, part) for part in ("Values", "Wording"))
         memory = Memory(values, list(dict.fromkeys(filter(None, [*wording, *labels]))))
-        calls = (node for node in nodes if isinstance(node, syntax.Call) and node.name == "matches")
+        calls = (node for node in nodes if isinstance(node, syntax.Call) and node.name in _TRIMS)
         trims = [
             each.pattern.pattern
             for call in calls

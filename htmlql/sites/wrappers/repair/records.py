@@ -15,6 +15,7 @@ from htmlql.sites.wrappers.repair.columns import Column, columns_for, groups_of
 from htmlql.sites.wrappers.repair.old_wrapper import OldField, Results
 from htmlql.sites.wrappers.repair.shapes import Shape
 from htmlql.sites.wrappers.repair.values import Sighting
+from htmlql.sites.wrappers.row_checks import ROW_DOUBT
 
 _ENOUGH = 0.72
 _MARGIN = 0.06
@@ -29,7 +30,7 @@ def column_in(results: Results, name: str) -> list[list[str]]:
 
 def still_works(field: OldField, results: Results) -> bool:
     texts = [text for values in column_in(results, field.name) for text in values]
-    return bool(texts) and mean(map(Shape(field).fits, texts)) > 0.6
+    return bool(texts) and not results.get(ROW_DOUBT) and mean(map(Shape(field).fits, texts)) > 0.6
 
 
 def find_records(fields: Sequence[OldField], seen: Sighting) -> list[Pairs]:

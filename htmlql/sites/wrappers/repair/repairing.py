@@ -34,7 +34,7 @@ from htmlql.sites.wrappers.repair.values import (
     without_struck,
 )
 from htmlql.sites.wrappers.report import Change, FieldReport, Report
-from htmlql.sites.wrappers.rows_rule import rows_rule
+from htmlql.sites.wrappers.row_checks import checked_rows
 from htmlql.sites.wrappers.writing import field_rules, memory_rule, recognition
 
 _SEARCHED = 4
@@ -175,8 +175,8 @@ class _Repair:
             if field in old.fields:
                 self._rewrite_field(rewriter, field)
         if self._rows or (self.is_redesigned and any(map(needs_recognition, old.named("rows")))):
-            rewriter.replace(old.trim_checks, "")
-            rewriter.replace(old.named("rows"), rows_rule(self._rows) if self._rows else "rows : {}.")
+            rewriter.replace(old.row_checks, "")
+            rewriter.replace(old.named("rows"), checked_rows(self._rows) if self._rows else "rows : {}.")
         if not old.named("best") and any(field.name in self.relearned for field in old.fields):
             rewriter.replace(old.named("value"), "")
             rewriter.add(choice_rules([f.name for f in old.fields if f.many]))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.model.objects import members, text_of
+from htmlql.facts.model.objects import members, text_of, unstruck_text
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist, meaning_of
 from htmlql.sites.locating.readings import H1, ByWording, FieldScope
-from htmlql.sites.locating.ways import STRUCK, Way, aside_cost, is_struck
+from htmlql.sites.locating.ways import Way, aside_cost
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.memory import CUT_OFF
 from htmlql.sites.wrappers.repair.columns import columns_for, groups_of, has_name_of, is_wording_of
@@ -47,9 +47,8 @@ def values_in(results: Results, result: str, name: str) -> list[list[str]]:
 
 def without_struck(page: Page, text: str) -> str:
     """`£20.00 £9.20` is `£9.20` where the page strikes out the first."""
-    for struck in filter(None, (page.shown(node) for node in page.search.nodes if node.tag in STRUCK)):
-        text = text.removeprefix(struck + " ").removesuffix(" " + struck)
-    return text
+    outers = (outer for node in page.struck for outer in node.ancestors()[:6] if page.size(outer) < 8)
+    return next((unstruck_text(each) or text for each in map(page.shown, outers) if each == text), text)
 
 
 def constant_in(field: OldField, found: Sequence[Sequence[str]]) -> str:
@@ -150,7 +149,7 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     found: dict[str, None] = {}
     for text, words in page.words.items():
         piece = shape.best_piece(words) if len(words) < 60 else ""
-        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text) and not is_struck(text):
+        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text) and text not in page.struck:
             before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
             labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
             if all(is_wording_of(field, label) for label in labels):

@@ -1,0 +1,78 @@
+"""Independent ways to a record's field, which check the first and answer in rows where it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.readings import ByLocator, FieldScope, is_by_shape, is_named
+from htmlql.sites.locating.routes import Route
+from htmlql.sites.locating.row_fields import from_the_end
+from htmlql.sites.locating.ways import Way
+
+_SOUND = 1.3
+"""The cost below which a way is worth having as a second opinion."""
+_MOST_CLASHES = 0.1
+"""The share of rows in which the first amount may be another than the price."""
+
+
+def with_second_ways(
+    rules: list[FieldRule], ranking: Mapping[Way, float], rows: Sequence[FieldScope], is_money: bool
+) -> list[FieldRule]:
+    """A way by a label and one by an element's name, where the rules lack one and every row bears it out."""
+    first = rules[0].way
+    given = {row: next(filter(None, (rule.way.values(row) for rule in rules)), []) for row in rows}
+    sound = [way for way, cost in ranking.items() if cost - way.cut.cost < _SOUND]
+    for is_of_kind in (_is_by_label, _is_by_name):
+        if not any(is_of_kind(rule.way) for rule in rules):
+            agreeing = (
+                way for way in filter(is_of_kind, sound) if _agrees(way, given) and _is_lone(way, rows)
+            )
+            rules = rules + [FieldRule(way, is_compared=True) for way in list(agreeing)[:1]]
+    if is_money and _is_by_name(first):
+        # A second element of that name is an old price, and which is which is not known.
+        lasts = (way for way in _last_matches(first) if _is_lone(first, rows) and _is_inmost(first, rows[0]))
+        rules = rules + [FieldRule(way, is_compared=True) for way in lasts]
+    if is_money and not all(given.values()):
+        filling = (way for way in ranking if is_by_shape(way.reading) and _fills_gaps(way, given))
+        rules = rules + [FieldRule(way) for way in list(filling)[:1]]
+    return rules
+
+
+def _is_by_label(way: Way) -> bool:
+    return isinstance(way.reading, ByLocator) and bool(way.reading.label)
+
+
+def _is_by_name(way: Way) -> bool:
+    """A position would read a neighbour in a row that lacks the value."""
+    reading = way.reading
+    return isinstance(reading, ByLocator) and is_named(reading) and len(reading.locator.steps) == 1
+
+
+def _agrees(way: Way, given: Mapping[FieldScope, list[str]]) -> bool:
+    return all(way.values(row) == values for row, values in given.items())
+
+
+def _last_matches(way: Way) -> Iterator[Way]:
+    assert isinstance(way.reading, ByLocator)
+    for route in from_the_end(Route(way.reading.locator.steps, 0.0)):
+        yield way._replace(reading=way.reading._replace(locator=route.locator))
+
+
+def _is_lone(way: Way, rows: Sequence[FieldScope]) -> bool:
+    """Whether no row has its label or name twice."""
+    assert isinstance(way.reading, ByLocator)
+    step = way.reading.locator.steps[0]
+    return not any(row.start and row.page.search.choices(step, row.start)[1:] for row in rows)
+
+
+def _is_inmost(way: Way, row: FieldScope) -> bool:
+    """An element with others inside would hold the old price too, struck out."""
+    nodes = (hit.node for hit in way.reading.hits(row) if hit.node)
+    return all(not child.children for node in nodes for child in node.children)
+
+
+def _fills_gaps(way: Way, given: Mapping[FieldScope, list[str]]) -> bool:
+    both = [way.values(row) != values for row, values in given.items() if values]
+    alone = [hit for row, values in given.items() if not values for hit in way.take(way.reading.hits(row))]
+    return bool(alone) and sum(both) <= _MOST_CLASHES * len(both)
