@@ -10,10 +10,8 @@ import re
 from functools import lru_cache
 from itertools import chain, islice
 from operator import attrgetter, methodcaller
-from typing import cast
+from typing import Any
 from unicodedata import is_normalized
-
-from selectolax.lexbor import LexborNode
 
 from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.element import Element
@@ -38,7 +36,7 @@ _filled_nodes = methodcaller("traverse", include_text=True, skip_empty=True)
 def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] | None:
     """In document order, or `None` if a label may begin somewhere else."""
     pattern = _start_pattern(labels)
-    body = cast("LexborNode | None", markup.body)
+    body: Any = markup.body
     if pattern is None or body is None:
         return None
     # Most of the text in today's pages is in the scripts at the end of the body.
@@ -50,7 +48,7 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
     if (texts := _as_seen(_EDGE.join(["", *parts.values(), ""]), labels)) is None:
         return None
     nodes = filter(attrgetter("is_text_node"), chain.from_iterable(map(_filled_nodes, parts)))
-    sites = []
+    sites: list[Element] = []
     passed = 0
     is_site: dict[str, bool] = {}
     for match in pattern.finditer(texts):
@@ -62,7 +60,7 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
             # The count is off if the page itself has the edge character.
             if node is None or not pattern.match(f"{_EDGE}{clean(node.text())}{_EDGE}"):
                 return None
-            sites.append(cast(Element, node))
+            sites.append(node)
     named = _named_elements(markup, labels, pattern)
     return sorted(sites + named, key=markup.rank) if named else sites
 
@@ -111,11 +109,12 @@ def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
 def _named_elements(markup: ReadablePage, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
     """The pictures, frames and bare links that take such a text from an attribute."""
     initials, selector = _naming(labels)
+    candidates: list[Any] = markup.select(None, selector)
     return [
         element
-        for element in markup.select(None, selector)
+        for element in candidates
         if (name := _NAMED_BY.get(element.tag))
-        and (text := cast(LexborNode, element).attrs.get(name))
+        and (text := element.attrs.get(name))
         and (text.lstrip().startswith(initials) or not text.isascii())
         and pattern.match(f"{_EDGE}{clean(text)}{_EDGE}")
     ]

@@ -45,10 +45,11 @@ class _Label(NamedTuple):
 
 def read_line(pieces: list[Piece], emphases: dict[int, int], allowed: int, join: Join) -> list[Item]:
     """The items of one line. `emphases` has the emphasis of pieces, by index."""
-    start = 0
-    while start < len(pieces) and _is_ornament(pieces[start]):
-        start += 1
-    label = _label_at(pieces, emphases, start, join)
+    start, label = 0, None
+    if emphases or allowed > EMPHASISED:
+        while start < len(pieces) and _is_ornament(pieces[start]):
+            start += 1
+        label = _label_at(pieces, emphases, start, join)
     if label is None or label.form > allowed:
         whole = line_object(pieces, join)
         if (

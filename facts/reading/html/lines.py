@@ -18,6 +18,8 @@ _SEPARATORS_BETWEEN = _SEPARATORS + ";/-–—>"
 
 def line_object(pieces: Sequence[Piece], join: Join) -> Object:
     """Text, a lone link or picture, or a `Line` of them. An empty line is `""`."""
+    if len(pieces) == 1 and not isinstance(pieces[0], str):
+        return pieces[0]
     parts: list[Object] = []
     start = 0
     texts = cast("list[str]", pieces)
@@ -43,7 +45,14 @@ def line_object(pieces: Sequence[Piece], join: Join) -> Object:
 def _shown(piece: Link | Attributed) -> str:
     """A picture's alt is not part of the word next to it."""
     if isinstance(piece, Link):
-        return _shown(piece.label) if isinstance(piece.label, Attributed) else text_of(piece.label)
+        label = piece.label
+        return (
+            label
+            if isinstance(label, str)
+            else _shown(label)
+            if isinstance(label, Attributed)
+            else text_of(label)
+        )
     text = text_of(piece)
     return text and f" {text} "
 
