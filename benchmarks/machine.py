@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from htmlql.driver.workers import cores
+from htmlql.driver.pool import cores
 
 _PACKAGES = ("htmlql", "selectolax", "html5lib", "pyDatalog", "distributed")
 _PEERS = ("parsel", "Scrapy", "pandas", "lxml", "clingo", "duckdb")

@@ -7,13 +7,14 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.page_work import PageAnswer, PageJob, PageTask
-from htmlql.driver.pool import Pool
-from htmlql.driver.pool import cores as cores
 from htmlql.driver.stored_rows import StoringWorker
 from htmlql.facts.reading.document import Document
+
+if TYPE_CHECKING:
+    from htmlql.driver.pool import Pool
 
 WORKER_DIED = "the worker process died while reading it"
 _WORTH_WORKERS = 1_000_000
@@ -56,7 +57,8 @@ class Workers:
         self._job = job
         self._client = client
         self._is_prompt = is_prompt
-        self.pool: Pool[Any, Any] = Pool(jobs, client)
+        self._jobs = jobs
+        self._pool: Pool[Any, Any] | None = None
         is_slow = job.clauses_text is not None or job.settings.parser != "lexbor"
         self._weight = _SLOW_PATH if is_slow else 1
 
@@ -66,6 +68,13 @@ class Workers:
         except IndexError:
             return StoringWorker(job)
         return worker if worker.take_on(job) else StoringWorker(job)
+
+    @property
+    def pool(self) -> Pool[Any, Any]:
+        from htmlql.driver.pool import Pool
+
+        self._pool = self._pool or Pool(self._jobs, self._client)
+        return self._pool
 
     @cached_property
     def _token(self) -> str:
@@ -113,7 +122,8 @@ class Workers:
             yield batch, size
 
     def close(self) -> None:
-        self.pool.close()
+        if self._pool:
+            self._pool.close()
         self.local.flush()
         self._idle.append(self.local)
 

@@ -7,7 +7,7 @@ import pytest
 
 HEAVY = """ada_url bs4 concurrent dataclasses hashlib multiprocessing pathlib pyDatalog
     requests rich shutil sqlite3 tempfile urllib.parse htmlql.explain htmlql.sites htmlql.web.fetching
-    htmlql.web.forms htmlql.driver.streaming htmlql.engines.planner"""
+    htmlql.web.forms htmlql.driver.pool htmlql.driver.streaming htmlql.engines.planner"""
 MOST_OWN_MODULES = 215
 CALLS = {
     "command": "from htmlql.__main__ import main; sys.argv[1:1] = ['run', '-e']; main()",

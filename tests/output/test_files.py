@@ -163,3 +163,13 @@ def test_a_kill_during_the_write_leaves_the_old_file(tmp_path, name):
         assert old.changes(path, "K").rows() == []
     else:
         assert READERS[name](path).values.tolist() == [["old"]]
+
+
+def test_a_web_page_is_not_copied_under_the_name_of_a_document(tmp_path):
+    (tmp_path / "real.pdf").write_bytes(b"%PDF-1.7")
+    (tmp_path / "private.pdf").write_text("<!DOCTYPE html><p>Please sign in")
+    copies = 'file(concat($Name, ".pdf")) : $Copy :- $Name in {real, private}, concat($Name, ".pdf") : $Copy.'
+    copies = f'known : {{"real.pdf", "private.pdf"}}. {copies}'
+    result = htmlql.query(copies, partial=True, file=tmp_path / "copies.hql")
+    assert dict(result.files) == {"real.pdf": b"%PDF-1.7"}
+    assert "it is a web page" in result.problems[0]
