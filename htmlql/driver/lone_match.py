@@ -54,7 +54,7 @@ class LoneMatch:
 
     @cached_property
     def _join(self) -> Callable[..., None]:
-        generator = Generator(self._program.helpers)
+        generator = Generator(self._program)
         head, body, _ = self._program.strata[0].steps[0].clauses[0]
         join: Callable[..., None] = generator.namespace[generator.collector(Stage(head.arguments, body))]
         return join

@@ -52,7 +52,7 @@ def test_later_calls_generate_no_code_and_share_nothing_else(monkeypatch):
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(ask, range(60))) == [{str(number): number} for number in range(60)]
-    monkeypatch.setattr(codegen, "compile", None, raising=False)
+    monkeypatch.setattr(codegen, "exec", None, raising=False)
     monkeypatch.delattr("htmlql.engines.logic.PrivateLogic.load")
     assert ask(99) == {"99": 99}
     with pytest.raises(TypeError, match="not callable"):
