@@ -6,6 +6,7 @@ from functools import partial
 
 from htmlql.api.result import Report
 from htmlql.driver.doubts import Doubts
+from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
@@ -20,7 +21,8 @@ def report_of(run: Run, shown: str) -> Report:
     doubts = Doubts(run, shown)
     # The matches of a run that was cut short say nothing about its query.
     if not run.evaluation.problems:
-        doubts.note_finished_run()
+        with patient_collector():
+            doubts.note_finished_run()
     diagnostics = doubts.added_to(run.diagnostics, run.evaluation.page_numbers) + checks_of(run)
     if program.results[shown].kind == "result" and _is_empty(run, shown) and not run.problems:
         from htmlql.explain.empty_answer import empty_answer_hint

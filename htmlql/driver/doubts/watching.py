@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Protocol
 
 from htmlql.driver.doubts.finding import Finding
 from htmlql.driver.doubts.survey import Survey, quoted
-from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.run import Run, complaint_about
 from htmlql.engines.batches import Batch, values_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
@@ -135,8 +134,7 @@ class Doubts:
                 is_found = first[column] is not None or (count > 1 and _has_place(rows, column))
                 self._missing[maybe] = None if is_found else before + count
         if count > 1:
-            with patient_collector():
-                self._compare_matches(plan, head, rows, is_distinct)
+            self._compare_matches(plan, head, rows, is_distinct)
 
     def _compare_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool) -> None:
         watches = _watches(head)
@@ -187,8 +185,7 @@ class Doubts:
             self._chains[stratum.results] = Chains(
                 run.program, stratum, run.calls, run.settings.reading.limits
             )
-        with patient_collector():
-            self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
+        self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
 
     def _is_the_users(self, plan: ResultPlan) -> bool:
         return plan.kind != "hidden" and plan.name not in CHECKS
