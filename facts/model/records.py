@@ -13,13 +13,18 @@ from htmlql.facts.model.objects import Attributed, List, Number, Object
 Columns: TypeAlias = dict[str, list[Any]]
 """For each field, in the order that they stand in, its value in each record."""
 FEW_VALUES = 50
-_EQUAL_ONLY_IF_ALIKE = frozenset([str, Number, NoneType])
+_SIMPLE = frozenset([str, Number, NoneType])
 _Made = TypeVar("_Made")
+
+
+def are_simple(values: Iterable[object]) -> bool:
+    """Whether all are unmarked texts, numbers or null, of which two that are equal differ in nothing."""
+    return _SIMPLE.issuperset(map(type, values))
 
 
 def map_distinct(function: Callable[[Any], _Made], values: Sequence[Any]) -> Iterator[_Made]:
     """`map`, where equal values share one call and its result."""
-    if len(values) <= FEW_VALUES or not _EQUAL_ONLY_IF_ALIKE.issuperset(map(type, values)):
+    if len(values) <= FEW_VALUES or not are_simple(values):
         return map(function, values)
     distinct = set(values)
     return map(dict(zip(distinct, map(function, distinct), strict=True)).__getitem__, values)

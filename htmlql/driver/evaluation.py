@@ -35,7 +35,6 @@ from htmlql.translator.datalog import (
     RoundStep,
     Stratum,
 )
-from htmlql.translator.streaming.plan import reads_sources
 
 ENGINES = ("auto", "pydatalog", "seminaive")
 
@@ -104,8 +103,13 @@ class Evaluation:
 
     def run(self, strata: Sequence[Stratum] | None = None) -> Evaluation:
         """All strata, or these, which must include those that they read."""
-        has_sources = self.program.source_variable and (strata is None or reads_sources(self.program, strata))
-        strata = self.program.strata if strata is None else strata
+        has_sources = bool(self.program.source_variable)
+        if strata is None:
+            strata = self.program.strata
+        elif has_sources:
+            from htmlql.translator.streaming.plan import reads_sources
+
+            has_sources = reads_sources(self.program, strata)
         if has_sources:
             self.relations[SOURCE].extend([(url, rank) for rank, url in enumerate(self._world.sources)])
             try:

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import repeat
-from types import NoneType
 from typing import Any, TypeAlias
 
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
 from htmlql.facts.model.plain_data import fields_of, to_python
-from htmlql.facts.model.records import columns_of
+from htmlql.facts.model.records import are_simple, columns_of
 from htmlql.facts.tuples import NamedTuple
 
 Cell: TypeAlias = str | Number | None
 
-_CELLS = frozenset([str, Number, NoneType])
 _LONE_COLUMNS = frozenset({"value", "value.url"})
 
 
@@ -54,7 +52,7 @@ def table(value: Object) -> Table:
 def table_of_rows(objects: Iterable[Object], keyed: bool) -> Table:
     objects = list(objects)
     columns = columns_of(objects) or {}
-    if columns and all(_CELLS.issuperset(map(type, column)) for column in columns.values()):
+    if columns and all(map(are_simple, columns.values())):
         rows = list(map(dict, map(zip, repeat(columns), zip(*columns.values(), strict=True))))
         return Table(ordered_columns(columns, lambda name: not {None, ""}.issuperset(columns[name])), rows)
     rows = [_row(row, keyed) for row in objects]

@@ -8,7 +8,7 @@ from functools import partial
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
-from htmlql.facts.model.records import columns_of, map_distinct
+from htmlql.facts.model.records import are_simple, columns_of, map_distinct
 from htmlql.output.sink import Batch, Sink
 
 
@@ -23,7 +23,8 @@ def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
 
 
 def _lines(rows: Sequence[Object]) -> str:
-    if columns := columns_of(rows):
+    columns = columns_of(rows)
+    if columns and all(map(are_simple, columns.values())):
         fields = [map_distinct(partial(_field, quote(name)), column) for name, column in columns.items()]
         return "{" + "}\n{".join(map(", ".join, zip(*fields, strict=True))) + "}\n"
     from json import JSONEncoder
@@ -40,7 +41,7 @@ def _lines(rows: Sequence[Object]) -> str:
 
 
 def _field(name: str, value: Object) -> str:
-    return f"{name}: {quote(value) if type(value) is str else _written(plain_data(value, _same), '')}"
+    return f"{name}: {_written(value, '')}"
 
 
 def _same(number: Number) -> Number:
