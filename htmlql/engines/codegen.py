@@ -287,4 +287,7 @@ class _Function(Loops):
     def _lookahead(self, atom: Atom, rest: Sequence[Atom]) -> Lookahead:
         constants = {term for later in rest for term in later.arguments if isinstance(term, Const)} - {ANY}
         fixed: dict[Term, str] = {term: self.term(term) for term in (*constants, ZERO)}
-        return Lookahead(atom, self.bound, fixed | self.regexes, self._call)
+        # A set of values is no key and no bound.
+        single = atom._replace(arguments=tuple(ANY if t == self.gathered else t for t in atom.arguments))
+        known = {var: name for var, name in self.bound.items() if var != self.gathered}
+        return Lookahead(single, known, fixed | self.regexes, self._call)
