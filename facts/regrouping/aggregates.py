@@ -69,6 +69,8 @@ def are_mostly_numbers(values: list[Object]) -> bool:
 
 def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, calls: Calls) -> Object:
     """By value where most are numbers: `n/a` among prices is left out, but `1984` among titles is a title."""
+    if set(map(type, values)) == {Number}:
+        return cast(Object, pick(set(values), key=order_key))
     keyed: list[tuple[Decimal | str, Object]]
     if are_mostly_numbers(values):
         keyed = [(Decimal(number), value) for number, value in _numbers(values, call, calls)]

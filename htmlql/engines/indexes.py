@@ -29,12 +29,13 @@ class Index:
     def refresh(self) -> None:
         table, key, loose = self.table, self._key, self._loose
         for batch in self._relation.batches[self._seen :]:
-            for row in batch:
-                if loose is None:
+            if loose is None:
+                for row in batch:
                     table[key(row)].append(row)
-                else:
-                    for loose_key in join_keys(loose(row)):
-                        table[key(row), loose_key].append(row)
+                continue
+            for row in batch:
+                for loose_key in join_keys(loose(row)):
+                    table[key(row), loose_key].append(row)
         self._seen = len(self._relation.batches)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from operator import itemgetter
 from types import FunctionType
 from typing import Any
 
@@ -153,7 +154,10 @@ class Tables:
         if not lookup:
             return relation
         if (index := self._indexes.get((id(relation), lookup))) is None:
-            index = self._indexes[id(relation), lookup] = Index(relation, *map(namespace.__getitem__, keys))
+            key_of, *loose = map(namespace.__getitem__, keys)
+            if lookup.exact and not lookup.same:
+                key_of = itemgetter(*lookup.exact)
+            index = self._indexes[id(relation), lookup] = Index(relation, key_of, *loose)
         refreshes.append(index.refresh)
         return index.table
 

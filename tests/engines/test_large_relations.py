@@ -74,20 +74,18 @@ def test_any_plan_gives_the_same_answers_in_the_same_order_with_the_same_doubts(
             assert run(text, pages, "auto" if seed % 7 == 0 else "seminaive") == expected, f"{seed}\n{text}"
 
 
-@pytest.mark.parametrize("head", ["{A => $X}", "{A => $Y, B => $W}", "{A => $Z}"])
-def test_any_plan_compares_a_set_as_it_would_each_member(head):
-    for seed in range(SEEDS // 4):
+@pytest.mark.parametrize("tests", ["$W > $X", "$X <= $W, $W < d", "c > $X, $W >= $Y"])
+def test_any_plan_compares_a_set_as_it_would_each_member(tests):
+    text = """f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.
+        g : {{A => $Y}} :- f : {{A => $Y, B => $X}}, f : {{A => $W, B => $Y, C => $X}}, TESTS.
+        out : {N => count($A)} :- g : {{A => $A}}.""".replace("TESTS", tests)
+    for seed in range(SEEDS // 3):
         rng = random.Random(seed)
-        pages = {"p": from_python([{"A": rng.randrange(4), "B": rng.randrange(4)} for _ in range(9)])}
-        tests = [rng.choice([" < ", " >= "]).join(rng.sample(["$W", "$X", "$Y", "$Z", "2"], 2)) for _ in "ab"]
-        text = f"""e : {{{{A => $X, B => $Y}}}} :- $U : {{{{A => $X, B => $Y}}}}.
-            g : {{{head}}} :- e : {{{{A => $X, B => $Y}}, {{A => $Y, B => $Z}}, {{A => $W, B => $X}}}},
-                {", ".join(tests)}.
-            out : {{N => count($A)}} :- g : {{{{A => $A}}}}."""
+        pages = {"p": from_python([{name: rng.choice("abcd") for name in "ABC"} for _ in range(12)])}
         with thresholds(10**30):
             expected = run(text, pages)
         with thresholds(0, seed):
-            assert run(text, pages) == expected, f"{seed}\n{text}"
+            assert run(text, pages) == expected, seed
 
 
 def test_planned_answers_are_those_of_pydatalog_and_of_the_definitions():

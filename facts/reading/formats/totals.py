@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import cache
+from operator import itemgetter
 
 from htmlql.facts.model.objects import Object, Total, text_of
 from htmlql.facts.reading.formats.figures import is_figure
@@ -15,7 +15,7 @@ _WORDS = (
     r"(?:grand |sub[- ]?)?(?:totals?|totale?|totaal|totalt)|sum|summe|gesamt(?:summe|ergebnis|betrag)?"
     r"|insgesamt|summa|suma|razem|celkem|toplam|yhteensä|i alt|итого|всего|合計|合计|总计|總計|합계"
 )
-_starts_like_total = LazyRegex(rf"(?i)(?:{_WORDS})\b").match
+_LINE_LIKE_TOTAL = LazyRegex(rf"(?i)\n(?:{_WORDS})\b")
 _is_called_total = LazyRegex(rf"(?i)(?:{_WORDS})\s*:?").fullmatch
 _may_be_total = LazyRegex(r"(?i)(?:all|overall|combined|altogether|world|ensemble|alle|[Σ∑])(?!\w)").match
 _LEAST_ROWS_ADDED = 2
@@ -45,11 +45,10 @@ def mark_totals(
                 Total(each) if type(each) is str and is_figure(each) else each for each in rows[number]
             ]
 
-    start, last, is_like_total = 0, len(rows) - 1, cache(_is_like_total)
-    for number, values in enumerate(rows):
+    start, last = 0, len(rows) - 1
+    for number in range(len(rows)) if last < 1 or _may_name_a_total(rows) else (0, last):
+        values = rows[number]
         label = values[0]
-        if 0 < number < last and type(label) is str and label and not is_like_total(label):
-            continue
         if number == last or label == "":
             label = next((text for text in map(text_of, values) if text and not is_figure(text)), "")
         name = label if isinstance(label, str) and _is_like_total(label) else ""
@@ -64,9 +63,16 @@ def mark_totals(
         start = number + 1
 
 
+def _may_name_a_total(rows: Sequence[list[Object]]) -> bool:
+    """One search of all labels, which spares most tables a look at each row."""
+    labels = [label if isinstance(label, str) else "-" for label in map(itemgetter(0), rows)]
+    lines = "\n" + "\n".join(labels)
+    return "" in labels or "total" in lines.lower() or bool(_LINE_LIKE_TOTAL.search(lines))
+
+
 def _is_like_total(label: str) -> bool:
     """`Total due`, or `North Total` as a spreadsheet names a group's."""
-    return bool(_starts_like_total(label)) or label[-7:].rstrip(":s").lower().endswith("total")
+    return bool(_LINE_LIKE_TOTAL.match(f"\n{label}")) or label[-7:].rstrip(":s").lower().endswith("total")
 
 
 def _adds_up(name: str, total: _Cells, parts: Iterable[_Cells], is_last: bool) -> bool:
