@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -100,6 +100,27 @@ def _wrappers(corpora: Path) -> _Shares:
         yield f"F1 on SWDE's held-out sites, from {taught}", found.held_out_sites, None
 
 
+def _taught(names: Sequence[str], corpora: Path) -> _Shares:
+    from htmlql.benchmarks.learning_accuracy import on_own_site
+
+    for name in names:
+        yield from _right_and_wrong(name, on_own_site(part_of(corpora, f"modern/{name}"), name))
+
+
+def _redesigned(names: Sequence[str], repair: bool, corpora: Path) -> _Shares:
+    from htmlql.benchmarks.learning_accuracy import after_redesign
+
+    for name in names:
+        folder = part_of(corpora, f"modern/{name}-redesign")
+        yield from _right_and_wrong(name, after_redesign(folder, name, repair))
+
+
+_fields = partial(_taught, ("recipes", "products"))
+_records = partial(_taught, ("courts", "cards"))
+_unrepaired = partial(_redesigned, ("recipes", "news"), False)
+_repaired = partial(_redesigned, ("recipes", "news", "courts"), True)
+
+
 def _wrapper_peers(corpora: Path) -> _Shares:
     part_of(corpora, "swde")
     for tool, package in (("absolute XPath", "lxml"), ("autoscraper", "autoscraper")):
@@ -144,6 +165,10 @@ def accuracy_workloads(corpora: Path) -> list[Scoring]:
             ("parser-agreement", "lexbor against html5lib on every page (minutes)", _parser_agreement),
             ("wrappers", "wrappers learned from one or three pages of SWDE's sites (minutes)", _wrappers),
             ("wrapper-peers", "the same by an absolute XPath and by autoscraper (minutes)", _wrapper_peers),
+            ("fields", "wrappers taught one page of today's sites, on their other pages", _fields),
+            ("records", "wrappers taught two records of a listing, on the rest", _records),
+            ("unrepaired", "wrappers taught before a site's redesign, after it", _unrepaired),
+            ("repaired", "the same, once `htmlql repair` has seen the new page", _repaired),
             ("redesign", "a wrapper learned in 2011, on the Factbook of 2016", _redesign),
             ("locators", "locators after seeded changes of layout", _locators),
         )

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.sites.locating.damage import Damage, cell_texts, nesting
+from htmlql.sites.locating.damage import Damage, cell_texts
 from htmlql.sites.locating.echoes import agree, echoes
+from htmlql.sites.locating.groups import damage_to_list
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.readings import (
     ByLabel,
@@ -88,6 +89,7 @@ class Contest:
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
         self._damage = Damage(list(chain(*seeds.values())), are_amounts)
+        self._list_damage: dict[tuple[Reading, FieldScope], float] = {}
         self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
@@ -234,7 +236,10 @@ class Contest:
     def _damage_of(self, way: Way, scope: FieldScope) -> float:
         reached = self._reached(way.reading, scope)
         if self._many:
-            return nesting(reached)
+            if (way.reading, scope) not in self._list_damage:
+                is_shown = isinstance(way.reading, ByLabel | ByLocator)
+                self._list_damage[way.reading, scope] = is_shown and damage_to_list(scope.page, reached)
+            return self._list_damage[way.reading, scope]
         return (
             0.0 if scope in self._wanted else self._damage.of(scope, way, reached, self._values[way][scope])
         )

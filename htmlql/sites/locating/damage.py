@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
@@ -77,12 +76,6 @@ class Damage:
             return 0.5
         is_cut = bool(way.cut.keep) and cuts_short(reached[0].text, value) and value in reached[0].text
         return 0.5 * (not self._is_piece and (is_cut or bool(node and _runs_on(scope.page, node, value))))
-
-
-def nesting(members: list[Hit]) -> float:
-    """For a list that has members inside one another."""
-    nodes = [hit.node for hit in members if hit.node]
-    return 0.4 * any(outer.holds(inner) for outer, inner in pairwise(nodes))
 
 
 def cell_texts(scope: FieldScope, way: Way) -> list[str]:

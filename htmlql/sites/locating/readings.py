@@ -19,8 +19,6 @@ from htmlql.sites.locating.proposals import label_of
 from htmlql.translator import build, syntax
 
 Part = Literal["whole", "first", "members", "links"]
-_NO_HEADINGS = ("Image", "Check Boxes", "Radio Buttons")
-"""What the model calls a picture or a control in a cell. A control's label repeats a neighbouring cell."""
 
 
 class Hit(NamedTuple):
@@ -299,7 +297,7 @@ def text_expression(reading: Reading, variable: syntax.Node, unstruck: bool = Fa
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
     """What stands under each column heading of a row, and under each stack of headings."""
     for member in members(row):
-        if isinstance(member, Attributed) and member.attribute not in _NO_HEADINGS:
+        if isinstance(member, Attributed) and member.attribute != "Image":
             for heading in labels_of(member)[:1]:
                 yield (*above, heading), member.value
                 yield from cells_of(member.value, (*above, heading))

@@ -16,7 +16,8 @@ from htmlql.translator.syntax import Node
 HAS_DIGIT = r"^.*\d.*"
 HAS_CURRENCY = r"^.*[$£€¥₹].*"
 NO_COLON = r"(?s)^.*[^:]$"
-NO_CAPITALS = r"(?s)^(?![A-Z]{4}[^\d]*$).*[^:]$"
+NO_GROUP_NAME = r"(?s)^(?![A-Z]{4}\D*$|(?:For|Für|Pour|Para|Per|Voor) [^\d,.]{3,30}$).*[^:]$"
+"""Not in capitals, and no "For the sauce" in the commonest languages."""
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _CODE = r"[\w-]*\d(?:[-./]?\w|,\d)*"
 """One word with a digit in it, such as `DR2401-2`."""
@@ -56,7 +57,7 @@ class Cut(NamedTuple):
         guards = {
             HAS_DIGIT: ", if it has a digit",
             HAS_CURRENCY: ", if it has a currency",
-            **dict.fromkeys((NO_COLON, NO_CAPITALS), ", less headings"),
+            **dict.fromkeys((NO_COLON, NO_GROUP_NAME), ", less headings"),
         }
         kept = guards.get(self.keep, ", trimmed" * bool(self.keep))
         return ", split" * bool(self.separator) + kept
@@ -142,7 +143,7 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
     word, sign = _ending(prefix)
     if len(prefix) < _LONGEST_LITERAL:
         yield "^" + _general(prefix), 0.05 if ":" in sign or not any(map(str.isalpha, prefix)) else 0.35
-        if ":" not in sign:
+        if ":" not in sign and prefix.count(" ") <= 3:
             # Dropping an abbreviation such as `No.` where it stands first can lose nothing else.
             yield f"^(?:{_general(prefix)})?", 0.1 if re.fullmatch(r"[A-Za-z][a-z]{1,3}\. ", prefix) else 0.5
     if word and word + sign != prefix:
@@ -170,7 +171,10 @@ def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
         yield f"(.+?){_optional_ending(suffix)}$", 0.4 + words if any(map(str.isalnum, suffix)) else 0.1
     if word:
         stop = literal(sign) + (r"\d" if word[0].isdigit() else literal(word))
-        yield f"(.+?)(?:{stop}|$)", 0.15 if word[0].isdigit() and sign.isspace() else 0.45
+        # Where the value is a small part, as a brand is of a title, a text without that word is not one.
+        is_part = sign.isspace() and not word[0].isdigit() and len(suffix) > 2 * len(value)
+        cost = 0.15 if word[0].isdigit() and sign.isspace() else 0.45
+        yield (f"(.+?){stop}" if is_part else f"(.+?)(?:{stop}|$)"), cost
     if sign:
         # The point that ends a sentence is not the one inside a price.
         stop = literal(sign) + r"(?!\d)" * (sign in ".," and not word[:1].isdigit())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from htmlql.sites.locating.contest import FieldRule
 from htmlql.sites.locating.readings import FieldScope
-from htmlql.sites.locating.trimming import NO_CAPITALS, NO_COLON
+from htmlql.sites.locating.trimming import NO_COLON, NO_GROUP_NAME
 
 
 def polished(rule: FieldRule, scopes: Sequence[FieldScope], examples: Sequence[str]) -> FieldRule:
@@ -16,7 +16,7 @@ def polished(rule: FieldRule, scopes: Sequence[FieldScope], examples: Sequence[s
     members = [member for each in lists for member in each]
     # Among names, a word in capitals is a member like another. Among quantities, it heads a group.
     are_quantities = 2 * sum(any(map(str.isdigit, member)) for member in members) > len(members)
-    for guard in () if cut.keep else (NO_COLON, NO_CAPITALS)[: 1 + are_quantities]:
+    for guard in () if cut.keep else (NO_COLON, NO_GROUP_NAME)[: 1 + are_quantities]:
         dropped = {member for member in members if not re.match(guard, member)}
         if 0 < len(dropped) < len(members) / 3 and dropped.isdisjoint(examples):
             rule = rule._replace(way=rule.way._replace(cut=cut._replace(keep=guard)))
