@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import dropwhile, islice
 from typing import Protocol
 from weakref import proxy
 
 from htmlql.facts.limits import Limits
+from htmlql.facts.reading.html.control_labels import AROUND_A_LABEL, has_heading_row, nodes_from, own_text
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import could_be_label
 from htmlql.facts.reading.html.tags import (
@@ -17,6 +17,7 @@ from htmlql.facts.reading.html.tags import (
     FORM,
     HEADING,
     KINDS,
+    Nearest,
     ancestors,
     breaks_lines,
     descendants,
@@ -26,10 +27,6 @@ from htmlql.facts.reading.html.text import clean
 
 BUTTONS = ("submit", "reset", "image", "button")
 CHOICES = ("radio", "checkbox")
-
-_MOST_STEPS = 60
-"""How many nodes away from a control its label may be."""
-_AROUND_A_LABEL = " *:："
 
 
 class ReadablePage(Protocol):
@@ -94,9 +91,15 @@ class Controls:
         self.taken: dict[int, int] = {}
         """The text nodes that the labels came from, each with its control."""
         self._markup = proxy(markup)  # A cycle would keep each parsed page alive until a collection.
+        self._cell_around = Nearest(lambda above: above.tag in ("td", "th"))
+        self._table_around = Nearest(lambda above: above.tag == "table")
+        self._headed: dict[int, bool] = {}
+        self._fieldset_around = Nearest(lambda above: above.tag == "fieldset")
+        self._group_around = Nearest(lambda above: above.attributes.get("role") in ("radiogroup", "group"))
         found = markup.select(form, "input, select, textarea")
         if form is None:
-            found = [control for control in found if owner(control) is None]
+            form_around = Nearest(lambda above: above.tag == "form")
+            found = [control for control in found if form_around(control) is None]
         found = [control for control in found if control_type(control) not in (*BUTTONS, "hidden")]
         self._read_label_elements(form, found)
         by_name: dict[tuple[str, str | int], list[Element]] = {}
@@ -105,9 +108,10 @@ class Controls:
                 group = by_name.setdefault((kind, control.attributes.get("name") or control.mem_id), [])
                 group.append(control)
                 self.groups[control.mem_id] = group
+        unseen_around = Nearest(is_unseen)
         for group in by_name.values():
             self._label_choices(group)
-            seen = dropwhile(lambda control: any(map(is_unseen, (control, *ancestors(control)))), group)
+            seen = dropwhile(lambda control: is_unseen(control) or unseen_around(control) is not None, group)
             self.followers.update(control.mem_id for control in islice(seen, 1, None))
         for control in found:
             if (members := self.groups.get(control.mem_id)) is None:
@@ -124,7 +128,7 @@ class Controls:
             control = (by_id.get(target) if target else None) or next(inside, None)
             if control is None:
                 continue
-            text, nodes, has_link = _own_text(label)
+            text, nodes, has_link = own_text(label)
             if earlier := self.labels.get(control.mem_id):
                 if control_type(control) not in CHOICES:
                     continue
@@ -132,17 +136,35 @@ class Controls:
                 self.group_labels[control.mem_id] = earlier
             self.labels[control.mem_id] = text
             if not has_link and not is_unseen(control):
-                self.taken.update(dict.fromkeys(nodes, control.mem_id))
+                self._claim(nodes, control)
         for control in controls:
             if not self.labels.get(control.mem_id):
                 self.labels[control.mem_id] = self._aria_label(control)
+
+    def _claim(self, nodes: list[Element], control: Element) -> None:
+        """Under column headings, a text in another cell than the control's stays that cell's value."""
+        own = self._cell_around(control)
+        for node in nodes:
+            cell = self._cell_around(node)
+            is_elsewhere = (
+                cell is not None and cell.tag == "td" and (own is None or own.mem_id != cell.mem_id)
+            )
+            if not (is_elsewhere and self._is_under_headings(node)):
+                self.taken[node.mem_id] = control.mem_id
+
+    def _is_under_headings(self, node: Element) -> bool:
+        if (table := self._table_around(node)) is None:
+            return False
+        if table.mem_id not in self._headed:
+            self._headed[table.mem_id] = has_heading_row(table)
+        return self._headed[table.mem_id]
 
     def _aria_label(self, element: Element) -> str:
         attributes = element.attributes
         if attributes.get("aria-label"):
             return clean(attributes["aria-label"] or "")
         named = (self._markup.by_id(name) for name in (attributes.get("aria-labelledby") or "").split())
-        return " ".join(_own_text(node)[0] for node in named if node is not None).strip()
+        return " ".join(own_text(node)[0] for node in named if node is not None).strip()
 
     def _label_field(self, control: Element) -> None:
         if not self.labels[control.mem_id]:
@@ -158,46 +180,47 @@ class Controls:
 
     def _group_label(self, group: list[Element]) -> str:
         first = group[0]
-        for above in ancestors(first):
-            if above.attributes.get("role") in ("radiogroup", "group") and (label := self._aria_label(above)):
+        above: Element | None = first
+        while above is not None and (above := self._group_around(above)) is not None:
+            if label := self._aria_label(above):
                 return label
         if not is_unseen(first) and (label := self._take(first, forward=False)):
             return label
-        fieldset = next((above for above in ancestors(first) if above.tag == "fieldset"), None)
+        fieldset = self._fieldset_around(first)
         if fieldset is None:
             return ""
         members = {control.mem_id for control in group}
         legend = ""
         for node in descendants(fieldset):
             if node.tag == "legend":
-                legend = legend or _own_text(node)[0]
+                legend = legend or own_text(node)[0]
             elif node.mem_id in self.labels and node.mem_id not in members:
                 return ""
         return legend
 
     def _take(self, control: Element, *, forward: bool) -> str:
         text, nodes = self._beside(control, forward=forward)
-        self.taken.update(dict.fromkeys(nodes, control.mem_id))
+        self._claim(nodes, control)
         return text
 
-    def _beside(self, control: Element, *, forward: bool) -> tuple[str, list[int]]:
+    def _beside(self, control: Element, *, forward: bool) -> tuple[str, list[Element]]:
         """The nearest line of text on one side, if it can be a label, and its nodes."""
         texts: list[str] = []
-        nodes: list[int] = []
+        nodes: list[Element] = []
         has_text = left_row = False
         # Text in or beside a column's heading names the column.
-        cell = next((above for above in ancestors(control) if above.tag in ("td", "th")), None)
+        cell = self._cell_around(control)
         if cell is not None and cell.tag == "th":
             return "", []
-        for node in _nodes_from(control, forward):
+        for node in nodes_from(control, forward):
             tag = node.tag
             kind = KINDS.get(tag)
             if tag == TEXT:
                 text = node.text_content or ""
                 if node.mem_id not in self.taken:
                     texts.append(text)
-                    nodes.append(node.mem_id)
-                    has_text = has_text or bool(text.strip().strip(_AROUND_A_LABEL))
+                    nodes.append(node)
+                    has_text = has_text or bool(text.strip().strip(AROUND_A_LABEL))
                 elif text.strip() and (has_text or self.taken[node.mem_id] != control.mem_id):
                     # A group's label stands before its first button's own, but never past another's.
                     break
@@ -212,44 +235,5 @@ class Controls:
                     break
                 if (forward and tag != "td") or (left_row and tag == "th"):
                     break
-        label = clean("".join(texts if forward else reversed(texts))).strip(_AROUND_A_LABEL)
+        label = clean("".join(texts if forward else reversed(texts))).strip(AROUND_A_LABEL)
         return (label, nodes) if could_be_label(label) else ("", [])
-
-
-def _nodes_from(start: Element, forward: bool) -> Iterator[Element]:
-    """The seen nodes on one side, nearest first. An element comes on both entering and leaving it."""
-    node = start
-    entering = False
-    for _ in range(_MOST_STEPS):
-        inner = node.first_child if entering and KINDS.get(node.tag) != CONTROL else None
-        if inner is not None:
-            while not forward and (later := inner.next) is not None:
-                inner = later
-            node = inner
-        elif (sibling := node.next if forward else node.prev) is not None:
-            node, entering = sibling, True
-        elif (parent := node.parent) is not None and parent.tag != "body":
-            node, entering = parent, False
-        else:
-            return
-        if node.tag == TEXT or not is_unseen(node):
-            yield node
-        else:
-            entering = False
-
-
-def _own_text(label: Element) -> tuple[str, list[int], bool]:
-    """A label's text without that of the controls in it, its text nodes, and whether it has a link."""
-    texts: list[str] = []
-    nodes: list[int] = []
-    has_link = False
-    for node in descendants(label):
-        parent = node.parent
-        if node.tag != TEXT:
-            has_link = has_link or (node.tag == "a" and "href" in node.attributes)
-            if breaks_lines(node.tag) or KINDS.get(node.tag) == CONTROL:
-                texts.append(" ")
-        elif parent is not None and parent.tag not in ("option", "textarea"):
-            texts.append(node.text_content or "")
-            nodes.append(node.mem_id)
-    return clean("".join(texts)).strip(_AROUND_A_LABEL), nodes, has_link

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -103,6 +103,28 @@ def ancestors(node: Element) -> Iterator[Element]:
     while node.tag != "html" and (parent := node.parent) is not None:
         yield parent
         node = parent
+
+
+class Nearest:
+    """Finds a node's nearest ancestor that passes a test, and tests no element twice."""
+
+    def __init__(self, test: Callable[[Element], bool]) -> None:
+        self._test = test
+        self._found: dict[int, Element | None] = {}
+
+    def __call__(self, node: Element) -> Element | None:
+        passed = []
+        nearest = None
+        for above in ancestors(node):
+            if (key := above.mem_id) in self._found:
+                nearest = self._found[key]
+                break
+            passed.append(key)
+            if self._test(above):
+                nearest = above
+                break
+        self._found.update(dict.fromkeys(passed, nearest))
+        return nearest
 
 
 def descendants(element: Element, *, seen_only: bool = True) -> Iterator[Element]:
