@@ -92,7 +92,7 @@ class Words:
         word.type, word.value = "CONSTANT", _quoted(_span(word))
         return word
 
-    @token(rf"""[<⟨](?!=)(?:{_VARIABLE}|{_STRING}|[^\s,<>⟨⟩"$][^\s,<>⟨⟩]*|)[>⟩]""")
+    @token(rf"""[<⟨](?!=)(?:{_VARIABLE}|{_STRING}|(?!["$])[^\s,<>⟨⟩]+|)[>⟩]""")
     def t_ANCHOR(self, word: Any) -> Any:
         span = _span(word)
         inner = Span(span.source, span.start + 1, span.end - 1)
