@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from decimal import MAX_PREC, Decimal, localcontext
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, cast
 
@@ -70,7 +70,8 @@ def are_mostly_numbers(values: list[Object]) -> bool:
 def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, calls: Calls) -> Object:
     """By value where most are numbers: `n/a` among prices is left out, but `1984` among titles is a title."""
     if set(map(type, values)) == {Number}:
-        return cast(Object, pick(set(values), key=order_key))
+        end = pick(values)
+        return cast(Object, pick({value for value in values if end <= value <= end}, key=order_key))
     keyed: list[tuple[Decimal | str, Object]]
     if are_mostly_numbers(values):
         keyed = [(Decimal(number), value) for number, value in _numbers(values, call, calls)]
@@ -80,8 +81,10 @@ def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, ca
     return cast(Object, pick([value for key, value in keyed if key == best], key=order_key, default=None))
 
 
+_as_count = lru_cache(1024)(as_number)
+
 AGGREGATORS = {
-    "count": Aggregator(lambda values, *_: as_number(len(values)), counts_repeats=True),
+    "count": Aggregator(lambda values, *_: _as_count(len(values)), counts_repeats=True),
     "count_distinct": Aggregator(lambda values, *_: as_number(len(set(map(key_of, values))))),
     "sum": Aggregator(_sum, counts_repeats=True),
     "min": Aggregator(partial(_extreme, min)),

@@ -12,6 +12,7 @@ from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
+from htmlql.facts.regrouping.flat_records import named_fields, plain_records
 from htmlql.facts.regrouping.templates import (
     Aggregate,
     Column,
@@ -34,8 +35,10 @@ _Matches = Collection[Row]
 """Matches that differ only inside aggregates, and so fill a template in one go."""
 
 
-def regroup(matches: Iterable[tuple[Member, _Matches]], calls: Calls) -> Object:
+def regroup(matches: Sequence[tuple[Member, _Matches]], calls: Calls) -> Object:
     """The result of some rules, given each one's head and its matches in order."""
+    if len(matches) == 1 and (records := _grouped_records(*matches[0], calls)) is not None:
+        return List(records)
     # Under one made-up attribute, heads that are not sets merge by the same rules as members do.
     holder = GrowingSet()
     for head, rows in matches:
@@ -96,7 +99,7 @@ def _summarise(summary: Summary, rows: _Matches, calls: Calls) -> Object:
 
 
 def _listed(template: ListTemplate, rows: _Matches, calls: Calls) -> Iterable[Object]:
-    if template.identity is None and (records := _plain_records(template, rows)) is not None:
+    if template.identity is None and (records := plain_records(template, rows)) is not None:
         return records
     found: list[Object] = []
     for matches in zip(rows) if template.identity is None else _agreeing_in(template.identity, rows):
@@ -139,18 +142,17 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
     return value
 
 
-def _plain_records(template: SetTemplate | ListTemplate, rows: _Matches) -> Iterator[List] | None:
-    """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
-    record = template.members[0] if len(template.members) == 1 else None
-    if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
+def _grouped_records(head: Member, rows: _Matches, calls: Calls) -> Iterator[List] | None:
+    """Of a head such as `{{A => $X, B => sum($Y)}}`, if no other rule can add to its records."""
+    if head.attributes or not isinstance(head.tail, SetTemplate):
         return None
-    names, columns = [], []
-    for attributes, tail in record.tail.members:
-        if len(attributes) != 1 or not isinstance(attributes[0], Fixed) or not isinstance(tail, Column):
-            return None
-        names.append(attributes[0].value)
-        columns.append(list(map(itemgetter(tail.number), rows)))
-    return records_of(names, columns)
+    names, tails = named_fields(head.tail) or ([], [])
+    keys = [tail.number for tail in tails if isinstance(tail, Column)]
+    has_more_keys = any(isinstance(tail, Computed) and any(grouping_columns(tail)) for tail in tails)
+    if not 0 < len(keys) < len(tails) or has_more_keys or len(set(names)) < len(names):
+        return None
+    groups = _agreeing_in(keys, rows)
+    return records_of(names, [[_summarise(tail, group, calls) for group in groups] for tail in tails])
 
 
 class _Summaries:
@@ -185,7 +187,7 @@ class GrowingSet:
         self._alone: tuple[Object, List] | None = None
 
     def fill_all(self, template: SetTemplate, rows: _Matches) -> None:
-        if (records := _plain_records(template, rows)) is not None:
+        if (records := plain_records(template, rows)) is not None:
             self._open()
             self.entries.update(zip(records, repeat(None)))
         else:

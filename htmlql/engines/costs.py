@@ -30,6 +30,8 @@ class Size(NamedTuple):
     gathered: int | None = None
     set_size: float = 1
     """Of the latest rows, if they are `Groups` by the column that is `gathered`."""
+    rounds: float = 1
+    """How many share the cost of indexing it."""
 
 
 def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
@@ -65,7 +67,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             columns = [
                 (term, n) for term, n in zip(atom.arguments, size.distinct, strict=True) if term != gathered
             ]
-            keys = [count for term, count in columns if term in known or isinstance(term, Const)]
+            keys = [max(n, distinct.get(t, n)) for t, n in columns if t in known or isinstance(t, Const)]
             free = [n for term, n in columns if isinstance(term, Var) and term not in known | unread]
             matches = size.rows / prod(keys)
             loops = min(max(1, matches), prod(free)) if free else min(1, matches)
@@ -75,12 +77,13 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
                     loops = min(loops, max(1, matches / size.set_size))
                     cost += size.rows * _SET_MEMBER + size.rows / size.set_size * _STORING_A_ROW
                 else:
-                    cost += size.rows * _STORING_A_ROW + min(size.rows, prod(keys + free)) * _MAKING_A_SET
+                    sets = min(size.rows, prod(keys + free))
+                    cost += (size.rows * _STORING_A_ROW + sets * _MAKING_A_SET) / size.rounds
                 found = max(1, matches / loops)
                 cost += turns * loops * min(members, found) * _SET_MEMBER
                 members = members * min(1, found / size.distinct[column]) if gathered in known else found
             else:
-                cost += size.rows * _STORING_A_ROW if keys else 0
+                cost += size.rows * _STORING_A_ROW / size.rounds if keys else 0
                 loops = max(1, matches) if free else loops
             cost += turns
             turns *= loops

@@ -24,7 +24,8 @@ _EARLIER_STAGE = "earlier"
 _MOST_PERMUTED = 4
 _MOST_ATOMS = 14
 """A longer body stays as it is, since its loops may not fit in one Python function."""
-_DELTA_SHARE = 0.25
+_ROUNDS = 4
+"""Of a recursion, that one plan is expected to serve."""
 
 
 class Costed(NamedTuple):
@@ -66,7 +67,8 @@ class Planner:
         total, stages, delta = 0.0, [], self._delta
         sizes = self._sizes.copy()
         if delta:
-            sizes[delta] = sizes[delta]._replace(rows=sizes[delta].rows * _DELTA_SHARE)
+            sizes = {atom: size._replace(rounds=_ROUNDS) for atom, size in sizes.items()}
+            sizes[delta] = self._sizes[delta]._replace(rows=sizes[delta].rows / _ROUNDS)
         for number, part in enumerate(parts, 1):
             body = part if number == 1 or not delta else (delta, *part)
             is_last = number == len(parts)

@@ -17,6 +17,7 @@ from htmlql.driver import unordered
 from htmlql.engines import forks, planner, ranges, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
+from htmlql.facts.regrouping import regroup
 
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
@@ -42,6 +43,8 @@ def thresholds(size, seed=None):
     with pytest.MonkeyPatch.context() as patch:
         for module, name in THRESHOLDS:
             patch.setattr(module, name, size)
+        if size:
+            patch.setattr(regroup, "_grouped_records", lambda *_: None)
         if seed is not None:
             patch.setattr(planner, "estimate", lambda *given: (rng.random() - 0.7, estimate(*given)[1]))
         yield
