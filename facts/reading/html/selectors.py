@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -15,7 +17,7 @@ _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 
 
 def matches(element: Element, css: str) -> list[Element]:
-    """The element and those inside it that match, in document order."""
+    """The element and those inside it that match, in document order. After `+`, its siblings too."""
     marked = _with_scope_marked(css)
     node: Any = element
     found: list[Element]
@@ -26,18 +28,29 @@ def matches(element: Element, css: str) -> list[Element]:
         attributes: Any = element.attrs if isinstance(element, LexborNode) else element.attributes
         attributes[_SCOPE_MARK] = ""
         try:
-            found = node.css(marked)
+            reach = marked.count("+") if re.search(rf"{_SCOPE_MARK}]\s*\+", marked) else 0
+            searched: list[Any] = [node, *islice(later_siblings(element), reach)]
+            found = [match for each in searched for match in each.css(marked)]
         finally:
             del attributes[_SCOPE_MARK]
     return list({match.mem_id: match for match in found}.values()) if "," in css else found
 
 
+def later_siblings(element: Element) -> Iterator[Element]:
+    """Those that `+` counts: elements, hidden or not."""
+    node = element.next
+    while node is not None:
+        if not (node.tag or "-").startswith("-"):
+            yield node
+        node = node.next
+
+
 @lru_cache(maxsize=256)
 def _with_scope_marked(css: str) -> str:
-    """A leading `>` is short for `:scope >`."""
-    if ":scope" not in css and not css.lstrip().startswith(">"):
+    """A leading `>` or `+` is short for `:scope >` or `:scope +`."""
+    if ":scope" not in css and not css.lstrip().startswith((">", "+")):
         return css
-    return re.sub(rf"({_STRING})|:scope\b|^\s*(?=>)", lambda match: match[1] or f"[{_SCOPE_MARK}]", css)
+    return re.sub(rf"({_STRING})|:scope\b|^\s*(?=[>+])", lambda match: match[1] or f"[{_SCOPE_MARK}]", css)
 
 
 def check_selector(css: str) -> str | None:
