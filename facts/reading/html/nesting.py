@@ -12,6 +12,8 @@ from htmlql.facts.reading.html.lexbor import lexbor_tree
 
 _NEVER_NEST = "area|base|br|col|embed|hr|img|input|link|meta|param|source|wbr|a|dd|dt|li|option|p|td|th|tr"
 _TAGS = rf"<(/?)(?!(?i:{_NEVER_NEST})(?![^\s/>]))([a-zA-Z][^\s/>]*)"
+_PARSED_UNCHECKED = 12_000
+"""This many tags take lexbor a third of a second at worst, and the walk then finds how deep they nest."""
 
 
 def too_nested(limits: Limits) -> PageError:
@@ -24,10 +26,9 @@ def too_deep(limits: Limits) -> PageError:
 
 def may_stall_lexbor(source: bytes) -> bool:
     """Whether the page has so many tags that it needs `check_nesting` before lexbor parses it."""
-    if len(source) < 30_000:
+    if len(source) < 3 * _PARSED_UNCHECKED:
         return False
-    tags = len(source) - len(source.replace(b"<", b""))  # Several times faster than `count`.
-    return tags > 12_000 or (tags > 6_000 and tags - 2 * source.count(b"</") > 3_000)
+    return len(source) - len(source.replace(b"<", b"")) > _PARSED_UNCHECKED  # Faster than `count`.
 
 
 def check_nesting(text: str, limits: Limits) -> None:
