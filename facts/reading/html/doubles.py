@@ -18,13 +18,14 @@ from htmlql.facts.reading.html.tags import (
     neighbour,
     neighbours,
 )
+from htmlql.facts.regexes import LazyRegex
 
 _LONGEST = 200
 _numbers = re.compile(r"\d+").findall
 _words = re.compile(r"[^\W\d_]+").findall
 _is_padding = re.compile(r"[0,.)%$*]+").fullmatch
 """Unseen signs and noughts that line a figure up with those above it."""
-_has_currency = re.compile("[$€£¥₹]").search
+_has_currency = LazyRegex("[$€£¥₹]").search
 
 
 def is_double(node: Element, styling: int) -> bool:
