@@ -53,7 +53,7 @@ def pasted(pattern):
         ("Clearance soon", '{css(".secret") => $X}', "Clearance soon", 17),
         ("P-991", '{css("body > button") => {@data-product-id => $X}}', "P-991", 18),
         ("Holds a pint", "{css(\"meta[name='description']\") => {@content => $X}}", "Holds a pint", 3),
-        ("M-é-1", "{jsonld() => {*sku => $X}}", "M-é-1", 4),
+        ("M-é-1", '{schema("Product") => {sku => {$X}}}', "M-é-1", 4),
         ("17", '{css("#state") => {*left => $X}}', "17", 8),
     ],
 )

@@ -71,6 +71,15 @@ def test_links_that_nothing_ties_to_rows_are_reported(rows):
     assert "each link was paired with each row" in warning
 
 
+def test_two_patterns_that_each_have_several_rows_are_reported(rows):
+    rows.map(HOME + "patterns = ['*Name => $Name', '?*Price => $Price']\n")
+    query = "out : {$N => $X} :- shop : {{Name => $N, Price => $X}}"
+    (warning,) = rows.run(query).warnings
+    assert "two of its patterns (Name, Price), and each was paired with each" in warning
+    rows.routes["/"] = table(("Zinc", 3), ("Iron", 3))
+    assert rows.run(query).warnings == []
+
+
 def test_a_row_without_its_link_is_kept_for_an_optional_field(rows):
     rows.routes["/"] = table((link("Zinc", "/z"), 3), ("Iron", 4))
     way = "link = '*{Price => $Price, ?Name => <$To>}'"

@@ -32,10 +32,10 @@ class Clicking:
         tree = self.page["tree"]
         if any(own == text for _, _, own in tree):
             return {"node": self.node(text)}
-        named = self.desk.pages[self.page["key"]].named
+        elements = self.desk.pages[self.page["key"]].elements
         return {
             "node": next(node for node, (_, _, own) in enumerate(tree) if text in own),
-            "element": max(number for number, element in named.items() if element.text() == text),
+            "element": max(number for number, element in elements.items() if element.text() == text),
         }
 
     def click(self, *texts, alone=False, **around):

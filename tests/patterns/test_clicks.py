@@ -97,7 +97,7 @@ def test_values_in_flowing_text_come_with_a_warning(tmp_path):
     page = "".join(
         f"<a class=case href={name}>{name}</a> filed {name}-{len(name)}<br>" for name in ("Ash", "Pine")
     )
-    assert "no row holds both" in Clicking(tmp_path, page).click("Ash", "filed Ash-3").reply["warning"]
+    assert "use Teach" in Clicking(tmp_path, page).click("Ash", "filed Ash-3").reply["warning"]
 
 
 def test_values_of_two_tables_come_with_a_warning(tmp_path):
@@ -223,6 +223,7 @@ def test_find_tries_its_patterns_on_the_other_sources(tmp_path):
         ("<a href='?s=2'>Jatka</a>", "Jatka", ["?s=2"]),
         ("<a href='?after=x'>Show more results</a>", "Show more results", ["?after=x"]),
         ("<a href='?after=x' aria-label='Next page'>on</a>", "on", ["?after=x"]),
+        ("<p><b>1</b> <a href=shelf/p2>2</a>", "2", ["/p2"]),
         ("<a rel=next href=b>on</a>", "on", ["/b"]),
         ("<p><a href='?p=1'>1</a> <a href='?p=2'>2</a> <a href='?p=3'>3</a>", "2", ["?p=2", "?p=3"]),
         ("<ul class=pager><li>1<li><a href='?p=2'>2</a><li><a href='?p=3'>3</a></ul>", "3", ["?p=2", "?p=3"]),

@@ -19,6 +19,30 @@ LISTINGS = {
     "a titled table each": ["", "<table><tr><th colspan=2>On {0}<tr><th>A<th>B<tr><td>{0}<td>{1}</table>"],
     "a list each": ["", "<ul><li>{0}<li>{1}</ul>"],
     "a named list each": ["", "<ul class=row><li class=n>{0}<li class=p>{1}</ul>"],
+    "labelled rows": [
+        "<table>",
+        "<tr><td colspan=2><a href=x>Open</a><tr><td><b>Name</b><td>{0}<tr><td><b>Cost</b><td>{1}",
+    ],
+    "plain pairs": ["<table>", "<tr><td>Name<td>{0}<tr><td>Cost<td>{1}<tr><td>Leaf<td>whole"],
+    "a line in parts": ["<ul>", "<li><a href=x>{0}</a><span>{1}</span>"],
+    "two spans": ["", "<div class=card><h3>{0}</h3><span class=v>new</span><span class=v>{1}</span></div>"],
+    "a class among others": [
+        "",
+        CARD % "<b class='v was'>£20</b> <b class='v now'>{1}</b>",
+        CARD % "<b class='v now'>{1}</b>",
+    ],
+    "ARIA headings": [
+        "<div class=r role=row><p role=columnheader class=n>Tea<p role=columnheader class=p>Price</div>",
+        "<div class=r role=row><p role=cell class=n>{0}<p role=cell class=p>{1}</div>",
+    ],
+    "a class for headings": [
+        "<div class='r r-head'><p class=n>Tea<p class=p>Price</div>",
+        "<div class=r><p class=n>{0}<p class=p>{1}</div>",
+    ],
+    "a column of pictures": [
+        "<table><tr><th>Tea<th>Price<th>Image",
+        "<tr><td>{0}<td>{1}<td><a href=x><img src=a.png alt=leaf></a>",
+    ],
     "lines": ["", "<p><a href=x>{0}</a> {1}</p>"],
     "cells": ["<table>", "<tr><td><h4>{0}</h4><p>{1}", "<td><h4>{0}</h4><p>{1}"],
     "items of a card": ["", CARD % "<ul><li>{1}<li>some left</ul>"],
@@ -44,6 +68,58 @@ def test_two_clicks_give_every_record_on_this_page_and_the_next(tmp_path, name):
     page = Clicking(tmp_path, listing(name), listing(name, others)).click("Sencha", "£9.20", alone=True)
     assert page.rows() == TEAS + others, page.query
     assert page.reply["warning"] is None
+
+
+@pytest.mark.parametrize(
+    "hit",
+    [
+        "<article class='tea first' id=t1><h3><a href=x>{0}</a></h3><p>{1}</article>",
+        "<div><h3>{0}</h3><p>Loose<p>{1}</div>",
+        "<p><a href=x>{0}</a> <span class=p>{1}</span>",
+        "<table><tr><th>Name<td>{0}<tr><th>Price<td>{1}</table>",
+        "<dt><a href=x>{0}</a><dd>{1}</dd>",
+        "<h3>{0}</h3><p class=by>Loose<p><b>Price:</b> {1}",
+    ],
+)
+def test_the_pattern_for_one_hit_among_other_text_keeps_several_apart(tmp_path, hit):
+    opening = "<main><h1>Found</h1><p>See below</p><div class=results><p>By name</p>"
+    others = "".join(hit.format(*tea) for tea in TEAS[1:]).replace(" first' id=t1", "'")
+    page = Clicking(tmp_path, opening + hit.format(*TEAS[0]), opening + others)
+    assert page.click(*TEAS[0], alone=True, expects_rows=True).rows() == TEAS, page.query
+
+
+@pytest.mark.parametrize("names", ["class=breadcrumb", ""])
+def test_a_step_of_a_trail_is_one_value_for_each_page(tmp_path, names):
+    trail = (
+        f"<ul {names}><li><a href=h>Home</a><li><a href=s>Shop</a><li><a href=t>{{0}}</a></ul><h1>{{1}}</h1>"
+    )
+    assert Clicking(tmp_path, *(trail.format(*tea) for tea in TEAS)).click(*TEAS[0]).rows() == TEAS
+
+
+def test_a_label_that_most_pages_lack_gives_null_there(tmp_path):
+    land = "<h1>{}</h1><h2>Area</h2><p><b>total:</b> 9<h2>Borders</h2><p>{}<h2>Age</h2><p><b>total:</b> 30"
+    lands = [("Peru", "<b>total:</b> 7,461 km"), ("Fiji", "none"), ("Cuba", "none")]
+    page = Clicking(tmp_path, *(land.format(*each) for each in lands)).click("Peru", "7,461 km")
+    assert page.rows() == [["Peru", "7,461 km"], ["Fiji", None], ["Cuba", None]]
+
+
+def test_a_pattern_that_rests_on_another_clicked_value_comes_with_a_warning(tmp_path):
+    page = Clicking(tmp_path, "<dl><dt><a href=x>Assam</a><dd>£6</dl>").click("Assam", "£6")
+    assert "$V1 is found by this one value of $V0" in page.reply["warning"]
+
+
+@pytest.mark.parametrize("parser", ["lexbor", "html5lib"])
+def test_a_selector_with_a_leading_plus_reads_the_siblings(tmp_path, parser):
+    (tmp_path / "a.html").write_text("<dl><dt>a<dd>1<dd><b>x</b><dt>b<dt>c</dt> <!-- --> <dd>3</dl>")
+    term = 'css("dt") => ($T ~ {?css("+ dd") => $D, ?css("+ * + dd b") => $B})'
+    found = htmlql.query(
+        f"out : [{{T => $T, D => $D, B => $B}}] :- $U : {{{term}}}.", tmp_path / "a.html", parser=parser
+    )
+    assert [[row[name] for name in "TDB"] for row in found] == [
+        ["a", "1", "x"],
+        ["b", None, None],
+        ["c", "3", None],
+    ]
 
 
 def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):
@@ -84,7 +160,7 @@ def test_an_old_price_or_a_second_amount_does_not_stand_in_for_the_price(tmp_pat
 
 
 def test_clicks_in_two_runs_do_not_pair_each_with_the_next(tmp_path):
-    assert Clicking(tmp_path, listing("flat grid")).click("Assam", "£9.20").reply["warning"]
+    assert Clicking(tmp_path, listing("flat grid")).click("Assam", "£9.20").rows() == TEAS
 
 
 @pytest.mark.parametrize(

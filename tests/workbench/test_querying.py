@@ -129,6 +129,20 @@ def test_named_parts_of_a_line_can_be_clicked(tab, site):
     tab.expect_mark_on("chosen", tab.preview.get_by_text("Archimedes"))
 
 
+def test_a_card_s_heading_a_plain_part_and_the_space_in_a_cell_can_be_clicked(tab, site):
+    card = "<div class=card><h3>{}</h3><p><span>{}</span><em>net</em></div>"
+    table = "<table width=500><tr><th>No<th>Thing<tr><td>71<td>Pot<tr><td>72<td><a href=b>Pan</a></table>"
+    tab.start_with(site({"/": "".join(card.format(*each) for each in ALL) + table}).url, "Bowl")
+    tab.tree.get_by_text("Jug").click()
+    tab.preview.get_by_text("10").click()
+    tab.expect_query(re.compile("span"))
+    tab.press("Run")
+    tab.expect_cells("#answers", *ALL)
+    tab.press("New rule")
+    tab.preview.locator("td").last.click()
+    tab.expect_query(re.compile(re.escape("{*Thing => $Thing}")))
+
+
 def test_clicks_join_their_rule_after_other_keys_an_undo_and_a_reload(tab):
     tab.preview.get_by_text("Jug").click()
     tab.expect_query(re.compile("Name"))

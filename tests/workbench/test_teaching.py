@@ -94,12 +94,13 @@ def test_the_next_card_is_a_new_row_and_gaps_are_tinted(tab, site):
     tab.choose_tab("Teach")
     tab.page.select_option("#teach-kind", "rows")
     teach(tab, "Know thyself", "Text")
-    teach(tab, "Thales", "Author")
-    tab.preview.get_by_text("more").first.click()
-    tab.press("Its address")
-    tab.page.keyboard.press("Enter")
     teach(tab, "Archimedes", "Author")
     tab.expect_text("#lessons", "Row 2")
+    tab.preview.get_by_text("more").nth(1).click()
+    tab.press("Its address")
+    tab.page.keyboard.press("Enter")
+    teach(tab, "Thales", "Author")
+    tab.expect_text("#lessons", "Know thyself×Author => Thales")
     rows = (
         [f"{shop.url}/", text, by or "null", f"{shop.url}/about/{len(text)}", "" if by else "no Author"]
         for text, by in quotes

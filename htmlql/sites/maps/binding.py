@@ -101,6 +101,8 @@ def _unfilled(
     if name and need not in graph.parameters:
         written = unparse(label(name))
         hint = f'write {written} => "…", or {written} => $X with another condition such as $X in {{…}}'
+        if any(each.field == name and unparse(each.value) == f"${need}" for each in read.asked):
+            hint += f"; or set the parameter {need}=…"
     elif need not in graph.parameters:
         hint += f'; or add {need} = "${need}" to the map\'s [feeds.{read.site}]'
     place = next((asked.value.span for asked in read.asked if asked.field == name), read.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 
 from htmlql.facts.diagnostics import Diagnostic
@@ -10,7 +11,7 @@ from htmlql.sites.maps.fragments import pattern
 from htmlql.sites.maps.graph import Move, Offer, is_private
 from htmlql.sites.maps.misfits import Misfit, Visited, fault
 from htmlql.sites.maps.model import SiteMap
-from htmlql.sites.maps.nodes import compare, record
+from htmlql.sites.maps.nodes import compare, make_rule, record
 from htmlql.sites.maps.rows import Rows, page_of
 from htmlql.translator.build import NOWHERE, call, constant, rename_variables, variable
 from htmlql.translator.syntax import Node, Not, OnPage
@@ -50,6 +51,37 @@ class MisfitWriter:
         is_certain = kind.empty is not None and bool(fields or not kind.patterns)
         self._misfit(offer.page, conditions, fault(message, is_certain))
 
+    def apart(self, kind: str, offers: Mapping[Offer, list[str]]) -> None:
+        """Derives the pages where two patterns that no field joins both have several rows.
+
+        `offers` has the fields that are asked of each.
+        """
+        rows, page, counts = self._rows, page_of(kind), ""
+        columns = [page, "pattern number", "row count"]
+        for number, (offer, fields) in enumerate(offers.items()):
+            found, own = rows.match(offer)
+            row = record((own[field], variable(own[field])) for field in fields)
+            values = {"pattern number": constant(Number(number)), "row count": call("count_distinct", row)}
+            member, body = rows.record(columns, values), [self._pages[kind], *rows.present([page]), *found]
+            if counts:
+                rows.rules.append(make_rule(counts, member, body))
+            counts = counts or rows.define([kind, "counts"], member, body)
+        lists = rows.define(
+            [kind, "lists"],
+            rows.record([page, "list count"], {"list count": call("count", rows.variable("pattern number"))}),
+            [rows.read(counts, columns), self._several("row count")],
+        )
+        names = ", ".join(fields[0] for fields in offers.values())
+        message = (
+            f"{self._subject(kind)} has several rows for two of its patterns ({names}), and each was "
+            "paired with each; put the fields of one row in one pattern"
+        )
+        conditions = [rows.read(lists, [page, "list count"]), self._several("list count")]
+        self._misfit(kind, conditions, fault(message, False))
+
+    def _several(self, count: str) -> Node:
+        return compare(self._rows.variable(count), ">", constant(Number(1)))
+
     def pairing(self, move: Move, other: Offer, fields: list[str]) -> None:
         """Derives the pages whose links and rows form a cross product, as no field joins them."""
         assert move.offer
@@ -68,5 +100,5 @@ class MisfitWriter:
             f"{self._subject(other.page)} has several links to `{move.target}` and several rows, and "
             "each link was paired with each row; bind the row's fields in the link's pattern"
         )
-        several = [compare(rows.variable(count), ">", constant(Number(1))) for count in counts]
+        several = map(self._several, counts)
         self._misfit(other.page, [rows.read(result, [page, *counts]), *several], fault(message, False))

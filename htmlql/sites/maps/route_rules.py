@@ -6,6 +6,7 @@ predicates of magic sets. So the fields of one row stay together from page to pa
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 from htmlql.sites.maps.fragments import Fragment, form_value
@@ -142,6 +143,9 @@ class RouteWriter:
         for action, is_optional in self._steps:
             if isinstance(action, Offer) and not is_optional and action not in guards:
                 self.checker.fit(action)
+        for kind in dict.fromkeys(offer.page for offer in self._offers):
+            if len(unjoined := self._unjoined(kind, moves)) > 1:
+                self.checker.apart(kind, unjoined)
         links = [move for move in moves if move.offer and move.offer not in guards]
         for index, move in enumerate(links):
             assert move.offer
@@ -150,3 +154,11 @@ class RouteWriter:
             for other in self._offers:
                 if other.page == move.source and (fields := [f for f in other.fields if f in told_apart]):
                     self.checker.pairing(move, other, fields)
+
+    def _unjoined(self, kind: str, moves: list[Move]) -> dict[Offer, list[str]]:
+        """The patterns of a kind that share no field with another, each with the fields that are asked."""
+        links = [move.offer for move in moves]
+        own = [offer for offer in self._offers if offer.page == kind and offer not in links]
+        uses = Counter(field for offer in own for field in offer.fields)
+        alone = (offer for offer in own if all(uses[field] == 1 for field in offer.fields))
+        return {offer: asked for offer in alone if (asked := [f for f in offer.fields if f in self._asked])}

@@ -7,13 +7,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, anywhere, constant, group, pair
-from htmlql.translator.syntax import Anchored, Binding, Group, Neighbours, Node, Pair, Regex, is_wildcard
+from htmlql.translator.syntax import (
+    Anchored,
+    Binding,
+    Group,
+    Locator,
+    Neighbours,
+    Node,
+    Pair,
+    Regex,
+    children,
+    is_wildcard,
+    text_constant,
+)
 
 VARIABLE = build.variable("X")
 _LONGEST_LABEL = 60
@@ -61,6 +74,12 @@ def as_members(pattern: Node) -> tuple[Node, ...]:
 def named(pattern: Node, name: str) -> Node:
     """With `$name` in place of `$X`."""
     return build.rename_variables(pattern, lambda _: name)
+
+
+def constants_in(pattern: Node) -> list[str]:
+    """The texts that it asks of the page's object."""
+    inner = [pattern.inner] if isinstance(pattern, Locator) else children(pattern)
+    return [*filter(None, [text_constant(pattern)]), *chain(*map(constants_in, inner))]
 
 
 def _names_itself(core: Node) -> bool:

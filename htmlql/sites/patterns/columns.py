@@ -190,15 +190,18 @@ def _lineage(view: Tree, node: int) -> Iterator[int]:
 
 
 def _is_field(value: Object, is_data: bool) -> bool:
-    if not isinstance(value, Attributed):
-        return False
-    is_picture = value.attribute == "Image" and isinstance(value.value, Link)
-    return is_data or (value.joint is None and not is_picture)
+    return isinstance(value, Attributed) and (is_data or value.joint is None)
+
+
+def _is_picture(value: Object) -> bool:
+    return isinstance(value, Attributed) and value.attribute == "Image" and isinstance(value.value, Link)
 
 
 def _is_record(value: Object, is_data: bool) -> bool:
+    """A column may be called Image too, but not every column."""
     is_list = isinstance(value, List) and not isinstance(value, Line) and bool(value)
-    return is_list and all(_is_field(member, is_data) for member in members(value))
+    are_fields = is_list and all(_is_field(member, is_data) for member in members(value))
+    return are_fields and (is_data or not all(map(_is_picture, members(value))))
 
 
 def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
@@ -211,7 +214,8 @@ def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
 
 def _is_stack(field: Attributed, is_data: bool) -> bool:
     """A heading above other headings."""
-    return not is_data and (_is_record(field.value, False) or _is_field(field.value, False))
+    is_heading = _is_field(field.value, False) and not _is_picture(field.value)
+    return not is_data and (is_heading or _is_record(field.value, False))
 
 
 def _holder(view: Tree, field: int) -> int:
@@ -228,6 +232,8 @@ def _fields_up(view: Tree, field: int, is_data: bool) -> list[int]:
         holder = _holder(view, field) if view.parents[field] != NO_PARENT else field
         if holder != field and _is_one_of_rows(view, holder, is_data):
             return fields
+        if not is_data and _is_picture(view.objects[field]):
+            break
         field = view.parents[holder]
         if field != NO_PARENT and view.value(field) != holder:
             break

@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 
 from htmlql.explain.places import KeptPage
-from htmlql.facts.model.objects import text_of
+from htmlql.facts.model.objects import labels_of, text_of
+from htmlql.facts.predicates.tree import NO_PARENT
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.ranking import ranked_readings
 from htmlql.sites.locating.readings import FieldScope, Reading
 from htmlql.sites.patterns import routes
-from htmlql.sites.patterns.candidates import VARIABLE
+from htmlql.sites.patterns.candidates import VARIABLE, constants_in
 from htmlql.sites.patterns.prices import current_prices
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of, path_from
 from htmlql.sites.patterns.targets import Target
-from htmlql.translator.build import NOWHERE, group, locator
-from htmlql.translator.syntax import Either, Locator, Node, children, text_constant
+from htmlql.translator.build import ANYTHING, NOWHERE, group, locator
+from htmlql.translator.syntax import Either, Locator, Node, replace, text_constant, with_children
 
 Expected = Mapping[KeptPage, list[str] | int]
 """For each page, the texts that a pattern should give there. Where those are not known, how many."""
@@ -69,10 +72,12 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
     for pattern in reaching(sample, target, filter(admits, routes.by_own_label(target))):
         counts = Counter(len(sample.matches(page, pattern)) for page in sample.pages)
         # A page without the label has no such value, whatever stands in its place.
-        if max(counts) == 1 and counts[1] > counts[0]:
+        is_usual = counts[1] > counts[0] or all(map(sample.is_wording, constants_in(pattern)))
+        if max(counts) == 1 and is_usual:
             return pattern
     node = None if target.is_hidden else sample.node_showing(target)
-    readings = ranked_readings(sample.template, sample.indexed[target.page], node) if node else []
+    indexed = sample.indexed[target.page]
+    readings = ranked_readings(sample.template, indexed, node) if node else _published(indexed, target)
     expected = {
         page: _texts(readings[0], [FieldScope(sample.indexed[page])]) if readings else 1
         for page in sample.pages
@@ -82,8 +87,24 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
     return best or closest(sample, target, filter(is_allowed, routes.on_page(target, readings)), expected)
 
 
+def _published(page: Page, target: Target) -> list[Reading]:
+    """The schema.org properties that have a hidden value. They read it in whichever form a page has it."""
+    element = target.located
+    if not (element and (routes.is_jsonld(element) or "itemprop" in element.attributes)):
+        return []
+    view, node = target.page.view, target.node
+    names = {element.attributes.get("itemprop")}
+    while (node := view.parents[node]) != NO_PARENT:
+        names.update(labels_of(view.objects[node]))
+    return [
+        reading
+        for reading, _ in sorted(schema_readings(page), key=lambda each: each[1])
+        if reading.path[-1] in names and text_of(target.value) in _texts(reading, [FieldScope(page)])
+    ]
+
+
 def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node], Node]) -> Node | None:
-    """A set for a row that gives one value in each. `located` leads to the rows."""
+    """A pattern for a row that gives one value in each. `located` leads to the rows."""
     row = rows.around(target)
     assert row
     cell = target.located
@@ -117,9 +138,7 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     def is_wording(text: str) -> bool:
         return text in (target.label, "Image") or 2 * sum(text in each for each in shown) > len(shown)
 
-    patterns = (
-        each for each in routes.in_row(target, row, readings) if all(map(is_wording, _constants(each)))
-    )
+    patterns = (_without_data(each, is_wording) for each in routes.in_row(target, row, readings))
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
     if priced := current_prices(target, rows):
         selectors, prices = priced
@@ -140,13 +159,16 @@ def _digits(text: str) -> str:
 
 def _holds_value(pattern: Node, target: Target) -> bool:
     """Pages that were tried may all have the same value, so trying does not rule such a pattern out."""
-    return not target.is_address and text_of(target.value) in _constants(pattern)
+    return not target.is_address and text_of(target.value) in constants_in(pattern)
 
 
-def _constants(pattern: Node) -> list[str]:
-    """The texts that it asks of the page's object."""
-    inner = [pattern.inner] if isinstance(pattern, Locator) else children(pattern)
-    return [*filter(None, [text_constant(pattern)]), *chain(*map(_constants, inner))]
+def _without_data(pattern: Node, is_wording: Callable[[str], bool]) -> Node:
+    """With `$` in place of each text that is one row's own."""
+    if isinstance(pattern, Locator):
+        return replace(pattern, inner=_without_data(pattern.inner, is_wording))
+    if (text := text_constant(pattern)) and not is_wording(text):
+        return ANYTHING
+    return with_children(pattern, lambda each: _without_data(each, is_wording))
 
 
 def _texts(reading: Reading, scopes: Iterable[FieldScope]) -> list[str]:

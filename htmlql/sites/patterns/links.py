@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from htmlql.facts.model.objects import labels_of
-from htmlql.facts.reading.html.tags import ancestors
+from htmlql.facts.reading.html.element import TEXT, Element
+from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.sites.patterns.columns import cell_of
-from htmlql.sites.patterns.rows import lineage, lone_row, rows_around
+from htmlql.sites.patterns.lone_hits import lone_row
+from htmlql.sites.patterns.rows import lineage, rows_around
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
@@ -24,6 +26,7 @@ _ONWARD = re.compile(
 )
 _PAGE_NUMBER = re.compile(r"(?i)[?&][\w.\[\]%-]+=\d+(?=&|$)|[/_-]?page[/_-]?\d+")
 _ENDING = re.compile(r"/?(?:index)?(?:\.html?)?$")
+_WORDS_IN_PAGER = 6
 _MENUS = ("nav", "footer", "aside")
 # The first page is the one that the series starts from, and often has another address than its link gives.
 _LATER_PAGE = build.pattern(r"/^(?!1$)\d+$/<$X>")
@@ -47,7 +50,7 @@ def is_paging(sample: Sample, link: Target) -> bool:
         alike = set(sample.texts(link.page, group(anywhere(by_label(link).core))))
         return len(alike) < 2 or not is_one_of_many(sample, link)
     is_numbered = re.sub(r"\d+", "", address) == re.sub(r"\d+", "", here)
-    is_in_series = is_numbered or _first_page(address) == _first_page(here)
+    is_in_series = is_numbered or _first_page(address) == _first_page(here) or _is_in_pager(link)
     # The items of a list may have such addresses too.
     is_item = cell_of(link) or (not label.isdecimal() and is_one_of_many(sample, link))
     return is_in_series and address != here and not is_item
@@ -56,9 +59,23 @@ def is_paging(sample: Sample, link: Target) -> bool:
 def paging_patterns(link: Target) -> Iterator[Node]:
     """Those that go before the link's own label, which in a numbered pager leads only to one page."""
     if label_of(link).isdecimal():
-        pager = next((each for each in lineage(link)[1:] if each.tag not in ("a", "li", "span")), None)
-        for css in selectors_of_its_kind(pager) if pager else ():
+        for css in selectors_of_its_kind(pager) if (pager := _pager_around(link)) else ():
             yield group(locator("css", css, group(anywhere(_LATER_PAGE))))
+
+
+def _pager_around(link: Target) -> Element | None:
+    return next((each for each in lineage(link)[1:] if each.tag not in ("a", "li", "span")), None)
+
+
+def _is_in_pager(link: Target) -> bool:
+    """It is a number in a count from 1, with few other words around."""
+    pager, label = _pager_around(link), label_of(link)
+    parts = descendants(pager) if pager and label.isdecimal() else ()
+    words = [
+        word for each in parts if each.tag == TEXT for word in re.findall(r"\w+", each.text_content or "")
+    ]
+    numbers = list(filter(str.isdecimal, words))
+    return numbers[:2] == ["1", "2"] and len(words) - len(numbers) <= _WORDS_IN_PAGER
 
 
 def is_one_of_many(sample: Sample, link: Target) -> bool:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from htmlql.facts.model.objects import text_of
+from htmlql.sites.patterns.candidates import as_members, constants_in
 from htmlql.sites.patterns.rows import lineage
 from htmlql.sites.patterns.targets import Target
-from htmlql.translator import syntax
+from htmlql.translator import build, syntax
 from htmlql.translator.build import NOWHERE
 from htmlql.translator.syntax import Node
 
@@ -50,6 +53,17 @@ def optional(members: Iterable[Node]) -> list[Node]:
     ]
 
 
+def in_one_set(patterns: Sequence[Node], required: Node) -> Node:
+    """Patterns for one element as one, in which the others are optional. A variable takes the whole of it."""
+    if not patterns[1:]:
+        return required
+    whole = next((each for each in patterns if isinstance(each, syntax.Variable)), None)
+    parts = [each for each in patterns if each is not whole]
+    sets = (as_members(each) if each is required else optional(as_members(each)) for each in parts)
+    inner = build.group(*chain(*sets))
+    return build.pattern("($Whole ~ $Parts)", Whole=whole, Parts=inner) if whole else inner
+
+
 def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
     """Where values that may belong together could not be matched together."""
     if twins := next((each.twins for each in groups if each.twins), None):
@@ -57,6 +71,14 @@ def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
             f"${twins[0]} and ${twins[1]} take the same value in each row. "
             "One click is enough for a column; if they are two fields, use Teach."
         )
+    values = {text_of(pick.target.value): pick.name for each in groups for pick in each.picks}
+    for each in groups:
+        for text in constants_in(each.choices[0].pattern):
+            if values.get(text, each.picks[0].name) != each.picks[0].name:
+                return (
+                    f"${each.picks[0].name} is found by this one value of ${values[text]}, "
+                    "so other rows and pages will lack it. Click in another row, or use Teach."
+                )
     several = [each.picks[0] for each in groups if each.choices[0].matches > 1]
     if several[1:]:
         return (

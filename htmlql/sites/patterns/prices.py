@@ -73,7 +73,7 @@ def _selectors(card: Element, element: Element) -> Iterator[str]:
     plain = [css for css in plain if css != element.tag]
     yield from plain
     yield from (css + _UNSTRUCK for css in plain)
-    yield f"{plain[-1]}:last-of-type"
+    yield from (f"{plain[-1]}:{place}" for place in ("last-of-type", "only-child"))
 
 
 def _current_in(card: Element) -> list[Element]:

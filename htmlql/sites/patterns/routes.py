@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 
 from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.readings import ByLocator, Reading
@@ -77,8 +78,11 @@ def on_page(target: Target, readings: Sequence[Reading] = ()) -> Iterator[Node]:
 
 
 def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> Iterator[Node]:
-    """Sets for the row, converted alone."""
+    """Patterns for the row, converted alone."""
     view, alone = target.page.view, target.inside(row)
+    if alone and alone.core == VARIABLE and view.parents[alone.node] == NO_PARENT:
+        is_link = row.tag == "a" and view.caption(alone.node) is not None
+        yield build.pattern("$X<>") if is_link else VARIABLE
     if alone and target.label:
         yield from (group(*as_members(each)) for each in by_labels(view, alone.node, alone.core))
     yield from _without_markup(readings)
@@ -92,6 +96,8 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
         yield build.pattern("{@href => $X}")
     yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS] if _leaves_row(each))
     if alone:
+        if alone.core == VARIABLE and view.caption(alone.node) is None:
+            yield build.pattern("{($X ~ {not <>})}")
         yield from by_labels(view, alone.node, alone.core)
         yield by_path(view, alone.node, alone.core)
 

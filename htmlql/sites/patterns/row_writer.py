@@ -5,33 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from htmlql.sites.patterns import routes
-from htmlql.sites.patterns.candidates import as_members, named
+from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, table_pattern
 from htmlql.sites.patterns.fields import for_row, reaching
-from htmlql.sites.patterns.picks import Pick, optional
-from htmlql.sites.patterns.rows import (
-    Rows,
-    are_lines_of,
-    counts_within,
-    lineage,
-    lone_row,
-    plain_cell,
-    rows_around,
-    rows_like,
-    rows_within,
-    signs_of,
-)
+from htmlql.sites.patterns.inner_rows import are_fields_of, counts_within, rows_within
+from htmlql.sites.patterns.lone_hits import lone_row, lone_rows
+from htmlql.sites.patterns.picks import Pick, in_one_set
+from htmlql.sites.patterns.rows import Rows, ids_of, lineage, plain_cell, rows_around, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
-from htmlql.translator import syntax
 from htmlql.translator.build import group
-from htmlql.translator.syntax import Group, Node
+from htmlql.translator.syntax import Node
 
 
 class RowWriter:
     def __init__(self, sample: Sample, expects_rows: bool) -> None:
         self.sample = sample
-        self._expects_rows = expects_rows
+        self.expects_rows = expects_rows
         self._levels: dict[tuple[object, int, bool], list[Rows]] = {}
 
     def taken(self, target: Target) -> Target:
@@ -53,7 +43,7 @@ class RowWriter:
         key = target.page, target.node, target.is_address
         if key not in self._levels:
             levels = list(rows_around(self.sample, target))
-            if levels[1:] and any(are_lines_of(self.sample, each, levels[0], target) for each in levels[1:]):
+            if levels[1:] and any(are_fields_of(self.sample, each, levels[0], target) for each in levels[1:]):
                 del levels[0]
             cell = cell_of(target)
             # A table's own rows go by its headings.
@@ -75,22 +65,22 @@ class RowWriter:
             if pick.target.page is page and pick.target.element and not pick.target.is_named_link
         ]
         pairs = ((one.target, other.target) for one in own for other in own if one is not other)
-        found = [(row, pair[0]) for pair in pairs if (row := lone_row(pair, self._expects_rows))]
+        found = [(row, pair[0]) for pair in pairs if (row := lone_row(pair, self.expects_rows))]
         if not found:
             return []
-        row, _ = max(found, key=lambda each: [e.mem_id for e in lineage(each[1])][::-1].index(each[0].mem_id))
-        rows = rows_like(self.sample, page, row)
-        return [([p for p in own if rows.around(p.target)], rows)] if len(rows.on_page[page]) == 1 else []
+        row, _ = max(found, key=lambda each: ids_of(lineage(each[1]))[::-1].index(each[0].mem_id))
+        inside = [pick for pick in own if row.mem_id in ids_of(lineage(pick.target))]
+        rows = lone_rows(self.sample, row, [pick.target for pick in inside])
+        return [(inside, rows)] if rows else []
 
     def for_one(self, target: Target) -> Rows | None:
         """The rows for a value that is picked alone, if it is one of several or may be on another page."""
         if levels := self.around(target):
             return levels[0]
         is_unnamed = target.element and not (target.label or target.is_hidden or target.is_named_link)
-        may_be_hit = is_unnamed and (self._expects_rows or target.is_address)
-        row = lone_row([target], self._expects_rows) if may_be_hit else None
-        rows = rows_like(self.sample, target.page, row) if row else None
-        return rows if rows and len(rows.on_page[target.page]) == 1 else None
+        may_be_hit = is_unnamed and (self.expects_rows or target.is_address)
+        row = lone_row([target], self.expects_rows) if may_be_hit else None
+        return lone_rows(self.sample, row, [target]) if row else None
 
     def in_every_row(self, target: Target) -> Node | None:
         """Without the row around it, if that gives the same."""
@@ -105,35 +95,32 @@ class RowWriter:
                 return pattern
         return full
 
-    def members(
+    def of_row(
         self, picks: Sequence[Pick], rows: Rows, located: Callable[[Node], Node], lists: set[str]
-    ) -> Group | None:
-        """The set for one row, to which `located` leads.
+    ) -> Node | None:
+        """The pattern for one row, to which `located` leads.
 
         Picks that recur inside it get an inner row. The name of one that has this to itself joins `lists`.
         """
-        parts: list[tuple[int, tuple[Node, ...]]] = []
+        parts: list[tuple[int, Node]] = []
         left = list(picks)
         while left:
-            own, members, filled = self._row_part(left, rows, located, lists)
-            if not members:
+            own, pattern, filled = self._row_part(left, rows, located, lists)
+            if not pattern:
                 return None
-            parts.append((filled, members))
+            parts.append((filled, pattern))
             left = [pick for pick in left if pick not in own]
         fullest = max(parts, key=lambda part: part[0])
-        return group(
-            *(each for part in parts for each in (part[1] if part is fullest else optional(part[1])))
-        )
+        return in_one_set([pattern for _, pattern in parts], fullest[1])
 
     def _row_part(
         self, picks: Sequence[Pick], rows: Rows, located: Callable[[Node], Node], lists: set[str]
-    ) -> tuple[list[Pick], tuple[Node, ...], int]:
-        """The picks that go with the first, their members, and in how many rows those have a value."""
+    ) -> tuple[list[Pick], Node | None, int]:
+        """The picks that go with the first, their pattern, and in how many rows that has a value."""
         sample, (name, target) = self.sample, picks[0]
         if cell := cell_of(target):
             cells = {each: own for each, at in picks if (own := cell_of(at)) and own.columns == cell.columns}
-            table = table_pattern(self.sample, list(cells.items()))
-            return [pick for pick in picks if pick.name in cells], as_members(table) if table else (), 0
+            return [pick for pick in picks if pick.name in cells], table_pattern(sample, [*cells.items()]), 0
         level = next(
             (
                 each
@@ -144,20 +131,14 @@ class RowWriter:
         )
         if level:
             together, inner = self.sharing(picks[0], level, picks), rows_within(rows, level, target)
-            body = self.members(together, inner, lambda each: located(group(inner.pattern(each))), lists)
+            body = self.of_row(together, inner, lambda each: located(group(inner.pattern(each))), lists)
             lists.update([name] if len(together) == 1 else [])
-            return together, (inner.pattern(_unbraced(body)),) if body else (), 0
+            return together, body and group(inner.pattern(body)), 0
         field = for_row(sample, self.taken(target), rows, located)
-        filled = sum(len(sample.texts(page, group(located(field)))) for page in sample.pages) if field else 0
-        return [picks[0]], _in_set(named(field, name)) if field else (), filled
-
-
-def _in_set(pattern: Node) -> tuple[Node, ...]:
-    return pattern.members if isinstance(pattern, Group) else (pattern,)
-
-
-def _unbraced(body: Group) -> Node:
-    """A lone variable is the whole element, where in a set it would be each of its parts."""
-    return (
-        body.members[0] if len(body.members) == 1 and isinstance(body.members[0], syntax.Variable) else body
-    )
+        if not field:
+            return [picks[0]], None, 0
+        counts = {page: len(sample.texts(page, group(located(field)))) for page in sample.pages}
+        if any(count > len(rows.on_page[page]) for page, count in counts.items()):
+            # Otherwise each of a row's values would repeat the row.
+            lists.add(name)
+        return [picks[0]], named(field, name), sum(counts.values())

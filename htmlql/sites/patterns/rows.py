@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
@@ -14,16 +15,18 @@ from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.sites.locating.rows import ranked_rows
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import kind_of, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import classes_of, kind_of, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import locator
 from htmlql.translator.syntax import Node
 
 _ROWS = ("tr", "li", "article")
-_NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead")
+NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead")
 _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
-_LEVELS = 10
+LEVELS = 10
 _ROWS_COMPARED = 20
+_LONGEST_TRAIL = 6
+_HEADINGS = re.compile(r"(?i)(?:.*[-_])?(?:t?head|header|headings?|hdr)(?:[-_]?row)?")
 
 
 class Rows(NamedTuple):
@@ -43,7 +46,7 @@ class Rows(NamedTuple):
         return [row for rows in self.on_page.values() for row in rows]
 
     def are_nested(self) -> bool:
-        own = set(_ids(self.all()))
+        own = set(ids_of(self.all()))
         return any(outer.mem_id in own for row in self.all() for outer in ancestors(row))
 
 
@@ -85,13 +88,13 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
 
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
-    for row in lineage(target)[:_LEVELS]:
-        if not _may_be_row(row) or row.parent is None:
+    for row in lineage(target)[:LEVELS]:
+        if not _may_be_row(row) or row.parent is None or _is_in_trail(sample, row):
             continue
         is_filled = _filled_like(row, signs_of(sample, target, row))
         beside = list(filter(is_filled, children(row.parent)))
         recurs = len(beside) > 1 or _recurs_elsewhere(sample, row, is_filled)
-        if recurs and (not target.label or _has_usual_labels(sample, target.page, row)):
+        if recurs and (not _goes_by_labels(target, row) or _has_usual_labels(sample, target.page, row)):
             yield rows_like(sample, target.page, row, beside)
 
 
@@ -105,20 +108,8 @@ def plain_cell(target: Target) -> Target | None:
         or any(KINDS.get(e.tag) in BLOCK_KINDS for e in descendants(cell))
     ):
         return None
-    is_named_part = any(kind_of(each) != each.tag for each in around[: _ids(around).index(cell.mem_id)])
+    is_named_part = any(kind_of(each) != each.tag for each in around[: ids_of(around).index(cell.mem_id)])
     return None if is_named_part else Target.of_element(target.page, cell)
-
-
-def lone_row(targets: Iterable[Target], any_block: bool) -> Element | None:
-    """The element around all the targets that would recur if the page had several hits."""
-    first, *others = map(lineage, targets)
-    shared = [{outer.mem_id for outer in each} for each in others]
-    for outer in first[:_LEVELS]:
-        is_block = any_block and outer.tag in ("div", "article") and outer.mem_id != first[0].mem_id
-        is_row = outer.tag in ("li", "tr") or (is_block and kind_of(outer) != "div")
-        if is_row and all(outer.mem_id in each for each in shared):
-            return outer
-    return None
 
 
 def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Element] = ()) -> Rows:
@@ -126,7 +117,7 @@ def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Ele
     node, indexed = sample.node_of(page, row), sample.indexed[page]
     selectors = list(selectors_of_its_kind(row))
     for path in ranked_rows(sample.template, indexed, node) if node else ():
-        if {found.element.mem_id for found in indexed.find(path)}.issuperset(_ids(beside)):
+        if {found.element.mem_id for found in indexed.find(path)}.issuperset(ids_of(beside)):
             wanted = {each: [at.element for at in sample.indexed[each].find(path)] for each in sample.pages}
             rows = Rows("oll", str(path), wanted)
             break
@@ -134,19 +125,72 @@ def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Ele
         css = selectors[-1]
         if any(kind_of(each) != kind_of(row) for each in beside):
             css = css.removesuffix(kind_of(row)) + kind_of(row).partition(".")[0]
-        rows = Rows("css", css, {each: _selected(each, css) for each in sample.pages})
+        rows = Rows("css", css, {each: selected(each, css) for each in sample.pages})
     if _is_nested(rows, page, row):
-        return Rows("css", kind_of(row), {each: _selected(each, kind_of(row)) for each in sample.pages})
+        return Rows("css", kind_of(row), {each: selected(each, kind_of(row)) for each in sample.pages})
+    return _by_css(_without_headings(rows, row, selectors) or rows, selectors)
+
+
+def rows_of_its_kind(sample: Sample, row: Element) -> Rows:
+    """All of its kind in such surroundings, for a row that the learner has no others to compare with."""
+    # An id, or a further class such as `first`, may be this row's own.
+    kind = kind_of(row)
+    endings = (kind, kind[kind.find(".") :] if "." in kind else kind)
+    selectors = [css for css in selectors_of_its_kind(row) if css.endswith(endings)]
+    return _by_css(
+        Rows("css", selectors[-1], {at: selected(at, selectors[-1]) for at in sample.pages}), selectors
+    )
+
+
+def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
     for css in selectors:
-        if all(_ids(_selected(each, css)) == _ids(own) for each, own in rows.on_page.items()):
+        if all(ids_of(selected(each, css)) == ids_of(own) for each, own in rows.on_page.items()):
             return rows._replace(kind="css", selector=css)
     return rows
 
 
+def _without_headings(rows: Rows, row: Element, selectors: Sequence[str]) -> Rows | None:
+    """A row of column headings may be built just like the records under it."""
+    own = _sign_of_headings(row)
+    signs = {each.mem_id: sign for each in rows.all() if (sign := _sign_of_headings(each)) not in ("", own)}
+    if not signs or 2 * len(signs) > len(rows.all()):
+        return None
+    records = {page: [each for each in own if each.mem_id not in signs] for page, own in rows.on_page.items()}
+    others = f":not({', '.join(dict.fromkeys(signs.values()))})"
+    found = _by_css(Rows("", "", records), (css + others for css in selectors))
+    return found if found.selector else None
+
+
+def _sign_of_headings(row: Element) -> str:
+    """A selector for what shows that the row holds headings, if anything does."""
+    cells = list(children(row))
+    if any(cell.attributes.get("role") == "columnheader" for cell in cells):
+        return ":has([role=columnheader])"
+    if cells and all(cell.tag == "th" for cell in cells):
+        return ":not(:has(td))"
+    return next((f".{name}" for name in classes_of(row) if _HEADINGS.fullmatch(name)), "")
+
+
+def _is_in_trail(sample: Sample, item: Element) -> bool:
+    """The steps of a breadcrumb trail are fields of the page, as is the one item that pages differ in."""
+    around = [item, *ancestors(item)][:3]
+    if any("crumb" in (value or "").lower() for each in around for value in _names_of(each)):
+        return True
+    texts = [" ".join(each.text().split()) for each in children(around[1])] if item.tag in ("li", "a") else []
+    is_own = not sample.is_wording(" ".join(item.text().split()))
+    return (
+        is_own and 1 < len(texts) <= 2 * sum(map(sample.is_wording, texts)) and len(texts) <= _LONGEST_TRAIL
+    )
+
+
+def _names_of(element: Element) -> Iterator[str | None]:
+    return map(element.attributes.get, ("class", "id", "aria-label", "itemtype"))
+
+
 def _is_nested(rows: Rows, page: KeptPage, row: Element) -> bool:
     """As replies in a thread: rows hold others of their class, which begin as they do."""
-    own, lead = set(_ids(rows.on_page[page])), [kind_of(each) for each in children(row)][:2]
-    more = [each for each in _selected(page, kind_of(row)) if each.mem_id not in own]
+    own, lead = set(ids_of(rows.on_page[page])), [kind_of(each) for each in children(row)][:2]
+    more = [each for each in selected(page, kind_of(row)) if each.mem_id not in own]
     return bool(more and lead[1:] and kind_of(row) != row.tag) and all(
         [kind_of(part) for part in children(each)][:2] == lead
         and any(kind_of(outer) == kind_of(row) for outer in ancestors(each))
@@ -154,42 +198,9 @@ def _is_nested(rows: Rows, page: KeptPage, row: Element) -> bool:
     )
 
 
-def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
-    """The inner rows, with a selector that starts at an outer row."""
-    holder, row, markup = outer.around(target), inner.around(target), target.page.markup
-    assert holder and row and markup
-    own = set(_ids(inner.on_page[target.page]))
-    selectors = [*selectors_of_its_kind(row), path_from(holder, row, numbered=False)]
-    for css in selectors:
-        found = [each for around in outer.on_page[target.page] for each in markup.select(around, css)]
-        if row.mem_id in _ids(found) and own.issuperset(_ids(found)):
-            break
-    return inner._replace(kind="css", selector=css)
-
-
-def counts_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> list[int]:
-    """For each outer row that has any, how many inner ones have such a value, as a card has tags."""
-    row, holders = inner.around(target), set(_ids(outer.all()))
-    assert row
-    if row.mem_id in holders:
-        return []
-    filled = filter(signs_of(sample, target, row).are_in, inner.all())
-    counts = Counter(each.mem_id for row in filled for each in ancestors(row) if each.mem_id in holders)
-    return list(counts.values())
-
-
-def are_lines_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bool:
-    """Every card has as many of these blocks, and they hold one value each: they are its fields."""
-    row, counts = inner.around(target), counts_within(sample, outer, inner, target)
-    assert row and target.element
-    is_block = row.tag in ("div", "p") or (row.tag == "li" and target.element.tag != "a")
-    is_line = is_block and row.text().split() == target.element.text().split()
-    return is_line and len(counts) > 2 and len(set(counts)) == 1
-
-
 def _may_be_row(element: Element) -> bool:
     """A plain paragraph or block among others is prose or layout, unless it has parts."""
-    if element.tag in _NEVER_ROWS:
+    if element.tag in NEVER_ROWS:
         return False
     if element.tag in ("ul", "ol"):
         # Items that each have a name of their own are the fields of a record.
@@ -213,16 +224,21 @@ def _may_be_row(element: Element) -> bool:
 def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:
     """The test for another row that is built like this one, and has such a value."""
     is_plain = row.tag not in _ROWS and kind_of(row) == row.tag
-    parts = [child.tag for child in children(row)]
+    parts = _worded_parts(row)
     # Some sites give each card a class of its own, such as the product's name.
     is_told_by_parts = sum("." in kind for kind in signs.kinds) > 1
 
     def is_filled(other: Element) -> bool:
-        is_built_alike = not is_plain or [child.tag for child in children(other)] == parts
+        is_built_alike = not is_plain or _worded_parts(other) == parts
         is_kin = kind_of(other) == kind_of(row) or (is_told_by_parts and other.tag == row.tag)
         return is_kin and is_built_alike and signs.are_in(other)
 
     return is_filled
+
+
+def _worded_parts(element: Element) -> list[str | None]:
+    """An empty anchor or a picture may be in some rows only."""
+    return [child.tag for child in children(element) if child.text().strip()]
 
 
 def _recurs_elsewhere(sample: Sample, row: Element, is_filled: Callable[[Element], bool]) -> bool:
@@ -235,6 +251,10 @@ def _recurs_elsewhere(sample: Sample, row: Element, is_filled: Callable[[Element
         if max(Counter(each.parent and each.parent.mem_id for each in filled).values(), default=0) > 1:
             return True
     return False
+
+
+def _goes_by_labels(target: Target, row: Element) -> bool:
+    return bool(target.label) or len(_labels_in(target.page, row)) > 2
 
 
 def _has_usual_labels(sample: Sample, page: KeptPage, row: Element) -> bool:
@@ -260,12 +280,12 @@ def _labels_in(page: KeptPage, element: Element) -> set[str]:
 
 
 def _built_alike(page: KeptPage, row: Element) -> list[Element]:
-    return _selected(page, [*selectors_of_its_kind(row)][-1])
+    return selected(page, [*selectors_of_its_kind(row)][-1])
 
 
-def _selected(page: KeptPage, css: str) -> list[Element]:
+def selected(page: KeptPage, css: str) -> list[Element]:
     return page.markup.select(None, css) if page.markup else []
 
 
-def _ids(elements: Iterable[Element]) -> list[int]:
+def ids_of(elements: Iterable[Element]) -> list[int]:
     return [element.mem_id for element in elements]

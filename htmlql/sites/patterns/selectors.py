@@ -43,9 +43,14 @@ def path_selectors(element: Element) -> Iterator[str]:
 
 def kind_of(element: Element) -> str:
     """A selector of its tag and of its first class that means something."""
-    classes = (element.attributes.get("class") or "").split()
-    meaningful = (name for name in classes if _NAME.fullmatch(name) and not GENERATED.search(name))
-    return _tag(element) + next((f".{name}" for name in meaningful), "")
+    return _tag(element) + next(
+        (f".{name}" for name in classes_of(element) if not GENERATED.search(name)), ""
+    )
+
+
+def classes_of(element: Element) -> list[str]:
+    """Those that a selector can name without escapes."""
+    return list(filter(_NAME.fullmatch, (element.attributes.get("class") or "").split()))
 
 
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
@@ -94,7 +99,7 @@ def _names(element: Element) -> list[str]:
         for name in _NAMING_ATTRIBUTES
         if _PLAIN.fullmatch(value := attributes.get(name) or "")
     ]
-    classes = [f".{name}" for name in (attributes.get("class") or "").split() if _NAME.fullmatch(name)]
+    classes = [f".{name}" for name in classes_of(element)]
     own = [f"#{name}"] if _NAME.fullmatch(name := attributes.get("id") or "") else []
     # A name with digits is often made up for one page or one build.
     return sorted([*own, *found, *classes[:_MOST_CLASSES]], key=lambda name: bool(re.search(r"\d{2}", name)))

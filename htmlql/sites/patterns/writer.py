@@ -6,7 +6,7 @@ kind get one pattern for the row, in which all fields but the fullest are option
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from htmlql.facts.errors import UsageError
@@ -19,8 +19,9 @@ from htmlql.sites.patterns.learned_rows import learned_pattern
 from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
 from htmlql.sites.patterns.row_writer import RowWriter
 from htmlql.sites.patterns.rows import Rows, lineage
-from htmlql.sites.patterns.runs import in_one_run, is_in_run, section_of
+from htmlql.sites.patterns.runs import is_in_run
 from htmlql.sites.patterns.sample import Match, Sample
+from htmlql.sites.patterns.siblings import sibling_pattern
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group
 from htmlql.translator.syntax import Neighbours, Node
@@ -66,12 +67,18 @@ class PatternWriter:
         for start in range(len(groups)):
             own = [pick for pick in picks if any(pick in each.picks for each in groups[start:])]
             if len(own) > 1 and not self._is_sound(groups[start:]):
-                pattern = learned_pattern(self.sample, own)
-                if learned := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
-                    return [*groups[:start], learned]
+                for pattern in self._without_element(own, groups[start:]):
+                    if joined := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
+                        return [*groups[:start], joined]
             if groups[start].is_in_rows:
                 break
         return groups
+
+    def _without_element(self, picks: Sequence[Pick], groups: Sequence[PickGroup]) -> Iterator[Node | None]:
+        """Patterns for records that no one element holds."""
+        if self._rows.expects_rows or any(each.choices[0].matches > 1 for each in groups):
+            yield sibling_pattern(self.sample, picks, self._rows.expects_rows)
+        yield learned_pattern(self.sample, picks)
 
     def _is_sound(self, groups: Sequence[PickGroup]) -> bool:
         """They are one kind of row, in which each pick has a place of its own, and which are mostly whole."""
@@ -97,11 +104,6 @@ class PatternWriter:
             groups.append(self._most_together(left))
             left = [pick for pick in left if pick not in groups[-1].picks]
         groups.sort(key=lambda each: picks.index(each.picks[0]))
-        several = [each for each in groups if each.choices[0].matches > 1]
-        sections = {section_of(each.picks[0].target) for each in several if each.is_in_rows} - {None}
-        several = [each for each in groups if each in several or section_of(each.picks[0].target) in sections]
-        if len(several) > 1 and (joined := self._in_run(several)):
-            return [joined, *(each for each in groups if each not in several)]
         return groups
 
     def values(self, group: PickGroup) -> dict[str, list[Object]]:
@@ -135,7 +137,7 @@ class PatternWriter:
         lists: set[str] = set()
         pattern: Node | None
         if rows:
-            inner = self._rows.members(picks, rows, rows.pattern, lists)
+            inner = self._rows.of_row(picks, rows, rows.pattern, lists)
             pattern = inner and group(rows.pattern(inner))
         else:
             pattern = table_pattern(
@@ -154,15 +156,6 @@ class PatternWriter:
                 return None
         matches = self.sample.matches(picks[0].target.page, pattern, names)
         return PickGroup(picks, [Choice(pattern, len(matches))], True, lists, _twins(picks, matches))
-
-    def _in_run(self, groups: Sequence[PickGroup]) -> PickGroup | None:
-        """For records that have no element of their own, such as a heading and what follows it."""
-        picks = [pick for each in groups for pick in each.picks]
-        most = max(each.choices[0].matches for each in groups)
-        patterns = in_one_run([(name, self.taken(target)) for name, target in picks])
-        found = (self._confirmed(picks, pattern, frozenset()) for pattern in patterns)
-        # More matches than any has alone would be pairs that the page does not have.
-        return next((each for each in found if each and 1 < each.choices[0].matches <= most), None)
 
 
 def _twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[str, ...]:

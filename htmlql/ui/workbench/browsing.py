@@ -68,7 +68,7 @@ def open_page(
         is_live = bool(visit.summary.fetched or visit.summary.cached)
         preview = markup and Preview(markup, visit)
     kept = KeptPage.holding(page, value, desk.run_settings.reading)
-    shown = Shown(kept, preview.named if preview else {}, as_source(page), is_live, {})
+    shown = Shown(kept, preview.elements if preview else {}, as_source(page), is_live, {})
     answer = {
         "key": desk.pages.keep(shown),
         "address": address,

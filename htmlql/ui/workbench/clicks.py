@@ -127,5 +127,5 @@ def _target(shown: Shown, click: Click) -> Target:
         link = Target.of_address(page, node)
         return links.by_label(link) if click.get("by_label") else link
     if (element := click.get("element")) is not None:
-        return Target.of_element(page, shown.named[element])
+        return Target.of_element(page, shown.elements[element])
     return Target.at(page, node).with_whole_value()

@@ -54,8 +54,8 @@ class Recent(Generic[T]):
 
 class Shown(NamedTuple):
     kept: KeptPage
-    named: dict[int, Element]
-    """By their numbers in the preview, the elements that can be picked out of a longer text."""
+    elements: dict[int, Element]
+    """By their numbers in the preview, for a click on one that holds only a part of a text."""
     source: Page
     is_live: bool
     """It came from the network, and not from an archive."""

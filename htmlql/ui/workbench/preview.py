@@ -45,8 +45,8 @@ class Preview:
         self.links: dict[int, str] = {}
         self.ranked: dict[int, int] = {}
         """The elements' numbers, by their ranks in the markup."""
-        self.named: dict[int, Element] = {}
-        """Elements with a class or a property, which can be picked out of a longer text."""
+        self.elements: dict[int, Element] = {}
+        """By their numbers."""
         self._markup = markup
         self._visit = visit
         self._numbers: dict[int, int] = {}
@@ -70,14 +70,12 @@ class Preview:
         if tag in _LEFT_OUT or (tag == "link" and node.mem_id not in self._sheets):
             return
         self._numbers[node.mem_id] = number
-        if tag != TEXT:
-            self.ranked[self._markup.rank(node)] = number
         if tag == TEXT:
             self.nodes.append((parent, node.text_content or ""))
             return
+        self.ranked[self._markup.rank(node)] = number
+        self.elements[number] = node
         attributes = {name: value or "" for name, value in node.attributes.items() if name in _ATTRIBUTES}
-        if attributes.get("class") or attributes.get("itemprop"):
-            self.named[number] = node
         if name := node.attributes.get("name"):
             attributes["data-name"] = name
         if tag == "link":

@@ -1,7 +1,7 @@
 // What the user has taught: values with their names, and edits of the tree. It emits "taught" on any change.
 
 import { $, alertOf, clipped, empty, fill, h, remover } from "./dom.js";
-import { page, refresh, showing, suggestedName, tree } from "./page.js";
+import { elementsAround, page, refresh, showing, suggestedName, tree } from "./page.js";
 import { textOf } from "./preview.js";
 import { ask } from "./question.js";
 import { emit, on, state } from "./state.js";
@@ -40,12 +40,6 @@ function teach(name, value, rank, inNewRow = false) {
   changed();
 }
 
-function elementsAround(element) {
-  const found = [];
-  for (; element >= 0; element = page.preview[element][0]) found.push(element);
-  return found;
-}
-
 /** Whether the two stand side by side with nothing else in their items, as a card's tags do. */
 function areInOneList(one, other, record) {
   const [ours, theirs] = [one, other].map(elementsAround);
@@ -56,15 +50,41 @@ function areInOneList(one, other, record) {
   return item === undefined || (textOf(item) === textOf(one) && !holdsOthers && (isInline || record.length > 1));
 }
 
-/** A name that this row has already may start the next row, or make a list. The form asks, and Enter takes the likelier. */
+/** Whether the element stands in another card than the row's values: one that has such values too. */
+function isInAnotherCard(element, record) {
+  const taught = record.map(([, , rank]) => elementsAround(page.ranked?.[rank])).filter((way) => way.length);
+  const own = elementsAround(element);
+  const card = own.find((each) => taught.every((way) => way.includes(page.preview[each][0]) && !way.includes(each)));
+  const others = new Set(taught.map((way) => way[way.indexOf(page.preview[card]?.[0]) - 1]));
+  if (!taught.length || card === undefined || card === element || others.size > 1) return false;
+  const kind = (each) => `${page.preview[each][1]}.${page.preview[each][2]?.class?.split(" ")[0]}`;
+  const path = (way, top) => way.slice(0, way.indexOf(top) + 1).map(kind).join();
+  const inCard = new Set();
+  for (let each = card + 1; page.preview[each]?.[0] >= card; each++) inCard.add(path(elementsAround(each), card));
+  const paths = taught.map((way) => path(way, [...others][0]));
+  return paths.every((each) => inCard.has(each)) && !paths.includes(path(own, card));
+}
+
+/** A name that this row has already, or a value in another card, may start the next row. The form asks, and Enter takes the likelier. */
 function drawButtons() {
   const record = state.project.lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
   const twin = state.project.teachesRows && record.find(([name, value]) => value && name === form.field.value.trim());
   const earlier = twin && page.ranked?.[twin[2]];
   const isList = Boolean(earlier) && areInOneList(earlier, offered.element, record);
-  const answers = twin ? ["In a new row", "Add to the list"] : ["Teach"];
+  const isElsewhere = state.project.teachesRows && isInAnotherCard(offered.element, record);
+  const answers = twin || isElsewhere ? ["In a new row", twin ? "Add to the list" : "In this row"] : ["Teach"];
   const button = (text, index) => h(index ? "button" : "button.primary", { value: text === "In a new row" ? "row" : "" }, text);
   fill($("#lesson-buttons"), (isList ? answers.reverse() : answers).map(button));
+}
+
+/** A click in the card of an earlier row goes on with that row. */
+function resumeRowAround(element) {
+  const { records = [] } = state.project.lessons.find(({ address }) => address === page.address) ?? {};
+  const own = elementsAround(element);
+  const shared = (rank) => elementsAround(page.ranked?.[rank]).filter((outer) => own.includes(outer)).length;
+  const nearness = records.map((record) => Math.max(0, ...record.map(([, , rank]) => shared(rank))));
+  const nearest = nearness.lastIndexOf(Math.max(...nearness));
+  if (nearness.at(-1)) records.push(...records.splice(nearest, 1));
 }
 
 function offer(picked) {
@@ -75,6 +95,7 @@ function offer(picked) {
     .find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
   const holder = element ?? page.origins?.[node];
   offered = { picked, element: (wantsAddress && elementsAround(holder).find((outer) => outer in page.links)) || holder };
+  resumeRowAround(offered.element);
   form.hidden = false;
   form.field.value = suggestedName(picked);
   form.text.value = wantsAddress ? link : selected || (image ? objects.own(image) : objects.text(node));

@@ -18,7 +18,8 @@ const callForList = latestOnly();
 
 export const tree = new Tree($("#tree"), {
   point: (node) => preview.mark("pointed", spotsOf(node === null ? [] : [node]), true),
-  pick: (node, wantsAddress) => {
+  pick: (clicked, wantsAddress) => {
+    const node = isLabel(clicked) ? page.objects.end(clicked) : clicked;
     const link = urlOf(page.objects.linkAround(node));
     pick({ node, link, wantsAddress: wantsAddress && Boolean(link), inTree: true });
   },
@@ -27,6 +28,24 @@ export const tree = new Tree($("#tree"), {
 
 const urlOf = (link) => (link === undefined ? undefined : page.objects.own(link));
 
+/** The element and those around it, from the inside out. */
+export function elementsAround(element) {
+  const found = [];
+  for (; element >= 0; element = page.preview[element][0]) found.push(element);
+  return found;
+}
+
+const tagOf = (element) => page.preview[element][1];
+const isHeading = (node) => page.origins && elementsAround(page.origins[node]).some((each) => /^h\d$/.test(tagOf(each)));
+
+/** A click on a label means its value. A heading, such as a card's title, is a value itself. */
+function isLabel(node) {
+  const { objects } = page;
+  const outer = objects.parents[node];
+  if (objects.kind(outer) !== "attributed" || node !== outer + 1 || objects.kind(node) === "link") return false;
+  return objects.own(outer) !== "heading" || !isHeading(node);
+}
+
 /** What is nowhere on the page, such as a name that an edit gave, has the page itself as its origin. */
 function spotsOf(nodes) {
   const textOf = (node) => (page.objects.kind(node) === "text" ? page.objects.own(node) : "");
@@ -34,10 +53,19 @@ function spotsOf(nodes) {
   return page?.origins ? nodes.filter(elementOf).map((node) => [elementOf(node), textOf(node)]) : [];
 }
 
+/** The nodes that come from the element, or else from inside it, as a cell's link does. */
+function nodesFrom(element) {
+  if (page.nodesOf.has(element) || !page.origins) return page.nodesOf.get(element) ?? [];
+  let end = element + 1;
+  while (page.preview[end]?.[0] >= element) end++;
+  return [...page.origins.keys()].filter((node) => element < page.origins[node] && page.origins[node] < end);
+}
+
 /** The object that a reader would mean by this spot of the page. */
 function nodeAt({ elements, text }) {
   const { objects } = page;
-  const nodes = elements.map((element) => page.nodesOf.get(element)).find(Boolean) ?? [];
+  let nodes = [];
+  for (const element of elements) if (!nodes.length) nodes = nodesFrom(element);
   const isThere = (own) => own && (text.includes(own) || own.includes(text));
   const texts = text
     ? nodes.filter((node) => objects.kind(node) === "text" && isThere(objects.own(node)))
@@ -48,13 +76,22 @@ function nodeAt({ elements, text }) {
   return (texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? whole) || null;
 }
 
-/** An element that the page's author has named, if it holds only a part of the node's text. */
+/** Whether its tag alone sets it apart, in a line that has no words outside its elements. A cell is read whole. */
+function standsApart(element) {
+  const [outer, tag] = page.preview[element];
+  const beside = page.preview.filter(([parent], other) => parent === outer && other !== element);
+  const isInWhole = elementsAround(element).some((each) => /^(td|th|h\d)$/.test(tagOf(each)));
+  return !isInWhole && beside.every(([, name, attributes]) => (attributes ? name !== tag : !name.trim()));
+}
+
+/** An element that the page's author has named or set apart, if it holds only a part of the node's text. */
 function partAt(spot, node) {
   if (page.objects.kind(node) !== "text") return undefined;
   const inner = spot.elements.slice(0, Math.max(0, spot.elements.indexOf(page.origins[node])));
   const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
-  const isNamed = ([, , attributes]) => attributes.class || attributes.itemprop;
-  return inner.find((element) => isNamed(page.preview[element]) && isPart(preview.textOf(element)));
+  const isNamed = (element) => page.preview[element][2].class || page.preview[element][2].itemprop;
+  const parts = inner.filter((element) => isPart(preview.textOf(element)));
+  return parts.find(isNamed) ?? parts.findLast(standsApart);
 }
 
 export function choose(nodes, element) {
@@ -71,7 +108,8 @@ export function suggestedName({ node, element, wantsAddress }) {
     attributes?.class?.match(/^[a-z_-]{3,20}(?=\d?(\s|$))/i)?.[0],
     /^(a|h\d)$/.test(tag) && "Name",
   ];
-  return (element === undefined && page.objects.suggestedName(node)) || identifier(named.find(Boolean) ?? "");
+  const label = element === undefined && page.objects.suggestedName(node, isLabel);
+  return label || identifier(named.find(Boolean) ?? "");
 }
 
 /** A click as the server takes it. With its address and text, it can be found again on a page that is read anew. */
@@ -81,9 +119,7 @@ export function clickOn({ node, element, wantsAddress }) {
 }
 
 export function chooseElement(element) {
-  const elements = [];
-  for (let outer = element; outer >= 0; outer = page.preview[outer][0]) elements.push(outer);
-  const node = element && nodeAt({ elements, text: preview.textOf(element) });
+  const node = element && nodeAt({ elements: elementsAround(element), text: preview.textOf(element) });
   choose(node ? [node] : [], element);
 }
 
@@ -111,9 +147,7 @@ function pickOnPage(spot) {
   if (link && spot.wantsAddress) return pick({ node, link, wantsAddress: true });
   const element = partAt(spot, node);
   if (element) return pick({ node, element, link, selected: spot.selected || preview.textOf(element) });
-  // A label stands for its value, unless it heads a whole section.
-  const outer = page.objects.parents[node];
-  const value = page.objects.kind(outer) === "attributed" && node === outer + 1 && page.objects.end(node);
+  const value = isLabel(node) && page.objects.end(node);
   if (value && page.objects.kind(value) === "text" && !spot.selected) node = value;
   pick({ node: page.objects.innermostValue(node), link, selected: spot.selected });
 }

@@ -199,8 +199,7 @@ export class Tree {
     if (target.matches(".twist"))
       this.#setOpen(value, target.closest("[role=treeitem]").ariaExpanded !== "true");
     else if (follows) this.handlers.follow(link);
-    else
-      this.handlers.pick(target.matches(".attribute") && link === undefined ? this.objects.end(node) : value, shiftKey);
+    else this.handlers.pick(value, shiftKey);
   }
 
   #key(event) {

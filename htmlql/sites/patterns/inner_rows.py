@@ -1,0 +1,59 @@
+"""Elements that recur inside a row: rows of their own, as a card's tags are, or only its fields."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from htmlql.facts.reading.html.tags import ancestors
+from htmlql.sites.patterns.rows import Rows, ids_of, signs_of
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.selectors import classes_of, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.targets import Target
+
+
+def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
+    """The inner rows, with a selector that starts at an outer row."""
+    holder, row, markup = outer.around(target), inner.around(target), target.page.markup
+    assert holder and row and markup
+    own = set(ids_of(inner.on_page[target.page]))
+    selectors = [*selectors_of_its_kind(row), path_from(holder, row, numbered=False)]
+    for css in selectors:
+        found = [each for around in outer.on_page[target.page] for each in markup.select(around, css)]
+        if row.mem_id in ids_of(found) and own.issuperset(ids_of(found)):
+            break
+    return inner._replace(kind="css", selector=css)
+
+
+def counts_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> list[int]:
+    """For each outer row that has any, how many inner ones have such a value, as a card has tags."""
+    row, holders = inner.around(target), set(ids_of(outer.all()))
+    assert row
+    if row.mem_id in holders:
+        return []
+    filled = filter(signs_of(sample, target, row).are_in, inner.all())
+    counts = Counter(each.mem_id for row in filled for each in ancestors(row) if each.mem_id in holders)
+    return list(counts.values())
+
+
+def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bool:
+    """Whether the inner ones only look alike, and each means something else in its card."""
+    row, counts = inner.around(target), counts_within(sample, outer, inner, target)
+    assert row and target.element
+    if row.text().split() != target.element.text().split() or len(counts) < 3 or max(counts) == 1:
+        return False
+    is_line = row.tag in ("div", "p", "span") or (row.tag == "li" and target.element.tag != "a")
+    return (is_line and len(set(counts)) == 1) or _has_class_of_a_field(outer, inner, target)
+
+
+def _has_class_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:
+    """As `price--old` beside `price--now`: many cards have it, and none has it twice."""
+    row, cards = inner.around(target), set(ids_of(outer.all()))
+    assert row
+    for name in classes_of(row):
+        own = (each for each in inner.all() if name in classes_of(each))
+        counts = Counter(card.mem_id for each in own for card in ancestors(each) if card.mem_id in cards)
+        # A tag's link may have a class of its own too, but most cards lack that tag.
+        is_usual = len(counts) > (len(cards) / 2 if row.tag == "a" else 1)
+        if is_usual and max(counts.values()) == 1:
+            return True
+    return False

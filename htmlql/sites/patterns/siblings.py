@@ -1,0 +1,121 @@
+"""Records that are runs of sibling elements: a `dt` and its `dd`, or a heading and the paragraphs after it.
+
+Their pattern starts at each record's first element, and goes on with `+`: `css("dt") => {css("+ dd") => $X}`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from htmlql.explain.places import KeptPage
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.selectors import later_siblings
+from htmlql.facts.reading.html.tags import children
+from htmlql.sites.patterns.candidates import named
+from htmlql.sites.patterns.fields import for_row
+from htmlql.sites.patterns.picks import Pick, in_one_set
+from htmlql.sites.patterns.rows import Rows, Signs, ids_of, lineage, rows_of_its_kind, signs_of
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.selectors import kind_of
+from htmlql.translator.build import group, locator
+from htmlql.translator.syntax import Node
+
+_TITLES = ("dt", "h2", "h3", "h4", "h5", "h6")
+_LONGEST_RUN = 12
+_MOST_WAYS = 4
+
+
+class _Part(NamedTuple):
+    """A pick, and the sibling that holds it."""
+
+    pick: Pick
+    element: Element
+    signs: Signs
+
+    def is_like(self, other: Element) -> bool:
+        return kind_of(other) == kind_of(self.element) and self.signs.are_in(other)
+
+
+def sibling_pattern(sample: Sample, picks: Sequence[Pick], may_be_alone: bool) -> Node | None:
+    """A record that is alone on its page is known only by the title that starts it."""
+    parts, page = _parts(sample, picks), picks[0].target.page
+    if not parts or not (lead := _lead(parts)):
+        return None
+    rows = rows_of_its_kind(sample, lead.element)
+    rows = rows._replace(on_page={each: [*filter(lead.is_like, own)] for each, own in rows.on_page.items()})
+    if not rows.on_page[page][1:] and not (may_be_alone and lead.element.tag in _TITLES):
+        return None
+    patterns = []
+    for part in parts:
+        if _is_kin(lead, part):
+            pattern = for_row(sample, part.pick.target, rows, rows.pattern)
+        else:
+            pattern = _after(sample, rows, lead, part)
+        if not pattern:
+            return None
+        patterns.append(named(pattern, part.pick.name))
+    return group(rows.pattern(in_one_set(patterns, patterns[parts.index(lead)])))
+
+
+def _parts(sample: Sample, picks: Sequence[Pick]) -> list[_Part]:
+    """Empty unless each pick is inside a child of one element."""
+    ways = [lineage(pick.target)[::-1] for pick in picks if pick.target.page is picks[0].target.page]
+    depth = len(list(takewhile(lambda level: len(set(ids_of(level))) == 1, zip(*ways, strict=False))))
+    if len(ways) < len(picks) or any(len(way) <= depth for way in ways):
+        return []
+    tops = [way[depth] for way in ways]
+    signs = [signs_of(sample, pick.target, top) for pick, top in zip(picks, tops, strict=True)]
+    # A label that stands in the sibling before, as a `dt` does, is one record's own.
+    signs = [
+        own if own.are_in(top) else own._replace(wording="") for own, top in zip(signs, tops, strict=True)
+    ]
+    if len({*signs}) == 1 and all(top.tag == "tr" for top in tops):
+        signs = [own._replace(wording=_first_cell(top)) for own, top in zip(signs, tops, strict=True)]
+    return list(map(_Part, picks, tops, signs))
+
+
+def _first_cell(row: Element) -> str:
+    return " ".join(next(children(row)).text().split())
+
+
+def _lead(parts: Sequence[_Part]) -> _Part | None:
+    """The part that records start with. The picks may be in different records."""
+    holder = parts[0].element.parent
+    assert holder
+    titles = [part for part in parts if part.element.tag in _TITLES]
+    lead = next((part for each in children(holder) for part in titles or parts if part.is_like(each)), None)
+    return lead if lead and not all(_is_kin(lead, part) for part in parts) else None
+
+
+def _is_kin(lead: _Part, part: _Part) -> bool:
+    return lead.is_like(part.element) and part.is_like(lead.element)
+
+
+def _after(sample: Sample, rows: Rows, lead: _Part, part: _Part) -> Node | None:
+    """The pattern for a part, from a record's first element. Most records must have it."""
+    page = part.pick.target.page
+    ways = {each: [list(_ways(first, lead, part)) for first in own] for each, own in rows.on_page.items()}
+    clicked = [css for own in ways[page] for css, at in own if at.mem_id == part.element.mem_id]
+    every = [record for own in ways.values() for record in own]
+    # Where a record has several such siblings, only the position tells which is meant.
+    is_ambiguous = any(record[1:] for record in every)
+    usable = clicked if is_ambiguous else [*dict.fromkeys(css for record in every for css, _ in record)]
+    holders: dict[KeptPage, list[Element]] = {
+        each: [at for record in own for css, at in record if css in usable] for each, own in ways.items()
+    }
+    if not clicked or usable[_MOST_WAYS:] or 2 * len(holders[page]) <= len(rows.on_page[page]):
+        return None
+    hop = Rows("css", ", :scope ".join(usable), holders)
+    inner = for_row(sample, part.pick.target, hop, lambda each: rows.pattern(group(hop.pattern(each))))
+    return inner and group(locator("css", hop.selector, inner))
+
+
+def _ways(first: Element, lead: _Part, part: _Part) -> Iterator[tuple[str, Element]]:
+    """The siblings of one record that are like the part, each with its selector."""
+    steps = []
+    for each in takewhile(lambda other: not lead.is_like(other), islice(later_siblings(first), _LONGEST_RUN)):
+        steps.append(f"+ {kind_of(each)}")
+        if part.is_like(each):
+            yield " ".join(steps), each
