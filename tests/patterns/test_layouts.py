@@ -122,6 +122,14 @@ def test_a_selector_with_a_leading_plus_reads_the_siblings(tmp_path, parser):
     ]
 
 
+def test_a_brand_that_other_pages_have_too_is_no_label(tmp_path):
+    card = "<div class=p-2><p class=small>{2}<p class=bold>{0}<p>{1}<p class=small>{3} reviews</div>"
+    cards = [card.format(*tea, brand, at) for at, (tea, brand) in enumerate(zip(TEAS, "ABABC", strict=True))]
+    page = "".join(f"<div class=flex>{''.join(own)}</div>" for own in (cards[:3], cards[3:]))
+    found = Clicking(tmp_path, page, page + "<p>End").click("Assam", "0 reviews").rows()
+    assert found == [[name, f"{at} reviews"] for at, (name, _) in enumerate(TEAS)] * 2
+
+
 def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):
     page = Clicking(tmp_path, "<h1>Shop</h1>" + listing("flat grid"), "<h1>Closed</h1>")
     assert page.click("Shop", "Sencha", "£9.20").rows() == [["Shop", *tea] for tea in TEAS] + [

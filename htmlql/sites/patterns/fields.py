@@ -78,8 +78,9 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
     node = None if target.is_hidden else sample.node_showing(target)
     indexed = sample.indexed[target.page]
     readings = ranked_readings(sample.template, indexed, node) if node else _published(indexed, target)
+    # A page may publish its data twice.
     expected = {
-        page: _texts(readings[0], [FieldScope(sample.indexed[page])]) if readings else 1
+        page: [*dict.fromkeys(_texts(readings[0], [FieldScope(sample.indexed[page])]))] if readings else 1
         for page in sample.pages
     }
     best = closest(sample, target, filter(admits, routes.on_page(target, readings)), expected)
@@ -128,16 +129,17 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         every = list(chain(*scopes.values()))
         tried = list(dict.fromkeys(homes[:1] + every[:: 1 + len(every) // _MOST_ROWS]))
         readings = ranked_readings(sample.template, sample.indexed[target.page], node, rows=tried)
-    signs = signs_of(sample, target, row)
-    expected = {
-        page: _texts(readings[0], scopes[page]) if readings else sum(map(signs.are_in, own))
-        for page, own in rows.on_page.items()
-    }
     shown = [" ".join(each.text().split()) for each in rows.all()[:_MOST_ROWS]]
 
     def is_wording(text: str) -> bool:
         return text in (target.label, "Image") or 2 * sum(text in each for each in shown) > len(shown)
 
+    readings = [each for each in readings if not each.label or is_wording(each.label)]
+    signs = signs_of(sample, target, row)
+    expected = {
+        page: _texts(readings[0], scopes[page]) if readings else sum(map(signs.are_in, own))
+        for page, own in rows.on_page.items()
+    }
     patterns = (_without_data(each, is_wording) for each in routes.in_row(target, row, readings))
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
     if priced := current_prices(target, rows):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import groupby
 
-from htmlql.facts.reading.html.tags import ancestors
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.tags import ancestors, children
 from htmlql.sites.patterns.rows import Rows, ids_of, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import classes_of, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import classes_of, kind_of, path_from, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 
 
@@ -42,7 +44,15 @@ def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> b
     if row.text().split() != target.element.text().split() or len(counts) < 3 or max(counts) == 1:
         return False
     is_line = row.tag in ("div", "p", "span") or (row.tag == "li" and target.element.tag != "a")
-    return (is_line and len(set(counts)) == 1) or _has_class_of_a_field(outer, inner, target)
+    is_regular = is_line and len(set(counts)) == 1
+    return is_regular or _is_apart_from_its_kind(row) or _has_class_of_a_field(outer, inner, target)
+
+
+def _is_apart_from_its_kind(row: Element) -> bool:
+    """The items of a list stand together. Between these stand other values."""
+    assert row.parent
+    kinds = [kind_of(each) for each in children(row.parent) if any(map(str.isalnum, each.text()))]
+    return [kind for kind, _ in groupby(kinds)].count(kind_of(row)) == 2 and row.tag != "a"
 
 
 def _has_class_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:

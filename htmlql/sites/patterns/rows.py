@@ -13,6 +13,7 @@ from htmlql.facts.model.objects import Attributed, text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.rows import ranked_rows
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import classes_of, kind_of, selectors_of_its_kind
@@ -77,13 +78,15 @@ def signs_of(sample: Sample, target: Target, row: Element) -> Signs:
 
 
 def _wording_before(sample: Sample, target: Target, row: Element) -> str:
-    """The row's text before the target, if the site's other pages have that too."""
+    """The row's text before the target, if it is once on this page and the site's other pages have it too."""
     node, holder = sample.node_showing(target), sample.node_of(target.page, row)
     if node is None or holder is None:
         return ""
     page = sample.indexed[target.page]
     words = (page.words[text] for text in page.before(node, 1) if holder.holds(text))
-    return next(filter(sample.is_wording, words), "")
+    # What several cards have, such as a brand, is on other pages too, and yet no label.
+    once = (each for each in words if not (page.search.index(TEXT, WORDS)[each][1:] or re.search(r"\d", each)))
+    return next(filter(sample.is_wording, once), "")
 
 
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:

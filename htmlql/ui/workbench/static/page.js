@@ -89,7 +89,7 @@ function partAt(spot, node) {
   if (page.objects.kind(node) !== "text") return undefined;
   const inner = spot.elements.slice(0, Math.max(0, spot.elements.indexOf(page.origins[node])));
   const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
-  const isNamed = (element) => page.preview[element][2].class || page.preview[element][2].itemprop;
+  const isNamed = (each) => page.preview[each][2].class || page.preview[each][2].itemprop || tagOf(each) === "time";
   const parts = inner.filter((element) => isPart(preview.textOf(element)));
   return parts.find(isNamed) ?? parts.findLast(standsApart);
 }

@@ -63,6 +63,7 @@ async function learn() {
   const parameters = { lessons: given, sources, rows: teachesRows };
   if (state.mode !== "teach-mode" || asked === JSON.stringify(parameters)) return;
   asked = JSON.stringify(parameters);
+  if (learned?.changes && !confirm("Set the repaired wrapper aside, and learn a new one from the lessons alone?")) return;
   jobs.abandon();
   if (!lessons.length) return show(null);
   learned = null;
