@@ -209,6 +209,14 @@ def test_a_labelled_link_is_read_where_it_is_plain_too(tmp_path):
     assert page.click("Stoke", alone=True).rows() == [["Stoke"], ["Delft"]]
 
 
+def test_find_reads_the_data_in_a_script(tmp_path):
+    script = "<script>go()</script><script>var n = [1]; window.stock = {all: [{name: 'Rake'}, {name: 'Hoe'}]}"
+    (tmp_path / "a.html").write_text(script + "</script><p>Tools")
+    pattern = htmlql.find(tmp_path, "Rake").found[0].patterns[1]
+    found = htmlql.query(f"out : {{$X}} :- $U : {pattern.text}.", tmp_path, strict=True)
+    assert (found.to_python(), pattern.matches) == (["Rake", "Hoe"], 2)
+
+
 def test_find_tries_its_patterns_on_the_other_sources(tmp_path):
     seen = f"<section>{cards(('Emma', price('£7')), ('Kim', price('£9')))}</section>"
     page = Clicking(tmp_path, book("Emma", "£1"), book("It", "£3", seen), book("Ada", "£4"))

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from htmlql.explain.places import KeptPage, Place
@@ -19,6 +20,7 @@ from htmlql.facts.reading.html.tags import descendants
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, named, part_of_text
 from htmlql.sites.patterns.picks import Choice
 from htmlql.sites.patterns.routes import is_jsonld
+from htmlql.sites.patterns.scripts import data_patterns
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.patterns.writer import PatternWriter
 from htmlql.translator import build
@@ -182,6 +184,8 @@ class Finder:
         patterns = [Pattern(unparse(each.pattern), each.matches) for each in choices]
         if sighting.part and target.attribute not in ("href", "src"):
             text = text_of(target.value)
+            if target.located and target.located.tag == "script":
+                patterns += (Pattern(*each, True) for each in islice(data_patterns(text, *sighting.part), 1))
             core = build.substitute(target.core, {VARIABLE.name: part_of_text(text, *sighting.part)})
             parts = writer.choices(target._replace(core=core, value=text[slice(*sighting.part)]), is_node)
             parts = _by_wording(writer, target, text, *sighting.part) or parts

@@ -85,7 +85,9 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
     page = sample.indexed[target.page]
     words = (page.words[text] for text in page.before(node, 1) if holder.holds(text))
     # What several cards have, such as a brand, is on other pages too, and yet no label.
-    once = (each for each in words if not (page.search.index(TEXT, WORDS)[each][1:] or re.search(r"\d", each)))
+    once = (
+        each for each in words if not (page.search.index(TEXT, WORDS)[each][1:] or re.search(r"\d", each))
+    )
     return next(filter(sample.is_wording, once), "")
 
 
