@@ -24,6 +24,7 @@ LISTINGS = {
         "<tr><td colspan=2><a href=x>Open</a><tr><td><b>Name</b><td>{0}<tr><td><b>Cost</b><td>{1}",
     ],
     "plain pairs": ["<table>", "<tr><td>Name<td>{0}<tr><td>Cost<td>{1}<tr><td>Leaf<td>whole"],
+    "blocks between breaks": ["<p>Teas</p>", "<b>{0}</b><br><br><ul>{1}</ul><hr>"],
     "a line in parts": ["<ul>", "<li><a href=x>{0}</a><span>{1}</span>"],
     "two spans": ["", "<div class=card><h3>{0}</h3><span class=v>new</span><span class=v>{1}</span></div>"],
     "a class among others": [
@@ -128,6 +129,16 @@ def test_a_brand_that_other_pages_have_too_is_no_label(tmp_path):
     page = "".join(f"<div class=flex>{''.join(own)}</div>" for own in (cards[:3], cards[3:]))
     found = Clicking(tmp_path, page, page + "<p>End").click("Assam", "0 reviews").rows()
     assert found == [[name, f"{at} reviews"] for at, (name, _) in enumerate(TEAS)] * 2
+
+
+def test_a_first_record_without_its_start_does_not_shift_the_others(tmp_path):
+    page = listing("flat grid").replace("<div class=n>Assam</div>", "")
+    assert Clicking(tmp_path, page).click("Puer", "£3.30").rows() == TEAS[1:]
+
+
+def test_columns_are_named_by_their_aria_headings(tmp_path):
+    page = Clicking(tmp_path, f"<div role=table>{listing('ARIA headings')}").click("£9.20", "Sencha")
+    assert page.reply["fields"] == {"V0": "Price => $V0", "V1": "Tea => $V1"}
 
 
 def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):

@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 from htmlql.facts.model.objects import Link, Number, Object, text_of
 from htmlql.facts.predicates.functions.lines import lines
+from htmlql.facts.reading.html.tags import children
 from htmlql.sites.patterns.columns import cell_of
 from htmlql.sites.patterns.picks import Pick, PickGroup
+from htmlql.sites.patterns.rows import ids_of, lineage
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.patterns.writer import PatternWriter
 from htmlql.translator import build
@@ -30,7 +32,18 @@ def field_for(writer: PatternWriter, group: PickGroup, pick: Pick) -> Field:
     form = _form(writer.taken(target), writer.values(group)[name])
     value = expression(form, name)
     title = "" if target.is_address else cell.heading if (cell := cell_of(target)) else target.label
+    title = title or _aria_heading(target)
     return Field(title, form, build.term("[$Each]", Each=value) if name in group.lists else value)
+
+
+def _aria_heading(target: Target) -> str:
+    """In a table that is made of other elements, and says so by their roles."""
+    roles = {each.attributes.get("role"): each for each in reversed(lineage(target))}
+    cell, table = roles.get("cell") or roles.get("gridcell"), roles.get("table") or roles.get("grid")
+    if not (cell and cell.parent and table and target.page.markup) or target.is_address:
+        return ""
+    cells, headings = ids_of(children(cell.parent)), target.page.markup.select(table, "[role=columnheader]")
+    return " ".join(headings[cells.index(cell.mem_id)].text().split()) if len(cells) == len(headings) else ""
 
 
 def _form(target: Target, values: Iterable[Object]) -> Form:

@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage
+from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.selectors import later_siblings
 from htmlql.facts.reading.html.tags import children
@@ -65,28 +66,41 @@ def _parts(sample: Sample, picks: Sequence[Pick]) -> list[_Part]:
     depth = len(list(takewhile(lambda level: len(set(ids_of(level))) == 1, zip(*ways, strict=False))))
     if len(ways) < len(picks) or any(len(way) <= depth for way in ways):
         return []
-    tops = [way[depth] for way in ways]
-    signs = [signs_of(sample, pick.target, top) for pick, top in zip(picks, tops, strict=True)]
-    # A label that stands in the sibling before, as a `dt` does, is one record's own.
-    signs = [
-        own if own.are_in(top) else own._replace(wording="") for own, top in zip(signs, tops, strict=True)
-    ]
-    if len({*signs}) == 1 and all(top.tag == "tr" for top in tops):
-        signs = [own._replace(wording=_first_cell(top)) for own, top in zip(signs, tops, strict=True)]
-    return list(map(_Part, picks, tops, signs))
+    return [_part(sample, pick, way[depth]) for pick, way in zip(picks, ways, strict=True)]
+
+
+def _part(sample: Sample, pick: Pick, own: Element) -> _Part:
+    signs = signs_of(sample, pick.target, own)
+    if not signs.are_in(own):
+        # A label that stands in the sibling before, as a `dt` does, is one record's own.
+        signs = signs._replace(wording="")
+    if own.tag == "tr" and own.parent and not signs.wording:
+        # A first cell that comes round again is a label, however plain it looks.
+        label, others = _first_cell(own), [*map(_first_cell, children(own.parent))]
+        is_label = label != text_of(pick.target.value) and 1 < others.count(label) <= len(others) / 2
+        signs = signs._replace(wording=label * is_label)
+    return _Part(pick, own, signs)
 
 
 def _first_cell(row: Element) -> str:
-    return " ".join(next(children(row)).text().split())
+    return next((" ".join(cell.text().split()) for cell in children(row)), "")
 
 
 def _lead(parts: Sequence[_Part]) -> _Part | None:
     """The part that records start with. The picks may be in different records."""
     holder = parts[0].element.parent
     assert holder
+    siblings = list(children(holder))
     titles = [part for part in parts if part.element.tag in _TITLES]
-    lead = next((part for each in children(holder) for part in titles or parts if part.is_like(each)), None)
-    return lead if lead and not all(_is_kin(lead, part) for part in parts) else None
+    lead = next((part for each in siblings for part in titles or parts if part.is_like(each)), None)
+    if not lead or all(_is_kin(lead, part) for part in parts):
+        return None
+    # If the first record lacks its start, the counts differ, and each value would go with the next.
+    before = ids_of(takewhile(lambda each: each.mem_id != lead.element.mem_id, siblings))
+    counts = {
+        sum(map(part.is_like, siblings)) for part in parts if part is lead or part.element.mem_id in before
+    }
+    return lead if titles or len(counts) == 1 else None
 
 
 def _is_kin(lead: _Part, part: _Part) -> bool:

@@ -76,7 +76,9 @@ class PatternWriter:
 
     def _without_element(self, picks: Sequence[Pick], groups: Sequence[PickGroup]) -> Iterator[Node | None]:
         """Patterns for records that no one element holds."""
-        if self._rows.expects_rows or any(each.choices[0].matches > 1 for each in groups):
+        # Where other pages show that each pick is one value of its page, like siblings are no records.
+        are_own_values = self.sample.pages[1:] and all(each.choices[0].matches == 1 for each in groups)
+        if self._rows.expects_rows or not are_own_values:
             yield sibling_pattern(self.sample, picks, self._rows.expects_rows)
         yield learned_pattern(self.sample, picks)
 
