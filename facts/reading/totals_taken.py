@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import repeat
 
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.model.objects import Attributed, List, Total
+from htmlql.facts.model.objects import List, Total
 
 
 def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
@@ -27,5 +28,5 @@ def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
 def _is_total(value: object) -> bool:
     """A figure of a totals row, or that row."""
     if type(value) is List:
-        return any(type(field) is Attributed and type(field.value) is Total for field in value)
+        return Total in map(type, map(getattr, value, repeat("value"), repeat(None)))
     return type(value) is Total
