@@ -30,7 +30,7 @@ way : {{Url => $U, Field => name, Way => 3, Values => {$V}}} :-
 # price: by the label "Price", if it has a digit.
 way : {{Url => $U, Field => price, Way => 1, Values => {$V}}} :-
     $U : {*Price => $X},
-    $V in matches(text($X), /^.*\d.*/).
+    $V in matches(unstruck($X), /^.*\d.*/).
 # price: by published data, Product.offers.price.
 way : {{Url => $U, Field => price, Way => 2, Values => {$V}}} :-
     $U : {schema("Product") => {offers => {price => {$X}}}},
@@ -39,7 +39,7 @@ way : {{Url => $U, Field => price, Way => 2, Values => {$V}}} :-
 way : {{Url => $U, Field => price, Way => 3, Values => {$V}}} :-
     $U : {oll("*.i[class -> 'price']") => $X},
     recognised : {$U},
-    $V = text($X),
+    $V = unstruck($X),
     $V != "".
 
 # Of the ways that find just one value, the one with the lowest number counts.
@@ -77,7 +77,7 @@ warning : {concat($F, " matches more than once") => {$U}} :-
 remembered : {{Field => name, Values => {Oak table}, Wording => {}}}.
 remembered : {{Field => price, Values => {"120.50"}, Wording => {Price}}}.
 
-# One record for each page.
+# One record for each page. A run shows the last rule's result, so add rules above this one.
 records : {{Url => $U, name => $Name, price => $Price}} :-
     page : {$U},
     value : {?{Url => $U, Field => name, Value => $Name}},

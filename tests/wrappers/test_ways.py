@@ -120,3 +120,10 @@ def test_the_second_stored_format_still_runs():
     result = htmlql.query(STORED / "wrapper-2.hql", Page(product("Stool", "35.00", 135)))
     assert [(each["name"], each["price"]) for each in result.to_python()] == [("Stool", "35.00")]
     assert [each.code for each in result.diagnostics] == ["ways-disagree"]
+
+
+def test_a_list_goes_on_past_a_subheading_but_not_into_the_next_section():
+    items = [f"{count} g spice" for count in range(1, 9)]
+    first, second, other = ("<ul><li>" + "<li>".join(each) + "</ul>" for each in (items[:4], items[4:], "AB"))
+    page = Page(f"<div id=a><h2>Needs</h2><h3>Dough</h3>{first}<h3>Top</h3>{second}</div><h2>See</h2>{other}")
+    assert run(htmlql.learn([(page, {"needs": items[:3]})]), page) == [{"needs": items}]

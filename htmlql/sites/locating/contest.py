@@ -30,7 +30,7 @@ from htmlql.sites.locating.readings import (
 )
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template, kind_of
-from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, NO_GROUP_NAME, WHOLE, is_numeric
 from htmlql.sites.locating.ways import (
     Way,
     is_at,
@@ -97,6 +97,9 @@ class Contest:
         ways = [way for way in sorted(self._costs, key=self._costs.__getitem__) if self._fits_a_seed(way)]
         self._try(ways[: 2 * _MOST_WAYS], list(seeds))
         right = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in seeds)]
+        # No gain in other places makes up for a value where an example says that there is none.
+        blank = [scope for scope, values in seeds.items() if not values]
+        right = [way for way in right if not any(self._values[way][scope] for scope in blank)] or right
         self._try((right or ways)[:_MOST_WAYS], scopes)
 
     def _try(self, ways: list[Way], scopes: Sequence[FieldScope]) -> None:
@@ -146,6 +149,9 @@ class Contest:
             return False
         if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
             return True
+        if earlier.reading.label and not way.reading.label and not is_named(way.reading):
+            # Where the label is absent, so is the value, and a position leads to its neighbour.
+            return False
         return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15
 
     def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
@@ -171,7 +177,8 @@ class Contest:
         exact = not self._many and any(way.cut == WHOLE for way, _ in found)
         for way, cost in found:
             # People copy what they see, so a place that shows just the value is the likelier source.
-            cost += 1.2 * (exact and way.cut != WHOLE)
+            is_called_so = bool(router.discount(way.cut.keep)) and ":" in way.cut.keep
+            cost += -0.6 if is_called_so else 1.2 * (exact and way.cut != WHOLE)
             way = way._replace(unstruck=self._are_amounts and can_be_struck(way.reading))
             self._costs[way] = min(cost, self._costs.get(way, cost))
 
@@ -264,6 +271,10 @@ class Contest:
             return _RIGHT if len(got) == 1 and got[0] in wanted else _WRONG
         # People give the first few members of a list, so more of the same kind after them are welcome.
         extra = [each for value, each in zip(got, worth, strict=False) if value not in wanted]
+        if 2 * sum(value[:1].isdigit() for value in wanted) > len(wanted):
+            # Among quantities, the names of groups are dropped afterwards.
+            pairs = zip(got, worth, strict=False)
+            extra = [each for value, each in pairs if value not in wanted and re.match(NO_GROUP_NAME, value)]
         if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
             return _WRONG
         doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
@@ -282,7 +293,7 @@ class Contest:
         """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
         values = [hit.text for hits in self._values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
-        if way.cut.keep or is_named(way.reading) or not all(map(is_numeric, examples)):
+        if way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
             return way
         # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
         needed = 0.6 if is_counted(way.reading) else 1.0
@@ -290,6 +301,11 @@ class Contest:
         is_priced = self._scopes[0].start and all(re.match(HAS_CURRENCY, each) for each in examples)
         guard = HAS_CURRENCY if self._are_amounts and is_priced else HAS_DIGIT
         return way._replace(cut=way.cut._replace(keep=guard)) if usual else way
+
+
+def _is_figure(value: str) -> bool:
+    """Such as `No. 24-7` or `5 minutes`."""
+    return is_numeric(value) or (value[:1].isdigit() and value.count(" ") < 4)
 
 
 def _texts(hits: list[Hit]) -> set[str]:

@@ -15,6 +15,8 @@ from htmlql.sites.locating.readings import ByLabel, FieldScope, Hit
 from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
 from htmlql.sites.locating.ways import Occurrence, Way
 
+_FORMERLY = re.compile(r"(?i)(?:was|rrp|msrp|list price|compare at)\W*")
+
 
 class Damage:
     """Of one single-valued field. What the examples themselves do is no damage."""
@@ -24,7 +26,8 @@ class Damage:
         shapes = (shape for value in examples for shape, _ in shapes_of(value, value))
         self._shape = "|".join(shapes) if all(map(is_numeric, examples)) else ""
         self._lead_ins: set[str] = set()
-        self._is_piece = self._is_cell = self._is_struck = self._is_header = False
+        self._is_piece = self._is_cell = self._is_header = False
+        self._is_old: set[bool] = set()
         self._endings: tuple[str, ...] = ()
 
     def note_cell(self, cell: str, value: str) -> None:
@@ -49,7 +52,7 @@ class Damage:
 
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
-        self._is_struck |= _shows_struck(scope.page, place.node, value)
+        self._is_old.add(is_old_price(scope.page, place.node, value))
         self._note_lead_in(place.text, value)
         self._is_header |= _is_column_header(place.node)
         if scope.start and place.text == value:
@@ -64,9 +67,9 @@ class Damage:
         if way.cut.keep and (self._drops_more(reached[0].text, value) or not re.search(self._shape, value)):
             return 0.5
         rests = (cell.removeprefix(value) for cell in cell_texts(scope, way))
-        if self._is_cell and any(_goes_on(rest, value) for rest in rests):
+        if self._is_cell and not way.cut.keep and any(_goes_on(rest, value) for rest in rests):
             return 0.5
-        if node and not self._is_struck and _shows_struck(scope.page, node, value):
+        if node and self._is_old != {is_old_price(scope.page, node, value)} and len(self._is_old) == 1:
             return 1.0
         if self._are_amounts and not re.match(ONE_AMOUNT, value):
             return 0.2
@@ -85,12 +88,14 @@ def cell_texts(scope: FieldScope, way: Way) -> list[str]:
     return [hit.text for hit in way.reading._replace(part="whole").hits(scope)]
 
 
-def _shows_struck(page: Page, node: Node, value: str) -> bool:
-    """Whether the value is, or begins with, a text that is struck out, as an old price is."""
-    firsts = (
-        text for text in page.inside(node)[:1] if page.words[text] in value or value in page.words[text]
-    )
-    return not page.struck.isdisjoint(firsts)
+def is_old_price(page: Page, node: Node, value: str) -> bool:
+    """Whether the value is, or begins with, a text that is struck out or follows a word such as `Was`."""
+    own = [text for text in page.inside(node)[:8] if page.words[text] in value or value in page.words[text]]
+    for text in own[:1]:
+        lead_in = page.words[text].partition(value)[0] if page.words[text] not in value else ""
+        words = [lead_in] if any(map(str.isalpha, lead_in)) else map(page.words.get, page.before(text, 1))
+        return text in page.struck or any(_FORMERLY.fullmatch(each or "") for each in words)
+    return False
 
 
 def _is_column_header(node: Node) -> bool:

@@ -188,7 +188,8 @@ def _from_marks(router: Router, node: Node) -> Iterator[Route]:
         at = siblings.index(outer)
         for earlier in siblings[max(0, at - 2) : at]:
             for mark in router.marks(earlier)[:1]:
-                for entry in router.entries(earlier, mark)[:1]:
+                # An `h1` is a sure place, but what follows it is not.
+                for entry in router.entries(earlier, mark._replace(cost=max(mark.cost, 0.0)))[:1]:
                     yield from (entry.then(route).dearer(0.7) for route in router.onwards(earlier, node)[:3])
 
 

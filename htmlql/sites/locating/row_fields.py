@@ -33,7 +33,7 @@ def within_row(router: Router, node: Node, routes: list[Route]) -> list[Route]:
 def _by_shape(router: Router, node: Node, forms: list[Node]) -> Iterator[Route]:
     """The first thing in the row that has the signs of a price or a date, wherever it stands."""
     # A code's signs, such as a hyphen, may turn up in a name too.
-    vague = 0.0 if re.search(CURRENCY_SIGN, router.page.search.contents(node)) else 1.2
+    vague = 0.0 if re.search(CURRENCY_SIGN, router.page.search.contents(node)) else 1.8
     for mark in router.by_shape(node):
         for form in forms:
             for tag, cost in ((form.tag, 0.0), (ANY, 0.05)):

@@ -148,6 +148,8 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
             yield f"^(?:{_general(prefix)})?", 0.1 if re.fullmatch(r"[A-Za-z][a-z]{1,3}\. ", prefix) else 0.5
     if word and word + sign != prefix:
         yield f"^.*?{_general(word + sign)}", 0.15 if ":" in sign else 0.45
+    if label := re.search(r"(?<=[|;•·] )[^\W\d]+(?: [^\W\d]+){1,2}: $", prefix):
+        yield f"^.*?{literal(label[0])}", 0.1
     if sign:
         count, vague = prefix.count(sign), 0.5 * sign.isspace()
         through = f".*?{literal(sign)}"

@@ -14,6 +14,7 @@ from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, Filter, PathStep
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
+from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
@@ -130,7 +131,7 @@ def likeliest(router: Router, template: Template, places: list[Occurrence], valu
 
     exact = sorted((place for place in places[:200] if place.text == value), key=doubt)
     inexact = [place for place in places if place.text != value][:20]
-    inexact.sort(key=lambda place: doubt(place) + len(place.text) / 50)
+    inexact.sort(key=lambda place: doubt(place) + len(place.text) / 50 - 3 * router.discount(place.text))
     return exact[:_MOST_PLACES] + inexact[: _MOST_TRIMMED_PLACES - bool(exact)]
 
 
@@ -159,11 +160,18 @@ def ways_to(
 def ways_to_amount(
     template: Template, router: Router, place: Occurrence, value: str
 ) -> Iterator[tuple[Way, float]]:
-    """More candidates for a price: what holds the struck-out one too, and the first amount in a row."""
+    """More ways to a price: what holds its sign or the old price too, and the first amount in a row."""
     page = router.page
-    for outer in takewhile(router.start.holds, place.node.ancestors()[:4]):
-        if outer is not router.start and page.shown(outer) != place.text == unstruck_text(page.shown(outer)):
-            yield from ways_to(template, router, Occurrence(outer, place.text), [value], False)
+    seen = {place.text}
+    for outer in takewhile(lambda each: each is not router.start, place.node.ancestors()[:5]):
+        shown = page.shown(outer) if page.size(outer) < 8 else ""
+        if (
+            shown not in seen
+            and are_amounts("price", [standing := unstruck_text(shown)])
+            and value in standing
+        ):
+            seen.add(shown)
+            yield from ways_to(template, router, Occurrence(outer, standing), [value], False)
     if router.start.parent and (sign := re.match(CURRENCY_SIGN, place.text)):
         first = PathStep(".", True, ANY, (Filter(CONTENTS, ((sign[0], ""),)),), 1)
         for shape, _ in shapes_of(value, place.text)[:1]:

@@ -25,6 +25,8 @@ class Field(NamedTuple):
     memory: Memory = Memory()
     disputes: Sequence[tuple[FieldScope, list[str], list[str]]] = ()
     """Pages on which two good ways differ, with the values taken and those passed over."""
+    heads_group: bool = False
+    """Of a record's field: whether its way finds headings, of which a record takes the last before it."""
 
     @property
     def main_way(self) -> Way:
@@ -32,7 +34,9 @@ class Field(NamedTuple):
 
     @property
     def description(self) -> str:
-        return "; or ".join(rule.way.description for rule in self.rules if not rule.is_spare)
+        if self.heads_group:
+            return f"from the heading over its group, {self.main_way.description}"
+        return "; or ".join(dict.fromkeys(rule.way.description for rule in self.rules if not rule.is_spare))
 
 
 def variable_names(fields: Sequence[Field]) -> dict[str, str]:

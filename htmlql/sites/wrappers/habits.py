@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
+from statistics import median
 from typing import NamedTuple
 
+from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.forms import ONE_AMOUNT, are_amounts, common_form
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.likeness import resemblance
+from htmlql.sites.locating.readings import ByLocator
 from htmlql.sites.wrappers.fields import Field
 
 Record = Mapping[str, Sequence[str]]
@@ -18,22 +25,24 @@ class Habits(NamedTuple):
     everywhere: Sequence[str] = ()
     """The fields that no record lacks."""
     distinct: Sequence[str] = ()
-    """The fields that go by no label, and never have another field's value."""
+    """The fields that could take another's value, and are not small numbers that may well be equal."""
     forms: Mapping[str, str] = {}
     """For a field of prices, codes or dates, a regular expression that its values match."""
 
 
-def habits_of(fields: Sequence[Field], read: Sequence[Record], taught: Sequence[Record]) -> Habits:
-    """`read` is what the fields' rules give in each row."""
+def habits_of(
+    fields: Sequence[Field], read: Sequence[Record], taught: Sequence[Record], loose: Sequence[str] = ()
+) -> Habits:
+    """`read` is what the fields' rules give in each row. `loose` are the fields that may shift."""
     records = [record for record in read if record]
     singles = [field for field in fields if field.rules and not field.many]
     forms = {field.name: form for field in singles if (form := _form(field.name, records, taught))}
     if len(records) < _TELLING:
         return Habits(forms=forms)
-    unlabelled = (field.name for field in singles if not field.main_way.reading.label)
+    counts = {name for record in records for name, values in record.items() if values[0].isdigit()}
     return Habits(
         [field.name for field in singles if all(field.name in record for record in records)],
-        [name for name in unlabelled if all(_is_distinct(name, record) for record in records)],
+        [name for name in loose if name not in counts and all(_is_distinct(name, each) for each in taught)],
         forms,
     )
 
@@ -47,6 +56,36 @@ def _form(name: str, records: Sequence[Record], taught: Sequence[Record]) -> str
 
 
 def _is_distinct(name: str, record: Record) -> bool:
-    """Two counts may well be equal on another page."""
-    own = record.get(name)
-    return not own or not (own[0].isdigit() or any(own == record[other] for other in record if other != name))
+    return not record.get(name) or all(record[name] != record[other] for other in record if other != name)
+
+
+def may_shift(field: Field, page: Page, row: Node) -> bool:
+    """Whether it would read a neighbour in a record that lacks the value. A table keeps its empty cells."""
+    reading = field.main_way.reading if field.rules and not field.many else None
+    if not isinstance(reading, ByLocator) or not reading.locator.steps or reading.label or reading.attribute:
+        return False
+    first, last = reading.locator.steps[0], reading.locator.steps[-1]
+    namesakes = page.search.choices(last._replace(move=".", deep=True), row)
+    return first.tag != "td" and not (last.filters and len(namesakes) == 1)
+
+
+def required_fields(read: Sequence[Record], taught: Sequence[Record]) -> list[str]:
+    """Those whose lack shows that a match is no record, as a row that only heads a group is not."""
+    names = list(dict.fromkeys(name for record in taught for name in record))
+    if len({sum(map(bool, record.values())) for record in taught}) > 1:
+        return []
+    whole = [record for record in read if len(record) == len(names)]
+    forms = {name: common_form([record[name][0] for record in whole]) for name in names}
+
+    def likeness(name: str, text: str) -> float:
+        known = (value for record in taught for value in record.get(name) or [""])
+        return max(resemblance(text, value) for value in known) if re.search(forms[name], text) else 0.0
+
+    partial = [record for record in read if 0 < len(record) < len(names)]
+    looks = [[likeness(name, texts[0]) for name, texts in record.items()] for record in partial]
+    strays = [record for record, own in zip(partial, looks, strict=True) if max(own) < 0.5]
+    others = [record for record in partial if record not in strays]
+    telling = [name for name in names if all(name in each for each in others)]
+    if strays[1:] and (lacked := [name for name in telling if not any(name in each for each in strays)]):
+        return lacked[:1]
+    return names if sum(map(len, looks)) > 2 and median(chain(*looks)) < 0.5 else []

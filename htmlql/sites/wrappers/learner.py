@@ -19,6 +19,7 @@ from htmlql.sites.locating.ways import Way, likeliest, places_of
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
 from htmlql.sites.wrappers.edit_rules import EditRules
 from htmlql.sites.wrappers.fields import Field, learn_field
+from htmlql.sites.wrappers.grouped_records import learn_grouped_rows
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.lessons import Lessons
 from htmlql.sites.wrappers.records import Rows, learn_rows
@@ -44,6 +45,11 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
             report.warnings.append(
                 f"{field.name} seems to have more values on {longer.name}, of which only the first is taken: "
                 "give two of them in another example to make it a list"
+            )
+        if field.rules[0].is_part:
+            report.warnings.append(
+                f"no one rule finds all the members of {field.name}, so on other pages it may lack some: "
+                "give members that are built alike, each as one element shows it"
             )
         for scope, taken, other in field.disputes[:1]:
             report.warnings.append(
@@ -116,7 +122,10 @@ def _fields(
 def _rows(template: Template, lessons: Lessons) -> Rows:
     for examples in lessons.groupings():
         lists = {name for _, record in examples for name, values in record.items() if len(values) > 1}
-        if rows := learn_rows(template, examples, lists | lessons.lists):
+        rows = learn_rows(template, examples, lists | lessons.lists)
+        if not rows or rows.locator:
+            rows = learn_grouped_rows(template, examples, lists | lessons.lists) or rows
+        if rows:
             return rows._replace(fields=list(map(_with_rules, rows.fields)))
     address = lessons.records[0][0].name
     raise UsageError(f"the values do not stand together in a row or card that repeats on {address}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.contest import FieldRule
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import LONGEST_LABEL, Template
@@ -44,5 +45,8 @@ def _headings(template: Template, wanted: Wanted, rules: Sequence[FieldRule]) ->
             is_heading = not scope.start and any(
                 each.tag in ("h2", "h3", "h4") for each in text.ancestors()[:2]
             )
+            # What stands before a record's value is its label only if other records have it too.
+            if scope.start and not (scope.start.holds(text) and page.search.index(TEXT, WORDS)[words][2:]):
+                continue
             if len(words) <= LONGEST_LABEL and (template.label_cost(page, text) < 1.0 or is_heading):
                 yield words

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from statistics import median
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of, is_named
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.column_headings import Headings, headings_over
 from htmlql.sites.wrappers.fields import Field, learn_field
-from htmlql.sites.wrappers.habits import Habits, Record, habits_of
+from htmlql.sites.wrappers.habits import Habits, Record, habits_of, may_shift, required_fields
 from htmlql.sites.wrappers.left_out import Witness, find_witness
 from htmlql.sites.wrappers.runs import Hops, Places, loose_runs, part_of, regular_run
 
@@ -41,8 +39,10 @@ class Rows(NamedTuple):
     """None for the rows of a table that are known by its column headings."""
     fields: list[Field]
     hops: Hops
-    is_whole: bool = False
-    """Whether the locator also finds things that are no records, which show by lacking a field."""
+    found: int = 0
+    """How many records the locator finds on the first example's page."""
+    required: Sequence[str] = ()
+    """Where the locator also finds things that are no records, they show by lacking one of these fields."""
     habits: Habits = Habits()
     headings: Headings | None = None
     heading_text: tuple[str, str] | None = None
@@ -54,7 +54,22 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
     """`lists` are the fields that have several values in a record."""
     if not all(example.values for example in examples):
         return None
-    return _by_columns(template, examples, lists) or _by_markup(template, examples, lists)
+    columns = _by_columns(template, examples, lists)
+    if columns and not _splits_cells(columns):
+        return columns
+    # Where a cell holds several values, an element of its own is safer for each than a trim.
+    marked = _by_markup(template, examples, lists)
+    return marked if not columns or (marked and _trims(marked) < _trims(columns)) else columns
+
+
+def _splits_cells(rows: Rows) -> bool:
+    headings = [field.main_way.reading.label for field in rows.fields]
+    return len(set(headings)) < len(headings)
+
+
+def _trims(rows: Rows) -> int:
+    """How many fields are cut out of a longer text, or not found."""
+    return sum(not field.rules or field.main_way.cut.cost > 0 for field in rows.fields)
 
 
 def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
@@ -108,16 +123,22 @@ def _row_has(row: Object, example: Example) -> bool:
 
 
 def _by_markup(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
+    found = located_rows(template, examples)
+    return found and with_fields(template, examples, found[1], lists, found[0])
+
+
+def located_rows(template: Template, examples: Sequence[Example]) -> tuple[Rows, list[Node]] | None:
+    """The rows, as yet without fields, and the one that holds each example."""
     fullest = max(examples, key=lambda example: len(example.record))
     for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
         for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
             if homes := _example_rows(examples, locator, hops):
-                return _fields_in(template, examples, homes, lists, Rows(locator, [], hops))
+                return Rows(locator, [], hops), homes
     return None
 
 
 def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
-    for block in _blocks(example)[:3]:
+    for block in blocks_of(example)[:3]:
         run = regular_run(block, example.places(block))
         shown = [nodes[0] for nodes in example.places(block).values() if nodes and not run]
         holders = [node.parent or node if node.tag == TEXT else node for node in shown]
@@ -134,7 +155,7 @@ def _in_flow(
             yield from loose_runs(template, example.page, example.places())
 
 
-def _blocks(example: Example) -> list[Node]:
+def blocks_of(example: Example) -> list[Node]:
     """The smallest elements that hold all of a record's values, smallest first."""
     places = [[place.node for place in places_of(example.page, value)] for value in example.values]
     found = {}
@@ -166,11 +187,18 @@ def _example_rows(examples: Sequence[Example], locator: Locator, hops: Hops) -> 
     return homes
 
 
-def _fields_in(
-    template: Template, examples: Sequence[Example], homes: list[Node], lists: set[str], rows: Rows
+def with_fields(
+    template: Template,
+    examples: Sequence[Example],
+    homes: list[Node],
+    lists: set[str],
+    rows: Rows,
+    others: Collection[Node | None] = (),
 ) -> Rows:
+    """`others` are matches of the locator that are known to be no records."""
     assert rows.locator
     every = [(page, row) for page in template.pages[:MOST_PAGES] for row in page.find(rows.locator)]
+    every = [(page, row) for page, row in every if row not in others]
     own = [(example.page, home) for example, home in zip(examples, homes, strict=True)]
     first = examples[0]
     headings = None
@@ -190,11 +218,13 @@ def _fields_in(
         for key in said.keys() & scopes.keys():
             if texts := _texts_taken(scopes[key], fields[-1]):
                 said[key][name] = texts
-    partial = [texts for texts in said.values() if len(texts) < len(fields)]
-    is_whole = not lists and _are_strays(partial, examples)
-    records = [texts for texts in said.values() if not is_whole or len(texts) == len(fields)]
-    habits = habits_of(fields, records, [each.record for each in examples])
-    rows = rows._replace(fields=fields, is_whole=is_whole, habits=habits)
+    taught = [each.record for each in examples]
+    required = [] if lists else required_fields(list(said.values()), taught)
+    records = {key: texts for key, texts in said.items() if texts and set(required) <= set(texts)}
+    loose = [field.name for field in fields if may_shift(field, first.page, homes[0])]
+    habits = habits_of(fields, list(records.values()), taught, loose)
+    found = sum(page is first.page for page, _ in records)
+    rows = rows._replace(fields=fields, found=found, required=required, habits=habits)
     if not rows.hops and rows.locator:
         rows = rows._replace(
             witness=find_witness(template, first.page, homes[0], rows.locator, fields, habits.forms)
@@ -219,18 +249,6 @@ def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:
         fields.append(field)
     text = next(iter(read), None) if headings.row in page.find(rows.locator) else None
     return rows._replace(fields=fields, headings=headings._replace(columns=columns), heading_text=text)
-
-
-def _are_strays(partial: Sequence[Mapping[str, Sequence[str]]], examples: Sequence[Example]) -> bool:
-    """Whether the matches that lack a field are unlike records in the fields that they have."""
-    if len({len([*filter(None, example.record.values())]) for example in examples}) > 1:
-        return False
-    looks = [
-        max(resemblance(texts[0], known) for each in examples for known in each.record.get(name) or [""])
-        for row in partial
-        for name, texts in row.items()
-    ]
-    return len(looks) > 1 and median(looks) < 0.5
 
 
 def _field(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from htmlql.facts.reading.locators.oll import Locator
-from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, WORDS, PathStep, exactly
+from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, WORDS, PathStep, exactly
 from htmlql.sites.locating.readings import ByLocator
 from htmlql.sites.wrappers.adjusting import DISAGREEMENT
 from htmlql.sites.wrappers.records import Rows
@@ -61,8 +61,8 @@ def _gaps(rows: Rows) -> Iterator[str]:
 
 def _repeats(rows: Rows) -> Iterator[str]:
     """Where a record lacks a part, a position or a common class leads to the next field's."""
-    if rows.habits.distinct[1:]:
-        same = "$G in $Names, $F < $G, rows : {{Url => $U, $F => $V, $G => $V}}, $V != null"
+    if rows.habits.distinct and rows.fields[1:]:
+        same = "rows : {{Url => $U, $F => $V, $G => $V}}, $F != $G, $V != null"
         yield _of_fields(" has another field's value in some records" + _ADVICE, rows.habits.distinct, same)
 
 
@@ -126,8 +126,9 @@ def _moved_columns(rows: Rows) -> Iterator[str]:
     if rows.headings:
         row = PathStep(".", True, rows.headings.row.tag)
         for name, (number, words) in rows.headings.columns.items():
+            checks = (exactly(TAG, rows.headings.row.children[number - 1].tag), exactly(WORDS, words))
             anywhere, there = (
-                ByLocator(Locator((row, PathStep(".", False, ANY, (), pick, (exactly(WORDS, words),)))))
+                ByLocator(Locator((row, PathStep(".", False, ANY, (), pick, checks))))
                 for pick in (EACH, number)
             )
             yield _check(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from htmlql.facts.model.notation import printable
@@ -18,6 +19,8 @@ from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
 from htmlql.translator.syntax import Maybe, Node, Variable
 from htmlql.translator.unparse import unparse
+
+GROUP_HEADING = "group-heading"
 
 
 class Taken(NamedTuple):
@@ -46,9 +49,7 @@ def rows_rule(rows: Rows) -> str:
     taken = taken_ways(rows)
     head = [pair(URL, variable("U"))]
     conditions = [condition for each in taken for condition in each.conditions]
-    present: list[list[Node]] = []
-    # A row whose texts are all trimmed away is no record.
-    by_values = rows.is_whole or all(each.rule.way.cut.keep for each in taken)
+    present: dict[str, list[Node]] = {}
     for field in rows.fields:
         own = [each for each in taken if each.field is field]
         values = [each.value for each in own]
@@ -56,29 +57,54 @@ def rows_rule(rows: Rows) -> str:
             pair(field.name, group(*values) if field.many else first_of(values or [build.constant(None)]))
         )
         is_trimmed = not field.many and any(rule.way.cut.keep for rule in field.rules)
-        present += [values if is_trimmed and by_values else [each.source for each in own]] if own else []
+        if own and not field.heads_group:
+            # A row whose texts are all trimmed away is no record.
+            present[field.name] = values if is_trimmed else [each.source for each in own]
         if rows.heading_text and rows.heading_text[0] == field.name:
             heading = build.constant(rows.heading_text[1])
             conditions.append(build.condition("not text($X) = $Heading", X=own[0].source, Heading=heading))
-    for needed in present if rows.is_whole else [[each for options in present for each in options]]:
+    required = [present[name] for name in rows.required if name in present]
+    for needed in required or [list(chain(*present.values()))]:
         conditions.append(build.condition("$Any != null", Any=first_of(needed)))
     rule = build.rule("rows : [$Record].", *in_rows(rows, taken), *conditions, Record=group(*head))
     comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]
     heading_line = "# One record for each row or card. A field that it lacks is null."
-    return "\n".join([heading_line, *comments, unparse(rule)])
+    helpers = [_group_rule(rows, each) for each in taken if each.field.heads_group]
+    return "\n".join([*helpers, heading_line, *comments, unparse(rule)])
+
+
+def _group_rule(rows: Rows, taken: Taken) -> str:
+    assert rows.locator
+    rule = build.rule(
+        GROUP_HEADING + " : {$Entry} :- $U : {$Headings, $Rows}, position($H) < position($R).",
+        Entry=_group_entry(rows.locator, build.term("last($H)")),
+        Headings=taken.rule.way.reading.pattern(variable("H")),
+        Rows=ByLocator(_numbered(rows.locator)).pattern(variable("R")),
+    )
+    return f"# The last heading before each row.\n{unparse(rule)}\n"
+
+
+def _group_entry(rows: Locator, heading: Node) -> Node:
+    numbers = (pair(f"Row{count}", variable(name)) for count, name in enumerate(_numbered(rows).variables, 1))
+    return group(pair(URL, variable("U")), *numbers, pair("Heading", heading))
 
 
 def in_rows(rows: Rows, taken: Sequence[Taken]) -> list[Node]:
     """The conditions that bind these ways' sources in each row of the page `$U`."""
     page = build.condition("$U : $Page", Page=_page_pattern(rows, taken))
-    return [build.condition("recognised : {$U}"), page] if rows.locator else [page]
+    if not rows.locator:
+        return [page]
+    entries = (_group_entry(rows.locator, each.source) for each in taken if each.field.heads_group)
+    headings = (build.condition(GROUP_HEADING + " : {?$Entry}", Entry=entry) for entry in entries)
+    return [build.condition("recognised : {$U}"), page, *headings]
 
 
 def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
     """A field inside its row is matched there. A sibling, or the row itself, joins on the row's number."""
     inside: list[Node] = []
     joined: list[Node] = []
-    for field, rule, source, *_ in taken:
+    is_grouped = any(each.field.heads_group for each in taken)
+    for field, rule, source, *_ in (each for each in taken if not each.field.heads_group):
         reading = rule.way.reading
         if rows.locator and isinstance(reading, ByLocator) and (rows.hops or not reading.locator.steps):
             steps = _numbered(rows.locator).steps + rows.hops.get(field.name, ()) + reading.locator.steps
@@ -89,7 +115,7 @@ def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
         readings = (each.rule.way.reading for each in taken)
         columns = dict.fromkeys(each.labels[0] for each in readings if isinstance(each, ByLabel))
         return group(build.anywhere(group(*(pair(column, ANYTHING) for column in columns), *inside)))
-    row = ByLocator(_numbered(rows.locator) if joined else rows.locator)
+    row = ByLocator(_numbered(rows.locator) if joined or is_grouped else rows.locator)
     return group(row.pattern(group(*inside) if inside else ANYTHING), *joined)
 
 

@@ -152,6 +152,7 @@ def _records(fields: Sequence[Field]) -> str:
         condition(many if each.many else one, Name=constant(each.name), V=values[each.name])
         for each in fields
     )
-    return "# One record for each page.\n" + _rule(
-        "records : {$Record} :- page : {$U}.", *reads, Record=record
+    return (
+        "# One record for each page. A run shows the last rule's result, so add rules above this one.\n"
+        + _rule("records : {$Record} :- page : {$U}.", *reads, Record=record)
     )

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from os.path import commonprefix
 from statistics import mean
 from typing import NamedTuple
 
@@ -22,6 +25,7 @@ _MOST_TEXTS = 12
 """In one value."""
 _TRIED = 30
 _CELLS = ("td", "th")
+_NO_VALUES = ("tr", "option", "ul", "ol")
 
 
 class Column(NamedTuple):
@@ -35,15 +39,24 @@ def groups_of(page: Page) -> list[list[Node]]:
     groups: dict[Hashable, list[Node]] = defaultdict(list)
     for node in page.search.nodes:
         is_only_text = node.tag == TEXT and node.parent is not None and page.size(node.parent) == 1
-        if 0 < page.size(node) <= _MOST_TEXTS and not is_only_text and node.tag not in ("tr", "option"):
+        if 0 < page.size(node) <= _MOST_TEXTS and not is_only_text and node.tag not in _NO_VALUES:
             for key in _positions(page, node):
                 groups[key].append(node)
     distinct = dict.fromkeys(tuple(nodes) for nodes in groups.values() if len(nodes) > 1)
-    return [list(nodes) for nodes in distinct if aside_cost(nodes[0]) < 1]
+    return [list(nodes) for nodes in distinct if aside_cost(nodes[0]) < 1 and not _are_labels(page, nodes)]
+
+
+def _are_labels(page: Page, nodes: Sequence[Node]) -> bool:
+    """A few words that come again and again in the elements for labels."""
+    is_repeated = 3 * len({page.search.contents(node) for node in nodes}) <= len(nodes)
+    return is_repeated and nodes[0].tag in ("dt", "th", "label")
 
 
 def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Shape) -> Iterator[Column]:
     """Each group, whole and trimmed in each way, judged by its first few texts."""
+    if field.attribute:
+        yield from _attribute_columns(page, field)
+        return
     for nodes in groups:
         tried = nodes[:_TRIED]
         pieces = [dict(shape.pieces(page.search.contents(node))) for node in tried]
@@ -58,8 +71,23 @@ def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Sh
                     yield Column(values, likeness, all(_is_named(page, each, field) for each in firsts))
 
 
+def _attribute_columns(page: Page, field: OldField) -> Iterator[Column]:
+    """Addresses and the like that begin as all the remembered ones did, up to their last slash."""
+    start = commonprefix([_without_host(value) for value in field.memory.values]).rpartition("/")[0]
+    groups: dict[Hashable, dict[Node, str]] = defaultdict(dict)
+    for node, name, text in page.attributes if start else ():
+        if name == field.attribute and _without_host(text).startswith(start + "/") and not aside_cost(node):
+            groups[next(_positions(page, node))][node] = text
+    for values in groups.values():
+        yield Column(dict(islice(values.items(), _TRIED)), 0.9, False)
+
+
+def _without_host(address: str) -> str:
+    return re.sub(r"^\w+://[^/]*", "", address)
+
+
 def is_wording_of(field: OldField, words: str) -> bool:
-    if len(words) > LONGEST_LABEL or ": " in words:
+    if len(words) > LONGEST_LABEL or ": " in words or words[:1].isdigit():
         return False
     own = name_words(words)
     is_same = gist(words) in map(gist, field.memory.wording)
@@ -106,6 +134,8 @@ def _positions(page: Page, node: Node) -> Iterator[Hashable]:
     )
     for counted in range(3):
         yield kinds, tuple(map(page.number, chain[:counted]))
+    if node.tag == "dd":
+        yield from ((kinds, page.words[label]) for label in page.before(node, 1))
     if node.parent and (node.tag == TEXT or node.tag in INLINE):
         before = next(iter(page.before(node, 1)), None)
         if before and before.parent:

@@ -14,6 +14,7 @@ from htmlql.sites.locating.routes import name_words
 from htmlql.sites.wrappers.adjusting import URL, Adjuster, checked_wrapper
 from htmlql.sites.wrappers.memory import Memory
 from htmlql.sites.wrappers.row_checks import FILLED, ROW_DOUBT, ROW_WARNING
+from htmlql.sites.wrappers.rows_rule import GROUP_HEADING
 from htmlql.translator import syntax
 from htmlql.translator.parse import parse
 from htmlql.translator.syntax import Node, Rule, text_constant, walk
@@ -32,6 +33,10 @@ class OldField(NamedTuple):
     trims: Sequence[str]
     rules: Sequence[Rule] = ()
     """Of a page's field. A record's is a part of the one rule for rows."""
+    attribute: str = ""
+    """The HTML attribute that it reads, if any."""
+    is_unstruck: bool = False
+    """Whether it passes over what is struck out."""
 
 
 class OldWrapper:
@@ -50,7 +55,9 @@ class OldWrapper:
     def row_checks(self) -> list[Rule]:
         """The rules that were learned together with the one for rows."""
         own = (ROW_WARNING, ROW_DOUBT, FILLED)
-        return [rule for rule in self.rules if rule.name in own or any(_reads(rule, name) for name in own)]
+        others = (rule for rule in self.rules if rule.name not in own)
+        passing_on = (rule for rule in others if any(_reads(rule, name) for name in own))
+        return [*self.named(*own, GROUP_HEADING), *passing_on]
 
     def run(self, page: Page, trusting: bool = False) -> Results:
         """With `trusting`, as if the page were recognised, so that markup that has survived is read too."""
@@ -96,7 +103,10 @@ class OldWrapper:
             for each in call.arguments
             if isinstance(each, syntax.Regex)
         ]
-        return OldField(name, many, memory, frozenset(name_words(" ".join(names))), trims)
+        attribute = next((_argument(node) for node in nodes if _is_locator(node, "@")), "")
+        is_unstruck = any(isinstance(node, syntax.Call) and node.name == "unstruck" for node in nodes)
+        markup = frozenset(name_words(" ".join(names)))
+        return OldField(name, many, memory, markup, trims, (), attribute, is_unstruck)
 
     def _remembered(self, name: str, part: str) -> list[str]:
         rules = (rule for rule in self.named("remembered") if field_of(rule.head) == name)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from statistics import mean
+from statistics import mean, median_high
+from typing import NamedTuple
 
 from htmlql.facts.model.objects import members, text_of
 from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.locating.published import gist
+from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.lessons import Pairs
 from htmlql.sites.wrappers.repair.columns import Column, columns_for, groups_of
@@ -33,20 +36,34 @@ def still_works(field: OldField, results: Results) -> bool:
     return bool(texts) and not results.get(ROW_DOUBT) and mean(map(Shape(field).fits, texts)) > 0.6
 
 
-def find_records(fields: Sequence[OldField], seen: Sighting) -> list[Pairs]:
-    """Up to two records, with the fields that it is sure of, the surest first."""
+class Found(NamedTuple):
+    records: list[Pairs]
+    """Up to two, with the fields that it is sure of, the surest first."""
+    rows: int = 0
+    """The page has at least so many."""
+
+    @property
+    def fields(self) -> int:
+        return max((len(dict(record)) for record in self.records), default=0)
+
+
+def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
     if all(still_works(field, seen.results) for field in fields):
         columns = [
             [[(f.name, text) for text in row[:3]] for row in column_in(seen.results, f.name)] for f in fields
         ]
         rows: list[Pairs] = [[pair for cell in row for pair in cell] for row in zip(*columns, strict=True)]
-        return sorted(rows, key=lambda row: -len(dict(row)))[:2]
+        return Found(sorted(rows, key=lambda row: -len(dict(row)))[:2])
     groups = groups_of(seen.page)
     scored = {field.name: _scored(field, seen, groups) for field in fields}
     chosen: dict[str, Column] = {}
     while found := _surest(scored, chosen):
         chosen[found[0]] = found[1]
-    return _two_rows(seen.page, chosen, {field.name: Shape(field) for field in fields}) if chosen else []
+    # A single column may be anything. Two that share rows bear each other out.
+    if len(chosen) < min(2, len(fields)):
+        return Found([])
+    records = _two_rows(seen.page, chosen, {field.name: Shape(field) for field in fields})
+    return Found(records, median_high(len(column.values) for column in chosen.values()))
 
 
 def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[tuple[float, Column]]:
@@ -72,6 +89,8 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
         # Texts that open with one label are that label's.
         labels = {text.partition(": ")[0] if ": " in text else "" for text in texts}
         score -= 0.2 * (len(labels) == 1 and all(labels) and not any(": " in each for each in known))
+        if field.is_unstruck:
+            score -= 0.5 * mean(is_old_price(seen.page, *each) for each in column.values.items())
         found.append((score - 0.1, column))
     return sorted(found, key=lambda pair: -pair[0])
 
@@ -94,7 +113,12 @@ def _surest(
 
 def _overlap(one: Column, other: Column) -> bool:
     ours, theirs = set(one.values.values()), set(other.values.values())
-    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+    shared = sum(
+        (node.holds(own) or own.holds(node)) and (text in each or each in text)
+        for node, text in one.values.items()
+        for own, each in other.values.items()
+    )
+    return 2 * max(len(ours & theirs), shared) > min(len(ours), len(theirs))
 
 
 def _is_same_data(one: Column, other: Column, in_same_rows: bool) -> bool:
@@ -128,11 +152,13 @@ def _partners(anchor: Column, column: Column) -> dict[Node, Node]:
 
 
 def _two_rows(page: Page, chosen: Mapping[str, Column], shapes: Mapping[str, Shape]) -> list[Pairs]:
-    anchor = next(iter(chosen.values()))
+    # By a column that some rows lack, a neighbouring row's values would be taken for its own.
+    usual = median_high(len(column.values) for column in chosen.values())
+    anchor = next(column for column in chosen.values() if len(column.values) == usual)
     rows: dict[Node, list[tuple[str, str]]] = {node: [] for node in anchor.values}
     for name, column in chosen.items():
         for node, own in _partners(anchor, column).items():
             rows[node].append((name, Pointed(column.values[own], page.markup.rank(own.element))))
-    shown = ([pair for pair in row if page.holders(pair[1], page.place_of(pair[1]))] for row in rows.values())
+    shown = ([(name, text) for name, text in row if places_of(page, text)] for row in rows.values())
     ranked = sorted(shown, key=lambda row: -round(sum(shapes[name].likeness(text) for name, text in row), 1))
     return list(filter(None, ranked[:2]))

@@ -10,8 +10,9 @@ from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import members, text_of
 from htmlql.sites.locating.echoes import agree
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.published import subject_of
-from htmlql.sites.locating.readings import FieldScope
+from htmlql.sites.locating.published import TITLE, meaning_of, subject_of
+from htmlql.sites.locating.readings import H1, FieldScope
+from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.adjusting import Adjuster
 from htmlql.sites.wrappers.choosing import choice_rules
@@ -66,6 +67,8 @@ class _Repair:
         self._taught: dict[Page, list[str]] = {}
         self.broken = [field for field in old.fields if self.is_redesigned or not self._works(field)]
         self.relearned = {field.name: new for field in self.broken if (new := self._relearn(field))}
+        for name in self._mistaken():
+            del self.relearned[name]
         self._rows = None
         if self.is_redesigned or not all(self._column_works(field) for field in old.columns):
             self._rows = self._relearn_rows() if old.columns else None
@@ -73,6 +76,21 @@ class _Repair:
                 f for f in old.columns if self.is_redesigned or self._rows or not self._column_works(f)
             ]
             self.relearned |= {f.name: f for f in self._rows.fields if f.rules} if self._rows else {}
+
+    def _mistaken(self) -> list[str]:
+        """Fields that used to differ and now read the same, but for one whose own name leads to the value."""
+        read = {
+            name: [field.main_way.values(FieldScope(page)) for page in self._pages[:_SEARCHED]]
+            for name, field in self.relearned.items()
+        }
+        before = {field.name: field.memory.values[:1] for field in self.old.fields}
+        return [
+            name
+            for name, field in self.relearned.items()
+            if any(read[other] == read[name] and before[other] != before[name] for other in read)
+            and not name_words(name) & name_words(field.description)
+            and not (meaning_of(name) is TITLE and any(rule.way.reading == H1 for rule in field.rules))
+        ]
 
     def _works(self, field: OldField) -> bool:
         """On most pages that have it, its ways agree on something like its old values."""
@@ -123,9 +141,11 @@ class _Repair:
         lessons.lists |= {field.name} if field.many else set()
         try:
             lessons.add_values(page, [(field.name, value) for value in values])
-            return learn_parts(lessons, self._pages, subject).fields[0]
+            learned = learn_parts(lessons, self._pages, subject).fields[0]
         except UsageError:
             return None
+        # A list that is put together from single places would be cut short on other pages.
+        return None if learned.rules[0].is_part else learned
 
     def _is_example(self, page: Page) -> bool:
         """Whether it shows most of the values that were taught, as the same item's new page does."""
@@ -138,20 +158,26 @@ class _Repair:
     def _relearn_rows(self) -> Rows | None:
         fields = self.old.columns
         found = [(seen.page, find_records(fields, seen)) for seen in self._seen]
-        page, records = max(found, key=lambda pair: max(map(len, map(dict, pair[1])), default=0))
+        page, (records, least) = max(found, key=lambda pair: pair[1].fields)
         names = list(dict.fromkeys(name for record in records for name, _ in record))
         # A field that keeps the others from being learned is given up, the least sure first.
-        for count in range(len(names), 0, -1):
+        but_one = ([each for each in names if each != name] for name in reversed(names))
+        fewer = (names[:count] for count in range(len(names) - 2, 1, -1))
+        for kept in filter(None, [names, *but_one, *fewer]):
             lessons = Lessons()
             lessons.lists |= {field.name for field in fields if field.many}
             try:
                 for record in records:
-                    lessons.add_records(page, [pair for pair in record if pair[0] in names[:count]])
+                    lessons.add_records(page, [pair for pair in record if pair[0] in kept])
                 rows = learn_parts(lessons, self._pages).rows
             except UsageError:
                 continue
             assert rows
+            if rows.locator and 5 * rows.found < 4 * least:
+                continue
             learned = {field.name: field for field in rows.fields}
+            if not all(_is_same_kind(f, learned[f.name]) for f in fields if f.name in learned):
+                continue
             if not self.is_redesigned and any(
                 f.name not in learned and self._column_works(f) for f in fields
             ):
@@ -202,6 +228,12 @@ class _Repair:
         if new := self.relearned.get(field.name):
             return Change(field.name, "relearned", new.description, samples)
         return Change(field.name, "lost") if field in self.broken else Change(field.name, "kept", "", samples)
+
+
+def _is_same_kind(old: OldField, new: Field) -> bool:
+    """Whether the new rule reads such values as the old one did in rows all over the page."""
+    values = new.memory.values
+    return bool(old.attribute) or 5 * sum(map(Shape(old).fits, values)) >= 4 * len(values)
 
 
 def _alike(pages: Sequence[Page]) -> list[Page]:

@@ -15,7 +15,7 @@ from htmlql.sites.wrappers.repair.old_wrapper import OldField
 UNKNOWN = 0.6
 """The likeness of any text, where no value is remembered."""
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
-_LONG = 300
+_SHORT, _LONG = 20, 300
 _LEAD = r"^(.+?)(?: \(| [-–—|] |[,;] (?=\S*\d))"
 """A name, before the codes and dates that follow it in one line."""
 
@@ -62,10 +62,19 @@ class Shape:
 
     def fits(self, text: str) -> bool:
         """Whether it could be a value at all."""
-        return self.likeness(text) >= (0.55 if self.is_code else 0.45)
+        return not self._is_other_kind(text) and self.likeness(text) >= (0.55 if self.is_code else 0.45)
+
+    def _is_other_kind(self, text: str) -> bool:
+        """A word for what always was a figure, or a figure for words, is a label or another field's value."""
+        if len(self._values) < 3 or len(text) > _SHORT:
+            return False
+        if all(each[:1].isdigit() for each in self._values):
+            return not any(map(str.isdigit, text))
+        return text[:1].isdigit() and self._digits == {0}
 
     def pieces(self, text: str) -> Iterator[tuple[str, str]]:
         """The text itself, and what each of the old trims and a search by shape leave of it, by the means."""
+        text = re.sub(r"^[-–—,;|] ", "", text)
         yield "", text
         if len(text) <= _LONG:
             for cut in self._trims:

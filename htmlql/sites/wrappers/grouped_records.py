@@ -1,0 +1,117 @@
+"""Records that take one field from a heading over their group, as decisions do their date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.proposals import forms_of, label_of
+from htmlql.sites.locating.readings import ByLocator, FieldScope
+from htmlql.sites.locating.rows import MOST_PAGES, row_routes
+from htmlql.sites.locating.template import Template, kind_of
+from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_for, is_numeric
+from htmlql.sites.locating.ways import Way
+from htmlql.sites.wrappers.fields import Field
+from htmlql.sites.wrappers.memory import Memory
+from htmlql.sites.wrappers.records import Example, Rows, blocks_of, located_rows, with_fields
+from htmlql.sites.wrappers.runs import part_of
+
+
+def learn_grouped_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
+    """None unless a field stands before the others, and some such heading has several records under it."""
+    first = examples[0]
+    for name in (name for name in first.record if name not in lists):
+        if not all(example.record.get(name) for example in examples):
+            continue
+        rests = [Example(page, {k: v for k, v in record.items() if k != name}) for page, record in examples]
+        is_shared = len({example.record[name][0] for example in examples}) < len(examples)
+        # Beside a single field, a heading is more often the name of one record with several paragraphs.
+        if not all(rest.values for rest in rests) or (len(rests[0].record) < 2 and not is_shared):
+            continue
+        blocks = blocks_of(rests[0])[:1]
+        if not blocks or first.places(blocks[0])[name] or not (found := located_rows(template, rests)):
+            continue
+        rows, homes = found
+        if (field := _heading_field(template, examples, name, rows, homes)) is None:
+            continue
+        titles = _rows_with_headings(template, rows, field)
+        rows = with_fields(template, rests, homes, lists, rows, {title.start for title in titles})
+        if titles and not rows.required:
+            usual = (each for each in rows.fields if each.name in rows.habits.everywhere)
+            lacked = (each.name for each in usual if not any(map(each.main_way.values, titles)))
+            rows = rows._replace(required=list(lacked)[:1] or [each.name for each in rows.fields])
+        if is_shared or _has_groups(first.page, rows, field):
+            order = list(dict.fromkeys(each for example in examples for each in example.record))
+            fields = {each.name: each for each in (field, *rows.fields)}
+            return rows._replace(fields=[fields[each] for each in order])
+    return None
+
+
+def _rows_with_headings(template: Template, rows: Rows, heading: Field) -> list[FieldScope]:
+    """In a table, the locator may find those too."""
+    assert rows.locator
+    found = []
+    for page in template.pages[:MOST_PAGES]:
+        nodes = (hit.node for hit in heading.main_way.reading.hits(FieldScope(page)) if hit.node)
+        holders = {each for node in nodes for each in (node, *node.ancestors())}
+        found += [FieldScope(page, row) for row in page.find(rows.locator) if row in holders]
+    return found
+
+
+def _last_before(headings: Sequence[Node], row: Node) -> Node | None:
+    return next((heading for heading in reversed(headings) if heading.end < row.rank), None)
+
+
+def _heading_field(
+    template: Template, examples: Sequence[Example], name: str, rows: Rows, homes: Sequence[Node]
+) -> Field | None:
+    assert rows.locator
+    page, value = examples[0].page, examples[0].record[name][0]
+    # A row with a single text is more likely a heading than a record.
+    every = [row for row in page.find(rows.locator) if 2 * page.size(row) > min(2, page.size(homes[0]))]
+    place = _last_before(sorted(examples[0].places()[name], key=lambda node: node.rank), homes[0])
+    for locator in _heading_locators(template, page, place, every) if place else ():
+        texts = [
+            each.page.shown(heading)
+            for each, home in zip(examples, homes, strict=True)
+            if (heading := _last_before(each.page.find(locator), home))
+        ]
+        if len(texts) < len(examples) or len(page.find(locator)) >= len(every):
+            continue
+        for cut in cuts_for(texts[0], [value], False):
+            if [cut.apply(text) for text in texts] == [list(each.record[name]) for each in examples]:
+                way = Way(ByLocator(locator), cut)
+                if cut == WHOLE and is_numeric(value):
+                    way = way._replace(cut=cut._replace(keep=HAS_DIGIT))
+                values = list(dict.fromkeys([str(value), *way.values(FieldScope(page))]))[:3]
+                return Field(name, False, [FieldRule(way)], Memory(values), heads_group=True)
+    return None
+
+
+def _heading_locators(template: Template, page: Page, place: Node, rows: Sequence[Node]) -> Iterator[Locator]:
+    """For the elements like this one that stand between rows. Those that head the most groups come first."""
+    ranks = {}
+    for form in (each for each in forms_of(page, place, page.search.root) if each.tag != TEXT):
+        for route in (each for each in row_routes(template, page, form) if not label_of(each.steps)):
+            found = page.find(route.locator)
+            is_apart = not any(each.holds(row) or row.holds(each) for each in found for row in rows)
+            if form in found and is_apart and all(kind_of(each) == kind_of(form) for each in found):
+                heading = {_last_before(found, row) for row in rows} - {None}
+                ranks[route.locator] = (-len(heading), route.cost)
+    return iter(sorted(ranks, key=ranks.__getitem__)[:3])
+
+
+def _has_groups(page: Page, rows: Rows, heading: Field) -> bool:
+    """Whether some heading is over two different records, and not one whose parts are shown twice."""
+    assert rows.locator
+    headings = [hit.node for hit in heading.main_way.reading.hits(FieldScope(page)) if hit.node]
+    records = set()
+    for row in page.find(rows.locator):
+        parts = ((field, part_of(page, row, rows.hops.get(field.name, ()))) for field in rows.fields)
+        found = (field.main_way.values(FieldScope(page, at)) for field, at in parts if at and field.rules)
+        if len(values := tuple(each[0] for each in found if each)) > 1:
+            records.add((_last_before(headings, row), values))
+    return len(records) > len({over for over, _ in records})
