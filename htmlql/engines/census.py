@@ -10,6 +10,8 @@ from htmlql.engines.ranges import comparable
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.objects import Number
 
+_WHOLE = Decimal(1)
+
 
 def order_of(value: Any) -> type:
     if type(value) is Number:
@@ -32,7 +34,8 @@ class ColumnCensus:
         for batch in self._relation.batches[self._seen :]:
             types = set(map(type, values_in(batch, self._column)))
             new = set(values_in(batch, self._column)) - self.values
-            if Number in types and any(type(value) is Number and "." in str(value) for value in new):
+            numbers = (value for value in new if type(value) is Number) if Number in types else ()
+            if not all(map(_WHOLE.same_quantum, numbers)):
                 types.add(Decimal)
             self.types |= types
             self.values |= new

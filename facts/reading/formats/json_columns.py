@@ -10,12 +10,17 @@ from typing import Any, TypeAlias
 
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.records import Columns
-from htmlql.facts.reading.formats.json_data import DECODER, MOST_REMEMBERED, converted, read_number, read_text
+from htmlql.facts.reading.formats.json_data import DECODER, converted, read_number, read_text
 
 _DEPTH_OF_A_FIELD = 3
 _PIECE = 1 << 16
+_MOST_REMEMBERED = 1 << 16
 
 _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
+
+
+_read_whole_number = lru_cache(_MOST_REMEMBERED)(read_number)
+"""Shared by all files, since whole numbers are what they are joined on."""
 
 
 def json_columns(
@@ -29,7 +34,9 @@ def json_columns(
     def read_any(value: Any) -> Any:
         return value if value is absent else converted(value, limits.max_depth - _DEPTH_OF_A_FIELD)
 
-    readers: dict[type, Any] = {bytes: read_number, str: lru_cache(MOST_REMEMBERED)(read_text)}
+    # Equal values become one object, which saves memory, and which sets compare at once.
+    remembered = lru_cache(_MOST_REMEMBERED)
+    readers: dict[type, Any] = {bytes: remembered(read_number), str: remembered(read_text)}
     columns: Columns = {name: [] for name in names}
     orders: set[tuple[str, ...]] = set()
     try:
@@ -43,6 +50,8 @@ def json_columns(
             for name, cells in found.items():
                 kind, *others = set(map(type, cells))
                 read = read_any if others else readers.get(kind, read_any)
+                if read is readers[bytes] and all(map(bytes.isdigit, cells)):
+                    read = _read_whole_number
                 columns[name] += map(read, cells)
     except (ValueError, OverflowError, RecursionError):
         return None

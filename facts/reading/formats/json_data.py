@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import lru_cache
 from numbers import Integral, Real
 
 from htmlql.facts.errors import PageError, UsageError
@@ -26,8 +25,6 @@ DECODER = json.JSONDecoder(
     parse_constant=lambda name: None if name == "NaN" else name,
     strict=False,
 )
-MOST_REMEMBERED = 1 << 16
-_SHORT = 20
 _BETWEEN_VALUES = re.compile(r"[\s;\ufeff]*")
 _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 # What pages put around JSON in a script, and what people leave in it.
@@ -116,10 +113,8 @@ def converted(value: object, levels_left: int) -> Object:
     return None if value is None else "true" if value else "false"
 
 
-# Equal values become one object, which saves memory, and which sets compare at once.
-@lru_cache(MOST_REMEMBERED)
 def read_number(digits: bytes) -> Number:
-    return Number(int(digits)) if len(digits) < _SHORT and digits.isdigit() else as_number(digits.decode())
+    return as_number(digits.decode())
 
 
 def read_text(text: str) -> str:
