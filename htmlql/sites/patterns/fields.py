@@ -94,6 +94,9 @@ def _published(page: Page, target: Target) -> list[Reading]:
     if not (element and (routes.is_jsonld(element) or "itemprop" in element.attributes)):
         return []
     view, node = target.page.view, target.node
+    if routes.is_jsonld(element) and text_of(target.value) in text_of(view.objects[target.page.root]):
+        # The visible value has a pattern of its own, beside which the short `jsonld()` is enough.
+        return []
     names = {element.attributes.get("itemprop")}
     while (node := view.parents[node]) != NO_PARENT:
         names.update(labels_of(view.objects[node]))
