@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from htmlql.facts.reading.locators.oll import Locator, Node
@@ -20,8 +21,13 @@ from htmlql.sites.wrappers.records import Example, Rows, blocks_of, located_rows
 from htmlql.sites.wrappers.runs import part_of
 
 
-def learn_grouped_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    """None unless a field stands before the others, and some such heading has several records under it."""
+def learn_grouped_rows(
+    template: Template, examples: Sequence[Example], lists: set[str], plain: Rows | None
+) -> Rows | None:
+    """None unless a field stands before the others, and some such heading has several records under it.
+
+    `plain` are the rows that hold all the fields, which would then be only the first of each group.
+    """
     first = examples[0]
     for name in (name for name in first.record if name not in lists):
         if not all(example.record.get(name) for example in examples):
@@ -32,7 +38,11 @@ def learn_grouped_rows(template: Template, examples: Sequence[Example], lists: s
         if not all(rest.values for rest in rests) or (len(rests[0].record) < 2 and not is_shared):
             continue
         blocks = blocks_of(rests[0])[:1]
-        if not blocks or first.places(blocks[0])[name] or not (found := located_rows(template, rests)):
+        if not blocks or first.places(blocks[0])[name]:
+            continue
+        if plain and (is_shared or _count_alike(first.page, blocks[0]) <= plain.found):
+            continue
+        if not (found := located_rows(template, rests)):
             continue
         rows, homes = found
         if (field := _heading_field(template, examples, name, rows, homes)) is None:
@@ -50,6 +60,13 @@ def learn_grouped_rows(template: Template, examples: Sequence[Example], lists: s
     return None
 
 
+def _count_alike(page: Page, node: Node) -> int:
+    def kinds(each: Node) -> tuple[str, str]:
+        return kind_of(each), kind_of(each.parent or each)
+
+    return sum(each.tag == node.tag and kinds(each) == kinds(node) for each in page.search.nodes)
+
+
 def _rows_with_headings(template: Template, rows: Rows, heading: Field) -> list[FieldScope]:
     """In a table, the locator may find those too."""
     assert rows.locator
@@ -62,7 +79,8 @@ def _rows_with_headings(template: Template, rows: Rows, heading: Field) -> list[
 
 
 def _last_before(headings: Sequence[Node], row: Node) -> Node | None:
-    return next((heading for heading in reversed(headings) if heading.end < row.rank), None)
+    at = bisect_left(headings, row.rank, key=lambda heading: heading.end)
+    return headings[at - 1] if at else None
 
 
 def _heading_field(
@@ -94,11 +112,16 @@ def _heading_field(
 def _heading_locators(template: Template, page: Page, place: Node, rows: Sequence[Node]) -> Iterator[Locator]:
     """For the elements like this one that stand between rows. Those that head the most groups come first."""
     ranks = {}
+    starts, around_rows = set(rows), {each for row in rows for each in (row, *row.ancestors())}
     for form in (each for each in forms_of(page, place, page.search.root) if each.tag != TEXT):
         for route in (each for each in row_routes(template, page, form) if not label_of(each.steps)):
             found = page.find(route.locator)
-            is_apart = not any(each.holds(row) or row.holds(each) for each in found for row in rows)
-            if form in found and is_apart and all(kind_of(each) == kind_of(form) for each in found):
+            if form in found and all(
+                kind_of(each) == kind_of(form)
+                and each not in around_rows
+                and starts.isdisjoint(each.ancestors())
+                for each in found
+            ):
                 heading = {_last_before(found, row) for row in rows} - {None}
                 ranks[route.locator] = (-len(heading), route.cost)
     return iter(sorted(ranks, key=ranks.__getitem__)[:3])

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 from statistics import median
 from typing import NamedTuple
 
-from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.forms import ONE_AMOUNT, are_amounts, common_form
-from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
-from htmlql.sites.locating.readings import ByLocator
+from htmlql.sites.locating.readings import ByLocator, FieldScope
 from htmlql.sites.wrappers.fields import Field
 
 Record = Mapping[str, Sequence[str]]
@@ -59,14 +57,22 @@ def _is_distinct(name: str, record: Record) -> bool:
     return not record.get(name) or all(record[name] != record[other] for other in record if other != name)
 
 
-def may_shift(field: Field, page: Page, row: Node) -> bool:
-    """Whether it would read a neighbour in a record that lacks the value. A table keeps its empty cells."""
+def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope]) -> bool:
+    """Whether it would read a neighbour in a record that lacks the value. A table keeps its empty cells.
+
+    `rows` begin with an example's. One that shows the field's value twice makes equal values no sign.
+    """
     reading = field.main_way.reading if field.rules and not field.many else None
     if not isinstance(reading, ByLocator) or not reading.locator.steps or reading.label or reading.attribute:
         return False
     first, last = reading.locator.steps[0], reading.locator.steps[-1]
-    namesakes = page.search.choices(last._replace(move=".", deep=True), row)
-    return first.tag != "td" and not (last.filters and len(namesakes) == 1)
+    search = rows[0].page.search
+    namesakes = search.choices(last._replace(move=".", deep=True), rows[0].start or search.root)
+    if first.tag == "td" or (last.filters and len(namesakes) == 1):
+        return False
+    others = [other.main_way.reading for other in fields if other.rules and other is not field]
+    pairs = (pair for row in rows for other in others for pair in product(reading.hits(row), other.hits(row)))
+    return not any(ours.text == theirs.text and ours.node is not theirs.node for ours, theirs in pairs)
 
 
 def required_fields(read: Sequence[Record], taught: Sequence[Record]) -> list[str]:

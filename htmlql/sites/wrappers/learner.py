@@ -124,7 +124,7 @@ def _rows(template: Template, lessons: Lessons) -> Rows:
         lists = {name for _, record in examples for name, values in record.items() if len(values) > 1}
         rows = learn_rows(template, examples, lists | lessons.lists)
         if not rows or rows.locator:
-            rows = learn_grouped_rows(template, examples, lists | lessons.lists) or rows
+            rows = learn_grouped_rows(template, examples, lists | lessons.lists, rows) or rows
         if rows:
             return rows._replace(fields=list(map(_with_rules, rows.fields)))
     address = lessons.records[0][0].name

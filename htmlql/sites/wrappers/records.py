@@ -221,7 +221,8 @@ def with_fields(
     taught = [each.record for each in examples]
     required = [] if lists else required_fields(list(said.values()), taught)
     records = {key: texts for key, texts in said.items() if texts and set(required) <= set(texts)}
-    loose = [field.name for field in fields if may_shift(field, first.page, homes[0])]
+    sample = [FieldScope(page, row) for page, row in tried]
+    loose = [field.name for field in fields if may_shift(field, fields, sample)]
     habits = habits_of(fields, list(records.values()), taught, loose)
     found = sum(page is first.page for page, _ in records)
     rows = rows._replace(fields=fields, found=found, required=required, habits=habits)

@@ -11,6 +11,7 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.locating.published import gist
+from htmlql.sites.locating.trimming import is_numeric
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.lessons import Pairs
@@ -114,11 +115,17 @@ def _surest(
 def _overlap(one: Column, other: Column) -> bool:
     ours, theirs = set(one.values.values()), set(other.values.values())
     shared = sum(
-        (node.holds(own) or own.holds(node)) and (text in each or each in text)
+        (node.holds(own) or own.holds(node)) and _is_same_value(text, each)
         for node, text in one.values.items()
         for own, each in other.values.items()
     )
     return 2 * max(len(ours & theirs), shared) > min(len(ours), len(theirs))
+
+
+def _is_same_value(one: str, other: str) -> bool:
+    """A code may be a field of its own inside another, as a docket number is in a citation."""
+    part, whole = sorted((one, other), key=len)
+    return part in whole and (not is_numeric(part) or gist(part) == gist(whole))
 
 
 def _is_same_data(one: Column, other: Column, in_same_rows: bool) -> bool:

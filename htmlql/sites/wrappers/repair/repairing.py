@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -9,6 +10,7 @@ from htmlql.driver.single import answer_page
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import members, text_of
 from htmlql.sites.locating.echoes import agree
+from htmlql.sites.locating.forms import common_form
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import TITLE, meaning_of, subject_of
 from htmlql.sites.locating.readings import H1, FieldScope
@@ -233,7 +235,11 @@ class _Repair:
 def _is_same_kind(old: OldField, new: Field) -> bool:
     """Whether the new rule reads such values as the old one did in rows all over the page."""
     values = new.memory.values
-    return bool(old.attribute) or 5 * sum(map(Shape(old).fits, values)) >= 4 * len(values)
+    form = common_form(old.memory.values)
+    # A site may change the form of its dates, but then it does so in all rows.
+    others = sum(not re.search(form, value) for value in values)
+    is_mixed = 1 < others < len(values)
+    return bool(old.attribute) or (not is_mixed and 5 * sum(map(Shape(old).fits, values)) >= 4 * len(values))
 
 
 def _alike(pages: Sequence[Page]) -> list[Page]:
