@@ -218,3 +218,12 @@ def test_a_fork_or_an_index_neither_adds_nor_hides_a_warning(body, doubts):
     with thresholds(0):
         assert run(text, pages) == expected
     assert [code for code in expected[1] if code == "not-computable"] == doubts
+
+
+def test_an_idle_negation_is_doubted_though_its_matches_are_deferred():
+    text = """n : {$N} :- $U : {*Name => $N}, not $U : {*Discontinud => $}.
+        out : {N => count($N)} :- n : {$N}."""
+    pages = {"a.html": "<p>Name: a</p><p>Discontinued: yes</p>", "b.html": "<p>Name: b</p>"}
+    for size in (10**30, 0):
+        with thresholds(size):
+            assert run(text, pages)[1] == ["field-never-found"]

@@ -56,7 +56,8 @@ class _RuleWatches:
 
     @cached_property
     def has_negation(self) -> bool:
-        return any(isinstance(node, syntax.Not) for node in syntax.walk(self._trace.rule))
+        """In a rule that reads a page."""
+        return {syntax.Not, syntax.OnPage} <= set(map(type, syntax.walk(self._trace.rule)))
 
     @cached_property
     def mergings(self) -> list[Merging]:
@@ -100,7 +101,12 @@ class Doubts:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
                 continue
             plan = evaluation.program.results[stratum.results[0]]
-            is_output = self._is_output(plan)
+            # A result that is only summed need not be put in order, unless its records could merge.
+            is_output = self._is_output(plan) and (
+                plan.name == self._shown
+                or plan.kind == "file"
+                or any(_watches(h).mergings for h in plan.heads)
+            )
             if is_output or self._may_be_doubted(plan, stratum, evaluation.relations):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
                 count = sum(map(len, matches))
@@ -114,6 +120,7 @@ class Doubts:
         return self._is_the_users(plan) and any(
             not isinstance(relations[head.predicate], DeferredRelation)
             or _watches(head).optional
+            or _watches(head).has_negation
             or not all(
                 hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
                 for watch in _watches(head).others
