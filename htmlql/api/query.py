@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from htmlql.api.environment import Environment
 from htmlql.api.failures import raise_if_unsound, within_python_limits
 from htmlql.api.page import Source, documents_of, held_document
-from htmlql.api.reporting import report_of, result_names
+from htmlql.api.reporting import deferred_report, report_of, result_names
 from htmlql.api.result import IncompleteError, Result, unknown_result
 from htmlql.driver.at_hand import AtHand, reads_only_its_sources
 from htmlql.driver.prepared import Prepared
@@ -54,7 +54,7 @@ class Query:
     def __init__(
         self,
         text: str | os.PathLike[str],
-        environment: Environment,
+        session: Environment,
         params: Mapping[str, object] | None = None,
         file: str | os.PathLike[str] | None = None,
     ) -> None:
@@ -69,7 +69,7 @@ class Query:
 
             check_format(text, os.fspath(file or "the query"))
         self.text = text
-        self._environment = environment
+        self._environment = environment = session
         self._folder = os.path.dirname(os.path.abspath(file)) if file else "."
         with within_python_limits():
             self._rules = parse(
@@ -120,6 +120,8 @@ class Query:
         elif translation.at_hand and len(sources) == 1 and (document := held_document(sources[0])):
             with within_python_limits():
                 run = translation.at_hand.run(document)
+            if run and (report := deferred_report(run, name)):
+                return Result(name, report)
         answer = Result(name, report_of(run or self._run(translation, sources, options), name))
         if not partial:
             raise_if_unsound(answer)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from htmlql.api.result import Report
@@ -17,6 +18,26 @@ from htmlql.web.addresses import is_url
 
 
 def report_of(run: Run, shown: str) -> Report:
+    diagnostics = _diagnostics(run, shown)
+    return _report(run, lambda: diagnostics)
+
+
+def deferred_report(run: Run, shown: str) -> Report | None:
+    """Works out doubts and hints only when they are asked for, since one may read the page again.
+
+    None if the run may have to raise an error. Its pages must still be at hand later.
+    """
+    if run.settings.doubts.strict or run.diagnostics or not run.program.results.keys().isdisjoint(CHECKS):
+        return None
+    return _report(run, partial(_diagnostics, run, shown))
+
+
+def _report(run: Run, diagnostics: Callable[[], list[Diagnostic]]) -> Report:
+    values = {name: partial(run.value, name) for name in result_names(run.program)}
+    return Report(values, run.files, run.summary, diagnostics, partial(_is_empty, run))
+
+
+def _diagnostics(run: Run, shown: str) -> list[Diagnostic]:
     program = run.evaluation.program
     doubts = Doubts(run, shown)
     # The matches of a run that was cut short say nothing about its query.
@@ -28,9 +49,7 @@ def report_of(run: Run, shown: str) -> Report:
         from htmlql.explain.empty_answer import empty_answer_hint
 
         diagnostics += filter(None, [empty_answer_hint(run)])
-    values = {name: partial(run.value, name) for name in result_names(program)}
-    judged = diagnostics and run.settings.doubts.judged(diagnostics)
-    return Report(values, run.files, run.summary, judged, partial(_is_empty, run))
+    return run.settings.doubts.judged(diagnostics)
 
 
 def checks_of(run: Run) -> list[Diagnostic]:

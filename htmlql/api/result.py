@@ -37,7 +37,7 @@ class Report(NamedTuple):
     files: Mapping[str, Object | bytes]
     """A copied document is read from disk only when it is looked up."""
     summary: Summary
-    diagnostics: list[Diagnostic]
+    diagnostics: Callable[[], list[Diagnostic]]
     is_empty: Callable[[str], bool]
     """Whether nothing matched for a result, which may still hold a count of 0."""
 
@@ -48,13 +48,16 @@ class Result:
     def __init__(self, name: str, report: Report) -> None:
         self.name = name
         self.names = list(report.values)
-        self.diagnostics = report.diagnostics
-        """All that the run has to say, each with its `code`, `severity`, `place`, `message` and `hint`."""
         self.summary = report.summary
         """How many pages were `local`, `fetched`, `cached`, `skipped` and `failed`."""
         self.files = report.files
         """For each quoted head, its object or the bytes that it copies."""
         self._report = report
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        """All that the run has to say, each with its `code`, `severity`, `place`, `message` and `hint`."""
+        return self._report.diagnostics()
 
     @property
     def warnings(self) -> list[str]:
@@ -170,7 +173,7 @@ class Result:
         """The run cannot be pickled, so its values are computed now."""
         report = self._report
         values = {name: value() for name, value in report.values.items()}
-        return of_values, (self.name, values, dict(report.files), report.summary, report.diagnostics)
+        return of_values, (self.name, values, dict(report.files), report.summary, self.diagnostics)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows())
@@ -198,7 +201,7 @@ def of_values(
 ) -> Result:
     """A result that no run stands behind."""
     getters = {each: partial(values.get, each) for each in values}
-    return Result(name, Report(getters, files, summary, diagnostics, lambda each: not values[each]))
+    return Result(name, Report(getters, files, summary, lambda: diagnostics, lambda each: not values[each]))
 
 
 class _AnsweredError(HtmlqlError):

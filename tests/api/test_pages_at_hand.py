@@ -103,3 +103,11 @@ def test_threads_share_a_query_and_a_used_one_pickles():
     with ThreadPoolExecutor(4) as threads:
         assert [result.rows() for result in threads.map(query.run, pages)] == expected
     assert pickle.loads(pickle.dumps(query)).run(pages[1]).rows() == expected[1]
+
+
+def test_a_hint_that_nobody_asks_for_is_not_worked_out(monkeypatch):
+    asked = []
+    monkeypatch.setattr("htmlql.explain.empty_answer.empty_answer_hint", asked.append)
+    result = htmlql.compile("out : {$P} :- $U : {*Prise => $P}.").run(htmlql.Page(PAGES[0]))
+    assert (result.rows(), len(asked)) == ([], 0)
+    assert (result.warnings, result.problems, len(asked)) == ([], [], 1)

@@ -42,7 +42,7 @@ CALLS = {
 MEMBERS = {
     "Session": "close compile query read submit",
     "Query": "datalog explain load plan run standalone stream warnings",
-    "Result": "changes errors problems rows to_arrow to_csv to_json to_pandas to_python "
+    "Result": "changes diagnostics errors problems rows to_arrow to_csv to_json to_pandas to_python "
     "value warnings write_files",
     "Editor": "add delete move rename replace",
     "Wrapper": "preview save",
