@@ -149,8 +149,9 @@ class Contest:
             return False
         if any(self._gain(way, scope) > 0 for scope in left if scope in self._wanted):
             return True
-        if earlier.reading.label and not way.reading.label and not is_named(way.reading):
-            # Where the label is absent, so is the value, and a position leads to its neighbour.
+        label, own = earlier.reading.label, way.reading.label
+        if label and not is_named(way.reading) and (not own or self._template.occur_together(label, own)):
+            # Without its label the value is absent, and a position or another label gives a neighbour.
             return False
         return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15
 

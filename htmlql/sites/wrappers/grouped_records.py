@@ -40,7 +40,7 @@ def learn_grouped_rows(
         blocks = blocks_of(rests[0])[:1]
         if not blocks or first.places(blocks[0])[name]:
             continue
-        if plain and (is_shared or _count_alike(first.page, blocks[0]) <= plain.found):
+        if plain and (is_shared or (not plain.hops and _count_alike(first.page, blocks[0]) == plain.found)):
             continue
         if not (found := located_rows(template, rests)):
             continue

@@ -29,8 +29,8 @@ def with_second_ways(
                 way for way in filter(is_of_kind, sound) if _agrees(way, given) and _is_lone(way, rows)
             )
             rules = rules + [FieldRule(way, is_compared=True) for way in list(agreeing)[:1]]
-    if is_money and _is_by_name(first):
-        # A second element of that name is an old price, and which is which is not known.
+    if is_money and (_is_by_name(first) or is_by_shape(first.reading)):
+        # A second element of that name or form is an old price, and which is which is not known.
         lasts = (way for way in _last_matches(first) if _is_lone(first, rows) and _is_inmost(first, rows[0]))
         rules = rules + [FieldRule(way, is_compared=True) for way in lasts]
     if is_money and not all(given.values()):

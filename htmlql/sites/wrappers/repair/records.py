@@ -64,7 +64,8 @@ def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
     if len(chosen) < min(2, len(fields)):
         return Found([])
     records = _two_rows(seen.page, chosen, {field.name: Shape(field) for field in fields})
-    return Found(records, median_high(len(column.values) for column in chosen.values()))
+    # The longest column may have strays in it.
+    return Found(records, sorted(len(column.values) for column in chosen.values())[-2:][0])
 
 
 def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[tuple[float, Column]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from htmlql.driver.single import answer_page
@@ -178,7 +178,9 @@ class _Repair:
             if rows.locator and 5 * rows.found < 4 * least:
                 continue
             learned = {field.name: field for field in rows.fields}
-            if not all(_is_same_kind(f, learned[f.name]) for f in fields if f.name in learned):
+            if _share_values(rows.fields, fields):
+                continue
+            if not all(_is_same_kind(f, learned[f.name], fields) for f in fields if f.name in learned):
                 continue
             if not self.is_redesigned and any(
                 f.name not in learned and self._column_works(f) for f in fields
@@ -232,13 +234,23 @@ class _Repair:
         return Change(field.name, "lost") if field in self.broken else Change(field.name, "kept", "", samples)
 
 
-def _is_same_kind(old: OldField, new: Field) -> bool:
+def _share_values(new: Sequence[Field], old: Sequence[OldField]) -> bool:
+    """Whether two fields read the same long text, as they did not before."""
+
+    def repeats(fields: Iterable[Field | OldField]) -> bool:
+        values = [value for field in fields for value in field.memory.values if value.count(" ") > 1]
+        return len(set(values)) < len(values)
+
+    return repeats(new) and not repeats(old)
+
+
+def _is_same_kind(old: OldField, new: Field, fields: Sequence[OldField]) -> bool:
     """Whether the new rule reads such values as the old one did in rows all over the page."""
     values = new.memory.values
-    form = common_form(old.memory.values)
-    # A site may change the form of its dates, but then it does so in all rows.
-    others = sum(not re.search(form, value) for value in values)
-    is_mixed = 1 < others < len(values)
+    odd = [value for value in values if not re.search(common_form(old.memory.values), value)]
+    # A site may change the form of its dates, but not to that of its docket numbers in some rows.
+    forms = filter(None, (common_form(field.memory.values) for field in fields))
+    is_mixed = len(odd) < len(values) and any(re.search(form, value) for form in forms for value in odd)
     return bool(old.attribute) or (not is_mixed and 5 * sum(map(Shape(old).fits, values)) >= 4 * len(values))
 
 

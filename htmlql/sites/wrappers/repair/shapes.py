@@ -15,6 +15,7 @@ from htmlql.sites.wrappers.repair.old_wrapper import OldField
 UNKNOWN = 0.6
 """The likeness of any text, where no value is remembered."""
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
+_LEAD_IN = re.compile(r"^(?:[-–—,;|]|[Bb]y) ")
 _SHORT, _LONG = 20, 300
 _LEAD = r"^(.+?)(?: \(| [-–—|] |[,;] (?=\S*\d))"
 """A name, before the codes and dates that follow it in one line."""
@@ -74,7 +75,8 @@ class Shape:
 
     def pieces(self, text: str) -> Iterator[tuple[str, str]]:
         """The text itself, and what each of the old trims and a search by shape leave of it, by the means."""
-        text = re.sub(r"^[-–—,;|] ", "", text)
+        if not any(map(_LEAD_IN.match, self._values)):
+            text = _LEAD_IN.sub("", text)
         yield "", text
         if len(text) <= _LONG:
             for cut in self._trims:
