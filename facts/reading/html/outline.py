@@ -29,7 +29,7 @@ NO_RANK = 7
 class Mark:
     """A label, heading or record that `fold` has yet to combine with the items around it."""
 
-    __slots__ = ("emphasis", "icons", "joint", "kind", "labelled", "may_be_empty", "rank", "value")
+    __slots__ = ("emphasis", "icons", "joint", "kind", "labelled", "may_be_empty", "rank", "reach", "value")
 
     def __init__(
         self, kind: int, value: Object, emphasis: int = 0, joint: str = " ", rank: int = NO_RANK
@@ -46,6 +46,8 @@ class Mark:
         """Pictures beside a lone label."""
         self.may_be_empty = False
         """Whether a lone label had a place for its value: an empty cell, or an icon."""
+        self.reach: int | None = None
+        """The most items that a lone label may hold, if the text around it tells."""
 
 
 Item: TypeAlias = Object | Mark
@@ -133,7 +135,7 @@ def fold_labels(items: list[Item]) -> list[Item]:
     held: list[Item] = []
     for item in items:
         if label is not None:
-            if not isinstance(item, Mark) or not _ends(label, held, item):
+            if len(held) != label.reach and not (isinstance(item, Mark) and _ends(label, held, item)):
                 held.append(item)
                 continue
             folded += _close_label(label, held)

@@ -47,8 +47,12 @@ def end_lead_in(reader: BaseReader, node: Element, label: Mark) -> Element:
         reader.items.append(reader.single_line(node))
     elif any(isinstance(item, Mark) and item.kind in (LONE, OPEN_HEADING) for item in label_and_held[1:]):
         reader.items += label_and_held
-    else:
+    elif is_sentence:
         reader.items += fold_labels(label_and_held)
+    else:
+        # A name stays a lone label, so that it still ends the name before it.
+        label.reach = len(label_and_held) - 1
+        reader.items += label_and_held
     return between[-1] if between else node
 
 
