@@ -128,6 +128,22 @@ def test_crossed_out_text_is_remembered(html, parser):
     assert (text_of(page), unstruck_text(page)) == ("$30 $19", "$19")
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<del id=it>$30</del>",
+        "<em id=it class=old-price>$30</em>",
+        "<h2 id=it class=old-price>$30</h2>",
+        "<p id=it style='text-decoration:line-through'>$<i>30</i></p>",
+        "<table><tr id=it class=crossed><td>$30</table>",
+    ],
+)
+def test_an_element_taken_alone_is_still_crossed_out(html, parser):
+    page = parsed(html, parser)
+    value = page.content(page.by_id("it"))
+    assert (text_of(value), unstruck_text(value)) == ("$30", "")
+
+
 def test_empty_xhtml_tags_swallow_nothing(parser):
     html = '<head><script src="a/b.js"/><title/></head><p>A<br/>B<iframe/> C<!-- <i/> -->'
     assert text_of(parsed(with_tags_closed(html), parser).convert()) == "A B C"

@@ -11,6 +11,8 @@ from htmlql.facts.reading.html.inline import is_permalink
 from htmlql.facts.reading.html.lines import without_tools
 from htmlql.facts.reading.html.outline import fold, objects_of, value_of
 from htmlql.facts.reading.html.reader import Reader
+from htmlql.facts.reading.html.styled_text import strike
+from htmlql.facts.reading.html.styling import STRUCK, styling_of
 from htmlql.facts.reading.html.tables import table_rows
 from htmlql.facts.reading.html.tags import (
     CONTROL,
@@ -54,7 +56,12 @@ def only_text(element: Element) -> str | None:
     if child is None or child.next is not None or child.tag != TEXT or tag in ("script", "code"):
         return None
     kind = KINDS.get(tag, INLINE)
-    return clean(child.text_content or "") if kind in ENTERED_KINDS or kind in (HEADING, UNSEEN) else None
+    is_plain = (kind in ENTERED_KINDS or kind in (HEADING, UNSEEN)) and not _is_struck(element)
+    return clean(child.text_content or "") if is_plain else None
+
+
+def _is_struck(element: Element) -> bool:
+    return bool(styling_of(element.tag, element.attributes) & STRUCK)
 
 
 def element_object(reader: Reader, element: Element) -> Object:
@@ -66,6 +73,8 @@ def element_object(reader: Reader, element: Element) -> Object:
     kind = KINDS.get(tag, INLINE)
     if tag == "html":
         return page_object(reader)
+    if _is_struck(element):
+        strike(reader, element)
     if kind == TABLE or tag in ("thead", "tbody", "tfoot"):
         groups = row_groups(element) if kind == TABLE else [element]
         return List(objects_of(fold(table_rows(reader, groups)[1])))
