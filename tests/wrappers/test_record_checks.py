@@ -126,6 +126,7 @@ def test_a_neighbour_that_moves_into_a_field_s_place_is_reported():
     [
         ("</ul><h2>Decided {}</h2><ul>", "<li><b>{}</b> <a href=x>{}</a>"),
         ("<tr><td colspan=2><b>{}</b>", "<tr><td>{}<td>{}"),
+        ("<tr class=day><td colspan=2>{}", "<tr><td>{}<td>{}"),
     ],
 )
 @pytest.mark.parametrize(("count", "engine"), [(1, "seminaive"), (2, "pydatalog")])

@@ -18,7 +18,7 @@ from htmlql.sites.wrappers.column_headings import Headings, headings_over
 from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.habits import Habits, Record, habits_of, may_shift, required_fields
 from htmlql.sites.wrappers.left_out import Witness, find_witness
-from htmlql.sites.wrappers.runs import Hops, Places, loose_runs, part_of, regular_run
+from htmlql.sites.wrappers.runs import Hops, Places, counts_once, loose_runs, part_of, regular_run
 
 
 class Example(NamedTuple):
@@ -132,7 +132,8 @@ def located_rows(template: Template, examples: Sequence[Example]) -> tuple[Rows,
     fullest = max(examples, key=lambda example: len(example.record))
     for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
         for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
-            if homes := _example_rows(examples, locator, hops):
+            homes = _example_rows(examples, locator, hops)
+            if homes and all(counts_once(page, locator) for page in template.pages[:MOST_PAGES]):
                 return Rows(locator, [], hops), homes
     return None
 

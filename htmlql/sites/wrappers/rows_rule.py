@@ -15,6 +15,7 @@ from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.records import Rows
+from htmlql.sites.wrappers.runs import numbered
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
 from htmlql.translator.syntax import Maybe, Node, Variable
@@ -79,13 +80,13 @@ def _group_rule(rows: Rows, taken: Taken) -> str:
         GROUP_HEADING + " : {$Entry} :- $U : {$Headings, $Rows}, position($H) < position($R).",
         Entry=_group_entry(rows.locator, build.term("last($H)")),
         Headings=taken.rule.way.reading.pattern(variable("H")),
-        Rows=ByLocator(_numbered(rows.locator)).pattern(variable("R")),
+        Rows=ByLocator(numbered(rows.locator)).pattern(variable("R")),
     )
     return f"# The last heading before each row.\n{unparse(rule)}\n"
 
 
 def _group_entry(rows: Locator, heading: Node) -> Node:
-    numbers = (pair(f"Row{count}", variable(name)) for count, name in enumerate(_numbered(rows).variables, 1))
+    numbers = (pair(f"Row{count}", variable(name)) for count, name in enumerate(numbered(rows).variables, 1))
     return group(pair(URL, variable("U")), *numbers, pair("Heading", heading))
 
 
@@ -107,7 +108,7 @@ def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
     for field, rule, source, *_ in (each for each in taken if not each.field.heads_group):
         reading = rule.way.reading
         if rows.locator and isinstance(reading, ByLocator) and (rows.hops or not reading.locator.steps):
-            steps = _numbered(rows.locator).steps + rows.hops.get(field.name, ()) + reading.locator.steps
+            steps = numbered(rows.locator).steps + rows.hops.get(field.name, ()) + reading.locator.steps
             joined.append(_optional(reading._replace(locator=Locator(steps)), source))
         else:
             inside.append(_optional(reading, source))
@@ -115,17 +116,8 @@ def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
         readings = (each.rule.way.reading for each in taken)
         columns = dict.fromkeys(each.labels[0] for each in readings if isinstance(each, ByLabel))
         return group(build.anywhere(group(*(pair(column, ANYTHING) for column in columns), *inside)))
-    row = ByLocator(_numbered(rows.locator) if joined or is_grouped else rows.locator)
+    row = ByLocator(numbered(rows.locator) if joined or is_grouped else rows.locator)
     return group(row.pattern(group(*inside) if inside else ANYTHING), *joined)
-
-
-def _numbered(locator: Locator) -> Locator:
-    """The steps that take each node bind its number instead."""
-    steps = list(locator.steps)
-    each = [at for at, step in enumerate(steps) if step.pick == "$" or (step.deep and step.pick is None)]
-    for count, at in enumerate(reversed(each)):
-        steps[at] = steps[at]._replace(pick="$Row" + "'" * count)
-    return Locator(tuple(steps))
 
 
 def _optional(reading: Reading, source: Node) -> Node:

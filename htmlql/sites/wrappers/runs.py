@@ -31,6 +31,20 @@ def part_of(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
 
 
+def numbered(locator: Locator) -> Locator:
+    """The steps that take each node bind its number instead."""
+    steps = list(locator.steps)
+    each = [at for at, step in enumerate(steps) if step.pick == "$" or (step.deep and step.pick is None)]
+    for count, at in enumerate(reversed(each)):
+        steps[at] = steps[at]._replace(pick="$Row" + "'" * count)
+    return Locator(tuple(steps))
+
+
+def counts_once(page: Page, rows: Locator) -> bool:
+    """Whether each row has one number. It has several if it follows each of several headings."""
+    return len(page.search.matches(numbered(rows))) == len(page.find(rows))
+
+
 def regular_run(block: Node, places: Places) -> Run | None:
     """Where the values are in children of the block whose kinds come round again."""
     children = block.children
