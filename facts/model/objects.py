@@ -7,7 +7,9 @@
 from __future__ import annotations
 
 from decimal import Decimal
-from typing import TypeAlias
+from itertools import chain
+from operator import attrgetter
+from typing import Any, TypeAlias
 
 from htmlql.facts.model.quoting import show_text, show_url
 
@@ -132,7 +134,7 @@ class Line(List):
 
 
 class LargeList(List):
-    """Remembers its hash, since it may stand in a row beside each of its own members."""
+    """Remembers its hash, which every set and index that it passes through would work out again."""
 
     _hash: int | None = None
 
@@ -141,8 +143,26 @@ class LargeList(List):
             self._hash = tuple.__hash__(self)
         return self._hash
 
-    def __reduce__(self) -> tuple[type[LargeList], tuple[tuple[Object, ...]]]:
-        return LargeList, (tuple(self),)
+    def __reduce__(self) -> tuple[object, ...]:
+        if {Attributed}.issuperset(map(type, self)):
+            # Pickling each field as an object takes twice as long.
+            return _unpickled, (_HASH_SEED, self._hash, *zip(*map(_parts_of_field, self), strict=True))
+        return _unpickled, (_HASH_SEED, self._hash, tuple(self))
+
+
+PLAIN_LISTS = frozenset({List, LargeList})
+"""The types of the lists that are not lines."""
+_HASH_SEED = hash(("seed", None))
+"""The same in two processes only if they hash alike, as a forked worker and its parent do."""
+_parts_of_field = attrgetter("attribute", "value", "joint")
+
+
+def _unpickled(seed: int, known_hash: int | None, *columns: tuple[Any, ...]) -> LargeList:
+    """From one column of members, or from the three that make fields."""
+    made = LargeList(map(Attributed, *columns) if len(columns) > 1 else chain(*columns))
+    if seed == _HASH_SEED:
+        made._hash = known_hash
+    return made
 
 
 def line(parts: list[Object], text: str) -> Line:

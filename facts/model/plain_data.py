@@ -33,12 +33,15 @@ def plain_data(value: Object, number: Callable[[Number], object]) -> object:
     if type(value) is Link:
         label = value.label
         return {"label": label if type(label) is str else plain_data(label, number), "url": value.url}
-    if value is None or isinstance(value, str):
+    if isinstance(value, List):
+        listed: tuple[Object, ...] = value
+    elif isinstance(value, Attributed):
+        listed = (value,)
+    elif isinstance(value, Number):
+        return number(value)
+    else:
         # The model's marked texts are subclasses, which some serialisers refuse.
         return value if value is None else str(value)
-    if isinstance(value, Number):
-        return number(value)
-    listed = value if isinstance(value, List) else (value,)
     if not listed or not _all_attributed(listed):
         return [member if type(member) is str else plain_data(member, number) for member in listed]
     record: dict[str, Any] = {}

@@ -36,12 +36,18 @@ class Tree(Navigation[int]):
         objects, ends, parents = self.objects, self.ends, self.parents
         for child in children:
             node = len(objects)
-            if type(child) is Attributed and type(child.attribute) is type(child.value) is str:
-                # Most of a table is such pairs, and a call for each would double the time.
-                objects += child, child.attribute, child.value
-                parents += holder, node, node
-                ends += node + 3, node + 2, node + 3
-                continue
+            if type(child) is Attributed and type(name := child.attribute) is str:
+                # Most of a table is a name with a text or a link, and a call for each would double the time.
+                if type(value := child.value) is str:
+                    objects += child, name, value
+                    parents += holder, node, node
+                    ends += (end := node + 3), node + 2, end
+                    continue
+                if type(value) is Link and type(value.label) is str:
+                    objects += child, name, value, value.label
+                    parents += holder, node, node, node + 2
+                    ends += (end := node + 4), node + 2, end, end
+                    continue
             objects.append(child)
             parents.append(holder)
             ends.append(node + 1)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import repeat
 
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.model.objects import List, Total
+from htmlql.facts.model.objects import PLAIN_LISTS, List, Total
 
 
 def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
@@ -16,7 +16,7 @@ def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
     """
     for column in zip(*rows, strict=True) if len(rows) > 2 else ():
         kinds = set(map(type, column))
-        if Total in kinds or List in kinds:
+        if Total in kinds or kinds & PLAIN_LISTS:
             totals = sum(map(_is_total, column))
             if 0 < 3 * totals <= len(column):
                 message = "a table's totals row was matched like the rows that it adds up"
@@ -27,6 +27,6 @@ def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
 
 def _is_total(value: object) -> bool:
     """A figure of a totals row, or that row."""
-    if type(value) is List:
+    if isinstance(value, List):
         return Total in map(type, map(getattr, value, repeat("value"), repeat(None)))
     return type(value) is Total

@@ -14,7 +14,7 @@ from htmlql.explain.replay import PageNode, Replay
 from htmlql.explain.witnesses import UNKNOWN, Witness, witness
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import HtmlqlError
-from htmlql.facts.model.objects import Attributed, Link, List, Object
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, Link, List, Object
 from htmlql.translator import syntax
 from htmlql.translator.passes.check_safety import without_not
 from htmlql.translator.syntax import Node, Rule, Span
@@ -232,6 +232,6 @@ class Prover:
 def _displayed(filled: Object) -> Object:
     if isinstance(filled, Attributed):
         return Attributed(filled.attribute, _displayed(filled.value))
-    if type(filled) is List:
+    if isinstance(filled, List) and type(filled) in PLAIN_LISTS:
         return List(map(_displayed, filled))
     return "…" if filled == UNKNOWN else filled

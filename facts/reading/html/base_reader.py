@@ -109,7 +109,7 @@ class BaseReader(ABC):
         if child is None:
             return ""
         if child.next is None and not self.filters_text and (text := child.text_content) is not None:
-            return clean(text)
+            return " ".join(text.split()) if text.isascii() else clean(text)
         return None
 
     def single_line(self, element: Element, *, preformatted: bool = False) -> Object:

@@ -168,25 +168,25 @@ class Grid:
     def _lay_out(self, reader: BaseReader, rows: Iterator[Row]) -> None:
         hanging: list[tuple[Cell, int]] = []
         for number, own in enumerate(rows):
-            above = [cell for cell, _ in hanging] if hanging else ()
+            above = [cell for cell, _ in reversed(hanging)] if hanging else []
+            slots_above = sum(cell.columns for cell in above) if above else 0
             row: Row = []
-            column = passed = 0
+            column = 0
             for cell in own:
-                while passed < len(above) and above[passed].column <= column:
-                    row.append(above[passed])
-                    column = max(column, above[passed].column + above[passed].columns)
-                    passed += 1
+                while above and above[-1].column <= column:
+                    row.append(passed := above.pop())
+                    column = max(column, passed.column + passed.columns)
                 cell.column = column
                 column += cell.columns
                 row.append(cell)
                 if cell.rows > 1:
                     hanging.append((cell, number + cell.rows - 1))
             if hanging:
-                row += above[passed:]
+                row += reversed(above)
                 hanging = sorted(
                     (pair for pair in hanging if pair[1] > number), key=lambda pair: pair[0].column
                 )
-                reader.use_slots(sum(cell.columns for cell in above))
+                reader.use_slots(slots_above)
             if own:
                 self.width = max(self.width, own[-1].column + 1, min(column, 2))
                 self.rows.append(row)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage, Place
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, labels_of, text_of
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, Line, Link, List, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, is_unseen
@@ -87,7 +87,7 @@ class Target(NamedTuple):
         """The label or the heading of a row that it stands right after, if any."""
         view, node = self.page.view, self.node
         parent = view.parents[node]
-        if parent != NO_PARENT and type(view.objects[parent]) is List and node == parent + 1:
+        if parent != NO_PARENT and type(view.objects[parent]) in PLAIN_LISTS and node == parent + 1:
             node, parent = parent, view.parents[parent]
         pair = None if parent == NO_PARENT else view.objects[parent]
         if not isinstance(pair, Attributed) or pair.joint is None or view.value(parent) != node:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from htmlql import Editor, Page, Query, QueryError, Result, Session, UsageError
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import did_you_mean, nearest
-from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, List, Object
 from htmlql.output.formats import render
 from htmlql.output.ordering import arrange
 from htmlql.translator.syntax import Reads
@@ -161,7 +161,7 @@ def _inputs_by_site(paths: list[str]) -> dict[str, set[str]]:
 
 def _with_paths(value: Object) -> Object:
     """The answer to a question names local pages as the shell's other messages do."""
-    if type(value) is List:
+    if isinstance(value, List) and type(value) in PLAIN_LISTS:
         return List(map(_with_paths, value))
     if isinstance(value, Attributed):
         return Attributed(value.attribute, _with_paths(value.value), value.joint)
