@@ -29,8 +29,6 @@ _REFRESH = r"""(?is)\s*(?:0+|0*\.[\d.]*)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'
 _SPREADSHEET_SIGNS = ("office:excel", "Excel.Sheet", 'sdval="', "ritz grid-container", ".ritz .waffle")
 _SPREADSHEET_SIGN_WITHIN = 3000
 _RANKED_AT_ONCE = 128
-_QUICKER_TO_SCAN = 4000
-"""Under this many bytes, scanning the source is quicker than running a selector."""
 
 
 class Markup:
@@ -123,6 +121,8 @@ class Markup:
         return found
 
     def tagged(self, tag: str) -> list[Element]:
+        if self.settings.parser == "lexbor":
+            return cast("list[Element]", self._tree.tags(tag))  # In a third of a selector's time.
         return self.select(None, tag)
 
     def attribute(self, element: Element, name: str) -> str | None:
@@ -151,9 +151,9 @@ class Markup:
 
     def refresh(self) -> str | None:
         """Where an immediate `meta` refresh leads."""
-        if len(self._source) < _QUICKER_TO_SCAN and b"http-equiv" not in self._source.lower():
-            return None
-        for meta in self.select(None, 'meta[http-equiv="refresh" i]'):
+        for meta in self.tagged("meta"):
+            if (meta.attributes.get("http-equiv") or "").lower() != "refresh":
+                continue
             # A browser that runs scripts never sees a refresh inside `noscript`.
             if meta.parent is not None and meta.parent.tag == "noscript":
                 continue

@@ -17,7 +17,6 @@ from htmlql.facts.reading.html.outline import (
     Item,
     Mark,
     fold,
-    objects_of,
 )
 
 
@@ -49,16 +48,23 @@ def with_headings_closed(items: list[Item], labels: frozenset[str]) -> tuple[lis
 def is_settled(items: list[Item], focus: Focus) -> bool:
     labels = focus.labels
     found = []
+    nested = []
     for index, item in enumerate(items):
+        value = item.value if isinstance(item, Mark) else item
         if isinstance(item, Mark) and item.kind in (DOUBTFUL, LONE, OPEN_HEADING):
-            if _is_wanted(item.labelled if item.kind == DOUBTFUL else Attributed(item.value, ""), labels):
+            if _is_wanted(item.labelled if item.kind == DOUBTFUL else Attributed(value, ""), labels):
                 return False
-        elif _is_wanted(item.value if isinstance(item, Mark) else item, labels):
+        elif type(value) is Attributed and type(value.attribute) is type(value.value) is str:
+            if value.attribute in labels:
+                found.append(index)
+            continue
+        elif _is_wanted(value, labels):
             found.append(index)
+        nested.append(value)
     if not focus.together or not found:
         return True
     # The page's own list matches only if none inside it does, and this may be part of the page's own.
-    if any(_holds_wanted(value, labels) for value in objects_of(items)):
+    if any(_holds_wanted(value, labels) for value in nested):
         return False
     span = items[found[0] : found[-1] + 1]
     return _stay_together(span) or _are_peer_headings([items[index] for index in found], span)

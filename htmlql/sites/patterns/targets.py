@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage, Place
 from htmlql.facts.errors import UsageError
-from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, Line, Link, List, Object, labels_of, text_of
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, Line, Link, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, is_unseen
