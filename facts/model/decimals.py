@@ -16,6 +16,8 @@ _DIGITS = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})")
 
 def as_number(value: Decimal | int | str) -> Number:
     """The number that prints and parses back as itself. Raises `OverflowError` past `MAX_DIGITS`."""
+    if type(value) is str and value.isdecimal() and len(value) < MAX_DIGITS:
+        return Number(value)
     try:
         number = Number(value)
     except InvalidOperation:

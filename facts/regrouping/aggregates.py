@@ -25,6 +25,8 @@ class Aggregator(NamedTuple):
     counts_repeats: bool = False
     """A match that comes twice changes its value."""
     needs_order: bool = False
+    wants_numbers: bool = False
+    """It may warn of any other value."""
 
 
 def values_of(call: Aggregate, rows: Collection[Row]) -> list[Object]:
@@ -71,7 +73,8 @@ def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, ca
     """By value where most are numbers: `n/a` among prices is left out, but `1984` among titles is a title."""
     if set(map(type, values)) == {Number}:
         end = pick(values)
-        return cast(Object, pick({value for value in values if end <= value <= end}, key=order_key))
+        ties = set(filter(partial(Decimal.__eq__, end), values))
+        return cast(Object, pick(ties, key=order_key) if len(ties) > 1 else end)
     keyed: list[tuple[Decimal | str, Object]]
     if are_mostly_numbers(values):
         keyed = [(Decimal(number), value) for number, value in _numbers(values, call, calls)]
@@ -86,10 +89,10 @@ _as_count = lru_cache(1024)(as_number)
 AGGREGATORS = {
     "count": Aggregator(lambda values, *_: _as_count(len(values)), counts_repeats=True),
     "count_distinct": Aggregator(lambda values, *_: as_number(len(set(map(key_of, values))))),
-    "sum": Aggregator(_sum, counts_repeats=True),
-    "min": Aggregator(partial(_extreme, min)),
-    "max": Aggregator(partial(_extreme, max)),
-    "avg": Aggregator(_mean, counts_repeats=True),
+    "sum": Aggregator(_sum, counts_repeats=True, wants_numbers=True),
+    "min": Aggregator(partial(_extreme, min), wants_numbers=True),
+    "max": Aggregator(partial(_extreme, max), wants_numbers=True),
+    "avg": Aggregator(_mean, counts_repeats=True, wants_numbers=True),
     "first": Aggregator(lambda values, *_: next(iter(values), None), needs_order=True),
     "last": Aggregator(lambda values, *_: next(reversed(values), None), needs_order=True),
 }

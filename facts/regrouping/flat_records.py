@@ -1,4 +1,4 @@
-"""Heads that make one flat record of each match, which need no merging."""
+"""Heads that make one flat record of each match or each group, which need no merging."""
 
 from __future__ import annotations
 
@@ -7,7 +7,18 @@ from operator import itemgetter
 
 from htmlql.facts.model.objects import List, Object
 from htmlql.facts.model.records import records_of
-from htmlql.facts.regrouping.templates import Column, Fixed, ListTemplate, Row, SetTemplate, Summary
+from htmlql.facts.regrouping.templates import (
+    Column,
+    Computed,
+    Fixed,
+    ListTemplate,
+    Member,
+    Row,
+    SetTemplate,
+    Summary,
+    grouping_columns,
+)
+from htmlql.facts.tuples import NamedTuple
 
 
 def named_fields(template: SetTemplate | ListTemplate) -> tuple[list[Object], list[Summary]] | None:
@@ -31,3 +42,23 @@ def plain_records(template: SetTemplate | ListTemplate, rows: Collection[Row]) -
     if not columns or len(columns) < len(tails):
         return None
     return records_of(names, [list(map(itemgetter(column), rows)) for column in columns])
+
+
+class GroupedRecord(NamedTuple):
+    """A head such as `{{A => $X, B => sum($Y)}}`."""
+
+    names: list[Object]
+    tails: list[Summary]
+    keys: list[int]
+    """The columns in which a group's matches agree."""
+
+
+def grouped_record(head: Member) -> GroupedRecord | None:
+    if head.attributes or not isinstance(head.tail, SetTemplate):
+        return None
+    names, tails = named_fields(head.tail) or ([], [])
+    keys = [tail.number for tail in tails if isinstance(tail, Column)]
+    has_more_keys = any(isinstance(tail, Computed) and any(grouping_columns(tail)) for tail in tails)
+    if not 0 < len(keys) < len(tails) or has_more_keys or len(set(names)) < len(names):
+        return None
+    return GroupedRecord(names, tails, keys)

@@ -12,7 +12,7 @@ from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
-from htmlql.facts.regrouping.flat_records import named_fields, plain_records
+from htmlql.facts.regrouping.flat_records import GroupedRecord, grouped_record, plain_records
 from htmlql.facts.regrouping.templates import (
     Aggregate,
     Column,
@@ -69,7 +69,7 @@ def _gathered(head: Member, rows: _Matches) -> Iterable[_Matches]:
     return _agreeing_in(columns, rows)
 
 
-def _agreeing_in(columns: Sequence[int], rows: _Matches) -> Iterable[_Matches]:
+def _agreeing_in(columns: Sequence[int], rows: _Matches) -> Collection[_Matches]:
     if not columns:
         return [rows] if rows else []
     groups: defaultdict[Hashable, list[Row]] = defaultdict(list)
@@ -143,16 +143,22 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
 
 
 def _grouped_records(head: Member, rows: _Matches, calls: Calls) -> Iterator[List] | None:
-    """Of a head such as `{{A => $X, B => sum($Y)}}`, if no other rule can add to its records."""
-    if head.attributes or not isinstance(head.tail, SetTemplate):
-        return None
-    names, tails = named_fields(head.tail) or ([], [])
-    keys = [tail.number for tail in tails if isinstance(tail, Column)]
-    has_more_keys = any(isinstance(tail, Computed) and any(grouping_columns(tail)) for tail in tails)
-    if not 0 < len(keys) < len(tails) or has_more_keys or len(set(names)) < len(names):
-        return None
-    groups = _agreeing_in(keys, rows)
-    return records_of(names, [[_summarise(tail, group, calls) for group in groups] for tail in tails])
+    """If no other rule can add to its records."""
+    record = grouped_record(head)
+    return record and records_of_groups(record, _agreeing_in(record.keys, rows), calls)
+
+
+def records_of_groups(record: GroupedRecord, groups: Collection[_Matches], calls: Calls) -> Iterator[List]:
+    return records_of(record.names, [_summarise_each(tail, groups, calls) for tail in record.tails])
+
+
+def _summarise_each(summary: Summary, groups: Iterable[_Matches], calls: Calls) -> list[Object]:
+    if isinstance(summary, Column):
+        return list(map(itemgetter(summary.number), map(next, map(iter, groups))))
+    if isinstance(summary, Aggregate) and isinstance(summary.over, Column):
+        compute, n = AGGREGATORS[summary.name].compute, summary.over.number
+        return [compute([row[n] for row in group if row[n] is not None], summary, calls) for group in groups]
+    return [_summarise(summary, group, calls) for group in groups]
 
 
 class _Summaries:

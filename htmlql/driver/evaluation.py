@@ -13,6 +13,7 @@ from htmlql.driver.page_loader import World
 from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
+from htmlql.driver.round_groups import round_groups
 from htmlql.engines.auto import Auto
 from htmlql.engines.plans import carried_column
 from htmlql.engines.relations import Batch, DeferredRelation, Engine, GroupedRelation, Relation
@@ -140,7 +141,10 @@ class Evaluation:
         first = preparing if any(step.kind != "read" for step in preparing) else []
         for step in first:
             self._prepare(step, {}, True)
-        if (members := self._unordered_members(stratum)) is not None:
+        has_many_facts = self._limits.max_facts - self._budget.facts_left >= unordered.MANY_FACTS
+        may_skip_order = has_many_facts and self._engine_name != "pydatalog"
+        members = self._unordered_members(stratum) if may_skip_order else None
+        if members is not None or (may_skip_order and self._sum_up_rounds(stratum)):
             return members
         for step in preparing[len(first) :]:
             self._prepare(step, {}, True)
@@ -151,9 +155,6 @@ class Evaluation:
 
     def _unordered_members(self, stratum: Stratum) -> Relation | None:
         """A large result whose order nothing needs. Its matches are derived only if they are asked for."""
-        is_small = self._limits.max_facts - self._budget.facts_left < unordered.MANY_FACTS
-        if is_small or self._engine_name == "pydatalog":
-            return None
         if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
             return None
         for step in shortcut.reads:
@@ -165,7 +166,15 @@ class Evaluation:
                 self._defer(step, stratum)
         return Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
 
-    def _defer(self, step: RoundStep, stratum: Stratum) -> None:
+    def _sum_up_rounds(self, stratum: Stratum) -> bool:
+        """Whether it could be answered from the rounds of a recursion, and so has been."""
+        if groups := round_groups(self.program, stratum, self.relations):
+            self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.rounds)))
+            answer = self.answers[stratum.results[0]]
+            answer.value, answer.is_summed_up = groups.value(self.calls), True
+        return groups is not None
+
+    def _defer(self, step: RoundStep, stratum: Stratum, size: int | None = None) -> None:
         def rows() -> Batch:
             # An engine of its own, since the run's may be the one that asks.
             engine = Seminaive(self.program, self.relations, self.calls, self._prepared.generated)
@@ -179,7 +188,7 @@ class Evaluation:
             finally:
                 engine.end_stratum()
 
-        self.relations[step.predicate] = DeferredRelation(rows)
+        self.relations[step.predicate] = DeferredRelation(rows, size)
 
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
         outcome = "so it and the results after it are empty"

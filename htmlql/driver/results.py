@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, count, islice, repeat
+from itertools import chain, count, pairwise, repeat, starmap
 from operator import add, itemgetter, lt
 from types import NoneType
 from typing import Any
@@ -28,9 +28,9 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     rows = list(matches)
     if head.order and all(set(map(type, map(itemgetter(column), rows))) == {int} for column in head.order):
         key = itemgetter(*head.order)
-        if not (is_settled := _rises(list(map(key, rows)))):
+        if not (is_settled := _rises(map(key, rows))):
             rows.sort(key=key)
-            is_settled = _rises(list(map(key, rows)))
+            is_settled = _rises(map(key, rows))
     else:
         is_settled = not head.order and not head.shows_order
     if not is_settled and len(rows) > 1:
@@ -49,8 +49,8 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     return rows
 
 
-def _rises(keys: list[Any]) -> bool:
-    return all(map(lt, keys, islice(keys, 1, None)))
+def _rises(keys: Iterable[Any]) -> bool:
+    return all(starmap(lt, pairwise(keys)))
 
 
 def in_value_order(batch: Batch) -> list[Row]:
@@ -75,6 +75,8 @@ class Answer:
 
     def __init__(self, plan: ResultPlan, relations: Relations, calls: Calls) -> None:
         self.plan = plan
+        self.is_summed_up = False
+        """By `round_groups`, whose matches hold nothing to doubt."""
         self._relations = relations
         self._calls = calls
         self._merged = GrowingSet()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import operator
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -17,10 +19,13 @@ from htmlql.facts.tuples import NamedTuple
 ORDERS = {"less": operator.lt, "at_most": operator.le, "greater": operator.gt, "at_least": operator.ge}
 SYMBOLS = {"less": "<", "at_most": "<=", "greater": ">", "at_least": ">="}
 REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_least": "at_most"}
-FEW_ROWS = 100
+FEW_ROWS = 40
 """So many are quicker to test one by one."""
+_UPPER_BOUNDS = ("less", "at_most")
 _FAN_OUT = 8
+_MOST_SCANNED = 128
 _MOST_REMEMBERED = 1 << 17
+_is_known = partial(operator.is_not, None)
 
 
 def comparable(value: Object) -> Decimal | str | None:
@@ -45,42 +50,58 @@ class Comparables(dict[Object, Any]):
         self[value] = found
         return found
 
+    def of_any(self, value: Object) -> Any:
+        found = self[value]
+        return comparable(value) if found is None else found
+
 
 class _Tree:
-    """Rows sorted by their first bounded value, in blocks of blocks. For each bound, a block knows the value
-    inside it that is likeliest to pass, so a search skips the blocks in which even that one fails."""
+    """Rows sorted by their first bounded value, which a search bisects. For the other bounds they lie in
+    blocks of blocks. A block knows its value that is likeliest to pass, and is skipped if that one fails."""
 
     def __init__(self, entries: list[tuple[Row, Row]], orders: Sequence[str]) -> None:
         entries.sort(key=lambda entry: entry[0][0])
         self._rows = [row for _, row in entries]
-        self._tests = [ORDERS[name] for name in orders]
-        level: list[Sequence[Any]] = list(zip(*(values for values, _ in entries), strict=True))
-        self._levels = [level]
-        picks = [min if name in ("less", "at_most") else max for name in orders]
-        while len(level[0]) > _FAN_OUT:
+        self._order, *others = orders
+        self._tests = [ORDERS[name] for name in others]
+        level: Sequence[Sequence[Any]]
+        self._sorted, *level = zip(*(values for values, _ in entries), strict=True)
+        self._levels: list[Sequence[Sequence[Any]]] = [level]
+        picks = [min if name in _UPPER_BOUNDS else max for name in others]
+        while level and len(level[0]) > _MOST_SCANNED:
             starts = range(0, len(level[0]), _FAN_OUT)
             level = [
                 [pick(values[start : start + _FAN_OUT]) for start in starts]
                 for pick, values in zip(picks, level, strict=False)
             ]
-            self._levels.insert(0, level)
+            self._levels.append(level)
 
     def within(self, bounds: Sequence[Any]) -> list[Row]:
-        found = [0]
-        for level in self._levels:
-            size = len(level[0])
-            found = [n for block in found for n in range(block * _FAN_OUT, min(size, (block + 1) * _FAN_OUT))]
-            for test, values, bound in zip(self._tests, level, bounds, strict=False):
+        if not bounds:
+            return self._rows
+        cut = (bisect_left if self._order in ("less", "at_least") else bisect_right)(self._sorted, bounds[0])
+        start, end = (0, cut) if self._order in _UPPER_BOUNDS else (cut, len(self._rows))
+        if len(bounds) == 1:
+            return self._rows[start:end]
+        found: Sequence[int] | None = None
+        for height in reversed(range(len(self._levels))):
+            low, high = start // _FAN_OUT**height, -(-end // _FAN_OUT**height)
+            if found is None:
+                found = range(low, high)
+            else:
+                firsts = [block * _FAN_OUT for block in found]
+                found = [n for first in firsts for n in range(max(low, first), min(high, first + _FAN_OUT))]
+            for test, values, bound in zip(self._tests, self._levels[height], bounds[1:], strict=False):
                 found = [n for n in found if test(values[n], bound)]
-        return list(map(self._rows.__getitem__, found))
+        return list(map(self._rows.__getitem__, found or ()))
 
 
 class _Forest(NamedTuple):
     """Of one list of rows."""
 
     size: int
-    trees: dict[tuple[type, ...], _Tree]
-    """One for each combination of types."""
+    trees: dict[tuple[bool, ...], _Tree]
+    """One for each combination of which values are texts."""
     always: list[Row]
 
 
@@ -92,8 +113,13 @@ class Ranges:
     """
 
     def __init__(
-        self, orders: Sequence[str], values: Callable[[Row], Sequence[Object]], has_warned: Callable[[], bool]
+        self,
+        orders: Sequence[str],
+        values: Callable[[Row], Sequence[Object]],
+        has_warned: Callable[[], bool],
+        comparables: Comparables,
     ) -> None:
+        self._comparable = comparables.of_any
         self._orders = orders
         self._values = values
         self._has_warned = has_warned
@@ -105,13 +131,15 @@ class Ranges:
         forest = self._forests.get(id(rows))
         if not forest or forest.size != len(rows):
             forest = self._forests[id(rows)] = self._planted(rows)
-        wanted = list(map(comparable, bounds))
+        wanted = list(map(self._comparable, bounds))
         found = forest.always.copy()
-        for types, tree in forest.trees.items():
+        for are_texts, tree in forest.trees.items():
             usable = 0
-            while usable < len(types) and types[usable] is type(wanted[usable]):
+            for is_text, bound in zip(are_texts, wanted, strict=False):
+                if bound is None or is_text != (type(bound) is str):
+                    break
                 usable += 1
-            if usable == len(wanted) or (usable < len(types) and wanted[usable] is not None):
+            if usable == len(wanted) or (usable < len(are_texts) and wanted[usable] is not None):
                 found += tree.within(wanted[:usable])
         return found
 
@@ -119,9 +147,9 @@ class Ranges:
         alike, always = defaultdict(list), []
         for row in rows:
             # A null fails its test, so the later ones are never made.
-            values = tuple(takewhile(lambda value: value is not None, map(comparable, self._values(row))))
+            values = tuple(takewhile(_is_known, map(self._comparable, self._values(row))))
             if self._has_warned():
                 always.append(row)
             elif values:
-                alike[tuple(map(type, values))].append((values, row))
-        return _Forest(len(rows), {types: _Tree(each, self._orders) for types, each in alike.items()}, always)
+                alike[tuple([type(value) is str for value in values])].append((values, row))
+        return _Forest(len(rows), {key: _Tree(each, self._orders) for key, each in alike.items()}, always)

@@ -100,15 +100,16 @@ class GroupedRelation(Relation):
 class DeferredRelation(Relation):
     """Complete, but worked out only if it is read."""
 
-    def __init__(self, rows: Callable[[], Batch]) -> None:
+    def __init__(self, rows: Callable[[], Batch], size: int | None = None) -> None:
         self._rows = rows
+        self._known_size = size
 
     @cached_property
     def batches(self) -> list[Batch]:  # type: ignore[override]
         return [self._rows()]
 
     def __len__(self) -> int:
-        return len(self.batches[0])
+        return len(self.batches[0]) if self._known_size is None else self._known_size
 
 
 Relations: TypeAlias = Mapping[str, Relation]

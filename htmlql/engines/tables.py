@@ -128,7 +128,9 @@ class Tables:
                 namespace[name] = lambda rows, *_: rows  # The bounds may assume the language's `abs`.
             elif isinstance(missing, _MissingRanges):
                 values = namespace[missing.values]
-                namespace[name] = Ranges(missing.orders, values, self._calls.has_trial_warned)
+                namespace[name] = Ranges(
+                    missing.orders, values, self._calls.has_trial_warned, self.comparables
+                )
             else:
                 namespace[name] = self._rows(missing, namespace, refreshes)
         delta, gathered, grouping = code.stage.delta, code.stage.gathered, None

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import brute_force
 import pytest
-from random_logic import random_logic
+from random_logic import random_logic, random_tables
 from random_programs import random_case
 
 import htmlql
@@ -89,6 +89,46 @@ def test_any_plan_compares_a_set_as_it_would_each_member(tests):
             expected = run(text, pages)
         with thresholds(0, seed):
             assert run(text, pages) == expected, seed
+
+
+GROUPED = [
+    "{{K => $X, N => count($Y), D => count_distinct($Z)}}",
+    "{{Lo => min($X), K => $Z, Hi => max($Y)}}",
+    "{{K => $Z, L => $Y, M => round(avg($X), 1), S => sum($X)}}",
+    "{{K => $Y, N => count($Y), F => first($Z)}}",
+    "{{K => $Y, N => 1 / (count($X) - 1), C => c}}",
+]
+
+
+@pytest.mark.parametrize("head", GROUPED)
+def test_groups_of_a_recursion_keep_their_order_and_warnings(head):
+    text = """f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.
+        g : {{A => $X, B => $Y, C => $Z}} :- f : {{A => $X, B => $Y, C => $Z}}.
+        g : {{A => $X, B => $W, C => $Z}} :- g : {{A => $X, B => $Y}}, f : {{A => $Y, B => $W, C => $Z}}.
+        out : HEAD :- g : {{A => $X, B => $Y, C => $Z}}.""".replace("HEAD", head)
+    for seed in range(SEEDS // 4):
+        tables = random_tables(random.Random(seed), everything=True)
+        pages, found = [htmlql.Page(value, url) for url, value in tables.items()], []
+        for size in (10**30, 0):
+            with thresholds(size):
+                result = htmlql.query(text, pages, engine="seminaive")
+                found.append((result.value, result.warnings))
+        assert found[0] == found[1], seed
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 4))
+def test_a_range_index_finds_just_the_rows_within_its_bounds(seed):
+    rng = random.Random(seed)
+    orders = rng.choices(list(ranges.ORDERS), k=rng.randint(1, 3))
+    rows = [tuple(str(rng.randrange(30)) for _ in orders) for _ in range(rng.choice([5, 200, 1100]))]
+    index = ranges.Ranges(orders, lambda row: row, lambda: False, ranges.Comparables())
+    for bounds in rng.sample(rows, 5):
+        expected = rows
+        for column, order in enumerate(orders):
+            expected = [
+                row for row in expected if ranges.ORDERS[order](int(row[column]), int(bounds[column]))
+            ]
+        assert sorted(index(rows, *bounds)) == sorted(expected)
 
 
 def test_planned_answers_are_those_of_pydatalog_and_of_the_definitions():

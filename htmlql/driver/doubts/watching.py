@@ -101,6 +101,8 @@ class Doubts:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
                 continue
             plan = evaluation.program.results[stratum.results[0]]
+            if evaluation.answers[plan.name].is_summed_up:
+                continue
             # A result that is only summed need not be put in order, unless its records could merge.
             is_output = self._is_output(plan) and (
                 plan.name == self._shown
