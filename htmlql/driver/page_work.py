@@ -61,7 +61,7 @@ def text_task(address: str, number: int, clauses: tuple[int, ...]) -> PageTask:
 
 class PageAnswer(NamedTuple):
     address: str
-    rows: Sequence[tuple[str, list[Row]]] = ()
+    rows: Sequence[tuple[str, Sequence[Row]]] = ()
     places: int = 0
     failure: str | None = None
     has_structure: bool = True
