@@ -12,12 +12,29 @@ MAX_DIGITS = 1000
 
 PLAIN_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 _DIGITS = re.compile(rf"([0-9]{{1,{MAX_DIGITS}}})")
+_MOST_SHARED = 1 << 16
+_MOST_SHARED_DIGITS = 20
+
+
+class _WholeNumbers(dict[str, Number]):
+    """By their digits. Equal ones become one object, which a set or an index finds without comparing."""
+
+    def __missing__(self, digits: str) -> Number:
+        if len(digits) > _MOST_SHARED_DIGITS:
+            return as_number(digits)
+        if len(self) >= _MOST_SHARED:
+            self.clear()
+        number = self[digits] = Number(digits)
+        return number
+
+
+WHOLE_NUMBERS = _WholeNumbers()
 
 
 def as_number(value: Decimal | int | str) -> Number:
     """The number that prints and parses back as itself. Raises `OverflowError` past `MAX_DIGITS`."""
-    if type(value) is str and value.isdecimal() and len(value) < MAX_DIGITS:
-        return Number(value)
+    if type(value) is str and value.isdecimal() and len(value) <= _MOST_SHARED_DIGITS:
+        return WHOLE_NUMBERS[value]
     try:
         number = Number(value)
     except InvalidOperation:
@@ -26,7 +43,10 @@ def as_number(value: Decimal | int | str) -> Number:
         raise OverflowError(f"a number has more than {MAX_DIGITS} digits")
     if not number:
         number = Number(number.copy_abs())
-    return Number(str(number)) if "E" in Decimal.__str__(number) else number
+    text = Decimal.__str__(number)
+    if text.isdecimal() and len(text) <= _MOST_SHARED_DIGITS:
+        return WHOLE_NUMBERS[text]
+    return Number(str(number)) if "E" in text else number
 
 
 def plain_number(value: Object) -> Number | None:

@@ -8,7 +8,7 @@ from operator import attrgetter, itemgetter
 from types import NoneType
 from typing import Any, TypeAlias, TypeVar
 
-from htmlql.facts.model.objects import Attributed, List, Number, Object
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, List, Number, Object
 
 Columns: TypeAlias = dict[str, list[Any]]
 """For each field, in the order that they stand in, its value in each record."""
@@ -39,7 +39,7 @@ def records_of(names: Iterable[Object], columns: Iterable[Sequence[Object]]) -> 
 
 def columns_of(records: Sequence[Any], names: Collection[str] | None = None) -> Columns | None:
     """All fields, or those named. None unless the records have the same fields, and these once each."""
-    if set(map(type, records)) != {List} or len(set(map(len, records))) != 1:
+    if not PLAIN_LISTS.issuperset(map(type, records)) or len(set(map(len, records))) != 1:
         return None
     columns = {}
     for position in range(len(records[0])):

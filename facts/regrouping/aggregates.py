@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import lru_cache, partial
-from operator import itemgetter
+from itertools import compress, repeat
+from operator import eq, itemgetter
+from types import NoneType
 from typing import TYPE_CHECKING, Any, cast
 
 from htmlql.facts.model.equality import key_of, order_key
@@ -38,30 +40,30 @@ def values_of(call: Aggregate, rows: Collection[Row]) -> list[Object]:
     return [] if call.over.value is None else [call.over.value] * len(rows)
 
 
-def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> list[tuple[Number, Object]]:
-    if set(map(type, values)) == {Number}:
-        return list(zip(values, values, strict=True))  # type: ignore[arg-type]
-    found = []
-    for number, value in zip(map_distinct(plain_number, values), values, strict=True):
-        if number is not None:
-            found.append((number, value))
-        else:
+def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> tuple[list[Any], list[Object]]:
+    """The numbers, and the value that each was read from."""
+    numbers = values if set(map(type, values)) == {Number} else list(map_distinct(plain_number, values))
+    if NoneType not in set(map(type, numbers)):
+        return numbers, values
+    for number, value in zip(numbers, values, strict=True):
+        if number is None:
             calls.warn(call.site, f"{call.name}() left out what is not a plain number", value)
-    return found
+    are_numbers = [number is not None for number in numbers]
+    return list(compress(numbers, are_numbers)), list(compress(values, are_numbers))
 
 
-def _exact_sum(numbers: list[tuple[Number, Object]]) -> Number:
+def _exact_sum(numbers: list[Number]) -> Number:
     with localcontext(prec=MAX_PREC):
-        return as_number(sum(map(itemgetter(0), numbers), Decimal(0)))
+        return as_number(sum(numbers, Decimal(0)))
 
 
 def _sum(values: list[Object], call: Aggregate, calls: Calls) -> Object:
-    numbers = _numbers(values, call, calls)
+    numbers, _ = _numbers(values, call, calls)
     return _exact_sum(numbers) if numbers or not values else None
 
 
 def _mean(values: list[Object], call: Aggregate, calls: Calls) -> Object:
-    numbers = _numbers(values, call, calls)
+    numbers, _ = _numbers(values, call, calls)
     return calls.function("/")(call.site, _exact_sum(numbers), as_number(len(numbers))) if numbers else None
 
 
@@ -71,17 +73,15 @@ def are_mostly_numbers(values: list[Object]) -> bool:
 
 def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, calls: Calls) -> Object:
     """By value where most are numbers: `n/a` among prices is left out, but `1984` among titles is a title."""
-    if set(map(type, values)) == {Number}:
-        end = pick(values)
-        ties = set(filter(partial(Decimal.__eq__, end), values))
-        return cast(Object, pick(ties, key=order_key) if len(ties) > 1 else end)
-    keyed: list[tuple[Decimal | str, Object]]
-    if are_mostly_numbers(values):
-        keyed = [(Decimal(number), value) for number, value in _numbers(values, call, calls)]
-    else:
-        keyed = [(text_of(value), value) for value in values]
-    best = pick(map(itemgetter(0), keyed), default=None)
-    return cast(Object, pick([value for key, value in keyed if key == best], key=order_key, default=None))
+    keys: list[Any] = values
+    equals: Callable[..., Any] = Decimal.__eq__  # A `Number` tells `6` from `6.0`.
+    if set(map(type, values)) != {Number}:
+        if are_mostly_numbers(values):
+            keys, values = _numbers(values, call, calls)
+        else:
+            keys, equals = list(map(text_of, values)), eq
+    ties = dict.fromkeys(compress(values, map(equals, keys, repeat(pick(keys, default=None)))))
+    return cast(Object, pick(ties, key=order_key) if len(ties) > 1 else next(iter(ties), None))
 
 
 _as_count = lru_cache(1024)(as_number)

@@ -12,6 +12,7 @@ from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.model.records import Columns
 from htmlql.translator.datalog import Program
 from htmlql.translator.translate import CHECKS
 from htmlql.web.addresses import is_url
@@ -34,7 +35,13 @@ def deferred_report(run: Run, shown: str) -> Report | None:
 
 def _report(run: Run, diagnostics: Callable[[], list[Diagnostic]]) -> Report:
     values = {name: partial(run.value, name) for name in result_names(run.program)}
-    return Report(values, run.files, run.summary, diagnostics, partial(_is_empty, run))
+    return Report(
+        values, run.files, run.summary, diagnostics, partial(_is_empty, run), partial(_columns, run)
+    )
+
+
+def _columns(run: Run, name: str) -> Columns | None:
+    return run.evaluation.answers[name].columns()
 
 
 def _diagnostics(run: Run, shown: str) -> list[Diagnostic]:
@@ -68,7 +75,7 @@ def _is_empty(run: Run, name: str) -> bool:
     heads = run.evaluation.program.results[name].heads
     if heads:
         return not any(run.evaluation.relations[head.predicate] for head in heads)
-    return not run.value(name)
+    return not run.evaluation.answers[name].size
 
 
 def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:

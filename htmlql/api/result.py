@@ -13,6 +13,7 @@ from htmlql.facts.errors import HtmlqlError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.plain_data import to_python
+from htmlql.facts.model.records import Columns
 from htmlql.facts.tuples import NamedTuple
 from htmlql.output import tables
 from htmlql.output.extras import require
@@ -40,6 +41,8 @@ class Report(NamedTuple):
     diagnostics: Callable[[], list[Diagnostic]]
     is_empty: Callable[[str], bool]
     """Whether nothing matched for a result, which may still hold a count of 0."""
+    columns: Callable[[str], Columns | None] | None = None
+    """Those of a result of many flat records, which is quicker to write than its value."""
 
 
 class Result:

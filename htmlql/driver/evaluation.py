@@ -15,6 +15,7 @@ from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.driver.round_groups import round_groups
 from htmlql.engines.auto import Auto
+from htmlql.engines.batches import Zipped
 from htmlql.engines.plans import carried_column
 from htmlql.engines.relations import Batch, DeferredRelation, Engine, GroupedRelation, Relation
 from htmlql.engines.seminaive import Seminaive
@@ -288,7 +289,10 @@ class Evaluation:
             if name == DOWNLOADED or answer.failure is None:
                 self._taken[name].append((answer.address,))
         for predicate, rows in answer.rows:
-            self._taken[predicate] += self._budget.spend(rows)
+            if type(rows) is Zipped:
+                self.relations[predicate].extend(self._budget.spend(rows))
+            else:
+                self._taken[predicate] += self._budget.spend(rows)
 
     def _store_taken(self) -> None:
         while self._taken:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 from htmlql.facts.model.objects import Link
 from htmlql.facts.predicates.parts import objects_inside
@@ -19,15 +20,16 @@ class FileGate:
         self.has_heard_network = False
         self._address = address
         self._mentioned = set(map(address, named))
-        self._unsearched: list[Row] = []
+        self._unsearched: list[Sequence[Row]] = []
 
     def note_local(self, rows: Sequence[Row]) -> None:
-        self._unsearched += rows
+        self._unsearched.append(rows)
 
     def refuses(self, address: str) -> bool:
         if not self.has_heard_network or not address.startswith("file:"):
             return False
-        cells = [cell for row in self._unsearched for cell in row if not isinstance(cell, int)]
+        rows = chain.from_iterable(self._unsearched)
+        cells = [cell for row in rows for cell in row if not isinstance(cell, int)]
         self._unsearched = []
         for value in (value for cell in cells for value in objects_inside(cell)):
             if isinstance(value, str | Link):

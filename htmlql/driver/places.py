@@ -9,7 +9,7 @@ from htmlql.facts.predicates.calls import PLACE_BITS
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import Program, Var
 
-PageRows: TypeAlias = Sequence[tuple[str, list[Row]]]
+PageRows: TypeAlias = Sequence[tuple[str, Sequence[Row]]]
 """Each page clause that matched, with its rows."""
 
 

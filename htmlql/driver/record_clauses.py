@@ -5,10 +5,13 @@ It is a shortcut past laying the file out as nodes and visiting each. Tests hold
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import compress, count, repeat
+from collections.abc import Sequence
+from itertools import compress, repeat
+from operator import is_
 from typing import Any
 
+from htmlql.engines.batches import Zipped
+from htmlql.facts.model import records
 from htmlql.facts.model.objects import List, labels_of
 from htmlql.facts.reading.columns import ABSENT, Columns
 from htmlql.facts.regrouping.templates import Row
@@ -37,23 +40,26 @@ class RecordClause(NamedTuple):
     labels: list[tuple[str, Any]]
     """The fields whose value must have a label, each with that label."""
 
-    def rows(self, columns: Columns, url: str, first_place: int) -> list[Row] | None:
+    def rows(self, columns: Columns, url: str, first_place: int) -> Sequence[Row] | None:
         """None if a label is asked of a list, which its members could answer."""
         if any(isinstance(value, List) for field, _ in self.labels for value in columns[field]):
             return None
-        cells = [self._cells(spot, columns, url, first_place) for spot in self.head]
-        rows: Iterable[Row] = zip(*cells, strict=False)
-        tests = [[value is not ABSENT for value in columns[field]] for field in self.fields]
+        rows = Zipped([self._cells(spot, columns, url, first_place) for spot in self.head])
+        lacking = [field for field in self.fields if any(map(is_, columns[field], repeat(ABSENT)))]
+        tests = [[value is not ABSENT for value in columns[field]] for field in lacking]
         tests += [[label in labels_of(value) for value in columns[field]] for field, label in self.labels]
-        return list(rows if all(map(all, tests)) else compress(rows, map(all, zip(*tests, strict=True))))
+        if tests:
+            return list(compress(rows, map(all, zip(*tests, strict=True))))
+        return rows if len(rows) > records.FEW_VALUES else list(rows)
 
-    def _cells(self, spot: _Spot, columns: Columns, url: str, first_place: int) -> Iterable[Any]:
+    def _cells(self, spot: _Spot, columns: Columns, url: str, first_place: int) -> Sequence[Any]:
+        size, step = max(map(len, columns.values())), len(columns) + 1
         if spot.kind in ("url", "root"):
-            return repeat(url if spot.kind == "url" else first_place)
+            return [url if spot.kind == "url" else first_place] * size
         if spot.kind == "holds":
             return columns[spot.field]
-        within = list(columns).index(spot.field) + 1 if spot.field else 0
-        return count(first_place + 1 + within, len(columns) + 1)
+        start = first_place + 1 + (list(columns).index(spot.field) + 1 if spot.field else 0)
+        return range(start, start + size * step, step)
 
 
 def places_in(columns: Columns) -> int:

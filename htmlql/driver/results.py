@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from functools import cached_property
-from itertools import chain, count, pairwise, repeat, starmap
-from operator import add, itemgetter, lt
+from itertools import chain, pairwise, repeat, starmap
+from operator import itemgetter, lt
 from types import NoneType
 from typing import Any
 
+from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
-from htmlql.engines.batches import Batch
+from htmlql.engines.batches import Batch, Zipped
 from htmlql.engines.relations import DeferredRelation, GroupedRelation, Relation, Relations
+from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
-from htmlql.facts.model.records import records_of
+from htmlql.facts.model.records import Columns
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
 from htmlql.facts.regrouping.dependence import flat_members
@@ -107,11 +110,29 @@ class Answer:
             found = self._merged.members_at(touched, self._calls)
         return self._relations[self.plan.views["growing"]].add({(member,) for member in found})
 
+    def columns(self) -> Columns | None:
+        """Of many flat records that are not built yet, and need not be if they are only written out."""
+        if "value" in vars(self) or not self._is_flat_records or len(self._rows) <= records.FEW_VALUES:
+            return None
+        return dict(zip(self.plan.shape.fields, self._columns(), strict=True))
+
+    def _columns(self) -> list[list[Object]]:
+        return [list(map(itemgetter(column), self._rows)) for column in range(self.plan.shape.width)]
+
+    @property
+    def size(self) -> int:
+        is_listed = self._is_flat_records and "value" not in vars(self)
+        return len(self._rows if is_listed else members(self.value))
+
+    @property
+    def _is_flat_records(self) -> bool:
+        return self.plan.shape.kind == "record" and (self.is_derived_directly or self._is_flat)
+
     @cached_property
     def value(self) -> Object:
-        if self.plan.shape.kind == "record" and (self.is_derived_directly or self._is_flat):
-            fields, rows = self.plan.shape.fields, self._rows
-            return List(records_of(fields, (list(map(itemgetter(n), rows)) for n in range(len(fields)))))
+        if self._is_flat_records:
+            with patient_collector() if len(self._rows) > records.FEW_VALUES else nullcontext():
+                return List(records.records_of(self.plan.shape.fields, self._columns()))
         if "growing" not in self.plan.views:
             return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
@@ -138,13 +159,17 @@ class Answer:
             grown = self._relations[views["growing"]]
             unordered = grown.whole() if isinstance(grown, GroupedRelation) else grown
         elif unordered is None and (not views or not self._is_flat):
-            _ = self.value  # Now, so that its aggregates' warnings are the run's.
+            # Now, so that its aggregates' warnings are the run's.
+            _ = self._rows if self._is_flat_records else self.value
         if not views:
             return
         if "whole" in views:
             yield views["whole"], Relation([(self.value,)])
         if "in_order" in views:
-            yield views["in_order"], DeferredRelation(lambda: list(map(add, self._rows, zip(count()))))
+            yield (
+                views["in_order"],
+                DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))])),
+            )
         if unordered is None or not self._are_members(unordered):
             unordered = DeferredRelation(lambda: list(dict.fromkeys(self._rows)))
         yield members_predicate(self.plan), unordered

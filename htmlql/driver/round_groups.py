@@ -13,7 +13,7 @@ from operator import itemgetter
 from types import NoneType
 
 from htmlql.driver.results import in_value_order
-from htmlql.engines.batches import Batch, values_in
+from htmlql.engines.batches import Batch, distinct_in
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.objects import List, Number
@@ -88,7 +88,7 @@ def _in_any_order(summaries: Iterable[Summary], places: list[int], rounds: Relat
 
 
 def _are_numbers(rounds: Relation, column: int) -> bool:
-    values = set().union(*(values_in(batch, column) for batch in rounds.batches))
+    values = set().union(*(distinct_in(batch, column) for batch in rounds.batches))
     return all(value is None or plain_number(value) is not None for value in values)
 
 

@@ -65,15 +65,42 @@ class Rearranged:
         return row in iter(self)
 
 
+class Zipped(Sequence[Row]):
+    """Rows that stay in their columns, so that a loop which unpacks them makes no tuple for each."""
+
+    def __init__(self, columns: Sequence[Sequence[Any]]) -> None:
+        self.columns = columns
+
+    def agrees_in(self, columns: Iterable[int]) -> bool:
+        cells = map(self.columns.__getitem__, columns)
+        return all(each and each[0] is each[-1] and each.count(each[0]) == len(each) for each in cells)
+
+    def __iter__(self) -> Iterator[Row]:
+        return zip(*self.columns, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self, index: Any) -> Any:
+        cells = [column[index] for column in self.columns]
+        return Zipped(cells) if isinstance(index, slice) else tuple(cells)
+
+
 def values_in(batch: Batch, column: int) -> Iterable[Any]:
     """Each value of a column, at least once."""
     if isinstance(batch, Rearranged):
         return chain.from_iterable(values_in(each, batch.columns[column]) for each in batch.batches)
     if not isinstance(batch, Groups):
-        return map(itemgetter(column), batch)
+        return batch.columns[column] if type(batch) is Zipped else map(itemgetter(column), batch)
     if column == batch.column:
         return chain.from_iterable(batch.sets.values())
     return map(itemgetter(batch.place_in_key(column)), batch.sets)
+
+
+def distinct_in(batch: Batch, column: int) -> set[Any]:
+    if isinstance(batch, Groups) and column == batch.column:
+        return set().union(*batch.sets.values())
+    return set(values_in(batch, column))
 
 
 def cells_in(batch: Batch, column: int) -> Iterable[Any]:

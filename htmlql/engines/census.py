@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from htmlql.engines.batches import values_in
+from htmlql.engines.batches import distinct_in
 from htmlql.engines.ranges import comparable
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.objects import Number
@@ -17,6 +18,10 @@ def order_of(value: Any) -> type:
     if type(value) is Number:
         return Decimal
     return type(comparable(value) if isinstance(value, str) else None)
+
+
+def _numbers(values: set[Any], types: set[type]) -> Iterable[Number]:
+    return values if types == {Number} else [value for value in values if type(value) is Number]
 
 
 class ColumnCensus:
@@ -32,12 +37,12 @@ class ColumnCensus:
 
     def refresh(self) -> ColumnCensus:
         for batch in self._relation.batches[self._seen :]:
-            types = set(map(type, values_in(batch, self._column)))
-            new = set(values_in(batch, self._column)) - self.values
-            numbers = (value for value in new if type(value) is Number) if Number in types else ()
-            if not all(map(_WHOLE.same_quantum, numbers)):
-                types.add(Decimal)
+            types = self._relation.types_in(self._column)
+            new = distinct_in(batch, self._column)
+            new = new - self.values if self.values else new
             self.types |= types
+            if Number in types and not all(map(_WHOLE.same_quantum, _numbers(new, types))):
+                self.types |= {Decimal}
             self.values |= new
             self._not_ordered += [new] if new else []
         self._seen = len(self._relation.batches)

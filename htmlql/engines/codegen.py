@@ -202,11 +202,16 @@ class _Function(Loops):
     def _order(self, atom: Atom) -> None:
         """Without a site, it is known to compare values of one kind."""
         gathered, symbol = self.gathered, ranges.SYMBOLS[atom.predicate]
-        sides = [f"comparables[{self.term(term)}]" for term in atom.arguments]
+        sides = [
+            "comparables[each]"
+            if term == gathered
+            else self._hoisted(term, f"comparables[{self.term(term)}]")
+            for term in atom.arguments
+        ]
         if gathered in atom.arguments:
-            place = atom.arguments.index(gathered)
-            self._line(f"bound = {sides[1 - place]}")
-            sides[place], sides[1 - place] = "comparables[each]", "bound"
+            other = 1 - atom.arguments.index(gathered)
+            self._line(f"bound = {sides[other]}")
+            sides[other] = "bound"
             self._narrow(f"{{{{each for each in {{}} if {symbol.join(sides)}}}}}")
         elif atom.site:
             self._line(f"try: holds = {symbol.join(sides)}")

@@ -8,7 +8,7 @@ from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
-from htmlql.engines.batches import Batch, sets_in
+from htmlql.engines.batches import Batch, Zipped, sets_in
 from htmlql.engines.relations import Relation
 from htmlql.facts.model.equality import join_keys
 from htmlql.facts.model.objects import Object
@@ -17,18 +17,36 @@ from htmlql.facts.regrouping.templates import Row
 
 class Index:
     def __init__(
-        self, relation: Relation, key: Callable[[Row], Hashable], loose: Callable[[Row], Object] | None = None
+        self,
+        relation: Relation,
+        key: Callable[[Row], Hashable],
+        loose: Callable[[Row], Object] | None = None,
+        columns: Sequence[int] | None = None,
     ) -> None:
-        """With `loose`, a row stands under `(key, k)` for each of the `join_keys` of what that gives."""
-        self.table: defaultdict[Hashable, list[Row]] = defaultdict(list)
+        """With `loose`, a row stands under `(key, k)` for each of the `join_keys` of what that gives.
+
+        `columns` are all that the key reads, if they are known.
+        """
+        self.table: defaultdict[Hashable, Any] = defaultdict(list)
         self._relation = relation
         self._key = key
         self._loose = loose
+        self._columns = columns
+        self._uncopied: list[Hashable] = []
         self._seen = 0
 
     def refresh(self) -> None:
         table, key, loose = self.table, self._key, self._loose
         for batch in self._relation.batches[self._seen :]:
+            # All the rows of a data file have its address, and so can stand under it as they are.
+            is_uniform = self._columns and type(batch) is Zipped and batch.agrees_in(self._columns)
+            if is_uniform and (shared := key(next(iter(batch)))) not in table:
+                table[shared] = batch
+                self._uncopied.append(shared)
+                continue
+            while self._uncopied:
+                shared = self._uncopied.pop()
+                table[shared] = list(table[shared])
             if loose is None:
                 for row in batch:
                     table[key(row)].append(row)

@@ -20,6 +20,8 @@ class Loops:
         self.lines: list[str] = []
         self.depth = 1
         self._named = named
+        self._bound_at: dict[Term, int] = {}
+        self._loops_at: list[int] = []
 
     def term(self, term: Term) -> str:
         return self.bound[term] if isinstance(term, Var) else self._named(term.value, "constant")
@@ -27,7 +29,18 @@ class Loops:
     def _bind(self, var: Var) -> str:
         # A set has a new name each time that it is narrowed, since the loops around still need the wider one.
         self.bound[var] = f"set_{len(self.lines)}" if var == self.gathered else f"v_{var.name}"
+        self._bound_at[var] = len(self.lines)
         return self.bound[var]
+
+    def _hoisted(self, term: Term, expression: str) -> str:
+        """An expression of one term, computed before the loops in which that term does not change."""
+        line = next((line for line in self._loops_at if line > self._bound_at.get(term, -1)), None)
+        if line is None:
+            return expression
+        loop = self.lines[line]
+        name = f"hoisted_{line}_{len(loop)}"
+        self.lines[line] = f"{loop.removesuffix(loop.lstrip())}{name} = {expression}\n{loop}"
+        return name
 
     def _is_known(self, term: Term) -> bool:
         return term is not ANY and (isinstance(term, Const) or term in self.bound)
@@ -36,6 +49,7 @@ class Loops:
         self.lines.append(" " * self.depth + text)
 
     def _loop(self, targets: str, rows: str) -> None:
+        self._loops_at.append(len(self.lines))
         self._line(f"for {targets} in {rows}:")
         self.depth += 1
 

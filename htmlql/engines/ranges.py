@@ -5,10 +5,10 @@ from __future__ import annotations
 import operator
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Any
 
 from htmlql.facts.model.decimals import plain_number
@@ -21,6 +21,7 @@ SYMBOLS = {"less": "<", "at_most": "<=", "greater": ">", "at_least": ">="}
 REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_least": "at_most"}
 FEW_ROWS = 40
 """So many are quicker to test one by one."""
+FEW_PASSES = 3
 _UPPER_BOUNDS = ("less", "at_most")
 _FAN_OUT = 8
 _MOST_SCANNED = 128
@@ -44,9 +45,10 @@ class Comparables(dict[Object, Any]):
             return None  # Two equal lists can have different texts.
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found: Any = comparable(value)
-        if type(found) is Decimal and found == int(found):
-            found = int(found)  # Quicker to compare.
+        found: Any = value if type(value) is Number else comparable(value)
+        if isinstance(found, Decimal):
+            whole = int(found)  # Quicker to compare.
+            found = whole if whole <= found <= whole else Decimal(found)
         self[value] = found
         return found
 
@@ -63,18 +65,18 @@ class _Tree:
         entries.sort(key=lambda entry: entry[0][0])
         self._rows = [row for _, row in entries]
         self._order, *others = orders
-        self._tests = [ORDERS[name] for name in others]
-        level: Sequence[Sequence[Any]]
-        self._sorted, *level = zip(*(values for values, _ in entries), strict=True)
-        self._levels: list[Sequence[Sequence[Any]]] = [level]
+        self._sorted, *level = map(list, zip(*(values for values, _ in entries), strict=True))
+        tests, size = [ORDERS[name] for name in others], 1
         picks = [min if name in _UPPER_BOUNDS else max for name in others]
+        self._levels = [(size, list(zip(count(1), tests, level, strict=False)))]
+        """From the top: the rows in a block, and each bound's number, test and values."""
         while level and len(level[0]) > _MOST_SCANNED:
-            starts = range(0, len(level[0]), _FAN_OUT)
+            starts, size = range(0, len(level[0]), _FAN_OUT), size * _FAN_OUT
             level = [
                 [pick(values[start : start + _FAN_OUT]) for start in starts]
                 for pick, values in zip(picks, level, strict=False)
             ]
-            self._levels.append(level)
+            self._levels.insert(0, (size, list(zip(count(1), tests, level, strict=False))))
 
     def within(self, bounds: Sequence[Any]) -> list[Row]:
         if not bounds:
@@ -83,15 +85,16 @@ class _Tree:
         start, end = (0, cut) if self._order in _UPPER_BOUNDS else (cut, len(self._rows))
         if len(bounds) == 1:
             return self._rows[start:end]
-        found: Sequence[int] | None = None
-        for height in reversed(range(len(self._levels))):
-            low, high = start // _FAN_OUT**height, -(-end // _FAN_OUT**height)
+        found: Iterable[int] | None = None
+        for size, tests in self._levels:
+            low, high = start // size, -(-end // size)
             if found is None:
                 found = range(low, high)
             else:
                 firsts = [block * _FAN_OUT for block in found]
                 found = [n for first in firsts for n in range(max(low, first), min(high, first + _FAN_OUT))]
-            for test, values, bound in zip(self._tests, self._levels[height], bounds[1:], strict=False):
+            for number, test, values in tests[: len(bounds) - 1]:
+                bound = bounds[number]
                 found = [n for n in found if test(values[n], bound)]
         return list(map(self._rows.__getitem__, found or ()))
 
@@ -124,12 +127,17 @@ class Ranges:
         self._values = values
         self._has_warned = has_warned
         self._forests: dict[int, _Forest] = {}
+        self._passes: defaultdict[int, int] = defaultdict(int)
 
     def __call__(self, rows: Collection[Row], *bounds: Object) -> Collection[Row]:
         if self._has_warned():
             return rows
         forest = self._forests.get(id(rows))
         if not forest or forest.size != len(rows):
+            # Planting costs as much as several plain passes, so it waits to see that there will be more.
+            self._passes[id(rows)] += 1
+            if self._passes[id(rows)] <= FEW_PASSES:
+                return rows
             forest = self._forests[id(rows)] = self._planted(rows)
         wanted = list(map(self._comparable, bounds))
         found = forest.always.copy()

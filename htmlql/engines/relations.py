@@ -43,8 +43,22 @@ class Relation:
     def column(self, number: int) -> Iterable[Any]:
         return chain.from_iterable(cells_in(batch, number) for batch in self.batches)
 
+    def is_unique(self, column: int) -> bool:
+        """Whether no two rows agree in it."""
+        if len(self.batches) == 1 and type(values_in(self.batches[0], column)) is range:
+            return True
+        return len(set(self.column(column))) == len(self)
+
     def types_in(self, column: int) -> set[type]:
-        return set().union(*(map(type, values_in(batch, column)) for batch in self.batches))
+        seen, types = self._types.get(column, (0, set()))
+        types = types.union(*(map(type, values_in(batch, column)) for batch in self.batches[seen:]))
+        self._types[column] = len(self.batches), types
+        return types
+
+    @cached_property
+    def _types(self) -> dict[int, tuple[int, set[type]]]:
+        """For each column, those of so many batches."""
+        return {}
 
     def __iter__(self) -> Iterator[Row]:
         return chain.from_iterable(self.batches)

@@ -159,7 +159,9 @@ class Tables:
             key_of, *loose = map(namespace.__getitem__, keys)
             if lookup.exact and not lookup.same:
                 key_of = itemgetter(*lookup.exact)
-            index = self._indexes[id(relation), lookup] = Index(relation, key_of, *loose)
+            columns = None if loose else (*lookup.exact, *lookup.same)
+            index = Index(relation, key_of, loose[0] if loose else None, columns)
+            self._indexes[id(relation), lookup] = index
         refreshes.append(index.refresh)
         return index.table
 

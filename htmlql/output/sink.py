@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from htmlql.facts.model.objects import List, Object
+from htmlql.facts.model.records import Columns, records_of
 from htmlql.facts.tuples import NamedTuple
 from htmlql.output.tables import Table, row_objects, table, table_of_rows
 
@@ -36,7 +37,24 @@ class SomeRows(NamedTuple):
         return table_of_rows(self.value, self.attributes_are_data)
 
 
-Batch = WholeResult | SomeRows
+class InColumns(NamedTuple):
+    """A whole result of flat records. A writer that can take its columns spares building them."""
+
+    name: str
+    columns: Columns
+
+    @property
+    def value(self) -> List:
+        return List(records_of(self.columns, self.columns.values()))
+
+    def rows(self) -> Sequence[Object]:
+        return self.value
+
+    def table(self) -> Table:
+        return table(self.value)
+
+
+Batch = WholeResult | SomeRows | InColumns
 
 
 class Sink(NamedTuple):

@@ -14,6 +14,7 @@ from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.output import tables
 from htmlql.output.formats import render
 from htmlql.output.writers import json_text
+from htmlql.ui.command.main import main
 
 QUERIES = [
     "out : {{A => $A, B => $B}} :- $U : {{a => $A, b => $B}}.",
@@ -64,6 +65,7 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
     taken, places_in = [], page_work.places_in
     monkeypatch.setattr(page_work, "places_in", lambda columns: taken.append(1) or places_in(columns))
     query = htmlql.compile(text)
+    monkeypatch.setattr(records, "FEW_VALUES", 2)
     for seed in range(int(os.environ.get("HTMLQL_SEEDS", 30))):
         rng = random.Random(seed)
         extension, write = FORMATS[seed % 3]
@@ -71,7 +73,7 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
         file.write_text(write(rng), newline="")
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(page_work.PageWorker, "_from_columns", lambda *_: None)
-            patch.setattr(csv_data, "_full_rows", lambda *_: None)
+            patch.setattr(csv_data, "_full_rows", lambda *_: [])
             expected = outcome(query, file)
         assert outcome(query, file) == expected, file.read_text()
     assert len(taken) > 5
@@ -91,3 +93,31 @@ def test_columns_are_written_as_their_rows_would_be(format, monkeypatch):
             patch.setattr(records, "FEW_VALUES", 100)
             expected = render(value, format)
         assert render(value, format) == expected
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "text"])
+@pytest.mark.parametrize("odd", [None, ["x", 1]])
+def test_the_command_writes_many_records_as_the_library_would(format, odd, tmp_path):
+    data, query, written = (tmp_path / name for name in ("data.json", "query.hql", "written"))
+    data.write_text(json.dumps([{"a": f"={n % 7}", "b": n % 90 or odd} for n in range(700)]))
+    query.write_text(QUERIES[0])
+    assert not main(["run", "--no-cache", str(query), str(data), "--format", format, "-o", str(written)])
+    assert written.read_bytes() == render(htmlql.query(QUERIES[0], data).value, format)
+
+
+def test_the_rows_of_several_files_are_found_under_each_address(tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "FEW_VALUES", 2)
+    files = [tmp_path / f"{number}.csv" for number in range(3)]
+    for file, size in zip(files, (3, 1, 4), strict=True):
+        file.write_text("a,b\n" + "".join(f"x,{size}{n}\n" for n in range(size)))
+    text = "out : [$B] :- $U : {{a => $A, b => $B}}."
+    assert htmlql.query(text, files, jobs=1).rows() == ["30", "31", "32", "10", "40", "41", "42", "43"]
+
+
+@pytest.mark.parametrize("late", ["x,1", "a,b", "b,a", "a,2", "Total,400", "Source: a survey", "1,2,3"])
+def test_a_late_row_of_a_long_csv_file_is_judged_like_an_early_one(late, tmp_path, monkeypatch):
+    file, query = tmp_path / "long.csv", htmlql.compile(QUERIES[2])
+    file.write_text("a,b\n" + "x,1\n" * 400 + late)
+    found = outcome(query, file)
+    monkeypatch.setattr(csv_data, "_full_rows", lambda *_: [])
+    assert found == outcome(query, file)

@@ -26,6 +26,7 @@ THRESHOLDS = [
     (unordered, "MANY_FACTS"),
     (forks, "FEW_MATCHES"),
     (ranges, "FEW_ROWS"),
+    (ranges, "FEW_PASSES"),
     (records, "FEW_VALUES"),
 ]
 
@@ -117,7 +118,8 @@ def test_groups_of_a_recursion_keep_their_order_and_warnings(head):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 4))
-def test_a_range_index_finds_just_the_rows_within_its_bounds(seed):
+def test_a_range_index_finds_just_the_rows_within_its_bounds(seed, monkeypatch):
+    monkeypatch.setattr(ranges, "FEW_PASSES", 0)
     rng = random.Random(seed)
     orders = rng.choices(list(ranges.ORDERS), k=rng.randint(1, 3))
     rows = [tuple(str(rng.randrange(30)) for _ in orders) for _ in range(rng.choice([5, 200, 1100]))]

@@ -25,6 +25,8 @@ from htmlql.facts.tuples import NamedTuple
 SEPARATORS = "\t;,|"
 """Of two that fit a file equally well the earlier wins, since commas are the likelier inside a value."""
 SAMPLE_SIZE = 200_000
+_ROWS_JUDGED = 3 * SAMPLE_ROWS
+"""Room for titles, the header, and the sample of rows that it is compared with."""
 _UNTIDY = '" \t\r\v\f\x1c\x1d\x1e\x1f'
 """The quotation mark, and the white space of ASCII within a line."""
 
@@ -77,11 +79,15 @@ def _table(
         text = text[declared.end() :]
     else:
         separator = _separator(text, usual_separator)
-    rows = _full_rows(text, separator) or list(_rows(text, separator))
+    full = _full_rows(text, separator)
+    rows = _numbered(full[:_ROWS_JUDGED]) or list(_rows(text, separator))
     if not rows:
         return [], []
     sample = text[:SAMPLE_SIZE]
     found = find_header(rows[:SAMPLE_ROWS], sample, separator, separator == usual_separator)
+    unjudged = full[_ROWS_JUDGED:]
+    if unjudged and not _is_regular(full, found.place):
+        rows, unjudged = _numbered(full), []
     header, *body = rows[found.place :]
     if len(header.cells) > 1:
         # Files that were joined end to end repeat their header.
@@ -89,7 +95,7 @@ def _table(
     if body and all(map(_is_ruler, body[0].cells)):
         del body[0]
     names = column_names(header, body)
-    if len(names) * len(body) > limits.max_slots:
+    if len(names) * (len(body) + len(unjudged)) > limits.max_slots:
         raise PageError(f"the table has more than {limits.max_slots} cells (--max-slots)")
     if warnings is not None:
         doubts = list(misfits(header, body))
@@ -100,8 +106,19 @@ def _table(
     cells: list[list[Any]] = [row.cells for row in body]
     if set(map(len, cells)) != {len(names)}:
         cells = [own + [""] * (len(names) - len(own)) for own in cells]
+    cells += unjudged
     mark_totals(cells)
     return names, cells
+
+
+def _is_regular(rows: list[list[str]], header: int) -> bool:
+    """Whether only the first rows need judging: all are as wide, and none begins like the header."""
+    first_cells = map(itemgetter(0), islice(rows, header + 1, None))
+    return len(set(map(len, rows))) == 1 and set(rows[header]).isdisjoint(first_cells)
+
+
+def _numbered(rows: list[list[str]]) -> list[Row]:
+    return list(map(tuple.__new__, repeat(Row), zip(count(1), rows, map(len, rows), repeat(False))))
 
 
 def _title_doubt(first: Row, is_title: bool) -> tuple[str, str]:
@@ -139,14 +156,14 @@ def _reader(text: str, separator: str) -> tuple[Any, Callable[[str], str] | None
     return reader, None if is_tidy else cache(tidy)
 
 
-def _full_rows(text: str, separator: str) -> list[Row] | None:
-    """`_rows` all at once, if each line is one row whose last cell is filled."""
+def _full_rows(text: str, separator: str) -> list[list[str]]:
+    """The cells of `_rows` all at once. Empty unless each line is one row whose last cell is filled."""
     reader, cell_of = _reader(text, separator)
     with suppress(csv.Error):
         rows = [list(map(cell_of, fields)) for fields in reader] if cell_of else list(reader)
         if reader.line_num == len(rows) and all(rows) and all(map(itemgetter(-1), rows)):
-            return list(map(tuple.__new__, repeat(Row), zip(count(1), rows, map(len, rows), repeat(False))))
-    return None
+            return rows
+    return []
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

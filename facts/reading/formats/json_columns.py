@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from htmlql.facts.limits import Limits
+from htmlql.facts.model.decimals import WHOLE_NUMBERS
 from htmlql.facts.model.records import Columns
 from htmlql.facts.reading.formats.json_data import DECODER, converted, read_number, read_text
 
@@ -17,10 +18,6 @@ _PIECE = 1 << 16
 _MOST_REMEMBERED = 1 << 16
 
 _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
-
-
-_read_whole_number = lru_cache(_MOST_REMEMBERED)(read_number)
-"""Shared by all files, since whole numbers are what they are joined on."""
 
 
 def json_columns(
@@ -51,8 +48,9 @@ def json_columns(
                 kind, *others = set(map(type, cells))
                 read = read_any if others else readers.get(kind, read_any)
                 if read is readers[bytes] and all(map(bytes.isdigit, cells)):
-                    read = _read_whole_number
-                columns[name] += map(read, cells)
+                    columns[name] += map(WHOLE_NUMBERS.__getitem__, map(bytes.decode, cells))
+                else:
+                    columns[name] += map(read, cells)
     except (ValueError, OverflowError, RecursionError):
         return None
     order = list(dict.fromkeys([*max(sorted(orders), key=len, default=()), *sorted(names)]))

@@ -64,7 +64,7 @@ class Pairing:
 
     def is_ruled_out(self, clauses: Sequence[Clause], relations: Relations) -> bool:
         """Without the matches: if a relation that the rule reads has just one row for each place."""
-        are_unique = cache(lambda name, column: distinct([column], relations[name]) == len(relations[name]))
+        are_unique = cache(lambda name, column: relations[name].is_unique(column))
 
         def go_together(clause: Clause, *names: str) -> bool:
             first, second = (clause.head.arguments[self.columns[name][0]] for name in names)

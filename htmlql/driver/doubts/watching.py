@@ -14,7 +14,7 @@ from htmlql.engines.batches import Batch, values_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import List, Total, members
+from htmlql.facts.model.objects import PLAIN_LISTS, Total
 from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
@@ -112,7 +112,7 @@ class Doubts:
             if is_output or self._may_be_doubted(plan, stratum, evaluation.relations):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
                 count = sum(map(len, matches))
-                is_distinct = is_output and count > 1 and count == len(members(self._run.value(plan.name)))
+                is_distinct = is_output and count > 1 and count == evaluation.answers[plan.name].size
                 for number, head in enumerate(plan.heads):
                     self.note_matches(plan, head, matches[number], is_distinct)
 
@@ -305,7 +305,9 @@ def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
         column
         for column in range(len(first))
         if column not in places
-        and not all({Total, List}.isdisjoint(map(type, values_in(batch, column))) for batch in batches)
+        and not all(
+            {Total, *PLAIN_LISTS}.isdisjoint(map(type, values_in(batch, column))) for batch in batches
+        )
     ]
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
 from htmlql.facts.model.records import are_simple, columns_of, map_distinct
-from htmlql.output.sink import Batch, Sink
+from htmlql.output.sink import Batch, InColumns, Sink
 
 
 def write_json(batches: Iterable[Batch], sink: Sink) -> None:
@@ -19,11 +19,11 @@ def write_json(batches: Iterable[Batch], sink: Sink) -> None:
 
 def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
     for batch in batches:
-        sink.write(_lines(batch.rows()))
+        sink.write(_lines(batch))
 
 
-def _lines(rows: Sequence[Object]) -> str:
-    columns = columns_of(rows)
+def _lines(batch: Batch) -> str:
+    columns = batch.columns if isinstance(batch, InColumns) else columns_of(batch.rows())
     if columns and all(map(are_simple, columns.values())):
         fields = [map_distinct(partial(_field, quote(name)), column) for name, column in columns.items()]
         return "{" + "}\n{".join(map(", ".join, zip(*fields, strict=True))) + "}\n"
@@ -31,7 +31,7 @@ def _lines(rows: Sequence[Object]) -> str:
 
     encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
     lines = []
-    for row in rows:
+    for row in batch.rows():
         data = plain_data(row, _same)
         try:
             lines.append(visible(encode(data)))

@@ -9,7 +9,7 @@ from htmlql.facts.model.objects import Object
 from htmlql.output.folders import write_under
 from htmlql.output.formats import FORMATS
 from htmlql.output.ordering import arrange
-from htmlql.output.sink import WholeResult
+from htmlql.output.sink import Batch, InColumns, WholeResult
 from htmlql.translator.translate import CHECKS
 from htmlql.ui.command.output import chosen_format, put_results, reason_to_keep_files
 from htmlql.ui.console import say
@@ -37,14 +37,31 @@ def deliver(result: Result, arguments: argparse.Namespace) -> None:
     if arguments.changes:
         with result._changes(arguments.changes, arguments.key) as changes:
             # A reader that left early has not seen the changes, so the state must not move on.
-            if not _put(result, changes, arguments, alone=True):
+            if not _put(result, _arranged(result.name, changes, arguments), arguments, alone=True):
                 raise BrokenPipeError
     elif result.name not in result.files or arguments.result or arguments.output:
-        _put(result, result.value, arguments, alone=bool(arguments.result))
+        is_arranged = arguments.sort or arguments.limit is not None
+        if (
+            not is_arranged
+            and (columns_of := result._report.columns)
+            and (columns := columns_of(result.name))
+        ):
+            _put(result, InColumns(result.name, columns), arguments, alone=bool(arguments.result))
+        else:
+            _put(
+                result,
+                _arranged(result.name, result.value, arguments),
+                arguments,
+                alone=bool(arguments.result),
+            )
 
 
-def _put(result: Result, value: Object, arguments: argparse.Namespace, *, alone: bool) -> bool:
-    results = [WholeResult(result.name, arrange(value, arguments.sort, arguments.limit))]
+def _arranged(name: str, value: Object, arguments: argparse.Namespace) -> WholeResult:
+    return WholeResult(name, arrange(value, arguments.sort, arguments.limit))
+
+
+def _put(result: Result, shown: Batch, arguments: argparse.Namespace, *, alone: bool) -> bool:
+    results = [shown]
     if FORMATS[chosen_format(arguments)].updates_file and not alone:
         others = [name for name in result.names if name not in (result.name, *CHECKS, *result.files)]
         # As for a file, a table keeps its rows when an incomplete run has none.

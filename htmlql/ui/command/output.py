@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.output.formats import FORMATS, check_format, format_of, save, write_batches
-from htmlql.output.sink import Sink, WholeResult
+from htmlql.output.sink import Batch, Sink, WholeResult
 from htmlql.output.whole_files import write_whole
 from htmlql.ui.console import draw, is_terminal, write
 
@@ -93,9 +93,7 @@ def put_object(value: Object, arguments: argparse.Namespace, *, tables: bool = T
     put_results([WholeResult("out", value)], arguments, tables=tables)
 
 
-def put_results(
-    results: Sequence[WholeResult], arguments: argparse.Namespace, *, tables: bool = True
-) -> bool:
+def put_results(results: Sequence[Batch], arguments: argparse.Namespace, *, tables: bool = True) -> bool:
     """False if the reader left before the end."""
     guard = arguments.guard_formulas
     if arguments.output:
