@@ -9,7 +9,8 @@ from htmlql.facts.predicates.navigation import Navigation, record_marks
 
 NO_PARENT = -1
 _LONG_LIST = 32
-_LARGE_LIST = 500
+_LARGE_LIST = 10
+"""Nodes. A record of four fields has more."""
 
 
 class Tree(Navigation[int]):

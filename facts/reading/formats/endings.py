@@ -10,9 +10,9 @@ _TAIL = 2000
 def stops_short(text: str) -> bool:
     """HTML may leave out its last end tags, so their lack counts only in a page that writes the others."""
     tail = text[-_TAIL:].rstrip()
-    if _has_last_end_tag(tail) or _has_last_end_tag(text):
+    if _has_last_end_tag(tail) or not re.search(r"(?i)<(?:html|!doctype html)", text[:_TAIL]):
         return False
-    if not re.search(r"(?i)<(?:html|!doctype html)", text[:_TAIL]):
+    if _has_last_end_tag(text):
         return False
     if re.match(_ENDS_IN_A_TAG, tail[max(0, tail.rfind("<")) :]):
         return True
