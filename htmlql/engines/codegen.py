@@ -267,9 +267,9 @@ class _Function(Loops):
                 probes[column] = known
             else:
                 loose = (self.term(known), f"row[{column}]")
-        lookup = Lookup(exact, tuple(probes)[len(exact) :], loose[1] if loose else None)
-        key = lookup.key(lambda column: self.term(probes[column]))
         is_a_test = gathered is None and not loose and all(self._is_known(t) or t is ANY for t in terms)
+        lookup = Lookup(exact, tuple(probes)[len(exact) :], loose[1] if loose else None, is_a_test)
+        key = lookup.key(lambda column: self.term(probes[column]))
         is_indexed = is_a_test or atom.negated or probes or loose
         table = named(tables.rows(atom, gathered, lookup if is_indexed else None), "table")
         if is_a_test:

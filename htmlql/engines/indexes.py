@@ -57,6 +57,21 @@ class Index:
         self._seen = len(self._relation.batches)
 
 
+class Keys:
+    """An index without its rows."""
+
+    def __init__(self, relation: Relation, key: Callable[[Row], Hashable]) -> None:
+        self.table: set[Hashable] = set()
+        self._relation = relation
+        self._key = key
+        self._seen = 0
+
+    def refresh(self) -> None:
+        for batch in self._relation.batches[self._seen :]:
+            self.table.update(map(self._key, batch))
+        self._seen = len(self._relation.batches)
+
+
 class Grouping:
     """A relation with a set in one column: one row for each combination of the columns that are `kept`.
 

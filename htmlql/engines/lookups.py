@@ -27,6 +27,8 @@ class Lookup(NamedTuple):
     same: tuple[int, ...]
     equal: str | None
     """An expression in `row`: a column, or a function of some."""
+    is_a_test: bool = False
+    """Only whether there is such a row matters."""
 
     def key(self, cell: Callable[[int], str]) -> str:
         parts = [*map(cell, self.exact)]

@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from htmlql.engines.codegen import Generator
-from htmlql.engines.indexes import Grouping, Index
+from htmlql.engines.indexes import Grouping, Index, Keys
 from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
 from htmlql.engines.ranges import Comparables, Ranges
@@ -103,7 +103,7 @@ class Tables:
         self.comparables = Comparables()
         self._numbers: dict[Any, Any] = {}
         self._runnables: dict[Code, Runnable] = {}
-        self._indexes: dict[tuple[int, Lookup], Index] = {}
+        self._indexes: dict[tuple[int, Lookup], Index | Keys] = {}
         self._groupings: dict[Hashable, Grouping] = {}
 
     def runnable(self, code: Code) -> Runnable:
@@ -159,8 +159,12 @@ class Tables:
             key_of, *loose = map(namespace.__getitem__, keys)
             if lookup.exact and not lookup.same:
                 key_of = itemgetter(*lookup.exact)
-            columns = None if loose else (*lookup.exact, *lookup.same)
-            index = Index(relation, key_of, loose[0] if loose else None, columns)
+            if lookup.is_a_test:
+                index = Keys(relation, key_of)
+            elif loose:
+                index = Index(relation, key_of, loose[0])
+            else:
+                index = Index(relation, key_of, columns=(*lookup.exact, *lookup.same))
             self._indexes[id(relation), lookup] = index
         refreshes.append(index.refresh)
         return index.table
