@@ -248,3 +248,29 @@ def test_an_ending_left_out_of_a_cell_is_left_out_in_the_singular_too():
     page = Page("<table><tr><th>No.<th>Parties" + rows)
     lesson = [{"no": "20", "name": names[0]}, {"no": "21", "name": names[1]}]
     assert [record["name"] for record in run(htmlql.learn([(page, lesson)]), page)] == names
+
+
+JUDGES = ["Baker", "Novak", None, "Costa", "Patel", None, "Reyes"]
+
+
+def test_the_header_and_the_pager_of_a_table_with_two_rows_a_record_are_no_records():
+    cases = [
+        {
+            "docket": f"24-CV-10{n}",
+            "date": f"05/1{n}/2025",
+            "judge": judge,
+            "name": f"State v. {'ABCDEFG'[n]}oe",
+        }
+        for n, judge in enumerate(JUDGES)
+    ]
+    row = "<tr><td><a href=/op/1>{docket}</a><td>{date}<td>{judge}<tr><td colspan=3>{name}".format_map
+    rows = "".join(row(case | {"judge": case["judge"] or ""}) for case in cases)
+    page = Page(f"<table id=g><tr><td>Number<td>Filed<td>Judge{rows}<tr><td colspan=3><a href=?p=2>Next</a>")
+    assert run(htmlql.learn([(page, cases[:2])], records=True), page) == cases
+
+
+def test_a_value_is_not_cut_from_the_end_of_another_phrase():
+    notes = [f"opinion by {judge}" if judge else "per curiam" for judge in JUDGES]
+    page = Page("".join(f"<p><a href=/{n}>In re {'ABCDEFG'[n]}oe</a> ({x})</p>" for n, x in enumerate(notes)))
+    taught = [{"name": "In re Aoe", "judge": "Baker"}, {"name": "In re Boe", "judge": "Novak"}]
+    assert [each["judge"] for each in run(htmlql.learn([(page, taught)], records=True), page)] == JUDGES

@@ -187,3 +187,32 @@ def test_a_list_is_found_again_in_all_its_groups():
     groups = (f"<section><ol class=steps>{''.join(part)}</ol></section>" for part in (items[:4], items[4:]))
     new = Page("<main>" + "".join(groups))
     assert run(repair(old.text, new), new) == [{"steps": steps}]
+
+
+def test_a_field_with_few_values_is_found_by_them_and_a_name_keeps_its_dash():
+    states = ["In stock", "Sold out", "In stock", "In stock"]
+    old = [
+        Page(f"<div id=p><h1>{name} Chair</h1><p class=a>{state}</p></div>")
+        for name, state in zip(["Oak Garden", "Elm Dining", "Ash Desk", "Yew Easy"], states, strict=True)
+    ]
+    wrapper = htmlql.learn([(old[0], {"name": "Oak Garden Chair", "state": "In stock"})], *old[1:])
+    names = [f"{wood} Low Chair - Black" for wood in ("Fir", "Teak", "Pine", "Birch")]
+    records = [{"name": name, "state": state} for name, state in zip(names, states, strict=True)]
+    new = [
+        Page("<main id=shop><h1>{name}</h1><div><em>{state}</em></div></main>".format_map(x)) for x in records
+    ]
+    repaired = repair(wrapper.text, *new)
+    assert [run(repaired, page)[0] for page in new] == records
+
+
+def test_a_former_price_is_not_taught_as_the_price():
+    items = [
+        (f"{wood} Chair", f"2{n}.50")
+        for n, wood in enumerate(["Oak", "Elm", "Ash", "Yew", "Fir", "Teak", "Pine"])
+    ]
+    old = Page("<div id=g>" + "".join(f"<div class=c><h2>{n}</h2><b>${p}</b></div>" for n, p in items))
+    wrapper = htmlql.learn([(old, [{"name": n, "price": p} for n, p in items[:2]])], records=True)
+    card = "<li><h3>{}</h3>{}<div class=sc-p><sup>$</sup><span>{}</span><sup>.50</sup></div>".format
+    was = "<div class=sc-w>Was $39.00</div>"
+    new = Page("<ul>" + "".join(card(n, was * (at % 4 == 0), p[:2]) for at, (n, p) in enumerate(items)))
+    assert run(repair(wrapper.text, new), new) == [{"name": n, "price": p} for n, p in items]

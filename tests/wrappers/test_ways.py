@@ -127,3 +127,19 @@ def test_a_list_goes_on_past_a_subheading_but_not_into_the_next_section():
     first, second, other = ("<ul><li>" + "<li>".join(each) + "</ul>" for each in (items[:4], items[4:], "AB"))
     page = Page(f"<div id=a><h2>Needs</h2><h3>Dough</h3>{first}<h3>Top</h3>{second}</div><h2>See</h2>{other}")
     assert run(htmlql.learn([(page, {"needs": items[:3]})]), page) == [{"needs": items}]
+
+
+def post(count, calories):
+    needs = [f"{n} cups <a href=/s>spice</a> {'abcdef'[n]}" for n in range(1, count)]
+    steps = [f"Stir it {word}." for word in ("well", "again", "slowly", "twice", "last")[:count]]
+    html = f"<div class=post>Tasty.<br><br><b>Needs</b><br>{needs[0]}<br><br><i>For the top:</i><br>"
+    html += f"{'<br>'.join(needs[1:])}<br><br><b>Method</b><br>{'<br>'.join(steps)}"
+    needs = [each.replace("<a href=/s>", "").replace("</a>", "") for each in needs]
+    return Page(html + f"<br><br>Calories: {calories}" * bool(calories)), {"needs": needs, "steps": steps}
+
+
+@pytest.mark.parametrize("options", ENGINES)
+def test_lines_between_breaks_are_a_list_up_to_the_next_section(options):
+    wrapper = htmlql.learn([post(4, 300)], post(4, 0)[0], post(5, 250)[0])
+    for page, record in (post(5, 120), post(4, 0)):
+        assert run(wrapper, page, **options) == [record]

@@ -16,6 +16,7 @@ from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
 from htmlql.sites.locating.ways import Occurrence, Way
 
 _FORMERLY = re.compile(r"(?i)(?:was|rrp|msrp|list price|compare at)\W*")
+_LAST_WORD = re.compile(r"\b[a-z]+ $")
 
 
 class Damage:
@@ -50,6 +51,12 @@ class Damage:
             if any(map(str.isalpha, each))
         )
 
+    def _follows_other_word(self, text: str, value: str) -> bool:
+        """Whether it ends another phrase than the examples did: `per curiam` where they had `by Lund`."""
+        known = {word for each in self._lead_ins for word in _LAST_WORD.findall(each)}
+        own = _LAST_WORD.findall(text.partition(value)[0])
+        return len(known) == 1 and not self._shape and not known.issuperset(own)
+
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
         self._is_old.add(is_old_price(scope.page, place.node, value))
@@ -66,6 +73,9 @@ class Damage:
             return 0.5
         if way.cut.keep and (self._drops_more(reached[0].text, value) or not re.search(self._shape, value)):
             return 0.5
+        text = reached[0].text
+        if way.cut.keep and (self._follows_other_word(text, value) or _splits_brackets(text, value)):
+            return 1.0
         rests = (cell.removeprefix(value) for cell in cell_texts(scope, way))
         if self._is_cell and not way.cut.keep and any(_goes_on(rest, value) for rest in rests):
             return 0.5
@@ -96,6 +106,10 @@ def is_old_price(page: Page, node: Node, value: str) -> bool:
         words = [lead_in] if any(map(str.isalpha, lead_in)) else map(page.words.get, page.before(text, 1))
         return text in page.struck or any(_FORMERLY.fullmatch(each or "") for each in words)
     return False
+
+
+def _splits_brackets(text: str, value: str) -> bool:
+    return value.count("(") != value.count(")") and text.count("(") == text.count(")")
 
 
 def _is_column_header(node: Node) -> bool:

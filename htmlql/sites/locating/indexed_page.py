@@ -66,7 +66,7 @@ class Page:
         self.content = content
         self.value = value
         self._shown: dict[Node, str] = {}
-        self._plain: dict[Node, str] = {}
+        self._plain: dict[Node, list[str]] = {}
         self._found: dict[tuple[Locator, Node | None], list[Node]] = {}
 
     @property
@@ -187,11 +187,11 @@ class Page:
             self._shown[node] = marked_text(self.markup.content(node.element))
         return self._shown[node]
 
-    def plain(self, node: Node) -> str:
+    def plain(self, node: Node, joint: str = " ") -> str:
         """The same without the names of pictures and controls, such as a list item's check box."""
         if node not in self._plain:
-            self._plain[node] = " ".join(map(text_of, lines(self.markup.content(node.element))))
-        return self._plain[node]
+            self._plain[node] = list(map(text_of, lines(self.markup.content(node.element))))
+        return joint.join(self._plain[node])
 
     def find(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Node]:
         key = (locator, start)

@@ -44,12 +44,16 @@ class ByLocator(NamedTuple):
     attribute: str = ""
     is_plain: bool = False
     """Whether pictures and controls are left out of the text."""
+    joint: str = " "
+    """What stands between the lines of a plain text."""
 
     def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         nodes = page.find(self.locator, scope.start)
+        if self.is_plain:
+            return [Hit(page.plain(node, self.joint), node) for node in nodes]
         if not self.attribute:
-            return [Hit((page.plain if self.is_plain else page.shown)(node), node) for node in nodes]
+            return [Hit(page.shown(node), node) for node in nodes]
         elements = [node for node in nodes if self.attribute in node.attributes]
         return [Hit(page.markup.attribute(node.element, self.attribute) or "", node) for node in elements]
 
@@ -288,7 +292,7 @@ def text_expression(reading: Reading, variable: syntax.Node, unstruck: bool = Fa
     if isinstance(reading, ByLabel) and reading.part == "first":
         text = f"{function}(nth($X, 1))"
     elif isinstance(reading, ByLocator) and reading.is_plain:
-        text = 'join(lines($X), " ")'
+        return build.term("join(lines($X), $Joint)", X=variable, Joint=build.constant(reading.joint))
     elif isinstance(reading, InSchema) and reading.may_have_tags:
         text = "text(html($X))"
     return build.term(text, X=variable)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
 from htmlql.sites.locating.forms import are_amounts
+from htmlql.sites.locating.line_lists import way_to_lines
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import Way, places_of
@@ -58,7 +59,9 @@ def learn_field(
     rules, given = contest.winners()
     is_page = not any(scope.start or scope.row for scope in scopes)
     disputes = []
-    if many and any(set(values) - given[scope] for scope, values in wanted.items()):
+    if many and is_page and (lines := way_to_lines(template, name, wanted)):
+        rules = [FieldRule(lines)]
+    elif many and any(set(values) - given[scope] for scope, values in wanted.items()):
         published = [FieldRule(Way(each)) for each in contest.echoes[:1]]
         rules = published or _one_by_one(template, scopes, name, wanted) or rules
     if rules and is_page and not rules[0].is_part:

@@ -75,8 +75,11 @@ def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope])
     return not any(ours.text == theirs.text and ours.node is not theirs.node for ours, theirs in pairs)
 
 
-def required_fields(read: Sequence[Record], taught: Sequence[Record]) -> list[str]:
-    """Those whose lack shows that a match is no record, as a row that only heads a group is not."""
+def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record]) -> list[str]:
+    """Those whose lack shows that a match is no record, as a row that only heads a group is not.
+
+    `ends` are the first and last rows of tables, where one with few of the fields is a header or a pager.
+    """
     names = list(dict.fromkeys(name for record in taught for name in record))
     if len({sum(map(bool, record.values())) for record in taught}) > 1:
         return []
@@ -90,8 +93,12 @@ def required_fields(read: Sequence[Record], taught: Sequence[Record]) -> list[st
     partial = [record for record in read if 0 < len(record) < len(names)]
     looks = [[likeness(name, texts[0]) for name, texts in record.items()] for record in partial]
     strays = [record for record, own in zip(partial, looks, strict=True) if max(own) < 0.5]
+    frame = [record for record in ends if 2 * len(record) < len(names)]
+    strays += frame
     others = [record for record in partial if record not in strays]
     telling = [name for name in names if all(name in each for each in others)]
-    if strays[1:] and (lacked := [name for name in telling if not any(name in each for each in strays)]):
+    if (frame or strays[1:]) and (
+        lacked := [name for name in telling if not any(name in each for each in strays)]
+    ):
         return lacked[:1]
     return names if sum(map(len, looks)) > 2 and median(chain(*looks)) < 0.5 else []

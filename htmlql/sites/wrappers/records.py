@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
@@ -220,7 +220,7 @@ def with_fields(
             if texts := _texts_taken(scopes[key], fields[-1]):
                 said[key][name] = texts
     taught = [each.record for each in examples]
-    required = [] if lists else required_fields(list(said.values()), taught)
+    required = [] if lists else required_fields(list(said.values()), taught, _table_ends(said))
     records = {key: texts for key, texts in said.items() if texts and set(required) <= set(texts)}
     sample = [FieldScope(page, row) for page, row in tried]
     loose = [field.name for field in fields if may_shift(field, fields, sample)]
@@ -232,6 +232,13 @@ def with_fields(
             witness=find_witness(template, first.page, homes[0], rows.locator, fields, habits.forms)
         )
     return _with_headings(rows, first.page, headings) if headings else rows
+
+
+def _table_ends(said: Mapping[tuple[Page, Node], Record]) -> list[Record]:
+    """Of each table, the first and the last row from which anything is read."""
+    rows = ((row, record) for (_, row), record in said.items() if record and row.tag == "tr")
+    tables = ([record for _, record in run] for _, run in groupby(rows, lambda pair: pair[0].parent))
+    return [record for table in tables if table[2:] for record in (table[0], table[-1])]
 
 
 def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:

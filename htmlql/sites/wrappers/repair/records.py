@@ -92,8 +92,10 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
         labels = {text.partition(": ")[0] if ": " in text else "" for text in texts}
         score -= 0.2 * (len(labels) == 1 and all(labels) and not any(": " in each for each in known))
         if field.is_unstruck:
-            score -= 0.5 * mean(is_old_price(seen.page, *each) for each in column.values.items())
-        found.append((score - 0.1, column))
+            current = dict(each for each in column.values.items() if not is_old_price(seen.page, *each))
+            score -= 0.5 * (1 - len(current) / len(texts))
+            column = column._replace(values=current)
+        found += [(score - 0.1, column)] if column.values else []
     return sorted(found, key=lambda pair: -pair[0])
 
 

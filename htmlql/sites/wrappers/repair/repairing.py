@@ -33,6 +33,7 @@ from htmlql.sites.wrappers.repair.values import (
     Sighting,
     constant_in,
     find_values,
+    recurring_values,
     values_in,
     without_struck,
 )
@@ -133,9 +134,13 @@ class _Repair:
         return None
 
     def _clues(self, field: OldField, subject: str, ignored: str = "") -> list[tuple[Page, Clue | None]]:
+        recurring = recurring_values(field, self._pages)
         return [
-            (seen.page, find_values(field, seen, subject, self._is_example(seen.page), ignored))
-            for seen in self._seen
+            (
+                page,
+                find_values(field, seen, subject, self._is_example(page), recurring.get(page, ""), ignored),
+            )
+            for page, seen in zip(self._pages, self._seen, strict=False)
         ]
 
     def _teach(self, field: OldField, page: Page, values: Sequence[str], subject: str) -> Field | None:

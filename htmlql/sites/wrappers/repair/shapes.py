@@ -17,7 +17,7 @@ UNKNOWN = 0.6
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
 _LEAD_IN = re.compile(r"^(?:[-–—,;|]|[Bb]y) ")
 _SHORT, _LONG = 20, 300
-_LEAD = r"^(.+?)(?: \(| [-–—|] |[,;] (?=\S*\d))"
+_LEAD = r"^(.+?)(?: \| |(?: \(| [-–—] )(?=.*\d)|[,;] (?=\S*\d))"
 """A name, before the codes and dates that follow it in one line."""
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import members, text_of, unstruck_text
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
+from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist, meaning_of
@@ -59,14 +60,31 @@ def constant_in(field: OldField, found: Sequence[Sequence[str]]) -> str:
     return texts.pop() if is_constant and varied else ""
 
 
+def recurring_values(field: OldField, pages: Sequence[Page]) -> dict[Page, str]:
+    """Of a field with few values, such as `In stock` and `Sold out`, the remembered one that each page shows.
+
+    A menu would show several, and a teaser the same one everywhere.
+    """
+    if field.many or Shape(field).is_code:
+        return {}
+    found = {}
+    for page in pages:
+        index = page.search.index(TEXT, WORDS)
+        shown = [value for value in field.memory.values if not all(map(aside_cost, index.get(value, ())))]
+        if len(shown) == 1:
+            found[page] = shown[0]
+    return found if 1 < len(set(found.values())) < len(found) and 2 * len(found) > len(pages) else {}
+
+
 def find_values(
-    field: OldField, seen: Sighting, subject: str, is_example: bool, ignored: str = ""
+    field: OldField, seen: Sighting, subject: str, is_example: bool, recurring: str, ignored: str
 ) -> Clue | None:
     """None where it is unsure. `is_example` says that the page has the data of the one that was taught."""
     shape = Shape(field)
     clues = [*_from_old_ways(field, seen), *_from_meaning(field, seen.page, subject)]
     clues += (_from_lists if field.many else _from_texts)(field, seen.page, shape)
     clues += _from_memory(field, seen.page, is_example)
+    clues += [Clue([recurring], 0.6)] if recurring else []
     if field.many:
         clues = [_ungrouped(clue, clues, shape) for clue in clues]
     totals: dict[str, Clue] = {}
@@ -137,7 +155,8 @@ def _from_texts(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     inmost = [
         node for node in named[:50] if not any(node.holds(each) for each in named[:50] if each is not node)
     ]
-    texts = dict.fromkeys(shape.best_piece(without_struck(page, page.shown(node))) for node in inmost)
+    pieces = ((node, shape.best_piece(without_struck(page, page.shown(node)))) for node in inmost)
+    texts = dict.fromkeys(text for node, text in pieces if not is_old_price(page, node, text))
     fitting = [text for text in texts if shape.fits(text) and not is_wording_of(field, text)]
     yield from (Clue([text], (0.5 if field.memory.values else 0.3) / len(fitting)) for text in fitting)
     if shape.is_code:
@@ -149,7 +168,12 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     found: dict[str, None] = {}
     for text, words in page.words.items():
         piece = shape.best_piece(words) if len(words) < 60 else ""
-        if piece and shape.likeness(piece) >= 0.8 and not aside_cost(text) and text not in page.struck:
+        if (
+            piece
+            and shape.likeness(piece) >= 0.8
+            and not aside_cost(text)
+            and not is_old_price(page, text, piece)
+        ):
             before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
             labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
             if all(is_wording_of(field, label) for label in labels):
