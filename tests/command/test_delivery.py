@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from command.command_runner import NAMES, ROWS, finish, start
@@ -33,14 +34,12 @@ def test_the_report_has_each_diagnostic_and_address(htmlql, folder):
     (folder / "a.html").write_text("<a href=cut.json>x</a><a href=gone.html>y</a>")
     query = 'o : {$X} :- "a.html" : {*<$V>}, $V : $X.'
     assert htmlql("run", "-e", query, "--allow", ".", "--report", "r.json")[0] == 3
-    report = json.loads((folder / "r.json").read_text())
-    assert report["exit_status"] == 3
-    assert [(each["code"], each["severity"]) for each in report["diagnostics"]] == [
-        ("page-failed", "incomplete")
-    ]
-    assert [list(report[fate]) for fate in ("failed", "skipped")] == [
-        [(folder / name).as_uri()] for name in ("cut.json", "gone.html")
-    ]
+    report = json.loads((folder / "r.json").read_text().replace(folder.as_uri(), "file:///site"))
+    stored = json.loads((Path(__file__).parents[1] / "stored/report-v1.json").read_text())
+    # Programs that read a report go by its keys and codes. The wording may change.
+    for each in (*report["diagnostics"], *stored["diagnostics"]):
+        each["message"] = bool(each["message"])
+    assert report | {"failed": list(report["failed"])} == stored | {"failed": list(stored["failed"])}
 
 
 def test_a_quoted_head_does_not_follow_a_link_out_of_the_folder(htmlql, folder):

@@ -4,7 +4,9 @@ import csv
 import json
 import os
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -195,19 +197,14 @@ def test_a_data_file_over_the_limit_of_a_page_becomes_parts(small_pieces, tmp_pa
     assert rows_in(tmp_path / "out") == Counter(expected)
 
 
-def test_the_notes_of_format_1_are_read(tmp_path):
-    (tmp_path / "_htmlql").mkdir()
-    (tmp_path / "part-a.csv").write_text("N\n5\n")
-    notes = {
-        "folder": '{"version": 1, "question": "q", "format": "csv", "guard": true}',
-        "part-a": '{"rows": 1, "diagnostics": [["number-doubtful", "5K gave 5", "q:1:8", "use price", 2]]}',
-    }
-    for name, text in notes.items():
-        (tmp_path / "_htmlql" / f"{name}.note").write_text(text)
+def test_a_folder_of_format_1_is_read(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "stored/parts-v1", tmp_path, dirs_exist_ok=True)
+    question = json.loads((tmp_path / "_htmlql/folder.note").read_text())["question"]
     folder = PartFolder(tmp_path, "csv", True)
-    folder.claim("q", ["part-a"])
-    rows, (doubt,) = folder.finished("part-a")
-    assert (rows, str(doubt)) == (1, "q:1:8: 5K gave 5; use price [number-doubtful]")
+    (part,) = folder.files()
+    folder.claim(question, [part.stem])
+    rows, (doubt,) = folder.finished(part.stem)
+    assert (rows, doubt.code, doubt.place, doubt.occurrences) == (1, "number-doubtful", "query:1:14", 1)
     (tmp_path / "_htmlql" / "folder.note").write_text('{"version": 2}')
     with pytest.raises(htmlql.UsageError, match="newer"):
-        folder.claim("q", ["part-a"])
+        folder.claim(question, [part.stem])
