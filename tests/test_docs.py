@@ -1,19 +1,11 @@
-"""The manual's examples, run from a copy of examples/.
+"""The manual: its examples, run from a copy of examples/, and its completeness."""
 
-A `console` block holds `$ command` lines, each followed by what it prints; `...` matches anything. A `pycon`
-block is a doctest. Standard error counts only where a command ends in `2>&1`.
-"""
-
-import doctest
-import os
 import re
 import shutil
-import subprocess
-import sys
-import textwrap
 from pathlib import Path
 
 import pytest
+from manual_examples import BLOCK, check_page
 
 import htmlql
 from htmlql.facts.limits import Limits
@@ -22,17 +14,6 @@ from htmlql.ui.command.main import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.rst", *sorted((ROOT / "docs").glob("*.rst"))]
-BLOCK = re.compile(r"^( *)\.\. code:: (console|pycon)\n\n((?:\1 +\S.*\n|\n)+)", re.MULTILINE)
-FLAGS = doctest.ELLIPSIS
-
-
-def check_console(block):
-    for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-        command, expected = re.match(r"((?:.*\\\n)*.*)\n((?s:.*))", step).groups()
-        done = subprocess.run(command, shell=True, capture_output=True, text=True, encoding="utf-8")
-        assert done.returncode == 0 or command.endswith("2>&1"), f"{command}\n{done.stderr}"
-        wanted, found = (text.rstrip("\n") + "\n" for text in (expected, done.stdout))
-        assert doctest.OutputChecker().check_output(wanted, found, FLAGS), f"{command}\n{found}"
 
 
 @pytest.mark.parametrize(
@@ -41,20 +22,7 @@ def check_console(block):
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
-    names = {}
-    for _, kind, text in BLOCK.findall(page.read_text("utf-8")):
-        if kind == "console":
-            check_console(textwrap.dedent(text))
-            continue
-        test = doctest.DocTestParser().get_doctest(textwrap.dedent(text), names, page.name, str(page), 0)
-        report = []
-        assert (
-            not doctest.DocTestRunner(optionflags=FLAGS)
-            .run(test, out=report.append, clear_globs=False)
-            .failed
-        ), "".join(report)
-        names = test.globs
+    check_page(page.read_text("utf-8"), page.name)
 
 
 def test_the_readme_lists_every_page():
