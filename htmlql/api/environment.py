@@ -142,7 +142,11 @@ def _check(options: Mapping[str, Any]) -> None:
         value = options.get(name, 1)
         if not (isinstance(value, int) and value > 0) and (name, value) != ("jobs", None):
             raise UsageError(f"{name} must be a whole number above 0, not {value!r}")
-    for name, function in (options["functions"] or {}).items():
+    if options["progress"] and not callable(options["progress"]):
+        raise UsageError("progress is a function, which is called with the pages done and the pages known")
+    if not isinstance(functions := options["functions"] or {}, Mapping):
+        raise UsageError('functions is a dictionary of names and functions, as in {"slug": slug}')
+    for name, function in functions.items():
         if name in RESERVED_NAMES or not str(name).isidentifier() or not callable(function):
             raise UsageError(
                 f"{name!r} cannot be your function: it must be callable, with a free one-word name"

@@ -52,6 +52,8 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
     """
     if not isinstance(target, int) and not (isinstance(target, str) and target.strip()):
         raise UsageError("give the text to find")
+    if limit < 1:
+        raise UsageError(f"limit must be at least 1, not {limit}")
     findings = Findings(target)
     best: list[tuple[Finder, Sighting]] = []
     texts: set[str] = set()

@@ -158,6 +158,7 @@ class Query:
         """Runs the query, to prove `answer`, or without one to show where each rule's matches run out."""
         from htmlql.api.explaining import Explanation
 
+        _check_run_options(options)
         translation = self._with(params)
         name = _chosen_result(translation.program, result)
         run = self._run(translation, sources, options, keeps_pages=True)
@@ -252,6 +253,8 @@ def _read(path: os.PathLike[str]) -> str:
 def _parameters(params: Mapping[str, object] | None) -> dict[str, Object]:
     if not params:
         return {}
+    if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
+        raise UsageError('params is a dictionary of names and values, as in {"Least": 5}')
     from htmlql.facts.reading.formats.json_data import from_python
 
     found = {}

@@ -41,8 +41,8 @@ class Report(NamedTuple):
     diagnostics: Callable[[], list[Diagnostic]]
     is_empty: Callable[[str], bool]
     """Whether nothing matched for a result, which may still hold a count of 0."""
-    columns: Callable[[str], Columns | None] | None = None
-    """Those of a result of many flat records, which is quicker to write than its value."""
+    columns: Callable[[str], Columns | None]
+    """The columns of a result of many flat records, which are quicker to write than its value."""
 
 
 class Result:
@@ -202,9 +202,12 @@ def of_values(
     summary: Summary,
     diagnostics: list[Diagnostic],
 ) -> Result:
-    """A result that no run stands behind."""
+    """A result made from finished values instead of a run, as for tables, changes and unpickling."""
     getters = {each: partial(values.get, each) for each in values}
-    return Result(name, Report(getters, files, summary, lambda: diagnostics, lambda each: not values[each]))
+    report = Report(
+        getters, files, summary, lambda: diagnostics, lambda each: not values[each], lambda _: None
+    )
+    return Result(name, report)
 
 
 class _AnsweredError(HtmlqlError):

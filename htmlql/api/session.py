@@ -12,7 +12,7 @@ from htmlql.api.query import Query
 from htmlql.api.result import IncompleteError, Result
 from htmlql.driver.page_work import OpenPage, PageJob
 from htmlql.driver.run import open_pages
-from htmlql.facts.errors import PageError, SourceError
+from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import NO_PROGRAM
 
@@ -78,7 +78,9 @@ class Session(Environment):
 
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
         """Sends the form that has these fields. Returns the reply's address, which is a source."""
-        return self._web.submit(documents_of([page])[0], fields, button)
+        if not (pages := documents_of([page])):
+            raise UsageError("name the page that has the form")
+        return self._web.submit(pages[0], fields, button)
 
     def close(self) -> None:
         self._web.close()

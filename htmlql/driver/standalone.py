@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -24,6 +25,12 @@ from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate
 
 FORMAT = 1
+
+_REGENERATED = (
+    "warning: CLAUSES was not used, so any edit to it has no effect; the clauses were made again from QUERY. "
+    "Another version of htmlql wrote this script, or an edit removed a predicate or changed its arity. "
+    "`htmlql compile --standalone` writes a script that fits this version."
+)
 
 _SCRIPT = '''\
 """An HTML-QL query as pyDatalog clauses, with the facts of its pages. It reads no file and no network.
@@ -167,8 +174,9 @@ class _RecordedPage(PageView):
         return rank, name
 
 
-def _have_its_predicates(clauses: str, program: Program) -> bool:
-    """With their arities. A comment or a text constant may hold brackets and commas, so these go first."""
+def _fit_the_program(clauses: str, program: Program) -> bool:
+    """Whether the clauses have every predicate that the driver will ask for, with the same arity."""
+    # Comments and text constants may hold brackets and commas, so they are blanked first.
     code = re.sub(r"""#.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", "_", clauses)
     written = {
         (name, len(re.findall(r"[^,]+", terms))) for name, terms in re.findall(r"(\w+)\(([^()]*)\)", code)
@@ -190,9 +198,13 @@ def replay(
     if version > FORMAT:
         raise SystemExit(f"this script has format {version}, which needs a newer htmlql")
     program = translate(query, parameters={name: parse(value) for name, value in parameters.items()})
-    if not _have_its_predicates(clauses, program):
-        # Written by a version that translated the query otherwise. The facts serve all the same.
+    if not _fit_the_program(clauses, program):
+        # The facts do not depend on how the query is translated, so the script can still answer.
+        print(_REGENERATED, file=sys.stderr)
         clauses = print_program(program)
     job = PageJob(program, clauses_text=clauses)
     world = OfflineWorld(job, web, lambda url: _RecordedPage(url, facts[url]) if url in facts else None)
-    return pretty(Evaluation(program, world, "pydatalog", lambda: clauses).run().answers[program.shown].value)
+    evaluation = Evaluation(program, world, "pydatalog", lambda: clauses).run()
+    for problem in evaluation.problems:
+        print(f"incomplete: {problem.message}", file=sys.stderr)
+    return pretty(evaluation.answers[program.shown].value)

@@ -1,7 +1,12 @@
+from functools import partial
+
 import pytest
 from pyDatalog import Logic, pyDatalog, pyEngine
 
 import htmlql
+from htmlql.driver import standalone
+from htmlql.driver.evaluation import Evaluation
+from htmlql.facts.limits import Limits
 
 PAGE = htmlql.Page("<p><b>Name:</b> True<p><a href='x.html'>Next</a>")
 NAME = "out : {$N} :- $U : {Name => $N}."
@@ -50,7 +55,21 @@ def test_the_printed_clauses_are_what_pydatalog_runs(capsys):
     edited = script.replace("field(Root, 'Name'", "field(Root, 'Town'")
     assert edited != script
     exec(edited, {"__name__": "__main__"})
-    assert capsys.readouterr().out == "{Ely}\n"
+    assert capsys.readouterr() == ("{Ely}\n", "")
+
+
+def test_a_script_whose_clauses_no_longer_fit_says_that_edits_are_lost(capsys):
+    script = htmlql.compile(NAME).standalone(htmlql.Page("<p><b>Name:</b> Ann"))
+    exec(script.replace(") <= ", ", 1) <= "), {"__name__": "__main__"})
+    out, err = capsys.readouterr()
+    assert out == "{Ann}\n" and "any edit to it has no effect" in err
+
+
+def test_a_script_that_meets_a_limit_says_that_it_is_incomplete(capsys, monkeypatch):
+    script = htmlql.compile("n : {0}. n : {$X + 1} :- n : {$X}, $X != 3.").standalone()
+    monkeypatch.setattr(standalone, "Evaluation", partial(Evaluation, limits=Limits(max_rounds=2)))
+    exec(script, {"__name__": "__main__"})
+    assert capsys.readouterr() == ("{0, 1}\n", "incomplete: `n` was still growing after 2 rounds\n")
 
 
 def test_text_stays_text_in_clauses_and_scripts(capsys):

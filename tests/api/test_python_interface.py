@@ -112,6 +112,22 @@ def test_a_wrong_option(options, words):
         htmlql.Session(**options)
 
 
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda page: htmlql.query(ROWS, page, params=["a"]), "dictionary"),
+        (lambda page: htmlql.query(ROWS, page, functions=[len]), "dictionary"),
+        (lambda page: htmlql.query(ROWS, page, progress=True), "is a function"),
+        (lambda page: htmlql.compile(ROWS).explain(page, functions={"lower": len}), "compiling"),
+        (lambda page: htmlql.find(page, "Mug", limit=0), "at least 1"),
+        (lambda page: htmlql.Session().submit([], {}), "name the page"),
+    ],
+)
+def test_a_wrong_argument(call, words):
+    with pytest.raises(htmlql.UsageError, match=words):
+        call(htmlql.Page(TABLE))
+
+
 def test_quoted_heads_are_written_by_extension_and_copies_byte_for_byte(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pdf, page = b"%PDF-1.4\r\n\x00\xff", "<p>caf\xe9\r\n".encode("cp1252")

@@ -62,6 +62,9 @@ def test_parameters_and_another_result(htmlql):
         (["run", "a.hql", "-e", NAMES], 2, "more than one query"),
         (["run", "-e", "out : {} :-  : {*Name => }."], 2, "single quotes"),
         (["run", "a.hql", "-o", "./a.hql"], 2, "being read"),
+        (["run", "-e", NAMES, "stock.html", "--report", "stock.html"], 2, "--report would replace"),
+        (["run", "-e", NAMES, "a.json", "--report", "a.json"], 2, "--report would replace"),
+        (["run", "-e", NAMES, "stock.html", "--changes", "-", "--key", "value"], 2, "name a file"),
         (["run", "gone.hql"], 1, "gone.hql"),
         (["run", "-e", NAMES, "gone.html"], 1, "gone.html"),
         (["run", "-e", "out : {a =>}."], 2, ":1:12:"),
@@ -87,7 +90,7 @@ def test_mistakes_are_named(folder, monkeypatch, capsys, words, status, message)
 
 
 @pytest.mark.parametrize("words", [["show"], ["facts"], ["run", "-e", NAMES]])
-def test_the_output_cannot_replace_a_page_that_is_read(htmlql, folder, words):
-    before = (folder / "stock.html").read_bytes()
-    status, _, err = htmlql(*words, "stock.html", "-o", "./stock.html")
-    assert (status, (folder / "stock.html").read_bytes()) == (2, before) and "being read" in err
+def test_the_output_cannot_replace_a_page_that_is_read(folder, monkeypatch, capsys, words):
+    monkeypatch.chdir(folder)
+    assert main([*words, "stock.html", "-o", "./stock.html"]) == 2
+    assert (folder / "stock.html").read_text("utf-8") == STOCK and "being read" in capsys.readouterr().err

@@ -197,6 +197,26 @@ def test_a_file_is_not_written_while_it_is_read_nor_made_for_nothing(tmp_path, m
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.jsonl", '{"N": 1}\n')]
 
 
+@pytest.mark.parametrize("options", [[], ["--stream"]])
+def test_an_incomplete_run_writes_its_quoted_heads_unless_strict(tmp_path, monkeypatch, capsys, options):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text("[1]")
+    (tmp_path / "cut.json").write_text("{")
+    command = ["run", "-e", '"all.csv" : {$R} :- $U : {$R}. out : {$R} :- $U : {$R}.', "*.json", *options]
+    assert main([*command, "--strict"]) == 3
+    assert "was written, since" in capsys.readouterr().err and not (tmp_path / "all.csv").exists()
+    assert main(command) == 3
+    assert (tmp_path / "all.csv").read_text() == "value\n1\n"
+
+
+def test_a_folder_that_is_named_like_a_file_gets_parts_of_that_format(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text("[1]")
+    for output in (["all.csv/"], ["all.csv", "--stream"]):
+        assert main(["run", "-e", "out : {$R} :- $U : {$R}.", "a.json", "-o", *output]) == 0
+        assert [part.suffix for part in (tmp_path / "all.csv").glob("part-*")] == [".csv"]
+
+
 def test_a_stream_that_is_open_at_exit_ends_quietly(tmp_path):
     rows = "<tr><td>Mug<td>6" * 2
     (tmp_path / "a.html").write_text(f"<table><tr><th>Name<th>Price{rows}</table>")

@@ -27,33 +27,30 @@ def deliver(result: Result, arguments: argparse.Namespace) -> None:
     if reason and (arguments.output or result.files):
         say(f"no file was written, since {reason}", "warning")
         return
-    if result.files:
-        result.diagnostics += write_under(
-            arguments.output_dir,
-            result.files,
-            guard_formulas=arguments.guard_formulas,
-            skip_empty=is_incomplete,
-        )
+    write_quoted_heads(result, arguments)
     if arguments.changes:
         with result._changes(arguments.changes, arguments.key) as changes:
             # A reader that left early has not seen the changes, so the state must not move on.
             if not _put(result, _arranged(result.name, changes, arguments), arguments, alone=True):
                 raise BrokenPipeError
     elif result.name not in result.files or arguments.result or arguments.output:
-        is_arranged = arguments.sort or arguments.limit is not None
-        if (
-            not is_arranged
-            and (columns_of := result._report.columns)
-            and (columns := columns_of(result.name))
-        ):
-            _put(result, InColumns(result.name, columns), arguments, alone=bool(arguments.result))
-        else:
-            _put(
-                result,
-                _arranged(result.name, result.value, arguments),
-                arguments,
-                alone=bool(arguments.result),
-            )
+        _put(result, _shown(result, arguments), arguments, alone=bool(arguments.result))
+
+
+def write_quoted_heads(result: Result, arguments: argparse.Namespace) -> None:
+    """A file that is refused becomes one of the result's diagnostics."""
+    if result.files:
+        folder, guard, is_incomplete = arguments.output_dir, arguments.guard_formulas, bool(result.problems)
+        result.diagnostics += write_under(
+            folder, result.files, guard_formulas=guard, skip_empty=is_incomplete
+        )
+
+
+def _shown(result: Result, arguments: argparse.Namespace) -> Batch:
+    """As columns where the result has them, since that spares building an object for each row."""
+    if not arguments.sort and arguments.limit is None and (columns := result._report.columns(result.name)):
+        return InColumns(result.name, columns)
+    return _arranged(result.name, result.value, arguments)
 
 
 def _arranged(name: str, value: Object, arguments: argparse.Namespace) -> WholeResult:
@@ -61,6 +58,7 @@ def _arranged(name: str, value: Object, arguments: argparse.Namespace) -> WholeR
 
 
 def _put(result: Result, shown: Batch, arguments: argparse.Namespace, *, alone: bool) -> bool:
+    """Unless `alone`, a database gets a table for each other result too. False if the reader left early."""
     results = [shown]
     if FORMATS[chosen_format(arguments)].updates_file and not alone:
         others = [name for name in result.names if name not in (result.name, *CHECKS, *result.files)]

@@ -6,7 +6,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.objects import Object
@@ -61,10 +61,21 @@ def output_file(path: str) -> str | None:
     return None if path in ("-", "/dev/stdout") else path
 
 
-def refuse_overwriting(arguments: argparse.Namespace, inputs: Iterable[str]) -> None:
-    output = getattr(arguments, "output", None)
-    if output and os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise UsageError(f"-o would replace {output}, which is being read")
+def named_file(path: str) -> str:
+    """Like `output_file`, for an option whose file cannot be standard output."""
+    if output_file(path) is None:
+        raise argparse.ArgumentTypeError(f"name a file, not {path}")
+    return path
+
+
+def refuse_overwriting(
+    arguments: argparse.Namespace, inputs: Sequence[str], options: Sequence[str] = ("output", "report")
+) -> None:
+    for option in options:
+        file = getattr(arguments, option, None)
+        if file and os.path.realpath(file) in map(os.path.realpath, inputs):
+            flag = "-o" if option == "output" else f"--{option}"
+            raise UsageError(f"{flag} would replace {file}, which is being read")
 
 
 def chosen_format(arguments: argparse.Namespace) -> str:

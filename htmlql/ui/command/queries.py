@@ -42,6 +42,7 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
         raise UsageError("--set gives one name twice; for several values, write `$X in {a, b}` in the query")
     # A data file may be brought up to date from itself, but no answer can stand in for a saved page.
     refuse_overwriting(arguments, [word for word in sources if word.lower().endswith(_ORIGINALS)])
+    refuse_overwriting(arguments, sources, ["report"])
     files = [word for word in sources if word.lower().endswith(".hql")]
     if len(files) + bool(arguments.texts) > 1:
         raise UsageError(f"there is more than one query: {', '.join(files + ['-e'] * bool(arguments.texts))}")
@@ -65,7 +66,7 @@ def query_from(arguments: argparse.Namespace) -> GivenQuery:
 
 
 def _read(file: str) -> str:
-    if ":-" in file or "{" in file and not os.path.exists(file):
+    if (":-" in file or "{" in file) and not os.path.exists(file):
         raise UsageError("put -e before a query that is given as text")
     if os.path.isdir(file) or "://" in file or file.lower().endswith(_PAGE_EXTENSIONS):
         raise UsageError(f"{file} is a source, and the query is missing: {_NO_QUERY}")

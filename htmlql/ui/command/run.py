@@ -13,7 +13,7 @@ from htmlql.facts.errors import SourceError, UsageError
 from htmlql.output.formats import FORMATS
 from htmlql.ui.command.delivery import deliver
 from htmlql.ui.command.options import add_session_options, session_from, whole_number
-from htmlql.ui.command.output import add_output_options, check_output, chosen_format, is_folder, output_file
+from htmlql.ui.command.output import add_output_options, check_output, chosen_format, is_folder, named_file
 from htmlql.ui.command.queries import GivenQuery, add_query_arguments, query_from
 from htmlql.ui.console import abandon_output, report
 from htmlql.ui.progress import progress_bar
@@ -27,14 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sort", action="append", metavar="FIELD", help="order the rows; -FIELD puts the greatest first")
     add("--limit", type=partial(whole_number, least=0), metavar="N", help="keep the first N rows")
     add("--stream", action="store_true", help="write each row as soon as it is certain, in any order")
-    add(
-        "--changes",
-        type=output_file,
-        metavar="STATE.sqlite",
-        help="only rows that differ from the last run's",
-    )
+    add("--changes", type=named_file, metavar="STATE.sqlite", help="only rows that differ from the last run")
     add("--key", action="append", metavar="FIELD", help="tells rows apart, for --changes or a database")
-    add("--report", type=output_file, metavar="FILE.json", help="the run's messages and pages, as JSON")
+    add("--report", type=named_file, metavar="FILE.json", help="the run's messages and pages, as JSON")
     add_session_options(parser)
     parser.epilog = (
         "exit status: 0 answered, 1 could not run, 2 a mistake, 3 incomplete, 4 an error rule fired"

@@ -14,15 +14,18 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from htmlql.driver.streaming.part_folder import PartFolder
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import List
-from htmlql.output.folders import write_under
-from htmlql.output.formats import FORMATS, save, write_batches
+from htmlql.output.formats import FORMATS, format_of, save, write_batches
 from htmlql.output.sink import Sink, SomeRows
+from htmlql.ui.command.delivery import write_quoted_heads
 from htmlql.ui.command.output import chosen_format, is_folder, reason_to_keep_files
 from htmlql.ui.console import say, write
 
 if TYPE_CHECKING:
     from htmlql import Result
     from htmlql.api.streaming import Stream
+
+_STREAMED_FORMATS = [name for name, each in FORMATS.items() if each.streams]
+_PART_FORMATS = [name for name in _STREAMED_FORMATS if not FORMATS[name].updates_file]
 
 
 class _KeepOldFile(Exception):  # noqa: N818
@@ -39,6 +42,7 @@ class _StandardOutput:
 
 
 def check_streaming(arguments: argparse.Namespace) -> None:
+    """Refuses the options that need the whole run, and sets the default format."""
     streamed = "a folder of parts" if is_folder(arguments.output) else "--stream"
     for option in ("sort", "changes"):
         if getattr(arguments, option):
@@ -46,16 +50,18 @@ def check_streaming(arguments: argparse.Namespace) -> None:
     for source in map(os.path.realpath, arguments.inputs if os.path.isfile(arguments.output or "") else ()):
         if (output := os.path.realpath(arguments.output)) == source or fnmatch(output, source):
             raise UsageError(f"--stream would write {arguments.output} while it is being read")
-    if not arguments.format and chosen_format(arguments) == "text":
+    if not arguments.format and is_folder(arguments.output):
+        # A folder may be named like a file, as in `prices.parquet/`.
+        named = format_of(os.path.normpath(arguments.output))
+        arguments.format = named if named in _PART_FORMATS else "jsonl"
+    elif not arguments.format and chosen_format(arguments) == "text":
         arguments.format = "jsonl"
     if is_folder(arguments.output) and (
         arguments.limit is not None or FORMATS[arguments.format].updates_file
     ):
         raise UsageError("a folder of parts takes no --limit, and no database: name one file with -o")
     if not FORMATS[name := chosen_format(arguments)].streams:
-        fitting = [name for name, each in FORMATS.items() if each.streams]
-        if is_folder(arguments.output):
-            fitting = [name for name in fitting if not FORMATS[name].updates_file]
+        fitting = _PART_FORMATS if is_folder(arguments.output) else _STREAMED_FORMATS
         raise UsageError(
             f"{name} is written whole, so it cannot go with {streamed}: use one of {', '.join(fitting)}"
         )
@@ -76,24 +82,20 @@ def put_stream(stream: Stream, arguments: argparse.Namespace) -> None:
             # No file is made before there is something to put into it.
             batches = chain([next(batches)], batches)
             if arguments.output:
-                is_growing = "strict" not in arguments
-                key = arguments.key or ()
-                save(
-                    batches,
-                    arguments.output,
-                    arguments.format,
-                    guard_formulas=guard,
-                    key=key,
-                    as_they_come=is_growing,
-                )
+                # With --strict the old file must stay until the run is known to be complete.
+                path, key, grows = arguments.output, arguments.key or (), "strict" not in arguments
+                save(batches, path, arguments.format, guard_formulas=guard, key=key, as_they_come=grows)
             else:
                 sink = Sink(cast(BinaryIO, _StandardOutput()), guard_formulas=guard)
                 write_batches(batches, chosen_format(arguments), sink)
-    except _KeepOldFile as reason:
-        say(f"no file was written, since {reason}", "warning")
+    except _KeepOldFile as kept:
+        say(f"no file was written, since {kept}", "warning")
         return
-    if result.files and not result.errors and not result.problems:
-        result.diagnostics += write_under(arguments.output_dir, result.files, guard_formulas=guard)
+    is_incomplete, has_error = bool(result.problems), bool(result.errors)
+    if not (reason := reason_to_keep_files(arguments, is_incomplete=is_incomplete, has_error=has_error)):
+        write_quoted_heads(result, arguments)
+    elif result.files:
+        say(f"no quoted head was written, since {reason}", "warning")
 
 
 def _batches(stream: Stream, arguments: argparse.Namespace) -> Iterator[SomeRows]:
