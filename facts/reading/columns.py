@@ -9,7 +9,7 @@ from htmlql.facts.model import records
 from htmlql.facts.model.objects import List
 from htmlql.facts.model.records import Columns as Columns
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import Decoded, has_odd_letters
+from htmlql.facts.reading.formats.decoding import Decoded, is_guessed_data
 from htmlql.facts.reading.formats.kinds import declared_kind, likely_kinds
 from htmlql.facts.reading.read import decode
 
@@ -27,7 +27,9 @@ def columns_in_file(document: Document, settings: ReadSettings, names: Collectio
     if document.converted is not None or kind not in ("csv", "tsv", "json", "jsonl"):
         return None
     text, encoding = decode(document, settings)
-    if "\ufffd" in text or "\0" in text or has_odd_letters(Decoded(text, encoding)):
+    if "\ufffd" in text or "\0" in text:
+        return None
+    if not settings.encoding and is_guessed_data(Decoded(text, encoding), document, kind):
         return None
     if list(likely_kinds(text, kind, document.url)) != [kind]:
         return None

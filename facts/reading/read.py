@@ -11,7 +11,7 @@ from htmlql.facts.errors import PageError, QueryError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, has_odd_letters
+from htmlql.facts.reading.formats.decoding import Decoded, decoded, has_lost_letters, is_guessed_data
 from htmlql.facts.reading.formats.decoding import check_encoding as check_encoding
 from htmlql.facts.reading.formats.endings import stops_short
 from htmlql.facts.reading.formats.kinds import Kind, declared_kind, is_script, is_xhtml, likely_kinds
@@ -57,20 +57,18 @@ def read(
         from htmlql.facts.reading.html.markup import Markup
 
         return Markup(source, document.url, settings)
-    first = decoded(document, kind, settings.encoding)
-    _refuse_binary(first.text[:1024], kind)
-    *guesses, last = likely_kinds(first.text, kind, document.url)
+    content = decoded(document, kind, settings.encoding)
+    _refuse_binary(content.text[:1024], kind)
+    *guesses, last = likely_kinds(content.text, kind, document.url)
 
     def read_as(guess: Kind) -> Markup | Object:
-        is_decoded = guess == kind or (guess, kind) == ("html", None)
-        content = first if is_decoded else decoded(document, guess, settings.encoding)
         noticed: list[Diagnostic] = []
         page = _read_as(guess, content, document, settings, noticed)
         if has_lost_letters(document.body, content.text, guess):
             message = f"bytes that are not {content.encoding} were read as \ufffd (--encoding names another)"
             noticed.append(Diagnostic(Code.DATA_BROKEN, message))
-        elif guess != "html" and not settings.encoding and has_odd_letters(content):
-            message = "letters look wrong in windows-1252 (try --encoding mac-roman or --encoding cp850)"
+        elif not settings.encoding and is_guessed_data(content, document, guess):
+            message = f"it is not UTF-8, and was guessed to be {content.encoding} (--encoding names it)"
             noticed.append(Diagnostic(Code.DATA_BROKEN, message))
         if guess == "html" and isinstance(document.body, bytes) and stops_short(content.text):
             message = "the page stops in the middle, as a download that broke off does"
@@ -85,7 +83,7 @@ def read(
     try:
         return read_as(last)
     except PageError:
-        if is_script(document.content_type) and not first.text.lstrip().startswith(('{"', "[{")):
+        if is_script(document.content_type) and not content.text.lstrip().startswith(('{"', "[{")):
             raise NoStructure from None
         raise
 

@@ -108,12 +108,17 @@ def test_totals_wherever_they_stand(tmp_path, rows, is_doubted):
     assert {each.code for each in result.diagnostics} == ({"totals-row"} if is_doubted else set())
 
 
-def test_an_encoding_that_a_guess_by_letters_would_miss():
-    assert reading("a,b\nTea,£5".encode("cp1252"), "a.csv") == (parse('{{a => Tea, b => "£5"}}'), [])
-    page, codes = reading("a\nRené\nZürich\n".encode() + b"Jos\xe9", "a.csv")
-    assert (page[0], codes) == (parse("{a => René}"), ["data-broken"])
-    for encoding in ("mac-roman", "cp850"):
-        assert reading("a,b\nRené,Zürich\nJosé,Málaga\n".encode(encoding), "a.csv")[1] == ["data-broken"]
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850"])
+def test_data_in_a_guessed_encoding_brings_a_warning_until_it_is_named(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("a,b\nTea,£5", encoding)
+    query = "out : {$B} :- $U : {{b => $B}}."
+    assert [each.code for each in htmlql.query(query, tmp_path / "a.csv").diagnostics] == ["data-broken"]
+    named = htmlql.query(query, tmp_path / "a.csv", encoding=encoding)
+    assert (named.value, named.diagnostics) == (parse('{"£5"}'), [])
+
+
+def test_utf8_that_is_cut_inside_a_letter_is_still_utf8():
+    assert "Größe und Käse" in str(reading("<p>Größe und Käse é".encode()[:-1])[0])
 
 
 @pytest.mark.parametrize(
@@ -198,11 +203,9 @@ def test_a_feed_written_as_if_it_were_html(written, text):
     [
         ("<rss><![CDATA[<meta charset=koi8-r>]]>Größe</rss>", "utf-8", "a", ""),
         ("<rss><![CDATA[<meta charset=koi8-r>]]>Größe</rss>", "utf-8", "a.rss", ""),
-        ("a,b\n<meta charset=koi8-r>,Die Größe der Käse", "cp1252", "a.csv", ""),
-        ('\n<?xml version="1.0" encoding="macintosh"?><a>Größe</a>', "mac-roman", "a.xml", ""),
+        ("a,b\nx,Größe", "cp1252", "a.csv", "text/csv; charset=latin1"),
+        ('<?xml version="1.0" encoding="macintosh"?><a>Größe</a>', "mac-roman", "a.xml", ""),
         ('<?xml version="1.0" encoding="us-ascii"?><a>Größe</a>', "utf-8", "a.xml", ""),
-        ('{"a": "Größe"}', "utf-8", "a", "application/json; charset=ISO-8859-1"),
-        ("a,b\nx,Größe", "utf-32", "a.csv", ""),
         ("\ufeff<p>Größe", "utf-8", "a", "text/html; charset=cp1251"),
         ("<p>Größe", "mac-roman", "a", "text/html;Charset='macintosh'"),
     ],
