@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import htmlql
@@ -105,6 +107,12 @@ def test_the_flat_data_of_nuxt_gives_values_and_not_their_indexes(engine):
     flat = [["ShallowReactive", 1], {"item": 2}, item, "Mug", 9, ["Set", 3], ["Date", "2024-01-02"]]
     expected = {"name": "Mug", "price": 9, "tags": ["Mug"], "on": "2024-01-02", "gone": None, "page": None}
     assert computed('json($T, "item")', [flat], engine) == ([expected], [])
+    texts = [json.dumps(flat), f'<p>Mug<script id="__NUXT_DATA__">{json.dumps(flat)}</script>']
+    assert computed('json($T, "price")', texts, engine) == ([9, 9], [])
+    assert computed("json($T)", texts, engine) == ([{"item": expected}] * 2, [])
+    refs = [["Reactive", 1], {"stock": 2, "note": 4}, ["EmptyRef", 3], "0", ["EmptyRef", 5], "_"]
+    assert computed("json($T)", [refs], engine) == ([{"stock": 0, "note": None}], [])
+    assert "not an index" in computed("json($T)", [flat[:-1]], engine)[1][0]
     assert computed("json($T)", [[1, "a"]], engine) == ([[1, "a"]], [])
     doubling = [["Reactive", 1], *([at + 1, at + 1] for at in range(1, 40)), "x"]
     assert "too large" in computed("json($T)", [doubling], engine)[1][0]

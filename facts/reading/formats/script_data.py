@@ -13,6 +13,7 @@ from htmlql.facts.model.objects import Attributed, List, Object, members
 from htmlql.facts.reading.formats.javascript import CALLED_FUNCTION, COMMENT, NUMBER, REGEX, STRING, Literal
 from htmlql.facts.reading.formats.json_data import MalformedJson, first_json, from_json
 from htmlql.facts.reading.formats.next_data import CUT, STREAM, streamed_data
+from htmlql.facts.reading.formats.nuxt_data import FLAT_START, NUXT_DATA, is_flattened, unflattened
 
 _GAP = r"(?:\s++|//[^\n]{0,500}+\n|/\*.{0,500}?\*/){0,100}+"
 # A brace may open a block of code, and a square bracket an index or a remark in prose.
@@ -60,7 +61,7 @@ def from_script(
         with suppress(MalformedJson):
             value, end = first_json(text, len(text) - len(text.lstrip()), limits)
             if not text[end:].strip():
-                return value
+                return unflattened(value, limits) if is_flattened(value) else value
         if re.match(_ENTITY_QUOTES, text):
             text = unescape(text)
     noticed: list[str] = []
@@ -88,9 +89,11 @@ def from_script(
 
 
 def _packed_data(text: str, limits: Limits, gaps: list[str]) -> tuple[str, Object] | None:
-    """What Next.js and Nuxt write can be searched only once it is unpacked. Comes with its variable."""
+    """What Next.js and Nuxt write can be searched only once it is unpacked. Gives (variable, data)."""
     if (streamed := streamed_data(text, limits, gaps)) is not None:
         return STREAM, streamed
+    if 'Reactive"' in text and (flat := re.search(FLAT_START, text)):
+        return NUXT_DATA, unflattened(first_json(text, flat.start(), limits)[0], limits)
     if call := _ONLY_A_CALL.match(text):
         with suppress(NoData, MalformedJson):
             return call[1].strip(), _literal(text, call.end(), limits, gaps)
