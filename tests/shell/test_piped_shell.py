@@ -146,6 +146,13 @@ def test_a_link_does_not_lead_off_the_site(shell, folder):
     assert (status, out, err.count("leaves the site"), other.seen) == (2, "Title: Bee\n", 2, [])
 
 
+def test_undo_takes_back_the_last_step_of_either_kind(shell, folder):
+    script = ".rename Title => Name\n.teach heading => Assam\n.undo\n.show"
+    status, out, _ = shell(script, ASSAM)
+    assert status == 0 and "Name =>" in out
+    assert "Name =>" not in shell(script.replace(".undo", ".undo\n.undo"), ASSAM)[1]
+
+
 def test_adjusting_one_page_teaches_all(shell, folder):
     script = """.rename Leaf.Kind => Sort
         .delete Title

@@ -51,7 +51,8 @@ def _lesson(space: Workspace) -> Lesson:
 def _adjust(space: Workspace, change: Callable[[Editor], Editor], is_general: bool = False) -> None:
     page = space.library.current
     adjusted = change(Editor(page.value)).value
-    _lesson(space).adjustments.append(Adjustment(page.value, adjusted, change if is_general else None))
+    lesson, general = _lesson(space), change if is_general else None
+    lesson.adjustments.append(Adjustment(page.value, adjusted, general, len(lesson.fields)))
     page.value = adjusted
     say("changed; .show has the page as it is now, and .learn makes a wrapper that does this to all")
 
@@ -95,7 +96,7 @@ def teach(space: Workspace, rest: str) -> None:
 
 def undo(space: Workspace, rest: str) -> None:
     lesson = _lesson(space)
-    if lesson.adjustments:
+    if lesson.adjustments and lesson.adjustments[-1].fields_before == len(lesson.fields):
         space.library.current.value = lesson.adjustments.pop().before
     elif lesson.fields:
         lesson.fields.pop()

@@ -33,6 +33,8 @@ class Adjustment(NamedTuple):
     after: Object
     general: Callable[[Editor], Editor] | None
     """The change, where it goes by labels alone and so is meant for every page."""
+    fields_before: int
+    """How many fields had been taught, so that `.undo` can tell which came last."""
 
 
 class Lesson(NamedTuple):
