@@ -22,7 +22,7 @@ PLACE_BITS = 32
 """A place in a page is the page's number, from 1, above this many bits for the place within it."""
 
 TRIAL = "trial"
-"""The site of a call that an index makes ahead of time, of which the user is not to hear."""
+"""The site given to calls that an engine makes only to build an index. Their warnings are dropped."""
 
 _TAKE_BASE = ("url", "html")
 _Value = TypeVar("_Value")
@@ -33,25 +33,26 @@ _Notes: TypeAlias = dict[str, tuple[str, str]]
 
 
 class _Doubts:
-    """Of one site. It counts different texts, since an engine may make the same call more than once."""
+    """One site's doubts about numbers. It counts different texts, since an engine may repeat a call."""
 
     def __init__(self) -> None:
         self._hashes: set[int] = set()
-        self._examples: list[tuple[str, str, str]] = []
+        self._example = ("", "", "")
+        """The least text, so that it does not depend on the order of evaluation; its message; advice."""
 
     def add(self, text: str, doubt: Doubtful) -> None:
+        example = text, f"{text[:60]!r} gave {doubt.value}, passing over {doubt.passed_over}", doubt.advice
+        self._example = min(example, self._example) if self._hashes else example
         self._hashes.add(hash(text))
-        told = f"{text[:60]!r} gave {doubt.value}, passing over {doubt.passed_over}"
-        self._examples = [min([(text, told, doubt.advice), *self._examples])]
 
     def diagnostic(self) -> Diagnostic:
-        (_, told, advice), count = self._examples[0], len(self._hashes)
+        (_, told, advice), count = self._example, len(self._hashes)
         message = f"{count:,} different texts may mean another number: {told}" if count > 1 else told
         return Diagnostic(Code.NUMBER_DOUBTFUL, message, hint=advice, occurrences=count)
 
 
 class Calls:
-    """A method that can warn takes the `site` of its call first."""
+    """A method that can warn takes a `site` first: the place of the call in the query."""
 
     def __init__(
         self,
@@ -85,13 +86,13 @@ class Calls:
         _note(self._troubles, site, message, example)
 
     def has_trial_warned(self) -> bool:
-        """Since this was last asked."""
+        """Whether a call at the site `TRIAL` has warned since this was last asked. Forgets the warning."""
         found = [notes.pop(TRIAL, None) for notes in (self._troubles, self._misses, self._doubts)]
         return any(found)
 
     def diagnostics(self) -> Iterator[tuple[str, Diagnostic]]:
-        """Each with its site, and still without a place."""
-        self.has_trial_warned()  # A limit may have ended the run in the middle of one.
+        """The warnings and doubts, each with its site. The caller fills in their `place`."""
+        self.has_trial_warned()  # Drops what a trial left, if a limit ended the run during one.
         for site, (message, example) in self.troubles.items():
             is_news = example and repr(example[:30])[:-1] not in message
             told = f"{message} (for example, on {example!r})" if is_news else message
@@ -100,7 +101,7 @@ class Calls:
             yield site, doubts.diagnostic()
 
     def builtin(self, predicate: str, functions: Mapping[str, str]) -> Callable[..., Any]:
-        """The Python behind a built-in across pages. `functions` names those that are the language's."""
+        """The Python for a built-in that reads no page. `functions` maps predicates to HTML-QL functions."""
         if predicate in functions:
             return self.function(functions[predicate])
         return getattr(self, predicate) if predicate in RUN_PREDICATES else PURE_PREDICATES[predicate][0]

@@ -41,7 +41,10 @@ def marks_of(value: Object) -> tuple[str | None, ...]:
 
 
 def record_marks(holder: Object) -> set[str | None]:
-    """A member of this list with one of these marks is a record of one field, like the lists beside it."""
+    """The marks of the fields of this list's records.
+
+    In `{{a => 1, b => 2}, a => 3}`, `a => 3` has such a mark, so it counts as a record of one field.
+    """
     records = [member for member in holder if isinstance(member, List)] if isinstance(holder, List) else []
     return {mark for record in records for field in record for mark in marks_of(field)}
 

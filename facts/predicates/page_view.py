@@ -73,7 +73,7 @@ class PageView(Tree):
             return [(self._node_of(each), *map(Number, each.numbers)) for each in found]
         return list(map(self._node_of, found))
 
-    def _number(self, element: Element, attribute: str = "") -> int:
+    def number_of(self, element: Element, attribute: str = "") -> int:
         """The node that a locator would give for an element, or for one of its attributes."""
         if not attribute:
             return self._node_of(Found(element))

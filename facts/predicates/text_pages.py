@@ -1,5 +1,7 @@
-"""`json(…)` and `html(…)` where a page stands. Such a page's address holds the whole call, so whoever has the
-address can read the page, and it is matched in a worker like any other."""
+"""`json(…)` and `html(…)` used as a page, as in `json($Script) : {*price => $P}`.
+
+Such a page's address holds the whole call, so a worker can read and match it like any other page.
+"""
 
 from __future__ import annotations
 

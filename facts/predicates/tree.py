@@ -10,7 +10,7 @@ from htmlql.facts.predicates.navigation import Navigation, record_marks
 NO_PARENT = -1
 _LONG_LIST = 32
 _LARGE_LIST = 10
-"""Nodes. A record of four fields has more."""
+"""A list of more nodes than this, such as a record of four fields, becomes a `LargeList`."""
 
 
 class Tree(Navigation[int]):

@@ -22,7 +22,7 @@ def columns_of(page: object, names: Collection[str]) -> Columns | None:
 
 
 def columns_in_file(document: Document, settings: ReadSettings, names: Collection[str]) -> Columns | None:
-    """Makes no records. None unless it is a list of them in CSV or JSON, with nothing to warn of."""
+    """Reads the columns without making records. None unless the file is CSV or JSON and needs no warning."""
     kind = declared_kind(document.content_type, document.url)
     if document.converted is not None or kind not in ("csv", "tsv", "json", "jsonl"):
         return None

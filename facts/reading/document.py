@@ -43,8 +43,8 @@ class Focus(NamedTuple):
 
     A page converted with a focus may lack or misplace anything else. It keeps each attributed object
     that has one of `labels` among its `labels_of`: whole, once, and in order. With `together`, two of
-    them are also members of one list exactly when they are in the whole page. Their list may stand for the
-    page's own, or the reverse, only if no other list inside it has any of them.
+    them also share a list exactly when they do in the fully converted page. That list may take the place
+    of the page's top list, or the reverse, only if no other list inside it has any of them.
     """
 
     labels: frozenset[str]

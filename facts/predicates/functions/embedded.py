@@ -40,7 +40,7 @@ def json(settings: ReadSettings, value: Object, name: Object = "") -> Object:
 
 
 def _is_data(value: Object) -> bool:
-    """A script whose type is JSON has been read already."""
+    """Whether the value is data already, as that of a script whose type is JSON is."""
     if not isinstance(value, List) or isinstance(value, Line):
         return False
     # Markup gives no numbers, only texts.

@@ -15,7 +15,7 @@ Constant: TypeAlias = Object | re.Pattern[str] | EllipsisType
 
 
 class NotComputable(Exception):  # noqa: N818
-    """The value is null, for the reason given. It ends in a warning, and never reaches the caller."""
+    """The value is null, for the reason given. It becomes a warning, and never reaches the caller."""
 
 
 class NotInThisText(NotComputable):

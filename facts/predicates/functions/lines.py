@@ -28,7 +28,7 @@ def _lines(value: Object) -> list[str]:
 
 
 def _headings(value: Object) -> list[str]:
-    """Of a table's row. Anything else has none."""
+    """The headings of a table's row. Empty for anything else."""
     cells = fields_of(value)
     is_row = len(cells) > 1 and all(cell.joint is None and not _is_control(cell) for cell in cells)
     return [text_of(cell.attribute) for cell in cells] if is_row and not any(map(_is_picture, cells)) else []

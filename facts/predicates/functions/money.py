@@ -26,7 +26,7 @@ _SCALES = {
     }.items()
     for word in words.split()
 }
-# The letter in `$5 T-shirt` is none.
+# The `T` in `$5 T-shirt` is not a scale.
 _SCALE = re.compile(
     r"(?! [A-Za-z](?:[-&][^\W\d]|/[A-Z]\b)) ?([千万萬億亿천만억]|[A-Za-zõа-я]{1,10}(?![\w$]))\.?"
 )
@@ -50,7 +50,7 @@ _WORD_AFTER = re.compile(rf"[{RAISED}]*(?:[.,] ?[-–—]+)?\)? ?([^\s\d(),;*–
 class Amount(NamedTuple):
     start: int
     end: int
-    """Past any scale."""
+    """After the scale, such as `million`, if there is one."""
     digits: str
     scale: str
     currency: str
@@ -66,7 +66,7 @@ def power_of(scale: str) -> int:
 
 
 def scale_at(text: str, index: int, is_money: bool) -> re.Match[str] | None:
-    """The `K` or `million` after a number. Where it is not money, `5m` is a length and `300 K` a heat."""
+    """The `K` or `million` after a number. Where it is not money, `5m` is a length and `300 K` kelvins."""
     found = _SCALE.match(text, index)
     if not found or not power_of(word := found[1]):
         return None

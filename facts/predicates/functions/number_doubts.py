@@ -8,7 +8,7 @@ from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, amoun
 
 _PRICE = "price(…) reads money as shops and accountants write it"
 _THOUSANDS = "a point that may stand between thousands", f'name the locale, as in number(…, "en"); {_PRICE}'
-# Unlike a numbered line, or a list of numbers.
+# `19. 99`, but not a numbered line or a list of numbers.
 _SPLIT_CENTS = re.compile(r"\d+(?:[.,] | [.,] ?)\d\d$|\d{3,}[.,] \d\d ")
 _BRACKETS = (
     "brackets, which may be a minus",
@@ -16,8 +16,8 @@ _BRACKETS = (
 )
 _SIGN_BY_HAND = "test for it with a regular expression, and take the number with matches(…)"
 _SYMBOL = rf" ?(?:[A-Z]{{0,3}}{CURRENCY_SIGN}|[A-Z]{{3}})? ?"
-# It only saves the search for currencies in texts that plainly have none.
 _is_year_or_nought = re.compile(r"(?:19|20)\d\d|[0.,]+").fullmatch
+# Spares the slow search for currencies in texts that plainly have none.
 _MAY_BE_MONEY = re.compile(
     rf"{CURRENCY_SIGN}|\b(?:[A-Z]{{2,3}}|zł|Kč|kr|Ft|R[ps]|lei|euros?|руб|грн|лв)\b|[円元원]"
 )
@@ -62,13 +62,13 @@ def passed_over(text: str, start: int, end: int, digits: str, has_locale: bool) 
 
 
 def _is_bracketed(before: str, after: str) -> bool:
-    """The closing bracket may be in a cell of its own."""
+    """Whether the number is in brackets. The closing one may be missing, being in a cell of its own."""
     opens = re.search(rf"(?:^|: ){_SYMBOL}\({_SYMBOL}$", before[-20:])
     return bool(opens and re.fullmatch(rf"{_SYMBOL}%?(?:\){_SYMBOL}[%*{RAISED}]*)?", after))
 
 
 def _is_fraction(digits: str, after: str) -> bool:
-    """Unlike a date, `24/7`, or a score such as `4.5/5` and `85/100`."""
+    """True for `3/4`, but not for a date, `24/7`, or a score such as `4.5/5` and `85/100`."""
     below = re.match(r"/([1-9]\d?)(?![\d/]|[.,]\d)", after)
     return bool(below and len(digits) < 3 and digits.isdecimal() and 0 < int(digits) < int(below[1]))
 

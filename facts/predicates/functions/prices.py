@@ -42,7 +42,7 @@ _NOT_TO_PAY = re.compile(
 )
 _WORD = re.compile(r"[^\W\d]{2,}")
 _LATER_NUMBER = re.compile(r"^(?! ?[-–] ?\d+$).*\d")
-"""The end of a range is none."""
+"""Another number after the amount, other than the end of a range such as `5-10`."""
 _MEASURE = re.compile(r" ?[x×] ?\d| \d\d?/\d| ?(?:[cm]m|kg|ml|ft|lbs?|oz)\b")
 _ENDS_MEASURE = re.compile(r"\d[x×]$")
 _SELECT = "select the price's own element"
@@ -94,7 +94,7 @@ def _is_money(amount: Amount) -> bool:
 
 
 def currency(value: Object) -> str:
-    """As it is written, beside the amount that `price` takes, or else anywhere."""
+    """The currency as written: the one beside the amount that `price` takes, or else the first."""
     text = _shown(value)
     amount = _chosen(text)
     symbol = amount.currency if amount else ""
@@ -110,7 +110,7 @@ def currency(value: Object) -> str:
 
 
 def _shown(value: Object) -> str:
-    """Without what is struck out, unless that is the only price."""
+    """The text without what is struck out, unless that is the only price."""
     text = unstruck_text(value)
     if text != (whole := text_of(value)) and not _chosen(text) and not _FREE.fullmatch(text):
         text = whole
@@ -180,7 +180,7 @@ def _is_negative(text: str, amount: Amount) -> bool:
     elif amount.end == len(text):
         # A currency that we do not know, as in `-R12,50`.
         before = re.sub(r"^-[^\s\d]{1,5} ?$", "-", before)
-    # A dash that stands apart is a minus only where no name comes before it, and so it is with brackets.
+    # A lone dash or brackets are a minus only with no name before them: `- $5`, but not `Tea - $5`.
     if re.search(r"(?<![\w–-])[-–]$|(?:^|: ?)[-–] $", before):
         return not re.search(r"\w [-–] \W*$", text[max(0, amount.start - 8) : amount.start])
     if re.search(r"(?:^|: ?)\( ?$", before):

@@ -9,7 +9,7 @@ from htmlql.facts.model.objects import List, Number, Object, members, text_of
 from htmlql.facts.predicates.functions.function import Constant, NotComputable
 
 MAX_LENGTH = 20_000_000
-"""Of a computed text, so that a rule that doubles one for ever stops before memory does."""
+"""The longest computed text, so that a rule that keeps doubling one stops before memory runs out."""
 
 
 def lower(value: Object) -> str:
@@ -65,7 +65,7 @@ def matches(value: Object, sought: Object | re.Pattern[str]) -> List:
 
 
 def match(value: Object, sought: Object | re.Pattern[str]) -> str | None:
-    """To find none is an answer, and brings no warning."""
+    """The first match. Finding none gives null without a warning."""
     return next(_matched_texts(value, sought), None)
 
 

@@ -35,7 +35,7 @@ _GUARD = re.compile(r"'+\s*[-=+@]")
 _TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
 
 _is_ruler = re.compile(r"|:?-{3,}:?").fullmatch
-"""Of the line that database shells and Markdown draw under a header."""
+"""Matches a cell of the line that database shells and Markdown draw under a header."""
 
 
 class _Sample(NamedTuple):
@@ -54,7 +54,7 @@ def from_csv(
 
 
 def csv_columns(text: str, usual_separator: str, wanted: Collection[str], limits: Limits) -> Columns | None:
-    """None if the file lacks one of them, has a name twice, or gives cause for a doubt."""
+    """The `wanted` columns. None if the file lacks one, has a name twice, or gives cause for a doubt."""
     doubts: list[Diagnostic] = []
     names, rows = _table(text, usual_separator, limits, doubts)
     if doubts or not rows or len(set(names)) < len(names) or not set(wanted) <= set(names):
@@ -118,6 +118,7 @@ def _is_regular(rows: list[list[str]], header: int) -> bool:
 
 
 def _numbered(rows: list[list[str]]) -> list[Row]:
+    """One `Row` for each line, made without the cost of a Python call for each."""
     return list(map(tuple.__new__, repeat(Row), zip(count(1), rows, map(len, rows), repeat(False))))
 
 

@@ -14,7 +14,8 @@ from htmlql.facts.tuples import NamedTuple
 SAMPLE_ROWS = 100
 _LEAVE_OUT = "remove it, or leave it out with a test in the query"
 _ONE_HEADER = "keep one header, with a name of its own for each column"
-_ROWS_OF_A_PROGRAM = 10
+_LONGEST_TYPED_FILE = 10
+"""In rows. A longer file is taken to be written by a program."""
 
 # A number, date, time or address: what no column is called.
 _is_value = re.compile(r"[^\w]{0,3}\d[\d\WTZ]*+[^\W\d]{0,3}|\S+@\S+\.\S+|https?://\S+").fullmatch
@@ -30,12 +31,13 @@ class Row(NamedTuple):
     cells: list[str]
     """Without the empty cells at its end."""
     fields: int
+    """How many were written, empty ones included."""
     after_gap: bool
 
 
 class Header(NamedTuple):
     place: int
-    """Among the rows."""
+    """The header's index among the rows."""
     is_sure: bool = True
     """Otherwise the first line could as well be a title as the name of a column."""
 
@@ -113,7 +115,7 @@ def _value_columns(rows: Sequence[Row]) -> dict[int, list[str]]:
 
 
 def _heads(row: Row, below: Sequence[Row]) -> bool | None:
-    """Whether the row is unlike those below it. None where they are all words, and so cannot tell."""
+    """Whether the row looks like a header: words above figures. None if no column below holds figures."""
     columns = _value_columns(below)
     tops = {index: cell for index, cell in enumerate(row.cells) if index in columns and not _is_nil(cell)}
     for index, cell in tops.items():
@@ -179,7 +181,7 @@ def _recurs(header: Row, body: list[Row]) -> bool:
 
 
 def _is_second_header(header: Row, row: Row, below: list[Row]) -> bool:
-    """Under headings that span columns, or after an empty line under what was a title."""
+    """Whether `row` names columns too, under headings that span several, or under a title and a gap."""
     columns = _value_columns(below)
     tops = [cell for index, cell in enumerate(row.cells) if index in columns]
     are_names = bool(tops) and not any(_is_value(cell) or _is_nil(cell) for cell in tops)
@@ -203,17 +205,17 @@ def _start_of_other_matter(header: Row, body: list[Row]) -> int | None:
 
 
 def _broken_row(header: Row, body: list[Row]) -> int | None:
-    """People leave out empty fields at the end of a row, but a program that wrote all the others did not."""
+    """The line of a row that was split by a line break, or of a last row that was cut off."""
     short = [index for index, row in enumerate(body) if row.fields < header.fields]
     for first, second in pairwise(short):
         if second == first + 1 and body[first].fields + body[second].fields == header.fields + 1:
             return body[first].line if 2 * len(short) <= len(body) else None
-    is_cut = short == [len(body) - 1] and len(body) > _ROWS_OF_A_PROGRAM
+    is_cut = short == [len(body) - 1] and len(body) > _LONGEST_TYPED_FILE
     return body[-1].line if is_cut else None
 
 
 def _counts_up(cells: list[str]) -> bool:
-    """Columns may be called by numbers or dates, which then come in order."""
+    """Whether the cells are numbers or dates in order, as in a header `2021,2022,2023`."""
     values = [[int(part[:20]) for part in re.findall(r"\d+", cell)] for cell in cells if _is_value(cell)]
     if values == [[number] for number in range(len(values))]:
         return len(values) > 1

@@ -47,19 +47,19 @@ _MOST_GROWTH = 100
 
 
 class Literal:
-    """The one that begins at `start`. A part that only running the script would give is null."""
+    """The literal that begins at `start`. A part that only running the script would give is null."""
 
     def __init__(self, text: str, start: int, limits: Limits, *, has_code: bool = True) -> None:
-        """Where the text was meant to be JSON, and so has no code, a bare word is a text."""
+        """Without `has_code`, the text was meant to be JSON, so a bare word in it is read as a string."""
         self._text, self._limits, self._has_code = text, limits, has_code
         self.computed: list[str] = []
-        """The source of each such part."""
+        """The source of each part that was made null because it is code."""
         self._arguments: dict[str, str | None] = {}
         self._fillings: dict[str, list[tuple[str, int]]] = {}
         """For an argument that the function fills in: each key, and where its value is written."""
         self._room = min(limits.max_bytes, _MOST_GROWTH * len(text))
         self.end = start
-        """Of what has been read."""
+        """Where the part read so far ends."""
         self._go_to(start)
 
     def read(self) -> tuple[Object] | None:
@@ -107,7 +107,7 @@ class Literal:
         return "null"
 
     def _operand(self, depth: int) -> str | None:
-        """Stops between tokens and outside any bracket, also where it gives None."""
+        """A value without its code, or None if it is code. Either way, it stops outside any bracket."""
         if depth > self._limits.max_depth:
             raise RecursionError
         token = self._token
@@ -132,7 +132,7 @@ class Literal:
         return Literal(written, 0, self._limits, has_code=False)._value(depth)
 
     def _string(self, depth: int) -> str | None:
-        """Also several that are added, and one that is decoded."""
+        """A string, a sum such as `"a" + "b"`, or a decoded one such as `atob("…")`. Else None."""
         parts = []
         while depth <= self._limits.max_depth:
             if self._kind == "string" and not (self._token[0] == "`" and "${" in self._token):
@@ -186,7 +186,7 @@ class Literal:
         return f"{key}:null  "
 
     def _skip_code(self, start: int, until: tuple[str, ...] = _AFTER_VALUE) -> None:
-        """To the end of the expression that began at `start`."""
+        """Goes to the end of the expression that began at `start`."""
         depth, follows_value = 0, self._start != start
         while depth or self._token not in until:
             if self._token in ("", '"', "'", "`") or (self._token in _CLOSING and not depth):
@@ -200,7 +200,7 @@ class Literal:
             self._go_to(regex.end() if regex else self._token_end)
 
     def _called_function(self) -> str | None:
-        """Only one that fills in its arguments and returns a literal."""
+        """The value of a `CALLED_FUNCTION`. None if it does more than fill in its arguments and return."""
         body = self._text.index("{", self._start)
         names = re.findall(r"[\w$]+", self._text[self._start : body])[1:]
         self._go_to(body + 1)
@@ -233,7 +233,7 @@ class Literal:
         return plain if self._token in (";", "}") else None
 
     def _argument(self, name: str, depth: int) -> str | None:
-        """None where it holds itself."""
+        """An argument's value, with what the function fills in. None where it refers to itself."""
         if fillings := self._fillings.pop(name, None):
             empty, self._arguments[name], after = self._arguments[name], None, self.end
             values = {}

@@ -23,8 +23,11 @@ _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
 def json_columns(
     text: str, is_by_line: bool, names: Collection[str], absent: Any, limits: Limits
 ) -> Columns | None:
-    """None unless every line, or every member of one array, is a record with none of the fields twice, and
-    all have them in one order."""
+    """The columns of the fields in `names`.
+
+    None unless each line or array member is a record, none has such a field twice, and all agree on
+    the fields' order.
+    """
     if limits.max_depth < _DEPTH_OF_A_FIELD or not (is_by_line or text.lstrip().startswith("[")):
         return None
 
@@ -74,6 +77,7 @@ def _lines_in_pieces(text: str) -> Iterator[_Records]:
 
 
 def _of_like_records(records: _Records, names: Collection[str]) -> Columns | None:
+    """The quick way. None unless all records have the same keys in the same order."""
     if len(set(map(len, records))) != 1:
         return None
     columns = {}
@@ -90,7 +94,7 @@ def _of_like_records(records: _Records, names: Collection[str]) -> Columns | Non
 def _of_any_records(
     records: _Records, names: Collection[str], absent: Any, orders: set[tuple[str, ...]]
 ) -> Columns:
-    """Adds the orders that the fields stand in. Raises `ValueError` if a record has one twice."""
+    """Adds each record's order of fields to `orders`. Raises `ValueError` if a record has one twice."""
     getters: dict[tuple[str, ...], Any] = {}
     rows = []
     for record in records:

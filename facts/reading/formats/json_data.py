@@ -34,7 +34,7 @@ _ESCAPES = r"""(?s)(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\(')?"""
 
 
 class MalformedJson(PageError):  # noqa: N818
-    """As opposed to JSON that is past a limit, which no more lenient reading would help."""
+    """A fault of syntax, which a more lenient reader may get past. A limit is a plain `PageError`."""
 
 
 def from_json(text: str, limits: Limits = Limits()) -> Object:
@@ -46,7 +46,7 @@ def from_json(text: str, limits: Limits = Limits()) -> Object:
 
 
 def from_json_lines(text: str, limits: Limits = Limits()) -> Object:
-    """One array of objects is the same records, saved as JSON under the wrong name."""
+    """A list of the lines' values. A file that is one JSON array of records gives those records."""
     values = _values(text, limits, depth=1)
     return values[0] if len(values) == 1 and re.match(r"\s*\[\s*\{", text) else values
 
@@ -93,7 +93,7 @@ def _decode(text: str) -> list[object]:
 
 
 def _repaired(text: str) -> str:
-    """Marks become spaces, so that a remaining fault keeps its line and column."""
+    """Comments and last commas become spaces, so that a remaining fault keeps its line and column."""
     for noise in (_REMARKS, _LAST_COMMAS):
         text = re.sub(noise, lambda found: found[1] or re.sub(".", " ", found[0]), text)
     return re.sub(_ESCAPES, lambda found: found[1] or found[2] or "\\\\", text)

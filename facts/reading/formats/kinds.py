@@ -33,13 +33,13 @@ _EXTENSIONS = _table(
 
 
 def extensions(*kinds: Kind) -> tuple[str, ...]:
-    """With their dots."""
+    """The file extensions of these formats, with their dots."""
     return tuple(f".{name}" for name, kind in _EXTENSIONS.items() if kind in kinds)
 
 
 MARKUP_EXTENSIONS = extensions("html", "xml")
 DATA_EXTENSIONS = (*extensions("json", "jsonl", "csv", "tsv", "cm"), ".txt")
-"""Of the formats that htmlql writes as well as reads."""
+"""The extensions of the formats that htmlql writes as well as reads."""
 
 _SUBTYPES = _table(
     {
@@ -104,7 +104,7 @@ def declared_kind(content_type: str, url: str | None) -> Kind | None:
 
 
 def is_script(content_type: str) -> bool:
-    """Older APIs send JSON under this type."""
+    """Whether the type is JavaScript, under which older APIs send JSON."""
     return content_type.partition(";")[0].strip().lower().endswith("javascript")
 
 
@@ -114,7 +114,7 @@ def _extension(url: str | None) -> str:
 
 
 def is_xhtml(text: str, content_type: str, url: str | None) -> bool:
-    """Of a text that is read as HTML: whether it was written as XML, so that `<script/>` is closed."""
+    """Whether a page was written as XML, so that `<script/>` is closed."""
     is_named = "xml" in content_type.lower() or _extension(url) in ("xhtml", "xml")
     is_declared = "<?xml" in text[:256] and re.match(_XML_DECLARATION, text[:256]) is not None
     return is_named or is_declared or _ends_in_a_script(text)
@@ -136,7 +136,7 @@ def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind
         return _markup_kinds(start, declared)
     if declared in ("csv", "tsv", "json", "jsonl") and re.match(_HTML_PAGE_OR_PART, start):
         raise PageError(f"it is a web page, not {declared.upper()}: perhaps an error page, or one to log in")
-    # A script on a server sends these types unless its author thinks of another.
+    # These two are servers' defaults, so JSON, CSV and XML often come under them.
     if declared in ("html", "text") and _EXTENSIONS.get(_extension(url)) != declared:
         if re.match(_JSON_START, start) or (declared == "html" and re.match(r'\[[\s\[]*["\d]', start)):
             return ["json", declared]

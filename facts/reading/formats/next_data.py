@@ -42,7 +42,7 @@ def streamed_data(text: str, limits: Limits, gaps: list[str]) -> List | None:
 
 
 def _rows(stream: bytes, gaps: list[str]) -> Iterator[tuple[str, str, bool]]:
-    """Each with its id, and whether it is a text. Those that only name code or styles are left out."""
+    """Each row as (id, content, is a text). Rows that only name code or styles are left out."""
     start = 0
     while start < len(stream):
         row = _ROW.match(stream, start)

@@ -52,7 +52,7 @@ class NoData(PageError):  # noqa: N818
 def from_script(
     text: str, name: str = "", limits: Limits = Limits(), gaps: list[str] | None = None
 ) -> Object:
-    """The first literal that is not empty, or the first that is given to `name`. Raises `PageError`.
+    """The first literal that is not empty, or the first that is assigned to `name`. Raises `PageError`.
 
     Adds to `gaps` what the value lacks.
     """

@@ -22,7 +22,7 @@ _LEAST_ROWS_ADDED = 2
 _LONGEST_FIGURE = 40
 
 _Cells = Iterable[tuple[int, Object]]
-"""Of one row, each with its column."""
+"""The cells of one row, each with its column."""
 
 
 def mark_totals(
@@ -97,7 +97,7 @@ def _adds_up(name: str, total: _Cells, parts: Iterable[_Cells], is_last: bool) -
 
 
 def _amount(value: Object) -> Decimal | None:
-    """In whichever way the column marks decimals, provided that it has at most two."""
+    """A figure's value. A point or a comma is the decimal mark only before one or two last digits."""
     if not isinstance(value, str) or len(value) > _LONGEST_FIGURE or not is_figure(value):
         return None
     digits = re.search(r"(\d[\d.,' ]*?)(?:[.,](\d{1,2}))?(?![\d.,' ]*\d)", value)

@@ -50,5 +50,5 @@ class LocatorKind(NamedTuple):
 
     @property
     def inputs(self) -> int:
-        """Of its predicate: the enclosing element, the argument, and 'text' or 'regex' if either may come."""
+        """How many inputs its predicate has: the enclosing element, any argument, and that one's type."""
         return {None: 1, "text": 2, "text or regular expression": 3}[self.argument]

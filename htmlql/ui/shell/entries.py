@@ -81,7 +81,8 @@ def split(lines: Iterable[str], commands: Collection[str]) -> Iterator[str]:
     for line in lines:
         command = command_in(line, commands)
         if command and (not pending or (command[0] in commands and line.lstrip().startswith("."))):
-            yield from ["\n".join(pending)] * bool(pending)
+            if pending:
+                yield "\n".join(pending)
             yield line
             pending = []
         elif pending or not is_blank(line):
@@ -91,4 +92,5 @@ def split(lines: Iterable[str], commands: Collection[str]) -> Iterator[str]:
             if may_end and is_finished(text):
                 yield text
                 pending = []
-    yield from ["\n".join(pending)] * bool(pending)
+    if pending:
+        yield "\n".join(pending)

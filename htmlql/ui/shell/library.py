@@ -52,7 +52,7 @@ class Library:
         return self._trail[-1]
 
     def load(self, session: Session, source: str) -> list[str]:
-        """Goes to its first page, and gives the problems with the others."""
+        """Makes the source's first page the current one. Returns the problems with its other pages."""
         if source == "-":
             raise UsageError("standard input holds the shell's commands, so it cannot be a source")
         found: list[tuple[str, Object]] = []

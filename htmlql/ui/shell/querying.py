@@ -35,7 +35,7 @@ def ask(space: Workspace, conditions: str) -> None:
 
 
 def add_rules(space: Workspace, entries: Sequence[Entry], replaced: int | None = None) -> None:
-    """They are kept unless they have a mistake or their run is cancelled."""
+    """Answers the rules, and keeps them unless they have a mistake or their run is cancelled."""
     before = list(space.rules.entries)
     start = len(before) if replaced is None else replaced
     others = before[:start] + before[start + 1 :]

@@ -106,7 +106,7 @@ def undo(space: Workspace, rest: str) -> None:
 
 
 def _wanted(lesson: Lesson, lessons: Collection[Lesson]) -> Object:
-    """The page as edited, with what was since done to others, and without the fields that a wrapper added."""
+    """The page as edited, plus the general edits made on other pages, less the fields that were taught."""
     taught = {name for each in lessons for name, _ in each.fields}
     edited = members(lesson.adjustments[-1].after)
     editor = Editor(List(dropwhile(lambda m: isinstance(m, Attributed) and m.attribute in taught, edited)))

@@ -77,7 +77,7 @@ class Workspace:
         self._site_inputs = _inputs_by_site(options["sites"]) if "sites" in options else {}
 
     def use_wrapper(self, path: str) -> None:
-        """After those of the command line, and in place of the one learned before."""
+        """Applies this wrapper after the command line's, in place of any learned before."""
         self.session = self.closing.enter_context(self._new_session(wrappers=[*self._wrappers, path]))
         self.library.reload(self.session)
 
@@ -111,7 +111,7 @@ class Workspace:
         return None
 
     def compile(self, text: str) -> Query:
-        """With the parameters that it or its sites take, since any other would get a warning."""
+        """Passes only the parameters that the query or its sites use, since others would bring a warning."""
         inputs = (self._site_inputs.get(name, ()) for entry in entries_in(text) for name in entry.reads)
         names = set(re.findall(r"\$(\w+'*)", text)).union(*inputs)
         used = {name: value for name, value in self.parameters.items() if name in names}

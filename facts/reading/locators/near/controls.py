@@ -21,7 +21,7 @@ _IS_SORT_CLASS = re.compile(r"(?:(?<![a-zA-Z])s|S)ort(?:by|ing|er)?(?![a-z])").s
 
 
 def is_in_menu(wording: Wording, value: Element) -> bool:
-    """Whether it is a link or a button, and so is what follows it, as in `Home  Delivery  Returns`."""
+    """Whether both the wording and its value are links or buttons, as in `Home  Delivery  Returns`."""
     own, other = path_to(wording.line.node_at(wording.start), None), path_to(value, None)
     control, next_control = nearest(own, ("a", "button")), nearest(other, ("a", "button"))
     if wording.has_colon or control is None or next_control is None or is_same(control, next_control):

@@ -74,7 +74,7 @@ def _has_twin(box: Element) -> bool:
 
 
 def picture_after(wording: Wording, scope: Element) -> Element | None:
-    """One with a name, as in `Rating: <img alt="4 stars">`. In a label's own cell, it is only an icon."""
+    """A picture as the value, as in `Rating: <img alt="4 stars">`. One in the label's cell is an icon."""
     picture = wording.line.picture if wording.has_colon else None
     block = next((each for each in path_to(wording.line.nodes[-1], scope) if breaks_lines(each.tag)), None)
     following = list(islice(siblings(block), 2)) if block else []
@@ -109,7 +109,7 @@ def next_content(wording: Wording, scope: Element) -> tuple[Element, TextLine] |
 
 
 def _is_buttons(line: TextLine, holder: Element | None) -> bool:
-    """Those under a heading are its tools, as `Metric` is under `Ingredients`."""
+    """Whether the line is only buttons, such as `Metric` under `Ingredients`, and so is no value."""
     shown = (node for node, _, text in line.parts(0, len(line.text)) if text.strip())
     return not _IS_FIGURE(line.text) and all(nearest(path_to(node, holder), ("button",)) for node in shown)
 
@@ -153,7 +153,7 @@ def _has_label_class(element: Element) -> bool:
 
 
 def units_after(figure: Element) -> list[Element]:
-    """The blocks that go on a figure in a box of a label and its value, as in `Rest`, `1`, `hour`."""
+    """The blocks that hold a figure's unit: `hour` in a box of the three blocks `Rest`, `1`, `hour`."""
     if figure.tag in CELLS or not _is_figure(figure):
         return []
     before = list(islice(filter(has_text, siblings(figure, forward=False)), 2))
@@ -164,7 +164,7 @@ def units_after(figure: Element) -> list[Element]:
 
 
 def further_lines(line: TextLine, holder: Element | None) -> Iterator[TextLine]:
-    """Those that single `br`s add to a value, as to an address, up to the next label."""
+    """The lines that continue a value after single `br`s, as in an address, up to the next label."""
     last = path_to(line.nodes[-1], holder)[-1]
     for following in lines_from(last.next):
         path = path_to(following.node_at(following.start), holder)

@@ -34,9 +34,9 @@ class TextLine:
         self.nodes = nodes
         self.text = "".join(texts)
         self.start = len(self.text) - len(self.text.lstrip())
-        """Past any white space."""
+        """The offset of the first character that is not white space."""
         self.picture = picture
-        """One that ends the line."""
+        """The picture that ends the line, if any."""
         self.starts = [0]
         for text in texts:
             self.starts.append(self.starts[-1] + len(text))
@@ -51,7 +51,7 @@ class TextLine:
         return self.starts[self.index_at(offset) + 1]
 
     def starts_node(self, offset: int) -> bool:
-        """Whether only white space comes before it in its node."""
+        """Whether only white space comes before the offset in its node."""
         return _IS_BLANK(self.text, self.starts[self.index_at(offset)], offset) is not None
 
     def ends_node(self, end: int) -> bool:
@@ -89,7 +89,7 @@ def is_aside(element: Element) -> bool:
 
 
 def _is_tool(button: Element) -> bool:
-    """One that holds a heading's first words is the heading itself, as in an accordion."""
+    """Whether the button follows a heading's words. One that opens the heading is an accordion's title."""
     path = [button, *islice(ancestors(button), 3)]
     for depth, above in enumerate(path):
         if above.tag in ("dt", "th", "label") or KINDS.get(above.tag) == HEADING:
@@ -158,5 +158,5 @@ def shows_value(control: Element) -> bool:
 
 
 def text_inside(element: Element) -> str:
-    """What a reader sees of it, on one line."""
+    """The element's visible text, on one line."""
     return " ".join(word for line in lines_from(element.first_child) for word in line.text.split())

@@ -40,7 +40,7 @@ def nearest(path: list[Element], tags: Container[str | None]) -> Element | None:
 
 
 def siblings(node: Element, *, forward: bool = True) -> Iterator[Element]:
-    """Those that a reader sees, text among them."""
+    """The siblings that a reader sees, text nodes included."""
     other = node.next if forward else node.prev
     while other is not None:
         if other.tag == TEXT:

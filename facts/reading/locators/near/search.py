@@ -29,7 +29,7 @@ from htmlql.facts.reading.locators.near.wordings import LABEL, OPENING, PROSE, W
 
 
 class Search:
-    """Of one page, or of one element in it."""
+    """Searches one page, or one element in it."""
 
     def __init__(self, markup: Markup, scope: Element) -> None:
         self._markup = markup
@@ -37,7 +37,7 @@ class Search:
         self._tables: dict[int, Table] = {}
 
     def find(self, wording: str | re.Pattern[str]) -> list[Found]:
-        """Only the places with the best standing count, and those that are marked up as one of them."""
+        """The values at the places that look most like a label, and at others with the same markup."""
         places = [place for line in self._lines_for(wording) for place in wordings_in(line, wording)]
         found: dict[int, list[Found]] = {}
         styles = set()
@@ -109,7 +109,7 @@ class Search:
         return values.excerpt(self._markup, line, start, end, label) if end > start else ""
 
     def _table_of(self, cell: Element) -> Table | None:
-        """Unless only a part of it is searched."""
+        """The table around the cell. None if the search is confined to a part of that table."""
         table = nearest([*path_to(cell, self._scope), self._scope], ("table",))
         if table is not None and table.mem_id not in self._tables:
             self._tables[table.mem_id] = Table(self._markup, table)

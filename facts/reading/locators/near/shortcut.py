@@ -16,7 +16,7 @@ _EQUAL_TO_ASCII = ("İ", "ı", "ſ", "\u212a")
 
 
 def blocks_that_may_hold(markup: Markup, scope: Element, wording: str | re.Pattern[str]) -> set[int] | None:
-    """With their ancestors. None if any block may."""
+    """The ids of the elements that may hold the wording, and of their ancestors. None if any may."""
     if markup.settings.parser != "lexbor" or scope.tag != "body" or not isinstance(wording, str):
         return None
     # lexbor ignores the case of ASCII letters only.

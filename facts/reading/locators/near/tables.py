@@ -1,4 +1,4 @@
-"""A wording in a table, whose headings and figures are told as the converter tells them."""
+"""The values of a wording in a table. Headings and figures are recognised as in the page's object."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Table:
                 self._columns.setdefault((number, cell.column), []).append((order, cell))
 
     def column_under(self, element: Element) -> list[Found] | None:
-        """None if the cell heads no column."""
+        """The cells under a heading. None if the element heads no column."""
         if element.mem_id not in self._headings:
             return None
         part, head = self._headings[element.mem_id]
@@ -58,7 +58,7 @@ class Table:
         return self._signed(cell) if cell else block(self._markup, element)
 
     def _signed(self, cell: Cell) -> Found:
-        """A statement has a figure's `$` and `)` in cells of their own."""
+        """The cell's value, with the `$` and `)` that financial statements put in cells beside it."""
         found = block(self._markup, cell.node)
         (figure,) = found.value or (self._markup.content(cell.node),)
         return Found(cell.node, (with_signs(self._reader, cell, figure),))

@@ -34,7 +34,7 @@ _IS_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]").match
 """Thai, Lao, Japanese and Chinese put no spaces between words."""
 _HAS_FIGURE = re.compile(r"(?:[$€£¥]\s?)?\S{0,20}\d").match
 TIME_UNIT = r"(?i:min(?:ute[ns]?|uto?s|s)?|h(?:ou)?rs?|std|stunden?|sec(?:ond)?s?|days?|weeks?)(?![a-z])"
-"""These may have a capital, and still begin no label."""
+"""A unit of time begins no label, even with a capital, as in `5 Mins`."""
 _AFTER_MEASURE = re.compile(rf"\d\s*(?:[a-z]+|{TIME_UNIT})\s+$").search
 _SHORT_LINE = 120
 _NUMBER = r"\d++(?:[.,]\d++)*+"
@@ -51,7 +51,7 @@ class Wording(NamedTuple):
     start: int
     end: int
     value_start: int
-    """Past any colon or dash. It is the line's length if nothing follows."""
+    """The offset past any colon or dash. It is the line's length if nothing follows."""
     has_colon: bool
     standing: int = LABEL
     figure_before: tuple[int, int] | None = None
@@ -115,7 +115,7 @@ def _whole_label(line: TextLine, start: int, end: int) -> tuple[int, int]:
 
 
 def _is_inside_word(line: TextLine, start: int) -> bool:
-    """As `fat` is in `Transfat` and in `Trans-fat`."""
+    """Whether the match starts inside a word, as `fat` does in `Transfat` and in `Trans-fat`."""
     if line.is_edge(start) or _IS_UNSPACED(line.text, start):
         return False
     before = line.text[max(0, start - 2) : start]
@@ -123,7 +123,7 @@ def _is_inside_word(line: TextLine, start: int) -> bool:
 
 
 def _after_figure(line: TextLine, start: int, end: int) -> Wording | None:
-    """`3 Beds 2 Baths` is told from `Beds 3 Baths 2` by what its phrase begins with."""
+    """The wording if its value comes before it: in `3 Beds 2 Baths`, but not in `Beds 3 Baths 2`."""
     text, reach = line.text, max(0, start - _SHORT_LINE)
     if _COLON.match(text, end) or not (line.ends_node(end) or _PHRASE_ENDS(text, end)):
         return None
@@ -211,7 +211,7 @@ def _is_mere_word(found: Wording, opens: bool) -> bool:
 
 
 def _is_plain_pair(found: Wording) -> bool:
-    """As `Cook time one hour`: a short line of its own, which is no link, heading or label itself."""
+    """Whether it is a short line such as `Cook time one hour`, which is no link, heading or label."""
     line = found.line
     if (
         found.start != line.start

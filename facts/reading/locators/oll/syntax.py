@@ -35,7 +35,7 @@ class Filter(NamedTuple):
 
 class PathStep(NamedTuple):
     move: Literal[".", ","]
-    """Inside the node reached so far, or onwards from it."""
+    """`.` looks inside the node reached so far, and `,` after it."""
     deep: bool
     tag: str
     filters: tuple[Filter, ...] = ()

@@ -106,7 +106,7 @@ class Shaper:
         return List(fields)
 
     def _inner(self, name: str, item: Item) -> List:
-        """An author's text is the name, and a step's its own text, as where a page gives no more."""
+        """An inner item. An author reads as its name and a step as its text, as if given as plain texts."""
         fields = self.shaped(item)
         text = item.text_of("name" if name in NAMED else "text") if name in NAMED or name == STEPS else ""
         return line(list(fields), text) if text and fields else fields

@@ -17,7 +17,7 @@ _CONTAINERS = ("@value", "@list", "@set")
 def json_ld_items(markup: Markup, blocks: list[tuple[Element, Object]]) -> list[Item]:
     graph = _Graph(markup)
     for script, data in blocks:
-        for _ in graph.values(data, script):
+        for _ in graph.values(data, script):  # Each item is noted as it is reached.
             pass
     return graph.linked()
 
@@ -75,7 +75,7 @@ class _Graph:
 
 
 def _merged(namesakes: list[Item]) -> dict[Item, Item]:
-    """Joins each to the fullest of its type, and a mere reference to the fullest of all."""
+    """Maps items with one id to the fullest of their type, and a bare reference to the fullest of all."""
     fullest, *others = sorted(namesakes, key=lambda item: -len(item.properties))
     by_types: dict[tuple[str, ...], Item] = {}
     merged = {}
@@ -103,7 +103,7 @@ def _agree(one: Item, other: Item) -> bool:
 
 
 def _outline(values: list[Value]) -> list[object]:
-    """Items inside are told by their id, or else by their own texts."""
+    """The values in a form to compare: an inner item is its id, or else its own texts."""
     return [
         each.id or [(k, [v for v in vs if not isinstance(v, Item)]) for k, vs in each.properties.items()]
         if isinstance(each, Item)

@@ -15,7 +15,7 @@ from htmlql.facts.reading.locators.schema.microdata import ITEMS, microdata_item
 from htmlql.facts.reading.locators.schema.open_graph import open_graph_item, open_graph_tags
 
 _DEPTHS = (24, 6, 3, 2, 1)
-"""Items inside one another. References that branch multiply a small page, so less is tried in turn."""
+"""How deep items may nest. Each is tried in turn, since shared references can make a small page huge."""
 _SIZE = 100_000
 """The values that one search may give, beyond one for each character of the page. A long text is several."""
 
@@ -51,7 +51,7 @@ def _warn(page: SearchedPage, message: str) -> None:
 
 
 def _items_in(page: SearchedPage, inside: Element | None) -> list[Item]:
-    """In the element, or the element itself. References may lead outside it."""
+    """The items at or inside the element. Their references may lead outside it."""
     if "schema" not in page.cache:
         page.cache["schema"] = _all_items(page)
     items: list[Item] = page.cache["schema"]
