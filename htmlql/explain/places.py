@@ -24,12 +24,6 @@ if TYPE_CHECKING:
 _WORDS_SOUGHT = 8
 
 
-class _View(PageView):
-    def number_of(self, element: Element, attribute: str = "") -> int:
-        """The node that a locator would give for it."""
-        return self._number(element, attribute)
-
-
 class KeptPage:
     def __init__(
         self, address: str, reopen: Callable[[], OpenPage], settings: ReadSettings, locates: bool = True
@@ -45,7 +39,7 @@ class KeptPage:
     def holding(cls, page: OpenPage, value: Object, settings: ReadSettings) -> KeptPage:
         """For a page that is already converted."""
         kept = cls(page.address, lambda: page, settings)
-        kept.view = _View(page.address, kept.markup, lambda: value)
+        kept.view = PageView(page.address, kept.markup, lambda: value)
         return kept
 
     @cached_property
@@ -57,12 +51,12 @@ class KeptPage:
         return as_markup(self._opened.parsed)
 
     @cached_property
-    def view(self) -> _View:
+    def view(self) -> PageView:
         def whole() -> Object:
             page = self._opened if self._locates else self._reopen()
             return page.whole(None, page.stored(None))
 
-        return _View(self.address, self.markup if self._locates else None, whole)
+        return PageView(self.address, self.markup if self._locates else None, whole)
 
     @property
     def root(self) -> int:
