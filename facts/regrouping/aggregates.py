@@ -10,10 +10,10 @@ from operator import eq, itemgetter
 from types import NoneType
 from typing import TYPE_CHECKING, Any, cast
 
+from htmlql.facts.model.decimals import as_number, plain_number
 from htmlql.facts.model.equality import key_of, order_key
 from htmlql.facts.model.objects import Number, Object, text_of
 from htmlql.facts.model.records import map_distinct
-from htmlql.facts.predicates.functions import as_number, plain_number
 from htmlql.facts.regrouping.templates import Aggregate, Column, Row
 from htmlql.facts.tuples import NamedTuple
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class Aggregator(NamedTuple):
     compute: Callable[[list[Object], Aggregate, Calls], Object]
-    """From the values that are not null."""
+    """It is given the values that are not null."""
     counts_repeats: bool = False
     """A match that comes twice changes its value."""
     needs_order: bool = False

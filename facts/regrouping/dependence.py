@@ -22,7 +22,7 @@ from htmlql.facts.regrouping.templates import (
 
 
 def flat_members(head: Member, shape: Shape) -> list[list[Leaf]] | None:
-    """If the head is a set whose members are just columns of this shape: those of each."""
+    """The leaves of each member, if the head is a set of members of this shape that hold only leaves."""
     if head.attributes or not isinstance(head.tail, SetTemplate):
         return None
     found = []
@@ -37,8 +37,11 @@ def flat_members(head: Member, shape: Shape) -> list[list[Leaf]] | None:
 
 
 def columns_shown_together(head: Member) -> list[set[int]] | None:
-    """Sets of columns such that the value depends only on where each one's values first and last appear among
-    the matches. None where a match that repeats them changes it too, as it does a count."""
+    """The sets of columns whose combinations the head shows. None if every match counts, as for `count`.
+
+    `{Prices => {$P}, Skus => {$S}}` has two: it shows each price and each sku, but never which go together.
+    Its value depends only on where each set's values first and last appear among the matches.
+    """
     if any(_takes_every_match(part) for summary in summaries_in(head) for part in _within(summary)):
         return None
     return [columns for columns in _together(head, set(), is_record=False) if columns]
@@ -50,6 +53,7 @@ def takes_last(head: Member) -> bool:
 
 
 def _together(member: Member, keys: set[int], is_record: bool) -> Iterator[set[int]]:
+    """`keys` are the columns that tell apart the sets and records around this member."""
     keys = keys.union(*map(_columns, member.attributes))
     if not isinstance(member.tail, SetTemplate):
         yield keys | _columns(member.tail)

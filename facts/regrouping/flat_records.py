@@ -22,7 +22,7 @@ from htmlql.facts.tuples import NamedTuple
 
 
 def named_fields(template: SetTemplate | ListTemplate) -> tuple[list[Object], list[Summary]] | None:
-    """Of a head such as `{{A => $X, B => sum($Y)}}`: one record, whose fields have names and are no sets."""
+    """The names and tails of a head such as `{{A => $X, B => sum($Y)}}`: one record with no inner set."""
     record = template.members[0] if len(template.members) == 1 else None
     if not record or record.attributes or not isinstance(record.tail, SetTemplate) or not record.tail.members:
         return None

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, repeat
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
 from htmlql.facts.regrouping.flat_records import GroupedRecord, grouped_record, plain_records
+from htmlql.facts.regrouping.groups import Matches, agreeing_in, alike_matches, without_matches
 from htmlql.facts.regrouping.templates import (
     Aggregate,
     Column,
@@ -24,18 +24,15 @@ from htmlql.facts.regrouping.templates import (
     SetTemplate,
     Summary,
     grouping_columns,
-    summaries_in,
 )
 
 if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls
 
 _Attributes = tuple[Object, ...]
-_Matches = Collection[Row]
-"""Matches that differ only inside aggregates, and so fill a template in one go."""
 
 
-def regroup(matches: Sequence[tuple[Member, _Matches]], calls: Calls) -> Object:
+def regroup(matches: Sequence[tuple[Member, Matches]], calls: Calls) -> Object:
     """The result of some rules, given each one's head and its matches in order."""
     if len(matches) == 1 and (records := _grouped_records(*matches[0], calls)) is not None:
         return List(records)
@@ -46,48 +43,19 @@ def regroup(matches: Sequence[tuple[Member, _Matches]], calls: Calls) -> Object:
         if isinstance(head.tail, SetTemplate) and not head.attributes:
             holder.inner(("",)).fill_all(head.tail, rows)
         else:
-            for alike in _gathered(head, rows):
+            for alike in alike_matches(head, rows):
                 holder.add(member, alike)
-        if not rows and (ungrouped := _ungrouped(member)):
+        if not rows and (ungrouped := without_matches(member)):
             holder.add(ungrouped, ())
     values = [found.value for found in holder.finish(calls) if isinstance(found, Attributed)]
     return values[0] if len(values) == 1 else List(values)
 
 
-def _first(matches: _Matches) -> Row:
+def _first(matches: Matches) -> Row:
     return next(iter(matches), ())
 
 
-def _gathered(head: Member, rows: _Matches) -> Iterable[_Matches]:
-    tails = list(summaries_in(head))
-    if all(isinstance(tail, Column | Fixed) for tail in tails):
-        return zip(rows)
-    columns = [column.number for tail in tails for column in grouping_columns(tail)]
-    if any(map(_needs_order, tails)) and columns:
-        # A summary may take the matches of several of these groups, and must get them in their order.
-        return [list(run) for _, run in groupby(rows, itemgetter(*columns))]
-    return _agreeing_in(columns, rows)
-
-
-def _agreeing_in(columns: Sequence[int], rows: _Matches) -> Collection[_Matches]:
-    if not columns:
-        return [rows] if rows else []
-    groups: defaultdict[Hashable, list[Row]] = defaultdict(list)
-    key = itemgetter(*columns)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups.values()
-
-
-def _needs_order(summary: Summary) -> bool:
-    if isinstance(summary, Computed):
-        return any(map(_needs_order, summary.arguments))
-    if isinstance(summary, Aggregate):
-        return AGGREGATORS[summary.name].needs_order
-    return isinstance(summary, ListTemplate)
-
-
-def _summarise(summary: Summary, rows: _Matches, calls: Calls) -> Object:
+def _summarise(summary: Summary, rows: Matches, calls: Calls) -> Object:
     if isinstance(summary, Computed):
         arguments = [_summarise(argument, rows, calls) for argument in summary.arguments]
         return calls.function(summary.function)(summary.site, *arguments)
@@ -98,11 +66,11 @@ def _summarise(summary: Summary, rows: _Matches, calls: Calls) -> Object:
     return summary.of(_first(rows))
 
 
-def _listed(template: ListTemplate, rows: _Matches, calls: Calls) -> Iterable[Object]:
+def _listed(template: ListTemplate, rows: Matches, calls: Calls) -> Iterable[Object]:
     if template.identity is None and (records := plain_records(template, rows)) is not None:
         return records
     found: list[Object] = []
-    for matches in zip(rows) if template.identity is None else _agreeing_in(template.identity, rows):
+    for matches in zip(rows) if template.identity is None else agreeing_in(template.identity, rows):
         for member in template.members:
             if isinstance(member.tail, Column | Fixed):
                 attributes = tuple([attribute.of(_first(matches)) for attribute in member.attributes])
@@ -114,48 +82,27 @@ def _listed(template: ListTemplate, rows: _Matches, calls: Calls) -> Iterable[Ob
     return [member for member in found if member is not None]
 
 
-def _ungrouped(member: Member) -> Member | None:
-    """What is left of a template with no match: the aggregates that have nothing to group by."""
-    tail = member.tail
-    if any(isinstance(attribute, Column) for attribute in member.attributes):
-        return None
-    if isinstance(tail, Column | Fixed | ListTemplate):
-        return None
-    if not isinstance(tail, SetTemplate):
-        return None if any(grouping_columns(tail)) else member
-    kept = [_ungrouped(inner) for inner in tail.members]
-    if not any(kept):
-        return None
-    if member.attributes:
-        return Member(member.attributes, SetTemplate(tuple(filter(None, kept))))
-    fields = [
-        found or (Member(inner.attributes, SetTemplate(())) if isinstance(inner.tail, SetTemplate) else inner)
-        for found, inner in zip(kept, tail.members, strict=True)
-    ]
-    record = Member((), SetTemplate(tuple(fields)))
-    return None if any(any(grouping_columns(part)) for part in summaries_in(record)) else record
-
-
 def _nest(attributes: _Attributes, value: Object) -> Object:
     for attribute in reversed(attributes):
         value = Attributed(attribute, value)
     return value
 
 
-def _grouped_records(head: Member, rows: _Matches, calls: Calls) -> Iterator[List] | None:
-    """If no other rule can add to its records."""
+def _grouped_records(head: Member, rows: Matches, calls: Calls) -> Iterator[List] | None:
+    """The shortcut for a `GroupedRecord`, which is right only where no other rule adds to the result."""
     record = grouped_record(head)
-    return record and records_of_groups(record, _agreeing_in(record.keys, rows), calls)
+    return record and records_of_groups(record, agreeing_in(record.keys, rows), calls)
 
 
-def records_of_groups(record: GroupedRecord, groups: Collection[_Matches], calls: Calls) -> Iterator[List]:
+def records_of_groups(record: GroupedRecord, groups: Collection[Matches], calls: Calls) -> Iterator[List]:
     return records_of(record.names, [_summarise_each(tail, groups, calls) for tail in record.tails])
 
 
-def _summarise_each(summary: Summary, groups: Iterable[_Matches], calls: Calls) -> list[Object]:
+def _summarise_each(summary: Summary, groups: Iterable[Matches], calls: Calls) -> list[Object]:
     if isinstance(summary, Column):
         return list(map(itemgetter(summary.number), map(next, map(iter, groups))))
     if isinstance(summary, Aggregate) and isinstance(summary.over, Column):
+        # `_summarise` without its calls, which take longer than a small group does.
         compute, n = AGGREGATORS[summary.name].compute, summary.over.number
         return [compute([row[n] for row in group if row[n] is not None], summary, calls) for group in groups]
     return [_summarise(summary, group, calls) for group in groups]
@@ -166,9 +113,9 @@ class _Summaries:
 
     def __init__(self, attributes: _Attributes) -> None:
         self.attributes = attributes
-        self.rows: dict[int, tuple[Summary, list[_Matches]]] = {}
+        self.rows: dict[int, tuple[Summary, list[Matches]]] = {}
 
-    def add(self, summary: Summary, matches: _Matches) -> None:
+    def add(self, summary: Summary, matches: Matches) -> None:
         self.rows.setdefault(id(summary), (summary, []))[1].append(matches)
 
     def objects(self, calls: Calls) -> list[Object]:
@@ -191,21 +138,23 @@ class GrowingSet:
         self.entries: dict[Hashable, GrowingSet | _Record | _Summaries | None] = {}
         """A finished member is its own key. One that still grows has a tuple for a key."""
         self._alone: tuple[Object, List] | None = None
+        """A found `attribute => list`, and that list, while nothing has merged with it."""
 
-    def fill_all(self, template: SetTemplate, rows: _Matches) -> None:
+    def fill_all(self, template: SetTemplate, rows: Matches) -> None:
         if (records := plain_records(template, rows)) is not None:
             self._open()
             self.entries.update(zip(records, repeat(None)))
         else:
-            for alike in _gathered(Member((), template), rows):
+            for alike in alike_matches(Member((), template), rows):
                 self.fill(template, alike)
 
-    def fill(self, template: SetTemplate, matches: _Matches) -> list[Hashable]:
+    def fill(self, template: SetTemplate, matches: Matches) -> list[Hashable]:
         """Returns the keys of the entries that these matches touched."""
         self._open()
         return [self.add(member, matches) for member in template.members]
 
-    def add(self, member: Member, matches: _Matches) -> Hashable:
+    def add(self, member: Member, matches: Matches) -> Hashable:
+        """Fills one member of a template and merges it in. Returns the key of its entry."""
         cells, tail = _first(matches), member.tail
         attributes = tuple([attribute.of(cells) for attribute in member.attributes])
         if isinstance(tail, Column | Fixed):
@@ -223,6 +172,7 @@ class GrowingSet:
         return self._add_record(tail, matches)
 
     def add_object(self, value: Object) -> Hashable:
+        """Merges a finished object in: `a => {1}` and `a => {2}` become `a => {1, 2}`."""
         attributes, tail = [], value
         while isinstance(tail, Attributed):
             attributes.append(tail.attribute)
@@ -250,12 +200,13 @@ class GrowingSet:
         return found
 
     def _open(self) -> None:
+        """Takes a list that stood alone apart, so that more can merge with its members."""
         if self._alone:
             members, self._alone = self._alone[1], None
             for member in members:
                 self.add_object(member)
 
-    def _add_record(self, template: SetTemplate, matches: _Matches) -> Hashable:
+    def _add_record(self, template: SetTemplate, matches: Matches) -> Hashable:
         cells = _first(matches)
         fields: list[Object] = []
         keys: list[Object] = []
@@ -307,7 +258,7 @@ class _Record:
     def __init__(self) -> None:
         self.fields: dict[Hashable, Object | GrowingSet | _Summaries] = {}
 
-    def fill(self, template: SetTemplate, matches: _Matches) -> None:
+    def fill(self, template: SetTemplate, matches: Matches) -> None:
         cells, is_new = _first(matches), not self.fields
         unnamed = 0
         for index, (attributes, tail) in enumerate(template.members):

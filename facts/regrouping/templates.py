@@ -12,6 +12,8 @@ Row: TypeAlias = tuple[Any, ...]
 
 
 class Column:
+    """A variable of the head: the value in this column of a match."""
+
     __slots__ = ("number",)
 
     def __init__(self, number: int) -> None:
@@ -23,6 +25,8 @@ class Column:
 
 
 class Fixed:
+    """A constant of the head."""
+
     __slots__ = ("value",)
 
     def __init__(self, value: Object) -> None:

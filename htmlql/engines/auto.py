@@ -20,14 +20,16 @@ BUDGET = 3000
 """Literals that pyDatalog may resolve for one query, in all of its runs together.
 It takes some tens of microseconds for each."""
 _COST_OF_LOADING = 10
+"""For each literal of the program, in the budget's unit."""
 _COST_OF_ASKING = 10
+"""For each clause."""
 _TEXT_PER_PIECE = 20
 _PIECES_IN_A_LITERAL = 10
-"""Asserting a value hashes all of it."""
+"""Asserting a value hashes all of it. So many of its `_pieces` cost as much as resolving one literal."""
 
 
 class Allowance:
-    """What is left of the budget."""
+    """What is left of the budget. The runs of one query share it."""
 
     left = BUDGET
 
@@ -70,7 +72,7 @@ class Auto:
             literals = sum(len(clause.body) for clause in self._program.clauses())
             self._allowance.left -= _COST_OF_LOADING * literals
         if self._engine is not self._seminaive:
-            self._allowance.left -= self._bound(step) if self._is_printed(step) else BUDGET
+            self._allowance.left -= self._most_literals(step) if self._is_printed(step) else BUDGET
             if self._allowance.left < 0 or (self._engine is None and not self._start_pydatalog()):
                 self._engine = self._seminaive
                 self.used.append("seminaive")
@@ -81,7 +83,7 @@ class Auto:
         self._seminaive.end_stratum()
 
     def _is_printed(self, step: RoundStep) -> bool:
-        """The driver makes steps of its own for large relations."""
+        """pyDatalog has only the printed clauses, and not the steps that the driver makes up."""
         return any(
             step.predicate == each.predicate for stratum in self._program.strata for each in stratum.steps
         )
@@ -95,7 +97,7 @@ class Auto:
         self.used.append("pydatalog")
         return True
 
-    def _bound(self, step: RoundStep) -> int:
+    def _most_literals(self, step: RoundStep) -> int:
         """An upper bound on the literals that a step resolves: each literal for each combination of rows."""
         total = 0
         for clause in step.clauses:

@@ -18,6 +18,7 @@ _SMALL_SET = 6
 class Groups:
     """A batch with one column gathered into a set for each combination of the others.
 
+    With `column` 1, `{("a",): {1, 2}}` holds the rows `("a", 1)` and `("a", 2)`.
     Joins and recursion then unite, intersect and subtract whole sets instead of making a tuple for each row.
     """
 
@@ -27,6 +28,7 @@ class Groups:
         self._size = sum(map(len, sets.values()))
 
     def place_in_key(self, column: int) -> int:
+        """A key of `sets` is a row without the gathered column."""
         return column - (column > self.column)
 
     def __iter__(self) -> Iterator[Row]:
@@ -72,6 +74,7 @@ class Zipped(Sequence[Row]):
         self.columns = columns
 
     def agrees_in(self, columns: Iterable[int]) -> bool:
+        """Whether each of these columns has one value in all rows."""
         cells = map(self.columns.__getitem__, columns)
         return all(each and each[0] is each[-1] and each.count(each[0]) == len(each) for each in cells)
 
@@ -115,7 +118,7 @@ def cells_in(batch: Batch, column: int) -> Iterable[Any]:
 def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Row, set[Any]]:
     """The values of one column, for each combination of those that are `kept`."""
     if isinstance(rows, Groups) and rows.column in kept:
-        return _turned(rows, column, kept)
+        return _regathered(rows, column, kept)
     sets: defaultdict[Row, set[Any]] = defaultdict(set)
     if isinstance(rows, Groups) and rows.column == column:
         if all(len(key) == len(kept) for key in islice(rows.sets, 1)):
@@ -135,7 +138,7 @@ def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Ro
     return sets
 
 
-def _turned(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[Any]]:
+def _regathered(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[Any]]:
     """Gathers by another column, without making a tuple for each row."""
     rest_of = cells_at([groups.place_in_key(each) for each in kept if each != groups.column])
     found: defaultdict[Row, defaultdict[Any, set[Any]]] = defaultdict(lambda: defaultdict(set))
@@ -152,6 +155,7 @@ def _turned(groups: Groups, column: int, kept: Sequence[int]) -> dict[Row, set[A
 
 
 def cells_at(columns: Sequence[int]) -> Callable[[Row], Row]:
+    """Like `itemgetter`, but it gives a tuple for one column or none too."""
     if len(columns) > 1:
         return itemgetter(*columns)
     return itemgetter(slice(columns[0], columns[0] + 1) if columns else slice(0))

@@ -1,4 +1,4 @@
-"""What the columns of the relations hold, which tells the planner how large a join is, and how exact."""
+"""The distinct values and the types in each column of the relations, from which clauses are planned."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _WHOLE = Decimal(1)
 
 
 def order_of(value: Any) -> type:
+    """What `<` compares it as: `Decimal`, `str`, or for anything else `NoneType`."""
     if type(value) is Number:
         return Decimal
     return type(comparable(value) if isinstance(value, str) else None)
@@ -49,7 +50,7 @@ class ColumnCensus:
         return self
 
     def orders(self) -> frozenset[type]:
-        """What its values are compared as: `Decimal`, `str`, or for anything else `NoneType`."""
+        """`order_of` its values. It reads every text as a number, so it is worked out only on demand."""
         while self._not_ordered:
             self._orders |= set(map(order_of, self._not_ordered.pop()))
         return self._orders

@@ -84,6 +84,7 @@ class Generator:
         return _Function(self, stage, "collect").define()
 
     def helper(self, predicate: str) -> list[str]:
+        """The names of its functions, one for each clause."""
         if predicate not in self._generated_helpers:
             inputs, clauses = self.program.helpers[predicate]
             self._generated_helpers[predicate] = [
@@ -99,6 +100,8 @@ class Generator:
 
 
 class _Function(Loops):
+    """Writes one function. A match is put into `out` ("collect"), yielded, or returns True ("exists")."""
+
     def __init__(
         self,
         generator: Generator,
@@ -111,7 +114,9 @@ class _Function(Loops):
         self.stage = stage
         self.ending = ending
         self.joins: list[Atom] = []
+        """The `same` and `equal` literals that wait for the next relation, whose index answers them."""
         self.regexes: dict[Term, str] = {}
+        """For each variable that holds a compiled regular expression, the call that makes it."""
 
     def define(self) -> str:
         arguments, body = self._arguments(), self.stage.body
@@ -136,6 +141,7 @@ class _Function(Loops):
         return ", ".join(["view", *own, *self.bound.values()])
 
     def _go_on_elsewhere(self, rest: Stage) -> None:
+        """Puts the rest of a body with too many loops into a function of its own."""
         call = f"{_Function(self.generator, rest, self.ending, self.bound).define()}({self._arguments()})"
         self._line(
             {"collect": call, "yield": f"yield from {call}", "exists": f"if {call}: return True"}[self.ending]
@@ -148,6 +154,7 @@ class _Function(Loops):
         elif column is None:
             self._line(f"out[{as_tuple(cells)}] = None")
             if self.depth > 2:
+                # The limit is checked after the innermost loop, not for each row.
                 self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
         else:
             value, is_a_set = cells.pop(column), self.stage.head[column] == self.gathered
@@ -182,6 +189,7 @@ class _Function(Loops):
             self._builtin(atom)
         elif self.gathered in atom.arguments:
             (other,) = (self.term(term) for term in atom.arguments if term != self.gathered)
+            # As in `values - {other} if other in values else values`.
             self._narrow(f"{{0}} - {{{{{other}}}}} if {other} in {{0}} else {{0}}")
         else:
             self._require(" != ".join(map(self.term, atom.arguments)))
@@ -196,11 +204,15 @@ class _Function(Loops):
         function = self.generator.builtin(atom, is_remembered=True)
         if not atom.site or not all(map(str.isidentifier, given)):
             return f"{function}.call({arguments})[0]"
+        # Looking in `Remembering.known` here saves a call for each hit.
         key = as_tuple(f"id({each})" for each in given)
         return f"({function}.known.get({key}) or {function}.call({arguments}))[0]"
 
     def _order(self, atom: Atom) -> None:
-        """Without a site, it is known to compare values of one kind."""
+        """Writes `<` or the like. Values of two kinds raise, and go to the built-in, which warns.
+
+        `exact_joins` removes the site where that cannot happen.
+        """
         gathered, symbol = self.gathered, ranges.SYMBOLS[atom.predicate]
         sides = [
             "comparables[each]"
@@ -255,7 +267,10 @@ class _Function(Loops):
             self._builtin(join)
 
     def _look_up(self, atom: Atom, joins: list[Atom], rest: Sequence[Atom], tables: Tables) -> list[Atom]:
-        """Gives the joins that are still to be tested."""
+        """Writes the loop over a relation's rows that can match. Returns the joins still to be tested.
+
+        An index for `equal` is `loose`: it may also give rows that are not equal.
+        """
         terms, named = atom.arguments, self.generator.named
         gathered = terms.index(self.gathered) if self.gathered in terms else None
         probes = {n: term for n, term in enumerate(terms) if self._is_known(term) and n != gathered}

@@ -29,9 +29,9 @@ class Size(NamedTuple):
     """In each column."""
     gathered: int | None = None
     set_size: float = 1
-    """Of the latest rows, if they are `Groups` by the column that is `gathered`."""
+    """The mean size of a set, if the latest rows are `Groups` by the column that is `gathered`."""
     rounds: float = 1
-    """How many share the cost of indexing it."""
+    """How many rounds of a recursion share the cost of indexing it."""
 
 
 def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
@@ -51,6 +51,7 @@ def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
 
 
 def unread_in(stage: Stage, body: Sequence[Atom]) -> set[Var]:
+    """The variables that occur only once, so that their values do not matter."""
     uses = Counter(var for atom in body for var in variables(atom.arguments))
     return {var for var, count in uses.items() if count == 1 and var not in stage.head}
 
@@ -60,6 +61,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
     unread, gathered = unread_in(stage, body), stage.gathered
     known: set[Term] = set()
     distinct: dict[Term, float] = {}
+    # `turns` is how often the innermost loop so far runs, and `members` the size of the gathered set.
     cost, turns, members = 0.0, 1.0, 1.0
     for atom in body:
         if is_scan(atom):

@@ -27,6 +27,7 @@ _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
 _TEXT: list[set[type]] = [{str, NoneType}]
 _EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL, _LABEL: _TEXT}
+"""A test is Python's `==` or `!=` if the types on both of its sides lie within one of these sets."""
 
 
 class _Comparison(NamedTuple):
@@ -60,19 +61,18 @@ class ExactJoins:
         return frozenset(each.atom for each in self._comparisons if each.is_exact(census))
 
     def rewritten(self, exact: frozenset[Atom]) -> tuple[tuple[Term, ...], list[Atom | None]]:
-        """The head, and what each atom of the body becomes."""
+        """The head, and what each atom of the body becomes: None if it is no longer needed."""
         names = _unified(atom for atom in self._clause.body if atom in exact)
         labels = exact.intersection(self._labels)
         names |= {label.arguments[0]: label.arguments[1] for label in labels}
         body: list[Atom | None] = []
         for atom in self._clause.body:
-            if any(atom in self._labels[label] for label in labels):
+            is_unified = atom in exact and atom.predicate in JOINS
+            if is_unified or any(atom in self._labels[label] for label in labels):
                 body.append(None)
                 continue
             if atom in exact:
-                if atom.predicate in JOINS:
-                    body.append(None)
-                    continue
+                # What is left is a `<` or the like, which can no longer warn, or `unequal`.
                 atom = atom._replace(site="") if atom.site else atom._replace(predicate=DIFFERS)
             elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
                 atom = _inlined(atom, self._negations[atom])
@@ -101,7 +101,7 @@ def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparis
 
 
 def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, Atom]]:
-    """The pairs of atoms that match a column against a text, each under one atom that names both."""
+    """Each `part_side(Column, Node), part_label(Node, "x")`, under a made-up `part_label(Column, "x")`."""
     uses = Counter(term for atom in (clause.head, *clause.body) for term in atom.arguments)
     found = {}
     for side, label in product(clause.body, repeat=2):
@@ -114,6 +114,7 @@ def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, Atom]]:
 
 
 def _unified(comparisons: Iterable[Atom]) -> dict[Term, Term]:
+    """The renaming that makes the two sides of each join one variable."""
     names: dict[Term, Term] = {}
     for atom in comparisons:
         if atom.predicate in JOINS:
@@ -138,6 +139,7 @@ def _negated_lookup(atom: Atom, helpers: Mapping[str, Helper]) -> list[Atom] | N
 
 
 def _inlined(call: Atom, body: list[Atom]) -> Atom:
+    """One negated lookup in the relation, in place of the call of a `_negated_lookup`."""
     *keys, lookup = body
     names: dict[Term, Term] = {var: ANY for var in variables(lookup.arguments) if var not in call.arguments}
     names |= {key.arguments[1]: key.arguments[0] for key in keys}

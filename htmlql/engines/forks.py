@@ -33,7 +33,7 @@ class Use(NamedTuple):
 
 
 def use_of(predicate: str, program: Program) -> Use | None:
-    """Of a rule's matches. None where all of them matter."""
+    """How a rule's head uses its matches. None where every combination of them matters."""
     plans = (plan for plan in program.results.values() if "growing" not in plan.views)
     head = next((head for plan in plans for head in plan.heads if head.predicate == predicate), None)
     together = head and columns_shown_together(head.template)
@@ -43,7 +43,7 @@ def use_of(predicate: str, program: Program) -> Use | None:
 
 
 def use_of_page_clause(page: Clause, program: Program) -> Use | None:
-    """The same, where one rule reads it. Not where located elements and the page's own objects are mixed."""
+    """`use_of` for a page clause that one rule reads, and that does not mix elements with objects."""
     readers = [
         (clause, atom)
         for clause in program.clauses()
@@ -77,6 +77,7 @@ def forked(
     head, body = clause.head.arguments, clause.body
     shown = [set(variables(head[column] for column in columns)) for columns in use.together]
     needs = _needs(body)
+    # The atoms that every shown set needs come first. The others fall into branches that share no variable.
     common = set.intersection(*(set[int]().union(*map(needs.__getitem__, each)) for each in shown))
     bound = _variables_of(body[index] for index in common if not body[index].in_head)
     rest = [atom for index, atom in enumerate(body) if index not in common and not atom.in_head]
@@ -93,15 +94,16 @@ def forked(
     if len(branches) < 2 or delta in taken:
         return None
     trunk = [atom for atom in body if not atom.in_head and atom not in taken]
-    warning = {
+    # The trunk runs before the branches. Reordering a test that can warn would change which rows reach it.
+    may_warn = {
         atom
         for atom in (*trunk, *taken)
         if any(each.site for each in reachable_atoms([clause._replace(body=(atom,))], helpers))
     }
     overtaken = [(early, late) for early in taken for late in trunk if body.index(early) < body.index(late)]
-    if not all(map(warning.isdisjoint, overtaken)):
+    if not all(map(may_warn.isdisjoint, overtaken)):
         return None
-    if not warning.isdisjoint(taken):
+    if not may_warn.isdisjoint(taken):
         branches = list(_in_turns(branches, body))
     ends = () if use.order is None else (min, max) if use.needs_last else (min,)
     return (*trunk, Fork(tuple(branches), ends), *computed)
@@ -136,6 +138,7 @@ def _needs(body: Sequence[Atom]) -> dict[Term, set[int]]:
 
 
 def _connected(groups: Iterable[set[Var]]) -> list[set[Var]]:
+    """Unites the groups that share a variable, directly or through others."""
     parts: list[set[Var]] = []
     for group in groups:
         touched = [part for part in parts if not part.isdisjoint(group)]
@@ -161,7 +164,7 @@ def combined(view: PageView | None, fork: Fork, branches: Sequence[Iterable[Row]
 
 
 def _at_ends(rows: Collection[Row], places: int, ends: Sequence[End], view: PageView | None) -> list[Row]:
-    """Several at one end, if they share their places. Any one, if their order does not show."""
+    """The first rows, and the last if `ends` has `max`. Any one row, if their order does not show."""
     if not ends:
         return [next(iter(rows))]
     # Located elements are numbered as they are found, which is not the order of the page.

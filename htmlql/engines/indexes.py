@@ -33,6 +33,7 @@ class Index:
         self._loose = loose
         self._columns = columns
         self._uncopied: list[Hashable] = []
+        """The keys under which a whole batch stands, and not a list that rows can be added to."""
         self._seen = 0
 
     def refresh(self) -> None:
@@ -58,7 +59,7 @@ class Index:
 
 
 class Keys:
-    """An index without its rows."""
+    """An index without its rows, for a literal that only asks whether there is one."""
 
     def __init__(self, relation: Relation, key: Callable[[Row], Hashable]) -> None:
         self.table: set[Hashable] = set()

@@ -32,7 +32,7 @@ class Whole:
 
 
 def wrapped(value: Any) -> Any:
-    """Equal for the values that are one constant."""
+    """The value as pyDatalog is given it. Two of these are equal if they are to be one constant."""
     return Whole(value) if isinstance(value, List | Link | Attributed | Struck) else value
 
 
@@ -63,7 +63,7 @@ def shadowed(predicates: Iterable[tuple[str, int]]) -> list[str]:
 
 
 class PrivateLogic:
-    """All methods but `active` are for use inside it."""
+    """A program in a `Logic` of its own. Call its other methods only inside `with active():`."""
 
     def __init__(self) -> None:
         self._logic = None

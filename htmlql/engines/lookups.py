@@ -14,9 +14,13 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, Term, Var
 
 ZERO = Const(Number(0))
+_Own = TypeVar("_Own")
+_Expressions: TypeAlias = Mapping[Term, str]
+_Call: TypeAlias = Callable[[Atom, Iterable[str]], str]
 
 
 def as_tuple(items: Iterable[str]) -> str:
+    """The Python source of a tuple of these expressions."""
     return "(" + "".join(f"{item}, " for item in items) + ")"
 
 
@@ -37,6 +41,8 @@ class Lookup(NamedTuple):
 
 
 class Bound(NamedTuple):
+    """A test `own < known`, or with another of `ranges.ORDERS`. Both sides are Python source."""
+
     order: str
     own: str
     """An expression in `row`, on the left of the test."""
@@ -65,13 +71,9 @@ def _sides(
 
 
 def _after(trials: Sequence[str], expression: str) -> str:
+    """Source with the value of `expression`, which first makes the trial calls, to see if they warn."""
     others = [each for each in trials if each not in expression]
     return f"{as_tuple([*others, expression])}[-1]" if others else expression
-
-
-_Own = TypeVar("_Own")
-_Expressions: TypeAlias = Mapping[Term, str]
-_Call: TypeAlias = Callable[[Atom, Iterable[str]], str]
 
 
 class Lookahead:
@@ -91,7 +93,7 @@ class Lookahead:
         self._zero = fixed[ZERO]
 
     def computed_key(self, rest: Sequence[Atom]) -> tuple[str, str] | None:
-        """For a later `equal` between a known value and a function of the row: the two."""
+        """The two sides of a later test such as `$Known = lower($FromTheRow)`, the known one first."""
         own = {**self._fixed, **self._columns}
         for later in rest:
             if later.predicate == "equal" and not later.negated:
@@ -108,10 +110,12 @@ class Lookahead:
     def bounds(self, rest: Sequence[Atom], functions: Mapping[str, str]) -> list[Bound]:
         """The later `<`, `>` and so on between the row and what is known, until something else could warn.
 
-        The functions on the way are only tried, each as a part of the next bound.
+        `abs($A - $B) < 2` gives two. The functions on the way are called as trials, each within the next
+        bound, so that the index keeps the rows of which they would warn.
         """
         own, known = {**self._fixed, **self._columns}, self._known.copy()
         differences: dict[Term, _Difference] = {}
+        # The calls since the last bound: those of the row, and those of what is known.
         untried: tuple[list[str], list[str]] = ([], [])
         found, is_a_join = [], False
         for later in rest:
@@ -125,7 +129,8 @@ class Lookahead:
                 is_a_join |= self._fixed.keys().isdisjoint(given) or not differences.keys().isdisjoint(given)
             elif any(followed := [self._follow(tried, own), self._follow(tried, known)]):
                 if later.site:
-                    untried[followed[1]].append((own, known)[followed[1]][later.arguments[-1]])
+                    waiting, expressions = (untried[1], known) if followed[1] else (untried[0], own)
+                    waiting.append(expressions[later.arguments[-1]])
             elif functions.get(later.predicate) == "-" and (sides_of := _sides(given, own, known)):
                 sign, row, other = sides_of
                 numbers = [self._call(tried, [each, self._zero]) for each in (row, other)]
@@ -136,6 +141,7 @@ class Lookahead:
                 differences[later.arguments[-1]] = differences[given[0]]._replace(signs=(1, -1))
             elif later.site or later.kind == "helper":
                 break
+        # Against constants alone, an index would be searched the same way each time.
         return found if is_a_join else []
 
     def _bounds_of(
@@ -157,6 +163,7 @@ class Lookahead:
         ]
 
     def _follow(self, atom: Atom, expressions: dict[Term, str]) -> bool:
+        """Adds the output of a function whose inputs all have expressions. Returns whether it did."""
         inputs = atom.arguments[: atom.inputs]
         is_function = atom.kind == "builtin" and mode_of(atom.predicate, len(atom.arguments))[0] == "one"
         if (

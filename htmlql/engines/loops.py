@@ -38,7 +38,7 @@ class Loops:
         if line is None:
             return expression
         loop = self.lines[line]
-        name = f"hoisted_{line}_{len(loop)}"
+        name = f"hoisted_{line}_{len(loop)}"  # Unique, since each one makes `loop` longer.
         self.lines[line] = f"{loop.removesuffix(loop.lstrip())}{name} = {expression}\n{loop}"
         return name
 
@@ -57,6 +57,7 @@ class Loops:
         self._line(f"if {'' if negated else 'not '}({test}): continue")
 
     def _narrow(self, operation: str) -> None:
+        """Replaces the gathered set by `operation`, in which `{}` stands for it, and requires a member."""
         assert self.gathered
         wider = self.term(self.gathered)
         self._line(f"{self._bind(self.gathered)} = {operation.format(wider)}")

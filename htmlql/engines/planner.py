@@ -25,7 +25,7 @@ _MOST_PERMUTED = 4
 _MOST_ATOMS = 14
 """A longer body stays as it is, since its loops may not fit in one Python function."""
 _ROUNDS = 4
-"""Of a recursion, that one plan is expected to serve."""
+"""How many rounds of a recursion one plan is expected to serve."""
 
 
 class Costed(NamedTuple):
@@ -43,15 +43,12 @@ class Planner:
         scans = list(filter(is_scan, body))
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
         self.is_large = cost_as_written(head, body, self._sizes) >= WORTH_SEARCHING
-        by_size = sorted(scans, key=self._rows)
+        by_size = sorted(scans, key=lambda atom: self._sizes[atom].rows)
         self._orders = list(dict.fromkeys(_orders(body, delta, by_size))) if self.is_large else [tuple(body)]
         self._cheapest: dict[tuple[int | None, bool], Costed] = {}
 
-    def _rows(self, atom: Atom) -> float:
-        return self._sizes[atom].rows
-
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
-        """Of the plans whose rows are `Groups` by this column, or plain for None."""
+        """The cheapest plan whose rows are `Groups` by this column, or plain rows for None."""
         if not self.is_large:
             return Costed(0, (Stage(self._head, self._orders[0], self._delta, column=column),))
         if (column, in_stages) not in self._cheapest:
@@ -64,6 +61,7 @@ class Planner:
         return self._cheapest[column, in_stages]
 
     def _cheapest_with(self, parts: Sequence[tuple[Atom, ...]], column: int | None) -> Costed:
+        """Makes a stage of each part of a body, and chooses the variable that each gathers."""
         total, stages, delta = 0.0, [], self._delta
         sizes = self._sizes.copy()
         if delta:
@@ -92,7 +90,7 @@ class Planner:
 
 
 def _orders(body: Sequence[Atom], delta: Atom | None, by_size: list[Atom]) -> Iterator[tuple[Atom, ...]]:
-    """The order given, and others of its first joins. What can warn stays behind them, to warn alike."""
+    """The order given, and others of its first joins. What can warn stays last, to see the same rows."""
     yield tuple(body)
     end = _end_of_joins(body)
     if has_computed_key(body):
@@ -146,7 +144,7 @@ def _still_needed(done: Sequence[Atom], later: Sequence[Atom], head: tuple[Term,
 
 
 def _gatherable(head: tuple[Term, ...], body: Sequence[Atom]) -> Iterator[Var]:
-    """The variables on which nothing is done that cannot be done to a set."""
+    """The variables that are only joined or compared, which can be done to a whole set at once."""
     for var in dict.fromkeys(var for atom in filter(is_scan, body) for var in variables(atom.arguments)):
         users = [atom for atom in body if var in atom.arguments]
         are_on_sets = all(

@@ -17,9 +17,12 @@ DIFFERS = "differs"
 
 
 End: TypeAlias = Callable[..., object]
+"""`min` or `max`."""
 
 
 class Branch(NamedTuple):
+    """One independent part of a `Fork`. Each of its matches is a row of `places` and then `values`."""
+
     body: tuple[Atom, ...]
     places: tuple[Var, ...]
     """What puts its matches in order, the one that counts most first."""

@@ -27,6 +27,7 @@ from htmlql.translator.prelude import PRELUDE
 
 _FROM_THE_VIEW = ("page", "document", "content", "holds")
 _TAKE_INTEGERS = ("position", "part_within", *_FROM_THE_VIEW, *LOCATOR_PREDICATES)
+"""These take nodes or places, which are `int`s. For any other built-in, an `int` is a number."""
 _CONSTANT = Atom("constant", (), 1)
 
 
@@ -57,12 +58,15 @@ def _answers(atom: Atom, function: Callable[..., Any], given: Sequence[Any]) -> 
 
 
 def conflicts(program: Program) -> list[str]:
+    """The predicates of the program that the caller's own pyDatalog resolvers would hide."""
     atoms = [atom for clause in program.clauses() for atom in (clause.head, *clause.body)]
     ours = {(atom.predicate, _arity(atom)) for atom in atoms} | set(BASE_FACTS.items())
     return sorted(shadowed(ours | {(name, arity) for name in PRELUDE for arity in (1, 2, 3)}))
 
 
 class _Loaded:
+    """The printed clauses in a private program, with those of stored predicates taken out to be asked."""
+
     def __init__(self, text: str, program: Program) -> None:
         if names := conflicts(program):
             raise UsageError(
@@ -108,6 +112,7 @@ class PyDatalogPages(_Loaded):
     def _ask_view(self, predicate: str, *arguments: Any) -> Any:
         assert self._view
         answer = getattr(self._view, predicate)(*arguments)
+        # These two give the root of an object, whose facts are asserted when it is first reached.
         root = answer[0][1] if predicate == "page" else answer if predicate == "content" else None
         if root is not None and root not in self._flattened:
             self._flattened.add(root)

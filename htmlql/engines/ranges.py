@@ -22,6 +22,7 @@ REVERSED = {"less": "greater", "at_most": "at_least", "greater": "less", "at_lea
 FEW_ROWS = 40
 """So many are quicker to test one by one."""
 FEW_PASSES = 3
+"""Sorting rows costs as much as several plain passes, so it waits for this many."""
 _UPPER_BOUNDS = ("less", "at_most")
 _FAN_OUT = 8
 _MOST_SCANNED = 128
@@ -48,7 +49,7 @@ class Comparables(dict[Object, Any]):
         found: Any = value if type(value) is Number else comparable(value)
         if isinstance(found, Decimal):
             whole = int(found)  # Quicker to compare.
-            found = whole if whole <= found <= whole else Decimal(found)
+            found = whole if whole <= found <= whole else Decimal(found)  # `Number.__eq__` is slow.
         self[value] = found
         return found
 
@@ -100,12 +101,13 @@ class _Tree:
 
 
 class _Forest(NamedTuple):
-    """Of one list of rows."""
+    """The index of one list of rows, made when that had `size` of them."""
 
     size: int
     trees: dict[tuple[bool, ...], _Tree]
     """One for each combination of which values are texts."""
     always: list[Row]
+    """The rows of which a function warns, which no bound may rule out."""
 
 
 class Ranges:
@@ -134,14 +136,15 @@ class Ranges:
             return rows
         forest = self._forests.get(id(rows))
         if not forest or forest.size != len(rows):
-            # Planting costs as much as several plain passes, so it waits to see that there will be more.
             self._passes[id(rows)] += 1
             if self._passes[id(rows)] <= FEW_PASSES:
                 return rows
-            forest = self._forests[id(rows)] = self._planted(rows)
+            forest = self._forests[id(rows)] = self._indexed(rows)
         wanted = list(map(self._comparable, bounds))
         found = forest.always.copy()
         for are_texts, tree in forest.trees.items():
+            # The tests run in order, and a text beside a number warns. So only the bounds before such a
+            # pair may rule rows out. A null on either side fails without a warning.
             usable = 0
             for is_text, bound in zip(are_texts, wanted, strict=False):
                 if bound is None or is_text != (type(bound) is str):
@@ -151,7 +154,7 @@ class Ranges:
                 found += tree.within(wanted[:usable])
         return found
 
-    def _planted(self, rows: Collection[Row]) -> _Forest:
+    def _indexed(self, rows: Collection[Row]) -> _Forest:
         alike, always = defaultdict(list), []
         for row in rows:
             # A null fails its test, so the later ones are never made.

@@ -14,7 +14,7 @@ from htmlql.engines.batches import Groups, cells_at, cells_in, sets_in, values_i
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import RoundStep
 
-ROWS_WORTH_A_SET = 2
+_ROWS_WORTH_A_SET = 2
 
 
 class Relation:
@@ -35,7 +35,7 @@ class Relation:
         return rows
 
     def add(self, rows: Iterable[Row]) -> Batch:
-        """Returns those that were new. A relation takes all of its rows this way, or none."""
+        """Returns those that were new. It does not know of rows from `extend`, so do not mix the two."""
         fresh = [row for row in rows if row not in self._added]
         self._added.update(fresh)
         return self.extend(fresh)
@@ -57,7 +57,7 @@ class Relation:
 
     @cached_property
     def _types(self) -> dict[int, tuple[int, set[type]]]:
-        """For each column, those of so many batches."""
+        """For each column: how many batches have been looked at, and the types found in them."""
         return {}
 
     def __iter__(self) -> Iterator[Row]:
@@ -85,10 +85,11 @@ class GroupedRelation(Relation):
     def add(self, rows: Iterable[Row]) -> Batch:
         fresh, sets = self._add_sets(rows) if isinstance(rows, Groups) else self._add_rows(rows)
         if fresh:
-            self.gathered = self._column if len(fresh) >= ROWS_WORTH_A_SET * sets else None
+            self.gathered = self._column if len(fresh) >= _ROWS_WORTH_A_SET * sets else None
         return self.extend(fresh)
 
     def _add_sets(self, rows: Groups) -> tuple[Batch, int]:
+        """Returns the new rows, and the number of sets that they went into. So does `_add_rows`."""
         fresh = {}
         for key, values in sets_in(rows, self._column, self._others).items():
             known = self._known[key]

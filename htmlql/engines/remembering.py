@@ -15,11 +15,12 @@ _MAY_READ_ALL_OF_A_VALUE = ("found", "groups", "contains", "equal", "unequal")
 _LONG_TEXT = 200
 _SMALL = frozenset([str, Number, NoneType, Link])
 _ROOM = 1 << 13
+"""So many calls are remembered, and then all are forgotten."""
 _ROOM_FOR_A_LARGE_VALUE = 1 << 5
 
 
 def is_worth_remembering(atom: Atom) -> bool:
-    """Not a trial, which is made to see whether it warns."""
+    """A function, or a test that may read a large value. Not a trial, which must warn each time."""
     is_function = atom.site not in ("", TRIAL) and atom.predicate not in RUN_PREDICATES
     return is_function or atom.predicate in _MAY_READ_ALL_OF_A_VALUE
 

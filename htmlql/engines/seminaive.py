@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from htmlql.engines.planner import Planner
 
 WORTH_PLANNING = 30_000
-"""The product of the sizes of a clause's relations."""
+"""A clause is planned once the product of its relations' sizes reaches this."""
 
 
 class SeminaivePages:
@@ -140,7 +140,8 @@ class Seminaive:
                 if len(plan) == 1:
                     raise
                 # The rows between two stages are not facts, so they must not end the run.
-                self._run(variant.code(planner.cheapest(column, False).plan), out, facts_left, delta)
+                plan = planner.cheapest(column, in_stages=False).plan
+                self._run(variant.code(plan), out, facts_left, delta)
         return _batch(out, column)
 
     def end_stratum(self) -> None:
@@ -158,7 +159,7 @@ class Seminaive:
         return self._generated[key]
 
     def _planner(self, variant: _Variant) -> Planner | None:
-        """One serves until a relation has grown about fourfold, or has come to hold another kind of value."""
+        """None for small relations. A planner is kept until one grows fourfold, or gains a kind of value."""
         sizes = [len(self._relations[predicate]) for predicate in variant.read]
         if prod(filter(None, sizes)) < WORTH_PLANNING:
             return None
@@ -191,7 +192,7 @@ def _batch(out: Any, column: int | None) -> Batch:
 
 
 def _best_column(step: RoundStep, planners: Mapping[_Variant, Planner | None]) -> int | None:
-    """By which to gather a step's rows, if by any."""
+    """The column by which a step's rows are cheapest to make as `Groups`, or None for plain rows."""
     large = [
         planner for planner in planners.values() if planner and planner.is_large and not planner.has_places
     ]

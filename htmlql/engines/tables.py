@@ -38,7 +38,7 @@ class _MissingRanges(NamedTuple):
 
 
 class Code:
-    """A stage's function, with stand-ins for what each run has of its own."""
+    """A stage's function. `missing` names the stand-ins that each run replaces with its own tables."""
 
     def __init__(self, stage: Stage, program: Program) -> None:
         self.stage = stage
@@ -87,7 +87,7 @@ class Runnable(NamedTuple):
     function: Callable[..., None]
     refreshes: list[Callable[[], None]]
     grouping: Grouping | None
-    """Of the delta."""
+    """Gathers the delta's rows into sets, if the stage needs them so."""
 
     def run(self, out: Any, facts_left: int, delta: Batch) -> None:
         for refresh in self.refreshes:
@@ -96,11 +96,13 @@ class Runnable(NamedTuple):
 
 
 class Tables:
+    """One run's indexes and caches, which all its clauses share until the stratum ends."""
+
     def __init__(self, program: Program, relations: Relations, calls: Calls) -> None:
         self._program = program
         self._relations = relations
         self._calls = calls
-        self.comparables = Comparables()
+        self._comparables = Comparables()
         self._numbers: dict[Any, Any] = {}
         self._runnables: dict[Code, Runnable] = {}
         self._indexes: dict[tuple[int, Lookup], Index | Keys] = {}
@@ -114,12 +116,12 @@ class Tables:
     def clear(self) -> None:
         for code, runnable in self._runnables.items():
             code.take_back(runnable.function.__globals__)
-        for held in (self._runnables, self._indexes, self._groupings, self._numbers, self.comparables):
+        for held in (self._runnables, self._indexes, self._groupings, self._numbers, self._comparables):
             held.clear()
 
     def _filled_in(self, code: Code) -> Runnable:
         namespace = code.lend_namespace()
-        namespace["comparables"] = self.comparables
+        namespace["comparables"] = self._comparables
         refreshes: list[Callable[[], None]] = []
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
@@ -129,7 +131,7 @@ class Tables:
             elif isinstance(missing, _MissingRanges):
                 values = namespace[missing.values]
                 namespace[name] = Ranges(
-                    missing.orders, values, self._calls.has_trial_warned, self.comparables
+                    missing.orders, values, self._calls.has_trial_warned, self._comparables
                 )
             else:
                 namespace[name] = self._rows(missing, namespace, refreshes)
