@@ -77,6 +77,7 @@ LIST_PRICE = {"price": 9, "priceType": "https://schema.org/ListPrice"}
     [
         {"offers": {"priceSpecification": [LIST_PRICE, {"price": 4, "priceCurrency": "EUR"}]}},
         {"offers": {"@type": "AggregateOffer", "lowPrice": 4, "highPrice": 9, "priceCurrency": "EUR"}},
+        {"offers": {"@type": "Offer", "name": "Used", "offers": {"price": 4, "priceCurrency": "EUR"}}},
         {"hasVariant": {"@type": "Product", "offers": [{"price": 4, "priceCurrency": "EUR"}]}},
     ],
 )

@@ -37,6 +37,7 @@ def mend(item: Item, site_name: str) -> None:
         properties[STEPS] = [*_steps(item, properties[STEPS], in_section=False)]
     item.properties = {name: values for name, values in properties.items() if values}
     _give_price(item)
+    _lift_inner_offer(item)
     _share_with_products(item)
     if not with_subtypes("Article").isdisjoint(item.types):
         _give_headline(item, site_name)
@@ -78,6 +79,16 @@ def _give_price(offer: Item) -> None:
         currency = {name: current[name] for name in current.keys() & {"priceCurrency"}}
         # It comes first, so that `*price` finds it before any old price.
         offer.properties = {"price": price} | currency | offer.properties
+
+
+def _lift_inner_offer(offer: Item) -> None:
+    """An offer without a price takes the properties of the one priced offer that it holds."""
+    if "price" in offer.properties or with_subtypes("Offer").isdisjoint(offer.types):
+        return
+    priced = [each.properties for each in offer.items_of("offers") if "price" in each.properties]
+    if len(priced) == 1:
+        price = {name: priced[0][name] for name in ("price", "priceCurrency") if name in priced[0]}
+        offer.properties = priced[0] | offer.properties | price
 
 
 def _share_with_products(item: Item) -> None:
