@@ -17,7 +17,7 @@ _MOST_SHARED_DIGITS = 20
 
 
 class _WholeNumbers(dict[str, Number]):
-    """By their digits. Equal ones become one object, which a set or an index finds without comparing."""
+    """Digits to their `Number`. Equal ones are one object, which a set or an index finds by identity."""
 
     def __missing__(self, digits: str) -> Number:
         if len(digits) > _MOST_SHARED_DIGITS:

@@ -30,6 +30,7 @@ def to_python(value: Object) -> Any:
 
 
 def plain_data(value: Object, number: Callable[[Number], object]) -> object:
+    """A list of attributed objects becomes a dictionary, in which a repeated name has a list of values."""
     if type(value) is Link:
         label = value.label
         return {"label": label if type(label) is str else plain_data(label, number), "url": value.url}

@@ -40,7 +40,7 @@ def quote(text: str) -> str:
 
 
 def show_text(text: str) -> str:
-    return _shown_again(text) if len(text) < _SHORT else _shown(text)
+    return _shown_cached(text) if len(text) < _SHORT else _shown(text)
 
 
 def _shown(text: str) -> str:
@@ -48,7 +48,7 @@ def _shown(text: str) -> str:
     return text if is_bare else quote(text)
 
 
-_shown_again = lru_cache(1 << 14)(_shown)
+_shown_cached = lru_cache(1 << 14)(_shown)
 """Names and short values come in record after record."""
 
 

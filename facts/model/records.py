@@ -13,12 +13,13 @@ from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, List, Number, Ob
 Columns: TypeAlias = dict[str, list[Any]]
 """For each field, in the order that they stand in, its value in each record."""
 FEW_VALUES = 50
+"""Up to so many, finding the distinct ones takes longer than it saves."""
 _SIMPLE = frozenset([str, Number, NoneType])
 _Made = TypeVar("_Made")
 
 
 def are_simple(values: Iterable[object]) -> bool:
-    """Whether all are unmarked texts, numbers or null, of which two that are equal differ in nothing."""
+    """Whether all are plain texts, numbers or null, so that one can stand for any that equals it."""
     return _SIMPLE.issuperset(map(type, values))
 
 

@@ -6,6 +6,7 @@ import codecs
 import re
 from functools import lru_cache
 
+# A reference with a path resolves alike on all pages of a folder. `?page=2` and `#top` do not.
 _FOLDER = re.compile(r"(?:https?|file)://[^?#/\\]*/(?:[^?#\\]*/)?(?=[^/\\?#]*(?:[?#]|$))").match
 _HAS_A_PATH = re.compile(r"[./]|[\w-]+(?:[./]|://)").match
 _AROUND_THE_QUERY = r"(?is)(\s*+(?:https?:|ftp:|file:|(?![a-z][a-z\d+.-]*:))[^?#]*\?)([^#]*)(.*)"

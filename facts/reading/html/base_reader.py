@@ -25,9 +25,12 @@ class BaseReader(ABC):
         self.items: list[Item] = []
         self.pieces: list[Piece] = []
         self.pieces_before_link: list[Piece] = []
+        """Inside a link, whose label has pieces of its own: those of the line around it."""
         self.emphases: dict[int, int] = {}
+        """The emphasis of each piece that has any, by its index."""
         self.emphasis = 0
         self.allowed = ANY_LABEL
+        """The least sure form of label that counts here. See `labels.py`."""
         self.join: Join = join_flowing
         self.one_line = False
         """Inside a heading or `pre`, where blocks leave only a gap."""
@@ -35,7 +38,7 @@ class BaseReader(ABC):
         self.in_column_heading = False
         self.in_form = False
         self.taken: dict[int, int] = {}
-        """Text nodes that serve as the labels of controls."""
+        """Text nodes that are left out, mostly because they label a control: then with its `mem_id`."""
         self.rewritten: dict[int, str] = {}
         """Text nodes that are read as another text, or with a mark."""
         self.inside_struck: set[int] = set()
@@ -44,6 +47,7 @@ class BaseReader(ABC):
         self.lone_labels = 0
         """Grows with each lone label, so that a block can tell that it holds none without looking."""
         self.slots = 0
+        """How many cells the current table has filled, for `use_slots`."""
 
     @abstractmethod
     def walk(self, node: Element | None, *, alone: bool = False) -> None:

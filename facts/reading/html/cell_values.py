@@ -39,6 +39,7 @@ class CellReader(Reader):
         return kind
 
     def skip_sorting_tools(self, headings: list[Row]) -> None:
+        """Leaves arrows and hints such as `sorted ascending` out of the columns' names."""
         for cell in chain(*headings):
             has_name = bool(clean(cell.node.text()).strip(_ARROWS))
             for inner in descendants(cell.node) if has_name else ():
@@ -72,6 +73,7 @@ class CellReader(Reader):
 
 
 def _control_text(control: Element) -> str:
+    """A tick, the chosen options, or the text that is filled in."""
     kind, attributes = control_type(control), control.attributes
     if kind in CHOICES:
         return TICK if "checked" in attributes else ""

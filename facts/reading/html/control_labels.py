@@ -5,14 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.tags import (
-    CONTROL,
-    KINDS,
-    breaks_lines,
-    children,
-    descendants,
-    is_unseen,
-)
+from htmlql.facts.reading.html.tags import CONTROL, KINDS, breaks_lines, children, descendants, is_unseen
 from htmlql.facts.reading.html.text import clean
 
 _MOST_STEPS = 60

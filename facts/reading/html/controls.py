@@ -94,6 +94,7 @@ class Controls:
         self._cell_around = Nearest(lambda above: above.tag in ("td", "th"))
         self._table_around = Nearest(lambda above: above.tag == "table")
         self._headed: dict[int, bool] = {}
+        """For each table, whether it has column headings."""
         self._fieldset_around = Nearest(lambda above: above.tag == "fieldset")
         self._group_around = Nearest(lambda above: above.attributes.get("role") in ("radiogroup", "group"))
         found = markup.select(form, "input, select, textarea")

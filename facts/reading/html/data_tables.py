@@ -124,7 +124,7 @@ def _read(reader: CellReader, layout: Layout) -> tuple[list[str], _Rows]:
 
 
 def _without_filters(body: list[Row]) -> list[Row]:
-    """A row of search boxes may stand under the headings."""
+    """Less a row of search boxes under the headings."""
     first = body[0] if body else []
     is_in_head = any(above.tag == "thead" for cell in first[:1] for above in islice(ancestors(cell.node), 2))
     inside = chain.from_iterable(descendants(cell.node) for cell in first)
@@ -132,7 +132,7 @@ def _without_filters(body: list[Row]) -> list[Row]:
 
 
 def _link_alike(rows: list[list[Object]]) -> None:
-    """A column of links gets a column of addresses, in which a link with more beside it must leave no gap."""
+    """In a column of links, a cell such as `Oak<url> (sold)` becomes a link too, to keep its address."""
     for place, column in enumerate(zip(*rows, strict=True)):
         if Link in map(type, column):
             for row in rows:
@@ -149,11 +149,11 @@ def _is_regular(read: _Rows) -> bool:
     if len(wide) < (1 if is_labelled else 2) or 2 * len(wide) <= len(rows):
         return False
     cells = list(chain(*wide))
-    usual = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][1]
+    rows_alike = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][1]
     short = sum(len(text_of(cell)) <= _LONGEST_USUAL_CELL and len(members(cell)) < 6 for cell in cells)
     is_menu = all(isinstance(part, Link) or is_icon(part) for cell in cells for part in members(cell))
-    is_listing = usual >= max(_MANY_ROWS, 0.8 * len(rows))
-    return not is_menu and (is_listing or (2 * usual > len(wide) and 4 * short >= 3 * len(cells)))
+    is_listing = rows_alike >= max(_MANY_ROWS, 0.8 * len(rows))
+    return not is_menu and (is_listing or (2 * rows_alike > len(wide) and 4 * short >= 3 * len(cells)))
 
 
 def _flat(layout: Layout, names: list[str], rows: _Rows) -> tuple[list[str], list[list[Object]]]:
@@ -177,7 +177,7 @@ def _flat(layout: Layout, names: list[str], rows: _Rows) -> tuple[list[str], lis
 def _continued(
     columns: list[str], rows: list[list[Object]], later_columns: list[str], later_rows: list[list[Object]]
 ) -> tuple[list[str], list[list[Object]]]:
-    """Rows under other headings add columns, and are empty in the earlier ones. Labels stay in one."""
+    """Appends rows that have other headings, as new columns. The rows' own labels share the first column."""
     later_columns = columns[:1] + later_columns[1:] if columns[0] not in later_columns else later_columns
     spelled = {name.casefold(): name for name in columns}
     later_columns = [spelled.setdefault(name.casefold(), name) for name in later_columns]
@@ -187,7 +187,7 @@ def _continued(
 
 
 def _numbered(names: list[str]) -> list[str]:
-    """Databases and workbooks take `Goals` and `goals` for one name, so those are numbered too."""
+    """Distinct names: `Goals`, `goals 2`. Letter case is ignored, as databases and workbooks do."""
     written = {name.casefold() for name in names}
     counts: Counter[str] = Counter()
     given: set[str] = set()

@@ -29,7 +29,7 @@ _has_currency = LazyRegex("[$€£¥₹]").search
 
 
 def is_double(node: Element, styling: int) -> bool:
-    """Whether a neighbour says the same and is the one to read, or it only sorts or pads that neighbour."""
+    """Whether to skip it: a neighbour says the same and is the one to read, or it only sorts or pads."""
     if styling & SORT_KEY:
         return node.tag == "span" and neighbour(node, forward=True) is not None
     if styling & INVISIBLE and _is_padding(_plain_text(node)):

@@ -1,7 +1,8 @@
 """Converting only the parts of a page in which some labels can be.
 
-This is exact because a label begins only at the *sites* that `label_sites` finds, and a block converts alone
-as it does in its page, unless an ancestor rewrites it or it leaves a heading or a label open.
+A label can begin only at the nodes that `label_sites` finds, its *sites*. From each, a *region* is the
+smallest block around it that converts alone as it does in its page. A block may not, if an ancestor changes
+how it is read (a table with headings, say), or if a heading or a label in it holds what follows the block.
 """
 
 from __future__ import annotations
@@ -22,10 +23,7 @@ from htmlql.facts.reading.html.headings import may_be_rearranged
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.label_sites import label_sites
 from htmlql.facts.reading.html.layout_tables import cell_items
-from htmlql.facts.reading.html.outline import (
-    Item,
-    objects_of,
-)
+from htmlql.facts.reading.html.outline import Item, objects_of
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.selectors import matches
 from htmlql.facts.reading.html.settling import is_settled, with_headings_closed
@@ -109,7 +107,7 @@ class _Regions:
         ]
 
     def _settle(self, path: list[Element]) -> list[Item]:
-        """Shorten the path until it ends at a block that settles its labels, and read that."""
+        """Shorten the path until it ends at a block that `is_settled`, and give that block's items."""
         while path and path[-1].tag in _TABLE_PARTS:
             path.pop()
         for depth in range(len(path) - 1):
@@ -131,6 +129,7 @@ class _Regions:
         raise _UnsureError
 
     def _rewrites_contents(self, path: list[Element], depth: int) -> bool:
+        """Whether a block inside this element may read otherwise alone, so that the region must hold it."""
         element = path[depth]
         tag = element.tag
         kind = KINDS.get(tag, INLINE)

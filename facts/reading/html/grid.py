@@ -48,6 +48,11 @@ class Cell:
         self.signs: tuple[str, str] | None = None
         """What belongs before and after its figure, such as `$(` and `)`."""
 
+    @property
+    def extent(self) -> range:
+        """The columns that it covers."""
+        return range(self.column, self.column + self.columns)
+
     def moved(self, column: int, columns: int) -> Cell:
         copy = Cell(self.node, self.is_th)
         copy.column, copy.columns, copy.rows, copy.signs = column, columns, self.rows, self.signs
@@ -55,6 +60,10 @@ class Cell:
 
 
 Row: TypeAlias = list[Cell]
+
+
+def overlap(first: range, second: range) -> bool:
+    return first.start < second.stop and second.start < first.stop
 
 
 def row_groups(table: Element) -> list[Element]:
@@ -166,6 +175,7 @@ class Grid:
         return grid
 
     def _lay_out(self, reader: BaseReader, rows: Iterator[Row]) -> None:
+        # The cells that span down into later rows, each with the number of its last.
         hanging: list[tuple[Cell, int]] = []
         for number, own in enumerate(rows):
             above = [cell for cell, _ in reversed(hanging)] if hanging else []

@@ -43,7 +43,7 @@ def _cut_at_other_years(layout: Layout) -> Layout:
 
 
 def may_be_rearranged(reader: BaseReader, groups: list[Element]) -> bool:
-    """A quick test on the first rows, which most layout tables fail. Then `lay_out` finds only a body."""
+    """A quick test on the first rows. If it fails, as for most layout tables, `lay_out` finds only a body."""
     return (
         reader.markup.is_spreadsheet or _may_have_marked_headings(reader, groups) or may_be_statement(groups)
     )
@@ -80,6 +80,7 @@ def _filled(reader: BaseReader, row: Row) -> Row:
 
 
 def _marked_headings(reader: BaseReader, grid: Grid) -> Layout | None:
+    """The headings that a `thead`, `th` cells or bold text mark, below any titles."""
     titles: list[Row] = []
     headings: list[Row] = []
     needs_full_row = False
@@ -126,6 +127,7 @@ def _stands_under(reader: BaseReader, headings: Row, titles: list[Row]) -> bool:
 
 
 def _is_heading_row(reader: BaseReader, grid: Grid, row: Row, above: list[Row]) -> bool:
+    """Whether a row that looks like headings names the columns. `above` are the headings so far."""
     named = [cell for cell in row if look(reader, cell) == HEADING]
     is_th = all(cell.is_th for cell in named)
     if above:
@@ -194,7 +196,11 @@ def _could_be_heading(text: str) -> bool:
 
 
 def _names_figures(name: str, cells: list[str], is_wide: bool) -> bool:
-    """In two columns, `3 kg` under `Red` is only another property. In more, `Date` over `1 May` is a name."""
+    """Whether `name` heads a column of figures, as `Price` does, or `2024` over amounts.
+
+    A wide table needs fewer digits, as in `1 May` under `Date`. In two columns, `3 kg` under `Red` is only
+    the next property.
+    """
     cells = [text for text in cells if text != name and not is_nil(text)]
     if is_year(name) or (is_wide and has_year(name)):
         return bool(cells) and all(is_figure(text) and not is_year(text) for text in cells)

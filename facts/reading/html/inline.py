@@ -34,6 +34,7 @@ def read_link(reader: BaseReader, node: Element, attributes: Attributes) -> None
     url = reader.sourced(reader.markup.address(href), node)
     child = node.first_child
     if child is not None and child.next is None and child.tag == TEXT and not reader.filters_text:
+        # Most links hold one text, and need no walk.
         text = child.text_content or ""
         label: Object = reader.join([text])
         emphasis, space_before, space_after = 0, text[:1].isspace(), text[-1:].isspace()

@@ -66,7 +66,7 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
 
 
 def _may_go_on(start: str, labels: frozenset[str], markup: ReadablePage, texts: str) -> bool:
-    """A text that stops within a word, as the size `S` does in `SKU`, needs another that has the rest."""
+    """Whether the page can complete a label from here: `S` begins `SKU` only if `KU` is there too."""
     begun = [label for label in labels if "".join(label.split()).startswith(start)]
     if not begun or len(start) >= _LETTERS_COMPARED:
         return True
@@ -79,7 +79,7 @@ def _may_go_on(start: str, labels: frozenset[str], markup: ReadablePage, texts: 
 
 @lru_cache(maxsize=64)
 def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
-    """Matches the edge before a text that a label starts with, or that has a label and then no word."""
+    """Matches the edge before a text that may begin a label: `Net` or `Net weight: 5` for `Net weight`."""
     choices = []
     for label in sorted(labels):
         letters = "".join(label.split())

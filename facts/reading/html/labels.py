@@ -14,7 +14,11 @@ from htmlql.facts.regexes import LazyRegex
 from htmlql.facts.tuples import NamedTuple
 
 NO_LABELS, EMPHASISED, AT_AN_EDGE, ANY_LABEL = range(4)
-"""The forms of label, surest first. A place that allows one allows those before it."""
+"""The forms of label, surest first. A place that allows one allows those before it.
+
+`<b>Size:</b> 5` is emphasised, `<span>Size:</span> 5` has its colon at the edge of a text node, and the
+plain text `Size: 5` is any label.
+"""
 
 _MOST_WORDS = 8
 _MOST_CHARACTERS = 80
@@ -141,6 +145,7 @@ def _label_at(pieces: list[Piece], emphases: dict[int, int], start: int, join: J
     if not could_be_label(shown):
         return None
     following = rest or (text_of(pieces[index + 1]) if index + 1 < len(pieces) else "")
+    # `std::map`, `https://` and `12:30` have no label.
     if following.startswith((":", "//")) or (following[:1].isdigit() and shown.rpartition(" ")[2].isdigit()):
         return None
 

@@ -6,15 +6,17 @@ from collections.abc import Callable
 from itertools import chain, groupby
 
 from htmlql.facts.reading.formats.figures import has_year, is_figure, is_nil, is_year
-from htmlql.facts.reading.html.grid import Cell, Row
+from htmlql.facts.reading.html.grid import Cell, Row, overlap
 from htmlql.facts.regexes import LazyRegex
 from htmlql.facts.tuples import NamedTuple
 
 names_unit = LazyRegex(r"(?i)\(|.*\bin (?:thousands|millions|billions)\b").match
 _has_period = LazyRegex(r"(?i)\b(?:ended|ending|as (?:of|at)|FY ?'?\d\d)\b").search
 _WIDEST_STEP = 10
+"""Between the years of neighbouring columns."""
 
 Texts = dict[Cell, str]
+"""Each cell's text, read once."""
 
 
 class Block(NamedTuple):
@@ -30,12 +32,13 @@ def blocks(first: Block, left: int, texts: Texts, is_bold: Callable[[Cell], bool
     known = {texts[cell] for cell in chain(*first.headings)}
 
     def over(row: Row) -> Row:
-        return [cell for cell in row if cell.column + cell.columns > left]
+        """Its cells that stand over the figures."""
+        return [cell for cell in row if cell.extent.stop > left]
 
     def may_be_headings(row: Row) -> bool:
         """`Maturity | 2027 | 2029` is data, so a label must be a heading's own, or the years bold."""
         names = [texts[cell] for cell in over(row)]
-        if not names or row[0].column == 0 and row[0] in over(row):
+        if not names or (row[0].column == 0 and row[0] in over(row)):
             return False
         if any((is_figure(name) or is_nil(name)) and not is_year(name) for name in names):
             return False
@@ -45,6 +48,7 @@ def blocks(first: Block, left: int, texts: Texts, is_bold: Callable[[Cell], bool
         )
 
     def stands_over(run: list[Row], below: list[Row]) -> bool:
+        """Whether the rows name a period, and cover most of the next row of figures."""
         dated = [cell for row in run for cell in over(row) if _is_period(texts[cell])]
         years = [int(texts[cell][:4]) for cell in dated if is_year(texts[cell])]
         if years and max(years) - min(years) > _WIDEST_STEP * (len(years) - 1):
@@ -86,7 +90,7 @@ def _is_period(text: str) -> bool:
 
 
 def _meet(one: Cell, other: Cell) -> bool:
-    return one.column < other.column + other.columns and other.column < one.column + one.columns
+    return overlap(one.extent, other.extent)
 
 
 def _written(row: Row, texts: Texts) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from htmlql.facts.reading.html.tags import IN_ROW, class_role
 from htmlql.facts.reading.html.text import COLONS
 
 _TH = 16
-"""The emphasis of a `th`."""
+"""The emphasis of a `th`: a bit beside those in `tags.py`."""
 
 
 def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
@@ -50,6 +50,7 @@ def plain_pairs(reader: BaseReader, group: Element) -> list[Item] | None:
 
 
 def read_rows(reader: BaseReader, grid: Grid) -> list[Item]:
+    """A table of links alone is a menu. In any other, a row of one `th` heads the rows below it."""
     repeated: dict[Cell, list[Item]] = {}
     rows = [(row, _read_cells(reader, row, repeated)) for row in grid.rows]
     filled = [items for _, cells in rows for items in cells if items]

@@ -43,16 +43,12 @@ def line_object(pieces: Sequence[Piece], join: Join) -> Object:
 
 
 def _shown(piece: Link | Attributed) -> str:
-    """A picture's alt is not part of the word next to it."""
+    """The piece's text in its line. A picture's alt gets spaces, so as not to join the word next to it."""
     if isinstance(piece, Link):
         label = piece.label
-        return (
-            label
-            if isinstance(label, str)
-            else _shown(label)
-            if isinstance(label, Attributed)
-            else text_of(label)
-        )
+        if isinstance(label, str):
+            return label
+        return _shown(label) if isinstance(label, Attributed) else text_of(label)
     text = text_of(piece)
     return text and f" {text} "
 
@@ -75,7 +71,7 @@ def without_tools(name: Object) -> Object:
 
 
 def without_colon(name: Object) -> Object:
-    """The same object, if it does not end in a colon."""
+    """Less a final colon. Without one it returns the very same object, which callers test with `is`."""
     if isinstance(name, str):
         return name[: len(name[:-1].rstrip())] if name.endswith(COLONS) else name
     if isinstance(name, Link):

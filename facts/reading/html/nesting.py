@@ -13,7 +13,7 @@ from htmlql.facts.reading.html.lexbor import lexbor_tree
 _NEVER_NEST = "area|base|br|col|embed|hr|img|input|link|meta|param|source|wbr|a|dd|dt|li|option|p|td|th|tr"
 _TAGS = rf"<(/?)(?!(?i:{_NEVER_NEST})(?![^\s/>]))([a-zA-Z][^\s/>]*)"
 _PARSED_UNCHECKED = 12_000
-"""This many tags take lexbor a third of a second at worst, and the walk then finds how deep they nest."""
+"""So many tags take lexbor a third of a second at worst, so their depth is left for the walk to check."""
 
 
 def too_nested(limits: Limits) -> PageError:

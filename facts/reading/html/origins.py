@@ -43,6 +43,7 @@ def origins(markup: Markup, value: Object, element: Element | None = None) -> li
     for part in reversed(list(preorder(traced))):
         own[id(part)] = _own_element(part, own)
     if traced != value:
+        # A wrapper has changed the object, so its parts are found by their values.
         alike = {part: own[id(part)] for part in reversed(list(preorder(traced)))}
         own = {id(part): alike.get(part) for part in preorder(value)}
         traced = value

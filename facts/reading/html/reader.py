@@ -79,6 +79,8 @@ class Reader(BaseReader):
         levels_left = self.limits.max_nesting - outer_nesting
         filters_text = outer_filters_text = self.filters_text
         one_line = self.one_line
+        # Each open element, with its kind, its attributes, where its items start, and the emphasis (for
+        # `EMPHASIS`) or else the count of lone labels from before it.
         entered: list[tuple[Element, int, Attributes, int, int]] = []
         list_item_starts: list[int] = []
         while True:
@@ -108,7 +110,7 @@ class Reader(BaseReader):
                     pieces.append(text)
             elif (kind := KINDS.get(tag, INLINE)) != UNSEEN:
                 attributes = node.attributes
-                styling = TAG_STYLINGS[tag] if tag in TAG_STYLINGS else 0  # noqa: SIM401
+                styling = TAG_STYLINGS[tag] if tag in TAG_STYLINGS else 0  # noqa: SIM401 (`get` is slower)
                 if attributes:
                     if "style" in attributes or "hidden" in attributes:
                         if is_hidden(attributes) and (entered or not alone):
@@ -202,6 +204,7 @@ class Reader(BaseReader):
         return kind
 
     def _leave_block(self, node: Element, kind: int, attributes: Attributes, start: int, labels: int) -> None:
+        """Folds the items from `start` on. `labels` is the count of lone labels from before the block."""
         items = self.items
         if kind == SECTION:
             items[start:] = fold(items[start:])

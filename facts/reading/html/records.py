@@ -63,7 +63,9 @@ class Records:
     def values(self) -> list[tuple[Row, list[Object]]]:
         """The rows that hold data, each with the value of each cell."""
         reader, rows = self._reader, self._body
-        reader.use_slots((self._grid.width - 1) * len(rows) - sum(map(len, rows)) + len(rows))
+        reader.use_slots(
+            self._grid.width * len(rows) - sum(map(len, rows))
+        )  # The grid has counted the cells.
         allowed = reader.allowed
         reader.allowed = min(allowed, EMPHASISED)
         read = [(row, list(map(self._value, row))) for row in rows]

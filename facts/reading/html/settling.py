@@ -21,9 +21,9 @@ from htmlql.facts.reading.html.outline import (
 
 
 def with_headings_closed(items: list[Item], labels: frozenset[str]) -> tuple[list[Item], int | None]:
-    """A wanted heading holds the same here as in the page, if something in the region ends it.
+    """Folds each wanted heading that something in the region ends, since it holds the same as in the page.
 
-    With the items comes the rank of a wanted heading that nothing ends.
+    Also returns the rank of a wanted heading that nothing ends, if there is one.
     """
     closed: list[Item] = []
     opened: list[Item] = []
@@ -46,6 +46,7 @@ def with_headings_closed(items: list[Item], labels: frozenset[str]) -> tuple[lis
 
 
 def is_settled(items: list[Item], focus: Focus) -> bool:
+    """Whether nothing outside the region could change a wanted object, or with `together` part them."""
     labels = focus.labels
     found = []
     nested = []

@@ -20,7 +20,18 @@ from htmlql.facts.reading.formats.figures import (
 )
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import BLANKS, EMPTY, HEADING, Cell, Grid, Layout, Row, look, rows_of
+from htmlql.facts.reading.html.grid import (
+    BLANKS,
+    EMPTY,
+    HEADING,
+    Cell,
+    Grid,
+    Layout,
+    Row,
+    look,
+    overlap,
+    rows_of,
+)
 from htmlql.facts.reading.html.later_headings import Block, Texts, blocks, names_unit
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.regexes import LazyRegex
@@ -62,6 +73,7 @@ def statement_layout(reader: BaseReader, grid: Grid) -> Layout | None:
     if start is None:
         return None
     starts = (cell.column for row in rows[start:] for cell in row[1:] if _starts_figure(texts[cell]))
+    # Labels stand to the left of this column, and figures from it on.
     left = min(starts, default=rows[start][1].column)
     titles, headings, body = _split(rows, start, left, texts)
     parts = [
@@ -89,7 +101,7 @@ def _on_new_grid(block: Block, left: int, texts: Texts) -> Layout | None:
         return None
     placed: dict[Cell, Cell] = {}
     for cell in chain(*headings, *body):
-        covered = [index for index, column in enumerate(columns) if _overlap(column, _extent(cell))]
+        covered = [index for index, column in enumerate(columns) if overlap(column, cell.extent)]
         placed[cell] = cell.moved(covered[0], len(covered))
     headings, body = ([[placed[cell] for cell in row] for row in part] for part in (headings, body))
     if any(a.column + a.columns > b.column for row in body for a, b in zip(row, row[1:], strict=False)):
@@ -117,14 +129,14 @@ def _split(rows: list[Row], start: int, left: int, texts: Texts) -> tuple[list[R
     headings: list[Row] = []
     end = 0
     for number, row in enumerate(rows[:start]):
-        over = [cell for cell in row if _extent(cell).stop > left]
+        over = [cell for cell in row if cell.extent.stop > left]
         starts_left = row[0].column < left
         if len(row) == 1 and starts_left and not (row[0].column and over):
             if not headings:
                 titles.append(row)
                 end = number + 1
             continue
-        has_label = _extent(row[0]).stop <= left and row[0].rows == 1
+        has_label = row[0].extent.stop <= left and row[0].rows == 1
         if headings and has_label and len(over) <= len(headings[-1]) > 1:
             break  # The columns have their names, so this is a label and its values in words.
         if len(row) == 1 and headings and len(headings[-1]) > 1 and names_unit(texts[row[0]]):
@@ -147,13 +159,13 @@ def _with_signs_joined(row: Row, headings: list[Row], texts: Texts) -> Row:
     for cell in row:
         text = texts[cell]
         last = joined[-1] if joined else None
-        if last is not None and _extent(cell) in named and _extent(last) in named:
+        if last is not None and cell.extent in named and last.extent in named:
             last = None
         if last is not None and opens_figure(texts[last]) and _is_amount(text):
-            joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
+            joined[-1] = cell.moved(last.column, cell.extent.stop - last.column)
             joined[-1].signs = (last.signs or ("", ""))[0] + texts[last] + " " * texts[last].isalpha(), ""
         elif last is not None and opens_figure(texts[last]) and opens_figure(text):
-            joined[-1] = cell.moved(last.column, _extent(cell).stop - last.column)
+            joined[-1] = cell.moved(last.column, cell.extent.stop - last.column)
             joined[-1].signs = texts[last], ""
         elif (
             last is not None
@@ -179,12 +191,12 @@ def _is_amount(text: str) -> bool:
 
 
 def _is_mostly_figures(body: list[Row], left: int, texts: Texts) -> bool:
-    values = [texts[cell] for row in body for cell in row[1:] if _extent(cell).stop > left]
+    values = [texts[cell] for row in body for cell in row[1:] if cell.extent.stop > left]
     return sum(map(_is_amount, values)) >= _LEAST_SHARE_OF_FIGURES * len(values)
 
 
 def _has_plain_headings_and_gaps(grid: Grid, headings: list[Row], body: list[Row], texts: Texts) -> bool:
-    """Without signs in cells of their own, it takes a blank column, and a year or a sizing row on top."""
+    """Plain headings, and two of: a blank column, an empty first row that sets widths, a year on top."""
     if not headings or any(cell.is_th for row in headings for cell in row):
         return False
     used = set(chain(*_extents(row for row in body if len(row) > 1)))
@@ -194,21 +206,13 @@ def _has_plain_headings_and_gaps(grid: Grid, headings: list[Row], body: list[Row
     return has_gap + has_sizing_row + is_dated > 1
 
 
-def _extent(cell: Cell) -> range:
-    return range(cell.column, cell.column + cell.columns)
-
-
-def _overlap(first: range, second: range) -> bool:
-    return first.start < second.stop and second.start < first.stop
-
-
 def _columns(headings: list[Row], body: list[Row], left: int, texts: Texts) -> list[range] | None:
     """The stretches of the grid that a reader takes for columns. Figures and narrow cells decide first."""
-    figures = {_extent(cell) for row in body for cell in row[1:] if _is_amount(texts[cell])}
+    figures = {cell.extent for row in body for cell in row[1:] if _is_amount(texts[cell])}
     columns: list[range] = []
     for extents in (figures, _extents(body) - figures, _extents(headings)):
         for extent in sorted(extents, key=lambda extent: (len(extent), extent.start)):
-            met = [column for column in columns if _overlap(column, extent)]
+            met = [column for column in columns if overlap(column, extent)]
             if not met:
                 columns.append(extent)
             elif len(met) == 1 and extents is figures:
@@ -229,14 +233,14 @@ def _columns(headings: list[Row], body: list[Row], left: int, texts: Texts) -> l
 
 
 def _extents(rows: Iterable[Row]) -> set[range]:
-    return {_extent(cell) for row in rows for cell in row}
+    return {cell.extent for row in rows for cell in row}
 
 
 def _tell_apart(first: range, second: range, headings: list[Row], body: list[Row]) -> bool:
-    """Indented labels, or figures and their subtotals, are one column: no row fills both places."""
+    """Whether they are two columns. Indented labels, or figures and subtotals, never fill both in a row."""
 
     def cell_at(row: Row, column: range) -> Cell | None:
-        return next((cell for cell in row if _overlap(column, _extent(cell))), None)
+        return next((cell for cell in row if overlap(column, cell.extent)), None)
 
     for row in body:
         one, other = cell_at(row, first), cell_at(row, second)

@@ -74,6 +74,7 @@ def _repeats_struck(reader: BaseReader, node: Element, said: str) -> bool:
 
 
 def strike(reader: BaseReader, node: Element) -> None:
+    """Has all the text inside read as `Struck`."""
     reader.filters_text = True
     for inner in () if node.mem_id in reader.inside_struck else descendants(node):
         if inner.tag == TEXT:
@@ -89,6 +90,8 @@ def _is_struck(reader: BaseReader, text: Element) -> bool:
 
 
 class _StruckJoin:
+    """Joins pieces as another `Join` does, into a `Struck` if any of them is one."""
+
     def __init__(self, join: Join) -> None:
         self._join = join
 

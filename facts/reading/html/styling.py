@@ -12,7 +12,7 @@ from htmlql.facts.reading.html.tags import Attributes, class_role
 from htmlql.facts.regexes import LazyRegex
 
 LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY, INVISIBLE = 1, 2, 4, 8, 16, 32, 64
-"""The bits of a *styling*. `SPOKEN` text is for screen readers only, and they skip `UNSPOKEN` text."""
+"""The bits of a *styling*. `SPOKEN` text is for screen readers only, and `UNSPOKEN` text is `aria-hidden`."""
 
 TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
 TAG_STYLINGS |= dict.fromkeys(("small", "sub"), RAISED)  # Only where they hold a price's cents.

@@ -19,6 +19,7 @@ def clean(text: str) -> str:
 
 
 def join_flowing(pieces: list[str]) -> str:
+    """`clean` of the joined pieces, written out because it runs for every line."""
     text = "".join(pieces)
     return " ".join((text if text.isascii() else visible(text)).split())
 
