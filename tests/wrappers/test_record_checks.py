@@ -171,3 +171,14 @@ def test_stored_records_of_the_second_format_still_run():
     result = htmlql.query(stored, shop("<section><h2>{}</h2>Only <b>{}</b></section>"))
     assert [each["name"] for each in result.to_python()] == [name for name in TEAS if name != "Mate"]
     assert "are left out" in result.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_ways_are_compared_whatever_the_field_is_called(name):
+    def page(extra):
+        card = "<li><a href=/{0}>Chair {0}</a><p>Cost: {1}<b class=amount>$2{0}.50</b>".format
+        return Page("<ul>" + "".join(card(n, extra) for n in range(6)))
+
+    wrapper = htmlql.learn([(page(""), [{"title": f"Chair {n}", name: f"$2{n}.50"} for n in (0, 1)])])
+    warnings = htmlql.query(wrapper.text, page("<b>$1.00</b>")).warnings
+    assert f"two ways to {name} give different values" in " ".join(map(str, warnings))

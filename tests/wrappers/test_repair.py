@@ -211,8 +211,33 @@ def test_a_former_price_is_not_taught_as_the_price():
         for n, wood in enumerate(["Oak", "Elm", "Ash", "Yew", "Fir", "Teak", "Pine"])
     ]
     old = Page("<div id=g>" + "".join(f"<div class=c><h2>{n}</h2><b>${p}</b></div>" for n, p in items))
-    wrapper = htmlql.learn([(old, [{"name": n, "price": p} for n, p in items[:2]])], records=True)
-    card = "<li><h3>{}</h3>{}<div class=sc-p><sup>$</sup><span>{}</span><sup>.50</sup></div>".format
-    was = "<div class=sc-w>Was $39.00</div>"
-    new = Page("<ul>" + "".join(card(n, was * (at % 4 == 0), p[:2]) for at, (n, p) in enumerate(items)))
-    assert run(repair(wrapper.text, new), new) == [{"name": n, "price": p} for n, p in items]
+    records = [{"name": name, "price": f"${price}"} for name, price in items]
+    wrapper = htmlql.learn([(old, records[:2])])
+    # The former price is built as the others are, and stands first in the first card.
+    befores = ["Was <div>$30.00</div>", *[""] * 6]
+    cards = (f"<li><h3>{n}</h3>{was}<div>${p}</div>" for (n, p), was in zip(items, befores, strict=True))
+    new = Page("<ul>" + "".join(cards))
+    assert run(repair(wrapper.text, new), new) == records
+
+
+def test_a_former_price_is_not_taken_for_a_page_s_price():
+    items = [(f"{wood} Chair", f"$2{n}.50") for n, wood in enumerate(["Oak", "Elm", "Ash", "Yew", "Fir"])]
+    old = [Page(f"<div id=p><h1>{name}</h1><b class=a>{price}</b></div>") for name, price in items[:3]]
+    wrapper = htmlql.learn([(old[0], {"name": "Oak Chair", "price": "$20.50"})], *old[1:])
+    new = [Page(f"<main><h1>{name}</h1><p>Was $5{price[2:]}<p>{price}") for name, price in items[3:]]
+    repaired = repair(wrapper.text, *new)
+    assert [run(repaired, page)[0]["price"] for page in new] == ["$23.50", "$24.50"]
+
+
+def test_a_column_of_addresses_is_found_again_under_a_name_in_any_script():
+    names = [f"{wood} Chair" for wood in ["Oak", "Elm", "Ash", "Yew", "Fir", "Teak"]]
+    records = [{"имя": name, "ссылка": f"http://shop.test/p/{n}"} for n, name in enumerate(names)]
+    old, new = (
+        Page(start + "".join(map(card.format_map, records)))
+        for start, card in [
+            ("<div id=g>", "<div class=c><h2>{имя}</h2><a href={ссылка}>Buy</a></div>"),
+            ("<ul id=l>", "<li><h3>{имя}</h3><p><a href={ссылка}>See</a>"),
+        ]
+    )
+    wrapper = htmlql.learn([(old, records[:2])])
+    assert run(repair(wrapper.text, new), new) == records

@@ -143,3 +143,17 @@ def test_lines_between_breaks_are_a_list_up_to_the_next_section(options):
     wrapper = htmlql.learn([post(4, 300)], post(4, 0)[0], post(5, 250)[0])
     for page, record in (post(5, 120), post(4, 0)):
         assert run(wrapper, page, **options) == [record]
+
+
+def test_an_absent_value_is_not_taken_from_the_next_label():
+    book = "<h1>{}</h1><p><b>Cost:</b> {} EUR</p>{}<p><b>Binding:</b> {}</p>".format
+    emma = Page(book("Emma", 7, "<p class=by>Austen</p>", "cloth"))
+    kim = Page(book("Kim", 9, "<p class=by>Kipling</p>", "paper"))
+    beowulf = Page(book("Beowulf", 5, "", "board"))
+    wrapper = htmlql.learn([(emma, {"Author": "Austen"})], kim, beowulf)
+    assert [run(wrapper, page)[0]["Author"] for page in (kim, beowulf)] == ["Kipling", None]
+
+
+def test_a_list_with_no_member_in_any_example_is_refused():
+    with pytest.raises(htmlql.UsageError, match="no rule can find tags"):
+        htmlql.learn([(Page("<h1>Emma</h1>"), {"tags": []})])

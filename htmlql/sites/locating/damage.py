@@ -30,6 +30,8 @@ class Damage:
         self._is_piece = self._is_cell = self._is_header = False
         self._is_old: set[bool] = set()
         self._endings: tuple[str, ...] = ()
+        self._is_labelled = False
+        self._page_labels: set[str] = set()
 
     def note_cell(self, cell: str, value: str) -> None:
         """An ending that the user left out of a cell, such as `, Ltd`, is unwanted in other rows too."""
@@ -57,11 +59,25 @@ class Damage:
         own = _LAST_WORD.findall(text.partition(value)[0])
         return len(known) == 1 and not self._shape and not known.issuperset(own)
 
+    def _is_under_other_label(self, page: Page, way: Way, node: Node) -> bool:
+        """Whether a way from one label has run on to the value of another.
+
+        An author with no label may be "the paragraph after `Cost:`". On a page with no author, that is
+        `Binding: board`.
+        """
+        label = _label_before(page, node) if way.reading.label and not self._is_labelled else ""
+        return label in self._page_labels and label != way.reading.label
+
     def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
         self._is_old.add(is_old_price(scope.page, place.node, value))
         self._note_lead_in(place.text, value)
         self._is_header |= _is_column_header(place.node)
+        self._is_labelled |= bool(_label_before(scope.page, place.node))
+        if not scope.start:
+            self._page_labels |= {
+                words for text, words in scope.page.words.items() if scope.page.has_colon(text)
+            }
         if scope.start and place.text == value:
             self._is_cell |= forms_of(scope.page, place.node, scope.start)[0].tag == "td"
 
@@ -87,6 +103,8 @@ class Damage:
             return 1.0
         if self._is_cell and node and _cell_has_more(scope.page, node, value):
             return 0.5
+        if node and self._is_under_other_label(scope.page, way, node):
+            return 0.5
         is_cut = bool(way.cut.keep) and cuts_short(reached[0].text, value) and value in reached[0].text
         return 0.5 * (not self._is_piece and (is_cut or bool(node and _runs_on(scope.page, node, value))))
 
@@ -106,6 +124,10 @@ def is_old_price(page: Page, node: Node, value: str) -> bool:
         words = [lead_in] if any(map(str.isalpha, lead_in)) else map(page.words.get, page.before(text, 1))
         return text in page.struck or any(_FORMERLY.fullmatch(each or "") for each in words)
     return False
+
+
+def _label_before(page: Page, node: Node) -> str:
+    return next((page.words[text] for text in page.before(node, 1) if page.has_colon(text)), "")
 
 
 def _splits_brackets(text: str, value: str) -> bool:

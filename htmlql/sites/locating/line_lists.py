@@ -20,9 +20,10 @@ from htmlql.sites.locating.ways import Way
 
 def way_to_lines(template: Template, name: str, wanted: Wanted) -> Way | None:
     """None unless each example's values are the first of such lines."""
-    scope, values = next((scope, values) for scope, values in wanted.items() if values)
-    page = scope.page
-    router = Router(page, name)
+    scope = next((scope for scope, values in wanted.items() if values), None)
+    if scope is None:
+        return None
+    values, router = wanted[scope], Router(scope.page, name)
     for block, heading in _headed_blocks(template, router, values[0]):
         start = rf"(?ms)\A(?:.*?^{literal(heading)}\W*?\n|.*)"
         endings = "|".join(map(literal, _endings(template, heading, values)))

@@ -18,6 +18,9 @@ from htmlql.sites.wrappers.lists import polished
 from htmlql.sites.wrappers.memory import Memory, remember
 from htmlql.sites.wrappers.second_ways import with_second_ways
 
+_RESERVED = ("U", "Row", "A", "B")
+"""The variables that stand beside the fields' own in the written rules."""
+
 
 class Field(NamedTuple):
     name: str
@@ -45,7 +48,7 @@ def variable_names(fields: Sequence[Field]) -> dict[str, str]:
     found: dict[str, str] = {}
     for count, field in enumerate(fields, 1):
         name = "".join(word.capitalize() for word in re.findall(r"[A-Za-z][A-Za-z0-9]*", field.name))
-        found[field.name] = name if name not in ("", "U", "Row", *found.values()) else f"Field_{count}"
+        found[field.name] = name if name not in ("", *_RESERVED, *found.values()) else f"Field_{count}"
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -82,7 +83,8 @@ class OldWrapper:
         for pair in syntax.children(records[0]) if records else ():
             name = text_constant(pair.attribute) if isinstance(pair, syntax.Pair) else None
             if isinstance(pair, syntax.Pair) and name and name != URL and not _is_position(pair.value):
-                names = {each.rpartition("_")[2] for each in syntax.names_in(pair.value)}
+                # The pieces that are cut from `$Price` are called `$Piece_Price` or `$Part_Price`.
+                names = {re.sub("^(?:Piece|Part)_", "", each) for each in syntax.names_in(pair.value)}
                 parts = [pair.value, *(each for each in optional if syntax.names_in(each) & names)]
                 yield self._field(name, isinstance(pair.value, syntax.Group), parts)
 
