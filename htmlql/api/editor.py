@@ -24,34 +24,34 @@ class Editor:
     def add(self, name: str, value: object, under: At = ()) -> Editor:
         changes = Changes()
         changes.added[self._end(under)].append(Attributed(name, from_python(value)))
-        return self._made(changes)
+        return self._apply(changes)
 
     def rename(self, at: At, name: str) -> Editor:
         changes, place = Changes(), self._place(at)
         if not isinstance(chain(self.value, place)[-1], Attributed):
             raise UsageError(f"{at!r} is not an attribute, so it has no name: replace it instead")
         changes.names[place] = name
-        return self._made(changes)
+        return self._apply(changes)
 
     def replace(self, at: At, value: object) -> Editor:
         """An attribute keeps its name and gets the new value."""
         changes = Changes()
         changes.values[self._place(at)] = from_python(value)
-        return self._made(changes)
+        return self._apply(changes)
 
     def move(self, at: At, under: At = ()) -> Editor:
         changes, place, end = Changes(), self._place(at), self._end(under)
         if end[:-1][: len(place)] == place:
             raise UsageError(f"{at!r} cannot be moved inside itself")
         changes.move(place, end)
-        return self._made(changes)
+        return self._apply(changes)
 
     def delete(self, at: At) -> Editor:
         changes = Changes()
         changes.removed.add(self._place(at))
-        return self._made(changes)
+        return self._apply(changes)
 
-    def _made(self, changes: Changes) -> Editor:
+    def _apply(self, changes: Changes) -> Editor:
         self.value = changes.apply(self.value)
         return self
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from htmlql.sites.maps import SiteMap
 
 _Path = str | os.PathLike[str]
-_NOT_OF_THE_WEB = {
+_RUN_OPTIONS = {
     "engine",
     "jobs",
     "scheduler",
@@ -35,13 +35,16 @@ _NOT_OF_THE_WEB = {
     "strict",
     "expect",
 }
-_NAMED = {*_NOT_OF_THE_WEB, "parser", "encoding", "http"}
+"""Those that change neither fetching nor reading, so that a run with them can share the session's web."""
+_NAMED = {*_RUN_OPTIONS, "parser", "encoding", "http"}
 _PARSERS = ("lexbor", "html5lib")
 
 
 class Environment:
+    """The base of `Session`. Its members begin with `_` to stay out of that class's public interface."""
+
     def __init__(self, options: Mapping[str, Any], loaded: Environment | None = None) -> None:
-        """`loaded` has the same maps and wrappers, so their files need not be read again."""
+        """`loaded` is an environment with the same maps and wrappers, whose files need not be read again."""
         _check(options)
         self._options = dict(options)
         limits = Limits(**{name: options[name] for name in Limits._fields if name in options})
@@ -67,11 +70,13 @@ class Environment:
             fetching.bears_on_held_pages or self._settings.progress or self._settings.scheduler is not None
         )
         """Whether a page that the caller holds needs only to be read."""
-        self._is_lent = False
+        self._isolates_runs = False
+        """Set by `htmlql.compile`, whose session nobody closes: each run then gets a web of its own."""
         self._idle: list[Environment] = []
+        """The copies that such runs have finished with."""
 
     def _web_for_workers(self) -> Callable[[], Web]:
-        """Many workers would wait for each other at one repository, so they use only one that was chosen."""
+        """Workers skip the default repository, where they would wait for each other. A chosen one stays."""
         settings, reading, _ = self._new_web.args
         return partial(
             Web,
@@ -87,16 +92,16 @@ class Environment:
 
     @contextmanager
     def _for_a_run(self, options: Mapping[str, Any]) -> Iterator[Environment]:
-        """This one, or one with other options. Logins carry over unless fetching or reading changes."""
-        if not options and not self._is_lent:
+        """This environment, or one with a run's own options. Logins carry over if all are `_RUN_OPTIONS`."""
+        if not options and not self._isolates_runs:
             yield self
             return
         if options:
-            is_loaded = self._is_lent and options.keys().isdisjoint({"sites", "wrappers", "functions"})
+            is_loaded = self._isolates_runs and options.keys().isdisjoint({"sites", "wrappers", "functions"})
             varied = Environment({**self._options, **options}, self if is_loaded else None)
         else:
             varied = self._idle_copy()
-        if not self._is_lent and options.keys() <= _NOT_OF_THE_WEB:
+        if not self._isolates_runs and options.keys() <= _RUN_OPTIONS:
             varied._web = self._web
             yield varied
             return

@@ -30,9 +30,9 @@ class Proof(_Printed):
 
     derivations: list[Derivation]
     direct: int
-    """The first this many give the answer itself. The others give what those read."""
+    """How many of the derivations, from the first, give the answer itself. The rest give what those read."""
     more: int
-    """How many more would give parts of the answer."""
+    """How many further matches gave the answer, and are not shown."""
 
     def __str__(self) -> str:
         if not self.derivations:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from htmlql.api.page import Source
 from htmlql.api.result import IncompleteError
-from htmlql.api.session import Session
+from htmlql.api.session import Session, given_or_new
 from htmlql.driver.doubts.labels import near_labels, texts_in
 from htmlql.explain import wording
 from htmlql.explain.places import KeptPage
@@ -40,7 +39,9 @@ class Findings:
             near = f"; the nearest texts are {', '.join(map(wording.brief, self.near))}" if self.near else ""
             return f"# {quote(str(self.sought))} is not there{near}"
         blocks = ["\n".join(finding_lines(finding)) for finding in self.found]
-        return "\n\n".join(blocks + [f"# and {wording.counted(self.more, 'more place')}"] * bool(self.more))
+        if self.more:
+            blocks.append(f"# and {wording.counted(self.more, 'more place')}")
+        return "\n\n".join(blocks)
 
     __repr__ = __str__
 
@@ -58,8 +59,7 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
     best: list[tuple[Finder, Sighting]] = []
     texts: set[str] = set()
     others: list[KeptPage] = []
-    with ExitStack() as stack:
-        session = session or stack.enter_context(Session())
+    with given_or_new(session) as session:
         for count, page in enumerate(_pages(session, source, findings.problems)):
             finder, nodes = Finder(page), page.view.inside(page.root)
             if isinstance(target, str):
@@ -68,7 +68,8 @@ def find(source: Source, target: str | int, *, limit: int = 5, session: Session 
                 seen = [finder.at(target)]
             else:
                 raise UsageError(f"the page has the nodes 0 to {len(nodes) - 1}, and no node {target}")
-            others += [page][: SAMPLE - len(others)]
+            if len(others) < SAMPLE:
+                others.append(page)
             best += [(finder, each) for each in seen]
             best.sort(
                 key=lambda pair: (pair[1].cuts_a_word, pair[1].target.located is not None, pair[1].distance)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from itertools import islice
 from typing import Any
 
 from htmlql.api.editor import Editor
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import IncompleteError
-from htmlql.api.session import Session
+from htmlql.api.session import Session, given_or_new
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.page_work import PageJob
 from htmlql.driver.run import open_pages
@@ -44,7 +43,7 @@ class Wrapper:
     ) -> Iterator[tuple[str, Object, list[str]]]:
         """Each page's address, its object as `--wrapper` would adjust it, and what did not fit."""
         adjuster = Adjuster(self.text, "the learned wrapper")
-        with nullcontext(session) if session else Session() as opened:
+        with given_or_new(session) as opened:
             for page, value in opened._open(sources):
                 adjusted, complaints = adjuster(page.address, page.parsed, value)
                 yield page.address, adjusted, list(map(str, complaints))
@@ -68,7 +67,7 @@ def learn(
     """
     lessons = Lessons()
     problems: list[str] = []
-    with patient_collector(), nullcontext(session) if session else Session() as opened:
+    with patient_collector(), given_or_new(session) as opened:
         pages: dict[object, Page] = {}
         for example in list(examples.items() if isinstance(examples, Mapping) else examples):
             if not isinstance(example, tuple | list) or len(example) != 2:
@@ -84,7 +83,7 @@ def learn(
 def locate(source: Source, text: str, *samples: Source, session: Session | None = None) -> list[Located]:
     """OLL expressions for each place that shows `text`, the resilient one checked on `samples`."""
     problems: list[str] = []
-    with nullcontext(session) if session else Session() as opened:
+    with given_or_new(session) as opened:
         page = _example_page(opened, source, {})
         others = [
             each for each in read_pages(opened, samples, problems, SAMPLE + 1) if each.address != page.address
@@ -97,7 +96,7 @@ def locate(source: Source, text: str, *samples: Source, session: Session | None 
 def read_pages(
     session: Session, sources: Sequence[Source], problems: list[str], most: int = 0
 ) -> Iterator[Page]:
-    """One at a time, beginning with a sample that is spread over all of them."""
+    """The pages one at a time, an evenly spread sample first. Those that fail are added to `problems`."""
     if not sources:
         return
     with session._web.visit(documents_of(sources), (), ".") as visit:
@@ -125,6 +124,7 @@ def _example_page(session: Session, source: Source, pages: dict[object, Page]) -
         if len(found) != 1:
             raise UsageError(f"{source} is {'several pages' if found else 'no page'}, and one is needed here")
         if found[0].address.startswith("<page"):
+            # Pages without a URL are numbered within one visit, so each example would be the same page.
             found[0].address = f"<example {len(pages) + 1}>"
         pages[key] = next((page for page in pages.values() if page.address == found[0].address), found[0])
     return pages[key]

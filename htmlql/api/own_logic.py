@@ -47,7 +47,7 @@ def load_results(run: Run) -> dict[str, int]:
 
 
 def _for_pydatalog(value: Object) -> Any:
-    """Its arithmetic works on Python's numbers, and its lists are tuples."""
+    """pyDatalog's arithmetic works on Python's numbers, and its lists are tuples."""
     if isinstance(value, Number):
         return int(value) if value == int(value) else Decimal(value)
     return tuple(map(_for_pydatalog, value)) if isinstance(value, List) else value

@@ -68,7 +68,7 @@ def _with_status(document: Document, status: int | None) -> Document:
 
 
 def _from_scrapy(response: Any, url: str) -> Document:
-    """By its own text, since a middleware that renders pages may set an encoding that no header names."""
+    """Takes the text as Scrapy decoded it, since a middleware may set an encoding that no header names."""
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     if not content_type and _is_a(response, "scrapy.http", "HtmlResponse"):
         content_type = "text/html"
@@ -77,7 +77,7 @@ def _from_scrapy(response: Any, url: str) -> Document:
 
 
 def _is_a(value: object, module: str, name: str) -> bool:
-    """Without importing the module: a caller who has such a value has done so."""
+    """`isinstance` without importing the module, which any caller with such a value has imported."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
@@ -85,7 +85,10 @@ def held_document(source: Source) -> Document | None:
     """None for a path, a URL or several sources."""
     if isinstance(source, Page):
         return source._document
-    are_several = type(source) in (list, tuple) or hasattr(source, "__next__") and not hasattr(source, "read")
+    # By exact type, since a `List` is a tuple too, but one page. An open file is an iterator, but no list.
+    are_several = type(source) in (list, tuple) or (
+        hasattr(source, "__next__") and not hasattr(source, "read")
+    )
     return None if are_several or isinstance(source, str | os.PathLike) else Page(source)._document
 
 

@@ -189,6 +189,7 @@ class Query:
         return load_results(run)
 
     def _with(self, params: Mapping[str, object] | None) -> _Translation:
+        """Parameters become constants of the clauses, so each set of them has its own translation."""
         if not params and not self._awaits:
             return self._translation
         parameters = self._parameters | _parameters(params)

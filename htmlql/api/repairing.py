@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from contextlib import nullcontext
 
 from htmlql.api.learning import Wrapper, read_pages
 from htmlql.api.page import Source
-from htmlql.api.session import Session
+from htmlql.api.session import Session, given_or_new
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.sites.wrappers.adjusting import read_wrapper
@@ -23,7 +22,7 @@ def repair(
     """
     text, file = _text_of(text_or_path)
     problems: list[str] = []
-    with patient_collector(), nullcontext(session) if session else Session() as opened:
+    with patient_collector(), given_or_new(session) as opened:
         try:
             text, report, changes = repair_wrapper(text, file, read_pages(opened, sources, problems))
         except UsageError:

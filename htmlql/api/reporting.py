@@ -26,7 +26,7 @@ def report_of(run: Run, shown: str) -> Report:
 def deferred_report(run: Run, shown: str) -> Report | None:
     """Works out doubts and hints only when they are asked for, since one may read the page again.
 
-    None if the run may have to raise an error. Its pages must still be at hand later.
+    Only for a page that the caller holds. None if the run may have to raise an error, which cannot wait.
     """
     if run.settings.doubts.strict or run.diagnostics or not run.program.results.keys().isdisjoint(CHECKS):
         return None
@@ -71,7 +71,7 @@ def checks_of(run: Run) -> list[Diagnostic]:
 
 
 def _is_empty(run: Run, name: str) -> bool:
-    """Also where only aggregates of nothing stand in it."""
+    """Whether no rule of the result matched. Its value may still be something, such as `{Total => 0}`."""
     heads = run.evaluation.program.results[name].heads
     if heads:
         return not any(run.evaluation.relations[head.predicate] for head in heads)

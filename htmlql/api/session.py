@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from htmlql.api.environment import Environment
@@ -92,9 +93,7 @@ class Session(Environment):
         self.close()
 
     def _open(self, sources: Sequence[Source]) -> Iterator[tuple[OpenPage, Object]]:
-        job = PageJob(
-            NO_PROGRAM, self._settings.reading, adjusters=[each for _, each in self._settings.wrappers]
-        )
+        job = PageJob(NO_PROGRAM, self._settings.reading, adjusters=self._settings.adjusters)
         has_read = False
         with self._web.visit(documents_of(sources), (), ".", resumes=False) as visit:
             for page in open_pages(visit, job):
@@ -109,12 +108,17 @@ class Session(Environment):
             raise IncompleteError(problems) if has_read else SourceError("; ".join(problems))
 
 
+def given_or_new(session: Session | None) -> AbstractContextManager[Session]:
+    """The caller's session, which stays open, or else a new one, which is closed after the block."""
+    return nullcontext(session) if session else Session()
+
+
 def compile(
     text: _Path, *, params: Mapping[str, object] | None = None, file: _Path | None = None, **options: Any
 ) -> Query:
     """Parses a query once. `options` are those of `Session`; each run gets connections of its own."""
     session = Session(**options)
-    session._is_lent = True
+    session._isolates_runs = True
     return session.compile(text, params=params, file=file)
 
 
@@ -135,7 +139,7 @@ def query(
 def convert(html: Any, url: str | None = None, **options: Any) -> Object:
     """The object of whatever a `Page` can be made of."""
     settings = Session(**options)._settings
-    job = PageJob(NO_PROGRAM, settings.reading, adjusters=[each for _, each in settings.wrappers])
+    job = PageJob(NO_PROGRAM, settings.reading, adjusters=settings.adjusters)
     page = html if isinstance(html, Page) else Page(html, url)
     return OpenPage(page.url or "<page>", page._document, job, is_remote=False).whole()
 

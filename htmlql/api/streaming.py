@@ -29,13 +29,13 @@ from htmlql.web.summary import Summary
 if TYPE_CHECKING:
     from htmlql.sites.maps.planner import Plan
 
-_RUNS: weakref.WeakSet[Generator[list[Object], None, PartCounts]] = weakref.WeakSet()
+_OPEN_RUNS: weakref.WeakSet[Generator[list[Object], None, PartCounts]] = weakref.WeakSet()
 
 
 @atexit.register
 def _end_runs() -> None:
     """A stream that is still open at exit must end while Python can still import."""
-    for run in list(_RUNS):
+    for run in list(_OPEN_RUNS):
         if not getattr(run, "gi_running", False):
             run.close()
 
@@ -69,10 +69,10 @@ class Stream:
         # These hold no reference to the stream, so that dropping it, as `break` does, ends the run at once.
         self._batches = self._start(None)
         self._rows = _rows(self._batches, self.result, is_partial)
-        _RUNS.add(self._batches)
+        _OPEN_RUNS.add(self._batches)
 
     def _write_parts(self, folder: PartFolder) -> PartCounts:
-        """In the place of iterating."""
+        """Runs to the end and has the workers write the rows, which then cannot be iterated over."""
         try:
             next(self._start(folder))
         except StopIteration as end:

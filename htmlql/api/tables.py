@@ -82,7 +82,7 @@ def _tables_of(page: OpenPage, match: str | None) -> Iterator[DataTable]:
 
 
 def _records(table: DataTable) -> Object:
-    """A cell with a label or a picture of its own is its text, so that it makes no further column."""
+    """A cell with fields of its own, such as `Club => Diss`, becomes its text, to stay one column."""
     return List(
         List(
             Attributed(cell.attribute, text_of(cell.value), None) if fields_of(cell.value) else cell

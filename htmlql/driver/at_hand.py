@@ -45,6 +45,7 @@ class AtHand:
         self.request = Request(prepared, ())
         self.settings = settings
         self.job = settings.job_for(prepared)
+        # Every source gets the same clauses, so any address will do.
         self._clauses = ClauseChooser(prepared.program, ["source"], str)("source")
         self._idle: list[PageWorker] = []
         is_plain = settings.engine != "pydatalog" and is_one_plain_rule(prepared.program)
@@ -69,6 +70,8 @@ class AtHand:
 
 
 class _RunAtHand(Run):
+    """A finished run. It skips `Run.__init__`, which needs a web."""
+
     def __init__(self, maker: AtHand, page: _OnePage) -> None:
         self.program = maker.job.program
         self.settings = settings = maker.settings
@@ -86,7 +89,7 @@ class _RunAtHand(Run):
 
 
 class _OnePage(PagesRead):
-    """A world with nothing else in it."""
+    """A `World` of the held page alone: no link leads anywhere, and no form can be sent."""
 
     def __init__(self, answer: PageAnswer, task: PageTask) -> None:
         super().__init__([task.address])

@@ -28,7 +28,7 @@ class Budget:
         return rows
 
     def weigh(self, rows: Batch) -> None:
-        """For a recursion that builds values, which may grow without end while their number stays small."""
+        """Charges for the size of values, since a recursion that doubles a text makes few but huge rows."""
         self._take(_FACTS_IN_A_NEW_VALUE * len(rows))
         heavy = [column for column in range(len(next(iter(rows), ()))) if not _is_light(rows, column)]
         level: list[object] = [row[column] for column in heavy for row in rows]

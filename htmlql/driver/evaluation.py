@@ -138,7 +138,7 @@ class Evaluation:
     def _run_once(self, stratum: Stratum) -> Relation | None:
         """Gives the result's members, if they were found without its matches."""
         preparing = [step for step in stratum.steps if step.kind != "match"]
-        # What it fetches may be what makes it large.
+        # Fetch first, since the pages may bring the many facts that make a shortcut worth trying.
         first = preparing if any(step.kind != "read" for step in preparing) else []
         for step in first:
             self._prepare(step, {}, True)
@@ -168,7 +168,7 @@ class Evaluation:
         return Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
 
     def _sum_up_rounds(self, stratum: Stratum) -> bool:
-        """Whether it could be answered from the rounds of a recursion, and so has been."""
+        """Answers the stratum by `round_groups` if that applies, and returns whether it did."""
         if groups := round_groups(self.program, stratum, self.relations):
             self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.rounds)))
             answer = self.answers[stratum.results[0]]
@@ -176,6 +176,8 @@ class Evaluation:
         return groups is not None
 
     def _defer(self, step: RoundStep, stratum: Stratum, size: int | None = None) -> None:
+        """Puts off deriving the step's rows until something reads them."""
+
         def rows() -> Batch:
             # An engine of its own, since the run's may be the one that asks.
             engine = Seminaive(self.program, self.relations, self.calls, self._prepared.generated)
@@ -273,7 +275,7 @@ class Evaluation:
         self.calls.places_before.extend(accumulate(places, initial=self.calls.places_before.pop()))
 
     def _numbered(self, addresses: Iterable[str]) -> dict[str, int]:
-        """Those that were not asked for before, with the numbers that they now have."""
+        """Gives a page number to each address that has none yet, and returns those."""
         new = [address for address in addresses if address not in self.page_numbers]
         numbers = dict(zip(new, count(len(self.page_numbers) + 1)))
         if self.page_numbers:
@@ -283,6 +285,7 @@ class Evaluation:
         return numbers
 
     def _take(self, answer: PageAnswer) -> None:
+        """Gathers a page's rows for `_store_taken`, which adds those of many pages in one batch."""
         if is_text_page(answer.address):
             note_text_page(self.calls, answer.address, answer.failure)
         for name in self._prepared.page_states:

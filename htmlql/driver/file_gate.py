@@ -13,8 +13,10 @@ REFUSAL = "a page from the network cannot lead to a local file"
 
 
 class FileGate:
-    """A value does not say which page it came from. So once any remote page has been read, a file is
-    opened only if the user or a local page mentioned it."""
+    """Once any remote page has been read, a file is opened only if the user or a local page mentioned it.
+
+    The rule is this broad because a value does not say which page it came from.
+    """
 
     def __init__(self, named: Iterable[str], address: Callable[[str], str | None]) -> None:
         self.has_heard_network = False

@@ -1,4 +1,4 @@
-"""One rule on a page where each field is found at most once, which takes no index, plan or sorting."""
+"""A shortcut for one rule on one page that has each field at most once: no index, plan or sorting."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class LoneMatch:
         self._fields = (
             list(zip(plan.shape.fields, records[0], strict=True)) if records and not records[1:] else []
         )
-        """Where the head is one plain record, as in `{{A => $A, B => $B}}`."""
+        """Each field with its column, if the head is one plain record, as in `{{A => $A, B => $B}}`."""
         self._max_facts = max_facts
 
     @cached_property
@@ -62,7 +62,8 @@ class LoneMatch:
     def finishes(self, evaluation: Evaluation, page: PageAnswer) -> bool:
         """Gives a fresh evaluation its answer on this page. False if it has to run instead."""
         stored = defaultdict(list, page.rows)
-        if not len(stored) == sum(map(len, stored.values())) < self._max_facts:
+        rows = sum(map(len, stored.values()))
+        if rows != len(stored) or rows >= self._max_facts:  # Each page clause must have just one row.
             return False
         stored[SOURCE], stored[READABLE] = [(page.address, 0)], [(page.address,)]
         matches: dict[Row, None] = {}

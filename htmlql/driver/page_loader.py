@@ -46,7 +46,7 @@ class World(Protocol):
 
 
 class ClauseChooser:
-    """A page is read once, so it gets every clause that could come to ask about it."""
+    """Chooses the page clauses for an address. A page is read once, so it gets all that may ever need it."""
 
     def __init__(
         self, program: Program, sources: Collection[str], address: Callable[[str], str | None]
@@ -78,9 +78,9 @@ class PagesRead(World):
         self.sample: list[PageTask] = []
         """The first few pages and the last, for hints."""
         self.tasks: dict[str, PageTask] | None = None
-        """Set to a dictionary to keep the way to every page that was read."""
+        """If set to a dictionary, it gets each page's task, by which the page can be opened again."""
         self.resolved: dict[str, str | None] = {}
-        """While pages are kept: the references that are not their own address."""
+        """While `tasks` are kept: the address of each reference that is not one itself, such as a path."""
         self.read = 0
         self.complaints: dict[int, dict[Diagnostic, list[str]]] = {}
         """For each wrapper that knew a page: the pages that it had each complaint about."""
@@ -112,6 +112,8 @@ class PagesRead(World):
 
 
 class Pages(PagesRead):
+    """The `World` of an ordinary run: the visit fetches, and the workers read."""
+
     def __init__(
         self,
         program: Program,
@@ -146,7 +148,7 @@ class Pages(PagesRead):
         return self._visit.dead_end(reference)
 
     def check_named_files(self) -> None:
-        """A file that the query names outright is a source, so its absence is no empty answer."""
+        """A missing file that the query quotes is an error, as a missing source is."""
         for text in sorted({text for page in self._program.page_clauses for text in page.origins.named}):
             address = self.address(text)
             if address is None and not is_url(text):
@@ -214,7 +216,7 @@ class Pages(PagesRead):
         numbers: Mapping[str, int],
         made: dict[str, PageTask],
     ) -> Iterator[tuple[PageTask, int]]:
-        """A page that another redirects to is read under that one's address."""
+        """Each task with its size. If A's meta refresh leads to B, B's content is read under A's address."""
         for reply in self._visit.fetch(targets):
             self._report(self._answered + 1)
             for address in redirects.get(reply.address) or (reply.address,):
@@ -229,7 +231,7 @@ class Pages(PagesRead):
                     )
 
     def _as_storable(self, address: str, content: Loadable) -> Loadable:
-        """A page that the caller handed in is the caller's to keep, unless they chose a repository."""
+        """Keeps a page that the caller handed in out of the default repository. A chosen one gets it."""
         store = self._workers.local.job.store
         is_theirs = store and not store.keeps_files and address in self._visit.given.documents
         return Unstorable(*content) if is_theirs and isinstance(content, Document) else content

@@ -113,7 +113,7 @@ class OpenPage:
         return object_key(self.document, self._job.settings)
 
     def stored(self, focus: Focus | None) -> tuple[Object] | None:
-        """With a focus, converting a few regions is quicker than unpacking the whole."""
+        """The repository's object, in a tuple since it may be null. With a focus, converting is quicker."""
         return self.store.get(self.key) if self.store and (self._job.adjusters or not focus) else None
 
     def whole(self, focus: Focus | None = None, stored: tuple[Object] | None = None) -> Object:
@@ -129,20 +129,18 @@ class OpenPage:
         for index, adjust in enumerate(self._job.adjusters):
             adjusted, complaints = adjust(self.address, self.parsed, value)
             if adjusted is not value or complaints:
-                self.complaints.append(
-                    (
-                        index,
-                        [
-                            Diagnostic(Code.WRAPPER_MISFIT, each) if isinstance(each, str) else each
-                            for each in complaints
-                        ],
-                    )
-                )
+                self.complaints.append((index, list(map(_as_diagnostic, complaints))))
             value = adjusted
         return value
 
 
+def _as_diagnostic(complaint: str | Diagnostic) -> Diagnostic:
+    return Diagnostic(Code.WRAPPER_MISFIT, complaint) if isinstance(complaint, str) else complaint
+
+
 class _Selection(NamedTuple):
+    """Some page clauses, and what they need of a page."""
+
     clauses: list[Clause]
     node_columns: list[tuple[str, list[int]]]
     reads_object: bool

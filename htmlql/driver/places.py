@@ -1,4 +1,4 @@
-"""Where the rows of page clauses hold places, and moving them to another page number."""
+"""Finds the columns of page clauses that hold places, and moves those places to another page number."""
 
 from __future__ import annotations
 

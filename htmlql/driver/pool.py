@@ -38,13 +38,13 @@ def _is_a_worker() -> bool:
 
 def _processes(jobs: int | None) -> int:
     if "multiprocessing" in sys.modules and sys.modules["multiprocessing"].current_process().daemon:
-        return 1  # It may have no children.
+        return 1  # A daemon process is not allowed to start others.
     count = jobs or (1 if _is_a_worker() else cores())
     return min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
 
 
 class Pool(Generic[_Task, _Result]):
-    """It starts with its first task."""
+    """Its workers start only when the first task comes."""
 
     def __init__(self, jobs: int | None, client: Any = None) -> None:
         """`client` is a Dask client."""
@@ -63,7 +63,10 @@ class Pool(Generic[_Task, _Result]):
         tasks: Iterable[_Task],
         halves: Callable[[_Task], Sequence[_Task]] = lambda task: (),
     ) -> Iterator[tuple[_Task, _Result | None]]:
-        """In any order. None for a task that kills its worker and has no `halves` to try instead."""
+        """Each task with its result, in any order.
+
+        A task that kills its worker is tried again in `halves`. If it has none, its result is None.
+        """
         self._work, self._halves = work, halves
         for task in tasks:
             self._submit(task)
@@ -139,7 +142,7 @@ class Pool(Generic[_Task, _Result]):
 
 
 def _call(work: Callable[[_Task], _Result], task: _Task) -> _Result:
-    """Dask would hash a partial function's arguments, to name the task after it."""
+    """Submitted instead of `work`, since Dask hashes all arguments of a `partial` just to name the task."""
     return work(task)
 
 

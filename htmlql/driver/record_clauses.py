@@ -1,6 +1,6 @@
 """Answers page clauses such as `{{Region => $R, Amount => $A}}` from the columns of a data file.
 
-It is a shortcut past laying the file out as nodes and visiting each. Tests hold it to that way.
+This spares numbering the file's nodes and visiting each. Tests check that both ways give the same answer.
 """
 
 from __future__ import annotations
@@ -20,6 +20,8 @@ from htmlql.translator.datalog import Clause, Const, Term
 
 
 class _Spot(NamedTuple):
+    """What a variable of the clause stands for."""
+
     kind: str
     """`url`, `root`, `record`, a `field`, the node of its `value`, or what that `holds`."""
     field: str = ""

@@ -57,7 +57,7 @@ def _rises(keys: Iterable[Any]) -> bool:
 
 
 def in_value_order(batch: Batch) -> list[Row]:
-    """The order of the members that one round of a recursion found."""
+    """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
     rows = list(batch)
     # Dealing rows out by each column in turn compares only that column's distinct values.
     for column in reversed(range(len(rows[0]))):
@@ -79,7 +79,7 @@ class Answer:
     def __init__(self, plan: ResultPlan, relations: Relations, calls: Calls) -> None:
         self.plan = plan
         self.is_summed_up = False
-        """By `round_groups`, whose matches hold nothing to doubt."""
+        """Whether `round_groups` gave the value. Doubts then need not derive the matches."""
         self._relations = relations
         self._calls = calls
         self._merged = GrowingSet()
@@ -111,7 +111,7 @@ class Answer:
         return self._relations[self.plan.views["growing"]].add({(member,) for member in found})
 
     def columns(self) -> Columns | None:
-        """Of many flat records that are not built yet, and need not be if they are only written out."""
+        """The columns, if the result is many flat records whose objects are not built yet."""
         if "value" in vars(self) or not self._is_flat_records or len(self._rows) <= records.FEW_VALUES:
             return None
         return dict(zip(self.plan.shape.fields, self._columns(), strict=True))
@@ -159,7 +159,7 @@ class Answer:
             grown = self._relations[views["growing"]]
             unordered = grown.whole() if isinstance(grown, GroupedRelation) else grown
         elif unordered is None and (not views or not self._is_flat):
-            # Now, so that its aggregates' warnings are the run's.
+            # Computed now, so that the warnings of its aggregates are among the run's diagnostics.
             _ = self._rows if self._is_flat_records else self.value
         if not views:
             return

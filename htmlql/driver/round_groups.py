@@ -39,11 +39,9 @@ class RoundGroups(NamedTuple):
 
 
 def round_groups(program: Program, stratum: Stratum, relations: Relations) -> RoundGroups | None:
-    """None unless its one rule only reads such a result, and the order within a group cannot show."""
-    heads, clauses = (
-        program.results[stratum.results[0]].heads,
-        stratum.steps[0].clauses if stratum.steps else (),
-    )
+    """None unless the stratum is one rule that only reads a flat recursive result, and sums it by group."""
+    heads = program.results[stratum.results[0]].heads
+    clauses = stratum.steps[0].clauses if stratum.steps else ()
     if not len(heads) == len(stratum.steps) == len(clauses) == len(clauses[0].body) == 1:
         return None
     (head,), (atom,), cells = heads, clauses[0].body, clauses[0].head.arguments
@@ -60,12 +58,9 @@ def round_groups(program: Program, stratum: Stratum, relations: Relations) -> Ro
     if not all(each <= _PLAIN for each in kinds) or (read[0].shape.kind == "value" and NoneType in kinds[0]):
         return None
     places = list(map(columns.index, cells))
-    tails = _in_any_order(record.tails, places, rounds)
-    return (
-        RoundGroups(GroupedRecord(record.names, tails, [places[key] for key in record.keys]), rounds)
-        if tails
-        else None
-    )
+    if not (tails := _in_any_order(record.tails, places, rounds)):
+        return None
+    return RoundGroups(GroupedRecord(record.names, tails, [places[key] for key in record.keys]), rounds)
 
 
 def _in_any_order(summaries: Iterable[Summary], places: list[int], rounds: Relation) -> list[Summary] | None:

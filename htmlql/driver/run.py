@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from htmlql.web.web import Web
 
 _LISTED_PAGES = 3
+_OPENED_TOGETHER = 64
 _Evaluation = TypeVar("_Evaluation", bound=Evaluation)
 
 
@@ -46,9 +47,13 @@ class RunSettings(NamedTuple):
     progress: Callable[[int, int], None] | None = None
     doubts: DoubtPolicy = DoubtPolicy()
 
+    @property
+    def adjusters(self) -> list[Adjuster]:
+        return [adjuster for _, adjuster in self.wrappers]
+
     def job_for(self, prepared: Prepared, store: ObjectStore | None = None) -> PageJob:
         text = prepared.text if self.engine == "pydatalog" else None
-        return PageJob(prepared.program, self.reading, text, [each for _, each in self.wrappers], store)
+        return PageJob(prepared.program, self.reading, text, self.adjusters, store)
 
 
 class Request(NamedTuple):
@@ -59,10 +64,11 @@ class Request(NamedTuple):
     parameters: Sequence[str] = ()
     """The texts among the parameters: as paths, these are relative to the working folder."""
     keeps_pages: bool = False
+    """Remember how to open each page again, for `explain` and standalone scripts."""
 
 
 class Run:
-    """`evaluate` runs the program. `StreamedRun` has another way to."""
+    """`evaluate` runs the program to its end. The subclass `StreamedRun` gives rows as they come instead."""
 
     evaluation: Evaluation
     pages: PagesRead
@@ -131,13 +137,14 @@ class Run:
             self.files, self._refusals = collect_files(self.program, self.value, visit, self.job)
 
     def _noticed(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """All diagnostics but doubts and checks. The `if`s only save time in a run on one held page."""
         found = [*self.program.warnings, *self.summary.diagnostics, *problems, *self._refusals]
         if self.program.sites:
-            found += self._troubles()
+            found += self._from_function_calls()
         if self.pages.warnings or self.settings.wrappers:
-            found += self._complaints()
+            found += self._from_pages_and_wrappers()
         if self.program.named or self._request.parameters:
-            found += self._twins()
+            found += self._pages_named_twice()
         return found
 
     @property
@@ -147,28 +154,28 @@ class Run:
     def value(self, name: str) -> Object:
         return self.evaluation.answers[name].value
 
-    def _twins(self) -> Iterator[Diagnostic]:
+    def _pages_named_twice(self) -> Iterator[Diagnostic]:
         """A crawl that starts at a path, and is linked back to it, has that page under two names."""
         for name, plan in self.program.results.items() if self.pages.read else ():
             for text in (*self.program.named, *self._request.parameters) if "growing" in plan.views else ():
                 address = self.pages.address(text)
-                if address and address != text and self._has_twins(name, text, address):
+                if address and address != text and self._holds_both(name, text, address):
                     message = f"`{name}` has one page as {text!r} and as its full address"
                     yield Diagnostic(Code.PAGE_TWICE, message, hint="page(…) makes them one")
 
-    def _has_twins(self, name: str, text: str, address: str) -> bool:
+    def _holds_both(self, name: str, text: str, address: str) -> bool:
         plan = self.program.results[name]
         if plan.shape.width != 1 or address not in self.evaluation.page_numbers:
             return False
         members = self.evaluation.relations[plan.views["growing"]]
         return (text,) in members and (address,) in members
 
-    def _troubles(self) -> Iterator[Diagnostic]:
+    def _from_function_calls(self) -> Iterator[Diagnostic]:
         sites = self.program.sites
         for site, found in sorted(self.calls.diagnostics(), key=lambda each: sites[each[0]].start):
             yield found._replace(place=sites[site].diagnostic(found.code, "").place)
 
-    def _complaints(self) -> Iterator[Diagnostic]:
+    def _from_pages_and_wrappers(self) -> Iterator[Diagnostic]:
         for warning, addresses in sorted(self.pages.warnings.items()):
             yield _about_pages(warning, addresses)
         has_read_objects = any(page.reads_object for page in self.program.page_clauses)
@@ -195,6 +202,8 @@ def _may_be_a_path(text: str) -> bool:
 
 
 class _KeepingWorker(StoringWorker):
+    """Keeps the page that it opened last, so that `open_pages` need not parse it again."""
+
     last: OpenPage
 
     def _answer(self, task: PageTask, page: OpenPage) -> PageAnswer:
@@ -206,8 +215,8 @@ def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:
     """The sources, in order, past any meta refresh. One that cannot be read is counted as failed."""
     worker = _KeepingWorker(job)
     pages = Pages(job.program, visit, Workers(job, jobs=1, idle=[worker]), {})
-    for start in range(0, len(visit.sources), 64):
-        addresses, pages.tasks = visit.sources[start : start + 64], {}
+    for start in range(0, len(visit.sources), _OPENED_TOGETHER):
+        addresses, pages.tasks = visit.sources[start : start + _OPENED_TOGETHER], {}
         readable = set()
         for answer in pages.load(dict.fromkeys(addresses, 1)):
             if answer.failure:

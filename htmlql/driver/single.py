@@ -1,4 +1,4 @@
-"""A program on pages that are already at hand, as wrappers and standalone scripts need."""
+"""Runs a program on pages that are already read, with no web, for wrappers and standalone scripts."""
 
 from __future__ import annotations
 

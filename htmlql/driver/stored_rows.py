@@ -16,7 +16,7 @@ from htmlql.translator.datalog import reachable_atoms
 from htmlql.web.repository.object_store import object_key
 
 _MAKERS = ("facts", "engines", "driver", "sites/wrappers", "web/repository")
-"""The code that takes a page to its rows. Rows that other code made are made again."""
+"""The packages that take a page to its rows. Any change in them makes the stored rows stale."""
 _STORED_TOGETHER = 32
 """Packing many answers in a row is quicker than packing each between two pages."""
 
@@ -53,7 +53,7 @@ class StoringWorker(PageWorker):
             self.job.store.put(key, _to_entry(answer, number, self._node_columns))
 
     def _question(self, indexes: tuple[int, ...]) -> str:
-        """Stands for all but the page that its answer depends on. The rest of the query may change."""
+        """A digest of all that these clauses' rows depend on, but for the page. Other rules may change."""
         if indexes not in self._questions:
             job, program = self.job, self.job.program
             chosen = [program.page_clauses[index] for index in indexes]
@@ -81,7 +81,7 @@ def _digest(*parts: object) -> str:
 
 @cache
 def _code_digest() -> str:
-    """Not a version number, which whoever changes a reader or a locator would have to remember to raise."""
+    """A digest of the source files. A version number would have to be raised by hand at every change."""
     from zlib import crc32
 
     package, sums = os.path.dirname(os.path.dirname(__file__)), []
@@ -93,7 +93,10 @@ def _code_digest() -> str:
 
 
 def _to_entry(answer: PageAnswer, number: int, columns: Mapping[str, list[int]]) -> list[Any]:
-    """Each clause's rows are one list of cells, which packs quickly. Places are relative to the page."""
+    """`[places, messages or None, predicate, width, cells, predicate, width, cells, …]`.
+
+    A clause's rows are one flat list of cells, which packs quickly. Places are relative to the page.
+    """
     entry: list[Any] = [answer.places, None]
     if answer.redirect or answer.complaints or answer.warnings:
         complaints = [(index, _plain(own)) for index, own in answer.complaints]
@@ -107,15 +110,15 @@ def _to_entry(answer: PageAnswer, number: int, columns: Mapping[str, list[int]])
 
 
 def _from_entry(entry: list[Any], task: PageTask, columns: Mapping[str, list[int]]) -> PageAnswer:
-    places, rarely, *clauses = entry
+    places, messages, *clauses = entry
     rows = []
     for predicate, width, cells in zip(*[iter(clauses)] * 3, strict=True):
         _move_places(cells, width, columns[predicate], task.number)
         cells[::width] = [task.address] * (len(cells) // width)
         rows.append((predicate, list(zip(*[iter(cells)] * width, strict=True))))
-    if not rarely:
+    if not messages:
         return PageAnswer(task.address, rows, places)
-    redirect, plain, warnings = rarely
+    redirect, plain, warnings = messages
     complaints = [(index, _diagnostics(own)) for index, own in plain]
     return PageAnswer(
         task.address, rows, places, redirect=redirect, complaints=complaints, warnings=_diagnostics(warnings)

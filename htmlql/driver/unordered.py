@@ -30,20 +30,23 @@ from htmlql.translator.datalog import (
 )
 
 MANY_FACTS = 500
-"""Until a run has derived so many, it gains nothing by this."""
+"""A run that has derived fewer facts gains nothing from skipping the order."""
 _PLAIN = {str, Number, NoneType, int}
 
 
 class Shortcut(NamedTuple):
     members: RoundStep
     reads: list[RoundStep]
-    """Those of its stratum, less the places that only gave the order."""
+    """The stratum's read steps, without the columns of places that only gave the order."""
     inputs: list[tuple[str, int]]
     """The columns from which it takes values."""
 
     def suits(self, relations: Relations) -> bool:
-        """Only the order tells which of two equal values a set keeps, such as a price that is crossed out and
-        one that is not. So it takes plain values only."""
+        """Whether all inputs are plain texts and numbers.
+
+        Of two equal values that differ in a mark, such as being crossed out, only the order tells which
+        one a set keeps.
+        """
         return all(relations[predicate].types_in(column) <= _PLAIN for predicate, column in self.inputs)
 
 

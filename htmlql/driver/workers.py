@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 WORKER_DIED = "the worker process died while reading it"
 _WORTH_WORKERS = 1_000_000
-"""Bytes of pages. Less is read sooner here than workers can start."""
+"""Fewer bytes of pages than this are read in this process before workers could even start."""
 _BATCH_BYTES = (150_000, 2_000_000)
 """Batches grow during a run: small ones share out a small job evenly, and large ones cost less to send."""
 _BYTES_FOR_A_PAGE = 2_000
@@ -108,7 +108,7 @@ class Workers:
             yield from answers or [PageAnswer(batch[0].address, failure=WORKER_DIED)]
 
     def _batches(self, tasks: Iterable[tuple[PageTask, int]]) -> Iterator[tuple[list[PageTask], int]]:
-        """Each with the size of all so far."""
+        """Each batch, with the total size of it and all earlier ones."""
         least, most = _BATCH_BYTES
         batch: list[PageTask] = []
         size = sent = 0

@@ -35,8 +35,8 @@ def changes_since(
 ) -> Iterator[List]:
     """With `commit`, the state moves on when the block ends without an exception.
 
-    Unless the answer `is_whole`, a row that it lacks may still exist, so that row is kept and not reported.
-    The same goes for a field that has only lost something.
+    Unless the answer `is_whole`, a row that it lacks may be on a page that failed, so it is not reported as
+    removed. Nor is a field reported as changed that has only become null or lost members.
     """
     columns, cells = table(value)
     names = sorted(key_columns(key, columns))
@@ -72,9 +72,8 @@ def changes_since(
 
 def _open_state(database: sqlite3.Connection, path: str, key: list[str] | None) -> None:
     """Makes the tables of a new state, and refuses a file that is something else."""
-    (application,), (version,) = (
-        database.execute(f"PRAGMA {name}").fetchone() for name in ("application_id", "user_version")
-    )
+    (application,) = database.execute("PRAGMA application_id").fetchone()
+    (version,) = database.execute("PRAGMA user_version").fetchone()
     if not application and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
         database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {STATE_VERSION}")

@@ -20,14 +20,14 @@ class Format(NamedTuple):
     writer: str
     """Its module in `writers`, and the function that takes the batches and a `Sink`."""
     streams: bool = False
-    """It takes one result in many batches, in little memory."""
+    """Whether it can take one result in many batches, in little memory."""
     holds_several: bool = False
-    """It takes several results."""
+    """Whether one file can hold several results, as tables or sheets."""
     is_text: bool = True
     updates_file: bool = False
-    """It changes `Sink.path` itself, where other formats replace the file."""
+    """Whether it changes the file at `Sink.path` in place. The others replace it."""
     needs: str = ""
-    """A package from an extra."""
+    """The optional package that it needs, if any."""
 
 
 FORMATS = {

@@ -1,4 +1,4 @@
-"""Names for the columns, sheets and files of an output, where two that differ only in case are one."""
+"""Makes the names of columns, tables and sheets distinct. SQLite and Excel ignore their case."""
 
 from collections.abc import Iterable
 from itertools import count

@@ -28,7 +28,7 @@ class SomeRows(NamedTuple):
     name: str
     value: List
     attributes_are_data: bool = True
-    """Rows such as `Britain => 2` get the columns `name` and `value`. One batch cannot tell."""
+    """Whether rows such as `Britain => 2` get the columns `name` and `value`. The query's head decides."""
 
     def rows(self) -> Sequence[Object]:
         return self.value

@@ -44,21 +44,21 @@ class PartJob(NamedTuple):
     settings: RunSettings
     checks: Callable[[StreamedRun], list[Diagnostic]]
     folder: PartFolder | None
-    options: object
-    """Those of the web that change the rows."""
+    deny: list[str]
+    """`--deny`, the only option of the web that changes a part's rows."""
 
 
 class PartAnswer(NamedTuple):
     rows: int
     summary: Summary
     diagnostics: list[Diagnostic]
-    """Less those of the summary, and of the query's text."""
+    """Without the summary's and the translator's, which the coordinator has already."""
     members: list[Object]
     """Empty if they were written to a folder."""
 
 
 class _Unfit(Exception):  # noqa: N818
-    """Raised through a writer, which then writes nothing."""
+    """Raised while a part is being written, to leave it out: it is empty, or its run failed."""
 
 
 def answer_part(job: PartJob, named: tuple[str, Part]) -> PartAnswer:
@@ -79,9 +79,8 @@ def answer_part(job: PartJob, named: tuple[str, Part]) -> PartAnswer:
 
 def _own_diagnostics(run: StreamedRun, job: PartJob) -> list[Diagnostic]:
     told = {*run.program.warnings, *run.summary.diagnostics}
-    return [each for each in run.diagnostics if each not in told] + (
-        job.checks(run) if run.is_finished else []
-    )
+    checks = job.checks(run) if run.is_finished else []
+    return [each for each in run.diagnostics if each not in told] + checks
 
 
 def _write(run: StreamedRun, job: PartJob, folder: PartFolder, name: str) -> PartAnswer:
@@ -109,7 +108,10 @@ def _write(run: StreamedRun, job: PartJob, folder: PartFolder, name: str) -> Par
 
 
 class DividedRun(StreamedRun):
-    """With a folder it gives no rows. Without one, a run that cannot be divided is streamed as usual."""
+    """With a folder, the workers write the rows there and `batches` gives none.
+
+    Without one, a query that cannot be divided is streamed in this process instead.
+    """
 
     def __init__(self, request: Request, web: Web, settings: RunSettings, job: PartJob) -> None:
         super().__init__(request, web, settings, job.plan)
@@ -186,7 +188,7 @@ class DividedRun(StreamedRun):
                 self._remarks.add(finished.diagnostics, finished.rows)
 
     def _question(self) -> str:
-        """Stands for all but the sources that the rows depend on."""
+        """A digest of all that the rows depend on, but for the sources."""
         settings, reading = self.settings, self.settings.reading
         quoted = map(self.pages.address, self._quoted_pages())
         files = Part(tuple(path_of(each) for each in quoted if each and each.startswith("file:")))
@@ -201,7 +203,7 @@ class DividedRun(StreamedRun):
             wrappers,
             functions,
         )
-        return sha256(ascii((asked, files.name, self._part_job.options)).encode()).hexdigest()
+        return sha256(ascii((asked, files.name, self._part_job.deny)).encode()).hexdigest()
 
     def _conclusion(self) -> list[Diagnostic]:
         if not self._is_divided:

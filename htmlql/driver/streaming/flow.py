@@ -85,7 +85,7 @@ class Flow:
                 yield from self._publish(name, self.members[name].rest())
 
     def _drain(self, stages: Sequence[Stage], may_fetch: bool = True) -> Iterator[list[Object]]:
-        """Nothing more can be fetched while other pages are on their way."""
+        """Runs the stages until none has work. `may_fetch` is False while another fetch is under way."""
         ready = [stage for stage in reversed(stages) if may_fetch or not stage.fetches]
         while not self.is_cut_short and (stage := next((each for each in ready if each.has_work), None)):
             try:

@@ -38,14 +38,14 @@ class Pace:
 
 
 class Increments(Evaluation):
-    """It only grows. To forget what it holds, a stage makes another."""
+    """An evaluation that takes its inputs a few rows at a time. It only grows, so a stage replaces it."""
 
     _is_first = True
 
     def matches(
         self, plan: StagePlan, arrived: Mapping[str, Batch], shelf: Shelf, pace: Pace
     ) -> Iterator[dict[str, Batch]]:
-        """The new matches, in several batches where some are certain before all wanted pages are here."""
+        """The matches that the `arrived` rows add. Some may come early, while pages are being fetched."""
         is_first, self._is_first = self._is_first, False
         deltas = {name: self.relations[name].extend(arrived.get(name, ())) for name in plan.inputs}
         sources = [address for address, _ in deltas.get(SOURCE, ())]

@@ -69,7 +69,7 @@ class Members:
         return new
 
     def _unlisted(self, head: Head, rows: list[Row]) -> list[Row]:
-        """A list keeps equal members, so it is their matches that are told apart, by their places."""
+        """The matches that are new to a list. A list keeps equal members, so these go by their places."""
         assert isinstance(head.template.tail, ListTemplate)
         columns = head.template.tail.identity or head.identity
         keys = [

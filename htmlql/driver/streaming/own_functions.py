@@ -38,7 +38,10 @@ class OwnFunctions(dict[str, Callable[..., Any]]):
 
 
 def _after_making(modules: Mapping[str, Code]) -> OwnFunctions:
-    """Empty, for pickle to fill. It keeps the modules, since a Dask scheduler pickles it again."""
+    """Runs the modules' code, and returns an empty dictionary for pickle to fill.
+
+    That keeps the code, since a Dask scheduler pickles it again.
+    """
     for name, code in modules.items():
         # A forked worker has the module already, and a cluster's may have that of an earlier run.
         if name not in sys.modules or getattr(sys.modules[name], "__shipped__", code) != code:

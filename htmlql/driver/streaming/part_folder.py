@@ -34,7 +34,10 @@ class PartFolder(NamedTuple):
     guard_formulas: bool
 
     def claim(self, question: str, names: Collection[str]) -> None:
-        """Refuses a folder with other rows than those of this question, from the parts with these names."""
+        """Marks the folder as that of `question`, a digest of the query and its options.
+
+        Refuses one that holds another query's parts, other files, or a part that is not among `names`.
+        """
         ours = {
             "version": FORMAT_VERSION,
             "question": question,
@@ -65,7 +68,7 @@ class PartFolder(NamedTuple):
         return sorted(self.path.glob(f"part-*.{self.format}"))
 
     def remove_drafts(self) -> None:
-        """Those that workers left when they were killed."""
+        """Removes the half-written files of workers that were killed."""
         for draft in self.path.glob(".htmlql-*.tmp"):
             with suppress(OSError):
                 draft.unlink()
@@ -83,7 +86,7 @@ class PartFolder(NamedTuple):
         save(batches, self._file(name), self.format, guard_formulas=self.guard_formulas)
 
     def mark_finished(self, name: str, finished: Finished) -> None:
-        """Only after its file is there. An incomplete part is not marked, so a rerun tries it again."""
+        """Only for a part whose file is there and complete. A rerun makes every unmarked part again."""
         diagnostics = [
             (d.code.value, d.message, d.place, d.hint, d.occurrences) for d in finished.diagnostics
         ]

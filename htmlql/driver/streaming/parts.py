@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from htmlql.web.visit import Visit
 
 PART_BYTES = 32_000_000
-"""Of a data file."""
+"""The size of the stretches into which a data file is cut."""
 _LISTED = 20
 
 
@@ -37,7 +37,7 @@ class Part(NamedTuple):
 
     @property
     def name(self) -> str:
-        """It changes with the files, so that no part stands for sources that it was not made from."""
+        """A digest of the files' paths, sizes and times, so that a changed source gives another name."""
         from hashlib import sha256
 
         states = [(path, *_state(path)) for path in self.paths]

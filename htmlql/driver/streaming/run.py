@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class StreamedRun(Run):
-    """Once `batches` has ended or was closed, it has its diagnostics."""
+    """`batches` gives the rows. `diagnostics` is filled once that has ended or was closed."""
 
     def __init__(
         self, request: Request, web: Web, settings: RunSettings, plan: StreamPlan, part: Part | None = None
@@ -48,7 +48,8 @@ class StreamedRun(Run):
 
     def batches(self) -> Generator[list[Object], None, None]:
         plan = self.plan
-        # Whatever has an address may be in any archive, which must then be indexed first.
+        # A page that is asked for by its URL may be in any archive. Only without such pages can the
+        # archives be read as they come, instead of being indexed first.
         has_urls = any(isinstance(source, str) and is_url(source) for source in self._request.sources)
         links = not all(
             map(is_of_a_text, demands_of([*(each.stratum for each in plan.stages), *plan.closing]))
@@ -104,6 +105,7 @@ class StreamedRun(Run):
         yield from flow.finish()
         if not flow.is_cut_short:
             shelf.sources = sources
+            # The closing evaluation numbers its pages from 1 again.
             del self.calls.places_before[2:]
             self.evaluation = self._new(Evaluation, shelf).run(plan.closing)
             streamed = [*plan.settled, *(stage.stratum for stage in plan.stages)]
@@ -112,7 +114,7 @@ class StreamedRun(Run):
             self.is_finished = True
 
     def _note_doubts(self, strata: Iterable[Stratum]) -> None:
-        """Of those that were evaluated whole."""
+        """For strata that were evaluated in one go. The flow notes the doubts of the streamed ones."""
         relations = self.evaluation.relations
         for stratum in () if self.evaluation.problems else strata:
             plan = self.program.results[stratum.results[0]]
@@ -125,6 +127,7 @@ class StreamedRun(Run):
         return sorted({text for page in self.program.page_clauses for text in page.origins.named})
 
     def _as_piece(self, address: str) -> Piece | None:
+        """The whole of a data file, if the query gives the same rows when that is cut into pieces."""
         piece = as_one_piece(address, self.settings.reading)
         return (
             piece
@@ -139,7 +142,7 @@ class StreamedRun(Run):
                 increments.relations[view] = self._settled.relations[view]
         return increments
 
-    def _has_twins(self, name: str, text: str, address: str) -> bool:
+    def _holds_both(self, name: str, text: str, address: str) -> bool:
         members = self._flow.members.get(name)
         return bool(
             members and address in self._shelf.kept and text in members.seen and address in members.seen

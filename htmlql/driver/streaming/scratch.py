@@ -41,7 +41,7 @@ def _digest(text: str) -> bytes:
 
 
 class Seen:
-    """A set of objects or rows, by the digests of their `repr`, which is alike just where they are."""
+    """A set of objects or rows on disk. Two are the same if their `repr` is, of which it keeps a digest."""
 
     def __init__(self, scratch: Scratch) -> None:
         self._execute = scratch.execute

@@ -15,11 +15,11 @@ _NAMED_PAGES = 200
 
 
 class Shelf:
-    """A `World`, which leaves all but loading to the run's pages."""
+    """A `World` that loads each page once. Its other methods are those of the run's `pages`."""
 
     def __init__(self, program: Program, pages: PagesRead, kept: MutableMapping[str, Any]) -> None:
         self.first_numbers: dict[str, int] = {}
-        """Of the first few pages, by which a doubt can name the page where it began."""
+        """The numbers of the first few pages, so that a doubt can name the page where it began."""
         self.kept = kept
         """For each address that was asked for: its number, and its answer if it could be downloaded."""
         self.count = 0

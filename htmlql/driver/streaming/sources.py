@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from htmlql.web.visit import Visit
 
 FEW = 8
+"""The size of a first slice where the first rows should come soon. Later slices double."""
 
 
 def source_slices(
     visit: Visit, scratch: Scratch, first_size: int, as_piece: Callable[[str], Piece | None]
 ) -> Iterator[list[str]]:
-    """The visit knows a piece or an archive's page only until the next slice is asked for."""
+    """To keep memory flat, the visit forgets a piece or an archive's page when the next slice is taken."""
     for piece, addresses in groupby(visit.sources, as_piece):
         yield from piece_slices(visit, piece) if piece else slices(addresses, first_size)
     given = visit.given

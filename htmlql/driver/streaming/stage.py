@@ -14,10 +14,11 @@ from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.streaming.plan import StagePlan
 
 MOST_ROWS = 1024
-"""Matched in one go."""
+"""The most rows that a stage matches in one go."""
 _MOST_PAGES = 256
-"""Asked for in one go, unless a single row leads to more."""
+"""If one go fetches more pages, the next takes half as many rows."""
 _FACTS_HELD = 4096
+"""A linear stage, which never needs its old rows, starts afresh once it holds this many."""
 
 
 class Stage:
@@ -66,7 +67,7 @@ class Stage:
             self._doubts.note_recursion(self.plan.stratum, increments.relations)
         if increments:
             increments.close()
-            # Our own processes seldom collect, and pages and pyDatalog leave cycles behind.
+            # Pages and pyDatalog leave cycles behind, and the command has made the collector run seldom.
             gc.collect(1)
 
     def _is_full(self) -> bool:

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import sys
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
@@ -51,7 +50,7 @@ write_tsv = partial(write_csv, separator="\t")
 
 def _lines(rows: Iterable[Iterable[str]], separator: str) -> str:
     lines: list[str] = []
-    # The writer quotes the characters of its own line ending, so it keeps CRLF and we change it after.
+    # `csv` quotes a cell with CR or LF only if its line ending has them, so CRLF is changed afterwards.
     csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
     return "".join(line[:-2] + "\n" for line in lines)
 
@@ -62,7 +61,7 @@ def _can_be_rewritten(sink: Sink) -> bool:
 
 def _widen(sink: Sink, header: list[str], separator: str) -> None:
     """Gives the file this header, and fills up the rows that were written before it was known."""
-    limit = csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    limit = csv.field_size_limit(2**31 - 1)
     try:
         with open(sink.stream.name, encoding="utf-8", newline="") as narrow, whole_file(narrow.name) as wide:
             rows = csv.reader(narrow, delimiter=separator)
@@ -74,6 +73,7 @@ def _widen(sink: Sink, header: list[str], separator: str) -> None:
 
 
 def _guarded(cell: Cell) -> str:
+    """Puts an apostrophe before a text that a spreadsheet would run as a formula."""
     text = text_of(cell)
     # A text that looks guarded already gets one more apostrophe, since reading takes one off.
     formula = len(text) > 1 and (

@@ -23,7 +23,7 @@ _NUMERIC = re.compile("INT|REAL|FLOA|DOUB|NUM|DEC", re.IGNORECASE)
 
 
 def write(batches: Iterable[Batch], sink: Sink) -> None:
-    """The first result must have the key. Another that lacks it is replaced."""
+    """The first result must have the key's columns. Another that lacks them replaces its table."""
     results: defaultdict[str, TypedRows] = defaultdict(TypedRows)
     for batch in batches:
         results[batch.name].add(batch.table())
@@ -121,8 +121,6 @@ class _Table:
 
 
 def _stored(column: Column, cells: list[Cell]) -> list[Any]:
-    return (
-        [cell if cell is None else str(cell) for cell in cells]
-        if column.type == "decimal"
-        else column.values(cells)
-    )
+    if column.type == "decimal":
+        return [cell if cell is None else str(cell) for cell in cells]
+    return column.values(cells)

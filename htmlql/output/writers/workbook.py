@@ -14,7 +14,9 @@ from htmlql.output.names import distinct_names
 from htmlql.output.sink import Batch, Sink
 from htmlql.output.tables import Cell, Table
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _LONGEST_NAME, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 31, 15
+# Excel's limits. One row is left for the header.
+_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384
+_LONGEST_TEXT, _LONGEST_NAME, _MOST_DIGITS = 32_767, 31, 15
 
 
 def write(batches: Iterable[Batch], sink: Sink) -> None:

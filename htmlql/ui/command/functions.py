@@ -34,7 +34,7 @@ def _executed(path: str, name: str) -> ModuleType:
         raise UsageError(f"cannot read the functions in {path}: {error.strerror}") from None
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = os.path.abspath(path)
-    # Last, so that it can import its neighbours, and yet none of them hides a module that we need.
+    # So that the file can import its neighbours. At the end, so that none of them hides an installed module.
     sys.path.append(os.path.dirname(module.__file__))
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))

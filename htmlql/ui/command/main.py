@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -72,7 +71,7 @@ def _dispatch(words: list[str]) -> int:
     if name not in COMMANDS:
         raise UsageError(_unknown_command(name))
     module = import_module(f"htmlql.ui.command.{name}")
-    # Each argument is checked by a formatter, which without a width would import `shutil` to find one.
+    # `add_argument` makes a formatter, which without a width imports `shutil` and slows every start.
     checking = partial(argparse.HelpFormatter, width=80)
     parser = _Parser(f"htmlql {name}", None, COMMANDS[name], formatter_class=checking, allow_abbrev=False)
     module.add_arguments(parser)
@@ -100,8 +99,8 @@ def _unknown_command(name: str) -> str:
 
 def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     # argparse would take the descending field of `--sort -Price` for an option.
-    with suppress(ValueError):
-        while (place := words.index("--sort", 0, -1)) >= 0 and not words[place + 1].startswith("--"):
+    for place in reversed(range(len(words) - 1)):
+        if words[place] == "--sort" and not words[place + 1].startswith("--"):
             words[place : place + 2] = [f"--sort={words[place + 1]}"]
     if "--" in words:
         return parser.parse_args(words)

@@ -1,4 +1,4 @@
-"""Where an object goes, and in which format."""
+"""The options `-o` and `--format`, and writing to the file or the standard output that they choose."""
 
 from __future__ import annotations
 

@@ -85,7 +85,7 @@ def _put(results: list[Result], arguments: argparse.Namespace) -> None:
     named = [WholeResult(name, result.value) for name, result in zip(names, results, strict=True)]
     if len(named) == 1 or FORMATS[format].holds_several:
         put_results(named, arguments)
-    elif not FORMATS[format].streams:
+    elif not FORMATS[format].streams:  # Text, JSON and HTML can nest the tables under their names.
         put_object(List(Attributed(*each) for each in named), arguments, tables=False)
     else:
         listed = ", ".join(repr(name[:40]) for name in names[:_LISTED]) + ", …" * (len(names) > _LISTED)
