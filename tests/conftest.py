@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from web_server import Site
 
 TESTS = Path(__file__).parent
 QUICK = (
@@ -46,3 +47,18 @@ def private_cache_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts loopback sites, which stop when the test ends."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    sites = []
+
+    def start(routes, context=None):
+        sites.append(Site(routes, context))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()

@@ -1,5 +1,4 @@
 import pytest
-from web_server import Site
 
 import htmlql
 
@@ -34,7 +33,5 @@ class Mapped:
 
 
 @pytest.fixture(params=["seminaive", "pydatalog"])
-def site(request, tmp_path):
-    server = Site({})
-    yield Mapped(server, tmp_path, request.param)
-    server.stop()
+def site(request, tmp_path, serve):
+    return Mapped(serve({}), tmp_path, request.param)

@@ -2,7 +2,6 @@ import ipaddress
 import socket
 
 import pytest
-from web_server import Site
 
 
 @pytest.fixture(autouse=True)
@@ -34,16 +33,3 @@ def names(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     return known
-
-
-@pytest.fixture
-def serve():
-    sites = []
-
-    def start(routes, context=None):
-        sites.append(Site(routes, context))
-        return sites[-1]
-
-    yield start
-    for site in sites:
-        site.stop()
