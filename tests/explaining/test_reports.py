@@ -161,3 +161,11 @@ def test_the_caret_stands_under_the_part_in_a_rule_of_several_lines():
     lines = str(htmlql.compile(text).explain(TEAS)).splitlines()
     row = next(index for index, line in enumerate(lines) if "^" in line)
     assert lines[row - 1][lines[row].index("^") :] == "Price => $P" and lines[row].strip() == "^" * 5
+
+
+def test_a_field_that_a_rule_writes_is_not_taken_for_a_misspelled_label(folder):
+    (folder / "login.html").write_text("<p><b>password:</b> wrong")
+    query = """tried : {{Password => $P}} :- $Page : {*password => $P}, $P = "right".
+        shown : {$P} :- tried : {{Password => $P}}."""
+    (warning,) = htmlql.query(query, "login.html").warnings
+    assert "its labels are on the pages" in str(warning)

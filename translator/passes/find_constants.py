@@ -10,7 +10,9 @@ from htmlql.translator.passes.check_safety import without_not
 from htmlql.translator.syntax import Constant, Node, Pair, Rule, Span
 
 _TAKE_AN_ADDRESS = ("page", "status", "submit", "post", "url", "concat", "+", "coalesce")
-_TAKE_A_BASE = ((1, "url"), (1, "html"))
+"""Their first argument may be an address."""
+_TAKE_A_BASE = ("url", "html")
+"""Their second argument may be one."""
 
 
 def find_addresses(rules: list[Rule]) -> tuple[str, ...]:
@@ -32,25 +34,38 @@ def _addresses(node: Node) -> Iterator[str]:
     if isinstance(node, Constant) and not node.bare:
         yield from (member for member in members(node.value) if isinstance(member, str))
     for index, child in enumerate(syntax.children(node)):
-        is_argument = isinstance(node, syntax.Call) and (
-            (index or node.name not in _TAKE_AN_ADDRESS) and (index, node.name) not in _TAKE_A_BASE
-        )
-        if not is_argument or isinstance(child, syntax.Call):
+        if not isinstance(node, syntax.Call) or isinstance(child, syntax.Call) or _takes_address(node, index):
             yield from _addresses(child)
 
 
+def _takes_address(call: syntax.Call, index: int) -> bool:
+    return (index == 0 and call.name in _TAKE_AN_ADDRESS) or (index == 1 and call.name in _TAKE_A_BASE)
+
+
 def find_labels(rules: list[Rule]) -> tuple[tuple[str, Span], ...]:
-    patterns = [
-        condition.pattern
+    """The texts that patterns expect pages to have. A field that a rule's head writes is not one of them."""
+    written = {
+        (rule.name, syntax.text_constant(node.attribute))
         for rule in rules
-        for condition in rule.conditions
-        if isinstance(condition, syntax.OnPage | syntax.Reads)
-    ]
-    return tuple(label for pattern in patterns for label in labels_in(pattern))
+        for node in syntax.walk(rule.head)
+        if isinstance(node, Pair)
+    }
+    found: list[tuple[str, Span]] = []
+    for condition in (condition for rule in rules for condition in rule.conditions):
+        if isinstance(condition, syntax.OnPage):
+            found += labels_in(condition.pattern)
+        elif isinstance(condition, syntax.Reads):
+            found += (
+                each for each in labels_in(condition.pattern) if (condition.result, each[0]) not in written
+            )
+    return tuple(found)
 
 
 def picked_cells(rule: Rule) -> Iterator[tuple[str, Pair]]:
-    """Each `heading => …$X…` on a page that would not expect its row to have the heading twice."""
+    """Each `heading => $X` on a page that expects one cell, with its heading.
+
+    With `first($X)`, `last($X)` or `[$X]` in the head, the rule expects that a row may have several.
+    """
     expecting = {
         variable.name
         for node in syntax.walk(rule.head)
