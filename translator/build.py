@@ -97,14 +97,14 @@ def term(text: str, /, **nodes: Node) -> Node:
 
 
 def substitute(node: Node, nodes: Mapping[str, Node]) -> Node:
-    """With nodes in place of the variables of these names. `rename_variables` reaches groups too."""
+    """A copy with nodes in place of the variables of these names. A regex keeps its groups."""
     if isinstance(node, Variable | Regex):
         return nodes.get(node.name, node) if isinstance(node, Variable) else node
     return syntax.with_children(node, lambda child: substitute(child, nodes))
 
 
 def rename_variables(node: Node, rename: Callable[[str], str]) -> Node:
-    """Also the named groups of regular expressions, and the variables inside `oll("…")`."""
+    """A copy with every variable renamed, even a regex's named groups and those inside `oll("…")`."""
     if isinstance(node, Variable):
         return replace(node, name=rename(node.name)) if node.name else node
     if isinstance(node, Regex):

@@ -114,7 +114,7 @@ class Trace(NamedTuple):
     """For a variable that takes each member of a list on a page: the column of that list's place."""
     lists_of_all_matches: tuple[Node, ...]
     analyses: dict[type, Any]
-    """What has been worked out from it."""
+    """A cache for the driver's analyses of this rule, each under its class."""
 
 
 class Head(NamedTuple):

@@ -1,4 +1,4 @@
-"""Names for predicates and variables: close to the query's own, and always identifiers that we made."""
+"""Names for predicates and variables: close to the query's own, but always safe Python identifiers."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ class Span(NamedTuple):
 
 @dataclass_transform(eq_default=False)
 class _Fields:
-    """Gives a class a constructor for its annotations, which a `dataclass` compiles at each start."""
+    """Gives a class a constructor for its annotations. A `dataclass` would compile one at every start."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
 
@@ -260,7 +260,7 @@ def names_in(node: Node) -> set[str]:
 
 
 def builtin_called(node: Node) -> str:
-    """Empty unless it is a call, and not of a user's function."""
+    """The name of the built-in function that this node calls. Empty for any other node."""
     return node.name if isinstance(node, Call) and not node.is_own else ""
 
 
@@ -270,6 +270,20 @@ def is_aggregate(node: Node) -> bool:
 
 def has_aggregate(node: Node) -> bool:
     return any(map(is_aggregate, walk(node)))
+
+
+def is_scalar(node: Node) -> bool:
+    """Whether one match settles this part of a head: it is no set, and has no list or aggregate."""
+    return not isinstance(node, Group) and not has_aggregate(node)
+
+
+def split_member(member: Node) -> tuple[list[Node], Node]:
+    """`a => b => tail` as its attributes and its tail."""
+    attributes = []
+    while isinstance(member, Pair):
+        attributes.append(member.attribute)
+        member = member.value
+    return attributes, member
 
 
 def text_constant(node: Node) -> str | None:

@@ -43,6 +43,7 @@ from htmlql.translator.prelude import PRELUDE
 from htmlql.translator.syntax import Rule, Span
 
 CHECKS = ("warning", "error", "ways-disagree")
+"""The results whose members a run reports as diagnostics, instead of showing them."""
 _WANTED = {"page": "wanted", "status": "wanted_status", "submit": "wanted_reply", "post": "wanted_post"}
 
 

@@ -71,8 +71,11 @@ def edits(stage: Stage, near: Sequence[str]) -> Iterator[TextEdit]:
 
 def _conversions(comparison: syntax.Comparison) -> Iterator[TextEdit]:
     variables = syntax.variables_in(comparison)
+    choices = [[each] for each in variables]
+    if len(variables) > 1:
+        choices.append(variables)
     for function in ("number", "text"):
-        for chosen in [*([each] for each in variables), variables][: len(variables) + (len(variables) > 1)]:
+        for chosen in choices:
             names = " and ".join(each.span.text for each in chosen)
             changes = tuple(
                 (each.span.start, each.span.end, f"{function}({each.span.text})") for each in chosen
@@ -93,6 +96,7 @@ def _respellings(part: Node, near: Sequence[str]) -> Iterator[TextEdit]:
 
 
 def _moves(stage: Stage) -> Iterator[TextEdit]:
+    """Stars and braces that make the part be sought elsewhere, from the innermost set outwards."""
     path, part = stage.path, stage.part
     if isinstance(part, syntax.Locator | Not) or len(path) == 1:
         return
@@ -141,14 +145,13 @@ def _has_braces(group: Group) -> bool:
 
 
 def _unbraced(group: Group) -> tuple[tuple[int, int, str], ...]:
-    return (group.span.start, group.members[0].span.start, ""), (
-        group.members[-1].span.end,
-        group.span.end,
-        "",
-    )
+    opening = (group.span.start, group.members[0].span.start, "")
+    closing = (group.members[-1].span.end, group.span.end, "")
+    return opening, closing
 
 
 def _scattered(star: Anywhere, group: Group) -> TextEdit:
+    """`*{A, B}` as `*A, *B`."""
     inner = (each.inner if isinstance(each, Not | Maybe) else each for each in group.members)
     stars = tuple((each.span.start, each.span.start, "*") for each in inner if not isinstance(each, Anywhere))
     reason = "these are not members of one list, so each needs its own *"
@@ -193,6 +196,7 @@ def _is_starred_field(member: Node) -> bool:
 
 
 def _wrapped(holder: Group, member: Node) -> Iterator[TextEdit]:
+    """`A, B` as `{A, B}` and as `*{A, B}`."""
     index = holder.members.index(member)
     for last in holder.members[index + 1 : index + _MOST_WRAPPED]:
         for opening, reason in (("{", "braces"), ("*{", "braces and a *")):

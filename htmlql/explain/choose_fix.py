@@ -49,6 +49,7 @@ class _Progress(NamedTuple):
     reach: int
     """The first stage that still fails."""
     multiplies: bool = False
+    """It matches only as a cross product, so the search goes on for a better edit."""
 
 
 class _Surroundings(NamedTuple):
@@ -70,6 +71,7 @@ class FixChooser:
         return self._probe.values(stage.put(_SEEN), _SEEN)
 
     def near(self, stage: Stage) -> list[str]:
+        """The labels, texts or selectors on the pages that resemble the one which the part looks for."""
         if compared := compared_text(stage.part):
             texts = texts_in(self._probe.values(ALWAYS, compared[1]))
             return near_labels(syntax.text_constant(compared[0]) or "", texts, _MOST_NEAR)

@@ -60,7 +60,7 @@ class Coverage:
 
 
 def _grouping_key(value: Object, like: Object, is_member: bool = True) -> Hashable:
-    """The grouping key of a member that is built like `like`: all but its inner sets and aggregates."""
+    """All of `value` but the parts where `like`, a head's member, has an inner set or an aggregate."""
     if like == UNKNOWN or (isinstance(like, List) and not is_member):
         return None
     if isinstance(like, Attributed) and isinstance(value, Attributed):

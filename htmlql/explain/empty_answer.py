@@ -32,6 +32,7 @@ def _about_scope(run: Run) -> Diagnostic | None:
 
 
 def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
+    """The first label or schema.org type that the pages lack, with what they have instead."""
     program = run.evaluation.program
     located = [node for node in _asked_of_pages(program) if isinstance(node, Locator)]
     published = [node for node in located if node.kind in ("schema", "jsonld")]
@@ -52,8 +53,10 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
     fields = {node.attribute.span: node for node in _asked_of_pages(program) if isinstance(node, Pair)}
     for label, span in program.labels:
         field = fields.get(span)
-        near = near_labels(label, sample.fields if field else texts) if label not in sample.fields else []
-        if field and not near and label not in sample.fields and sample.located("near", label):
+        if label in sample.fields:
+            continue
+        near = near_labels(label, sample.fields if field else texts)
+        if field and not near and sample.located("near", label):
             fixed = quoted(f"near({quote(label)}) => {unparse(field.value)}")
             hint = f"{show(label)} is no label there, only a wording: write {fixed}"
             return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)

@@ -144,7 +144,8 @@ class Conditions:
             return syntax.with_children(node, without_early_negations)
 
         conditions = [*self.ordered[:index], last]
-        # Without the head, `not $U : …` would be about all sources at once.
+        # If the head was the only other use of $U, `not $U : …` would now mean that no source matches.
+        # `$U : $` keeps it a test of each source.
         pages = [
             asking_nothing(without_not(each))
             for each in self.ordered[: index + 1]

@@ -59,9 +59,11 @@ class Derivation:
 class _Match(NamedTuple):
     rule: Rule
     filled: Object
+    """The head, with this match's values."""
     bindings: dict[str, Object]
     spots: list[tuple[Witness, PageNode]]
     covers: list[int]
+    """The nodes of the result that it gave."""
     bound_at: dict[str, PageNode]
 
 

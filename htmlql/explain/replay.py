@@ -148,6 +148,8 @@ class Replay:
 
 
 class _KeptPages:
+    """Stands in for the web during a replay. What the run did not fetch sets `needs_fetch` instead."""
+
     def __init__(self, replay: Replay, program: Program, job: PageJob) -> None:
         self.sources = replay.sources
         self.address = replay.address

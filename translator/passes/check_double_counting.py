@@ -4,16 +4,7 @@ from __future__ import annotations
 
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.translator import syntax
-from htmlql.translator.syntax import Group, Listing, Node, Pair, Rule, names_in
-
-
-def split_member(member: Node) -> tuple[list[Node], Node]:
-    """`a => b => tail` as its attributes and its tail."""
-    attributes = []
-    while isinstance(member, Pair):
-        attributes.append(member.attribute)
-        member = member.value
-    return attributes, member
+from htmlql.translator.syntax import Group, Listing, Rule, is_scalar, names_in, split_member
 
 
 def check_double_counting(rule: Rule) -> None:
@@ -46,7 +37,3 @@ def _check_set(group: Group | Listing, keys: set[str], is_record: bool) -> None:
             )
         is_inner_record = isinstance(tail, Group) and not (attributes or is_record)
         _check_set(tail, keys.union(*map(names_in, attributes)), is_inner_record)
-
-
-def is_scalar(node: Node) -> bool:
-    return not isinstance(node, Group) and not syntax.has_aggregate(node)

@@ -15,18 +15,10 @@ from htmlql.translator.syntax import AGGREGATES, Call, Constant, Group, Locator,
 
 OPERATORS = ("+", "-", "*", "/", "∪", "∩")
 RUN_FUNCTIONS = {"page": (1, 1), "status": (1, 1), "position": (1, 1), "submit": (2, 3), "post": (2, 3)}
+"""The functions that need the run itself, each with its least and most number of arguments."""
 RESERVED_NAMES = (
-    "count",
-    "count_distinct",
-    "sum",
-    "min",
-    "max",
-    "avg",
-    "page",
-    "status",
-    "position",
-    "submit",
-)
+    "count", "count_distinct", "sum", "min", "max", "avg", "page", "status", "position", "submit",
+)  # fmt: skip
 """A user's function may have any other name. One that is added here would break the programs that use it."""
 
 # What Python, SQL and spreadsheets call our functions, where spelling alone would not lead to them.
@@ -106,11 +98,11 @@ class _Checker:
             self.comparison(node)
 
     def comparison(self, node: syntax.Comparison) -> None:
-        for side in (node.left, node.right):
+        sides = (node.left, node.right)
+        for side in sides:
             if isinstance(side, Regex):
                 raise side.span.error("a regular expression is a pattern", "match it with ~, as in $X ~ /…/")
             self.expression(side)
-        sides = (node.left, node.right)
         words = [
             side for side in sides if isinstance(side, Constant) and side.bare and syntax.text_constant(side)
         ]
@@ -215,9 +207,7 @@ class _Checker:
                 self.pattern(child, own_set if isinstance(node, syntax.Either | syntax.Binding) else None)
 
     def member(self, node: Node, markup: _Markup) -> None:
-        if isinstance(node, syntax.Not | syntax.Maybe | syntax.Either) and (
-            markup or not isinstance(node, syntax.Either)
-        ):
+        if isinstance(node, syntax.Not | syntax.Maybe) or (markup and isinstance(node, syntax.Either)):
             for child in syntax.children(node):
                 self.member(child, markup)
         elif isinstance(node, Locator) and markup:

@@ -43,7 +43,7 @@ def parts_of(node: Node) -> Iterator[Node]:
 
 
 def bound_by(node: Node, or_null: bool = True) -> set[str]:
-    """What a match of this pattern or condition binds."""
+    """What a match of this pattern or condition binds. Without `or_null`, less what a `?` binds."""
     names = set()
     for part in parts_of(node):
         if isinstance(part, Variable):
@@ -53,6 +53,11 @@ def bound_by(node: Node, or_null: bool = True) -> set[str]:
         elif isinstance(part, Maybe) and or_null:
             names |= bound_by(part.inner)
     return names
+
+
+def never_null(rule: Rule) -> set[str]:
+    """The variables that a pattern binds outside any `?`."""
+    return set().union(*(bound_by(condition, or_null=False) for condition in rule.conditions))
 
 
 def without_not(condition: Node) -> Node:
@@ -85,7 +90,10 @@ def local_source(rule: Rule, condition: Node) -> Variable | None:
 
 
 def rested_on(names: Iterable[str], rule: Rule, bindings: Bindings, pages: bool = True) -> set[str]:
-    """These variables, with those from whose values, or whose `pages`, they are taken."""
+    """These variables, with all that they depend on: `$X` for `$Y = $X + 1` or `$X ~ {$Y}`.
+
+    With `pages`, also `$X` for `$X : {$Y}`.
+    """
     needs: dict[str, set[str]] = {}
     for node in syntax.walk(rule):
         if node in bindings.assignments:
@@ -153,6 +161,8 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
     # `=` binds before `in` does, so that the order of the two makes no difference.
     equations = [each for each in waiting if isinstance(each, Comparison) and each.operator == "="]
     equated = {variable.name for equation in equations for variable in _assignable(equation)}
+    # Patterns bind first. When none is ready, one more variable is bound, in the first of the ways below that
+    # applies. The first ways leave alone a variable that a pattern could still bind.
     while waiting:
         if ready := [condition for condition in waiting if is_ready(condition)]:
             bound.update(*map(bound_by, ready))
@@ -253,7 +263,7 @@ def _check_options(either: Either) -> None:
 
 def tested_optionals(rule: Rule) -> Iterator[Diagnostic]:
     """Warns where `=` or `in` looks like the key of a left join, but only tests what a `?` has bound."""
-    certain = set().union(*(bound_by(condition, or_null=False) for condition in rule.conditions))
+    certain = never_null(rule)
     optionals = [bound_by(node.inner) - certain for node in syntax.walk(rule) if isinstance(node, Maybe)]
     keys = set().union(*(names for names in optionals if len(names) > 1))
     for condition in rule.conditions:

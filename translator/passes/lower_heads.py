@@ -17,10 +17,9 @@ from htmlql.facts.regrouping.templates import (
 )
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Trace, Var
-from htmlql.translator.passes.check_double_counting import is_scalar, split_member
 from htmlql.translator.passes.check_safety import Bindings, rested_on
 from htmlql.translator.passes.lower_expressions import ExpressionLowering
-from htmlql.translator.syntax import Call, Group, Listing, Node, Rule, names_in
+from htmlql.translator.syntax import Call, Group, Listing, Node, Rule, is_scalar, names_in, split_member
 
 
 def grouping_parts(member: Node, may_be_record: bool = True) -> Iterator[Node]:
@@ -86,7 +85,10 @@ class HeadLowering:
         return Computed(node.name, tuple(self._summary(each, keys) for each in node.arguments), site)
 
     def _identity(self, listing: Listing, keys: frozenset[str]) -> tuple[int, ...] | None:
-        """The matches of another set, list or aggregate must not multiply this list's."""
+        """The columns that tell this list's members apart, or None if every match gives a member.
+
+        In `{Tags => [$T], Authors => [$A]}`, a tag must not be listed again for each author.
+        """
         parts = [part for member in listing.members for part in grouping_parts(member)]
         own = set[str]().union(*map(names_in, parts))
         if names_in(self._rule.head) <= own | keys:
@@ -102,7 +104,7 @@ class HeadLowering:
         """Adds the columns that only doubts need."""
         scope = self._expressions.body.scope
         for node in syntax.walk(self._rule):
-            # The number has lost the mark that its text has in a totals row.
+            # A text from a totals row is marked, but the number made from it is not. Keep the text.
             if isinstance(node, Call) and node.name in ("number", "price"):
                 for name in sorted(names_in(node) & scope.bound.keys()):
                     self.column(self._expressions.body.variable(name))

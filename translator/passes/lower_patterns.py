@@ -162,7 +162,10 @@ class PatternLowering:
             self.match(star, self.step(holder, "member", star), MEMBER)
 
     def _holder_only_as_last_resort(self, star: Anywhere, holder: Spot, row: Spot, is_page: bool) -> None:
-        """Else an order's total would stand among the totals of its lines."""
+        """Lets `*{A => …, B => …}` match the list in which it stands only if nothing inside that matches.
+
+        Otherwise an order's own total would be found among the totals of its lines.
+        """
 
         def matches_inside(copy: Node) -> None:
             assert isinstance(copy, Anywhere)
@@ -170,7 +173,8 @@ class PatternLowering:
             self._starred_member(copy, holder, is_page, or_holder=False)
 
         assert isinstance(star.inner, Group)
-        # This is asked for each field with the first label, so it starts from the last.
+        # This test runs once for each node with the first label. Starting from the last label avoids
+        # walking all those nodes again each time.
         backwards = replace(star, inner=replace(star.inner, members=star.inner.members[::-1]))
         self.body.negate(self.body.apart(without_tests(backwards)), matches_inside)
 

@@ -72,9 +72,7 @@ class RuleLowering:
         self.patterns = PatternLowering(self.body, self._address)
         self.expressions = ExpressionLowering(self.body, callables)
         self.is_copy = all(map(copied_page, results[rule.name].rules))
-        uses_position = any(
-            isinstance(node, syntax.Call) and node.name == "position" for node in syntax.walk(rule)
-        )
+        uses_position = "position" in map(syntax.builtin_called, syntax.walk(rule))
         self.is_ordered = uses_position or (not cycle and _shows_order(rule.head))
         if not cycle and not uses_position:
             self.body.set_members = set_members(rule, bindings)
@@ -134,7 +132,7 @@ class RuleLowering:
     def _condition(self, node: Node, page: tuple[Var, Origins] | None = None) -> None:
         inner = without_not(node)
         if isinstance(inner, OnPage) and page is None and not local_source(self.rule, node):
-            # Outside any `not`: a page that could not be read satisfies neither way.
+            # The page is required outside any `not`, so one that could not be read passes neither form.
             page = self._page(inner)
         if isinstance(node, syntax.Not):
             self.body.negate(node.inner, lambda negated: self._condition(negated, page))
@@ -167,10 +165,8 @@ class RuleLowering:
             url = self._wanted_page("text_page", [Const(reader), *arguments], subject)
             origins = Origins(texts=True)
         else:
-            url, named = (
-                self._address(self.expressions.value(subject), subject),
-                syntax.text_constant(subject),
-            )
+            url = self._address(self.expressions.value(subject), subject)
+            named = syntax.text_constant(subject)
             origins = Origins(linked=True) if named is None else Origins(named=frozenset([named]))
         if self.is_copy and node is copied_page(self.rule):
             self.body.scope.items.append(Goal(Atom(DOWNLOADED, (url,), 1, "stored")))

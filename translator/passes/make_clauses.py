@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, mode_of
-from htmlql.facts.reading.document import Focus
 from htmlql.translator.datalog import Atom, Clause, Const, Helper, PageClause, RoundStep, Term, Var, variables
 from htmlql.translator.formula import Choice, Goal, Item, Negation, Reading, free, inputs
 from htmlql.translator.names import Names
@@ -26,7 +25,7 @@ class ClauseMaker:
         self.rule = rule
         """The rule that new clauses belong to."""
         self.headings: frozenset[str] = frozenset()
-        """Those by which that rule picks a cell."""
+        """The table headings by which that rule picks a cell."""
         self.growing: set[str] = set()
         """The relations that change from round to round in its stratum."""
         self.reads: list[RoundStep] = []
@@ -56,10 +55,10 @@ class ClauseMaker:
             )
         else:
             earlier = self.page_clauses[name]
-            focus = _shared_focus(earlier.focus, reading.focus)
+            # A clause that serves two readings keeps its focus only if they agree on it.
             self.page_clauses[name] = earlier._replace(
                 origins=earlier.origins.union(reading.origins),
-                focus=focus,
+                focus=earlier.focus if earlier.focus == reading.focus else None,
                 headings=earlier.headings | self.headings,
             )
         return name
@@ -120,11 +119,6 @@ class ClauseMaker:
             shortened = [word.removeprefix(own) for word in words]
             self._made[key] = self.names.predicate(self.rule.name, *shortened)
         return self._made[key], is_new
-
-
-def _shared_focus(first: Focus | None, second: Focus | None) -> Focus | None:
-    """A clause that serves two readings keeps its focus only if they agree on it."""
-    return first if first == second else None
 
 
 def _canonical(head: tuple[Term, ...], body: tuple[Atom, ...]) -> Hashable:

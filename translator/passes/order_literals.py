@@ -12,6 +12,7 @@ from htmlql.translator.datalog import SOURCE, Atom, Const, Term, Var, variables
 
 JOINS = ("same", "equal")
 _MOST_STARTS = 6
+# What a literal costs, the cheapest first.
 _FILTER, _LOOKUP, _JOIN, _GENERATOR, _MAY_WARN, _PRODUCT, _EVERY_SOURCE, _HEAD = range(8)
 
 

@@ -77,9 +77,9 @@ def _is_label(pattern: Node) -> bool:
 
 
 def without_tests(pattern: Node) -> Node:
-    """Less what could depend on other conditions or pages: `not`, `?`, and the page behind a link."""
+    """A copy without what could depend on other conditions or pages: `not`, `?`, and a link's page."""
     if isinstance(pattern, Not | Maybe):
-        # It asks nothing, but its set is still judged on whole lists.
+        # `?$` always holds, but keeps `needs_whole_list` true of the set around it.
         return Maybe(pattern.span, Variable(pattern.span, ""))
     if isinstance(pattern, Follow):
         return without_tests(pattern.link)

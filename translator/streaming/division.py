@@ -1,4 +1,4 @@
-"""Whether a streamed result is the union of its results on any division of its input."""
+"""Whether a streamed query can run on parts of its input, separately, and give the same rows together."""
 
 from __future__ import annotations
 
@@ -18,8 +18,7 @@ def obstacle_to_parts(program: Program, plan: StreamPlan) -> tuple[Clause, str] 
     staged = [stage.stratum for stage in plan.stages]
     growing = {SOURCE}
     for stratum in (each for each in program.strata if each in staged or each in plan.closing):
-        is_of_sources = stratum in staged or any(map(growing.__contains__, _predicates(program, [stratum])))
-        if not is_of_sources:
+        if stratum not in staged and growing.isdisjoint(_predicates(program, [stratum])):
             continue
         plans = [program.results[name] for name in stratum.results]
         growing.update(view for each in plans for view in each.views.values())
@@ -91,7 +90,11 @@ def _stays_in_one_member(program: Program, clause: Clause) -> bool:
 
 
 def _only_places(program: Program, atom: Atom) -> bool:
-    """Also a helper that holds only of a set which the root itself matched, as a list of rows never does."""
+    """Whether the atom uses the page's root only to say where a match stands, not to look for more.
+
+    So does a helper whose every clause has `~below`: it holds only where the root itself is the row, and a
+    list of rows never is.
+    """
     if atom.kind != "helper":
         return atom.predicate in ("page", *_PLACING)
     return all(

@@ -16,13 +16,15 @@ from htmlql.facts.regrouping.templates import (
     Summary,
 )
 from htmlql.translator.datalog import SOURCE, Atom, Clause, Head, Program, Stratum, Var, variables
+from htmlql.translator.passes.stratify import HIDDEN
 from htmlql.translator.syntax import Span
 
 _Part = Summary | SetTemplate
 
 
 def refusal(place: Span, result: str, reason: str, hint: str = "") -> QueryError:
-    name = result.lstrip("\0").split(" ")[0] if result.startswith("\0") else result
+    # A hidden result is named after the user's, followed by its rule's line and column.
+    name = result.removeprefix(HIDDEN).rpartition(" ")[0] if result.startswith(HIDDEN) else result
     return place.error(f"`{name}` cannot stream: {reason}", hint or "run it without --stream")
 
 
@@ -72,7 +74,10 @@ def check_heads(
     growing: Collection[str],
     inputs: Collection[str],
 ) -> None:
-    """`growing` has the `inputs`, and what is read from inside their members."""
+    """Refuses a head whose members could still change after they were given out.
+
+    `growing` has the `inputs`, and what is read from inside their members.
+    """
     for head in heads:
         tail = head.template.tail
         if head.template.attributes or not isinstance(tail, SetTemplate | ListTemplate):
@@ -154,7 +159,10 @@ def _is_found_at_once(
     arriving: Sequence[Atom],
     inputs: Collection[str],
 ) -> bool:
-    """Whether what a member is known by settles all that it gathers, as a page's address does."""
+    """Whether all the matches of one member arrive together.
+
+    They do in `{{Page => $U, Tags => {$T}}}`, where the page settles the tags, but not in `{$T => {$U}}`.
+    """
     if not (key := _key(program, clause, template)):
         return False
     repeating = {

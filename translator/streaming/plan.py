@@ -53,6 +53,7 @@ class StreamPlan(NamedTuple):
     has_heading: bool
     """The rows stand under one name, as in `{Answer => {...}}`, which the heads of its stage leave out."""
     counts_places: bool
+    """Some rule calls `position()`."""
     attributes_are_data: bool
     """Rows such as `Britain => 2` do not all have one attribute."""
 
@@ -163,7 +164,7 @@ def _stage(
 
 
 def _is_answered_later(program: Program, atom: Atom) -> bool:
-    """Whether it asks the driver for something. All of one page's rows arrive together, so these do not."""
+    """Whether it waits for a fetch. A page clause does not, since all of one page's rows arrive together."""
     if atom.kind != "stored":
         return atom.predicate in ("address", "text_page")
     return all(page.clause.head.predicate != atom.predicate for page in program.page_clauses) and all(

@@ -1,4 +1,8 @@
-"""`chain-broken`: a recursion that went from page to page by one way only, as paging does, was cut off."""
+"""`chain-broken`: paging stopped before the last page.
+
+A chain is a recursion in which each page leads to at most one other, as by a Next link. It is broken if such
+a link is dead, if its last page looks like an error page, or if the link's label is slightly off.
+"""
 
 from __future__ import annotations
 
@@ -30,44 +34,54 @@ _says_no_more = re.compile(r"[/=](?:false|null|None|undefined)$").search
 """Of an address that was made from an API's `"next": false`."""
 _PAGES_COMPARED = 3
 _SPELLINGS = 3
-"""A recursion that grows wider than its starts, with each address spelled in so many ways, is no chain."""
+"""One page may be linked in so many spellings. A round with more members per start is a crawl, no chain."""
 
 
 class Chains:
-    """A recursion keeps its members, not which led to which. So its clauses are run once more, for that."""
+    """Watches one recursive stratum.
+
+    A recursion keeps its members, but not which led to which. To trace that, its clauses are run once more.
+    """
 
     def __init__(self, program: Program, stratum: Stratum, calls: Calls, limits: Limits) -> None:
         self._program, self._calls, self._limits = program, calls, limits
         self._growing = {program.results[name].views["growing"] for name in stratum.results}
         self._of_pages = {page.clause.head.predicate for page in program.page_clauses}
         self._members = set(self._growing)
-        """Also what is read from inside them."""
+        """The relations that hold the recursion's members, or parts read from inside them."""
         self._steps: list[Clause] = []
+        """The clauses that derive a new member from a member."""
         self._fetches: list[Clause] = []
+        """The clauses that derive a wanted page from a member."""
         for step in stratum.steps:
             for clause in filter(self._member_read, step.clauses):
                 if step.kind == "read":
                     self._members.add(step.predicate)
                 elif step.kind in ("match", "page"):
                     (self._steps if step.kind == "match" else self._fetches).append(clause)
-        self._guided = [clause for clause in self._steps if self._is_told_by_a_page(clause)]
-        self._is_chain = bool(self._guided)
-        self._unmatched = list(self._guided)
+        self._link_steps = [clause for clause in self._steps if self._is_told_by_a_page(clause)]
+        self._is_chain = bool(self._link_steps)
+        self._unmatched = list(self._link_steps)
+        """The link steps whose pattern has matched on no page so far."""
         self._reached: set[Hashable] = set()
-        """What a page led to. A start that is dead is a dead link like any other."""
+        """The values that a step derived. A dead start is not among them: it is reported as a dead link."""
         self._ends: dict[str, str] = {}
-        self._untraced: Callable[[], None] = lambda: None
-        """Tracing is put off while no end is in doubt."""
+        """Each address at which a chain broke, with the reason."""
+        self._postponed_trace: Callable[[], None] = lambda: None
+        """Tracing costs a second evaluation, so it waits until some end is in doubt."""
         self._last: set[str] = set()
         """The pages that led nowhere."""
-        self._fruitful: set[str] = set()
-        """Those of them on which another rule is known to have matched. A stream cannot tell."""
+        self._last_with_matches: set[str] = set()
+        """Those of them on which another rule is known to have matched. In a stream, some are not known."""
 
     def _member_read(self, clause: Clause) -> Atom | None:
         return next((atom for atom in clause.body if atom.predicate in self._members), None)
 
     def _is_told_by_a_page(self, clause: Clause) -> bool:
-        """A counter only guesses that there is another page, so a 404 is its proper end."""
+        """Whether the new member comes from a page or a form's reply.
+
+        A counter such as `$N + 1` only guesses that there is another page, so a 404 is its proper end.
+        """
         needed = set(variables(clause.head.arguments))
         for atom in reversed(clause.body):
             if atom.predicate in self._of_pages:
@@ -80,7 +94,10 @@ class Chains:
         return False
 
     def note(self, relations: Relations, dead_end: Callable[[str], str | None], is_whole: bool) -> None:
-        """Unless it `is_whole`, the relations hold some of the members, with all that those matched."""
+        """Takes in the finished recursion if `is_whole`, and else the part of it that a stream now holds.
+
+        `dead_end` gives the reason why an address could not be read, if it could not.
+        """
         if is_whole and self._is_chain:
             rounds = [list(map(len, relations[name].batches)) or [0] for name in self._growing]
             self._is_chain = max(map(max, rounds)) <= _SPELLINGS * sum(sizes[0] for sizes in rounds)
@@ -93,7 +110,7 @@ class Chains:
         ]
         self._note_last_pages(relations)
         if is_whole and not any(map(dead_end, self._addresses(relations))):
-            self._untraced = partial(self._trace, relations, dead_end)
+            self._postponed_trace = partial(self._trace, relations, dead_end)
         else:
             self._trace(relations, dead_end)
 
@@ -111,7 +128,7 @@ class Chains:
         leading = {row[0] for name in self._own_page_clauses() for row in relations[name]}
         asked = {row[0] for clause in self._fetches for row in relations[clause.head.predicate]}
         self._last = {address for address in (self._last | asked) - leading if not is_text_page(address)}
-        self._fruitful |= self._last & {row[0] for name in self._of_pages for row in relations[name]}
+        self._last_with_matches |= self._last & {row[0] for name in self._of_pages for row in relations[name]}
 
     def _addresses(self, relations: Relations) -> set[str]:
         """What may be an address that the recursion reached."""
@@ -127,6 +144,7 @@ class Chains:
         return {text for text in texts if ":" in text}
 
     def _follow(self, relations: Relations, dead_end: Callable[[str], str | None]) -> None:
+        """Checks that each member leads to one other, and notes the links that were dead."""
         onward: dict[Row, set[Row]] = {}
         for clause in self._steps:
             for member, found in self._ways(clause, clause.head.arguments, clause.body, relations).items():
@@ -169,24 +187,25 @@ class Chains:
         earlier = sample.only(sample.addresses - self._last).first(_PAGES_COMPARED)
         for address in sorted(self._last & sample.addresses) if self._is_chain and earlier.addresses else ():
             if not self._ends and (reason := self._fault_of_last(sample.only({address}), earlier)):
-                self._untraced()
+                self._postponed_trace()
                 self._ends[address] = reason
         if self._is_chain and self._ends:
-            yield self._cut_off(self._guided[0].rule)
+            yield self._cut_off(self._link_steps[0].rule)
         for clause in self._unmatched if self._is_chain else ():
             yield from self._never_started(clause.rule, sample.first(_PAGES_COMPARED))
 
     def _fault_of_last(self, page: Sample, earlier: Sample) -> str | None:
+        """Why a page that led nowhere may not be the true last one, judged by the `earlier` pages."""
         own = self._own_page_clauses()
         others = tuple(
             index
             for index, each in enumerate(self._program.page_clauses)
             if each.clause.head.predicate not in own
         )
-        is_barren = page.addresses.isdisjoint(self._fruitful) and not page.all_match(others)
+        is_barren = page.addresses.isdisjoint(self._last_with_matches) and not page.all_match(others)
         if is_barren and earlier.all_match(others) and _are_unlike(page, earlier):
             return "it has nothing in common with the pages before it"
-        for label, _ in self._labels_in(self._guided[0].rule):
+        for label, _ in self._labels_in(self._link_steps[0].rule):
             alike = {text for text in page.links if _bare(text) == _bare(label) != ""}
             if alike and label not in alike and label in earlier.links and (new := alike - earlier.links):
                 return f"its link is {show(min(new))}, not {show(label)}"
@@ -210,7 +229,7 @@ class Chains:
         return rule.diagnostic(Code.CHAIN_BROKEN, message, hint)._replace(occurrences=count)
 
     def _never_started(self, rule: Span, sample: Sample) -> Iterator[Diagnostic]:
-        """A listing of one page has no next link, so this is a doubt only beside one that is nearly it."""
+        """A one-page listing has no Next link, so this is a doubt only if a page has nearly that label."""
         for label, span in self._labels_in(rule):
             if label not in sample.links:
                 spellings = {
@@ -229,7 +248,7 @@ class Chains:
 
 
 def _are_unlike(page: Sample, usual: Sample) -> bool:
-    """As an error or a check for robots is. A listing's empty last page still has its site's labels."""
+    """Whether they share no label, as with an error page. An empty last page still has its site's menu."""
     if not any(page.values) or not usual.values:
         return False
     return (page.fields | page.links).isdisjoint((usual.fields | usual.links) - {"Title"})

@@ -16,16 +16,17 @@ from htmlql.facts.regrouping.aggregates import are_mostly_numbers
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
 from htmlql.translator.build import call
-from htmlql.translator.passes.check_double_counting import split_member
-from htmlql.translator.syntax import Call
+from htmlql.translator.syntax import Call, split_member
 from htmlql.translator.unparse import unparse
 
 _TEXTS_TRIED = 20
-"""Of each group, from each end of its alphabetical order."""
+"""So many of a group's texts are read as amounts or dates, from each end of their alphabetical order."""
 _NUMERAL = re.compile(r"\d[\d.,]*")
 
 
 class Extreme:
+    """Watches one `min()` or `max()`, for answers such as "$9" being the greatest beside "$10"."""
+
     def __init__(self, survey: Survey, node: Call, keys: list[int]) -> None:
         self._node = node
         self._keys = keys
@@ -60,12 +61,13 @@ class Extreme:
 
 
 def _are_amounts(texts: list[str]) -> bool:
-    """They differ in nothing but one numeral."""
+    """Whether they differ in nothing but one numeral, as "9 kg" and "10 kg" do."""
     rests = {tuple(_NUMERAL.split(text)) for text in texts}
     return len(rests) == 1 and len(rests.pop()) == 2
 
 
 def _read(function: str, texts: list[str]) -> dict[str, Any]:
+    """What the function makes of each text. Empty if it cannot read them all."""
     try:
         return {text: FUNCTIONS[function].call(text) for text in texts}
     except (NotComputable, Doubtful):

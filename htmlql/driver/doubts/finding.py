@@ -1,4 +1,4 @@
-"""What one watch has seen so far."""
+"""A doubt before it is worded as a diagnostic, and helpers for comparing matches by their columns."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Finding(NamedTuple):
     code: Code
     span: Span
     message: str
-    """Follows the count, as in `3 matches` and then this."""
+    """The words that follow the count, as in `3 matches` `merged into an equal record`."""
     hint: str
     matches: int
     page: int = 0
@@ -29,6 +29,7 @@ def page_of(place: object) -> int:
 
 
 def first_page(rows: Iterable[Row], places: Sequence[int]) -> int:
+    """The lowest page number in the columns `places`, or 0."""
     rows = list(rows)
     found = (place for column in places for place in map(itemgetter(column), rows) if type(place) is int)
     return min((place for place in found if place >> PLACE_BITS), default=0) >> PLACE_BITS

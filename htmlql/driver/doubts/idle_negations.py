@@ -43,6 +43,7 @@ def _labels_like(field: Node, sample: Sample) -> set[str]:
 
 
 def _respelled(field: Node, label: str, sample: Sample) -> str:
+    """A hint, if the pages lack the label and have one that is nearly it."""
     # Looking in the markup first spares most runs the conversion of the sample.
     if sample.has_in_markup(label) or label in (known := _labels_like(field, sample)):
         return ""
@@ -57,6 +58,7 @@ def _digits(label: str) -> list[str]:
 
 
 def _starred(field: Node, label: str, sample: Sample) -> str:
+    """A hint, if the pages have the label only deeper than a pattern without `*` looks."""
     outermost = {each for page in sample.values for member in members(page) for each in labels_of(member)}
     if label in outermost or label not in _labels_like(field, sample):
         return ""

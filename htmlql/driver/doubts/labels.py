@@ -1,4 +1,4 @@
-"""The labels that a few of a run's pages have, for offering one in place of a label that they lack."""
+"""A sample of a run's pages, and the search among their labels for one like a label that they lack."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
 
 
 class Sample:
-    """Its pages are read again, whole, when something is first asked of it."""
+    """A few of a run's pages. They are converted again, whole, when their objects are first needed."""
 
     def __init__(self, tasks: Iterable[PageTask], job: PageJob) -> None:
         self._tasks = tasks
@@ -52,7 +52,7 @@ class Sample:
         return pages
 
     def has_in_markup(self, text: str) -> bool:
-        """Whether a page spells it out. One may show it and not do so, as when it has an entity."""
+        """Whether a page's source has these very letters. It needs no conversion, but misses `&amp;`."""
         for task in self._tasks:
             with suppress(PageError):
                 body = task.content.load(self._job.settings.limits).body

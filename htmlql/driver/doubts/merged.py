@@ -14,8 +14,7 @@ from htmlql.facts.diagnostics import Code
 from htmlql.facts.model.objects import List
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
-from htmlql.translator.passes.check_double_counting import is_scalar, split_member
-from htmlql.translator.syntax import Group, Node
+from htmlql.translator.syntax import Group, Node, is_scalar, split_member
 from htmlql.translator.unparse import unparse
 
 
@@ -23,6 +22,7 @@ class Merging:
     """One member of a set in the head that would lose a row of the page by merging."""
 
     def __init__(self, survey: Survey, member: HeadMember, names: list[str], holder: int | None) -> None:
+        """`holder` is the column with the place of the page's list, or None if the member is a record."""
         self.is_outermost = member.holder is survey.rule.head
         self.is_record = holder is None
         self._member = member
@@ -34,23 +34,27 @@ class Merging:
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         sharing = cache(lambda columns: Counter(map(self._at(columns), rows)))
-        merged = [
-            (alike, lost)
-            for alike in grouped(self._keys, _perhaps_equal(self._keys, rows))
-            if len(alike) > 1
-            and any(alike[0][column] is not None for column in self._values)
-            and (lost := distinct(self._places, alike) - 1)
-            and not (self._has_fields and self._is_shown_twice(alike, sharing))
-        ]
-        if merged:
-            page = first_page((row for alike, _ in merged for row in alike), self._places)
-            yield self.finding(sum(lost for _, lost in merged), page)
+        merged: list[Row] = []
+        count = 0
+        for alike in grouped(self._keys, _perhaps_equal(self._keys, rows)):
+            if len(alike) < 2 or not self._has_a_value(alike[0]):
+                continue
+            # Equal matches from the same places are one row of the page, reached twice.
+            lost = distinct(self._places, alike) - 1
+            if lost and not (self._has_fields and self._is_shown_twice(alike, sharing)):
+                merged += alike
+                count += lost
+        if count:
+            yield self.finding(count, first_page(merged, self._places))
+
+    def _has_a_value(self, row: Row) -> bool:
+        return any(row[column] is not None for column in self._values)
 
     def across_batches(self, rows: Sequence[Row], is_new: Callable[[object], bool]) -> int:
         """How many records equal one of an earlier batch, and yet come from other cells."""
         count = 0
         for alike in grouped(self._keys, rows):
-            if any(alike[0][column] is not None for column in self._values):
+            if self._has_a_value(alike[0]):
                 record = cells(self._keys)(alike[0])
                 are_new = [is_new((record, places)) for places in set(map(cells(self._places), alike))]
                 count += not is_new((record,)) and all(are_new)
@@ -63,7 +67,10 @@ class Merging:
     def _is_shown_twice(
         self, alike: list[Row], sharing: Callable[[tuple[int, ...]], Counter[Hashable]]
     ) -> bool:
-        """A page or a card shows a field in two places, as shops do with a price, and has no other such."""
+        """Whether these matches are one record that repeats a field, as a shop's card repeats its price.
+
+        `sharing` counts all the matches by their places in the given columns.
+        """
         sizes = {column: distinct([column], alike) for column in self._all_places}
         if prod(sizes.values()) > distinct(self._all_places, alike):
             return False  # Several fields move together, as those of a row do.
@@ -83,7 +90,7 @@ class Merging:
 
 
 def _perhaps_equal(columns: list[int], rows: Sequence[Row]) -> Sequence[Row]:
-    """Leaves out most rows that are like no other. A list is slow to hash, so its end stands for it."""
+    """A quick filter for rows that may equal another. Of a list, only the last member is hashed."""
     marks: list[Iterable[object]] = []
     for column in columns:
         values = map(itemgetter(column), rows)
@@ -101,13 +108,14 @@ def _perhaps_equal(columns: list[int], rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def mergings(survey: Survey) -> Iterator[Merging]:
+    """Watches for each member of a list on a page, each record taken whole, and each built from fields."""
     for member in survey.members:
         attributes, tail = split_member(member.node)
         fields = tail.members if isinstance(tail, Group) else (tail,)
         if attributes or not isinstance(member.holder, Group):
             continue
         if not all(is_scalar(split_member(field)[1]) for field in fields):
-            continue  # It groups, so merging is its purpose.
+            continue  # It has an inner set or an aggregate, so its matches are meant to merge.
         names = [name for name in survey.found_in(member.own) if survey.places_of([name])]
         if len(names) == 1 and names[0] in survey.trace.holders:
             yield Merging(survey, member, names, survey.trace.holders[names[0]])

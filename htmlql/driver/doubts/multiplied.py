@@ -17,13 +17,15 @@ from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
 from htmlql.translator.build import anywhere, group, substitute
 from htmlql.translator.datalog import Clause
-from htmlql.translator.passes.check_double_counting import split_member
-from htmlql.translator.syntax import Anywhere, Call, Group, Listing, Locator, Maybe, Node
+from htmlql.translator.syntax import Anywhere, Call, Group, Listing, Locator, Maybe, Node, split_member
 from htmlql.translator.unparse import unparse
 
 
 class Pairing:
-    """The page variables of one record or pair, of which two may be paired every with every."""
+    """Watches one record or pair of a head for a cross product.
+
+    In `{*Name => $N, *Price => $P}` each `*` searches alone, so every name is paired with every price.
+    """
 
     def __init__(self, survey: Survey, member: HeadMember) -> None:
         self._survey = survey
@@ -41,6 +43,7 @@ class Pairing:
             for first, second in combinations(self.columns, 2)
             if first in self._own and (branches := self._independent(first, second))
         ]
+        """The pairs of variables that nothing in the rule relates, each with its two patterns."""
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         sizes = {name: distinct([place], rows) for name, (place, _) in self.columns.items()}
@@ -52,7 +55,8 @@ class Pairing:
                 continue  # One determines the other.
             blocks = self._crossed(first, second, rows)
             in_turns = [block for block in blocks if _take_turns(places, block)]
-            # Each author may well have all the tags. No payee has all the amounts of its table.
+            # If the second is in an inner set, as tags under each author, a cross product may be meant. It is
+            # a doubt then only where the two alternate on the page, as payees and amounts do.
             if crossed := [row for block in (blocks if second in self._own else in_turns) for row in block]:
                 message = f"paired every ${first} with every ${second}"
                 hint = _kept_together(*branches) or (
@@ -63,7 +67,10 @@ class Pairing:
                 return
 
     def is_ruled_out(self, clauses: Sequence[Clause], relations: Relations) -> bool:
-        """Without the matches: if a relation that the rule reads has just one row for each place."""
+        """Whether the relations that the rule reads show that there is no cross product.
+
+        They do if one has both places of each suspect pair, and only one row for each first place.
+        """
         are_unique = cache(lambda name, column: relations[name].is_unique(column))
 
         def go_together(clause: Clause, *names: str) -> bool:
@@ -77,6 +84,7 @@ class Pairing:
         return len(clauses) == 1 and all(go_together(clauses[0], *suspect[:2]) for suspect in self.suspects)
 
     def _independent(self, first: str, second: str) -> tuple[Node, Node] | None:
+        """The variables' patterns, unless they are joined, on different pages, or a deliberate self-join."""
         survey = self._survey
         conditions = [survey.paths[name][0] for name in (first, second)]
         pages = {unparse(each.page) for each in conditions if isinstance(each, syntax.OnPage)}
@@ -106,7 +114,7 @@ def _take_turns(places: tuple[int, int], rows: list[Row]) -> bool:
 
 
 class Counting:
-    """A sum, mean, count or list, which another variable's matches may give one value several times."""
+    """Watches a sum, mean, count or list for a value that comes once per match of another variable."""
 
     def __init__(self, survey: Survey, node: Node, keys: list[int], taken: list[Node]) -> None:
         self._survey = survey
@@ -120,6 +128,8 @@ class Counting:
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         if distinct(self.places, rows) == len(rows):
             return
+        # The places of variables that nothing joins to the counted ones. Matches that differ only in these
+        # give the same value again.
         free = {column: names for column, names in self.others if not self._is_joined_to(names)}
         fixed = [
             *self._keys,
@@ -163,7 +173,7 @@ def multiplications(survey: Survey) -> Iterator[Pairing | Counting]:
             yield pairing
     for member in survey.members:
         for call in _counting_calls(split_member(member.node)[1]):
-            # Of what the group is known by, a count is meant to count its matches.
+            # `{$Tag => count($Tag)}` counts the group's own key, so it is meant to count every match.
             if not set(survey.columns_of(call.arguments)) <= set(member.keys):
                 yield from _if_possible(Counting(survey, call, member.keys, list(call.arguments)))
     for listing in survey.trace.lists_of_all_matches:
@@ -184,6 +194,7 @@ def _counting_calls(tail: Node) -> Iterator[Call]:
 
 
 def _form(pattern: Node) -> str:
+    """Its text with `$` for every variable."""
     blank = syntax.Variable(pattern.span, "")
     return unparse(substitute(pattern, dict.fromkeys(syntax.names_in(pattern), blank)))
 
@@ -193,7 +204,7 @@ def _required(member: Node) -> Node:
 
 
 def _kept_together(first: Node, second: Node) -> str:
-    """The pattern that takes both from one row, where there is one."""
+    """A hint with the pattern that takes both from one row. Empty if there is no such pattern."""
     if all(isinstance(_required(each), Locator) for each in (first, second)):
         inside = quoted(f'css("…") => {unparse(group(first, second))}')
         return f"to keep each one's own together, locate the element that holds one of each: {inside}"

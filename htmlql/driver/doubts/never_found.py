@@ -10,7 +10,7 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import did_you_mean
 from htmlql.facts.model.notation import quote, show
 from htmlql.translator import syntax
-from htmlql.translator.passes.check_safety import bound_by, rested_on
+from htmlql.translator.passes.check_safety import bound_by, never_null, rested_on
 from htmlql.translator.passes.pattern_shapes import label_of
 from htmlql.translator.syntax import Anywhere, Group, Maybe, Node
 from htmlql.translator.unparse import unparse
@@ -24,8 +24,7 @@ _FIELDS_NAMED = 4
 def optional_fields(survey: Survey) -> Iterator[tuple[Maybe, int]]:
     """Each `?` whose value the head shows, with the column of its place."""
     rule, bindings = survey.rule, survey.bindings
-    certain = set[str]().union(*(bound_by(condition, or_null=False) for condition in rule.conditions))
-    wanted = rested_on(syntax.names_in(rule.head), rule, bindings) - certain
+    wanted = rested_on(syntax.names_in(rule.head), rule, bindings) - never_null(rule)
     for node in syntax.walk(rule):
         # A rule that tests for null, or falls back on another field, expects the field to be missing.
         is_test = isinstance(node, syntax.Comparison) and node not in bindings.assignments
@@ -45,13 +44,16 @@ def never_found(
     advised = [
         (maybe, matches, _advice(maybe, used, sample)) for maybe, matches in missing if maybe not in inner
     ]
-    # One page may well lack a field.
-    if not (doubted := [each for each in advised if each[1] > 1 or each[2]]):
+    # One page may well lack a field, so a single match is a doubt only if there is advice.
+    doubted = [(maybe, matches, advice) for maybe, matches, advice in advised if matches > 1 or advice]
+    if not doubted:
         return
     first, matches, _ = doubted[0]
     named = [quoted(unparse(maybe)) for maybe, _, _ in doubted[:_FIELDS_NAMED]]
     message = f"{named[0]} is null in {'the only match' if matches == 1 else f'all {matches:,} matches'}"
-    if others := named[1:] + [f"{len(doubted) - len(named)} more"] * (len(doubted) > len(named)):
+    if len(doubted) > len(named):
+        named.append(f"{len(doubted) - len(named)} more")
+    if others := named[1:]:
         message += f", and so {'is' if len(doubted) == 2 else 'are'} {', '.join(others)}"
     hint = " ".join(advice for _, _, advice in doubted[:_FIELDS_NAMED] if advice)
     hint = hint or "`htmlql find PAGE TEXT` writes the pattern for a value that you can see"

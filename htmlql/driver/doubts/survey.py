@@ -9,10 +9,9 @@ from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Trace
-from htmlql.translator.passes.check_double_counting import split_member
 from htmlql.translator.passes.check_safety import check_safety, rested_on
 from htmlql.translator.passes.lower_heads import grouping_parts
-from htmlql.translator.syntax import Group, Listing, Node, names_in
+from htmlql.translator.syntax import Group, Listing, Node, names_in, split_member
 
 _LONGEST_QUOTE = 90
 
@@ -21,11 +20,13 @@ Path = tuple[Node, ...]
 
 
 class HeadMember(NamedTuple):
+    """The head, or a member or field at any depth inside it."""
+
     node: Node
     holder: Node | None
     """The set or list that it stands in. None for the head itself, and for a record's field."""
     own: list[Node]
-    """Its `grouping_parts`."""
+    """The expressions that tell it from other members: see `grouping_parts`."""
     keys: list[int]
     """The columns in which the matches that fill it agree."""
 
@@ -56,7 +57,10 @@ class Survey:
         return bool(pages) and name not in self.bindings.sources
 
     def with_their_texts(self, names: list[str]) -> list[str]:
-        """Equal texts are read as one page, so a match in it is told apart by where the text was."""
+        """Adds `$T` for a variable that is found in `json($T)` or `html($T)`.
+
+        Equal texts are read as one page, so only the place of `$T` tells their matches apart.
+        """
         names = list(names)
         for name in names:
             condition = self.paths[name][0]
@@ -65,6 +69,7 @@ class Survey:
         return names
 
     def places_of(self, names: Iterable[str]) -> list[int]:
+        """The columns that hold where these variables were found."""
         names = set(names)
         return [column for column, found in self.trace.places if not found.isdisjoint(names)]
 
@@ -73,7 +78,7 @@ class Survey:
 
     @cached_property
     def paths(self) -> dict[str, Path]:
-        """Of the first occurrence of each variable outside a `not`."""
+        """The path to each variable's first occurrence outside a `not`."""
         paths: dict[str, Path] = {}
 
         def visit(path: Path) -> None:
@@ -104,6 +109,7 @@ class Survey:
 
     @property
     def reads_only_sources(self) -> bool:
+        """Whether the rule reads each source alone: no second page, no result and no link."""
         pages = [
             node
             for node in syntax.walk(self.rule)
@@ -123,6 +129,7 @@ class Survey:
 
     def are_joined(self, first: Node, second: Node) -> bool:
         """Whether a shared variable or a test relates these two, so that their pairing is meant."""
+        # Each other part of the rule links the variables in it. A part that holds one of the two is split up.
         links = []
         waiting = [each for each in self.rule.conditions if each not in self.bindings.assignments]
         for node in waiting:

@@ -1,4 +1,7 @@
-"""Gathers a run's doubts as its matches come. It keeps only counts and first places, for streams."""
+"""Gathers a run's doubts as its matches come. It keeps only counts and first places, so streams stay small.
+
+The module for each kind of doubt is imported when it is first needed, to keep a small run's start short.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +11,17 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Protocol
 
 from htmlql.driver.doubts.finding import Finding
-from htmlql.driver.doubts.survey import Survey, quoted
-from htmlql.driver.run import Run, complaint_about
+from htmlql.driver.doubts.survey import Survey
+from htmlql.driver.run import Run
 from htmlql.engines.batches import Batch, values_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import PLAIN_LISTS, Total
 from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Head, ResultPlan, Stratum, Trace
-from htmlql.translator.passes.find_constants import picked_cells
 from htmlql.translator.translate import CHECKS
 from htmlql.web.addresses import shown as shown_address
 
@@ -37,7 +38,7 @@ class _Watch(Protocol):
 
 
 class _RuleWatches:
-    """Each kind is set up when a rule first has the matches for it, which keeps a small run short."""
+    """The watches on one rule. Each kind is set up only when the rule has matches that could raise it."""
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
@@ -56,7 +57,7 @@ class _RuleWatches:
 
     @cached_property
     def has_negation(self) -> bool:
-        """In a rule that reads a page."""
+        """Whether the rule has a `not`, and reads a page."""
         return {syntax.Not, syntax.OnPage} <= set(map(type, syntax.walk(self._trace.rule)))
 
     @cached_property
@@ -67,6 +68,7 @@ class _RuleWatches:
 
     @cached_property
     def others(self) -> list[_Watch]:
+        """Unlike `mergings`, these apply also to a result that is not output."""
         from htmlql.driver.doubts.extremes import extremes
         from htmlql.driver.doubts.multiplied import multiplications
 
@@ -74,7 +76,7 @@ class _RuleWatches:
 
 
 def _watches(head: Head) -> _RuleWatches:
-    """Kept with the program, for a compiled query that is run page by page."""
+    """They are cached in the program, since a compiled query may be run on many pages, one by one."""
     assert head.trace
     if _RuleWatches not in head.trace.analyses:
         head.trace.analyses[_RuleWatches] = _RuleWatches(head.trace)
@@ -83,6 +85,8 @@ def _watches(head: Head) -> _RuleWatches:
 
 
 class Doubts:
+    """A finished run calls `note_finished_run`, and a stream the other `note_` methods as it goes."""
+
     def __init__(self, run: Run, shown: str) -> None:
         self._run = run
         self._shown = shown
@@ -103,7 +107,8 @@ class Doubts:
             plan = evaluation.program.results[stratum.results[0]]
             if evaluation.answers[plan.name].is_summed_up:
                 continue
-            # A result that is only summed need not be put in order, unless its records could merge.
+            # Asking for a result's size builds it. For one that is only summed, that is worth the cost only
+            # if its records could merge.
             is_output = self._is_output(plan) and (
                 plan.name == self._shown
                 or plan.kind == "file"
@@ -117,7 +122,7 @@ class Doubts:
                     self.note_matches(plan, head, matches[number], is_distinct)
 
     def _may_be_doubted(self, plan: ResultPlan, stratum: Stratum, relations: Relations) -> bool:
-        """Matches that were deferred are not derived for nothing."""
+        """False if the engine has not had to list the matches, and no doubt needs to look at them."""
         clauses = {step.predicate: step.clauses for step in stratum.steps}
         return self._is_the_users(plan) and any(
             not isinstance(relations[head.predicate], DeferredRelation)
@@ -131,8 +136,10 @@ class Doubts:
         )
 
     def note_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool = False) -> None:
-        """New matches of a rule that is not recursive, each page's together. `is_distinct`: none of its
-        result's own members merged."""
+        """Takes in new matches of a rule that is not recursive. All those of one page must come together.
+
+        `is_distinct` says that the result has as many members as matches, so none of the outermost merged.
+        """
         if not (count := len(rows)) or not self._is_the_users(plan):
             return
         watches, first = _watches(head), next(iter(rows))
@@ -160,10 +167,10 @@ class Doubts:
             self._totals += [each._replace(place=_place(head.rule)) for each in found]
 
     def note_merged(self, plan: ResultPlan, head: Head, count: int) -> None:
-        """So many members were equal to those of an earlier batch of matches."""
+        """In a stream, `count` members were dropped because they equal those of an earlier batch."""
         if count and head.trace and self._is_the_users(plan) and self._is_output(plan):
             watches = _watches(head)
-            # Otherwise the same cells may have come again, by another link or member.
+            # In any other rule the same cells may have come again, by another link: see `note_crawled`.
             if watches.survey.reads_only_sources:
                 self._add(
                     each.finding(count) for each in watches.mergings if each.is_outermost and each.is_record
@@ -172,7 +179,10 @@ class Doubts:
     def note_crawled(
         self, plan: ResultPlan, head: Head, rows: Batch, is_new: Callable[[object], bool]
     ) -> None:
-        """As `note_merged`, where the same cells may come again. `is_new` remembers earlier batches."""
+        """Finds records that merge across a stream's batches, in a rule that may reach one cell twice.
+
+        `is_new` remembers what it is given, and says whether this is the first time.
+        """
         if rows and head.trace and self._is_the_users(plan) and self._is_output(plan):
             watches = _watches(head)
             for each in () if watches.survey.reads_only_sources else watches.mergings:
@@ -197,9 +207,16 @@ class Doubts:
         self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
 
     def _is_the_users(self, plan: ResultPlan) -> bool:
+        """False for a result that the translator or a site map made, and for checks such as `warning`."""
         return plan.kind != "hidden" and plan.name not in CHECKS
 
+    def _users_rules(self) -> list[syntax.Rule]:
+        """Those that are not recursive."""
+        plans = filter(self._is_the_users, self._run.program.results.values())
+        return [head.trace.rule for plan in plans for head in plan.heads if head.trace]
+
     def _is_output(self, plan: ResultPlan) -> bool:
+        """Whether a lost row would show: the result is printed, written to a file, or added up."""
         return (
             plan.name == self._shown
             or plan.kind == "file"
@@ -209,11 +226,9 @@ class Doubts:
     @cached_property
     def _summed(self) -> set[str]:
         """The results that a rule adds up. Counting one is the usual way to count distinct records."""
-        plans = filter(self._is_the_users, self._run.program.results.values())
-        rules = [head.trace.rule for plan in plans for head in plan.heads if head.trace]
         return {
             condition.result
-            for rule in rules
+            for rule in self._users_rules()
             for call in syntax.walk(rule.head)
             if syntax.builtin_called(call) in ("sum", "avg")
             for condition in rule.conditions
@@ -232,7 +247,9 @@ class Doubts:
         """The run's diagnostics with one for each kind of doubt. `page_numbers` names first pages."""
         found = list(self._from_findings(page_numbers)) if self._findings else []
         if self._run.pages.warnings:
-            found += self._repeated_columns()
+            from htmlql.driver.doubts.repeated_columns import repeated_columns
+
+            found += repeated_columns(self._run, self._users_rules())
         found += self._totals
         missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
         # A locator gets no advice, and without advice one match is no reason for doubt.
@@ -271,34 +288,13 @@ class Doubts:
             message = f"{count} {found.message}{page and ', first on '}{page}"
             yield found.span.diagnostic(found.code, message, found.hint)._replace(occurrences=found.matches)
 
-    def _repeated_columns(self) -> Iterator[Diagnostic]:
-        """A page says only which heading it has twice."""
-        warnings = self._run.pages.warnings.items()
-        pages = {
-            each.message: sorted(addresses)
-            for each, addresses in warnings
-            if each.code == Code.COLUMN_REPEATED
-        }
-        plans = filter(self._is_the_users, self._run.program.results.values()) if pages else ()
-        for trace in filter(None, (head.trace for plan in plans for head in plan.heads)):
-            for heading, cell in picked_cells(trace.rule):
-                if addresses := pages.pop(heading, None):
-                    value = f"${syntax.variables_in(cell.value)[0].name}"
-                    beside = quoted(f"[Other => $, {cell.span.text}]")
-                    hint = f"take `first({value})` or `last({value})`, or name the column before it: {beside}"
-                    message = complaint_about(
-                        f"rows have the heading {show(heading)} twice, so both match", addresses
-                    )
-                    yield cell.span.diagnostic(Code.COLUMN_REPEATED, message, hint)._replace(
-                        occurrences=len(addresses)
-                    )
-
 
 def _has_place(rows: Batch, column: int) -> bool:
     return any(place is not None for place in map(itemgetter(column), rows))
 
 
 def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
+    """The columns with a value that comes from a table's totals row, or a list that could hold one."""
     first, batches = next(iter(rows)), rows.batches if isinstance(rows, Relation) else [rows]
     places = {column for column, _ in survey.trace.places if type(first[column]) is int}
     return [

@@ -29,6 +29,7 @@ class MisfitWriter:
         return f"{self._site.file}: a `{kind}` page"
 
     def arrive(self, kind: str, result: str, must_exist: bool) -> None:
+        """Notes that `result` has the pages of this kind that the plan reads."""
         column = self._rows.name(page_of(kind))
         self._pages[kind] = self._rows.read(result, [page_of(kind)])
         empty = self._site.pages[kind].empty

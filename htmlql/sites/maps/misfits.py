@@ -33,6 +33,7 @@ class Visited(NamedTuple):
     subject: str
     empty: str | int | None
     must_exist: bool
+    """True for an entry URL that no input fills in: a 404 there cannot mean that a search found nothing."""
 
     def found(self, run: Run) -> Iterator[tuple[Diagnostic, str]]:
         skips = run.summary.skips

@@ -24,7 +24,7 @@ from htmlql.translator.build import constant
 from htmlql.translator.datalog import Program
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_rules import check_rule
-from htmlql.translator.passes.check_safety import bound_by
+from htmlql.translator.passes.check_safety import bound_by, never_null
 from htmlql.translator.passes.expand_shorthands import expand_shorthands
 from htmlql.translator.passes.stratify import reads_of
 from htmlql.translator.syntax import Node, Rule, Span
@@ -78,7 +78,7 @@ def plan(
         generated += parse("\n" * preamble.count("\n") + "\n".join(written), f"{file} (plan)")
         preamble += "\n".join([*written, "\n"])
     rules = [*generated, *_edited(rules, planner.edits)]
-    # The address of a site that this query does not read is no mistyped parameter.
+    # The parameter of a site that this query does not read must not be reported as unused.
     idle = set(awaited_parameters(sites, rules))
     program = translate_rules(rules, {k: v for k, v in parameters.items() if k not in idle}, functions)
     results = {
@@ -106,6 +106,8 @@ def _edited(rules: list[Rule], edits: Mapping[Span, Sequence[Node]]) -> list[Rul
 
 
 class _Choice(NamedTuple):
+    """A read of a site that could be planned next, with a route through each map that answers it."""
+
     read: SiteRead
     context: RestOfRule
     bindings: list[BoundRead]
@@ -161,7 +163,6 @@ class _Planner:
         self._unread.discard(read.site)
         binders: list[Node] = []
         counts = any(syntax.is_aggregate(node) or is_position(node) for node in syntax.walk(rule))
-        certain = set().union(*(bound_by(each, or_null=False) for each in rule.conditions))
         for graph, route, fields, inputs in choice.bindings:
             taken = {*syntax.names_in(rule), *self._parameters}
             rows = Rows(graph.site.name, self._results, taken, [f for f in route.inputs if f not in inputs])
@@ -170,11 +171,12 @@ class _Planner:
             pushdown = Pushdown(choice.context, asked, inputs, self._planned)
             writer.write(result, pushdown)
             # Otherwise `$P in {…}` would only test what `?` finds, and the parts not found would be lost.
-            binders = pushdown.binders(rows, bound_by(read.condition) - certain) or binders
+            binders = pushdown.binders(rows, bound_by(read.condition) - never_null(rule)) or binders
             self._by_file[graph.site.file] += rows.rules
             self.checks += writer.checker.checks
             self.warnings += [read.name.diagnostic(Code.MAP_PLAN, each) for each in route.warnings]
         if not choice.bindings:
+            # Every map is ruled out, but the rule still needs a result to read.
             nulls = record((each.field, constant(None)) for each in read.asked)
             nothing = make_rule(result, nulls, [build.condition("1 = 0")])
             self._by_file[self.views[read.site][0].graph.site.file].append(nothing)

@@ -38,6 +38,7 @@ class Pushdown:
         mentioned = set().union(*map(names_in, [*self._tests, *(each.value for each, _ in self._asked)]))
         self._shared = sorted(mentioned & self._supply.bound)
         self._given = ""
+        """The name of the `…_given` result, once it is written."""
         self._applied: object = None
 
     def start(self, rows: Rows) -> None:

@@ -93,7 +93,7 @@ def split_records(condition: Node) -> list[Node]:
 
 
 def is_position(node: Node) -> bool:
-    return isinstance(node, syntax.Call) and node.name == "position"
+    return syntax.builtin_called(node) == "position"
 
 
 def constants_in(value: Node) -> list[Constant]:

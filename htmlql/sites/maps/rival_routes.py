@@ -10,7 +10,10 @@ from htmlql.sites.maps.route_search import MoveTree, Router, way_to
 
 
 def rivals(router: Router, tree: MoveTree) -> Iterator[str]:
-    """A search form is trusted to find every match, so only moves with the same inputs are rivals."""
+    """A warning for each other move that reaches one of the tree's kinds of page with the same inputs.
+
+    A search form is trusted to find every match, so a plain link beside it is no rival.
+    """
     usable, parameters = router.usable(), set(router.graph.parameters)
 
     def inputs(move: Move) -> set[str]:

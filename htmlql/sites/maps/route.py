@@ -54,6 +54,7 @@ class _PatternChooser:
         self._offers: list[Offer] = []
 
     def add(self, tree: MoveTree, wanted: Sequence[str], is_optional: bool) -> None:
+        """Adds steps for the tree's new moves, and for patterns that give the fields and join branches."""
         moves, taken = tree[len(self.tree) :], len(self._offers)
         for move in moves:
             self._prepare(move)
@@ -85,10 +86,11 @@ class _PatternChooser:
         if move.offer and move.offer not in self._offers:
             self._offers.append(move.offer)
         for field in () if move.is_link else move.needs:
-            if field in self.router.given:
-                self.inputs += [field] * (field not in self.inputs)
-            elif field not in self._bound(self.tree):
-                self._take([field], self.tree)
+            if field not in self.router.given:
+                if field not in self._bound(self.tree):
+                    self._take([field], self.tree)
+            elif field not in self.inputs:
+                self.inputs.append(field)
 
     def _take(self, missing: Collection[str], moves: Sequence[Move]) -> None:
         """Chooses the pattern with the most `missing` fields, to keep rows whole. Later pages win ties."""

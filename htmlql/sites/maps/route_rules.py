@@ -55,6 +55,7 @@ class RouteWriter:
         self._check()
 
     def _live(self, index: int) -> set[str]:
+        """The columns that the answer, or a step from this one on, still needs."""
         live = set(self._kept)
         for action, _ in self._steps[index:]:
             live.update(
@@ -138,6 +139,7 @@ class RouteWriter:
         return series
 
     def _check(self) -> None:
+        """Writes the misfit rules: for pages that lack a required pattern, and for cross products."""
         moves = [action for action, _ in self._steps if isinstance(action, Move)]
         guards = [move.offer for move in moves if move.is_form]
         for action, is_optional in self._steps:

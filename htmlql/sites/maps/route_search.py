@@ -129,9 +129,9 @@ class Router:
         return sum(pages.values()) - 1
 
     def branches(self, tree: MoveTree) -> Iterator[tuple[list[Move], set[str]]]:
-        """Each further branch from a page with no fields, such as a home page, and its join keys.
+        """Where the tree forks at a page with no fields, such as a home page: each branch after the first.
 
-        Those are the fields that it shares with the rest. Without any, the rows form a cross product.
+        With it come the fields that it shares with the rest. Without any, the rows form a cross product.
         """
         blank: set[str | None] = {None}
         for index, move in enumerate(tree):

@@ -35,7 +35,7 @@ class Rows:
         self._variables = {field: field for field in parameters}
 
     def name(self, field: str) -> str:
-        """Of the field's variable, and of its column."""
+        """The name of the field's variable, which is also that of its column."""
         if field not in self._variables:
             stem = field[0].upper() + field[1:] if is_private(field) else field
             self._variables[field] = self.names.new(TO if field.startswith(f"{TO} ") else stem)
@@ -56,6 +56,7 @@ class Rows:
         return reads(result, self.record(fields))
 
     def present(self, fields: Iterable[str]) -> list[Node]:
+        """The tests that rule out null, for those of the fields that can be."""
         return [not_null(self.variable(field)) for field in fields if field in self.nullable]
 
     def define(self, words: Sequence[str], member: Node, conditions: Sequence[Node]) -> str:

@@ -14,6 +14,7 @@ from htmlql.sites.maps.drawing import edge_lines, page_lines
 from htmlql.sites.maps.graph import Graph
 from htmlql.sites.maps.model import Edge, SiteMap
 
+# In pixels: a letter's width, a line's height, the padding, and the distance between lanes.
 _LETTER, _LINE, _PAD, _LANE = 7.3, 16, 12, 14
 _INK, _PAPER, _ENTRY, _PLAIN = "#24364b", "#ffffff", "#dcecfb", "#f4f6f8"
 
