@@ -83,7 +83,8 @@ def test_by_markup():
     paths = [("*.text[words -> 'Price'], any", ""), ("p($)", ""), ("*.a", ""), ("*.a", "href")]
     readings = [ByLocator(parse_locator(path), name) for path, name in paths]
     readings += [ByLocator(Locator(()), "data-id"), *(reading for reading, _ in in_head(page))]
-    assert len(readings) > 9
+    readings += [ByLocator(Locator(()), is_plain=True, joint=joint) for joint in (" ", "\n")]
+    assert len(readings) > 11
     for reading in readings:
         assert agreed_texts(reading, program_for(reading), FieldScope(page)), reading
 

@@ -1,4 +1,4 @@
-"""The readings that may hold a value by name: under a column, a label or a wording, or in the metadata."""
+"""Candidate readings that need no OLL path: by a column, a label, a wording, or the page's metadata."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ _LEAD_IN = re.compile(r"[^\W\d]{2,}\.?(?: [^\W\d]+\.?){0,3}")
 
 
 def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
+    """Readings of each cell that holds the value, with their costs."""
     for headings, cell in cells_of(row):
         if spans(value, text_of(cell)):
             for part, cost in _PARTS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ _MOST_WAYS = 300
 _MOST_MEMBERS = 20
 MOST_RULES = 4
 _RIGHT, _WRONG = 1.0, -3.0
+_SOUND = 1.3
 
 
 class FieldRule(NamedTuple):
@@ -53,7 +54,7 @@ class FieldRule(NamedTuple):
     unless: tuple[Reading, ...] = ()
     """Earlier readings that take precedence where they match."""
     is_spare: bool = False
-    """Whether it is only for pages that are not like the examples."""
+    """Whether it answers only on pages that the wrapper does not recognise."""
     is_part: bool = False
     """Whether it adds members to the list of the rule before it."""
     repeats: bool = False
@@ -79,13 +80,16 @@ class Contest:
         many: bool,
         are_amounts: bool = False,
     ) -> None:
-        """Sums of money, `are_amounts`, are read without what is struck out."""
+        """`wanted` has all the known values, and `seeds` those of them that ways are proposed from.
+
+        With `are_amounts`, the values are sums of money, and are read without what is struck out.
+        """
         self._are_amounts = are_amounts
         self._template, self._seeds, self._wanted, self._many = template, seeds, wanted, many
         self._scopes = scopes
         self.echoes = echoes(name, seeds, many)
-        referees = [Way(each) for each in self.echoes if isinstance(each, InSchema)][:1]
-        self._published = {scope: way.values(scope) for way in referees for scope in scopes}
+        publishers = [Way(each) for each in self.echoes if isinstance(each, InSchema)][:1]
+        self._published = {scope: way.values(scope) for way in publishers for scope in scopes}
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
         self._damage = Damage(list(chain(*seeds.values())), are_amounts)
@@ -103,6 +107,7 @@ class Contest:
         self._try((right or ways)[:_MOST_WAYS], scopes)
 
     def _try(self, ways: list[Way], scopes: Sequence[FieldScope]) -> None:
+        """Runs each way in each scope, and forgets the scores of an earlier trial."""
         self._values = {
             way: {scope: way.take(self._reached(way.reading, scope)) for scope in scopes} for way in ways
         }
@@ -156,6 +161,7 @@ class Contest:
         return (way.cut == WHOLE or way.cut == earlier.cut) and self._disagreement(way, given) <= 0.15
 
     def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
+        """Adds the ways to one example, and notes what the example looks like."""
         router = Router(scope.page, name, scope.start)
         # Another example would mostly lead to the ways that are known already.
         is_settled = any(cost < 2 and self._fits_all(way) for way, cost in self._costs.items())
@@ -166,7 +172,7 @@ class Contest:
             for member in members_from(scope.page, place.node, values)[1:3] if self._many else ():
                 if kind_of(member.parent or member) != kind_of(place.node.parent or place.node):
                     self._likeness.add(scope.page, member, place.node)
-            self._damage.allow_for(scope, place, values[0])
+            self._damage.note_example(scope, place, values[0])
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
                 if self._are_amounts:
@@ -193,6 +199,7 @@ class Contest:
         return all(_texts(way.take(self._reached(way.reading, scope))) == set(each) for scope, each in wanted)
 
     def _fits_a_seed(self, way: Way) -> bool:
+        """Whether it gives some example's values, from the very place if that was clicked."""
         for scope, values in self._seeds.items():
             hits = self._reached(way.reading, scope)
             got = _texts(way.take(hits))
@@ -227,13 +234,14 @@ class Contest:
         }
 
     def _gain(self, way: Way, scope: FieldScope) -> float:
+        """A way's score in one scope: what its values are worth, less damage, plus a bonus if published."""
         if (way, scope) not in self._gains:
             self._gains[way, scope] = self._worth_of(way, scope) - self._damage_of(way, scope)
             self._gains[way, scope] += 0.4 * self._is_confirmed(way, scope)
         return self._gains[way, scope]
 
     def _is_confirmed(self, way: Way, scope: FieldScope) -> bool:
-        """Whether the page publishes what this way reads from its body."""
+        """Whether the page's schema.org data has the value that this way reads from its body."""
         values, theirs = [hit.text for hit in self._values[way][scope]], self._published.get(scope)
         if not theirs or not isinstance(way.reading, ByLabel | ByLocator) or (values[1:] and not self._many):
             return False
@@ -268,6 +276,7 @@ class Contest:
         return sum(worth) / max(len(worth), min(sure, len(worth) + 2)) - 0.03 * self._costs[way]
 
     def _verdict(self, got: list[str], worth: list[float], wanted: Sequence[str]) -> float:
+        """The score in a scope with an example. `worth` has the score of each value in `got`."""
         if not self._many:
             return _RIGHT if len(got) == 1 and got[0] in wanted else _WRONG
         # People give the first few members of a list, so more of the same kind after them are welcome.
@@ -281,13 +290,13 @@ class Contest:
         doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
         return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
 
-    def _merit(self, way: Way, scopes: list[FieldScope], further: bool) -> float:
-        """The total score. A `further` (fallback) rule pays a penalty for each page on which it matches."""
-        toll = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if further else 0.0
+    def _merit(self, way: Way, scopes: list[FieldScope], is_fallback: bool) -> float:
+        """The total score. A fallback rule pays a penalty for each page on which it matches."""
+        penalty = 0.12 * sum(bool(self._values[way][scope]) for scope in scopes) if is_fallback else 0.0
         return (
             sum(self._gain(way, scope) for scope in scopes)
-            - toll
-            - (0.03 if further else 0.12) * (self._costs[way] + further)
+            - penalty
+            - (0.03 if is_fallback else 0.12) * (self._costs[way] + is_fallback)
         )
 
     def _guarded(self, way: Way) -> Way:
@@ -304,8 +313,18 @@ class Contest:
         return way._replace(cut=way.cut._replace(keep=guard)) if usual else way
 
 
+def sound_ways(ranking: Mapping[Way, float]) -> list[Way]:
+    """Those whose pattern, trimming aside, is safe enough to serve as a second opinion."""
+    return [way for way, cost in ranking.items() if cost - way.cut.cost < _SOUND]
+
+
+def first_values(rules: Iterable[FieldRule], scope: FieldScope) -> list[str]:
+    """The values of the first rule that finds any."""
+    return next(filter(None, (rule.way.values(scope) for rule in rules)), [])
+
+
 def _is_figure(value: str) -> bool:
-    """Such as `No. 24-7` or `5 minutes`."""
+    """Whether it is mostly digits or starts with one, as `No. 24-7` and `5 minutes` do."""
     return is_numeric(value) or (value[:1].isdigit() and value.count(" ") < 4)
 
 

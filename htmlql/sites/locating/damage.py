@@ -20,7 +20,10 @@ _LAST_WORD = re.compile(r"\b[a-z]+ $")
 
 
 class Damage:
-    """Of one single-valued field. What the examples themselves do is no damage."""
+    """The penalties for one single-valued field.
+
+    What the examples themselves do is not penalised: if one is a struck-out price, so may the others be.
+    """
 
     def __init__(self, examples: Sequence[str], are_amounts: bool) -> None:
         self._are_amounts = are_amounts
@@ -45,7 +48,7 @@ class Damage:
             self._lead_ins.add(text.partition(value)[0])
 
     def _drops_more(self, text: str, value: str) -> bool:
-        """Whether more words are cut from its front than the examples lost: `AG No.` where they had `No.`."""
+        """Whether more words are cut from its front than from the examples': `AG No.` for `No.`."""
         dropped = text.partition(value)[0]
         return dropped not in self._lead_ins and any(
             re.fullmatch(rf"[^\W\d][^\d,;:]* {re.escape(each)}", dropped)
@@ -68,7 +71,8 @@ class Damage:
         label = _label_before(page, node) if way.reading.label and not self._is_labelled else ""
         return label in self._page_labels and label != way.reading.label
 
-    def allow_for(self, scope: FieldScope, place: Occurrence, value: str) -> None:
+    def note_example(self, scope: FieldScope, place: Occurrence, value: str) -> None:
+        """Notes which of the faults the example has too."""
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
         self._is_old.add(is_old_price(scope.page, place.node, value))
         self._note_lead_in(place.text, value)
@@ -82,6 +86,7 @@ class Damage:
             self._is_cell |= forms_of(scope.page, place.node, scope.start)[0].tag == "td"
 
     def of(self, scope: FieldScope, way: Way, reached: list[Hit], values: list[Hit]) -> float:
+        """The penalty for the first fault found. `reached` are the texts before the cut, `values` after."""
         if not values:
             return 0.6 * any(cell_texts(scope, way))
         value, node = values[0]
@@ -146,6 +151,7 @@ def _cell_has_more(page: Page, node: Node, value: str) -> bool:
 
 
 def _goes_on(rest: str, value: str) -> bool:
+    """Whether the rest of a cell starts with another such value, as in `24-101, 24-102`."""
     first = rest.lstrip(" ,;&").split(", ")[0]
     return bool(first) and resemblance(first, value) > 0.8
 

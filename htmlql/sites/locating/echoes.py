@@ -1,4 +1,4 @@
-"""Where a page's published data says what an example says, though perhaps in another spelling."""
+"""Echoes: schema.org properties and `meta` elements that repeat an example, perhaps in another spelling."""
 
 from __future__ import annotations
 
@@ -15,18 +15,19 @@ _TELLING = 8
 
 
 def agree(ours: Sequence[str], theirs: Sequence[str], many: bool) -> bool:
-    """As a wrapper's own rules judge it: by a value in common, and for lists by their length too."""
+    """Whether two ways share a value, and lists their length. A wrapper's own rules test the same."""
     gists = [set(map(gist, each)) for each in (ours, theirs)]
     return bool(gists[0] & gists[1]) and (not many or len(gists[0]) == len(gists[1]))
 
 
 def says(values: Sequence[str], wanted: Sequence[str], many: bool) -> bool:
-    """People give only the first few members of a list."""
+    """Whether these are the wanted values, spelling aside. A list may have more: people give only a few."""
     got, gists = set(map(gist, values)), set(map(gist, wanted))
     return gists <= got and "" not in gists if many and wanted else got == gists
 
 
 def nearly_says(values: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether one of the first values contains a wanted one, is part of it, or is spelled much like it."""
     pairs = ((gist(ours)[:200], gist(theirs)[:200]) for ours in values[:5] for theirs in wanted[:3])
     return any(
         ours
@@ -44,8 +45,8 @@ def echoes(name: str, wanted: Wanted, many: bool) -> list[Reading]:
             if not isinstance(reading, InLinkedData) and says(_values(reading, scope), values, many):
                 is_apt = suits(name, reading)
                 is_telling = len(gist("".join(values))) >= _TELLING and not _is_of_site(reading)
-                if is_apt or is_telling or is_common(reading):
-                    costs[reading] = cost - 0.6 * is_apt - 0.3 * is_common(reading)
+                if is_apt or is_telling or _is_common(reading):
+                    costs[reading] = cost - 0.6 * is_apt - 0.3 * _is_common(reading)
     fitting = (
         reading
         for reading in costs
@@ -66,13 +67,14 @@ def suits(name: str, reading: Reading) -> bool:
     return bool(name_words(name) & name_words(own) - {"name"})
 
 
-def is_common(reading: Reading) -> bool:
+def _is_common(reading: Reading) -> bool:
+    """Whether it is one of the usual readings of a well-known field, such as `og:title`."""
     subject = reading.type if isinstance(reading, InSchema) else ""
     return subject in ("", *SUBJECTS) and any(reading in each.readings(subject) for each in MEANINGS)
 
 
 def _is_of_site(reading: Reading) -> bool:
-    """Whether it is the same on every page, though the example may happen to agree with it."""
+    """Whether it describes the site, as `og:site_name` does, and so equals an example only by chance."""
     if isinstance(reading, InSchema):
         return reading.type.endswith("Organization") or reading.path[0] in ("publisher", "isPartOf")
     return isinstance(reading, InHead) and any(word in reading.selector for word in ("site", "app"))

@@ -58,6 +58,7 @@ def rigid(page: Page, node: Node) -> Locator:
 
 
 def resilient(template: Template, page: Page, node: Node) -> Locator:
+    """The safest locator that picks just this node here, and never two on a sample page."""
     likeness = Likeness(template)
     likeness.add(page, node)
     likeness.expect(page.shown(node))
@@ -80,7 +81,7 @@ def resilient(template: Template, page: Page, node: Node) -> Locator:
 
 
 def _fragility(route: Route) -> float:
-    """Classes belong to the style sheet, which is the first thing that a redesign replaces."""
+    """The route's cost, and more for counting and for classes, which a redesign replaces first."""
     counts = sum(isinstance(step.pick, int) and step.pick > 1 for step in route.steps)
     return (
         route.cost

@@ -1,4 +1,4 @@
-"""The form that a field's values have in common, by which a value of another field shows."""
+"""The form that a field's values share, as prices or docket numbers do. A value without it is suspect."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.trimming import is_numeric, literal
 
 ONE_AMOUNT = r"^\D*\d[\d.,'\s]*(?:\D{0,4}(?:[-–—]|to)\D{0,5}\d[\d.,'\s]*)?\D*$"
-"""Or one range."""
+"""One sum or one range, such as `£5.00` or `£5 - £9`, and not `£9.00 £5.00`."""
 _LETTER = r"[^\W\d]"
 _LONGEST_UNIT = 5
 _TELLING = 5
-"""So many different values for each form show that there is no other."""
+"""A form is trusted only if there are so many different values for it."""
 
 
 def are_amounts(name: str, values: Collection[str]) -> bool:
@@ -29,7 +29,10 @@ def are_amounts(name: str, values: Collection[str]) -> bool:
 
 
 def common_form(values: Collection[str]) -> str:
-    """A regular expression that each of these codes or dates has a match of; empty if they are irregular."""
+    """A regular expression that finds a match in each of these codes or dates; empty for other values.
+
+    If they have too many forms for their number, it asks only for a digit, or for nothing.
+    """
     if not values or not all(map(is_numeric, values)):
         return ""
     forms = sorted(set(map(_form, values)), key=lambda form: (len(form), form))
@@ -44,7 +47,7 @@ def common_form(values: Collection[str]) -> str:
 
 
 def _form(value: str) -> str:
-    """From its first digit to the last, or else to a letter: `No. 21-CV-104` has the form of `7-A`."""
+    """A pattern from the first digit to the last, or to a letter: `No. 21-CV-104` and `7-A` have the same."""
     runs = re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?|.", re.sub(r"^\D+|\D+$", "", value))
     signs = [r"\d[\d,.]*" if run[0].isdigit() else _LETTER if run.isalpha() else literal(run) for run in runs]
     return "".join(signs[: signs.index(_LETTER) + 1] if _LETTER in signs else signs)

@@ -1,4 +1,4 @@
-"""Penalties for a way to a list whose members stand in groups."""
+"""Penalties for a way to a list that misreads its groups, such as ingredients under `Dough` and `Topping`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MOST_SOUGHT = 20
 
 
 def damage_to_list(page: Page, members: Sequence[Hit]) -> float:
-    """For members inside one another or made of controls, and for a list that stops at its next group."""
+    """The penalty if members nest, have text that the page does not show, or stop at a subheading."""
     nodes = [hit.node for hit in members if hit.node]
     if any(outer.holds(inner) for outer, inner in pairwise(nodes)):
         return 0.4

@@ -25,6 +25,7 @@ from htmlql.facts.model.objects import (
 )
 from htmlql.facts.predicates.functions.lines import lines
 from htmlql.facts.reading.document import ReadSettings
+from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.styling import STRUCK, styling_of
 from htmlql.facts.reading.html.text import clean
@@ -54,12 +55,12 @@ class Pointed(str):
 
 
 def respelled(value: str, text: str) -> str:
-    """`text`, with the place that `value` may have."""
+    """`text`, pointed at the same place as `value` if that is a `Pointed`."""
     return Pointed(text, value.rank) if isinstance(value, Pointed) else text
 
 
 class Page:
-    """Markup, or the object of a document that has none, whose outline is then empty."""
+    """A document and its indexes. One that is not HTML, such as JSON, has a `value` but no nodes."""
 
     def __init__(self, address: str, content: Markup | Object, value: Object) -> None:
         self.address = address
@@ -67,7 +68,7 @@ class Page:
         self.value = value
         self._shown: dict[Node, str] = {}
         self._plain: dict[Node, list[str]] = {}
-        self._found: dict[tuple[Locator, Node | None], list[Node]] = {}
+        self._found: dict[tuple[Locator, Node | None, Node | None], list[Node]] = {}
 
     @property
     def name(self) -> str:
@@ -110,7 +111,7 @@ class Page:
 
     @cached_property
     def linked_data(self) -> Labelled:
-        """Likewise for its JSON-LD blocks."""
+        """The same as `labelled`, for its JSON-LD blocks."""
         blocks = []
         for script in self.markup.jsonld(None):
             with suppress(PageError):
@@ -152,6 +153,12 @@ class Page:
         """The node that the value was pointed at in, if any."""
         return self._by_rank.get(value.rank) if isinstance(value, Pointed) else None
 
+    def pointed(self, text: str, node: Node) -> Pointed:
+        return Pointed(text, self.markup.rank(node.element))
+
+    def node_of(self, element: Element) -> Node | None:
+        return self._by_rank.get(self.markup.rank(element))
+
     @cached_property
     def _by_rank(self) -> dict[int, Node]:
         return {rank: node for node in self.search.nodes if (rank := self.markup.rank(node.element))}
@@ -188,13 +195,14 @@ class Page:
         return self._shown[node]
 
     def plain(self, node: Node, joint: str = " ") -> str:
-        """The same without the names of pictures and controls, such as a list item's check box."""
+        """As `shown`, but without the names of pictures and controls, such as a list item's check box."""
         if node not in self._plain:
             self._plain[node] = list(map(text_of, lines(self.markup.content(node.element))))
         return joint.join(self._plain[node])
 
     def find(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Node]:
-        key = (locator, start)
+        """The nodes that the locator reaches from `start`, or from the body."""
+        key = (locator, start, within)
         if key not in self._found:
             self._found[key] = [node for node, _ in self.search.matches(locator, start, within)]
         return self._found[key]

@@ -32,12 +32,13 @@ class Setting(NamedTuple):
     """The nearest of the site's own wording before it."""
     after: str
     tag: str
-    """Of the element that holds its text."""
+    """The tag of the element that holds its text."""
     kinds: tuple[str, ...]
-    """Of the elements around its text, innermost first, without bare links and emphasis."""
+    """`kind_of` each element around its text, innermost first, without bare links and emphasis."""
     places: tuple[int, ...]
-    """Of its text and the elements around it, each among its siblings."""
+    """The number among its siblings of its text, and of each element around that."""
     size: int
+    """How many texts it holds."""
     cut: bool
     """Whether it is a text that runs on into emphasis."""
 
@@ -54,6 +55,7 @@ class Likeness:
         self._scores: dict[Setting, float] = {}
 
     def add(self, page: Page, node: Node, first: Node | None = None) -> None:
+        """Notes an example's place."""
         setting = self._setting(page, node, first or node)
         around = [outer for outer in node.ancestors()[:3] if page.size(outer) < 200]
         self._neighbours |= {kind_of(each.parent or each) for outer in around for each in page.inside(outer)}
@@ -63,6 +65,7 @@ class Likeness:
         )
 
     def expect(self, value: str) -> None:
+        """Notes an example's value."""
         self._values.add(value)
 
     def of(self, page: Page, node: Node | None, value: str, first: Node | None = None) -> float:
@@ -152,6 +155,7 @@ def _off_sale(setting: Setting, example: Setting) -> Setting:
 
 
 def _agreement(setting: Setting, example: Setting, labels: list[str]) -> float:
+    """From 0 to 1: a weighted vote of the features that the two share. `labels` spell the example's."""
     tags = [[kind.partition(".")[0] for kind in each.kinds] for each in (setting, example)]
     near = [ours == theirs for ours, theirs in zip(setting.kinds[:4], example.kinds[:4], strict=False)]
     votes: list[tuple[float, float]] = [
@@ -171,6 +175,7 @@ def _agreement(setting: Setting, example: Setting, labels: list[str]) -> float:
 
 @functools.lru_cache(maxsize=4096)
 def _traits(text: str) -> tuple[float, str, str, frozenset[str]]:
+    """The share of digits; the first, last and all characters, a digit as `9` and a letter as `a`."""
     kinds = ["9" if sign.isdigit() else "a" if sign.isalpha() else sign for sign in text[:200]] or [""]
     digits = kinds.count("9")
     return digits / max(1, digits + kinds.count("a")), kinds[0], kinds[-1], frozenset(kinds)

@@ -19,7 +19,10 @@ from htmlql.sites.locating.ways import Way
 
 
 def way_to_lines(template: Template, name: str, wanted: Wanted) -> Way | None:
-    """None unless each example's values are the first of such lines."""
+    """A way that cuts the block from the heading to the next section, and splits it into lines.
+
+    None unless each example's values are the first of those lines.
+    """
     scope = next((scope for scope, values in wanted.items() if values), None)
     if scope is None:
         return None
@@ -57,6 +60,7 @@ def _block_of(node: Node) -> Node | None:
 
 
 def _rarity(template: Template, words: str) -> int:
+    """How many pages lack these words."""
     return sum(words not in page.search.index(TEXT, WORDS) for page in template.pages)
 
 
@@ -94,6 +98,7 @@ def _has_breaks(node: Node | None) -> bool:
 
 
 def _begins(lines: Sequence[str], values: Sequence[str]) -> bool:
+    """Whether the lines start with the values, passing over subheadings such as `For the top:`."""
     members = [line for line in lines if line in values or re.match(NO_COLON, line)]
     return members[: len(values)] == list(values) if values else not lines
 

@@ -41,7 +41,10 @@ def propose(template: Template, router: Router, node: Node, most: int, ancestors
 
 
 def forms_of(page: Page, node: Node, start: Node) -> list[Node]:
-    """The node and the elements around it that show nothing else, outermost first."""
+    """The node and the elements around it that show nothing else, outermost first.
+
+    In `<td><a>Emma</a></td>`, the text has three such forms: the `td`, the `a` and itself.
+    """
     forms = [node]
     for outer in node.ancestors()[:4]:
         if outer is start or page.size(outer) != page.size(node) or page.shown(outer) != page.shown(node):
@@ -51,7 +54,7 @@ def forms_of(page: Page, node: Node, start: Node) -> list[Node]:
 
 
 def repeating(route: Route) -> Iterator[Route]:
-    """The route with one of its last steps taking each node instead of one."""
+    """Variants that take every node at one of the last three steps: `ul.li(2)` becomes `ul.li($)`."""
     for at in range(max(0, len(route.steps) - 3), len(route.steps)):
         step = route.steps[at]
         if not (step.deep and step.move == ","):
@@ -98,6 +101,7 @@ def label_of(steps: tuple[PathStep, ...]) -> str:
 
 
 def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Route]:
+    """Routes that go on from one of the three likeliest labels before the node."""
     page = router.page
     labels = []
     for distance, text in enumerate(page.before(node, 40)):
@@ -173,6 +177,7 @@ def spellings_of(template: Template, page: Page, text: Node) -> list[str]:
 
 
 def _from_marks(router: Router, node: Node) -> Iterator[Route]:
+    """Routes from an element with a class, an id or the like, around the node or just before it."""
     outers = [outer for outer in [node, *node.ancestors()] if router.start.holds(outer)][:-1]
     marked = [(outer, marks) for outer in outers if (marks := router.marks(outer))]
     named = [pair for pair in marked[4:] if pair[1][0].cost < 1.0]

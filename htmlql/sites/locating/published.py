@@ -22,6 +22,7 @@ _NAMED = ("author", "creator", "brand", "publisher", "manufacturer", "director",
 
 
 def gist(text: str) -> str:
+    """The text as it is compared: `£6.50` and `6.5` both give `65`."""
     return re.sub(IGNORED, "", unicodedata.normalize("NFKC", text).lower())
 
 
@@ -29,9 +30,9 @@ class Meaning(NamedTuple):
     """A common kind of field."""
 
     words: str
-    """That people name it with, as `name_words` gives them."""
+    """The names that people give such a field, as `name_words` spells them."""
     path: tuple[str, ...]
-    """Of its schema.org property."""
+    """The path of its schema.org property."""
     others: tuple[Reading, ...] = ()
     subject: str = ""
     """The one type that has it, if only one does."""
@@ -68,7 +69,7 @@ MEANINGS = (
 
 
 def meaning_of(name: str) -> Meaning | None:
-    """Only of a name that says nothing else: an `old price` is not the price."""
+    """The kind of field that the name stands for, if it says nothing else: `old price` is not the price."""
     words = name_words(name) - {subject.lower() for subject in SUBJECTS}
     return next((each for each in MEANINGS if words and words <= set(each.words.split())), None)
 
@@ -86,7 +87,7 @@ def in_schema(type_name: str, path: tuple[str, ...]) -> InSchema:
 
 
 def schema_readings(page: Page) -> Iterator[tuple[InSchema, float]]:
-    """Every property, with its cost. That of a subject costs least."""
+    """A reading for each schema.org property of the page, with its cost. Those of `SUBJECTS` cost least."""
     types = (
         text_of(name)
         for item in page.items("Thing")

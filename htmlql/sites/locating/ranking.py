@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import Contest, FieldRule
-from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Reading
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import WHOLE
@@ -17,13 +17,13 @@ from htmlql.sites.locating.ways import Way
 def ranked_readings(
     template: Template, page: Page, node: Node, name: str = "", rows: Sequence[FieldScope] = ()
 ) -> list[Reading]:
-    """Those whose pattern alone gives the whole text of this place, best first.
+    """The readings that give this node's whole text with no trimming, best first.
 
-    They are tried on the pages of `template`, or else in `rows`, one of which holds the place.
+    They are tried on the pages of `template`, or else in `rows`, one of which holds the node.
     """
     scopes = rows or [FieldScope(each) for each in template.pages]
     home = next(each for each in scopes if each.page is page and (not each.start or each.start.holds(node)))
-    wanted = {home: [Pointed(page.shown(node), page.markup.rank(node.element))]}
+    wanted = {home: [page.pointed(page.shown(node), node)]}
     contest = Contest(template, scopes, name, wanted, wanted, False)
     ranking = {way: cost for way, cost in contest.ranking().items() if _is_plain(way)}
     ways = list(ranking)
@@ -36,6 +36,7 @@ def ranked_readings(
 
 
 def _is_plain(way: Way) -> bool:
+    """Whether the pattern alone gives the value, with no function applied to it."""
     if isinstance(way.reading, ByLocator) and way.reading.is_plain:
         return False
     return way.cut == WHOLE and not (isinstance(way.reading, ByLabel) and way.reading.part == "first")

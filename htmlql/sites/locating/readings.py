@@ -19,9 +19,12 @@ from htmlql.sites.locating.proposals import label_of
 from htmlql.translator import build, syntax
 
 Part = Literal["whole", "first", "members", "links"]
+"""What to take of a label's value: all of it, its first member, each member, or each link's label."""
 
 
 class Hit(NamedTuple):
+    """A text that a reading reached. One from the page's object or its metadata has no node."""
+
     text: str
     node: Node | None = None
 
@@ -40,6 +43,8 @@ Wanted = Mapping[FieldScope, Sequence[str]]
 
 
 class ByLocator(NamedTuple):
+    """An OLL path to a node, whose text or `attribute` is read."""
+
     locator: Locator
     attribute: str = ""
     is_plain: bool = False
@@ -280,13 +285,14 @@ def is_named(reading: Reading) -> bool:
 
 
 def can_be_struck(reading: Reading) -> bool:
-    """Whether its texts come from the body as they are shown."""
+    """Whether its texts keep track of what is struck out. Attributes and metadata do not."""
     if isinstance(reading, ByLocator):
         return not reading.attribute and not reading.is_plain
     return isinstance(reading, ByLabel | ByWording)
 
 
 def text_expression(reading: Reading, variable: syntax.Node, unstruck: bool = False) -> syntax.Node:
+    """The HTML-QL expression that gives the text of a hit, from the variable that the pattern binds."""
     function = "unstruck" if unstruck else "text"
     text = f"{function}($X)"
     if isinstance(reading, ByLabel) and reading.part == "first":

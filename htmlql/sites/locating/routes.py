@@ -42,7 +42,7 @@ class Route(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """What sets an element apart from others with its tag."""
+    """Filters that set an element apart from others with its tag, such as a class, and their cost."""
 
     filters: tuple[Filter, ...]
     cost: float
@@ -69,10 +69,11 @@ class Router:
         self._name = name_words(name)
 
     def discount(self, text: str) -> float:
+        """What to take off a cost if the text shares a word with the field's name."""
         return 0.6 if self._name & name_words(text) else 0.0
 
     def marks(self, node: Node) -> list[Mark]:
-        """The best few, cheapest first."""
+        """The three cheapest marks of the element."""
         found = [Mark((), _RARE_TAGS[node.tag])] if node.tag in _RARE_TAGS else []
         attributes = node.attributes
         for name, cost in (_NAMING | dict.fromkeys(_STYLING, 2.0)).items():
@@ -151,13 +152,13 @@ class Router:
         return cheapest(routes, 10)
 
     def entries(self, node: Node, mark: Mark) -> list[Route]:
-        """Routes from the start straight to a node at any depth: each with this mark, or a counted one."""
+        """Routes from the start straight to the node: `*.p[mark]`, then the counted `*.p[mark](2)`."""
         counted = self.step(self.start, node, ".", True, mark)
         each = [Route((route.steps[0]._replace(pick=None),), mark.cost) for route in counted]
         return each + [route.dearer(0.6) for route in counted]
 
     def by_shape(self, text: Node) -> list[Mark]:
-        """By the signs that tell a phone number, a price or an address from its neighbours: `(*) *-*`."""
+        """A mark from the punctuation of a phone number, price or address: `(01) 23-45` gives `(*) *-*`."""
         contents = self.page.search.contents(text)
         if 2 * sum(map(str.isdigit, contents)) >= len(contents) - 3 > 0:
             pieces = tuple(re.split(r"\d+(?:,\d+)*", contents))

@@ -1,4 +1,4 @@
-"""Routes from a row or card to one of its values, which must also suit the rows that are built otherwise."""
+"""Routes from a row or card to one of its values, loose enough for rows that differ a little."""
 
 from __future__ import annotations
 
@@ -61,12 +61,12 @@ def from_the_end(route: Route) -> Iterator[Route]:
 
 
 def _cost_of_counting(route: Route) -> float:
-    """In a row that lacks the value, a tag alone leads to its neighbour. A table keeps its empty cells."""
+    """A tag alone costs more: in a row that lacks the value it finds a neighbour. Not so a `td`."""
     return 0.3 * all(not step.filters and step.tag != "td" for step in route.steps)
 
 
 def _cost_of_extent(router: Router, route: Route, forms: list[Node]) -> float:
-    """A value that fills its cell is the cell, which in another row may have no link, or two."""
+    """A link that fills its cell costs more than the cell, which in another row may have none or two."""
     cells = [form for form in forms if form.tag == "td"]
     reached = router.page.find(route.locator, router.start)[:1]
     return 1.0 * any(

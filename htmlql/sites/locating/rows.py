@@ -20,20 +20,21 @@ _ALIKE = 0.6
 
 
 def ranked_rows(template: Template, page: Page, row: Node) -> list[Locator]:
-    """Best first. There are none if nothing else is built like `row`."""
+    """Locators for the rows like this one, best first. There are none if nothing else is built like it."""
     return [locator for _, locator in weighed_rows(template, page, row)]
 
 
 def weighed_rows(
     template: Template, page: Page, row: Node, holders: Collection[Node] = ()
 ) -> list[tuple[float, Locator]]:
-    """`holders` are the elements of `row` that show its values. Only matches with their like count."""
-    judge = _Judge(template, page, row, holders)
-    trials = [(judge.merit(route), route.locator) for route in row_routes(template, page, row)]
+    """The same with scores. `holders` show the row's values, and a match with none like them scores 0."""
+    scorer = _RowScorer(template, page, row, holders)
+    trials = [(scorer.merit(route), route.locator) for route in row_routes(template, page, row)]
     return sorted((trial for trial in trials if trial[0] > 0), key=lambda trial: -trial[0])
 
 
 def row_routes(template: Template, page: Page, node: Node) -> list[Route]:
+    """Every route worth trying that may reach the node and others like it."""
     router = Router(page)
     routes = [each for route in propose(template, router, node, 25, False) for each in repeating(route)]
     for mark in router.marks(node):
@@ -71,9 +72,10 @@ class _Build(NamedTuple):
     outside: tuple[str, ...]
     """The kinds of an element and of those around it, innermost first."""
     inside: frozenset[str]
+    """The kinds of its children and grandchildren."""
 
 
-class _Judge:
+class _RowScorer:
     """Scores routes to all rows: up for each match that is built like `row`, down for any other."""
 
     def __init__(self, template: Template, page: Page, row: Node, holders: Collection[Node]) -> None:
@@ -125,6 +127,7 @@ def _build(row: Node) -> _Build:
 
 
 def _likeness(one: _Build, other: _Build) -> float:
+    """From 0 to 1: by the two elements' own kinds, their ancestors' and their contents'."""
     is_same_kind = one.outside[0] == other.outside[0]
     is_telling = len(one.inside - {TEXT}) > 1
     ours, theirs = (each.inside if is_telling else each.inside | {each.outside[0]} for each in (one, other))

@@ -44,6 +44,7 @@ class Template:
         return max(0, self._counts[_stem(words)] - 1) / others if others else 1.0
 
     def is_wording(self, words: str) -> bool:
+        """Whether the words are the site's own, since most pages have them, and no example's value."""
         return len(self.pages) > 1 and self.share(words) >= 0.6 and words not in self._data
 
     def occur_together(self, words: str, other: str) -> bool:
@@ -84,6 +85,7 @@ def _stem(words: str) -> str:
 
 
 def _look(node: Node) -> float:
+    """The cost of the element as a label, by its class or tag."""
     if _LABEL_CLASS.search(node.attributes.get("class") or ""):
         return 0.3
     return _LOOKS.get(node.tag, 1.8)
@@ -99,7 +101,7 @@ def _build(page: Page) -> set[tuple[str, ...]]:
 
 
 def kind_of(node: Node) -> str:
-    """The tag and the first class that means something."""
+    """The tag and the first class that no program made up: `<li class="css-1x2 card">` is `li.card`."""
     return _kind(node.tag, node.attributes.get("class") or "")
 
 

@@ -17,7 +17,7 @@ HAS_DIGIT = r"^.*\d.*"
 HAS_CURRENCY = r"^.*[$£€¥₹].*"
 NO_COLON = r"(?s)^.*[^:]$"
 NO_GROUP_NAME = r"(?s)^(?![A-Z]{4}\D*$|(?:For|Für|Pour|Para|Per|Voor) [^\d,.]{3,30}$).*[^:]$"
-"""Not in capitals, and no "For the sauce" in the commonest languages."""
+"""Passes over `TOPPING`, `Dough:` and `For the sauce`, the last in the commonest languages."""
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _CODE = r"[\w-]*\d(?:[-./]?\w|,\d)*"
 """One word with a digit in it, such as `DR2401-2`."""
@@ -27,6 +27,7 @@ _LONGEST_LITERAL = 50
 _MOST_COUNTED = 6
 
 _Priced = tuple[str, float]
+"""A regular expression and its cost."""
 
 
 class Cut(NamedTuple):
@@ -97,6 +98,7 @@ def shapes_of(value: str, text: str) -> list[_Priced]:
 
 
 def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
+    """Cuts that make a list of a text such as `Tags: red, green and blue`."""
     if is_numeric(values[0]):
         yield Cut(keep=_shape(values[0]), cost=0.9)
     headings = [("", 0.0)]
@@ -110,19 +112,16 @@ def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
             cut = Cut(heading, separator, "", 0.3 + heading_cost + cost)
             pieces = cut.apply(text)
             if len(pieces) > 1:
-                yield (
-                    cut._replace(keep=r"^(.+?)\.?$")
-                    if text.endswith(".") and pieces[-1] not in values
-                    else cut
-                )
-                for piece in [piece for piece in pieces if piece != values[0] and spans(values[0], piece)][
-                    :1
-                ]:
+                has_full_stop = text.endswith(".") and pieces[-1] not in values
+                yield cut._replace(keep=r"^(.+?)\.?$") if has_full_stop else cut
+                longer = [piece for piece in pieces if piece != values[0] and spans(values[0], piece)]
+                for piece in longer[:1]:
                     for keep, more in _keeps(piece, values[0]):
                         yield cut._replace(keep=keep, cost=cut.cost + 0.1 + more)
 
 
 def _keeps(text: str, value: str) -> Iterator[_Priced]:
+    """Expressions whose group takes the value out of the text: each start joined to each end."""
     shapes = shapes_of(value, text)
     for start, end in spans(value, text)[:2]:
         prefix, suffix = text[:start], text[end:]
@@ -137,6 +136,7 @@ def _keeps(text: str, value: str) -> Iterator[_Priced]:
 
 
 def _lefts(prefix: str) -> Iterator[_Priced]:
+    """Expressions that skip what stands before the value: `Price: ` gives `^Price: ` and `^.*: `."""
     if not prefix:
         yield "^", 0.0
         return
@@ -159,7 +159,7 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
 
 
 def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
-    """For the value, in a group, and what ends it."""
+    """Expressions for the value, in a group, and for what ends it."""
     for shape, cost in shapes if suffix else ():
         yield f"({shape})", cost + (0.0 if re.fullmatch(rf"\W?{_NUMBER}%?", value) else 0.3)
     if not suffix:
@@ -206,10 +206,14 @@ def _ending(text: str) -> tuple[str, str]:
     return (found[2][::-1], found[1][::-1]) if found else ("", "")
 
 
+def escaped(text: str) -> str:
+    """A regular expression for just this text. `re.escape` would escape spaces too, which is hard to read."""
+    return printable(re.sub(r"[\\.^$*+?{}\[\]|()/]", r"\\\g<0>", text))
+
+
 def literal(text: str) -> str:
-    """A regular expression for the text. People type a dash between words in any length."""
-    escaped = re.sub(r"[\\.^$*+?{}\[\]|()/]", r"\\\g<0>", text)
-    return printable(re.sub(" [-–—] ", " [-–—] ", escaped))
+    """As `escaped`, but a dash between words may have any length, as people type it."""
+    return re.sub(" [-–—] ", " [-–—] ", escaped(text))
 
 
 def _general(text: str) -> str:

@@ -74,7 +74,7 @@ class Way(NamedTuple):
 
     @property
     def needs_recognition(self) -> bool:
-        """A piece of a title or a heading is a value only by the site's own habit."""
+        """Whether it is safe only on recognised pages: it goes by layout, or trims a title."""
         is_piece = bool(self.cut.keep) and (self.reading == H1 or isinstance(self.reading, InHead))
         return is_piece or rests_on_layout(self.reading)
 
@@ -92,7 +92,7 @@ class Occurrence(NamedTuple):
 
 
 def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurrence]:
-    """Those that show just the value come first, then the shortest. Of a `Pointed`, only its own."""
+    """The nodes that hold the value, shortest text first. For a `Pointed`, only those at its place."""
     pointed = page.place_of(value)
     for inside in (pointed, start) if pointed and (not start or start.holds(pointed)) else (start,):
         found = [Occurrence(node, page.shown(node)) for node in page.holders(value, inside)] or [
@@ -200,6 +200,7 @@ _PUBLISHED: WeakKeyDictionary[Page, list[tuple[Reading, float]]] = WeakKeyDictio
 
 
 def published(page: Page) -> list[tuple[Reading, float]]:
+    """A reading for each property in the page's metadata, with its cost."""
     if page not in _PUBLISHED:
         _PUBLISHED[page] = [*schema_readings(page), *in_head(page)]
     return _PUBLISHED[page]
@@ -223,6 +224,7 @@ def aside_cost(node: Node) -> float:
 
 
 def _reads_own_value(route: Route, attribute: str, value: str) -> bool:
+    """Whether the route filters on the very value that it is to read, and so fits only this page."""
     filters = (each for step in route.steps for each in step.filters if each.name == attribute)
     return any(value in piece for each in filters for piece in each.patterns[0])
 

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
+from htmlql.sites.locating.trimming import escaped
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, anywhere, constant, group, pair
 from htmlql.translator.syntax import (
@@ -57,8 +57,9 @@ def part_of_text(text: str, start: int, end: int) -> Node:
     """A regular expression that takes this part, by the words around it."""
 
     def literal(words: str) -> str:
-        escaped = printable(re.sub(r"[\\/.^$*+?{}()\[\]|]", r"\\\g<0>", words))
-        return re.sub(r"\\u[0-9a-f]{4}|\\.|(\d+)", lambda found: r"\d+" if found[1] else found[0], escaped)
+        """Any number may stand for one in the words. The digits of an escape are left alone."""
+        tokens = r"\\u[0-9a-f]{4}|\\.|(\d+)"
+        return re.sub(tokens, lambda found: r"\d+" if found[1] else found[0], escaped(words))
 
     before = re.search(rf"(?:\S+\s*){{1,{_WORDS_AROUND}}}$", text[max(0, start - _LONGEST_LABEL) : start])
     after = re.match(r"\s*(?:\w+|\S)", text[end:])
@@ -90,7 +91,10 @@ def _names_itself(core: Node) -> bool:
 
 
 def by_labels(tree: Tree, node: int, core: Node) -> Iterator[Node]:
-    """Patterns for the root that go by a label above the node, by its row's key, or by its neighbour."""
+    """Patterns for the root that go by a label above the node, by its row's key, or by its neighbour.
+
+    For example `{*Price => $X}`, then `{*{Name => Assam, Price => $X}}`.
+    """
     alone = _from(tree, node, core)
     if _names_itself(core):
         yield alone
@@ -125,6 +129,7 @@ def by_path(tree: Tree, node: int, core: Node) -> Node:
 
 
 def _from(tree: Tree, node: int, pattern: Node) -> Node:
+    """The pattern for a node, as one for the root: `{pattern}` at the top, and `{*pattern}` deeper."""
     parent = tree.parents[node]
     if parent == NO_PARENT:
         return pattern
@@ -133,6 +138,7 @@ def _from(tree: Tree, node: int, pattern: Node) -> Node:
 
 
 def _around(tree: Tree, parent: int, node: int, inner: Node) -> Node:
+    """The pattern for the parent, in which `inner` matches this child."""
     holder = tree.objects[parent]
     if isinstance(holder, List):
         return group(inner)
@@ -148,6 +154,7 @@ def _around(tree: Tree, parent: int, node: int, inner: Node) -> Node:
 
 
 def _beside(tree: Tree, holder: int, node: int, inner: Node, has_label: bool) -> Iterator[Node]:
+    """Patterns for the list that tell the node by a sibling: a field of its record, or a text next to it."""
     siblings = tree.children(holder)
     index = siblings.index(node)
     if has_label:

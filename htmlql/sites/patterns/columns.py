@@ -24,6 +24,7 @@ class Cell(NamedTuple):
     target: Target
     """The whole cell, or a link's address in it."""
     record: int
+    """The node of its row."""
     path: Path
     core: Node
     """What matches the cell."""
@@ -48,6 +49,7 @@ class Cell(NamedTuple):
 
 
 def cell_of(target: Target) -> Cell | None:
+    """The cell under a column heading, or the field of a data file's record, that the target is in."""
     page, view = target.page, target.page.view
     element = target.element
     if (
@@ -164,6 +166,7 @@ def _all_of(cores: Sequence[Node]) -> Node:
 
 
 def _unique_name(field: Attributed, fields: Sequence[Attributed]) -> str | None:
+    """A label of the field that no other field of its row has."""
     others = {label for other in fields if other is not field for label in labels_of(other)}
     # A footnote beside a heading is numbered otherwise on the next page.
     labels = sorted(labels_of(field), key=lambda label: "[" in label)
@@ -171,7 +174,7 @@ def _unique_name(field: Attributed, fields: Sequence[Attributed]) -> str | None:
 
 
 def _link_in(view: Tree, cell: int, link: Target) -> Node:
-    """The flag beside a name may be a link too, in this row or only in others."""
+    """The pattern for a link in its cell. It passes over a linked picture, such as a flag beside a name."""
     if link.node != cell and view.parents[link.node] != cell:
         return _within(view, cell, link)
     return link.core if isinstance(view.objects[link.node + 1], Attributed) else _WORDED_LINK
@@ -198,14 +201,14 @@ def _is_picture(value: Object) -> bool:
 
 
 def _is_record(value: Object, is_data: bool) -> bool:
-    """A column may be called Image too, but not every column."""
+    """Whether it is a row of fields. A list of pictures looks like one, each being `Image => link`."""
     is_list = isinstance(value, List) and not isinstance(value, Line) and bool(value)
     are_fields = is_list and all(_is_field(member, is_data) for member in members(value))
     return are_fields and (is_data or not all(map(_is_picture, members(value))))
 
 
 def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
-    """The lowest of stacked ones. Not empty ones, since an empty cell under no heading leaves no trace."""
+    """A row's headings, the lowest where they are stacked. Empty ones are left out: some rows lack them."""
     names: list[Object] = []
     for field in (each for each in members(record) if isinstance(each, Attributed)):
         names += _headings(field.value, False) if _is_stack(field, is_data) else [text_of(field.attribute)]
@@ -213,7 +216,7 @@ def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
 
 
 def _is_stack(field: Attributed, is_data: bool) -> bool:
-    """A heading above other headings."""
+    """Whether the field is a heading above other headings."""
     is_heading = _is_field(field.value, False) and not _is_picture(field.value)
     return not is_data and (is_heading or _is_record(field.value, False))
 

@@ -15,6 +15,7 @@ from htmlql.sites.locating.ranking import ranked_readings
 from htmlql.sites.locating.readings import FieldScope, Reading
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import VARIABLE, constants_in
+from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.prices import current_prices
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
@@ -64,7 +65,7 @@ def closest(
 
 
 def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool]) -> Node | None:
-    """One value for each page."""
+    """The best pattern for a value that each page has once."""
 
     def admits(pattern: Node) -> bool:
         return is_allowed(pattern) and not _holds_value(pattern, target)
@@ -132,7 +133,7 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         every = list(chain(*scopes.values()))
         tried = list(dict.fromkeys(homes[:1] + every[:: 1 + len(every) // _MOST_ROWS]))
         readings = ranked_readings(sample.template, sample.indexed[target.page], node, rows=tried)
-    shown = [" ".join(each.text().split()) for each in rows.all()[:_MOST_ROWS]]
+    shown = [folded_text(each) for each in rows.all()[:_MOST_ROWS]]
 
     def is_wording(text: str) -> bool:
         return text in (target.label, "Image") or 2 * sum(text in each for each in shown) > len(shown)
@@ -163,12 +164,12 @@ def _digits(text: str) -> str:
 
 
 def _holds_value(pattern: Node, target: Target) -> bool:
-    """Pages that were tried may all have the same value, so trying does not rule such a pattern out."""
+    """Whether the pattern names the value itself. Trials miss that if all sample pages have the same."""
     return not target.is_address and text_of(target.value) in constants_in(pattern)
 
 
 def _without_data(pattern: Node, is_wording: Callable[[str], bool]) -> Node:
-    """With `$` in place of each text that is one row's own."""
+    """The pattern with `$` in place of each text that only one row has."""
     if isinstance(pattern, Locator):
         return replace(pattern, inner=_without_data(pattern.inner, is_wording))
     if (text := text_constant(pattern)) and not is_wording(text):
@@ -181,6 +182,7 @@ def _texts(reading: Reading, scopes: Iterable[FieldScope]) -> list[str]:
 
 
 def _faults(texts: list[str], expected: list[str] | int) -> int:
+    """How many values are missing or too many."""
     if isinstance(expected, int):
         return abs(len(texts) - expected)
     counts = Counter(texts)

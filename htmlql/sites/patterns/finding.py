@@ -81,6 +81,7 @@ class Sought:
         return self._pattern.search(text)
 
     def distance(self, found: re.Match[str]) -> int:
+        """How far a match is from the text sought: by case, by being part of a text, by cutting a word."""
         text, (start, end) = found.string, found.span()
         cuts_a_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
         return _CUTS_A_WORD * cuts_a_word + 2 * (found[0] != text) + (found[0].split() != self.words)
@@ -121,7 +122,7 @@ class Finder:
         yield from reversed(found)
 
     def _readings(self, node: int, match: re.Match[str], distance: int) -> Iterator[Sighting]:
-        """In reverse order. A label that is sought stands for its value; a heading also for itself."""
+        """One match's sightings, last first. A label stands for its value; a heading also for itself."""
         view = self._view
         holder = view.objects[view.parents[node]] if view.parents[node] != NO_PARENT else None
         if isinstance(holder, Attributed) and view.attribute(view.parents[node]) == node:
@@ -174,7 +175,7 @@ class Finder:
             yield each._replace(target=target, remark=each.remark or remark)
 
     def finding(self, sighting: Sighting, writer: PatternWriter, is_node: bool = False) -> Finding:
-        """A node that was asked for by number gets patterns for just itself, which can join a set."""
+        """The patterns for a sighting. With `is_node`, they take just that node, and can join a set."""
         target = sighting.target
         taken = writer.taken(target)
         if is_node and taken.value != target.value:

@@ -9,8 +9,9 @@ from htmlql.facts.model.objects import Link, Number, Object, text_of
 from htmlql.facts.predicates.functions.lines import lines
 from htmlql.facts.reading.html.tags import children
 from htmlql.sites.patterns.columns import cell_of
+from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.picks import Pick, PickGroup
-from htmlql.sites.patterns.rows import ids_of, lineage
+from htmlql.sites.patterns.rows import lineage
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.patterns.writer import PatternWriter
 from htmlql.translator import build
@@ -37,17 +38,20 @@ def field_for(writer: PatternWriter, group: PickGroup, pick: Pick) -> Field:
 
 
 def _aria_heading(target: Target) -> str:
-    """In a table that is made of other elements, and says so by their roles."""
+    """The column's heading, in a table that is made of other elements with ARIA roles."""
     roles = {each.attributes.get("role"): each for each in reversed(lineage(target))}
     cell, table = roles.get("cell") or roles.get("gridcell"), roles.get("table") or roles.get("grid")
     if not (cell and cell.parent and table and target.page.markup) or target.is_address:
         return ""
     cells, headings = ids_of(children(cell.parent)), target.page.markup.select(table, "[role=columnheader]")
-    return " ".join(headings[cells.index(cell.mem_id)].text().split()) if len(cells) == len(headings) else ""
+    return folded_text(headings[cells.index(cell.mem_id)]) if len(cells) == len(headings) else ""
 
 
 def _form(target: Target, values: Iterable[Object]) -> Form:
-    """`values` are what the pattern gave. Cells of one column may be texts, links, or lines with a flag."""
+    """Whether to give the value as it is, as its text, or as its text without the names of pictures.
+
+    `values` are what the pattern gave: cells of one column may be texts, links, or lines with a flag.
+    """
     composite = [value for value in values if not isinstance(value, str | Number | None)]
     is_picture = isinstance(target.value, Link) and target.page.view.objects[target.node - 1] == "Image"
     if (

@@ -7,7 +7,8 @@ from itertools import groupby
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, children
-from htmlql.sites.patterns.rows import Rows, ids_of, signs_of
+from htmlql.sites.patterns.elements import folded_text, ids_of
+from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import classes_of, kind_of, path_from, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
@@ -38,10 +39,10 @@ def counts_within(sample: Sample, outer: Rows, inner: Rows, target: Target) -> l
 
 
 def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> bool:
-    """Whether the inner ones only look alike, and each means something else in its card."""
+    """Whether the inner elements are different fields of a card, as three `span` may be, and not a list."""
     row, counts = inner.around(target), counts_within(sample, outer, inner, target)
     assert row and target.element
-    if row.text().split() != target.element.text().split() or len(counts) < 3 or max(counts) == 1:
+    if folded_text(row) != folded_text(target.element) or len(counts) < 3 or max(counts) == 1:
         return False
     is_line = row.tag in ("div", "p", "span") or (row.tag == "li" and target.element.tag != "a")
     is_regular = is_line and len(set(counts)) == 1
@@ -49,14 +50,14 @@ def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> b
 
 
 def _is_apart_from_its_kind(row: Element) -> bool:
-    """The items of a list stand together. Between these stand other values."""
+    """Whether other values stand between it and its like. The items of a list stand together."""
     assert row.parent
     kinds = [kind_of(each) for each in children(row.parent) if any(map(str.isalnum, each.text()))]
     return [kind for kind, _ in groupby(kinds)].count(kind_of(row)) == 2 and row.tag != "a"
 
 
 def _has_class_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:
-    """As `price--old` beside `price--now`: many cards have it, and none has it twice."""
+    """Whether it has a class, such as `price--old`, that many cards have and none has twice."""
     row, cards = inner.around(target), set(ids_of(outer.all()))
     assert row
     for name in classes_of(row):

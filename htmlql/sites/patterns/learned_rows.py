@@ -20,7 +20,7 @@ from htmlql.sites.patterns.picks import Pick, optional
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.wrappers.records import Example, Rows, learn_rows
-from htmlql.sites.wrappers.runs import part_of
+from htmlql.sites.wrappers.runs import numbered, part_of
 from htmlql.translator.build import group, locator, variable
 from htmlql.translator.syntax import Node
 
@@ -45,7 +45,7 @@ def learned_pattern(sample: Sample, picks: Sequence[Pick]) -> Node | None:
 
 
 def _with_class(start: Locator, hops: tuple[PathStep, ...], page: Page) -> tuple[PathStep, ...]:
-    """Where a record lacks a part, the next sibling is in its place. Its class tells."""
+    """Makes the last hop check the part's usual class, or a record without it would give the next sibling."""
     kinds = Counter(kind_of(part) for row in page.find(start) if hops and (part := part_of(page, row, hops)))
     for kind, count in kinds.most_common(1):
         if (name := kind.partition(".")[2]) and 3 * count > 2 * kinds.total():
@@ -57,11 +57,11 @@ def _pointed(sample: Sample, target: Target) -> Pointed | None:
     node = sample.node_showing(target) or sample.node_of(target.page, target.element)
     if node is None or target.is_hidden or target.is_named_link or not text_of(target.value):
         return None
-    return Pointed(text_of(target.value), sample.indexed[target.page].markup.rank(node.element))
+    return sample.indexed[target.page].pointed(text_of(target.value), node)
 
 
 def _are_records(rows: Rows, example: Example) -> bool:
-    """Most are whole and look like the example, and none reaches into the next."""
+    """Whether most rows have every field and look like the example, and none reaches into the next."""
     assert rows.locator
     page, found, whole = example.page, example.page.find(rows.locator), []
     for row, following in zip(found, [*found[1:], None], strict=True):
@@ -89,7 +89,7 @@ def _pattern(rows: Rows) -> Node | None:
     ):
         first, *others = (way.pattern(variable(name)) for name, way in readings.items())
         return group(ByLocator(rows.locator).pattern(group(first, *optional(others))))
-    start = _numbered(rows.locator, f"${rows.fields[0].name}{_ROW_NUMBER}")
+    start = numbered(rows.locator, f"${rows.fields[0].name}{_ROW_NUMBER}")
     members = []
     for name, way in readings.items():
         if not isinstance(way, ByLocator):
@@ -98,12 +98,3 @@ def _pattern(rows: Rows) -> Node | None:
         members.append(way._replace(locator=Locator(steps)).pattern(variable(name)))
     # As one member, the record can be made optional.
     return group(locator("css", "body", group(members[0], *optional(members[1:]))))
-
-
-def _numbered(rows: Locator, name: str) -> Locator:
-    """The steps that take each node bind its number instead."""
-    steps = list(rows.steps)
-    each = [at for at, step in enumerate(steps) if step.pick == "$" or (step.deep and step.pick is None)]
-    for count, at in enumerate(each):
-        steps[at] = steps[at]._replace(pick=name + "'" * count)
-    return Locator(tuple(steps))

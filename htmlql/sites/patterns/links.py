@@ -9,6 +9,7 @@ from htmlql.facts.model.objects import labels_of
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.sites.patterns.columns import cell_of
+from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.lone_hits import lone_row
 from htmlql.sites.patterns.rows import lineage, rows_around
 from htmlql.sites.patterns.sample import Sample
@@ -37,13 +38,13 @@ def label_of(link: Target) -> str:
 
 
 def by_label(link: Target) -> Target:
-    """This link, and not the others in its list."""
+    """The target for just this link, by its label, and not for the others in its list."""
     label = label_of(link)
     return link._replace(core=build.pattern("$Label<$X>", Label=build.constant(label))) if label else link
 
 
 def is_paging(sample: Sample, link: Target) -> bool:
-    """By what its author calls it, or since only a number tells its address from the page's own."""
+    """Whether the link turns the page: it is called `Next`, or its address differs only in a number."""
     label, address, here = label_of(link), str(link.value), link.page.address
     if _ONWARD.fullmatch(label) or any(_says_next(each.attributes) for each in lineage(link)[:2]):
         # "More" in every card leads to each card's own page.
@@ -57,7 +58,7 @@ def is_paging(sample: Sample, link: Target) -> bool:
 
 
 def paging_patterns(link: Target) -> Iterator[Node]:
-    """Those that go before the link's own label, which in a numbered pager leads only to one page."""
+    """For a link such as `2`, patterns for all the pager's numbers. Its own label finds only one page."""
     if label_of(link).isdecimal():
         for css in selectors_of_its_kind(pager) if (pager := _pager_around(link)) else ():
             yield group(locator("css", css, group(anywhere(_LATER_PAGE))))
@@ -68,7 +69,7 @@ def _pager_around(link: Target) -> Element | None:
 
 
 def _is_in_pager(link: Target) -> bool:
-    """It is a number in a count from 1, with few other words around."""
+    """Whether the link is a number in a count from 1, with few other words around."""
     pager, label = _pager_around(link), label_of(link)
     parts = descendants(pager) if pager and label.isdecimal() else ()
     words = [
@@ -79,7 +80,10 @@ def _is_in_pager(link: Target) -> bool:
 
 
 def is_one_of_many(sample: Sample, link: Target) -> bool:
-    """A menu's links also stand in a list, but alone in their items, and lead to pages beside this one."""
+    """Whether the link belongs to a row of a listing, so that every row's link is to be opened.
+
+    A menu's links stand in a list too, but alone in their items, and lead to pages in this one's folder.
+    """
     element = link.element
     if element is None:
         return cell_of(link) is not None
@@ -91,7 +95,7 @@ def is_one_of_many(sample: Sample, link: Target) -> bool:
         return cell_of(link) is not None
     address, here = str(link.value), link.page.address
     is_beside = "?" not in address and address.rstrip("/").rpartition("/")[0] == here.rpartition("/")[0]
-    return not is_beside or row.text().split() != element.text().split() or kind_of(row).startswith("div")
+    return not is_beside or folded_text(row) != folded_text(element) or kind_of(row).startswith("div")
 
 
 def _first_page(address: str) -> str:

@@ -1,4 +1,4 @@
-"""The only hit on a page, whose pattern must keep the hits of other pages apart."""
+"""Rows for a page with a single search hit, whose pattern must also suit pages that have many."""
 
 from __future__ import annotations
 

@@ -44,7 +44,7 @@ class PickGroup(NamedTuple):
 
 
 def optional(members: Iterable[Node]) -> list[Node]:
-    """A member that binds nothing only tells the right page or row, and stays as it is."""
+    """The members with `?`. One that binds nothing serves to select the page or row, and stays required."""
     return [
         syntax.Maybe(NOWHERE, each)
         if any(syntax.variables_in(each)) and not isinstance(each, syntax.Maybe)
@@ -54,7 +54,10 @@ def optional(members: Iterable[Node]) -> list[Node]:
 
 
 def in_one_set(patterns: Sequence[Node], required: Node) -> Node:
-    """Patterns for one element as one, in which the others are optional. A variable takes the whole of it."""
+    """Joins patterns for one element into a set, in which all but `required` are optional.
+
+    A bare variable among them takes the whole element: `($Name ~ {?@href => $Url})`.
+    """
     if not patterns[1:]:
         return required
     whole = next((each for each in patterns if isinstance(each, syntax.Variable)), None)
@@ -65,7 +68,7 @@ def in_one_set(patterns: Sequence[Node], required: Node) -> Node:
 
 
 def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
-    """Where values that may belong together could not be matched together."""
+    """A warning if values that may belong together could not be matched together."""
     if twins := next((each.twins for each in groups if each.twins), None):
         return (
             f"${twins[0]} and ${twins[1]} take the same value in each row. "

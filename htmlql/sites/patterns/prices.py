@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import chain
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.sites.patterns.elements import folded_text, way_up
 from htmlql.sites.patterns.rows import Rows
 from htmlql.sites.patterns.selectors import selectors_in_row
 from htmlql.sites.patterns.targets import Target
@@ -57,7 +58,7 @@ def current_prices(target: Target, rows: Rows) -> tuple[list[str], list[str]] | 
             if (both := prices(*best, css)) and both[at]:
                 best, found = [*best, css], both
                 break
-    return best, [" ".join(each.text().split()) for each in found if each]
+    return best, [folded_text(each) for each in found if each]
 
 
 def _is_it(found: Element | None, element: Element) -> bool:
@@ -88,8 +89,9 @@ def _is_inside(element: Element, card: Element) -> bool:
 
 
 def _is_current(element: Element, card: Element) -> bool:
-    way = takewhile(lambda outer: outer.mem_id != card.mem_id, (element, *ancestors(element)))
-    around = chain(way, (each for each in descendants(element) if _is_inside(each, element) and each.text()))
+    """Whether it shows a price that is not struck out, nor in an element with a class such as `old`."""
+    inside = (each for each in descendants(element) if _is_inside(each, element) and each.text())
+    around = chain(way_up(element, card), inside)
     return _is_price(element.text()) and not any(
         each.tag in _STRUCK_TAGS or _FORMER.search(each.attributes.get("class") or "") for each in around
     )

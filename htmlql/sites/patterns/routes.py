@@ -1,5 +1,6 @@
-"""The patterns that may reach one place, from the page or from a row, in the order that they are preferred:
-by its label, by wording, by published data, by the markup's names, by neighbours, and last by position.
+"""The patterns that may reach one place, from the page or from a row, the preferred ones first.
+
+The order is: by its label, by wording, by published data, by the markup's names, by neighbours, by position.
 """
 
 from __future__ import annotations
@@ -10,9 +11,9 @@ from itertools import islice, takewhile
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.readings import ByLocator, Reading
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, by_labels, by_path
+from htmlql.sites.patterns.elements import way_up
 from htmlql.sites.patterns.selectors import (
     named_selectors,
     path_selectors,
@@ -94,7 +95,7 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
         yield from located(twin, own[-1:])
     if target.is_address and row.tag == "a":
         yield build.pattern("{@href => $X}")
-    yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS] if _leaves_row(each))
+    yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS] if _is_inside_row(each))
     if alone:
         if alone.core == VARIABLE and view.caption(alone.node) is None:
             yield build.pattern("{($X ~ {not <>})}")
@@ -112,7 +113,7 @@ def _without_markup(readings: Sequence[Reading]) -> Iterator[Node]:
         yield group(reading.pattern(VARIABLE))
 
 
-def _leaves_row(reading: Reading) -> bool:
+def _is_inside_row(reading: Reading) -> bool:
     return not isinstance(reading, ByLocator) or bool(reading.locator.steps)
 
 
@@ -120,9 +121,7 @@ def _forms(target: Target, row: Element | None) -> list[Element]:
     """The elements inside the row that show just the target. Outermost first: other rows may have no link."""
     element, markup = target.element, target.page.markup
     assert element and markup
-    around = list(
-        takewhile(lambda outer: not row or outer.mem_id != row.mem_id, (element, *ancestors(element)))
-    )
+    around = way_up(element, row)
     if not target.is_text:
         return [each for each in around if each.tag == "a"][:1] or around[:1]
     alike = takewhile(lambda outer: text_of(markup.content(outer)) == text_of(target.value), around)
@@ -130,6 +129,7 @@ def _forms(target: Target, row: Element | None) -> list[Element]:
 
 
 def located(twin: Target, selectors: Iterable[str]) -> Iterator[Node]:
+    """Patterns that reach `twin` through its element, by each selector. `Target.inside` makes a twin."""
     view, element = twin.page.view, twin.located
     assert element
     inner = [*by_labels(view, twin.node, twin.core), by_path(view, twin.node, twin.core)]

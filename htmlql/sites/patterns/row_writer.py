@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, table_pattern
+from htmlql.sites.patterns.elements import ids_of
 from htmlql.sites.patterns.fields import for_row, reaching
 from htmlql.sites.patterns.inner_rows import are_fields_of, counts_within, rows_within
 from htmlql.sites.patterns.lone_hits import lone_row, lone_rows
 from htmlql.sites.patterns.picks import Pick, in_one_set
-from htmlql.sites.patterns.rows import Rows, ids_of, lineage, plain_cell, rows_around, signs_of
+from htmlql.sites.patterns.rows import Rows, lineage, plain_cell, rows_around, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group
@@ -57,7 +58,7 @@ class RowWriter:
         return [each for each in picks if each.name in signs and any(map(signs[each.name].are_in, filled))]
 
     def lone(self, picks: Sequence[Pick]) -> list[tuple[list[Pick], Rows | None]]:
-        """The innermost element around two picks that looks like a page's only hit."""
+        """The picks in the innermost element that holds two and looks like a page's only hit."""
         page = picks[0].target.page
         own = [
             pick
@@ -83,7 +84,7 @@ class RowWriter:
         return lone_rows(self.sample, row, [target]) if row else None
 
     def in_every_row(self, target: Target) -> Node | None:
-        """Without the row around it, if that gives the same."""
+        """The pattern for the value in all rows. It leaves out the row's locator if that gives the same."""
         sample, rows = self.sample, self.for_one(target)
         inner = rows and for_row(sample, target, rows, rows.pattern)
         if not rows or not inner:
@@ -98,9 +99,10 @@ class RowWriter:
     def of_row(
         self, picks: Sequence[Pick], rows: Rows, located: Callable[[Node], Node], lists: set[str]
     ) -> Node | None:
-        """The pattern for one row, to which `located` leads.
+        """The pattern for one row. `located` makes such a pattern into one for the page.
 
-        Picks that recur inside it get an inner row. The name of one that has this to itself joins `lists`.
+        Picks that recur inside the row, as a card's tags do, get an inner row. A pick that is alone in its
+        inner row is a list, and its name is added to `lists`.
         """
         parts: list[tuple[int, Node]] = []
         left = list(picks)

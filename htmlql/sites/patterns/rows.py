@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage
@@ -15,6 +14,7 @@ from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.rows import ranked_rows
+from htmlql.sites.patterns.elements import folded_text, ids_of, way_up
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import classes_of, kind_of, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
@@ -22,7 +22,7 @@ from htmlql.translator.build import locator
 from htmlql.translator.syntax import Node
 
 _ROWS = ("tr", "li", "article")
-NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead")
+_NEVER_ROWS = ("html", "body", "main", "td", "th", "tbody", "thead")
 _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
 LEVELS = 10
 _ROWS_COMPARED = 20
@@ -31,6 +31,8 @@ _HEADINGS = re.compile(r"(?i)(?:.*[-_])?(?:t?head|header|headings?|hdr)(?:[-_]?r
 
 
 class Rows(NamedTuple):
+    """The rows of one kind: their selector, and the elements that it finds on each sample page."""
+
     kind: str
     """`css` or `oll`."""
     selector: str
@@ -55,23 +57,24 @@ class Signs(NamedTuple):
     """How to tell that another row has a value like the target's."""
 
     kinds: tuple[str, ...]
-    """Of the elements on the way down from the row."""
+    """The kinds of the elements from the row down to the value."""
     wording: str
 
     def are_in(self, row: Element) -> bool:
         level = [row]
         for kind in self.kinds:
             level = [child for outer in level for child in children(outer) if kind_of(child) == kind]
-        return bool(level) and (not self.wording or self.wording in " ".join(row.text().split()))
+        return bool(level) and (not self.wording or self.wording in folded_text(row))
 
 
 def lineage(target: Target) -> list[Element]:
+    """The target's element and its ancestors, innermost first."""
     element = target.element
     return [element, *ancestors(element)] if element else []
 
 
 def signs_of(sample: Sample, target: Target, row: Element) -> Signs:
-    way = list(takewhile(lambda outer: outer.mem_id != row.mem_id, lineage(target)))
+    way = way_up(element, row) if (element := target.element) else []
     while way and kind_of(way[0]) in _BARE_INLINE and not target.is_address:
         del way[0]
     return Signs(tuple(map(kind_of, reversed(way))), target.label or _wording_before(sample, target, row))
@@ -94,7 +97,7 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
     for row in lineage(target)[:LEVELS]:
-        if not _may_be_row(row) or row.parent is None or _is_in_trail(sample, row):
+        if not _may_be_row(row) or row.parent is None or _is_breadcrumb(sample, row):
             continue
         is_filled = _filled_like(row, signs_of(sample, target, row))
         beside = list(filter(is_filled, children(row.parent)))
@@ -118,7 +121,7 @@ def plain_cell(target: Target) -> Target | None:
 
 
 def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Element] = ()) -> Rows:
-    """The rows that the learner would take, with all those `beside` it; by CSS if that selects just them."""
+    """The rows that the learner would take, with those `beside` this one. By CSS, if that is exact."""
     node, indexed = sample.node_of(page, row), sample.indexed[page]
     selectors = list(selectors_of_its_kind(row))
     for path in ranked_rows(sample.template, indexed, node) if node else ():
@@ -148,6 +151,7 @@ def rows_of_its_kind(sample: Sample, row: Element) -> Rows:
 
 
 def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
+    """The same rows with the first selector that finds just them on every page, if there is one."""
     for css in selectors:
         if all(ids_of(selected(each, css)) == ids_of(own) for each, own in rows.on_page.items()):
             return rows._replace(kind="css", selector=css)
@@ -155,7 +159,7 @@ def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
 
 
 def _without_headings(rows: Rows, row: Element, selectors: Sequence[str]) -> Rows | None:
-    """A row of column headings may be built just like the records under it."""
+    """The rows less those of column headings, which may be built just like records. None if not needed."""
     own = _sign_of_headings(row)
     signs = {each.mem_id: sign for each in rows.all() if (sign := _sign_of_headings(each)) not in ("", own)}
     if not signs or 2 * len(signs) > len(rows.all()):
@@ -176,13 +180,13 @@ def _sign_of_headings(row: Element) -> str:
     return next((f".{name}" for name in classes_of(row) if _HEADINGS.fullmatch(name)), "")
 
 
-def _is_in_trail(sample: Sample, item: Element) -> bool:
-    """The steps of a breadcrumb trail are fields of the page, as is the one item that pages differ in."""
+def _is_breadcrumb(sample: Sample, item: Element) -> bool:
+    """Whether it is a step of a trail such as `Home > Teas > Assam`, which are fields and not rows."""
     around = [item, *ancestors(item)][:3]
     if any("crumb" in (value or "").lower() for each in around for value in _names_of(each)):
         return True
-    texts = [" ".join(each.text().split()) for each in children(around[1])] if item.tag in ("li", "a") else []
-    is_own = not sample.is_wording(" ".join(item.text().split()))
+    texts = [folded_text(each) for each in children(around[1])] if item.tag in ("li", "a") else []
+    is_own = not sample.is_wording(folded_text(item))
     return (
         is_own and 1 < len(texts) <= 2 * sum(map(sample.is_wording, texts)) and len(texts) <= _LONGEST_TRAIL
     )
@@ -193,7 +197,7 @@ def _names_of(element: Element) -> Iterator[str | None]:
 
 
 def _is_nested(rows: Rows, page: KeptPage, row: Element) -> bool:
-    """As replies in a thread: rows hold others of their class, which begin as they do."""
+    """Whether the rows miss others of their class that stand inside them, as replies in a thread do."""
     own, lead = set(ids_of(rows.on_page[page])), [kind_of(each) for each in children(row)][:2]
     more = [each for each in selected(page, kind_of(row)) if each.mem_id not in own]
     return bool(more and lead[1:] and kind_of(row) != row.tag) and all(
@@ -205,7 +209,7 @@ def _is_nested(rows: Rows, page: KeptPage, row: Element) -> bool:
 
 def _may_be_row(element: Element) -> bool:
     """A plain paragraph or block among others is prose or layout, unless it has parts."""
-    if element.tag in NEVER_ROWS:
+    if element.tag in _NEVER_ROWS:
         return False
     if element.tag in ("ul", "ol"):
         # Items that each have a name of their own are the fields of a record.
@@ -263,7 +267,7 @@ def _goes_by_labels(target: Target, row: Element) -> bool:
 
 
 def _has_usual_labels(sample: Sample, page: KeptPage, row: Element) -> bool:
-    """Records have much the same labels. The sections of a page may share a few, such as `total`."""
+    """Whether most rows like it have much the same labels. Mere sections share few, such as `total`."""
     assert row.parent
     own, rows = (
         _labels_in(page, row),
@@ -290,7 +294,3 @@ def _built_alike(page: KeptPage, row: Element) -> list[Element]:
 
 def selected(page: KeptPage, css: str) -> list[Element]:
     return page.markup.select(None, css) if page.markup else []
-
-
-def ids_of(elements: Iterable[Element]) -> list[int]:
-    return [element.mem_id for element in elements]

@@ -12,7 +12,7 @@ from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object, text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.locators import oll
-from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.template import Template
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator import build
@@ -67,13 +67,12 @@ class Sample:
         return [text for (value,) in self.matches(page, pattern) if (text := text_of(value))]
 
     def is_wording(self, text: str) -> bool:
-        """It is the site's own, since most of the other pages have it too."""
+        """Whether the text is the site's own, since most of the other pages have it too."""
         return len(self.pages) > 1 and self.template.is_wording(text)
 
     def node_of(self, page: KeptPage, element: Element | None) -> oll.Node | None:
         """The element as the learner's locators see it."""
-        indexed = self.indexed[page]
-        return None if element is None else indexed.place_of(Pointed("", indexed.markup.rank(element)))
+        return None if element is None else self.indexed[page].node_of(element)
 
     def node_showing(self, target: Target) -> oll.Node | None:
         """The element or the run of text that shows the target and nothing else, if there is one."""

@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.template import GENERATED
+from htmlql.sites.patterns.elements import way_up
 
 _NAME = re.compile(r"-?[^\W\d][\w-]*")
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
@@ -42,7 +43,7 @@ def path_selectors(element: Element) -> Iterator[str]:
 
 
 def kind_of(element: Element) -> str:
-    """A selector of its tag and of its first class that means something."""
+    """A selector such as `li.card`. Unlike `template.kind_of`, it avoids names that need escapes."""
     return _tag(element) + next(
         (f".{name}" for name in classes_of(element) if not GENERATED.search(name)), ""
     )
@@ -80,7 +81,7 @@ def path_from(row: Element, element: Element, numbered: bool) -> str:
     def step_to(each: Element) -> str:
         return f"{_tag(each)}:nth-of-type({_siblings_alike(each, 'prev') + 1})" if numbered else kind_of(each)
 
-    steps = takewhile(lambda step: step.mem_id != row.mem_id, (element, *ancestors(element)))
+    steps = way_up(element, row)
     return " ".join([f"> {step_to(step)}" for step in steps][::-1])
 
 
@@ -93,6 +94,7 @@ def _landmark(element: Element) -> list[str]:
 
 
 def _names(element: Element) -> list[str]:
+    """Selectors by the element's id, its naming attributes and its classes."""
     attributes = element.attributes
     found = [
         f"{_tag(element)}[{name}='{value}']"

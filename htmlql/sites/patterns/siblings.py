@@ -15,9 +15,10 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.selectors import later_siblings
 from htmlql.facts.reading.html.tags import children
 from htmlql.sites.patterns.candidates import named
+from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.fields import for_row
 from htmlql.sites.patterns.picks import Pick, in_one_set
-from htmlql.sites.patterns.rows import Rows, Signs, ids_of, lineage, rows_of_its_kind, signs_of
+from htmlql.sites.patterns.rows import Rows, Signs, lineage, rows_of_its_kind, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of
 from htmlql.translator.build import group, locator
@@ -40,7 +41,7 @@ class _Part(NamedTuple):
 
 
 def sibling_pattern(sample: Sample, picks: Sequence[Pick], may_be_alone: bool) -> Node | None:
-    """A record that is alone on its page is known only by the title that starts it."""
+    """The pattern for such records, or None. With `may_be_alone`, one that starts with a title is enough."""
     parts, page = _parts(sample, picks), picks[0].target.page
     if not parts or not (lead := _lead(parts)):
         return None
@@ -83,7 +84,7 @@ def _part(sample: Sample, pick: Pick, own: Element) -> _Part:
 
 
 def _first_cell(row: Element) -> str:
-    return next((" ".join(cell.text().split()) for cell in children(row)), "")
+    return next((folded_text(cell) for cell in children(row)), "")
 
 
 def _lead(parts: Sequence[_Part]) -> _Part | None:
@@ -104,6 +105,7 @@ def _lead(parts: Sequence[_Part]) -> _Part | None:
 
 
 def _is_kin(lead: _Part, part: _Part) -> bool:
+    """Whether the part is in the record's first element, and not in a later sibling."""
     return lead.is_like(part.element) and part.is_like(lead.element)
 
 

@@ -52,23 +52,24 @@ class Target(NamedTuple):
 
     @property
     def is_address(self) -> bool:
+        """Whether the value is a link's address, and not its label."""
         link = self.page.view.objects[self.node]
         return isinstance(link, Link) and self.value == link.url != link.label
 
     @property
     def is_named_link(self) -> bool:
-        """It is the address of the link with a certain label, and so in no row."""
+        """Whether it is the address of a link with a certain label, as `Next<$X>`, and so in no row."""
         return self.is_address and self.core != _ADDRESS
 
     @property
     def is_text(self) -> bool:
-        """It takes all that its node shows, and no more."""
+        """Whether the value is all that its node shows, and no more."""
         shown = text_of(self.page.view.objects[self.node])
         return not self.attribute and not self.is_address and text_of(self.value) == shown
 
     @property
     def is_hidden(self) -> bool:
-        """No reader sees it: it is in an attribute, a script or a hidden element."""
+        """Whether it is in an attribute, a script or a hidden element."""
         around = (self.located, *ancestors(self.located)) if self.located else ()
         return bool(self.attribute) or any(map(is_unseen, around))
 

@@ -56,12 +56,12 @@ class PatternWriter:
         return found
 
     def exact_choices(self, target: Target) -> list[Choice]:
-        """For just this part of a cell."""
+        """As `choices`, but for just this part of a cell, and not for the whole column."""
         best = for_page(self.sample, target, _is_set)
         return [Choice(best, len(self.sample.matches(target.page, best)))] if best else []
 
     def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
-        """In the order of their first picks."""
+        """The picks, grouped by the pattern that binds them, in the order of each group's first pick."""
         groups = self._by_elements(picks)
         # A page's own values, such as its heading, come before the records and are left out in turn.
         for start in range(len(groups)):
@@ -83,7 +83,7 @@ class PatternWriter:
         yield learned_pattern(self.sample, picks)
 
     def _is_sound(self, groups: Sequence[PickGroup]) -> bool:
-        """They are one kind of row, in which each pick has a place of its own, and which are mostly whole."""
+        """Whether the groups are one kind of row, mostly complete, in which no two picks take the same."""
         own, *others = groups
         targets = [pick.target for pick in own.picks]
         if others or all(map(cell_of, targets)):
@@ -100,6 +100,7 @@ class PatternWriter:
         return are_apart and 2 * len(partial) < len(matches)
 
     def _by_elements(self, picks: Sequence[Pick]) -> list[PickGroup]:
+        """Groups the picks by the tables and row elements that they share."""
         groups: list[PickGroup] = []
         left = list(picks)
         while left:
@@ -161,6 +162,7 @@ class PatternWriter:
 
 
 def _twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[str, ...]:
+    """Two picks that were clicked at different values, but take the same in every match."""
     for (one, first), (other, second) in combinations(enumerate(picks), 2):
         both = [(each[one], each[other]) for each in matches if None not in (each[one], each[other])]
         differ = text_of(first.target.value) != text_of(second.target.value)
@@ -170,5 +172,5 @@ def _twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[str, ...]:
 
 
 def _is_set(pattern: Node) -> bool:
-    """A pattern for the page's own list cannot stand among the members of a set."""
+    """Whether it can stand among the members of a set. One for the page's own list cannot."""
     return not isinstance(pattern, Neighbours)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 HEADER = f"# htmlql wrapper, format {FORMAT}"
+FORMAT_LINE = re.compile(r"(?im)^[ \t]*#\s*htmlql wrapper, format (\d{1,9})")
 URL = "Url"
 DISAGREEMENT = "ways-disagree"
 _PARTS = {
@@ -59,7 +60,7 @@ def checked_wrapper(text: str, file: str) -> Adjuster:
 
 def check_format(text: str, file: str) -> None:
     """A file that names no format is taken to be in the first."""
-    named = re.search(r"(?im)^[ \t]*#\s*htmlql wrapper, format (\d{1,9})", text)
+    named = FORMAT_LINE.search(text)
     if named and int(named[1]) > FORMAT:
         raise UsageError(
             f"{file} is a wrapper in format {named[1]}, and this htmlql reads only up to {FORMAT}: upgrade it"
@@ -72,7 +73,7 @@ def _program(text: str, file: str) -> Program:
 
 
 class Adjuster(NamedTuple):
-    """Only text, so that it travels to workers, each of which translates it once."""
+    """A wrapper, to be called on a page. It holds only text, so that it can be sent to worker processes."""
 
     text: str
     file: str
@@ -93,12 +94,13 @@ class Adjuster(NamedTuple):
 
 
 def fired(results: Mapping[str, Object], check: str) -> list[str]:
-    """A check's texts, without the addresses that they may have."""
+    """The messages in a result such as `warning`, without the addresses that they may have."""
     found = members(results.get(check) or List())
     return [text_of(each.attribute if isinstance(each, Attributed) else each) for each in found]
 
 
 def adjust(results: dict[str, Object], value: Object) -> tuple[Object, list[str]]:
+    """The page's object with a wrapper's results applied, and a message for each that did not fit."""
     if not results.get("recognised"):
         return value, []
     complaints = fired(results, "warning") + fired(results, "error")
@@ -123,10 +125,13 @@ def records_of(results: Mapping[str, Object], name: str) -> Iterator[_Record]:
 
 
 class _Unfit(Exception):  # noqa: N818
+    """An edit cannot be made on this page."""
+
     pass
 
 
 def _plan(changes: Changes, page: Object, action: str, record: _Record) -> None:
+    """Adds one edit to the changes."""
     allowed = (*_PARTS[action], *_OPTIONS.get(action, ("Every",)))
     if not set(_PARTS[action]) <= set(record) <= set(allowed):
         raise _Unfit(

@@ -74,7 +74,7 @@ class EditRules:
         raise UsageError(f"cannot learn to {edit.action} {show(label)}: no labels tell it from its namesakes")
 
     def _paths(self, page: Page, place: IndexPath) -> list[Path]:
-        """Shortest first."""
+        """The paths of labels that lead to the place, shortest first."""
         objects = chain(page.value, place)
         own = labels_of(objects[-1])
         if not own:
@@ -86,12 +86,13 @@ class EditRules:
         return [(*some, own[0]) for size in range(4) for some in list(combinations(outer, size))[::-1]]
 
     def _surest(self, paths: list[Path]) -> Path:
+        """The path that matches exactly once on the most pages."""
         return max(
             paths, key=lambda path: sum(len(places(page.value, path)) == 1 for page in self._template.pages)
         )
 
     def _is_data(self, page: Page, target: Object, label: str) -> bool:
-        """A heading or a text that the other pages word differently."""
+        """Whether the label is this page's own text, such as a product's name, and so must be learned."""
         others = [other for other in self._template.pages if other is not page]
         is_label = isinstance(target, Attributed) and target.joint != " "
         shared = sum(bool(places(other.value, [label])) for other in others)

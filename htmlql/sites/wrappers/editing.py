@@ -26,7 +26,7 @@ def chain(page: Object, place: IndexPath) -> list[Object]:
 
 
 def places(page: Object, labels: Sequence[str]) -> list[IndexPath]:
-    """Of the objects with the last label, each label being anywhere inside the one before."""
+    """Where the objects with the last label are, each label being anywhere inside the one before."""
 
     def search(inside: Sequence[Object], place: IndexPath, met: int) -> Iterator[IndexPath]:
         for index, member in enumerate(inside):
@@ -48,9 +48,9 @@ class Changes:
         """The new value of an attributed object; the replacement of any other."""
         self.removed: set[IndexPath] = set()
         self.added: dict[IndexPath, list[Object]] = defaultdict(list)
-        """Before the member at this place, which may be one past the last."""
+        """By the place of the member that they go before, which may be one past the last."""
         self.moved: dict[IndexPath, list[IndexPath]] = defaultdict(list)
-        """Likewise, from these places."""
+        """The places that objects are moved from, with the same keys as `added`."""
 
     def move(self, place: IndexPath, to: IndexPath) -> None:
         self.removed.add(place)

@@ -55,7 +55,7 @@ def variable_names(fields: Sequence[Field]) -> dict[str, str]:
 def learn_field(
     template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted, many: bool, subject: str = ""
 ) -> Field:
-    """`subject` is the schema.org type that the pages are about."""
+    """The rules that give the wanted values. `subject` is the schema.org type that the pages are about."""
     examples = list(chain(*wanted.values()))
     is_money = not many and are_amounts(name, examples)
     contest = Contest(template, scopes, name, wanted, wanted, many, is_money and not _are_struck(wanted))
@@ -91,7 +91,7 @@ def _are_struck(wanted: Wanted) -> bool:
 def _one_by_one(
     template: Template, scopes: Sequence[FieldScope], name: str, wanted: Wanted
 ) -> list[FieldRule]:
-    """For a list whose members stand in unrelated places."""
+    """Rules for each member alone, for a list whose members stand in unrelated places."""
     rules: list[FieldRule] = []
     covered: set[tuple[FieldScope, str]] = set()
     for scope, value in ((scope, value) for scope, values in wanted.items() for value in values):

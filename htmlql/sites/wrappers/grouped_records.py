@@ -1,4 +1,4 @@
-"""Records that take one field from a heading over their group, as decisions do their date."""
+"""Records that take one field from a heading over their group, such as a date above each day's decisions."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _count_alike(page: Page, node: Node) -> int:
 
 
 def _rows_with_headings(template: Template, rows: Rows, heading: Field) -> list[FieldScope]:
-    """In a table, the locator may find those too."""
+    """The matches of the rows' locator that hold a heading, as a table's rows may."""
     assert rows.locator
     found = []
     for page in template.pages[:MOST_PAGES]:
@@ -86,6 +86,7 @@ def _last_before(headings: Sequence[Node], row: Node) -> Node | None:
 def _heading_field(
     template: Template, examples: Sequence[Example], name: str, rows: Rows, homes: Sequence[Node]
 ) -> Field | None:
+    """The field whose value is in the last heading before each example's row, if there is such a way."""
     assert rows.locator
     page, value = examples[0].page, examples[0].record[name][0]
     # A row with a single text is more likely a heading than a record.
@@ -110,7 +111,7 @@ def _heading_field(
 
 
 def _heading_locators(template: Template, page: Page, place: Node, rows: Sequence[Node]) -> Iterator[Locator]:
-    """For the elements like this one that stand between rows. Those that head the most groups come first."""
+    """Locators for the headings like this one between rows. Those over the most groups come first."""
     ranks = {}
     starts, around_rows = set(rows), {each for row in rows for each in (row, *row.ancestors())}
     for form in (each for each in forms_of(page, place, page.search.root) if each.tag != TEXT):

@@ -58,9 +58,11 @@ def _is_distinct(name: str, record: Record) -> bool:
 
 
 def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope]) -> bool:
-    """Whether it would read a neighbour in a record that lacks the value. A table keeps its empty cells.
+    """Whether the field's way would read a neighbour in a record that lacks the value.
 
-    `rows` begin with an example's. One that shows the field's value twice makes equal values no sign.
+    `span(2)` would, but not a class of its own, nor a `td`, since a table keeps its empty cells. It is also
+    false if some row shows the value twice, as equal fields then prove nothing. `rows` begin with an
+    example's.
     """
     reading = field.main_way.reading if field.rules and not field.many else None
     if not isinstance(reading, ByLocator) or not reading.locator.steps or reading.label or reading.attribute:
@@ -76,7 +78,7 @@ def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope])
 
 
 def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record]) -> list[str]:
-    """Those whose lack shows that a match is no record, as a row that only heads a group is not.
+    """The fields that a match must have to be a record. A row that only says `March` has no docket number.
 
     `ends` are the first and last rows of tables, where one with few of the fields is a header or a pager.
     """

@@ -23,6 +23,7 @@ class Landmarks(NamedTuple):
     readings: Mapping[str, Reading]
     """By a short name."""
     needed: int
+    """How many of them a page must have."""
 
 
 def choose_landmarks(template: Template, texts: Mapping[Page, Sequence[str]]) -> Landmarks:

@@ -86,7 +86,11 @@ def learn_parts(lessons: Lessons, sample: Sequence[Page], subject: str = "") -> 
 
 
 def _page_fields(template: Template, lessons: Lessons, subject: str) -> list[Field]:
-    """Fields that were taught one value, and got one rule, are taken to stand in the order of the lesson."""
+    """Learns the page's fields, and tells apart those that were taught the same value.
+
+    With `width=10 height=10`, both would get one rule. Then `width` takes the first `10` on the page, and
+    `height` the second.
+    """
     fields = _fields(template, lessons.fields, lessons.lists, subject)
     twins: dict[tuple[Page, str, Way], list[str]] = {}
     for field in fields:

@@ -1,4 +1,4 @@
-"""A sign of a record that the locator for rows misses, such as a price outside every card."""
+"""Noticing a record that the locator for rows misses, by a sign such as a price outside every card."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from htmlql.sites.wrappers.fields import Field
 
 
 class Witness(NamedTuple):
-    """What every record has, and nothing else in a block around the records."""
+    """A step that matches in every record and nowhere else in `block`, unless a record was missed."""
 
     block: Locator
     step: PathStep
@@ -37,7 +37,7 @@ def find_witness(
     fields: Sequence[Field],
     forms: Mapping[str, str],
 ) -> Witness | None:
-    """The widest block counts. A sample page may have the sign outside its rows only in a lost record."""
+    """A sign that the sample pages have only in records, within the widest block for which that holds."""
     blocks = list(_blocks(template, page, home))
     pages = template.pages[:MOST_PAGES]
     for step, form in _signs(page, home, fields, forms):
@@ -51,7 +51,7 @@ def find_witness(
 
 
 def _blocks(template: Template, page: Page, home: Node) -> Iterator[tuple[Node, Locator]]:
-    """The outermost first."""
+    """The three elements around the row, outermost first, each with a locator."""
     for block in home.ancestors()[:3][::-1]:
         routes = propose(template, Router(page), block, 6, False) if block.parent else []
         locators = (route.locator for route in routes if block in page.find(route.locator))
@@ -62,7 +62,7 @@ def _blocks(template: Template, page: Page, home: Node) -> Iterator[tuple[Node, 
 def _signs(
     page: Page, home: Node, fields: Sequence[Field], forms: Mapping[str, str]
 ) -> Iterator[tuple[PathStep, str]]:
-    """The form of a price or a code comes first, since it shows in any markup."""
+    """Steps that may serve, with their forms. A price or code comes first, since it shows in any markup."""
     for field in sorted(fields, key=lambda field: -len(field.memory.values)):
         form, example = forms.get(field.name, ""), next(iter(field.memory.values), "")
         if form == ONE_AMOUNT:

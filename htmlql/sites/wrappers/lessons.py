@@ -10,7 +10,7 @@ from htmlql.facts.model.objects import Object
 from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Node
-from htmlql.sites.locating.indexed_page import Page, Pointed, respelled
+from htmlql.sites.locating.indexed_page import Page, respelled
 from htmlql.sites.locating.ways import is_on, places_of
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.records import Example
@@ -43,10 +43,10 @@ class Lessons:
         self.edits.append((page, edited))
 
     def tell_apart(self, page: Page, names: Sequence[str], places: Sequence[Node]) -> None:
-        """Gives each of these fields, which were taught one value, the next of its places."""
+        """Points each of these fields, which were taught the same value, at its own place."""
         for name, place in zip(names, places, strict=True):
             (value,) = self.fields[name][page]
-            self.fields[name][page] = [Pointed(value, page.markup.rank(place.element))]
+            self.fields[name][page] = [page.pointed(value, place)]
 
     def groupings(self) -> Iterator[list[Example]]:
         """The ways to read the pairs as records, likeliest first. The page decides which is right."""
@@ -72,7 +72,7 @@ def _name(name: str) -> str:
 
 
 def _as_on(page: Page, name: str, value: str) -> str:
-    """A value may have been copied from the page's source, or typed without its typography."""
+    """The value as the page has it. It may have been copied from the source, or typed without typography."""
     if not value:
         return value
     for spelling in (value, clean(html.unescape(value))):
@@ -107,12 +107,13 @@ def _in_turn(pairs: Pairs) -> list[dict[str, list[str]]]:
 
 
 def _side_by_side(pairs: Pairs) -> list[dict[str, list[str]]]:
-    """`name=A name=B price=1 price=2`."""
+    """`name=A name=B price=1 price=2`: if each field comes equally often, the nth values go together."""
     counts = {sum(name == each for each, _ in pairs) for name, _ in pairs}
     return _one_each(pairs) if len(counts) == 1 else _in_turn(pairs)
 
 
 def _one_each(pairs: Pairs) -> list[dict[str, list[str]]]:
+    """Each value goes to the first record that lacks its field, so there are no lists."""
     records: list[list[tuple[str, str]]] = []
     for name, value in pairs:
         if all(name in dict(record) for record in records):

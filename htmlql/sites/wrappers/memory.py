@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
-from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.contest import FieldRule, first_values
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import LONGEST_LABEL, Template
 
@@ -25,18 +25,19 @@ class Memory(NamedTuple):
 def remember(
     template: Template, scopes: Sequence[FieldScope], wanted: Wanted, rules: Sequence[FieldRule]
 ) -> Memory:
-    ways = [rule.way for rule in rules if not rule.is_spare]
+    usual = [rule for rule in rules if not rule.is_spare]
     values = [value for given in wanted.values() for value in given[:3]]
     for scope in scopes[:: 1 + len(scopes) // _MOST_VALUES]:
-        values += next(filter(None, (way.values(scope) for way in ways)), [])[:1]
+        values += first_values(usual, scope)[:1]
     brief = (value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + CUT_OFF for value in values)
-    wording = [*(way.reading.label for way in ways), *_headings(template, wanted, rules)]
+    wording = [*(rule.way.reading.label for rule in usual), *_headings(template, wanted, rules)]
     return Memory(
         list(dict.fromkeys(map(str, brief)))[:_MOST_VALUES], list(dict.fromkeys(filter(None, wording)))[:3]
     )
 
 
 def _headings(template: Template, wanted: Wanted, rules: Sequence[FieldRule]) -> Iterator[str]:
+    """The label or heading right before each example's value."""
     for scope in wanted:
         page = scope.page
         nodes = [hit.node for rule in rules for hit in rule.way.reading.hits(scope) if hit.node]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.contest import first_values
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of, is_named
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
@@ -22,6 +23,8 @@ from htmlql.sites.wrappers.runs import Hops, Places, counts_once, loose_runs, pa
 
 
 class Example(NamedTuple):
+    """The values of one record, and the page that has it."""
+
     page: Page
     record: Record
 
@@ -35,6 +38,8 @@ class Example(NamedTuple):
 
 
 class Rows(NamedTuple):
+    """What was learned about a listing. In this module, a *home* is the row that holds an example."""
+
     locator: Locator | None
     """None for the rows of a table that are known by its column headings."""
     fields: list[Field]
@@ -51,7 +56,7 @@ class Rows(NamedTuple):
 
 
 def learn_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    """`lists` are the fields that have several values in a record."""
+    """By a table's headings if possible, else by the markup. `lists` are the fields with several values."""
     if not all(example.values for example in examples):
         return None
     columns = _by_columns(template, examples, lists)
@@ -63,6 +68,7 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 
 def _splits_cells(rows: Rows) -> bool:
+    """Whether two fields come from one column."""
     headings = [field.main_way.reading.label for field in rows.fields]
     return len(set(headings)) < len(headings)
 
@@ -92,8 +98,8 @@ def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]
     # A heading that two columns share cannot tell them apart.
     if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
         return None
-    said = [{f.name: texts for f in fields if (texts := _texts_taken(scope, f))} for scope in scopes]
-    return Rows(None, fields, {}, habits=habits_of(fields, said, [each.record for each in examples]))
+    read_in = [{f.name: texts for f in fields if (texts := _texts_taken(scope, f))} for scope in scopes]
+    return Rows(None, fields, {}, habits=habits_of(fields, read_in, [each.record for each in examples]))
 
 
 def _table_rows(page: Page) -> Iterator[List]:
@@ -139,6 +145,7 @@ def located_rows(template: Template, examples: Sequence[Example]) -> tuple[Rows,
 
 
 def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
+    """Scored locators for rows like the elements that hold the whole example."""
     for block in blocks_of(example)[:3]:
         run = regular_run(block, example.places(block))
         shown = [nodes[0] for nodes in example.places(block).values() if nodes and not run]
@@ -151,6 +158,7 @@ def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Lo
 def _in_flow(
     template: Template, examples: Sequence[Example], fields: int
 ) -> Iterator[tuple[float, Locator, Hops]]:
+    """Scored locators for records in flowing text, from each example that has all the fields."""
     for example in examples:
         if len(example.record) == fields:
             yield from loose_runs(template, example.page, example.places())
@@ -196,7 +204,7 @@ def with_fields(
     rows: Rows,
     others: Collection[Node | None] = (),
 ) -> Rows:
-    """`others` are matches of the locator that are known to be no records."""
+    """Learns the rows' fields and checks. `others` are matches of the locator that are no records."""
     assert rows.locator
     every = [(page, row) for page in template.pages[:MOST_PAGES] for row in page.find(rows.locator)]
     every = [(page, row) for page, row in every if row not in others]
@@ -210,18 +218,18 @@ def with_fields(
         every = [(page, row) for page, row in every if page.search.contents(row) != title]
     tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
-    said: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
+    read_in: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
     for name in _names(examples):
         parts = {(page, row): part_of(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
         scopes = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
         fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
-        for key in said.keys() & scopes.keys():
+        for key in read_in.keys() & scopes.keys():
             if texts := _texts_taken(scopes[key], fields[-1]):
-                said[key][name] = texts
+                read_in[key][name] = texts
     taught = [each.record for each in examples]
-    required = [] if lists else required_fields(list(said.values()), taught, _table_ends(said))
-    records = {key: texts for key, texts in said.items() if texts and set(required) <= set(texts)}
+    required = [] if lists else required_fields(list(read_in.values()), taught, _table_ends(read_in))
+    records = {key: texts for key, texts in read_in.items() if texts and set(required) <= set(texts)}
     sample = [FieldScope(page, row) for page, row in tried]
     loose = [field.name for field in fields if may_shift(field, fields, sample)]
     habits = habits_of(fields, list(records.values()), taught, loose)
@@ -234,15 +242,15 @@ def with_fields(
     return _with_headings(rows, first.page, headings) if headings else rows
 
 
-def _table_ends(said: Mapping[tuple[Page, Node], Record]) -> list[Record]:
+def _table_ends(read_in: Mapping[tuple[Page, Node], Record]) -> list[Record]:
     """Of each table, the first and the last row from which anything is read."""
-    rows = ((row, record) for (_, row), record in said.items() if record and row.tag == "tr")
+    rows = ((row, record) for (_, row), record in read_in.items() if record and row.tag == "tr")
     tables = ([record for _, record in run] for _, run in groupby(rows, lambda pair: pair[0].parent))
     return [record for table in tables if table[2:] for record in (table[0], table[-1])]
 
 
 def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:
-    """A field that goes by a label or a name needs no column."""
+    """Notes the column of each field that is read by position, so that a moved column is noticed."""
     assert rows.locator
     fields, columns, read = [], {}, []
     for field in rows.fields:
@@ -278,5 +286,4 @@ def _names(examples: Sequence[Example]) -> list[str]:
 
 
 def _texts_taken(scope: FieldScope, field: Field) -> tuple[str, ...]:
-    found = (rule.way.values(scope) for rule in field.rules if not field.many)
-    return tuple(next(filter(None, found), ()))
+    return () if field.many else tuple(first_values(field.rules, scope))

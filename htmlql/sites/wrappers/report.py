@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from htmlql.explain.wording import counted
 from htmlql.facts.model.notation import printable, show
 from htmlql.facts.model.objects import List, Object, members, text_of
 from htmlql.sites.wrappers.adjusting import DISAGREEMENT, fired, records_of
@@ -80,8 +81,8 @@ class Report:
 
     def overview(self) -> list[str]:
         recognised = self.pages - len(self.unrecognised)
-        counts = f"recognised {recognised:,} of {self.pages:,} page{'s' * (self.pages != 1)}"
-        lines = [counts + f", with {self.records:,} record{'s' * (self.records != 1)}" * bool(self.records)]
+        counts = f"recognised {recognised:,} of {counted(self.pages, 'page')}"
+        lines = [counts + f", with {counted(self.records, 'record')}" * bool(self.records)]
         return list(map(printable, lines + _listing("  not recognised", self.unrecognised)))
 
     def gaps(self) -> list[str]:
@@ -105,8 +106,8 @@ class Report:
     def _share(self, report: FieldReport) -> str:
         if self.records:
             filled = sum(value is not None for column in report.found.values() for value in members(column))
-            return f"in {filled:,} record{'s' * (filled != 1)}"
-        return f"on {len(report.found):,} page{'s' * (len(report.found) != 1)}"
+            return f"in {counted(filled, 'record')}"
+        return f"on {counted(len(report.found), 'page')}"
 
 
 def _listing(what: str, addresses: Sequence[str]) -> list[str]:

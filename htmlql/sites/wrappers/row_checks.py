@@ -16,7 +16,7 @@ from htmlql.translator.syntax import Node
 from htmlql.translator.unparse import unparse
 
 ROW_WARNING, ROW_DOUBT, FILLED = "row-warning", "row-doubt", "filled"
-"""They have names of their own, so that `repair` can tell them from the checks that a person added."""
+"""The learned checks have results of their own, so that `repair` can tell them from a person's."""
 _ADVICE = ": give one of those as another example"
 
 
@@ -36,6 +36,7 @@ def checked_rows(rows: Rows) -> str:
 
 
 def _passed_on(result: str, check: str) -> str:
+    """The rule that copies a result into one that a run reports."""
     return f"{check} : {{$Why => {{$U}}}} :- {result} : {{$Why => {{$U}}}}."
 
 
@@ -60,14 +61,14 @@ def _gaps(rows: Rows) -> Iterator[str]:
 
 
 def _repeats(rows: Rows) -> Iterator[str]:
-    """Where a record lacks a part, a position or a common class leads to the next field's."""
+    """Warns of two equal fields: where a record lacks a part, a position leads to the next field's value."""
     if rows.habits.distinct and rows.fields[1:]:
         same = "rows : {{Url => $U, $F => $V, $G => $V}}, $F != $G, $V != null"
         yield _of_fields(" has another field's value in some records" + _ADVICE, rows.habits.distinct, same)
 
 
 def _failed_trims(rows: Rows, taken: Sequence[Taken]) -> Iterator[str]:
-    """Where a field is optional, a null alone says nothing."""
+    """Warns where an optional field has a text, but its trim leaves nothing of it."""
     for field in rows.fields:
         own = [each for each in taken if each.field is field]
         is_trimmed = any(rule.way.cut.keep for rule in field.rules) and not any(
@@ -109,7 +110,7 @@ def _left_out(rows: Rows) -> Iterator[str]:
 
 
 def _clashes(rows: Rows, taken: Sequence[Taken]) -> Iterator[str]:
-    """One value may be a part of the other, as a link is of its cell."""
+    """Doubts a record whose two ways differ, unless one value is part of the other, as a link of a cell."""
     for other in (each for each in taken if each.rule.is_compared):
         first = next(each for each in taken if each.field is other.field)
         yield _check(

@@ -31,12 +31,12 @@ def part_of(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
 
 
-def numbered(locator: Locator) -> Locator:
-    """The steps that take each node bind its number instead."""
+def numbered(locator: Locator, name: str = "$Row") -> Locator:
+    """The locator with a variable at each step that takes every node: `ul.li($)` becomes `ul.li($Row)`."""
     steps = list(locator.steps)
     each = [at for at, step in enumerate(steps) if step.pick == "$" or (step.deep and step.pick is None)]
     for count, at in enumerate(reversed(each)):
-        steps[at] = steps[at]._replace(pick="$Row" + "'" * count)
+        steps[at] = steps[at]._replace(pick=name + "'" * count)
     return Locator(tuple(steps))
 
 
@@ -46,7 +46,7 @@ def counts_once(page: Page, rows: Locator) -> bool:
 
 
 def regular_run(block: Node, places: Places) -> Run | None:
-    """Where the values are in children of the block whose kinds come round again."""
+    """The record's first child and the hops from it, if the block's children repeat as `dt dd dt dd` do."""
     children = block.children
     kinds = list(map(kind_of, children))
     holding = {
@@ -79,7 +79,7 @@ def _tells_apart(node: Node, siblings: list[Node], records: int) -> bool:
 
 
 def loose_runs(template: Template, page: Page, places: Places) -> Iterator[tuple[float, Locator, Hops]]:
-    """For flowing text, where only the pieces with words can be counted. Each comes with its merit."""
+    """Scored locators and hops for records in flowing text, where only pieces with words can be counted."""
     if not all(places.values()):
         return
     pivot = min(places.values(), key=len)[0]
@@ -118,6 +118,7 @@ def _is_like(page: Page, row: Node, first: Node, hops: tuple[PathStep, ...]) -> 
 
 
 def _lead_in(node: Node) -> tuple[str, ...]:
+    """The kinds of its parent, of the sibling before it, and of itself."""
     siblings = node.parent.children if node.parent else [node]
     at = siblings.index(node)
     return kind_of(node.parent or node), *map(kind_of, siblings[max(0, at - 1) : at + 1])
@@ -135,6 +136,6 @@ def _hops_between(page: Page, first: Node, node: Node) -> tuple[PathStep, ...] |
 
 
 def _hop(to: Node, by_class: bool = False) -> PathStep:
-    """It checks the tag, so a missing sibling gives nothing instead of the next record's."""
+    """A step to the next sibling. It checks the tag, or a missing one would give the next record's."""
     classes = [exactly("class", kind_of(to).partition(".")[2])] if by_class else []
     return PathStep(",", False, ANY, (), 1, (exactly(TAG, to.tag), *classes))

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.contest import FieldRule, first_values, sound_ways
 from htmlql.sites.locating.readings import ByLocator, FieldScope, is_by_shape, is_named
 from htmlql.sites.locating.routes import Route
 from htmlql.sites.locating.row_fields import from_the_end
 from htmlql.sites.locating.ways import Way
 
-_SOUND = 1.3
-"""The cost below which a way is worth having as a second opinion."""
 _MOST_CLASHES = 0.1
 """The share of rows in which the first amount may be another than the price."""
 
@@ -19,10 +17,14 @@ _MOST_CLASHES = 0.1
 def with_second_ways(
     rules: list[FieldRule], ranking: Mapping[Way, float], rows: Sequence[FieldScope], is_money: bool
 ) -> list[FieldRule]:
-    """A way by a label and one by an element's name, where the rules lack one and every row bears it out."""
+    """Adds a way by a label and one by a class or id, if the rules lack one and it agrees in every row.
+
+    A price is also compared with the last such element of its row, and sought by its form where it is
+    missing.
+    """
     first = rules[0].way
-    given = {row: next(filter(None, (rule.way.values(row) for rule in rules)), []) for row in rows}
-    sound = [way for way, cost in ranking.items() if cost - way.cut.cost < _SOUND]
+    given = {row: first_values(rules, row) for row in rows}
+    sound = sound_ways(ranking)
     for is_of_kind in (_is_by_label, _is_by_name):
         if not any(is_of_kind(rule.way) for rule in rules):
             agreeing = (
@@ -31,7 +33,9 @@ def with_second_ways(
             rules = rules + [FieldRule(way, is_compared=True) for way in list(agreeing)[:1]]
     if is_money and (_is_by_name(first) or is_by_shape(first.reading)):
         # A second element of that name or form is an old price, and which is which is not known.
-        lasts = (way for way in _last_matches(first) if _is_lone(first, rows) and _is_inmost(first, rows[0]))
+        lasts = (
+            way for way in _last_matches(first) if _is_lone(first, rows) and _is_innermost(first, rows[0])
+        )
         rules = rules + [FieldRule(way, is_compared=True) for way in lasts]
     if is_money and not all(given.values()):
         filling = (way for way in ranking if is_by_shape(way.reading) and _fills_gaps(way, given))
@@ -44,7 +48,7 @@ def _is_by_label(way: Way) -> bool:
 
 
 def _is_by_name(way: Way) -> bool:
-    """A position would read a neighbour in a row that lacks the value."""
+    """As `*.b[class -> 'price']` is. A position would read a neighbour in a row that lacks the value."""
     reading = way.reading
     return isinstance(reading, ByLocator) and is_named(reading) and len(reading.locator.steps) == 1
 
@@ -66,13 +70,14 @@ def _is_lone(way: Way, rows: Sequence[FieldScope]) -> bool:
     return not any(row.start and row.page.search.choices(step, row.start)[1:] for row in rows)
 
 
-def _is_inmost(way: Way, row: FieldScope) -> bool:
-    """An element with others inside would hold the old price too, struck out."""
+def _is_innermost(way: Way, row: FieldScope) -> bool:
+    """Whether its element has no others inside. One that has may hold a struck-out price too."""
     nodes = (hit.node for hit in way.reading.hits(row) if hit.node)
     return all(not child.children for node in nodes for child in node.children)
 
 
 def _fills_gaps(way: Way, given: Mapping[FieldScope, list[str]]) -> bool:
+    """Whether it finds a value in some row that has none, and seldom another where there is one."""
     both = [way.values(row) != values for row, values in given.items() if values]
     alone = [hit for row, values in given.items() if not values for hit in way.take(way.reading.hits(row))]
     return bool(alone) and sum(both) <= _MOST_CLASHES * len(both)

@@ -36,6 +36,7 @@ class Column(NamedTuple):
 
 
 def groups_of(page: Page) -> list[list[Node]]:
+    """The nodes that stand in the same position in several rows, for each such position."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
     for node in page.search.nodes:
         is_only_text = node.tag == TEXT and node.parent is not None and page.size(node.parent) == 1
@@ -53,7 +54,7 @@ def _are_labels(page: Page, nodes: Sequence[Node]) -> bool:
 
 
 def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Shape) -> Iterator[Column]:
-    """Each group, whole and trimmed in each way, judged by its first few texts."""
+    """The groups whose first texts look like the field's old values, whole or trimmed in some way."""
     if field.attribute:
         yield from _attribute_columns(page, field)
         return
@@ -87,6 +88,7 @@ def _without_host(address: str) -> str:
 
 
 def is_wording_of(field: OldField, words: str) -> bool:
+    """Whether the words could label the field: they did before, or share a word with its name."""
     if len(words) > LONGEST_LABEL or ": " in words or words[:1].isdigit():
         return False
     own = name_words(words)
@@ -122,16 +124,20 @@ def _is_title(node: Node) -> bool:
 
 
 def _positions(page: Page, node: Node) -> Iterator[Hashable]:
-    """Which of the elements around it is the row is not known, so none, one and two of them are counted."""
+    """Keys that are equal for nodes of one column.
+
+    Which element around the node is the row is not known. So the keys count none, one and two of the
+    innermost levels among their siblings.
+    """
+
+    def kind(height: int, each: Node) -> Hashable:
+        if each.tag in _CELLS:
+            return each.tag, page.number(each)
+        # The classes of rows and outer blocks often differ within one listing.
+        return each.tag if height > 2 or each.tag == "tr" else kind_of(each)
+
     chain = [node, *node.ancestors()[:5]]
-    kinds = tuple(
-        (each.tag, page.number(each))
-        if each.tag in _CELLS
-        else each.tag
-        if at > 2 or each.tag == "tr"
-        else kind_of(each)
-        for at, each in enumerate(chain)
-    )
+    kinds = tuple(kind(height, each) for height, each in enumerate(chain))
     for counted in range(3):
         yield kinds, tuple(map(page.number, chain[:counted]))
     if node.tag == "dd":

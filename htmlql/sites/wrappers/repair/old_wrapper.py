@@ -33,7 +33,7 @@ class OldField(NamedTuple):
     """The words of the classes and ids in its rules."""
     trims: Sequence[str]
     rules: Sequence[Rule] = ()
-    """Of a page's field. A record's is a part of the one rule for rows."""
+    """The rules of a page's field. A record's field has none, being part of the one rule for rows."""
     attribute: str = ""
     """The HTML attribute that it reads, if any."""
     is_unstruck: bool = False

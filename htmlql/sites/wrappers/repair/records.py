@@ -9,7 +9,7 @@ from typing import NamedTuple
 from htmlql.facts.model.objects import members, text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.damage import is_old_price
-from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist
 from htmlql.sites.locating.trimming import is_numeric
 from htmlql.sites.locating.ways import places_of
@@ -23,7 +23,7 @@ from htmlql.sites.wrappers.row_checks import ROW_DOUBT
 
 _ENOUGH = 0.72
 _MARGIN = 0.06
-"""By which a column must outscore any that has other values."""
+"""How far a column must outscore any that has other values."""
 
 
 def column_in(results: Results, name: str) -> list[list[str]]:
@@ -49,6 +49,7 @@ class Found(NamedTuple):
 
 
 def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
+    """The records to teach: by the old rules if they still work, else from each field's best column."""
     if all(still_works(field, seen.results) for field in fields):
         columns = [
             [[(f.name, text) for text in row[:3]] for row in column_in(seen.results, f.name)] for f in fields
@@ -69,7 +70,7 @@ def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
 
 
 def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[tuple[float, Column]]:
-    """Best first. Old markup is believed only if it went by a name, and not by counting."""
+    """The field's possible columns, best first. The old rules' values count only if they went by a name."""
     is_telling = field.markup or field.memory.wording
     survivors = (
         {text for row in column_in(seen.trusting, field.name) for text in row} if is_telling else set()
@@ -102,7 +103,7 @@ def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[t
 def _surest(
     scored: Mapping[str, list[tuple[float, Column]]], chosen: Mapping[str, Column]
 ) -> tuple[str, Column] | None:
-    """After the first, only columns in the same rows compete, and none that another field has."""
+    """The next field to settle, and its column: one in the first field's rows that no other field has."""
     sure = []
     for name in (name for name in scored if name not in chosen):
         free = (pair for pair in scored[name] if not any(_overlap(pair[1], each) for each in chosen.values()))
@@ -162,13 +163,14 @@ def _partners(anchor: Column, column: Column) -> dict[Node, Node]:
 
 
 def _two_rows(page: Page, chosen: Mapping[str, Column], shapes: Mapping[str, Shape]) -> list[Pairs]:
+    """The two rows that look most like the old values."""
     # By a column that some rows lack, a neighbouring row's values would be taken for its own.
     usual = median_high(len(column.values) for column in chosen.values())
     anchor = next(column for column in chosen.values() if len(column.values) == usual)
     rows: dict[Node, list[tuple[str, str]]] = {node: [] for node in anchor.values}
     for name, column in chosen.items():
         for node, own in _partners(anchor, column).items():
-            rows[node].append((name, Pointed(column.values[own], page.markup.rank(own.element))))
+            rows[node].append((name, page.pointed(column.values[own], own)))
     shown = ([(name, text) for name, text in row if places_of(page, text)] for row in rows.values())
     ranked = sorted(shown, key=lambda row: -round(sum(shapes[name].likeness(text) for name, text in row), 1))
     return list(filter(None, ranked[:2]))

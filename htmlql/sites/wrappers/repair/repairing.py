@@ -34,6 +34,7 @@ from htmlql.sites.wrappers.repair.values import (
     constant_in,
     find_values,
     recurring_values,
+    values_by_way,
     values_in,
     without_struck,
 )
@@ -59,6 +60,8 @@ def repair_wrapper(text: str, file: str, pages: Iterator[Page]) -> tuple[str, Re
 
 
 class _Repair:
+    """Finds which fields are `broken` on the sample pages, and learns those again that it can."""
+
     def __init__(self, old: OldWrapper, sample: Sequence[Page]) -> None:
         self.old = old
         results = {page: old.run(page) for page in sample}
@@ -81,7 +84,11 @@ class _Repair:
             self.relearned |= {f.name: f for f in self._rows.fields if f.rules} if self._rows else {}
 
     def _mistaken(self) -> list[str]:
-        """Fields that used to differ and now read the same, but for one whose own name leads to the value."""
+        """Relearned fields that now read the same as another, and did not before.
+
+        If `title` and `author` both read the `h1`, `author` is mistaken: nothing in its way suggests its
+        name.
+        """
         read = {
             name: [field.main_way.values(FieldScope(page)) for page in self._pages[:_SEARCHED]]
             for name, field in self.relearned.items()
@@ -96,13 +103,13 @@ class _Repair:
         ]
 
     def _works(self, field: OldField) -> bool:
-        """On most pages that have it, its ways agree on something like its old values."""
+        """Whether, on most pages that have the field, its ways agree on something like its old values."""
         shape, verdicts = Shape(field), []
         given = [next(iter(values_in(results, "found", field.name)), []) for results in self._results]
         if constant_in(field, given):
             return False
         for page, results, found in zip(self._pages, self._results, given, strict=True):
-            ways = values_in(results, "way", field.name) or values_in(results, "found", field.name)
+            ways = values_by_way(results, field.name)
             if ways:
                 if not field.many and found and without_struck(page, found[0]) != found[0]:
                     return False
@@ -155,7 +162,7 @@ class _Repair:
         return None if learned.rules[0].is_part else learned
 
     def _is_example(self, page: Page) -> bool:
-        """Whether it shows most of the values that were taught, as the same item's new page does."""
+        """Whether the page shows most of the values that were taught, as the same item's new page does."""
         firsts = [
             field.memory.values[0].removesuffix(CUT_OFF) for field in self.old.fields if field.memory.values
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from htmlql.sites.wrappers.adjusting import HEADER
+from htmlql.sites.wrappers.adjusting import FORMAT_LINE, HEADER
 from htmlql.translator.syntax import Rule
 
 _COMMENTS_ABOVE = re.compile(r"(?:^[ \t]*#(?!\s*htmlql wrapper).*\n)*[ \t]*\Z", re.MULTILINE)
@@ -38,7 +38,7 @@ class Rewriter:
             pieces += [self._text[done:start], text]
             done = max(done, end)
         text = re.sub(r"\n{3,}", "\n\n", "".join(pieces) + self._text[done:])
-        text, named = re.subn(r"(?im)^[ \t]*#\s*htmlql wrapper, format \d+", HEADER, text, count=1)
+        text, named = FORMAT_LINE.subn(HEADER, text, count=1)
         return text if named else f"{HEADER}\n{text}"
 
     def _extent(self, rule: Rule) -> tuple[int, int]:

@@ -23,16 +23,13 @@ _LEAD = r"^(.+?)(?: \| |(?: \(| [-–—] )(?=.*\d)|[,;] (?=\S*\d))"
 
 def outline(text: str, exact: bool = False) -> tuple[str, ...]:
     """`21-1042 CV` is `9-9 A`. With `exact`, numbers keep their lengths."""
-    return tuple(
-        "9" * (len(run) if exact else 1)
-        if run.isdigit()
-        else "A"
-        if run.isupper()
-        else "a"
-        if run.isalpha()
-        else run
-        for run in _RUN.findall(text[:60])
-    )
+
+    def symbol(run: str) -> str:
+        if run.isdigit():
+            return "9" * (len(run) if exact else 1)
+        return "A" if run.isupper() else "a" if run.isalpha() else run
+
+    return tuple(map(symbol, _RUN.findall(text[:60])))
 
 
 class Shape:
@@ -66,7 +63,7 @@ class Shape:
         return not self._is_other_kind(text) and self.likeness(text) >= (0.55 if self.is_code else 0.45)
 
     def _is_other_kind(self, text: str) -> bool:
-        """A word for what always was a figure, or a figure for words, is a label or another field's value."""
+        """Whether it is a word where the values were figures, or the reverse, and so a label or the like."""
         if len(self._values) < 3 or len(text) > _SHORT:
             return False
         if all(each[:1].isdigit() for each in self._values):
@@ -74,7 +71,7 @@ class Shape:
         return text[:1].isdigit() and self._digits == {0}
 
     def pieces(self, text: str) -> Iterator[tuple[str, str]]:
-        """The text itself, and what each of the old trims and a search by shape leave of it, by the means."""
+        """The whole text, and what each old trim or a search by shape leaves of it, each after its method."""
         if not any(map(_LEAD_IN.match, self._values)):
             text = _LEAD_IN.sub("", text)
         yield "", text

@@ -24,7 +24,7 @@ _ENOUGH = 0.5
 _TELLING = 3
 """So many pages or values show whether a field varies."""
 _MARGIN = 0.25
-"""By which the evidence for a value must exceed that for any other."""
+"""How far the evidence for a value must exceed that for any other."""
 
 
 class Clue(NamedTuple):
@@ -38,12 +38,17 @@ class Sighting(NamedTuple):
     page: Page
     results: Results
     trusting: Results
-    """As if the page were recognised."""
+    """The results if the page is taken as recognised, so that the rules by markup answer too."""
 
 
 def values_in(results: Results, result: str, name: str) -> list[list[str]]:
     records = (each for each in records_of(results, result) if text_of(each.get("Field")) == name)
     return [[text_of(value) for value in members(each.get("Values"))] for each in records]
+
+
+def values_by_way(results: Results, name: str) -> list[list[str]]:
+    """What each of the field's ways found. A wrapper of format 1 has only `found`."""
+    return values_in(results, "way", name) or values_in(results, "found", name)
 
 
 def without_struck(page: Page, text: str) -> str:
@@ -61,9 +66,9 @@ def constant_in(field: OldField, found: Sequence[Sequence[str]]) -> str:
 
 
 def recurring_values(field: OldField, pages: Sequence[Page]) -> dict[Page, str]:
-    """Of a field with few values, such as `In stock` and `Sold out`, the remembered one that each page shows.
+    """For a field with few values, such as `In stock` and `Sold out`, the one that each page shows.
 
-    A menu would show several, and a teaser the same one everywhere.
+    Empty if pages show several, as a menu would, or all show the same one.
     """
     if field.many or Shape(field).is_code:
         return {}
@@ -79,7 +84,11 @@ def recurring_values(field: OldField, pages: Sequence[Page]) -> dict[Page, str]:
 def find_values(
     field: OldField, seen: Sighting, subject: str, is_example: bool, recurring: str, ignored: str
 ) -> Clue | None:
-    """None where it is unsure. `is_example` says that the page has the data of the one that was taught."""
+    """The value with clearly the most evidence, or None.
+
+    `is_example` says that the page is the taught one's new version. `recurring` is its entry in
+    `recurring_values`, and `ignored` a text that is known not to be the value.
+    """
     shape = Shape(field)
     clues = [*_from_old_ways(field, seen), *_from_meaning(field, seen.page, subject)]
     clues += (_from_lists if field.many else _from_texts)(field, seen.page, shape)
@@ -105,7 +114,7 @@ def find_values(
 
 
 def _ungrouped(clue: Clue, clues: Sequence[Clue], shape: Shape) -> Clue:
-    """A list whose first member runs together those of another is evidence for that other list."""
+    """If a list's first member runs together two of another list, its weight goes to that finer list."""
     for finer in (each.values for each in clues if clue.values and each.values[1:]):
         if gist(clue.values[0]).startswith(gist(finer[0] + finer[1])) and all(map(shape.fits, finer[:2])):
             return clue._replace(values=finer)
@@ -114,11 +123,13 @@ def _ungrouped(clue: Clue, clues: Sequence[Clue], shape: Shape) -> Clue:
 
 def _from_old_ways(field: OldField, seen: Sighting) -> Iterator[Clue]:
     """Markup that matches by chance counts for less than a label or published data."""
-    free = values_in(seen.results, "way", field.name) or values_in(seen.results, "found", field.name)
-    bound = values_in(seen.trusting, "way", field.name) or values_in(seen.trusting, "found", field.name)
+    anywhere = values_by_way(seen.results, field.name)
+    if_recognised = values_by_way(seen.trusting, field.name)
     yield from (Clue(values, 0.6) for values in values_in(seen.results, "found", field.name))
-    yield from (Clue(values, 0.4) for values in free)
-    yield from (Clue(values, 0.5 if field.markup else 0.25) for values in bound if values not in free)
+    yield from (Clue(values, 0.4) for values in anywhere)
+    yield from (
+        Clue(values, 0.5 if field.markup else 0.25) for values in if_recognised if values not in anywhere
+    )
 
 
 def _from_meaning(field: OldField, page: Page, subject: str) -> Iterator[Clue]:
@@ -134,7 +145,7 @@ def _from_meaning(field: OldField, page: Page, subject: str) -> Iterator[Clue]:
 
 
 def _from_memory(field: OldField, page: Page, is_example: bool) -> Iterator[Clue]:
-    """On another page, an old value is more often in a menu or a teaser, and so only tips the balance."""
+    """The old values that the page shows. On another item's page they may be in a menu, so weigh little."""
     values = field.memory.values[: 3 if field.many else 1]
     found = [page.holders(value.removesuffix(CUT_OFF)) for value in values]
     if found and found[0]:
@@ -147,15 +158,16 @@ def _from_memory(field: OldField, page: Page, is_example: bool) -> Iterator[Clue
 
 
 def _from_texts(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
+    """Texts after the field's wording, in elements with its name, or with its shape."""
     wordings = {gist(each): each for each in (field.name, *field.memory.wording)}
     for wording in filter(gist, wordings.values()):
         yield Clue(Way(ByWording(wording)).values(FieldScope(page)), 0.6)
     body = [node for node in page.search.nodes if node.tag != TEXT and 0 < page.size(node) < 8]
     named = [node for node in body if has_name_of(field, node) and not aside_cost(node)]
-    inmost = [
+    innermost = [
         node for node in named[:50] if not any(node.holds(each) for each in named[:50] if each is not node)
     ]
-    pieces = ((node, shape.best_piece(without_struck(page, page.shown(node)))) for node in inmost)
+    pieces = ((node, shape.best_piece(without_struck(page, page.shown(node)))) for node in innermost)
     texts = dict.fromkeys(text for node, text in pieces if not is_old_price(page, node, text))
     fitting = [text for text in texts if shape.fits(text) and not is_wording_of(field, text)]
     yield from (Clue([text], (0.5 if field.memory.values else 0.3) / len(fitting)) for text in fitting)
