@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import random
-import re
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from htmlql.api.session import Session
-from htmlql.benchmarks.reading_accuracy import Score, letters_of, wikipedia_tables
+from htmlql.benchmarks.reading_accuracy import Score, letters_of, true_table, wikipedia_tables
 from htmlql.explain.places import KeptPage
 from htmlql.facts.errors import HtmlqlError
 from htmlql.facts.model.objects import Attributed, members, text_of
@@ -54,10 +53,7 @@ def _score(is_right: dict[Path, bool]) -> Score:
 
 def attempt(path: Path, seed: int = 0) -> Attempt:
     """Cells are compared by their letters and digits, without footnote marks, and rows in their order."""
-    lines = path.with_suffix(".tsv").read_text("utf-8").rstrip("\n").split("\n")
-    truth = [
-        tuple(letters_of(re.sub(r"\\[np]", " ", cell)) for cell in line.split("\t")) for line in lines[1:]
-    ]
+    truth = true_table(path)[1:]
     with Session(cache=False, jobs=1) as session:
         ((opened, value),) = session._open([path])
         page = KeptPage.holding(opened, value, session._settings.reading)
@@ -79,7 +75,7 @@ def attempt(path: Path, seed: int = 0) -> Attempt:
 
 
 def _clicks(page: KeptPage, truth: Rows, chance: random.Random) -> dict[int, int]:
-    """For two columns of a row that is drawn by lot, a text in each cell. Neither is chosen by the model."""
+    """A text's node for each of two random cells of a random row, by the cell's column in the truth."""
     assert page.markup
     texts: dict[int, list[int]] = {}
     for node, element in enumerate(page.origins(page.root)):

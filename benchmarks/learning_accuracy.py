@@ -39,7 +39,7 @@ _Adapter = Callable[[str, Path], str]
 
 
 def on_own_site(folder: Path, corpus: str) -> Iterator[Judged]:
-    """Fields are taught on a site's first page, beside its others unlabelled. A listing teaches itself."""
+    """Fields are taught on a site's first page and sought on the rest. A listing is its own test."""
     for site, pages in _sites(folder).items():
         if corpus in _LISTINGS:
             verdicts = [verdict for page in pages for verdict in _records(corpus, page, page, _unchanged)]
@@ -95,7 +95,7 @@ def _shown(page: Path) -> str:
 
 
 def _verdict(corpus: str, field: str, found: object, true: Any) -> bool | None:
-    """A list counts end to end. True prices, and a product's true values, are alternatives."""
+    """A list is compared as one text. For a price or a product, any of the true values is right."""
     if not letters(found):
         return None
     if field == "price":

@@ -80,10 +80,8 @@ def statement_figures(folder: Path) -> Iterator[Judged]:
                     by_label[label] += zip(headings, map(_figure, row), strict=True)
         for fact in facts:
             year, cells = fact["period_end"][:4], by_label[_label(fact["label"])]
-            yield (
-                page.name,
-                any(year in heading and figure == fact["value"] for heading, figure in cells) or None,
-            )
+            is_found = any(year in heading and figure == fact["value"] for heading, figure in cells)
+            yield page.name, True if is_found else None
 
 
 def _label(text: str) -> str:
@@ -155,6 +153,6 @@ def price_texts(folder: Path) -> Iterator[Judged]:
     for row in query(rule, Page(texts), jobs=1).rows():
         found, true = row["Price"], cases[row["Id"]]["amount"]
         if found is None:
-            yield row["Id"], true is None or None
+            yield row["Id"], True if true is None else None
         else:
             yield row["Id"], true is not None and abs(Decimal(str(found))) == Decimal(str(true))

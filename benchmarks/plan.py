@@ -35,7 +35,7 @@ PEERS = {
 class Program(NamedTuple):
     name: str
     arguments: Sequence[str]
-    """Python's."""
+    """For the `python` command."""
     check: Check
     needs: Sequence[str] = ()
     """Packages that may not be installed."""
@@ -59,7 +59,7 @@ class LeftOutError(Exception):
 
 
 class Ground:
-    """Where workloads make their inputs."""
+    """What workloads share: the folder for their inputs, the launcher, the seed and the scale."""
 
     def __init__(self, folder: Path, launcher: Launcher, seed: int, scale: float) -> None:
         self.folder = folder
@@ -127,6 +127,13 @@ def html_files(folder: Path) -> list[Path]:
 
 def bytes_in(source: Path) -> int:
     return sum(path.stat().st_size for path in (html_files(source) if source.is_dir() else [source]))
+
+
+def require_manual(folder: Path) -> None:
+    if not (folder / "index.html").is_file():
+        raise LeftOutError(
+            f"{folder} has no index.html: install Debian's postgresql-doc-15, or give --manual"
+        )
 
 
 def part_of(corpora: Path, name: str) -> Path:

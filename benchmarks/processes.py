@@ -16,7 +16,7 @@ import htmlql
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.py")
 _LONG_RUN = 20
-"""Seconds, beside which compiling is small."""
+"""Seconds. In a longer run, the time spent compiling modules hardly counts."""
 
 
 class Finished(NamedTuple):
@@ -104,7 +104,7 @@ class Launcher:
 
 @contextmanager
 def _interrupts_deferred() -> Iterator[None]:
-    """By handlers, since a child would inherit a signal mask. Only the main thread is ever interrupted."""
+    """Swaps the handlers, since a child would inherit a signal mask. Only the main thread gets signals."""
     received: list[int] = []
     numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
     handlers = {each: signal.signal(each, lambda number, _: received.append(number)) for each in numbers}

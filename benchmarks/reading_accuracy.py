@@ -110,11 +110,14 @@ def wikipedia_tables(corpora: Path) -> list[Path]:
     return sorted((corpora / "tables" / "wikipedia").glob("*.html"))
 
 
-def _recall(path: Path, found: _Pairs) -> float:
+def true_table(path: Path) -> list[tuple[str, ...]]:
+    """The headings and then the rows, from the file beside the table's page."""
     lines = path.with_suffix(".tsv").read_text("utf-8").rstrip("\n").split("\n")
-    headings, *rows = (
-        [letters_of(re.sub(r"\\[np]", " ", cell)) for cell in line.split("\t")] for line in lines
-    )
+    return [tuple(letters_of(re.sub(r"\\[np]", " ", cell)) for cell in line.split("\t")) for line in lines]
+
+
+def _recall(path: Path, found: _Pairs) -> float:
+    headings, *rows = true_table(path)
     true = Counter(pair for row in rows for pair in zip(headings, row, strict=False) if pair[1])
     return (true & found).total() / true.total()
 

@@ -35,6 +35,10 @@ def _slowdown(first: Timing, second: Timing) -> float:
     return second.seconds / first.seconds
 
 
+def memory_growth(few: Timing, many: Timing) -> float:
+    return many.peak_bytes / few.peak_bytes
+
+
 def faster_than(peer: str, times: float) -> Target:
     return Target(f"speed against {peer}", ("auto", peer), _slowdown, least=times)
 
@@ -56,9 +60,7 @@ def memory_under(megabytes: int, program: str = "auto") -> Target:
 
 TENFOLD_TIME = Target("time for ten times the pages", ("auto",), _slowdown, most=11)
 TENFOLD_ROWS = Target("time for ten times the rows", ("auto",), _slowdown, most=12)
-TENFOLD_MEMORY = Target(
-    "memory for ten times the pages", ("auto",), lambda few, many: many.peak_bytes / few.peak_bytes, most=2
-)
+TENFOLD_MEMORY = Target("memory for ten times the pages", ("auto",), memory_growth, most=2)
 
 
 def mean_verdicts(trials: Sequence[Measured], workloads: Sequence[str]) -> list[Verdict]:

@@ -142,11 +142,11 @@ def _run(wrapper: htmlql.Wrapper, pages: Sequence[Path]) -> Site:
     return {page: {name: [value] if value else [] for name, value in record.items()} for page, record in own}
 
 
-def _htmlql(lessons: Site, others: Sequence[Path], unlabelled: bool = True) -> Site:
+def _htmlql(lessons: Site, others: Sequence[Path]) -> Site:
     examples = {
         page: {name: values[0] for name, values in labels.items()} for page, labels in lessons.items()
     }
-    return _run(htmlql.learn(examples, *(others if unlabelled else ())), others)
+    return _run(htmlql.learn(examples, *others), others)
 
 
 def _absolute_xpath(lessons: Site, others: Sequence[Path]) -> Site:
@@ -197,7 +197,6 @@ def _autoscraper(lessons: Site, others: Sequence[Path]) -> Site:
 
 TOOLS: dict[str, Tool] = {
     "htmlql": _htmlql,
-    "htmlql, no unlabelled pages": lambda lessons, others: _htmlql(lessons, others, unlabelled=False),
     "absolute XPath": _absolute_xpath,
     "autoscraper": _autoscraper,
 }

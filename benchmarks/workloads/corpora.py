@@ -11,12 +11,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from htmlql.benchmarks import targets
 from htmlql.benchmarks.checks import rows_are
 from htmlql.benchmarks.generated.graph import reachable
-from htmlql.benchmarks.plan import Ground, LeftOutError, Trial, Workload, html_files, part_of
+from htmlql.benchmarks.plan import Ground, LeftOutError, Trial, Workload, html_files, part_of, require_manual
 from htmlql.benchmarks.workloads.crawling import crawl
 from htmlql.benchmarks.workloads.extraction import (
     BY_LABEL,
@@ -110,10 +111,7 @@ def _factbook(corpora: Path, ground: Ground) -> Iterator[Trial]:
 
 
 def _manual(folder: Path, ground: Ground) -> Iterator[Trial]:
-    if not (folder / "index.html").is_file():
-        raise LeftOutError(
-            f"{folder} has no index.html: install Debian's postgresql-doc-15, or give --manual"
-        )
+    require_manual(folder)
 
     def links(file: str) -> list[str]:
         named = re.findall(r'<a\s[^>]*?href="([^"#/:]+\.html)[#"]', (folder / file).read_text("utf-8"))
@@ -140,9 +138,7 @@ def _wikipedia(corpora: Path, ground: Ground) -> Iterator[Trial]:
         found: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for row in rows:
             found[row["Page"]].update(_words(" ".join(_texts(row["Row"]))))
-        share = sum((words & found[page]).total() / words.total() for page, words in truth.items()) / len(
-            truth
-        )
+        share = mean((words & found[page]).total() / words.total() for page, words in truth.items())
         return None if share >= _LEAST_CELLS else f"the rows hold only {share:.0%} of the true cells' words"
 
     yield table_trial(folder, len(truth), check)

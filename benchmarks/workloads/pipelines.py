@@ -14,10 +14,20 @@ from unicodedata import normalize
 from htmlql.benchmarks.checks import rows_are, rows_in_order, without_page
 from htmlql.benchmarks.generated.shop import write_shop
 from htmlql.benchmarks.peers import calling
-from htmlql.benchmarks.plan import Ground, LeftOutError, Program, Trial, Workload, bytes_in, command, part_of
+from htmlql.benchmarks.plan import (
+    Ground,
+    LeftOutError,
+    Program,
+    Trial,
+    Workload,
+    bytes_in,
+    command,
+    part_of,
+    require_manual,
+)
 from htmlql.benchmarks.results import Timing
 from htmlql.benchmarks.server import serving
-from htmlql.benchmarks.targets import Target, faster_than
+from htmlql.benchmarks.targets import Target, faster_than, memory_growth
 from htmlql.benchmarks.workloads.extraction import BY_LABEL, BY_SELECTOR, Extraction, product_check
 from htmlql.benchmarks.workloads.scale_out import NUMBERS, write_numbered
 
@@ -42,10 +52,7 @@ _RUN = "import runpy; runpy.run_module('htmlql', run_name='__main__')"
 
 
 def _first_rows(manual: Path, ground: Ground) -> Iterator[Trial]:
-    if not (manual / "index.html").is_file():
-        raise LeftOutError(
-            f"{manual} has no index.html: install Debian's postgresql-doc-15, or give --manual"
-        )
+    require_manual(manual)
     files = ["index.html"]
     while found := re.search(r'<a accesskey="n" href="([^"]+)"', (manual / files[-1]).read_text("utf-8")):
         files.append(found[1])
@@ -154,10 +161,6 @@ def _time_over(first: Timing, second: Timing) -> float:
     return first.seconds / second.seconds
 
 
-def _memory_over(few: Timing, many: Timing) -> float:
-    return many.peak_bytes / few.peak_bytes
-
-
 def pipeline_workloads(manual: Path) -> list[Workload]:
     nightly = (
         Target("time to fill the repository", ("filling", "no-repository"), _time_over, most=1.3),
@@ -176,7 +179,7 @@ def pipeline_workloads(manual: Path) -> list[Workload]:
             "pipelines",
             "stream a label query from a WARC file of one-line pages, and from one ten times as long",
             _long_streams,
-            [Target("memory for ten times the pages", ("streamed",), _memory_over, most=1.3)],
+            [Target("memory for ten times the pages", ("streamed",), memory_growth, most=1.3)],
             is_long=True,
         ),
         *(

@@ -83,7 +83,7 @@ def route_in(reference: str) -> str:
 
 
 def split_route(address: str) -> tuple[str, str]:
-    """What is asked for, and the fragment that only the browser gets. A number names a second capture."""
+    """The URL to request, and the route for the browser. `#2` is no route, but a URL's second capture."""
     url, mark, fragment = address.partition("#")
     return (url, mark + fragment) if is_url(url) and not fragment.isdecimal() else (address, "")
 

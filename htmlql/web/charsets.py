@@ -11,7 +11,7 @@ _MIXED_CASE = {"shift_jis": "Shift_JIS", "big5": "Big5"}
 
 
 def charset_for(encoding: str, preferred: str = "") -> tuple[str, str]:
-    """What a browser writes in for a page of this encoding, by its name on the web and in Python.
+    """The encoding in which a browser sends this page's forms: its name on the web, and Python's.
 
     `preferred` lists labels, as `accept-charset` does.
     """

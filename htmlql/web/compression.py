@@ -16,6 +16,8 @@ _Unpack: TypeAlias = Callable[[bytes, int], bytes]
 _COMPRESSIONS = {"gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress", "dcb", "dcz"}
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
+_BLOCK_BYTES = 16 * 1024
+"""A decompressor copies whatever follows its member, so giving each the whole body would be quadratic."""
 CUT_OFF = "the reply was cut off"
 
 
@@ -33,7 +35,7 @@ def accept_encoding() -> str:
 
 
 def decompressed(body: bytes, content_encoding: str, most: int) -> bytes:
-    """The whole body, or more than `most` bytes of it. Raises `PageError`."""
+    """Stops early once past `most` bytes, so the caller must check the length. Raises `PageError`."""
     for name in reversed(compressions_in(content_encoding)):
         unpack = _unpackers().get(name)
         if unpack is None:
@@ -65,29 +67,32 @@ def _installed(*names: str) -> Any:
     return None
 
 
-def _members(new_decompressor: Callable[[], Any], signature: bytes | None, body: bytes, most: int) -> bytes:
+def _members(new_decompressor: Callable[[], Any], signature: bytes, body: bytes, most: int) -> bytes:
     """A stream may have several members, each starting with `signature`. Other bytes after one are junk."""
     parts = []
+    place = 0
     while True:
         decompressor = new_decompressor()
-        parts.append(decompressor.decompress(body, most + 1))
-        most -= len(parts[-1])
-        if most < 0:
-            break
-        if not decompressor.eof:
-            raise EOFError
-        body = decompressor.unused_data
-        if not (signature and body and signature.startswith(body[: len(signature)])):
-            break
-    return b"".join(parts)
+        while not decompressor.eof:
+            if not (block := body[place : place + _BLOCK_BYTES]):
+                raise EOFError
+            place += len(block)
+            parts.append(decompressor.decompress(block, most + 1))
+            most -= len(parts[-1])
+            if most < 0:
+                return b"".join(parts)
+        place -= len(decompressor.unused_data)
+        start = body[place : place + len(signature)]
+        if not (start and signature.startswith(start)):
+            return b"".join(parts)
 
 
 def _deflate(body: bytes, most: int) -> bytes:
     """Servers send it both with zlib's header and without."""
     try:
-        return _members(zlib.decompressobj, None, body, most)
+        return _members(zlib.decompressobj, b"", body, most)
     except zlib.error:
-        return _members(partial(zlib.decompressobj, -zlib.MAX_WBITS), None, body, most)
+        return _members(partial(zlib.decompressobj, -zlib.MAX_WBITS), b"", body, most)
 
 
 def _brotli(new_decompressor: Callable[[], Any], body: bytes, most: int) -> bytes:

@@ -9,12 +9,7 @@ from htmlql.facts.diagnostics import Code
 from htmlql.facts.errors import SourceError
 from htmlql.facts.reading.read import has_structure
 from htmlql.web.addresses import is_remote, shown, split_route
-from htmlql.web.outcome import (
-    Cause,
-    Outcome,
-    Reason,
-    skipped,
-)
+from htmlql.web.outcome import Cause, Outcome, Reason, skipped
 from htmlql.web.scope import MATCHES_DENY, Scope
 from htmlql.web.settings import WebSettings
 from htmlql.web.sources.expand import Sources
@@ -90,7 +85,8 @@ class Dispatcher:
             for url, outcome in self.crawler.fetch(list(remote)):
                 yield from ((address, outcome) for address in remote[url])
 
-    def live(self, address: str, *, by_hand: bool) -> Outcome:
+    def form_page(self, address: str, *, by_hand: bool) -> Outcome:
+        """A page whose form is to be sent. It never comes from the repository, unless the run is offline."""
         url = self._without_route(address)
         self.pages_of_forms.add(address)
         return self.as_seen(address, self.at_hand(url) or self.crawler.live_page(url, by_hand=by_hand))
@@ -116,7 +112,7 @@ class Dispatcher:
         return bool(self.given.archives and self.given.archives.outcome(address))
 
     def at_hand(self, address: str, *, any_kind: bool = False) -> Outcome | None:
-        """The outcome, if it is known without the network."""
+        """The outcome, if it is known without the network. A page's scripts need files of `any_kind`."""
         if document := self.given.documents.get(address):
             return Outcome("local", 200, content=document, size=len(document.body))
         if self.scope.denies(address):
@@ -153,6 +149,6 @@ class Dispatcher:
         self.summary.count(address, fate, reason)
 
     def require_something(self) -> None:
-        """Raises if a named page is missing and no other was read, so that not even part is answered."""
+        """Raises if a named page is missing and no other was read, since there is then no partial answer."""
         if self._missing and not self._read_any:
             raise SourceError(self._missing)

@@ -1,4 +1,4 @@
-"""Who a request says we are, and so who else may be served its reply."""
+"""The headers and credentials that requests carry, and which requests may share a stored reply."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Identity:
         given = {name.title(): value.strip().encode().decode("latin-1") for name, value in headers.items()}
         self.user_agent = given.get("User-Agent") or f"{PRODUCT}/{metadata.version(PRODUCT)}"
         self.secrets: set[str] = set()
-        """What the user told us in confidence, to be kept out of archives."""
+        """The user's passwords, keys and cookies, which are kept out of archives."""
         self.logins = 0
         """How many requests so far may have logged us in."""
         self._public = {"Accept": _ACCEPT, "User-Agent": self.user_agent}
@@ -32,9 +32,9 @@ class Identity:
         self._private = {name: value for name, value in given.items() if name not in _HARMLESS}
         self._given = given
         self._trusted: dict[str, dict[str, str]] = {}
-        self._trail = ""
-        self._entries: set[str] = set()
-        self._only_us = os.urandom(16).hex()
+        self._start_digest = ""
+        self._start_urls: set[str] = set()
+        self._unique_token = os.urandom(16).hex()
         self._lock = threading.Lock()
         for name, value in self._private.items():
             if name == "Cookie":
@@ -43,7 +43,7 @@ class Identity:
                 self.secrets |= set(value.split()[-1:])
 
     def trust(self, urls: Mapping[str, str]) -> None:
-        """The user named these URLs, each given as written and as an address."""
+        """Lets these URLs' sites have the user's credentials. Each is as written, with its address."""
         with self._lock:
             for written, address in urls.items():
                 self.secrets |= set(secrets_in(address))
@@ -55,8 +55,8 @@ class Identity:
                     self.secrets |= {basic, login[1] or login[0]}
                 # A site may move us up to https with our credentials, but never down from it.
                 self._trusted[origin] = self._trusted[origin.replace("http:", "https:", 1)] = headers
-            self._entries.update(urls)
-            self._trail = digest(*sorted(self._entries))
+            self._start_urls.update(urls)
+            self._start_digest = digest(*sorted(self._start_urls))
 
     def given(self, header: str) -> str:
         """What the user set this header to, if anything."""
@@ -90,8 +90,10 @@ class Identity:
         if cookie and (self.logins or session != ""):
             cookie = f"{self.logins} {cookie}"
         elif cookie:
-            cookie = self._trail
-        return digest(repr(sorted(headers.items())), cookie, self._only_us if session is None else session)
+            cookie = self._start_digest
+        return digest(
+            repr(sorted(headers.items())), cookie, self._unique_token if session is None else session
+        )
 
 
 def is_secret_header(name: str) -> bool:

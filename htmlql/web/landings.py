@@ -46,7 +46,7 @@ def is_sign_in(asked: str, landed: str, body: bytes | None) -> bool:
 
 
 class Landings:
-    """A site's "My account" always leads to signing in. It is a doubt where that befell what was sought."""
+    """Where a run's redirects ended. One link to a login, such as "My account", is not yet a doubt."""
 
     def __init__(self) -> None:
         self._landings: dict[str, _Landing] = {}
@@ -63,18 +63,20 @@ class Landings:
             self._kinds_read[kind] += 1
 
     def detour(self, address: str, named: Collection[str]) -> str | None:
-        """How the address led to a page that cannot be the one after another."""
+        """Why this link's redirect cannot have led to the next page of a series, if it cannot."""
         landing = self._landings.get(address)
         if landing and landing.is_sign_in:
             return "it redirects to a page for signing in"
         return "it redirects back to the start" if landing and landing.url in named else None
 
     def doubts(self, named: Collection[str], excused: Collection[str]) -> Iterator[Diagnostic]:
-        """An address is `excused` if the run wanted its form."""
+        """`excused` are the pages that the run read for their forms, where a login page is expected."""
         landings = {key: self._landings[key] for key in sorted(self._landings.keys() - excused)}
         barred = [address for address, landing in landings.items() if landing.is_sign_in]
         are_many = len(barred) > 1 and 3 * len(barred) > self._pages
-        if are_many or any(address in named or self._kinds_read[_kind(address)] > 1 for address in barred):
+        # A page was sought if the user named it, or if the run read others of its kind.
+        is_sought = any(address in named or self._kinds_read[_kind(address)] > 1 for address in barred)
+        if are_many or is_sought:
             yield _doubt(barred, f"a page for signing in, {shown(landings[barred[0]].url)}", _SIGN_IN)
             return
         alike: dict[_Landing, list[str]] = {}

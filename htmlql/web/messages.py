@@ -27,11 +27,11 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}
     body: bytes | None = None
     cookies: tuple[Cookie, ...] = ()
-    """Set by the redirects that led here. They stand, whatever other requests have set meanwhile."""
+    """Set by the redirects that led here. They override the jar, which other threads may have changed."""
     variant: str = ""
     """Keeps the reply apart from other replies for the same URL, in a run and in the repository."""
     via: str = ""
-    """The first of the redirects on the way that the reply may depend on."""
+    """The URL of the first redirect on the way here that `leads_somewhere_personal`."""
 
 
 class Response(NamedTuple):
@@ -66,12 +66,12 @@ class Response(NamedTuple):
 
     @property
     def next_page(self) -> str | None:
-        if "next" not in self.headers.get("link", ""):
+        if "next" not in self.headers.get("link", "").lower():
             return None
         from requests.utils import parse_header_links
 
         links = parse_header_links(self.headers["link"])
-        return next((link["url"] for link in links if "next" in link.get("rel", "").split()), None)
+        return next((link["url"] for link in links if "next" in link.get("rel", "").lower().split()), None)
 
     def redirects_from(self, url: str) -> bool:
         """A page that refreshes itself is still that page."""

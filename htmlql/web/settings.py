@@ -41,7 +41,7 @@ class WebSettings(NamedTuple):
 
     @property
     def bears_on_held_pages(self) -> bool:
-        """Whether a run has to heed these even for a page that it need not fetch."""
+        """Whether these settings can affect a run on a page that the caller already holds."""
         has_chosen_folder = not isinstance(self.cache, bool)
         is_recording = self.record is not None
         return has_chosen_folder or is_recording or bool(self.render or self.base or self.allow or self.deny)
@@ -52,6 +52,9 @@ class WebSettings(NamedTuple):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | float) and bound <= value < float("inf")):
                 raise UsageError(f"--{name.replace('_', '-')} must be a number, at least {bound}: {value!r}")
+        for name in ("retries", "connections"):
+            if (value := getattr(self, name)) and value % 1:
+                raise UsageError(f"--{name} must be a whole number: {value!r}")
         for name, value in (self.headers or {}).items():
             # The value is not shown, since it may be a secret.
             if not re.fullmatch(_HEADER_NAME, name):

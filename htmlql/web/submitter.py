@@ -13,7 +13,7 @@ from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import ReadSettings
 from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.facts.reading.html.markup import Markup
-from htmlql.facts.reading.read import decode, read
+from htmlql.facts.reading.read import read
 from htmlql.web.addresses import canonical, is_remote, shown
 from htmlql.web.dispatch import Dispatcher
 from htmlql.web.forms.filling import Answers
@@ -36,7 +36,7 @@ class Submitter:
         self._forms: Callable[[str], list[Form] | Outcome] = lru_cache(maxsize=16)(self._read_forms)
 
     def for_rules(self, requests: Sequence[tuple[str, Object, str | None]]) -> list[str | None]:
-        """A form that cannot be sent leaves the run incomplete."""
+        """Each reply's address, or None for a form that cannot be sent, which leaves the run incomplete."""
         addresses: list[str | None] = []
         for asked in requests:
             page, fields, button = asked
@@ -83,8 +83,12 @@ class Submitter:
                 raise self._first_mistake
 
     def for_user(self, page: str, answers: Answers, button: str | None) -> str:
+        """Sends a form for `Session.submit`. Unlike in a rule, any failure is raised."""
+        forms = self._forms(page)
+        if isinstance(forms, Outcome):
+            raise SourceError(f"{shown(page)}: {forms.reason}")
         try:
-            address = self._send(prepare(self.forms(page), answers, button))
+            address = self._send(prepare(forms, answers, button))
         except UsageError as error:
             raise _unsendable(page, error) from None
         for _, outcome in self._dispatcher.outcomes([address]):
@@ -92,17 +96,11 @@ class Submitter:
                 raise SourceError(f"the form on {shown(page)} got no usable reply: {outcome.reason}")
         return address
 
-    def forms(self, page: str) -> list[Form]:
-        forms = self._forms(page)
-        if isinstance(forms, Outcome):
-            raise SourceError(f"{shown(page)}: {forms.reason}")
-        return forms
-
     def _read_forms(self, page: str) -> list[Form] | Outcome:
         address = page
         for _ in range(MAX_REDIRECTS):
             self._form_pages.add(address)
-            outcome = self._dispatcher.live(address, by_hand=self._by_hand)
+            outcome = self._dispatcher.form_page(address, by_hand=self._by_hand)
             self._dispatcher.count(address, outcome)
             if outcome.content is None:
                 return outcome
@@ -111,15 +109,14 @@ class Submitter:
                 markup = read(document, self._reading)
                 if not isinstance(markup, Markup):
                     return []
-                onward = canonical(markup.refresh() or "")
-                if onward in (None, address, document.url) or (
-                    is_remote(address) and not is_remote(onward or "")
-                ):
-                    return forms_of(markup, decode(document, self._reading)[1])
+                onward = canonical(markup.refresh() or "") or address
+                leads_to_a_file = is_remote(address) and not is_remote(onward)
+                if onward in (address, document.url) or leads_to_a_file:
+                    return forms_of(markup)
             except PageError as error:
                 outcome = failed(str(error))
                 break
-            address = onward or address
+            address = onward
         else:
             outcome = ENDLESS_REDIRECTS
         self._dispatcher.count(page, outcome)
@@ -130,19 +127,19 @@ class Submitter:
         key = request.method, request.url, sha256(request.body or b"").digest()
         if key not in self._sent:
             address = self._address_for(submission)
-            later = submission.is_plain_link and not self._by_hand
-            if is_remote(address) and not later and not self._dispatcher.is_archived(address):
+            is_left_to_the_crawl = submission.is_plain_link and not self._by_hand
+            if is_remote(address) and not is_left_to_the_crawl and not self._dispatcher.is_archived(address):
                 named = submission._replace(address=address)
                 address = self._dispatcher.crawler.submit(named, by_hand=self._by_hand)
             self._dispatcher.scope.replies_to_forms.add(address)
             self._sent[key] = address
-            if not later:
+            if not is_left_to_the_crawl:
                 # A POST that failed leaves the run incomplete even if no rule reads its reply.
                 self._dispatcher.count(*next(self._dispatcher.outcomes([address])))
         return self._sent[key]
 
     def _address_for(self, submission: Submission) -> str:
-        """Requests that differ only in what the address leaves out are numbered, in a replay as well."""
+        """Requests with one address, as with two passwords, get `-2`, `-3`..., in a replay as well."""
         address, is_archived = submission.address, self._dispatcher.is_archived
         if submission.is_plain_link:
             return address

@@ -63,6 +63,7 @@ class Visit:
         return Withheld()
 
     def _name(self, text: str, folder: str) -> None:
+        """Widens the scope if this constant or parameter of the query is a URL or an existing path."""
         scope = self._dispatcher.scope
         if is_url(text):
             address = canonical(text)
@@ -162,7 +163,7 @@ class Visit:
         return self._submitter
 
     def dead_end(self, reference: str) -> str | None:
-        """Why following this gave no page, unless the user barred it or it has failed the run already."""
+        """Why this link gave no page. None also if --deny barred it, or its failure is reported already."""
         address = self.address(reference)
         if address is None:
             scheme = re.match(r"\s*([a-zA-Z][a-zA-Z\d+.-]*:)", reference)

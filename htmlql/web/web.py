@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from htmlql.facts.errors import SourceError, UsageError
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     import requests
 
     from htmlql.web.fetching.client import Client
-    from htmlql.web.forms.model import Form
-    from htmlql.web.submitter import Submitter
 
 
 class Web:
@@ -65,24 +62,14 @@ class Web:
     def submit(self, page: Source, fields: Mapping[str, object], button: str | None = None) -> str:
         """Sends the form on `page` that has these fields. The reply's address is a source in this session."""
         from htmlql.web.forms.submission import answers_from_python
-
-        with self._by_hand(page) as (submitter, address):
-            return submitter.for_user(address, answers_from_python(fields), button)
-
-    def forms(self, page: Source) -> list[Form]:
-        """The forms on a page, with their fields, options and buttons."""
-        with self._by_hand(page) as (submitter, address):
-            return submitter.forms(address)
-
-    @contextmanager
-    def _by_hand(self, page: Source) -> Iterator[tuple[Submitter, str]]:
         from htmlql.web.submitter import Submitter
 
         dispatcher = self._dispatcher([page], copying=False, lazily=False, resumes=False)
         with Visit(dispatcher, [], os.getcwd(), self._reading) as visit:
             if len(visit.sources) != 1:
                 raise UsageError(f"a form is on one page, and this source has {len(visit.sources)}")
-            yield Submitter(dispatcher, self._reading, by_hand=True), visit.sources[0]
+            submitter = Submitter(dispatcher, self._reading, by_hand=True)
+            return submitter.for_user(visit.sources[0], answers_from_python(fields), button)
 
     def _dispatcher(
         self, sources: Sequence[Source], *, copying: bool, lazily: bool, resumes: bool

@@ -52,7 +52,7 @@ class Withheld:
             yield Diagnostic(Code.CHAIN_BROKEN, message, hint=hint, occurrences=len(unpaged))
 
     def _is_unpaged(self, pages: tuple[str, str]) -> bool:
-        """A run that counts pages by itself may spell them unlike the server, so any second one will do."""
+        """A rule may spell the next page's query unlike the server, so any other reply on its path counts."""
         return sum(self._data_paths[path] for path in set(map(_path, pages))) == 1
 
 

@@ -8,7 +8,7 @@ import pytest
 import requests
 from web_server import bodies, cut_off, follow, new_web, redirect, reply, reset, stall
 
-from htmlql.facts.errors import SourceError
+from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.limits import Limits
 
 
@@ -300,3 +300,9 @@ def test_the_line_that_the_size_limit_cuts_is_no_rule_of_robots_txt(serve):
     start, end = "User-agent: *\nDisallow: /x\n#", "\nDisallow: /"
     rules = start + "-" * (512 * 1024 - len(start) - len(end)) + end + "private\n"
     assert follow(serve({"/robots.txt": rules, "*": "ok"}), "/a", "/x")[0] == ["ok", None]
+
+
+@pytest.mark.parametrize("name", ["retries", "connections"])
+def test_a_count_must_be_whole(name):
+    with pytest.raises(UsageError, match=f"--{name} must be a whole number"):
+        new_web(**{name: 2.5})

@@ -3,6 +3,9 @@ from web_server import bodies, follow, new_web, redirect, reply, reset
 
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import parse
+from htmlql.facts.reading.document import Document, ReadSettings
+from htmlql.facts.reading.read import read
+from htmlql.web.forms.model import forms_of
 
 ORDER = """<form action=/echo method=post>
 <label>Your name: <input name=who></label> <input name=mail placeholder="E-mail">
@@ -182,8 +185,8 @@ def test_only_python_can_upload_a_file(serve, tmp_path):
         submit(site, (f'{{f => "{tmp_path}/é.csv"}}', None))
 
 
-def test_listing_a_pages_forms(serve):
-    (form,) = new_web().forms(serve({"/": ORDER}).url)
+def test_the_labels_of_a_forms_fields_and_buttons():
+    (form,) = forms_of(read(Document(ORDER), ReadSettings()))
     assert [field.label for field in form.fields][:5] == ["Your name", "E-mail", "Size", "Extras", "Gift"]
     assert [button.label for button in form.buttons] == ["Buy now", "Keep"]
 

@@ -9,7 +9,7 @@ import pytest
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.reading.document import Document, ReadSettings
-from htmlql.facts.reading.read import decode, read
+from htmlql.facts.reading.read import read
 from htmlql.web.forms.encoding import entries_of, request_of
 from htmlql.web.forms.filling import fill
 from htmlql.web.forms.model import forms_of
@@ -121,7 +121,7 @@ def comparable(method, url, headers, body):
 def pairs_of_requests(browser, body, charset):
     """Ours and Chromium's, for each form and its first buttons, untouched and filled in."""
     document = Document(body, URL, f"text/html; charset={charset}")
-    forms = forms_of(read(document, ReadSettings()), decode(document, ReadSettings())[1])
+    forms = forms_of(read(document, ReadSettings()))
     context = browser.new_context(java_script_enabled=False)
     page = context.new_page()
     context.route("**/*", lambda route: route.fulfill(status=204))

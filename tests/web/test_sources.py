@@ -1,3 +1,4 @@
+import csv
 import io
 import os
 import pickle
@@ -12,8 +13,9 @@ from web_server import bodies, new_web
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.urls import resolve
-from htmlql.facts.reading.document import Document
+from htmlql.facts.reading.document import Document, ReadSettings
 from htmlql.web.addresses import canonical, file_address, path_of
+from htmlql.web.sources import pieces
 
 
 @pytest.fixture
@@ -228,3 +230,14 @@ def test_local_files_load_no_network_modules(tmp_path, write):
 def test_bad_settings_are_usage_errors(settings):
     with pytest.raises(UsageError):
         new_web(**settings).visit([], [], ".")
+
+
+def test_a_large_file_whose_header_is_longer_than_the_csv_modules_longest_cell(tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 1000)
+    file = tmp_path / "wide.tsv"
+    file.write_text("".join("\t".join(f"{row}{column}" for column in range(50)) + "\n" for row in "ab" * 20))
+    limit = csv.field_size_limit(100)
+    try:
+        assert pieces.as_one_piece(file.as_uri(), ReadSettings()).separator == "\t"
+    finally:
+        csv.field_size_limit(limit)

@@ -11,8 +11,9 @@ import trustme
 from web_server import bodies, compressors, follow, new_web, redirect, reply
 
 import htmlql
-from htmlql.facts.errors import UsageError
+from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.limits import Limits
+from htmlql.web import compression
 
 ROWS = "".join(f"<p>Row {number * 7919 % 1000}" for number in range(400))
 COMPRESSORS = compressors()
@@ -209,3 +210,16 @@ def test_an_archive_that_holds_an_error_in_place_of_a_page(tmp_path, statuses, w
     (tmp_path / "a.warc").write_bytes(record("a", 200) + b"".join(record("b", each) for each in statuses))
     result = htmlql.query("out : {$T} :- $U : {Title => $T}.", tmp_path / "a.warc")
     assert [each.code for each in result.diagnostics] == ["data-broken"] * warnings
+
+
+@pytest.mark.parametrize("block_bytes", [1, 7, 1000])
+@pytest.mark.parametrize("coding", [name for name in ("gzip", "zstd") if name in COMPRESSORS])
+def test_the_members_of_a_stream_are_joined_wherever_its_blocks_end(monkeypatch, coding, block_bytes):
+    monkeypatch.setattr(compression, "_BLOCK_BYTES", block_bytes)
+    parts = [ROWS.encode(), b"", b"end"]
+    body, whole = b"".join(map(COMPRESSORS[coding], parts)), b"".join(parts)
+    for junk in (b"", b"\r\n"):
+        assert compression.decompressed(body + junk, coding, len(whole)) == whole
+    assert compression.decompressed(body, coding, len(body)) == whole[: len(body) + 1]
+    with pytest.raises(PageError, match="cut off"):
+        compression.decompressed(body[:-1], coding, len(whole))

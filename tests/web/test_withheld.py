@@ -32,7 +32,7 @@ def test_a_check_for_robots_among_pages_that_were_read(serve, title, is_a_check)
 )
 def test_an_api_that_pages_by_its_link_header(serve, tmp_path, pages, is_doubted):
     as_json = {"content_type": "application/json", "cache_control": "max-age=60"}
-    onward = '</items?page=2>; rel="next", </items?page=2>; rel="last"'
+    onward = '</items?page=2>; rel="Next", </items?page=2>; rel="last"'
     first, last = reply('[{"id": 1}]', link=onward, **as_json), reply('[{"id": 2}]', **as_json)
     site = serve({"/items?page=1": first, "/items?page=2": last})
     sources = [f"{site.url}/items?page={number}" for number in pages]

@@ -224,7 +224,7 @@ def test_work_outlasts_the_server(browser_page, tmp_path):
     from workbench.workbench_tab import Tab
 
     (tmp_path / "a.html").write_text("<p><b>Name:</b> Mug")
-    first = Server(tmp_path, "a.html")
+    first = Server(tmp_path, "a.html", "--set", "Unused=http://ann:sesame@127.0.0.1/")
     try:
         tab = Tab(browser_page, first, name="kept")
         tab.editor.fill("# typed")
@@ -236,6 +236,8 @@ def test_work_outlasts_the_server(browser_page, tmp_path):
             tab.page.keyboard.type("Cup\n")
     finally:
         first.stop()
+    (kept,) = tmp_path.glob(".state/**/*.json")
+    assert "sesame" not in kept.read_text()
     second = Server(tmp_path, "a.html")
     try:
         tab = Tab(browser_page, second, name="kept")

@@ -12,6 +12,7 @@ from web_server import stall
 from htmlql.facts.errors import SourceError
 from htmlql.ui.workbench.kept_work import keep_work, kept_work, path_for
 from htmlql.ui.workbench.launch import Launch
+from htmlql.ui.workbench.passwords import masked
 from workbench.workbench_server import ENDLESS_JOIN, ENDLESS_REGEX, ROWS, STOCK, Server, htmlql
 
 PAGES = ["pages/stock.html"]
@@ -210,3 +211,7 @@ def test_mistakes_on_the_command_line(server):
     assert (missing.returncode, missing.stdout) == (1, "") and "no such file" in missing.stderr
     taken = htmlql(server.folder, "serve", "--port", str(server.port))
     assert taken.returncode == 1 and f"cannot listen on port {server.port}" in taken.stderr
+
+
+def test_a_password_is_masked_and_a_count_of_passengers_is_not():
+    assert masked(["2 seats for sesame"], {"Passengers": "2", "Passcode": "sesame"}) == ["2 seats for •••"]

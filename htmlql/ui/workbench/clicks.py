@@ -48,7 +48,7 @@ class Surroundings(TypedDict):
 
 
 class Pointing:
-    """Clicks as picks, with the writer for them. The writer is kept with the page, as its sample is dear."""
+    """Clicks as picks, with their pattern writer. The page keeps it, as its sample is slow to read."""
 
     def __init__(self, desk: Desk, page: str, clicks: Sequence[Click], around: Surroundings | None) -> None:
         around = around or Surroundings(sources=[])
@@ -71,7 +71,12 @@ class Pointing:
 
 @contextmanager
 def other_pages(
-    desk: Desk, example: Shown, around: Surroundings, most: int, most_fetched: int, but: Collection[str] = ()
+    desk: Desk,
+    example: Shown,
+    around: Surroundings,
+    most: int,
+    most_fetched: int,
+    without: Collection[str] = (),
 ) -> Iterator[tuple[Iterator[KeptPage], int]]:
     """Some pages that are spread over all of the example's kind, and how many there are."""
     session = desk.session(around.get("wrappers", ()))
@@ -82,7 +87,7 @@ def other_pages(
             for reference in (each for each in alike if is_remote(each) or not is_remote(example.address)):
                 with suppress(HtmlqlError):
                     known.append(desk.address_in_scope(visit, reference))
-        wanted = [address for address in dict.fromkeys(known) if address not in but]
+        wanted = [address for address in dict.fromkeys(known) if address not in without]
         most = most_fetched if example.is_live or any(map(is_remote, around["sources"])) else most
         pages = read_pages(session, visit, _spread(wanted)[:most])
         yield (_kept(each, desk) for each in pages), len(set(known))
@@ -93,7 +98,7 @@ def _kept(page: OpenPage, desk: Desk) -> KeptPage:
 
 
 def _spread(addresses: Sequence[str]) -> list[str]:
-    """In such an order that any beginning is spread over all of them."""
+    """Ordered so that any first few sample the whole list: of eight, 0 4 2 6 1 5 3 7."""
     return [addresses[at] for at in sorted(range(len(addresses)), key=lambda at: f"{at:032b}"[::-1])]
 
 

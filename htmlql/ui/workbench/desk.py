@@ -32,7 +32,7 @@ class Desk:
         self._session = Session(**self._options)
         self.run_settings = self._session._settings
         self.clicks = 0
-        """How many there have been, so that work for an earlier one can stop."""
+        """The number of clicks so far, so that work for an earlier one can stop."""
         self._pointing = threading.Lock()
         self._logging_in: Session | None = None
         self._named_urls: set[str] = set()
@@ -74,7 +74,7 @@ class Desk:
         return self.session(wrappers, sites, progress=self._progress)
 
     def start_logged_out(self, session: Session) -> None:
-        """A map that logs in must find the site as a stranger does, whatever its recording left behind."""
+        """Gives a map that logs in a new session, without the cookies that recording it left behind."""
         forms = [edge.form for site in session._sites for edge in site.edges if edge.form]
         if any(names_a_password(f"{name} {value}") for form in forms for name, value in form.items()):
             if self._logging_in:

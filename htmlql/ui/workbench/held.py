@@ -25,6 +25,7 @@ class Recent(Generic[T]):
     """Keeps the last few things under random keys, so that a key of an earlier worker finds nothing."""
 
     def __init__(self, most: int, advice: str) -> None:
+        """`advice` is the message for a key that is no longer kept."""
         self._most = most
         self._advice = advice
         self._kept: dict[str, T] = {}

@@ -24,7 +24,7 @@ def forms(desk: Desk, page: str) -> list[dict[str, Any]]:
     markup = desk.pages[page].kept.markup
     return [
         {"fields": list(_fields(form)), "buttons": [each.label or each.name for each in _buttons(form)]}
-        for form in (forms_of(markup, "utf-8") if markup else ())
+        for form in (forms_of(markup) if markup else ())
     ]
 
 
@@ -71,9 +71,8 @@ def draw_map(desk: Desk, recorded: dict[str, Any], params: Mapping[str, str]) ->
     text = dump_map(site)
     site = parse_map(text)
     graph = Graph(site)
-    shapes = {
-        n: f for kind in recorded["kinds"] for own in kind["fields"] for n, f in own.get("forms", {}).items()
-    }
+    fields = (each for kind in recorded["kinds"] for each in kind["fields"])
+    shapes = {name: shape for each in fields for name, shape in each.get("forms", {}).items()}
     unsampled = [name for name in graph.inputs if name not in (*recorded["samples"], *graph.parameters)]
     return {
         "text": text,
@@ -85,7 +84,7 @@ def draw_map(desk: Desk, recorded: dict[str, Any], params: Mapping[str, str]) ->
 
 
 def _patterns(kind: dict[str, Any], edges: Sequence[dict[str, Any]]) -> Iterator[str]:
-    """All but the first are optional. The fields that a followed link brings from its row need no other."""
+    """A kind's patterns, all but the first optional, less those whose fields a link's pattern binds."""
     chosen = [each for edge in edges for each in edge.get("choices") or () if each["text"] == edge["link"]]
     covered = {name for each in chosen for name in each.get("covers", ())}
     patterns = [each for fields in kind["fields"] for each in fields["patterns"]]
@@ -97,10 +96,9 @@ def _patterns(kind: dict[str, Any], edges: Sequence[dict[str, Any]]) -> Iterator
 
 def _entry(address: str, params: Mapping[str, str]) -> str:
     """A parameter that holds the address, or a path from the folder in which the map is saved."""
-    if name := next(
-        (name for name, value in params.items() if value.rstrip("/") == address.rstrip("/")), None
-    ):
-        return f"${name}"
+    for name, value in params.items():
+        if value.rstrip("/") == address.rstrip("/"):
+            return f"${name}"
     if address.startswith("file:"):
         address = path_of(address).removeprefix(os.path.join(os.getcwd(), ""))
     return address.replace("$", "$$")

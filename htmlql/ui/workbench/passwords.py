@@ -8,7 +8,7 @@ from typing import Any
 
 from htmlql.facts.model.notation import quote
 
-_NAME = re.compile(r"(?i)pass|pwd|secret|token")
+_NAME = re.compile(r"(?i)pass(?!enger|age)|pwd|secret|token")
 
 
 def names_a_password(text: str) -> bool:

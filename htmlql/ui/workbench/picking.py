@@ -77,7 +77,7 @@ def link_patterns(
         pointing = Pointing(desk, page, [*picks, click], around)
         writer, sample, (_, link) = pointing.writer, pointing.writer.sample, pointing.picks[-1]
         is_paging = links.is_paging(sample, link)
-        groups = writer.groups(pointing.picks[:-1] * (not is_paging) + pointing.picks[-1:])
+        groups = writer.groups(pointing.picks[-1:] if is_paging else pointing.picks)
         own = next(each for each in groups if each.picks[-1].name == name)
         is_one_of_many = not is_paging and (len(own.picks) > 1 or links.is_one_of_many(sample, link))
         pager = list(reaching(sample, link, links.paging_patterns(link)))[:1] if is_paging else []

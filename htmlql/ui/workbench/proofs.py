@@ -52,7 +52,7 @@ def diagnose(desk: Desk, run: str) -> str:
 
 
 def _node_of(row: Object, value: Object) -> int:
-    """A row that is only a text would be taken for a pattern, so rows go by their place in the result."""
+    """The row's node in the result. `prove` would take a row that is only a text for a pattern."""
     tree = Tree()
     tree.add(value)
     rows = tree.member(0)
@@ -72,13 +72,16 @@ def _places_of_column(derivation: Derivation, column: str | None) -> Iterator[Pl
 
 
 def _likeness(value: Object, cell: str) -> int:
+    """From -1 to 3: how likely it is that the cell's text came from this value."""
     if isinstance(value, Link) and cell in (value.url, label(value.url)):
         return 3
     text = text_of(value)
     if not text or not cell:
         return 0 if text else -1
+    if text == cell:
+        return 3
     # A cell may be a number that was read out of the text, or several texts joined.
-    return 3 if text == cell else 2 if cell in text.replace(",", "") or text in cell.split("; ") else 0
+    return 2 if cell in text.replace(",", "") or text in cell.split("; ") else 0
 
 
 def _derivation(derivation: Derivation, query: str) -> dict[str, Any]:
@@ -107,9 +110,8 @@ def _step(step: ProofStep, query: str) -> dict[str, Any]:
 
 def _place(place: Place, otherwise: str = "") -> dict[str, Any]:
     text = otherwise if place.is_whole_page else _brief(place.labelled)
-    return {"address": place.url, "label": label(place.url), "node": place.node, "text": text} | _element(
-        place
-    )
+    where = {"address": place.url, "label": label(place.url), "node": place.node}
+    return {**where, "text": text, **_element(place)}
 
 
 def _element(place: Place) -> dict[str, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
+from math import ceil
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -23,7 +24,7 @@ from htmlql.ui.workbench.desk import Desk, label
 _PAGES_TRIED = 60
 _ROWS_SHOWN = 3_000
 _PAGE, _NOTE = "page ", "note "
-"""A field's name never ends in a space."""
+"""The table's own columns. They end in a space, so that no field can have the same name."""
 
 
 class BrowserLesson(TypedDict):
@@ -69,7 +70,7 @@ def _sample(
     with desk.visit(sources) as visit:
         taught = [desk.address_in_scope(visit, address) for address in examples]
         count = len({*visit.sources, *taught})
-        spread = visit.sources[:: -(-len(visit.sources) // _PAGES_TRIED) or 1]
+        spread = visit.sources[:: ceil(len(visit.sources) / _PAGES_TRIED) or 1]
         opened = {page.address: page for page in read_pages(desk.session(), visit, [*taught, *spread])}
     if not opened.keys() >= set(taught):
         raise SourceError("; ".join(visit.summary.problems) or "a page that was taught is gone")
@@ -87,7 +88,7 @@ def _outcome(
     every = [
         (address, row) for address, page in pages.items() for row in _rows(wrapper, page, edits, session)
     ]
-    # Where not all rows can be shown, those with gaps come first in line.
+    # Where not all rows can be shown, those with gaps are preferred. The order stays.
     shown = sorted(sorted(range(len(every)), key=lambda at: not every[at][1][_NOTE])[:_ROWS_SHOWN])
     outcomes = [every[at] for at in shown]
     warnings = [*report.warnings, *report.problems, *problems]
@@ -103,7 +104,6 @@ def _outcome(
         "doubtful": [bool(row[_NOTE]) for _, row in outcomes],
         "ways": {name: field.way for name, field in report.fields.items()},
         "warnings": warnings,
-        "recognised": report.pages - len(report.unrecognised),
         "fitting": sum(not any(_notes(report, page.url or "")) for page in pages.values()),
         "tried": report.pages,
         "records": report.records,

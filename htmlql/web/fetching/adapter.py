@@ -49,7 +49,10 @@ class _WithDeadline(io.RawIOBase):
 
 
 class _Reader(io.BufferedReader):
-    """http.client drops all headers after a malformed one, and takes headers that break off for whole."""
+    """Mends or skips a malformed header, and raises if the headers break off.
+
+    http.client would drop all headers after the malformed one, and would not notice the break.
+    """
 
     status: int | None = None
     """Set while the headers are read."""

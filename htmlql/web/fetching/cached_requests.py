@@ -63,7 +63,7 @@ class Downloader:
         """
         url, client = request.url, self._client
         offline = client.settings.offline
-        if not (offline or self._scope.names_host(url) or self._is_beside(url, rules_of)):
+        if not (offline or self._scope.names_host(url) or self._is_local_robots_redirect(url, rules_of)):
             client.transport.require_public(url)
         is_get = request.method == "GET"
         may_reuse = offline or (use == "reuse" and not self._rules.keys() & {"no-cache", "no-store"})
@@ -83,19 +83,19 @@ class Downloader:
             raise NoResponseError(Outcome("failed", response.status, too_large(client.limits.max_bytes)))
         return response, cached
 
-    def _is_beside(self, url: str, site: str | None) -> bool:
-        """A private site may redirect to its own machine, but what a wildcard lets in must be public."""
+    def _is_local_robots_redirect(self, url: str, site: str | None) -> bool:
+        """A private site's robots.txt may move within its machine. What a wildcard lets in must be public."""
         return bool(site and self._scope.refusal(url) and self._client.transport.is_same_machine(site, url))
 
     def _stored(self, request: Request, cookie: str, wanted: Wanted) -> StoredReply | None:
         client = self._client
         if client.replies is None:
             return None
-        # Older releases stored no variants, and offline there is nobody else to ask.
+        # Older releases stored no variants. Offline, their reply to the plain URL is better than none.
         requests = (
             [request, Request(request.url)] if request.variant and client.settings.offline else [request]
         )
-        # An earlier run from the same start may have picked up cookies by now.
+        # An earlier run from the same start may have had cookies here. Their values are not in the key.
         cookies = [cookie] if cookie else ["", "any"]
         keys = (key_of(each, client.audience(each.url, sent)) for each in requests for sent in cookies)
         stored = next(filter(None, map(client.replies.get, keys)), None)
@@ -107,10 +107,9 @@ class Downloader:
         is_resumable = self._journal is not None and self._journal.resumes(stored.key)
         is_robots = request.url.endswith("/robots.txt")
         sets_cookie = "set-cookie" in stored.response.headers
-        oldest = self._rules.get("max-age", "")
-        if (is_robots and stored.age > _ROBOTS_SECONDS) or (
-            oldest.isdecimal() and stored.age >= float(oldest)
-        ):
+        if is_robots and stored.age > _ROBOTS_SECONDS:
+            return False
+        if (oldest := self._rules.get("max-age", "")).isdecimal() and stored.age >= float(oldest):
             return False
         # Only the server can give a cookie. Later pages may need it, and a redirect's target surely does.
         if sets_cookie and stored.response.location:

@@ -80,7 +80,7 @@ class Client:
         return self._hosts.get(origin) or self._hosts.setdefault(origin, Host(origin, self.settings))
 
     def reserve(self, address: str) -> str:
-        """This address for a form's reply, or a variant of it if the session has used it already."""
+        """Claims this address for a form's reply, with `-2`, `-3`... added if the session has used it."""
         with self._lock:
             variants = chain([address], (f"{address}-{number}" for number in count(2)))
             free = next(variant for variant in variants if variant not in self.submitted)

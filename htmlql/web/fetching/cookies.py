@@ -24,26 +24,27 @@ class Jar(CookieJar):
 
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
         super().__init__(_Policy())
-        self._shelves: dict[tuple[str, str], dict[str, Cookie]] = {}
+        self._by_place: dict[tuple[str, str], dict[str, Cookie]] = {}
+        """For each domain and path, the cookies by name."""
         for cookie in cookies:
             self.set_cookie(cookie)
 
     def set_cookie(self, cookie: Cookie) -> None:
-        shelf = self._shelves.setdefault((cookie.domain, unquote(cookie.path)), {})
-        shelf[cookie.name] = cookie
-        if len(shelf) > _MOST_FOR_A_PATH:
-            # The oldest hold the login, and the newest are about to be needed.
-            del shelf[list(shelf)[_MOST_FOR_A_PATH // 2]]
+        named = self._by_place.setdefault((cookie.domain, unquote(cookie.path)), {})
+        named[cookie.name] = cookie
+        if len(named) > _MOST_FOR_A_PATH:
+            # One from the middle goes: the oldest hold the login, and the newest are about to be needed.
+            del named[list(named)[_MOST_FOR_A_PATH // 2]]
 
     def clear(self, domain: str | None = None, path: str | None = None, name: str | None = None) -> None:
         """Called for a cookie that the server has expired."""
-        self._shelves.get((domain or "", unquote(path or "")), {}).pop(name or "", None)
+        self._by_place.get((domain or "", unquote(path or "")), {}).pop(name or "", None)
 
     def __iter__(self) -> Iterator[Cookie]:
-        return (cookie for shelf in list(self._shelves.values()) for cookie in list(shelf.values()))
+        return (each for named in list(self._by_place.values()) for each in list(named.values()))
 
     def header_for(self, url: str) -> str:
-        if not self._shelves:
+        if not self._by_place:
             return ""
         parts, now = urlsplit(url), time.time()
         domains, is_secure = _domains(parts.hostname or ""), parts.scheme == "https"
@@ -52,7 +53,7 @@ class Jar(CookieJar):
                 cookie.name if cookie.value is None else f"{cookie.name}={cookie.value}"
                 for path in _paths(unquote(parts.path))
                 for domain in domains
-                for cookie in list(self._shelves.get((domain, path), {}).values())
+                for cookie in list(self._by_place.get((domain, path), {}).values())
                 if (is_secure or not cookie.secure) and (cookie.expires is None or cookie.expires > now)
             ]
         )

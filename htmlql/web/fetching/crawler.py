@@ -14,13 +14,7 @@ from htmlql.web.fetching.lanes import concurrently
 from htmlql.web.fetching.redirects import follow, may_show_a_choice
 from htmlql.web.fetching.robots import Robots
 from htmlql.web.messages import NoResponseError, Request, Response, Wanted, any_body, failure
-from htmlql.web.outcome import (
-    Cause,
-    Outcome,
-    failed,
-    skipped,
-    unsuccessful,
-)
+from htmlql.web.outcome import Cause, Outcome, failed, skipped, unsuccessful
 from htmlql.web.scope import Scope
 from htmlql.web.spool import Spool
 from htmlql.web.summary import Summary
@@ -30,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class _MayBeShared(Exception):  # noqa: N818
+    """Stops a fetch before a redirect whose target other addresses may lead to as well. See `_together`."""
+
     def __init__(self, target: str) -> None:
         self.target = target
 
@@ -53,7 +49,7 @@ class Crawler:
         self._abandoned = False
 
     def close(self, ended_by: type[BaseException] | None) -> None:
-        # A reader that has had enough, as under --limit, has finished too.
+        # A run that stops early on purpose, as under --limit, counts as finished and is not resumed.
         is_cut_short = self._abandoned and ended_by not in (None, GeneratorExit, BrokenPipeError)
         try:
             self._downloader.close(
@@ -94,9 +90,10 @@ class Crawler:
             yield from self._together(batch)
 
     def _together(self, addresses: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
-        """A site may note in its session what was asked, and redirect to one page that shows it.
+        """Fetches several at once, except those whose redirects would get each other's pages.
 
-        So addresses wait before such a redirect, and those that share a target start again, one at a time.
+        `/pick?id=1` and `/pick?id=2` may both note the id in the session and redirect to `/show`. So each
+        address stops before such a redirect, and those with the same target start again, one at a time.
         """
         unshared: set[str] = set()
 
@@ -190,6 +187,8 @@ class Crawler:
         return follow(self._scope, request._replace(variant="" if accepted == "*/*" else accepted), hop)
 
     def _permit(self, address: str) -> Callable[[str], None]:
+        """The check before each request for this address: robots.txt, and --max-pages once."""
+
         def permit(url: str) -> None:
             self._robots.check(url)
             limit = self.client.limits.max_pages

@@ -121,7 +121,10 @@ class Recorder:
                 with suppress(OSError):
                     self._file.close()
                 with suppress(OSError):
-                    os.unlink(self._draft) if self._draft else os.truncate(self._path, self._size)
+                    if self._draft:
+                        os.unlink(self._draft)
+                    else:
+                        os.truncate(self._path, self._size)
                 raise self._unwritable(error) from None
 
     def _masked_url(self, url: str) -> str:

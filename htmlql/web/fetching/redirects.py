@@ -10,7 +10,7 @@ from htmlql.web.messages import Request
 from htmlql.web.outcome import ENDLESS_REDIRECTS, MAX_REDIRECTS, Cause, Outcome, skipped
 from htmlql.web.scope import Scope
 
-_OF_CONTENT = ("accept", "content-type")
+_CONTENT_HEADERS = ("accept", "content-type")
 
 
 def follow(scope: Scope, request: Request, hop: Callable[[Request], Outcome]) -> Outcome:
@@ -32,14 +32,14 @@ def follow(scope: Scope, request: Request, hop: Callable[[Request], Outcome]) ->
 
 
 def may_show_a_choice(address: str, request: Request) -> bool:
-    """Whether a request on the way from `address` may be answered by what the site noted in its session."""
+    """Whether the reply to this redirected request may depend on what `address` put in the session."""
     is_on_site = bool(request.via) and origin_of(request.via) == origin_of(request.url)
     return is_on_site and request.url != address and not is_sign_in(address, request.url, None)
 
 
 def _onward(request: Request, redirect: Outcome, passed: list[str]) -> Request:
     url = redirect.location or ""
-    # A site may answer by the way that we came, as when it sets a cookie and sends us back.
+    # The reply may depend on the redirect before it, as when that sets a cookie and leads back here.
     is_personal = redirect.cookies is not None or url in passed
     variant = " ".join([request.variant, request.url]) if is_personal else request.variant
     via = request.via or (request.url if is_personal else "")
@@ -49,6 +49,8 @@ def _onward(request: Request, redirect: Outcome, passed: list[str]) -> Request:
     # Another site gets the same body, but not the headers that were meant for the first.
     is_same_site = url.startswith(f"{origin_of(request.url)}/")
     kept = {
-        name: value for name, value in request.headers.items() if is_same_site or name.lower() in _OF_CONTENT
+        name: value
+        for name, value in request.headers.items()
+        if is_same_site or name.lower() in _CONTENT_HEADERS
     }
     return onward._replace(method=request.method, headers=kept, body=request.body)

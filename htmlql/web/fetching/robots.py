@@ -75,7 +75,7 @@ class Robots:
         from protego import Protego
 
         if len(body) > _BYTES_PARSED:
-            # The start of a line would be a wider rule than the whole.
+            # The last line is dropped: cut short, `Disallow: /admin` would become `Disallow: /a`.
             body = b"\n".join(body[:_BYTES_PARSED].splitlines()[:-1])
         rules = Protego.parse(re.sub(_AGENT_LINE, _by_product_token, body.decode("utf-8-sig", "replace")))
         delay = rules.crawl_delay(PRODUCT) or 0
@@ -86,6 +86,6 @@ class Robots:
 
 
 def _by_product_token(line: re.Match[str]) -> str:
-    """Protego takes a group for `html` to mean us, and one for `htmlql/1.0` not to."""
+    """Protego would apply `User-agent: html` to htmlql, and would not apply `User-agent: htmlql/1.0`."""
     token = line[1].lower()
     return f"User-agent: {token if token in ('*', PRODUCT) else 'another'}"

@@ -50,7 +50,7 @@ class Transport:
         self._resolver = Resolver()
         self._adapter = pinned_adapter(self._resolver, connections)
         self._environments: dict[str, Mapping[str, Any]] = {}
-        self._callers = http
+        self._callers_session = http
         self._jar = Jar()
 
     def close(self) -> None:
@@ -63,10 +63,10 @@ class Transport:
         self._jar = Jar(self._jar)
 
     def cookie_for(self, request: Request) -> str:
-        if self._callers is None:
+        if self._callers_session is None:
             header = self._jar.header_for(request.url)
         else:
-            jar = self._callers.cookies
+            jar = self._callers_session.cookies
             # Other threads add to the jar while this one looks through it.
             with jar._cookies_lock:  # type: ignore[attr-defined]
                 header = get_cookie_header(jar, _prepared(Request(request.url))) or ""
@@ -101,9 +101,9 @@ class Transport:
 
     def send(self, request: Request, wanted: Wanted, *, trusted: bool) -> Response:
         """The caller's own session, with its credentials, serves only `trusted` requests."""
-        is_ours = not (self._callers and trusted) and not self._is_proxied(request.url)
+        lacks_deadline = (self._callers_session and trusted) or self._is_proxied(request.url)
         try:
-            if not is_ours:
+            if lacks_deadline:
                 return self._watched(request, wanted, trusted)
             with self._open(request, trusted) as response:
                 return self._read(request.url, response, wanted)
@@ -112,7 +112,7 @@ class Transport:
             raise unusable_authorities(bundle) or explained(error, self._timeout) from None
 
     def _watched(self, request: Request, wanted: Wanted, trusted: bool) -> Response:
-        """On a connection that is not ours, only a second thread can hold the exchange to its deadline."""
+        """A proxy or the caller's session bypasses our adapter's deadline, so a second thread keeps it."""
         done: SimpleQueue[Response | BaseException] = SimpleQueue()
         opened: list[requests.Response] = []
         late = threading.Event()
@@ -144,12 +144,12 @@ class Transport:
         return bool(proxies and select_proxy(url, proxies))
 
     def _open(self, request: Request, trusted: bool) -> requests.Response:
-        if self._callers and trusted:
+        if self._callers_session and trusted:
             is_default = (
-                self._callers.headers.get("Accept-Encoding") == requests.utils.DEFAULT_ACCEPT_ENCODING
+                self._callers_session.headers.get("Accept-Encoding") == requests.utils.DEFAULT_ACCEPT_ENCODING
             )
             ours = {"Accept-Encoding": accept_encoding()} if is_default else {}
-            return self._callers.request(
+            return self._callers_session.request(
                 request.method,
                 request.url,
                 headers={**ours, **request.headers},
@@ -167,7 +167,7 @@ class Transport:
         )
         if "set-cookie" in response.headers:
             extract_cookies_to_jar(
-                self._callers.cookies if self._callers else self._jar, prepared, response.raw
+                self._callers_session.cookies if self._callers_session else self._jar, prepared, response.raw
             )
         return response
 

@@ -81,10 +81,10 @@ class Form(NamedTuple):
     """Whether the page asks that `http` addresses be requested by `https`."""
 
 
-def forms_of(markup: Markup, encoding: str) -> list[Form]:
+def forms_of(markup: Markup) -> list[Form]:
     elements = markup.select(None, "form")
     upgrades = bool(markup.select(None, _UPGRADING))
-    page = markup.url, markup.base, encoding, upgrades
+    page = markup.url, markup.base, markup.encoding, upgrades
     forms = {form.mem_id: Form(form.attributes, [], [], *page) for form in elements}
     controls = markup.select(None, ", ".join(CONTROLS))
     owners = owners_of(markup, elements, controls)

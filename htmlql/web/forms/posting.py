@@ -36,8 +36,8 @@ def prepare_post(url: str, data: Object, encoding: str | None) -> Submission:
     request = Request(url, "POST", headers, written(data).encode(errors="replace"))
     secrets: set[str] = set()
     fields = from_python(json.loads(data)) if isinstance(data, str) else data
-    told = show(_without_secrets(fields, secrets))
-    return Submission(request, with_reply_mark(url, digest(told)[:10]), secrets - {""})
+    public = show(_without_secrets(fields, secrets))
+    return Submission(request, with_reply_mark(url, digest(public)[:10]), secrets - {""})
 
 
 def is_graphql(data: Object) -> bool:

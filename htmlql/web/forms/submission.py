@@ -19,10 +19,10 @@ from htmlql.web.messages import Request
 class Submission(NamedTuple):
     request: Request
     address: str
-    """The request's URL if asking for that again is harmless, and tells no password."""
+    """Of the reply: the URL itself for a GET with no password, or else the action with a digest."""
     secrets: set[str]
     former_address: str | None = None
-    """In an archive from a release whose digests left out every hidden value."""
+    """The address as older archives have it. Their digests left out hidden values that the user set."""
 
     @property
     def is_plain_link(self) -> bool:

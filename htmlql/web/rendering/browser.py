@@ -45,6 +45,7 @@ _RESTLESS_SECONDS = 5
 _MOST_WAITING = 4
 """How many time-outs a page may spend in all on our own polite fetching."""
 _NOWHERE = "http://page.invalid/"
+# Counts the page's changes and its pending short timers, by which `_settled` tells that it is done.
 _WATCH = """{
     const watch = window.htmlqlWatch = {changes: 0, timers: new Set()};
     const set = setTimeout, repeat = setInterval, clear = clearTimeout;

@@ -26,8 +26,8 @@ Fetch: TypeAlias = Callable[[Request], Outcome]
 _Command: TypeAlias = tuple[str, dict[str, Any]]
 
 _NEEDED = ("Script", "XHR", "Fetch", "Stylesheet")
-_OURS_TO_SET = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
-_OURS_TO_ANSWER = (
+_DROPPED_FROM_REQUESTS = ("cookie", "host", "content-length", "accept-encoding", "user-agent", "connection")
+_DROPPED_FROM_REPLIES = (
     "access-control-",
     "content-encoding",
     "content-length",
@@ -40,7 +40,7 @@ ABORT: _Command = "Fetch.failRequest", {"errorReason": "Aborted"}
 
 
 class Loading:
-    """For one page."""
+    """Answers the requests of one page while the browser renders it."""
 
     def __init__(self, url: str, page: Document, fetch: Fetch, summary: Summary, limits: Limits) -> None:
         self.last_request = time.monotonic()
@@ -84,32 +84,31 @@ class Loading:
         ):
             return ABORT
         if asked["method"] == "OPTIONS" and "access-control-request-method" in headers:
-            return _reply(204, _leave_to_read(headers, {}))
+            return _reply(204, _cors_headers(headers, {}))
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
-        sent = {name: value for name, value in headers.items() if name not in _OURS_TO_SET}
+        sent = {name: value for name, value in headers.items() if name not in _DROPPED_FROM_REQUESTS}
         request = Request(url, asked["method"], sent, body if body or asked["method"] == "POST" else None)
         outcome = self._redirected.pop(url, None) or self._fetch(request)
         if outcome.content is None:
             self._note_lack(request, outcome, is_style=kind == "Stylesheet")
-            status = outcome.status
-            return (
-                ABORT
-                if status is None
-                else _reply(status if status >= 400 else 404, _leave_to_read(headers, {}))
-            )
+            if outcome.status is None:
+                return ABORT
+            return _reply(outcome.status if outcome.status >= 400 else 404, _cors_headers(headers, {}))
         found = outcome.content.load(self._limits)
         if found.url and is_remote(url) and (reached := canonical(found.url)) not in (None, url):
             self._redirected[reached or ""] = outcome
-            return _reply(303, {"location": found.url} | _leave_to_read(headers, {}))
+            return _reply(303, {"location": found.url} | _cors_headers(headers, {}))
         kept = {
-            name: value for name, value in outcome.headers.items() if not name.startswith(_OURS_TO_ANSWER)
+            name: value
+            for name, value in outcome.headers.items()
+            if not name.startswith(_DROPPED_FROM_REPLIES)
         }
         if content_type := found.content_type or guess_type(url)[0]:
             kept["content-type"] = content_type
-        return _reply(outcome.status or 200, kept | _leave_to_read(headers, kept), found.body)
+        return _reply(outcome.status or 200, kept | _cors_headers(headers, kept), found.body)
 
     def _note_lack(self, request: Request, outcome: Outcome, *, is_style: bool) -> None:
-        """A refusal is the script's to deal with, as in a browser. No answer leaves the page unknown."""
+        """A 4xx is left to the script, as in a browser. Any other failure fails the whole page."""
         status = outcome.status
         if outcome.fate == "failed" and not (status and 400 <= status < 500 and not is_transient(status)):
             raise PageError(f"it needs {shown(request.url)}: {outcome.reason}; if it does not, --deny that")
@@ -127,7 +126,7 @@ def _is_needed(kind: str, headers: Mapping[str, str]) -> bool:
     return is_worker or (kind in _NEEDED and not is_prefetch)
 
 
-def _leave_to_read(asked: Mapping[str, str], answered: Mapping[str, str]) -> dict[str, str]:
+def _cors_headers(asked: Mapping[str, str], answered: Mapping[str, str]) -> dict[str, str]:
     """The scope decides what a page may read, and not CORS: no server knows a saved page's origin."""
     if "origin" not in asked:
         return {}

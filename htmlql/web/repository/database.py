@@ -26,7 +26,7 @@ _TABLES: dict[Table, str] = {
     "objects": "labels BLOB, value BLOB",
     "runs": "started REAL",  # Only older releases use this one, and they may share the file.
 }
-# These say nothing against the file's contents.
+# Errors that stop a read or a write, but do not mean that the file is damaged.
 _OBSTACLES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -110,6 +110,12 @@ class Database:
             if self._connection:
                 self._connection.close()
             self._connection = self.trouble = None
+
+    def close_for_fork(self) -> None:
+        """One in `trouble` stays as it is, so that the trouble is still reported."""
+        if self._connection and not self.trouble:
+            with suppress(sqlite3.Error):
+                self.close()
 
     def damaged(self, detail: object) -> SourceError:
         return DamageError(
@@ -246,9 +252,7 @@ def _close_before_fork() -> None:
     """A child that inherits an open connection believes that it holds its parent's locks."""
     _lock.acquire()
     for database in _databases.values():
-        if database._connection and not database.trouble:
-            with suppress(sqlite3.Error):
-                database.close()
+        database.close_for_fork()
 
 
 if hasattr(os, "register_at_fork"):

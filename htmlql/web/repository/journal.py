@@ -16,7 +16,7 @@ from pathlib import Path
 FOLDER_NAME = "runs"
 _RESUMABLE_SECONDS = 24 * 3600
 _TROUBLE = (OSError, sqlite3.Error)
-"""Without a journal, a run only fetches more."""
+"""These are ignored: without a journal, the next run merely fetches more."""
 
 
 class Journal:
@@ -45,7 +45,7 @@ class Journal:
         return found
 
     def note(self, key: str) -> None:
-        self.resumes(key)
+        self.resumes(key)  # This reply replaces any that an interrupted run stored.
         with self._lock, suppress(*_TROUBLE):
             if self._is_closed:
                 return
@@ -56,7 +56,7 @@ class Journal:
             self._connection.execute("INSERT INTO stored VALUES (?)", (key,))
 
     def close(self, *, finished: bool) -> None:
-        """A finished run uses up the replies that it asked for. The rest wait for a run that needs them."""
+        """A finished run deletes its journal, and removes from interrupted ones the keys that it used."""
         with self._lock, suppress(*_TROUBLE):
             self._is_closed = True
             if self._connection:

@@ -33,6 +33,7 @@ class ObjectStore:
         return ObjectStore, (self._place,)
 
     def get(self, key: str) -> tuple[Any] | None:
+        """The value in a tuple, since None is a value too."""
         row = self._opened().get("objects", key)
         return row and (unpack(row[-1]),)
 
@@ -54,7 +55,7 @@ class ObjectStore:
             self._opened().put_many("objects", entries)
 
     def obstacle(self) -> str | None:
-        """Why the user's chosen folder cannot be written. A worker that finds out has nobody to tell."""
+        """Why the user's chosen folder cannot be written. Checked first, since workers cannot report it."""
         if not self.keeps_files:
             return None
         folder = self._place.cache_folder()

@@ -34,7 +34,7 @@ class StoredReply(NamedTuple):
         return time.time() - self.stored
 
     def is_fresh(self) -> bool:
-        """Only the server's own word counts: a guessed lifetime would hide a page's changes."""
+        """Only by the lifetime that the server gave: a guessed one would hide a page's changes."""
         headers = self.response.headers
         rules = cache_control(headers.get("cache-control", ""))
         sent = _moment(headers.get("date", "")) or self.stored

@@ -26,7 +26,7 @@ STDIN = "<stdin>"
 
 
 def address_of(document: Document, number: int = 1) -> str:
-    """Of a page that the caller holds. One without a URL goes by its number among these."""
+    """The address of a page that the caller holds: its URL, or else `<page 1>`, `<page 2>`..."""
     return (canonical(document.url) or document.url) if document.url else f"<page {number}>"
 
 
@@ -49,7 +49,7 @@ class Sources:
         """Other spellings of addresses."""
         self.archives: Archives | None = None
         self.unopened: list[str] = []
-        """With `lazily`, the archives' files. Whoever asked for that indexes them."""
+        """With `lazily`, the paths of the archives, which the caller indexes as it reads them."""
         self.saved_from: dict[str, str] = {}
         """With a `base`, the URL that each saved page came from."""
         self._lazily = lazily

@@ -16,13 +16,7 @@ from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.formats.kinds import declared_kind, extensions
 from htmlql.facts.tuples import NamedTuple
 from htmlql.web.addresses import file_address, path_of
-from htmlql.web.outcome import (
-    Cause,
-    Outcome,
-    failed,
-    skipped,
-    too_large,
-)
+from htmlql.web.outcome import Cause, Outcome, failed, skipped, too_large
 
 _HTML_ENDINGS = tuple(ending + packed for ending in extensions("html") for packed in ("", ".gz"))
 _ENOUGH_TO_TELL = 2048

@@ -5,9 +5,9 @@ from __future__ import annotations
 import codecs
 import csv
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from htmlql.facts.errors import PageError, SourceError
 from htmlql.facts.model.objects import Attributed, List
@@ -54,7 +54,7 @@ class Piece(NamedTuple):
 
 
 def as_one_piece(address: str, settings: ReadSettings) -> Piece | None:
-    """None unless it is large, in UTF-8, and so plainly laid out that every piece is read in the same way."""
+    """The whole file as a piece, if it is large, in UTF-8, and starts with its header or a record."""
     kind = declared_kind("", address) if address.startswith("file:") and not settings.encoding else None
     if kind not in ("jsonl", "csv", "tsv") or not os.path.isfile(path_of(address)):
         return None
@@ -72,7 +72,7 @@ def as_one_piece(address: str, settings: ReadSettings) -> Piece | None:
     for separator in SEPARATORS if "\r" not in heading else ():
         header = f"sep={separator}\n".encode() + first.removeprefix(codecs.BOM_UTF8) + b"\n"
         piece = Piece(address, len(first) + 1, size, 2, header, separator)
-        names = next(csv.reader([heading], delimiter=separator, skipinitialspace=True), [])
+        names: list[str] = next(_csv_rows([heading], separator), [])
         if len(names) > 1 and _has_columns(piece, first, names, settings):
             return piece
     return None
@@ -101,14 +101,18 @@ def _whole_rows(file: BinaryIO, size: int, separator: str) -> int:
     if not separator or b'"' not in block:
         return block.count(b"\n") or bool(block)
     # A quoted cell may hold line ends.
-    csv.field_size_limit(_LONGEST_CELL)
     file.seek(start)
     lines = (line.decode("latin-1").replace("\r", " ") for line in iter(file.readline, b""))
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = _csv_rows(lines, separator)
     for _ in rows:
         if file.tell() >= start + size:
             break
-    return rows.line_num
+    return int(rows.line_num)
+
+
+def _csv_rows(lines: Iterable[str], separator: str) -> Any:
+    csv.field_size_limit(_LONGEST_CELL)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 @contextmanager

@@ -49,7 +49,7 @@ class Archives:
         self._bodies: MutableMapping[str, _Capture] = mapping()
         self.listed: dict[str, list[str]] = {}
         self.turned_away: dict[str, int] = {}
-        """The URLs for which the server had only "not now" to say, with its status."""
+        """The URLs whose only records are passing errors, such as 503 or 429, each with its status."""
 
     def add(self, path: str, held: bytes | None = None) -> list[str]:
         """`held` is the archive itself, if it came as a stream. Then `path` only names it."""
@@ -58,7 +58,7 @@ class Archives:
         return self.listed[path]
 
     def as_they_come(self, paths: Iterable[str]) -> Iterator[str]:
-        """Their `pages`, for reading at once. One that is cut off waits, since a later record may mend it."""
+        """Each page as soon as it is indexed. Those cut off come last, as a later record may be whole."""
         cut_off = []
         for address in (address for path in paths for address in self.pages(path)):
             if self._captures[address.partition("#")[0]][0].is_whole:
@@ -138,7 +138,7 @@ class Archives:
                     address = self._note(url, capture) if capture else None
                     if not capture or capture.record:
                         yield url, address, declared_kind(head.content_type, url)
-            # warcio takes a record that breaks off for the end of the archive.
+            # warcio stops without an error at a record that breaks off.
             records.fh.seek(end)
             if records.fh.read(1024).strip():
                 raise SourceError(f"{path} is cut off or damaged after byte {end:,}")

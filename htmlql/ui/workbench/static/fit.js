@@ -26,11 +26,21 @@ export class Fit {
       const menu = h(
         "select",
         { ariaLabel: "Pages that do not fit", onchange: ({ target }) => go(target.value).catch(alertOf) },
-        h("option", { disabled: true, selected: true }, `Go to ${misfits.length > 1 ? "one of " : ""}the rest…`),
-        misfits.map(({ address, note }, index) => h("option", { value: address }, `${labels[index]}: ${note}`)),
+        h(
+          "option",
+          { disabled: true, selected: true },
+          `Go to ${misfits.length > 1 ? "one of " : ""}the rest…`,
+        ),
+        misfits.map(({ address, note }, index) =>
+          h("option", { value: address }, `${labels[index]}: ${note}`),
+        ),
       );
       const words = `Fits ${number(tried - misfits.length)} of ${counted(tried, "page")}${sample}`;
-      fill(this.element, h(misfits.length ? "span.doubt" : "span.note", {}, words), misfits.length > 0 && menu);
+      fill(
+        this.element,
+        h(misfits.length ? "span.doubt" : "span.note", {}, words),
+        misfits.length > 0 && menu,
+      );
     } catch (error) {
       if (!error.cancelled) fill(this.element, h("span.doubt", {}, error.message));
     }

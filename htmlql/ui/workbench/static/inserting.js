@@ -65,7 +65,7 @@ function withFields(text, { rule, arrow }, fields) {
 
 /**
  * The members go into the set at the caret, or else into a new rule, whose head keeps equal rows.
- * Over several pages a new rule `namesPage`.
+ * With `namesPage`, a new rule's head also has the page's address.
  */
 export function withPatterns(text, caret, members, fields, namesPage) {
   const slot = slotAt(text, caret);

@@ -13,18 +13,20 @@ others.delete("token");
 const name = String(others);
 let started = [];
 
-const only = (params, wanted) => Object.fromEntries(Object.entries(params).filter(([name]) => wanted(name)));
+const hasLogin = (address) => /\/\/[^/]*:[^/]*@/.test(address);
+const isPrivate = ([name, value]) => isSecret(name) || hasLogin(value);
+const only = (params, wanted) => Object.fromEntries(Object.entries(params).filter(wanted));
 const withoutSecrets = (project) => ({
   ...project,
-  params: only(project.params, (name) => !isSecret(name)),
-  sources: project.sources.filter((source) => !/\/\/[^/]*:[^/]*@/.test(source)),
+  params: only(project.params, (param) => !isPrivate(param)),
+  sources: project.sources.filter((source) => !hasLogin(source)),
 });
 
 function work() {
   return { projects: state.projects.map(withoutSecrets), chosen: state.chosen, mode: state.mode };
 }
 
-/** What the command line or the query's file now says otherwise than last time wins over the kept work. */
+/** The kept work wins, except where the command line or the query's file has changed since it was kept. */
 function project(given, kept, isReload) {
   const blank = { params: {}, wrappers: [], sites: [], lessons: [], teachesRows: false, map: null };
   const fresh = { ...blank, selections: [], undoable: [], ...given };
@@ -33,10 +35,12 @@ function project(given, kept, isReload) {
   if (!kept) return fresh;
   const merged = { ...fresh, ...kept, given: fresh.given, file: fresh.file, folder: fresh.folder };
   for (const key of FROM_COMMAND_LINE) if (kept.given[key] !== fresh.given[key]) merged[key] = fresh[key];
-  merged.params = { ...merged.params, ...only(fresh.params, isSecret) };
+  merged.params = { ...merged.params, ...only(fresh.params, isPrivate) };
   merged.runsAtOnce = fresh.runsAtOnce && merged.text === fresh.text;
   // A new server has no logins or replies, so it starts at the sources.
-  return isReload ? merged : { ...merged, sources: [...new Set([...fresh.sources, ...kept.sources])], place: null };
+  return isReload
+    ? merged
+    : { ...merged, sources: [...new Set([...fresh.sources, ...kept.sources])], place: null };
 }
 
 /** The chosen entry of the menu, as if no work had been done on it. */

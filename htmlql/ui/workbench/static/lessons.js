@@ -40,40 +40,55 @@ function teach(name, value, rank, inNewRow = false) {
   changed();
 }
 
-/** Whether the two stand side by side with nothing else in their items, as a card's tags do. */
+/** Whether two elements are members of one list, as a card's tags are: each is alone in its item. */
 function areInOneList(one, other, record) {
   const [ours, theirs] = [one, other].map(elementsAround);
   const shared = ours.findIndex((outer) => theirs.includes(outer));
   const item = ours[shared - 1];
   const isInline = item !== undefined && ["a", "span"].includes(page.preview[item][1]);
-  const holdsOthers = record.some(([name, , rank]) => name !== form.field.value.trim() && elementsAround(page.ranked[rank]).includes(item));
-  return item === undefined || (textOf(item) === textOf(one) && !holdsOthers && (isInline || record.length > 1));
+  const holdsOthers = record.some(
+    ([name, , rank]) => name !== form.field.value.trim() && elementsAround(page.ranked[rank]).includes(item),
+  );
+  return (
+    item === undefined || (textOf(item) === textOf(one) && !holdsOthers && (isInline || record.length > 1))
+  );
 }
 
 /** Whether the element stands in another card than the row's values: one that has such values too. */
 function isInAnotherCard(element, record) {
+  // A `way` leads from an element out to the root. `card` is the ancestor beside the one that holds the row.
   const taught = record.map(([, , rank]) => elementsAround(page.ranked?.[rank])).filter((way) => way.length);
   const own = elementsAround(element);
-  const card = own.find((each) => taught.every((way) => way.includes(page.preview[each][0]) && !way.includes(each)));
+  const card = own.find((each) =>
+    taught.every((way) => way.includes(page.preview[each][0]) && !way.includes(each)),
+  );
   const others = new Set(taught.map((way) => way[way.indexOf(page.preview[card]?.[0]) - 1]));
   if (!taught.length || card === undefined || card === element || others.size > 1) return false;
   const kind = (each) => `${page.preview[each][1]}.${page.preview[each][2]?.class?.split(" ")[0]}`;
-  const path = (way, top) => way.slice(0, way.indexOf(top) + 1).map(kind).join();
+  const path = (way, top) =>
+    way
+      .slice(0, way.indexOf(top) + 1)
+      .map(kind)
+      .join();
   const inCard = new Set();
-  for (let each = card + 1; page.preview[each]?.[0] >= card; each++) inCard.add(path(elementsAround(each), card));
+  for (let each = card + 1; page.preview[each]?.[0] >= card; each++)
+    inCard.add(path(elementsAround(each), card));
   const paths = taught.map((way) => path(way, [...others][0]));
   return paths.every((each) => inCard.has(each)) && !paths.includes(path(own, card));
 }
 
-/** A name that this row has already, or a value in another card, may start the next row. The form asks, and Enter takes the likelier. */
+/** A repeated name, or a value in another card, may start the next row. Enter takes the likelier answer. */
 function drawButtons() {
   const record = state.project.lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
-  const twin = state.project.teachesRows && record.find(([name, value]) => value && name === form.field.value.trim());
+  const twin =
+    state.project.teachesRows && record.find(([name, value]) => value && name === form.field.value.trim());
   const earlier = twin && page.ranked?.[twin[2]];
   const isList = Boolean(earlier) && areInOneList(earlier, offered.element, record);
   const isElsewhere = state.project.teachesRows && isInAnotherCard(offered.element, record);
-  const answers = twin || isElsewhere ? ["In a new row", twin ? "Add to the list" : "In this row"] : ["Teach"];
-  const button = (text, index) => h(index ? "button" : "button.primary", { value: text === "In a new row" ? "row" : "" }, text);
+  const answers =
+    twin || isElsewhere ? ["In a new row", twin ? "Add to the list" : "In this row"] : ["Teach"];
+  const button = (text, index) =>
+    h(index ? "button" : "button.primary", { value: text === "In a new row" ? "row" : "" }, text);
   fill($("#lesson-buttons"), (isList ? answers.reverse() : answers).map(button));
 }
 
@@ -94,7 +109,10 @@ function offer(picked) {
     .lineage(node)
     .find((outer) => objects.kind(outer) === "link" && objects.own(outer - 1) === "Image");
   const holder = element ?? page.origins?.[node];
-  offered = { picked, element: (wantsAddress && elementsAround(holder).find((outer) => outer in page.links)) || holder };
+  offered = {
+    picked,
+    element: (wantsAddress && elementsAround(holder).find((outer) => outer in page.links)) || holder,
+  };
   resumeRowAround(offered.element);
   form.hidden = false;
   form.field.value = suggestedName(picked);
@@ -199,7 +217,12 @@ form.onsubmit = (event) => {
   event.preventDefault();
   closeOffer();
   const rank = Object.keys(page.ranked ?? {}).find((each) => page.ranked[each] === offered.element);
-  teach(form.field.value.trim(), form.text.value.trim(), Number(rank) || null, event.submitter?.value === "row");
+  teach(
+    form.field.value.trim(),
+    form.text.value.trim(),
+    Number(rank) || null,
+    event.submitter?.value === "row",
+  );
 };
 form.field.oninput = drawButtons;
 form.address.onclick = () => offer({ ...offered.picked, wantsAddress: true, inTree: false });

@@ -76,10 +76,19 @@ function edgeEntry(edge, map) {
 
 function patternEntry(pattern, kind) {
   const option = ({ text, matches }, value) =>
-    h("option", { value, selected: value === (pattern.chosen ?? 0) }, `${counted(matches, "match", "matches")}: ${text}`);
+    h(
+      "option",
+      { value, selected: value === (pattern.chosen ?? 0) },
+      `${counted(matches, "match", "matches")}: ${text}`,
+    );
   const onchange = ({ target }) => record(() => (pattern.chosen = Number(target.value)));
   const chip = (name) =>
-    h("span.chip", {}, name, remover(name, () => removeField(kind, name).catch(alertOf)));
+    h(
+      "span.chip",
+      {},
+      name,
+      remover(name, () => removeField(kind, name).catch(alertOf)),
+    );
   return h(
     "div.entry",
     {},
@@ -137,7 +146,11 @@ function showFit() {
   const kind = kindHere();
   const patterns = kind?.fields[0]?.patterns;
   if (!patterns || !isMapping()) return fit.clear();
-  const written = patterns.map(({ names, isInRows, choices, chosen }) => ({ names, isInRows, text: choices[chosen ?? 0].text }));
+  const written = patterns.map(({ names, isInRows, choices, chosen }) => ({
+    names,
+    isInRows,
+    text: choices[chosen ?? 0].text,
+  }));
   fit.show({ page: page.key, written, around: surroundingsOf(kind) }, async (address) => {
     if (!kind.addresses.includes(address)) kind.addresses.push(address);
     await open(address);
@@ -226,7 +239,10 @@ on("follow", (followed) => isMapping() && followLink(followed).catch(alertOf));
 on(
   "pick",
   (picked) =>
-    isMapping() && (picked.link && !picked.inTree && !picked.wantsAddress ? followLink(picked) : nameField(picked)).catch(alertOf),
+    isMapping() &&
+    (picked.link && !picked.inTree && !picked.wantsAddress ? followLink(picked) : nameField(picked)).catch(
+      alertOf,
+    ),
 );
 on("page", drawAll);
 on("mode", drawAll);

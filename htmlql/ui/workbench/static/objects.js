@@ -76,10 +76,13 @@ export class Objects {
 
   /** A name for the value at this node, from the column or the label that it stands under. */
   suggestedName(node, isLabel) {
-    const names = (outer) => ["column", "label"].includes(this.own(outer)) && this.text(outer + 1) !== "Image";
-    const isRightUnder = (outer) => this.innermostValue(outer) === node && outer === this.editable(node) && isLabel(outer + 1);
+    const names = (outer) =>
+      ["column", "label"].includes(this.own(outer)) && this.text(outer + 1) !== "Image";
+    const isRightUnder = (outer) =>
+      this.innermostValue(outer) === node && outer === this.editable(node) && isLabel(outer + 1);
     const outer = this.lineage(node).find(
-      (each) => this.kind(each) === "attributed" && this.end(each + 1) <= node && (names(each) || isRightUnder(each)),
+      (each) =>
+        this.kind(each) === "attributed" && this.end(each + 1) <= node && (names(each) || isRightUnder(each)),
     );
     return outer === undefined ? "" : identifier(this.text(outer + 1));
   }

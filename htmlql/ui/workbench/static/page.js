@@ -36,13 +36,15 @@ export function elementsAround(element) {
 }
 
 const tagOf = (element) => page.preview[element][1];
-const isHeading = (node) => page.origins && elementsAround(page.origins[node]).some((each) => /^h\d$/.test(tagOf(each)));
+const isHeading = (node) =>
+  page.origins && elementsAround(page.origins[node]).some((each) => /^h\d$/.test(tagOf(each)));
 
 /** A click on a label means its value. A heading, such as a card's title, is a value itself. */
 function isLabel(node) {
   const { objects } = page;
   const outer = objects.parents[node];
-  if (objects.kind(outer) !== "attributed" || node !== outer + 1 || objects.kind(node) === "link") return false;
+  if (objects.kind(outer) !== "attributed" || node !== outer + 1 || objects.kind(node) === "link")
+    return false;
   return objects.own(outer) !== "heading" || !isHeading(node);
 }
 
@@ -76,7 +78,7 @@ function nodeAt({ elements, text }) {
   return (texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? whole) || null;
 }
 
-/** Whether its tag alone sets it apart, in a line that has no words outside its elements. A cell is read whole. */
+/** Whether no sibling is bare text or has the same tag, as in `<b>Mug</b> <i>6</i>`. Never in a cell. */
 function standsApart(element) {
   const [outer, tag] = page.preview[element];
   const beside = page.preview.filter(([parent], other) => parent === outer && other !== element);
@@ -89,7 +91,8 @@ function partAt(spot, node) {
   if (page.objects.kind(node) !== "text") return undefined;
   const inner = spot.elements.slice(0, Math.max(0, spot.elements.indexOf(page.origins[node])));
   const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
-  const isNamed = (each) => page.preview[each][2].class || page.preview[each][2].itemprop || tagOf(each) === "time";
+  const isNamed = (each) =>
+    page.preview[each][2].class || page.preview[each][2].itemprop || tagOf(each) === "time";
   const parts = inner.filter((element) => isPart(preview.textOf(element)));
   return parts.find(isNamed) ?? parts.findLast(standsApart);
 }
@@ -115,8 +118,18 @@ export function suggestedName({ node, element, wantsAddress }) {
 /** A click as the server takes it. With its address and text, it can be found again on a page that is read anew. */
 export function clickOn({ node, element, wantsAddress }) {
   const { key, address, objects } = page;
-  return { page: key, address, node, text: objects.own(node), element, takes_address: wantsAddress || undefined };
+  return {
+    page: key,
+    address,
+    node,
+    text: objects.own(node),
+    element,
+    takes_address: wantsAddress || undefined,
+  };
 }
+
+const placeOf = ({ address, node, element, takes_address }) => [address, node, element, takes_address].join();
+export const isSameClick = (one, other) => placeOf(one) === placeOf(other);
 
 export function chooseElement(element) {
   const node = element && nodeAt({ elements: elementsAround(element), text: preview.textOf(element) });
@@ -237,7 +250,7 @@ export function turn(step) {
   if (listed.count) open(listed.pages.at((index + step) % listed.pages.length).address).catch(alertOf);
 }
 
-/** Lists the sources' pages, and opens the one that was open last, or else the first that is new. Throws if a source is unusable. */
+/** Lists the pages, and opens the last one open, or else the first new one. Throws for a bad source. */
 export async function listPages({ afresh = false } = {}) {
   if (afresh) {
     callForPage.drop();
@@ -247,7 +260,15 @@ export async function listPages({ afresh = false } = {}) {
   const before = new Set(listed.pages.map(({ address }) => address));
   listed = await callForList("list_pages", { sources: state.project.sources });
   const { place } = state.project;
-  if (afresh && place && (await reopen(place).then(() => true, (error) => error.cancelled))) return;
+  if (
+    afresh &&
+    place &&
+    (await reopen(place).then(
+      () => true,
+      (error) => error.cancelled,
+    ))
+  )
+    return;
   const isKept = listed.pages.some(({ address }) => address === page?.address);
   const next = listed.pages.find(({ address }) => !before.has(address)) ?? (isKept ? null : listed.pages[0]);
   if (next) await open(next.address).catch(alertOf);

@@ -3,7 +3,14 @@
 import { $, alertOf, counted, fill, h } from "./dom.js";
 import { area, edit } from "./editor.js";
 import { Fit } from "./fit.js";
-import { pageVariableAt, placeOf, takenAt, withPatterns, withPatternsReplaced, withRules } from "./inserting.js";
+import {
+  pageVariableAt,
+  placeOf,
+  takenAt,
+  withPatterns,
+  withPatternsReplaced,
+  withRules,
+} from "./inserting.js";
 import { clickOn, open, page, pageCount, suggestedName } from "./page.js";
 import { add, chosenOf, namesIn, newSelection, warningsOf, written } from "./selection.js";
 import { on, state, surroundings } from "./state.js";
@@ -28,7 +35,10 @@ function hideChoices() {
 function write(selection, earlier) {
   const text = typedText();
   const at = earlier ? placeOf(earlier.body, text) : -1;
-  const { body, fields, rules } = written(selection, pageVariableAt(text, at < 0 ? area.selectionStart : at + 1));
+  const { body, fields, rules } = written(
+    selection,
+    pageVariableAt(text, at < 0 ? area.selectionStart : at + 1),
+  );
   const made =
     at < 0
       ? withPatterns(text, area.selectionStart, body, fields, pageCount() > 1)

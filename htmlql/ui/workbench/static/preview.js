@@ -130,7 +130,13 @@ export function listen({ point, pick }) {
       form: [...page.forms].indexOf(control.closest("form")),
       name: control.dataset.name,
     };
-    pick({ ...spotOf(event), selected, field, follows: event.ctrlKey || event.metaKey, wantsAddress: event.shiftKey });
+    pick({
+      ...spotOf(event),
+      selected,
+      field,
+      follows: event.ctrlKey || event.metaKey,
+      wantsAddress: event.shiftKey,
+    });
   });
   for (const name of ["auxclick", "submit", "dragstart"])
     page.addEventListener(name, (event) => event.preventDefault());

@@ -67,10 +67,17 @@ export async function run() {
 
 export async function saveQuery() {
   const { file, text, folder, sources } = state.project;
-  const moved = await call("moved", { text, file: file ?? null, folder: folder ?? state.folder }).catch(alertOf);
-  const name = moved !== undefined && (await save("query", file?.split(/[\\/]/).at(-1) ?? "query.hql", moved, folder));
+  const moved = await call("moved", { text, file: file ?? null, folder: folder ?? state.folder }).catch(
+    alertOf,
+  );
+  const name =
+    moved !== undefined && (await save("query", file?.split(/[\\/]/).at(-1) ?? "query.hql", moved, folder));
   if (!name) return;
-  const command = ["htmlql run", name, ...sources.map((source) => source.replace(`${state.folder}/`, ""))].join(" ");
+  const command = [
+    "htmlql run",
+    name,
+    ...sources.map((source) => source.replace(`${state.folder}/`, "")),
+  ].join(" ");
   fill($("#run-status"), h("span.grow", { title: command }, `Saved. To run it: ${command}`));
 }
 

@@ -7,7 +7,7 @@
 import { call } from "./api.js";
 import { unused } from "./dom.js";
 import { identifier } from "./objects.js";
-import { clickOn, open, page } from "./page.js";
+import { clickOn, isSameClick, open, page } from "./page.js";
 import { emit, state, surroundings } from "./state.js";
 
 const MOST_UNDOS = 30;
@@ -17,14 +17,19 @@ export const secrets = {};
 const edges = () => state.project.map?.edges ?? [];
 const picksOf = (kind) => kind?.fields[0]?.picks ?? [];
 const kindAt = (address) => state.project.map?.kinds.find(({ addresses }) => addresses.includes(address));
-const inputsOf = ({ form }) => Object.values(form ?? {}).flatMap((value) => /^\$([\p{L}\p{N}_]+)$/u.exec(value)?.[1] ?? []);
+const inputsOf = ({ form }) =>
+  Object.values(form ?? {}).flatMap((value) => /^\$([\p{L}\p{N}_]+)$/u.exec(value)?.[1] ?? []);
 const fieldsOf = (kinds) => kinds.flatMap(picksOf).map(({ name }) => name);
 
 export const canUndo = () => state.project.undoable.length > 0;
 export const kindHere = () => kindAt(page?.address);
 
 /** One name is one value throughout a map, so a new field must not share one. */
-export const takenNames = () => ["To", ...edges().flatMap(inputsOf), ...fieldsOf(state.project.map?.kinds ?? [])];
+export const takenNames = () => [
+  "To",
+  ...edges().flatMap(inputsOf),
+  ...fieldsOf(state.project.map?.kinds ?? []),
+];
 
 /** The pages known to be of this kind. The reply to a search may have one hit where the next has many. */
 export function surroundingsOf(kind) {
@@ -69,11 +74,14 @@ function newKind(map, name, address) {
 }
 
 /** The kind of this page. One that the map does not know becomes a way in. */
-const kindOf = (map, address) => kindAt(address) ?? Object.assign(newKind(map, "home", address), { url: address });
+const kindOf = (map, address) =>
+  kindAt(address) ?? Object.assign(newKind(map, "home", address), { url: address });
 
 function checkStart() {
   if (page.isReply && !kindHere())
-    throw new Error("This page is the reply to a form, so a map cannot start here. Go back, and send the form again.");
+    throw new Error(
+      "This page is the reply to a form, so a map cannot start here. Go back, and send the form again.",
+    );
 }
 
 export async function startHere() {
@@ -111,7 +119,8 @@ export async function followLink({ node, link }) {
 /** Sending a form again from its own reply, as after a mistyped password, corrects that step and adds none. */
 function stepRepeatedBy(edge, from) {
   const keys = ({ form }) => String(Object.keys(form ?? {}).sort());
-  const isSame = (each) => (edge.logsIn ? each.logsIn === edge.logsIn : keys(edge) && keys(each) === keys(edge));
+  const isSame = (each) =>
+    edge.logsIn ? each.logsIn === edge.logsIn : keys(edge) && keys(each) === keys(edge);
   return edges().find((each) => each.to === kindAt(from)?.id && isSame(each));
 }
 
@@ -123,12 +132,14 @@ export async function sendForm(answers, button) {
   await open(reply, { linkedFrom: address });
   const literal = (value) => (Array.isArray(value) ? value.map(literal) : value.split("$").join("$$"));
   const taken = fieldsOf(state.project.map?.kinds ?? []);
-  for (const answer of answers.filter(({ input }) => input)) taken.push((answer.input = unused(answer.input, taken)));
+  for (const answer of answers.filter(({ input }) => input))
+    taken.push((answer.input = unused(answer.input, taken)));
   const form = byKey(({ input, value }) => (input ? `$${input}` : literal(value)));
   const edge = { form, button, logsIn: answers.find(({ isSecret }) => isSecret)?.key };
   const repeated = stepRepeatedBy(edge, address);
   record((map) => {
-    for (const { input, value, isSecret } of answers) if (input) (isSecret ? secrets : map.samples)[input] = value;
+    for (const { input, value, isSecret } of answers)
+      if (input) (isSecret ? secrets : map.samples)[input] = value;
     if (!repeated) return addEdge(map, address, edge, "results");
     const kind = kindAt(address);
     Object.assign(repeated, edge);
@@ -139,7 +150,8 @@ export async function sendForm(answers, button) {
 /** Makes these the clicks of a kind. A link that is followed from every row brings its own row's values along. */
 async function setPicks(address, picks) {
   const known = kindAt(address);
-  const reply = picks.length && (await call("patterns", { page: picks[0].page, picks, around: surroundingsOf(known) }));
+  const reply =
+    picks.length && (await call("patterns", { page: picks[0].page, picks, around: surroundingsOf(known) }));
   const fromRows = edges().filter(({ from, clicked }) => from === known?.id && clicked);
   const links = await Promise.all(fromRows.map(({ clicked }) => linkPatterns(clicked, picks, known)));
   record((map) => {
@@ -147,8 +159,11 @@ async function setPicks(address, picks) {
       Object.assign(fromRows[index], { link: choices[0].text, choices, warning }),
     );
     const chosen = new Map(known?.fields[0]?.patterns.map(({ names, chosen }) => [String(names), chosen]));
-    const patterns = reply && reply.patterns.map((each) => ({ ...each, chosen: chosen.get(String(each.names)) }));
-    kindOf(map, address).fields = reply ? [{ picks, patterns, forms: reply.forms, warning: reply.warning }] : [];
+    const patterns =
+      reply && reply.patterns.map((each) => ({ ...each, chosen: chosen.get(String(each.names)) }));
+    kindOf(map, address).fields = reply
+      ? [{ picks, patterns, forms: reply.forms, warning: reply.warning }]
+      : [];
   });
 }
 
@@ -156,10 +171,9 @@ async function setPicks(address, picks) {
 export function offerField(picked, name) {
   checkStart();
   const click = clickOn(picked);
-  const place = ({ address, node, element, takes_address }) => [address, node, element, takes_address].join();
   if (takenNames().includes(name) && !fieldsOf([kindHere()]).includes(name))
     throw new Error(`The map already has ${name}, and both would have to be equal. Choose another name.`);
-  const others = picksOf(kindHere()).filter((pick) => place(pick) !== place(click) && pick.name !== name);
+  const others = picksOf(kindHere()).filter((pick) => !isSameClick(pick, click) && pick.name !== name);
   return setPicks(page.address, [...others, { ...click, name }]);
 }
 
@@ -173,7 +187,8 @@ export const removeField = (kind, name) =>
 export async function removeEdge(edge) {
   const wasInMap = Boolean(kindHere());
   record((map) => map.edges.splice(map.edges.indexOf(edge), 1));
-  if (wasInMap && !kindHere()) await open(state.project.map.kinds.find(({ id }) => id === edge.from).addresses[0]);
+  if (wasInMap && !kindHere())
+    await open(state.project.map.kinds.find(({ id }) => id === edge.from).addresses[0]);
 }
 
 export function retarget(edge, id) {

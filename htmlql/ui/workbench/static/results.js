@@ -28,7 +28,10 @@ export function markStale() {
   if (!run) return;
   run.isStale = true;
   $("#answers").classList.add("stale");
-  fill($("#downloads"), h("p.note", {}, "This answer is to an earlier query. Run the query, and then download."));
+  fill(
+    $("#downloads"),
+    h("p.note", {}, "This answer is to an earlier query. Run the query, and then download."),
+  );
 }
 
 export function showTools() {
@@ -36,8 +39,16 @@ export function showTools() {
 }
 
 function doubtMessage({ message: text, hint, code, line, column }) {
-  const place = line && h("button.link", { onclick: () => goTo(spanAt({ line, column, length: 0 })) }, `line ${line}`);
-  return message("warning", h("b", {}, "Doubt"), place && [" at ", place], `: ${text}`, hint && `; ${hint}`, ` [${code}]`);
+  const place =
+    line && h("button.link", { onclick: () => goTo(spanAt({ line, column, length: 0 })) }, `line ${line}`);
+  return message(
+    "warning",
+    h("b", {}, "Doubt"),
+    place && [" at ", place],
+    `: ${text}`,
+    hint && `; ${hint}`,
+    ` [${code}]`,
+  );
 }
 
 export async function showResult(finished) {

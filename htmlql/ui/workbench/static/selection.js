@@ -5,11 +5,13 @@
 
 import { call } from "./api.js";
 import { unused } from "./dom.js";
+import { isSameClick } from "./page.js";
 import { surroundings } from "./state.js";
 
 const SERIES = "series";
 const LONGEST_LINE = 60;
 const newStep = (more) => ({ picks: [], chosen: {}, alike: null, ...more });
+/** A pick `isWay` if it is only the link that leads to the next step. */
 const isValue = (pick) => !pick.isWay;
 
 export const newSelection = () => ({ steps: [newStep()], order: [] });
@@ -47,8 +49,7 @@ async function stepBehind(selection, via, taken) {
 /** Adds the click unless it is there already, and resolves to its step. `taken` are the rule's other variables. */
 export async function add(selection, click, via, taken) {
   const step = await stepBehind(selection, via, taken);
-  const place = ({ address, node, element, takes_address }) => [address, node, element, takes_address].join();
-  if (!step.picks.some((pick) => isValue(pick) && place(pick) === place(click))) {
+  if (!step.picks.some((pick) => isValue(pick) && isSameClick(pick, click))) {
     const name = unused(click.name, [...taken, ...namesIn(selection)]);
     step.picks.push({ ...click, name });
     selection.order.push(name);
@@ -65,7 +66,9 @@ export function warningsOf({ steps }) {
   const warnings = steps.map(({ reply, paging, from, link }) => [
     reply.warning,
     link && paging && "Only the first page behind this link is read. Map mode records paging.",
-    link && steps[from].reply.lacking.includes(link) && "Rows without this link are left out. Map mode keeps them.",
+    link &&
+      steps[from].reply.lacking.includes(link) &&
+      "Rows without this link are left out. Map mode keeps them.",
   ]);
   return warnings.flat().filter(Boolean);
 }

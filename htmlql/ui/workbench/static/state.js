@@ -16,8 +16,8 @@ export const state = {
   },
 };
 
-/** Parameters with such names are neither shown nor stored. */
-export const isSecret = (name) => /pass|pwd|secret|token/i.test(name);
+/** Parameters with such names are neither shown nor stored. passwords.py has the same rule. */
+export const isSecret = (name) => /pass(?!enger|age)|pwd|secret|token/i.test(name);
 
 /** What the server needs to compile and run the query. */
 export function request() {

@@ -63,7 +63,11 @@ async function learn() {
   const parameters = { lessons: given, sources, rows: teachesRows };
   if (state.mode !== "teach-mode" || asked === JSON.stringify(parameters)) return;
   asked = JSON.stringify(parameters);
-  if (learned?.changes && !confirm("Set the repaired wrapper aside, and learn a new one from the lessons alone?")) return;
+  if (
+    learned?.changes &&
+    !confirm("Set the repaired wrapper aside, and learn a new one from the lessons alone?")
+  )
+    return;
   jobs.abandon();
   if (!lessons.length) return show(null);
   learned = null;
@@ -87,7 +91,10 @@ async function repair() {
   if (!old) return;
   jobs.abandon();
   try {
-    const suggested = old.split(/[\\/]/).at(-1).replace(/(\.hql)?$/, "-repaired.hql");
+    const suggested = old
+      .split(/[\\/]/)
+      .at(-1)
+      .replace(/(\.hql)?$/, "-repaired.hql");
     show({ ...(await jobs.run("repair", { file: old, sources })), suggested });
   } catch (error) {
     if (!error.cancelled) show(null, error);
