@@ -130,6 +130,8 @@ def _advice(before: list[Any], word: Any, expected: set[str]) -> str:
         return "between a label and its value, write =>; a comparison goes after the pattern, as a condition"
     if word.type == "TILDE" and "RBRACE" in expected:
         return "inside a pattern, bracket it: ($X ~ pattern)"
+    if word.type == "MAYBE" and "NOT" in expected:
+        return 'a `?` goes inside the set; for a left join: "file.csv" : {?{Id => $I, Name => $N}}'
     if word.type == "DOT" and "END" in expected:
         return 'put a space after a full stop, and a file name or URL in quotes: "page.html"'
     if word.type in ("NOT", "IN", "NULL") and (after_bare_word or "VARIABLE" in expected):

@@ -22,14 +22,9 @@ from htmlql.translator.datalog import (
 from htmlql.translator.names import Names
 from htmlql.translator.parse import parse
 from htmlql.translator.passes.check_double_counting import check_double_counting
+from htmlql.translator.passes.check_optionals import check_optionals
 from htmlql.translator.passes.check_rules import check_brackets_agree, check_rule
-from htmlql.translator.passes.check_safety import (
-    Bindings,
-    check_safety,
-    local_source,
-    page_variable,
-    tested_optionals,
-)
+from htmlql.translator.passes.check_safety import Bindings, check_safety, local_source, page_variable
 from htmlql.translator.passes.derive_demands import derive_demands
 from htmlql.translator.passes.expand_shorthands import expand_shorthands, key_by_file_name, locator_variables
 from htmlql.translator.passes.find_constants import find_addresses, find_labels, picked_cells
@@ -70,7 +65,7 @@ def translate_rules(
         warnings += check_rule(rule, results, functions)
         bindings[rule] = check_safety(rule)
         source_variables += _source_variables(rule, bindings[rule].sources)
-        warnings += tested_optionals(rule)
+        warnings += check_optionals(rule)
         check_double_counting(rule)
     assembly = _Assembly(stratify(rules), bindings)
     shown = [rule for rule in rules if rule.is_file or rule.name not in CHECKS] or rules

@@ -10,12 +10,13 @@ from htmlql.facts.errors import did_you_mean
 from htmlql.facts.model.notation import quote, show
 from htmlql.facts.model.objects import members
 from htmlql.translator.datalog import Program
-from htmlql.translator.syntax import Locator, Node, OnPage, Pair, text_constant, walk
+from htmlql.translator.syntax import Locator, Node, OnPage, Pair, Regex, text_constant, walk
 from htmlql.translator.unparse import unparse
 from htmlql.web.addresses import shown
 from htmlql.web.outcome import Cause
 
 _TYPES_NAMED = 8
+_SEE_EXPLAIN = "`htmlql explain` shows what fails"
 
 
 def empty_answer_hint(run: Run) -> Diagnostic | None:
@@ -34,9 +35,11 @@ def _about_scope(run: Run) -> Diagnostic | None:
 def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
     """The first label or schema.org type that the pages lack, with what they have instead."""
     program = run.evaluation.program
-    located = [node for node in _asked_of_pages(program) if isinstance(node, Locator)]
-    published = [node for node in located if node.kind in ("schema", "jsonld")]
+    asked = _asked_of_pages(program)
+    published = [node for node in asked if isinstance(node, Locator) and node.kind in ("schema", "jsonld")]
     if not program.labels and not published:
+        if run.pages.read and not has_other_cause and any(isinstance(node, Regex) for node in asked):
+            return Diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint=_SEE_EXPLAIN)
         return None
     values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
     sample = Sample(run.pages.sample, run.job)
@@ -50,7 +53,7 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
             hint = f"the pages publish {', '.join(types[:_TYPES_NAMED]) or 'no schema.org data'}"
             return locator.span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     texts = texts_in([*values, *sample.values])
-    fields = {node.attribute.span: node for node in _asked_of_pages(program) if isinstance(node, Pair)}
+    fields = {node.attribute.span: node for node in asked if isinstance(node, Pair)}
     for label, span in program.labels:
         field = fields.get(span)
         if label in sample.fields:
@@ -65,7 +68,7 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
             return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
         message = "the answer is empty, though its labels are on the pages"
-        return Diagnostic(Code.ANSWER_EMPTY, message, hint="`htmlql explain` shows what fails")
+        return Diagnostic(Code.ANSWER_EMPTY, message, hint=_SEE_EXPLAIN)
     return None
 
 

@@ -169,3 +169,8 @@ def test_a_field_that_a_rule_writes_is_not_taken_for_a_misspelled_label(folder):
         shown : {$P} :- tried : {{Password => $P}}."""
     (warning,) = htmlql.query(query, "login.html").warnings
     assert "its labels are on the pages" in str(warning)
+
+
+def test_an_empty_answer_of_regular_expressions_points_to_explain():
+    (warning,) = htmlql.query("out : {$V} :- $U : {*/^20$/ => $V}.", htmlql.Page("<p>a")).warnings
+    assert "`htmlql explain`" in warning

@@ -36,6 +36,7 @@ MISTAKES = [
     ("out : {a} :- $U : {not a => $X, not b => ‸$X}.", "shared between negations"),
     ("out : {$X} :- $U : {?a => $X, ?b => ‸$X}.", "shared between `?`"),
     ("out : {$X} :- $U : {(a => ‸$X | b)}.", "only some alternatives"),
+    ('out : {$X} :- $U : {$X}, ‸?"a.csv" : {$X}.', "for a left join"),
     ("out : {‸$}.", "no value"),
     ("out : {$X} :- $X in ‸[a, b].", "built with braces"),
     ("out : {a}. out : ‸[b].", "the same brackets as at 1:7"),
@@ -141,3 +142,19 @@ def test_damaged_queries_give_only_our_errors(tmp_path, monkeypatch):
         except htmlql.HtmlqlError as error:
             refused += bool(str(error))
     assert seeds < refused < seeds * 2
+
+
+@pytest.mark.parametrize(
+    ("conditions", "advice"),
+    [
+        ("a : {$I}, b : {{?Id => $I, ?Name => $N}}", "`?{Id => $I, Name => $N}`"),
+        ("a : {$I}, b : {{?Id => $I, Name => $N}}", "drop the `?`"),
+        ("b : {?{Id => $I, Name => $N}}, $I in {1, 2}", "drops the matches where that is null"),
+        ("a : {$I}, b : {?{Id => $I, Name => $N}}", None),
+        ("b : {({?Id => $I} | {Key => $I}), {Name => $N}}", None),
+    ],
+)
+def test_a_left_join_that_is_none(conditions, advice):
+    query = f"a : {{1, 3}}. b : {{{{Id => 1, Name => x}}}}. out : {{$I => $N}} :- {conditions}."
+    warnings = htmlql.query(query).warnings
+    assert [advice in each for each in warnings] == ([True] if advice else [])

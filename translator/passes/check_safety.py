@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import QueryError, did_you_mean, nearest
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
@@ -121,7 +120,8 @@ def _needs(rule: Rule, condition: Node, assigned: Variable | None = None) -> lis
     )
 
 
-def _assignable(condition: Node) -> list[Variable]:
+def assignable_in(condition: Node) -> list[Variable]:
+    """The variables that an `=` or `in` could bind."""
     if not isinstance(condition, Comparison) or condition.operator not in ("=", "in"):
         return []
     sides = (condition.left, condition.right) if condition.operator == "=" else (condition.left,)
@@ -142,7 +142,7 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
         for condition in (
             each for each in waiting if isinstance(each, Comparison) and each.operator == operator
         ):
-            for variable in _assignable(condition):
+            for variable in assignable_in(condition):
                 if variable.name not in bound | barred and is_ready(condition, variable):
                     assignments[condition] = variable
                     bound.add(variable.name)
@@ -157,10 +157,10 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
                 return True
         return False
 
-    assignable = {variable.name for condition in waiting for variable in _assignable(condition)}
+    assignable = {variable.name for condition in waiting for variable in assignable_in(condition)}
     # `=` binds before `in` does, so that the order of the two makes no difference.
     equations = [each for each in waiting if isinstance(each, Comparison) and each.operator == "="]
-    equated = {variable.name for equation in equations for variable in _assignable(equation)}
+    equated = {variable.name for equation in equations for variable in assignable_in(equation)}
     # Patterns bind first. When none is ready, one more variable is bound, in the first of the ways below that
     # applies. The first ways leave alone a variable that a pattern could still bind.
     while waiting:
@@ -187,7 +187,7 @@ def _find_binders(rule: Rule) -> tuple[set[str], dict[Node, Variable]]:
 def _first_missing(rule: Rule, waiting: list[Node], bound: set[str]) -> Variable:
     """Of `$D = $Typo * 2`, blames `$Typo`."""
     missing = [each for condition in waiting for each in _needs(rule, condition) if each.name not in bound]
-    later = {each.name for condition in waiting for each in _assignable(condition)}
+    later = {each.name for condition in waiting for each in assignable_in(condition)}
     later.update(*map(bound_by, waiting))
     return min(missing, key=lambda variable: variable.name in later)
 
@@ -259,21 +259,3 @@ def _check_options(either: Either) -> None:
                     f"only some alternatives bind ${variable.name}",
                     "bind it in each, or write $ for a value not needed",
                 )
-
-
-def tested_optionals(rule: Rule) -> Iterator[Diagnostic]:
-    """Warns where `=` or `in` looks like the key of a left join, but only tests what a `?` has bound."""
-    certain = never_null(rule)
-    optionals = [bound_by(node.inner) - certain for node in syntax.walk(rule) if isinstance(node, Maybe)]
-    keys = set().union(*(names for names in optionals if len(names) > 1))
-    for condition in rule.conditions:
-        names = [variable.name for variable in _assignable(condition)]
-        is_null_test = any(
-            isinstance(side, syntax.Constant) and side.value is None for side in syntax.children(condition)
-        )
-        if len(names) == 1 and names[0] in keys and not is_null_test:
-            yield condition.span.diagnostic(
-                Code.OPTIONAL_TESTED,
-                f"this tests the ${names[0]} that a `?` binds, so it drops the matches where that is null; "
-                "to keep them, bind it in a rule of its own and read that result",
-            )

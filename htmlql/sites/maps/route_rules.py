@@ -78,6 +78,8 @@ class RouteWriter:
             new.append(place)
             self._places += [page, place]
             self._kept.update(self._places)
+        if is_optional and not new:
+            return  # It could neither add a field nor rule a row out.
         if is_optional:
             body = [rows.read(rows.result, keys), *conditions]
             rows.join(rows.define([offer.page, "fields"], rows.record([*keys, *new]), body), keys, new, True)
