@@ -41,8 +41,8 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
         if run.pages.read and not has_other_cause and any(isinstance(node, Regex) for node in asked):
             return Diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint=_SEE_EXPLAIN)
         return None
-    values = [answer.value for answer in run.evaluation.answers.values() if not answer.is_derived_directly]
     sample = Sample(run.pages.sample, run.job)
+    values = sample.values
     for locator in published if sample.values else ():
         if found := sample.located(locator.kind, *filter(None, map(text_constant, locator.arguments))):
             values += found
@@ -52,24 +52,37 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
             )
             hint = f"the pages publish {', '.join(types[:_TYPES_NAMED]) or 'no schema.org data'}"
             return locator.span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
-    texts = texts_in([*values, *sample.values])
+    on_pages = texts_in(values)
+    texts = on_pages | _texts_in_results(run)
+    page_labels = {node.span for node in asked}
     fields = {node.attribute.span: node for node in asked if isinstance(node, Pair)}
     for label, span in program.labels:
         field = fields.get(span)
         if label in sample.fields:
             continue
-        near = near_labels(label, sample.fields if field else texts)
+        # A result may hold what the user typed, such as a password, which is no advice for a page's label.
+        offered = on_pages if span in page_labels else texts
+        near = near_labels(label, sample.fields if field else offered)
         if field and not near and sample.located("near", label):
             fixed = quoted(f"near({quote(label)}) => {unparse(field.value)}")
             hint = f"{show(label)} is no label there, only a wording: write {fixed}"
             return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
-        if label not in texts and (near := near or near_labels(label, texts)):
+        if label not in texts and (near := near or near_labels(label, offered)):
             hint = did_you_mean(near, show, lead=f"for {show(label)}, ")
             return span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     if run.pages.read and not has_other_cause and all(label in texts for label, _ in program.labels):
         message = "the answer is empty, though its labels are on the pages"
         return Diagnostic(Code.ANSWER_EMPTY, message, hint=_SEE_EXPLAIN)
     return None
+
+
+def _texts_in_results(run: Run) -> set[str]:
+    """Only in the user's own. Those that a site map adds hold the values sent in its forms."""
+    return texts_in(
+        answer.value
+        for name, answer in run.evaluation.answers.items()
+        if not answer.is_derived_directly and run.evaluation.program.results[name].kind != "hidden"
+    )
 
 
 def _asked_of_pages(program: Program) -> list[Node]:

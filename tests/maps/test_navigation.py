@@ -329,3 +329,12 @@ def test_a_way_that_is_left_out_is_named(site, ways, missed):
     result = site.run("out : {$N} :- shop : {{Name => $N}}")
     assert result.to_python() == ["tie"]
     assert [missed in warning.partition("misses")[2] for warning in result.warnings] == [True] * bool(missed)
+
+
+def test_a_failed_login_s_hint_offers_neither_the_password_nor_another_spelling_of_its_field(site):
+    site.routes["/"] = '<form action="/in" method=post><input type=password name=Password></form>'
+    site.routes["/in"] = "<p><b>password:</b> wrong"
+    login = edge("home", "loans", 'form = {Password = "$Password"}')
+    site.map(HOME + page("loans", "*Tool => $Tool") + login)
+    (warning,) = site.run('out : {$T} :- shop : {{Password => "Tools99", Tool => $T}}.').warnings
+    assert "has no Tool" in warning
