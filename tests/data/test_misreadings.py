@@ -242,3 +242,11 @@ def test_a_csv_that_needs_no_tidying_reads_like_one_that_does(separator):
     text = "a,b,c\nx,,1\n,,\ny,'@z,\nw,2".replace(",", separator)
     for written in (text, text.replace("'@", "")):
         assert reading(written, "a.csv") == reading(written.replace("\n", " \n"), "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.html", "<p><b>Price:</b> £5"), ("a.csv", "Item,Price\nMug,£5\nJug,£9\n")]
+)
+def test_a_pound_sign_with_no_declared_encoding_is_not_taken_for_a_letter(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode("cp1252"))
+    assert htmlql.query("out : {$P} :- $U : {*Price => $P}.", tmp_path / name).to_python()[0] == "£5"

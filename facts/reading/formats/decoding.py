@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from frostwork.encoding import codec_name, decode, detect_encoding
+from frostwork.encoding import codec_name, declared_encoding, decode, detect_encoding
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.reading.document import Document
@@ -16,6 +16,11 @@ _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([\w:.-]+)""")
 _MARKUP = (None, "html", "xml")
 """The kinds of document that may declare their own encoding. Other data can only quote a `meta` tag."""
 _PIECE = 4096
+# In windows-1252, anything but € £ ¥ ° ½ and their like, standing alone or by a figure.
+_NOT_A_WESTERN_SIGN = (
+    rb"[\x80-\xff](?:(?<![\x80\xa0\xa3\xa5\xa9\xae\xb0\xb1\xbc-\xbe\x96\x97])"
+    rb"|(?<=[A-Za-z\x80-\xff].)|(?<!\xb0)(?=[A-Za-z])|(?=[\x80-\xff]))"
+)
 _UNSEEN_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>"
 
 
@@ -47,7 +52,13 @@ def encoding_of(body: bytes, document: Document, kind: Kind | None) -> str:
     if encoding == "utf-8" or stated or (kind in _MARKUP and body.isascii()):
         return encoding
     # A script that saves a page in UTF-8 leaves its `meta` tag as it was.
-    return "utf-8" if is_utf8(body) else encoding
+    if is_utf8(body):
+        return "utf-8"
+    # A guess goes by letters. With none to go by, it turns `£5` into `Ł5`.
+    has_only_signs = not (
+        body.isascii() or encoding.startswith("utf") or re.search(_NOT_A_WESTERN_SIGN, body)
+    )
+    return "cp1252" if has_only_signs and not declared_encoding(closed + b" >") else encoding
 
 
 def is_utf8(body: bytes) -> bool:
@@ -80,7 +91,7 @@ def has_lost_letters(body: bytes | str, text: str, kind: Kind) -> bool:
 
 
 def is_guessed_data(content: Decoded, document: Document, kind: Kind) -> bool:
-    """Whether a data file's letters rest on a guess. With few of them it can be wrong: `£5` becomes `Ł5`."""
+    """Whether a data file's letters rest on a guess."""
     is_certain = content.encoding.startswith("utf") or content.text.isascii() or _header_encoding(document)
     return kind not in _MARKUP and not is_certain
 
