@@ -6,12 +6,13 @@ opens the body and counts as content: a tracking pixel, or "Please enable JavaSc
 
 import re
 
+# `[^<]` skips blanks faster than `\s`. Other text has opened the body, so a second tag does no harm.
 _HEAD_UP_TO_TEXT = re.compile(
     rb"""(?isx)
-    \s*+ (?: (?: <!-- (?:[^-]++|-(?!->))*+ --> | <(?:[!?]|/?(?:meta|link|html|head|base)\b) [^>]*+>
+    [^<]*+ (?: (?: <!-- (?:[^-]++|-(?!->))*+ --> | <(?:[!?]|/?(?:meta|link|html|head|base)\b) [^>]*+>
               | <noscript\b[^>]*+> (?: \s+ | <(?:meta|link)\b[^>]*+> | <style\b.*?</style\s*> )*+
                 </noscript\s*>
-         ) \s*+ )*+ (?:(?=<(script|style|title|noscript)\b))?"""
+         ) [^<]*+ )*+ (?:(?=<(script|style|title|noscript)\b))?"""
 ).match
 # Scripts are most of a head, and a search for a literal start skips them several times faster than `.*?`.
 _END_TAGS = {name: re.compile(rb"</(?i:%b)\s*>" % name).search for name in (b"script", b"style", b"title")}

@@ -24,10 +24,13 @@ def sound_utf8_page(document: Document, kind: Kind | None, settings: ReadSetting
         return None
     if _may_be_xhtml(body, document) or not is_utf8(body):
         return None
-    return body if encoding_of(body, document, kind) == "utf-8" else None
+    # Letters that are valid UTF-8 outweigh a `meta` tag, so only a header could name another encoding.
+    is_settled = not document.content_type and not body.isascii()
+    return body if is_settled or encoding_of(body, document, kind) == "utf-8" else None
 
 
 def _may_be_xhtml(body: bytes, document: Document) -> bool:
-    start = first if (first := body[:_START]).isascii() else body[: 4 * _START]
-    has_empty_script = b"www.w3.org/1999/xhtml" in start and re.search(rb"<script\b[^<>]*/>", start)
+    end = _START if body[:_START].isascii() else 4 * _START
+    # A search skips fastest when its last letter is rare.
+    has_empty_script = body.find(b"org/1999/x", 0, end) >= 0 and re.search(rb"<script\b[^<>]*/>", body[:end])
     return bool(has_empty_script) or is_xhtml("", document.content_type, document.url)
