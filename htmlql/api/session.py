@@ -13,6 +13,7 @@ from htmlql.api.query import Query
 from htmlql.api.result import IncompleteError, Result
 from htmlql.driver.page_work import OpenPage, PageJob
 from htmlql.driver.run import open_pages
+from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import NO_PROGRAM
@@ -92,7 +93,10 @@ class Session(Environment):
     def __exit__(self, *details: object) -> None:
         self.close()
 
-    def _open(self, sources: Sequence[Source]) -> Iterator[tuple[OpenPage, Object]]:
+    def _open(
+        self, sources: Sequence[Source], warn: Callable[[list[Diagnostic]], None] | None = None
+    ) -> Iterator[tuple[OpenPage, Object]]:
+        """At the end, `warn` gets what is doubtful about the pages that were read."""
         job = PageJob(NO_PROGRAM, self._settings.reading, adjusters=self._settings.adjusters)
         has_read = False
         with self._web.visit(documents_of(sources), (), ".", resumes=False) as visit:
@@ -104,6 +108,8 @@ class Session(Environment):
                 else:
                     has_read = True
                     yield page, value
+        if warn:
+            warn([each for each in visit.summary.diagnostics if each.code != Code.PAGE_FAILED])
         if problems := visit.summary.problems:
             raise IncompleteError(problems) if has_read else SourceError("; ".join(problems))
 

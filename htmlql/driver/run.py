@@ -212,7 +212,7 @@ class _KeepingWorker(StoringWorker):
 
 
 def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:
-    """The sources, in order, past any meta refresh. One that cannot be read is counted as failed."""
+    """The sources, in order, past any meta refresh. The visit's summary gets their failures and warnings."""
     worker = _KeepingWorker(job)
     pages = Pages(job.program, visit, Workers(job, jobs=1, idle=[worker]), {})
     for start in range(0, len(visit.sources), _OPENED_TOGETHER):
@@ -232,3 +232,4 @@ def open_pages(visit: Visit, job: PageJob) -> Iterator[OpenPage]:
                 yield OpenPage.of(pages.tasks[address], job)
             except PageError as fault:
                 visit.fail(address, str(fault))
+    visit.summary.add(_about_pages(*each) for each in sorted(pages.warnings.items()))

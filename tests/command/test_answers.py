@@ -72,3 +72,12 @@ def test_compile_prints_clauses_or_a_script_that_answers(htmlql, folder):
     assert (
         b"Mug, Jug" in subprocess.run([sys.executable, "script.py"], cwd=folder, capture_output=True).stdout
     )
+
+
+@pytest.mark.parametrize("command", ["show", "facts", "tables"])
+def test_a_command_with_no_query_says_that_a_page_broke_off(htmlql, folder, command):
+    rows = "".join(f"<tr><td>Lot {number}<td>{number}" for number in range(5))
+    (folder / "cut.html").write_text(f"<html><body><table><tr><th>Lot<th>Kilos{rows}<tr><td cla")
+    status, out, err = htmlql(command, "cut.html")
+    assert status == 0 and "Lot 4" in out
+    assert err.count("stops in the middle") == 1 and "cut.html" in err
