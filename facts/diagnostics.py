@@ -68,6 +68,7 @@ class Code(StrEnum):
     MAP_BROKEN = "map-broken", Severity.INCOMPLETE
 
     ERROR_RULE = "error-rule", Severity.ERROR
+    RUN_FAILED = "run-failed", Severity.ERROR
 
 
 DOUBTS = tuple(code for code in Code if code.severity == Severity.DOUBT)

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "1;31", "incomplete": "1;31", "warning": "1;33", "hint": "1;36"}
 
+INTERRUPTED = 130
+"""The exit status after Ctrl-C, as shells give it."""
+
 
 def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()

@@ -71,3 +71,14 @@ def test_a_write_that_fails_before_its_first_row_leaves_no_file(tmp_path, name):
     with pytest.raises(UsageError):
         save(failing(), tmp_path / name, key=["k"], as_they_come=True)
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(("query", "source", "status"), [(ROWS, "gone.html", 1), ("o : {", "stock.html", 2)])
+def test_a_run_that_fails_replaces_the_last_report(htmlql, folder, query, source, status):
+    assert htmlql("run", "-e", ROWS, "stock.html", "--report", "r.json")[0] == 0
+    assert htmlql("run", "-e", query, source, "--report", "r.json")[0] == status
+    report = json.loads((folder / "r.json").read_text())
+    assert (report["exit_status"], [each["code"] for each in report["diagnostics"]]) == (
+        status,
+        ["run-failed"],
+    )

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from htmlql.facts.errors import UsageError, did_you_mean, nearest
-from htmlql.ui.console import abandon_output, report_failure, say, write
+from htmlql.ui.console import INTERRUPTED, abandon_output, report_failure, say, write
 
 COMMANDS = {
     "run": "answer a query",
@@ -30,8 +30,6 @@ COMMANDS = {
     "bench": "time htmlql against other tools, with every answer checked",
 }
 """Each is a module of this package, imported only when chosen."""
-
-INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):

@@ -39,8 +39,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     given = query_from(arguments)
-    if arguments.stream:
-        return _run_streamed(given, arguments)
+    try:
+        return _run_streamed(given, arguments) if arguments.stream else _run_whole(given, arguments)
+    except (Exception, KeyboardInterrupt) as error:
+        if arguments.report:
+            from htmlql.ui.command.run_report import write_failure
+
+            write_failure(arguments.report, error)
+        raise
+
+
+def _run_whole(given: GivenQuery, arguments: argparse.Namespace) -> int:
     with progress_bar() as progress, session_from(arguments, progress=progress) as session:
         result = session.query(
             given.text,

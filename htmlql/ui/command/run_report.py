@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from contextlib import suppress
 
+from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import HtmlqlError
 from htmlql.output.whole_files import write_whole
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from htmlql.facts.diagnostics import Diagnostic
-    from htmlql.web.summary import Summary
+from htmlql.ui.console import INTERRUPTED
+from htmlql.web.summary import Summary
 
 REPORT_VERSION = 1
 _FATES = ("local", "fetched", "cached", "skipped", "failed")
@@ -33,3 +32,13 @@ def write_report(path: str, status: int, diagnostics: Sequence[Diagnostic], summ
         "failed": dict(sorted(summary.failures.items())),
     }
     write_whole(path, json.dumps(report, indent=2) + "\n")
+
+
+def write_failure(path: str, error: BaseException) -> None:
+    """Replaces the last run's report, which would pass for this one's."""
+    if isinstance(error, KeyboardInterrupt):
+        status, message = INTERRUPTED, "interrupted"
+    else:
+        status, message = (error if isinstance(error, HtmlqlError) else HtmlqlError).exit_status, str(error)
+    with suppress(HtmlqlError, OSError):  # The run's own error is the one to tell.
+        write_report(path, status, [Diagnostic(Code.RUN_FAILED, message)], Summary())
