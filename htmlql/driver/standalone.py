@@ -25,6 +25,8 @@ from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate
 
 FORMAT = 1
+_INCOMPLETE = 3
+"""The exit status of `htmlql run` for an incomplete answer."""
 
 _REGENERATED = (
     "warning: CLAUSES was not used, so any edit to it has no effect; the clauses were made again from QUERY. "
@@ -205,6 +207,10 @@ def replay(
     job = PageJob(program, clauses_text=clauses)
     world = OfflineWorld(job, web, lambda url: _RecordedPage(url, facts[url]) if url in facts else None)
     evaluation = Evaluation(program, world, "pydatalog", lambda: clauses).run()
-    for problem in evaluation.problems:
-        print(f"incomplete: {problem.message}", file=sys.stderr)
-    return pretty(evaluation.answers[program.shown].value)
+    answer = pretty(evaluation.answers[program.shown].value)
+    if evaluation.problems:
+        print(answer)
+        for problem in evaluation.problems:
+            print(f"incomplete: {problem.message}", file=sys.stderr)
+        raise SystemExit(_INCOMPLETE)
+    return answer

@@ -68,7 +68,8 @@ def test_a_script_whose_clauses_no_longer_fit_says_that_edits_are_lost(capsys):
 def test_a_script_that_meets_a_limit_says_that_it_is_incomplete(capsys, monkeypatch):
     script = htmlql.compile("n : {0}. n : {$X + 1} :- n : {$X}, $X != 3.").standalone()
     monkeypatch.setattr(standalone, "Evaluation", partial(Evaluation, limits=Limits(max_rounds=2)))
-    exec(script, {"__name__": "__main__"})
+    with pytest.raises(SystemExit, match="3"):
+        exec(script, {"__name__": "__main__"})
     assert capsys.readouterr() == ("{0, 1}\n", "incomplete: `n` was still growing after 2 rounds\n")
 
 
