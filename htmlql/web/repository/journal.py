@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 FOLDER_NAME = "runs"
+_VERSION = 1
 _RESUMABLE_SECONDS = 24 * 3600
 _TROUBLE = (OSError, sqlite3.Error)
 """These are ignored: without a journal, the next run merely fetches more."""
@@ -33,10 +34,13 @@ class Journal:
                 if time.time() - path.stat().st_mtime > _RESUMABLE_SECONDS:
                     path.unlink()
                 elif path.name.startswith(start):
-                    with closing(_opened(path, "rw")) as connection:
-                        self._interrupted[path] = {
-                            key for (key,) in connection.execute("SELECT * FROM stored")
-                        }
+                    self._take_up(path)
+
+    def _take_up(self, path: Path) -> None:
+        """One of a newer version is left for the release that wrote it."""
+        with closing(_opened(path, "rw")) as connection:
+            if connection.execute("PRAGMA user_version").fetchone()[0] <= _VERSION:
+                self._interrupted[path] = {key for (key,) in connection.execute("SELECT key FROM stored")}
 
     def resumes(self, key: str) -> bool:
         """Whether an interrupted run stored this reply."""
@@ -52,6 +56,7 @@ class Journal:
             if self._connection is None:
                 self._path.parent.mkdir(mode=0o700, exist_ok=True)
                 self._connection = _opened(self._path, "rwc")
+                self._connection.execute(f"PRAGMA user_version = {_VERSION}")
                 self._connection.execute("CREATE TABLE stored (key TEXT)")
             self._connection.execute("INSERT INTO stored VALUES (?)", (key,))
 
