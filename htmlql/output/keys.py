@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Number, show
@@ -13,7 +13,9 @@ from htmlql.output.tables import Cell, column_advice
 def key_columns(key: str | Sequence[str], columns: Collection[str]) -> list[str]:
     """Each of `key` is a CSV column, or several with commas between. Raises `UsageError`."""
     names = []
-    for given in [key] if isinstance(key, str) else key:
+    for given in key if isinstance(key, Iterable) and not isinstance(key, str) else [key]:
+        if not isinstance(given, str):
+            raise UsageError(f"a key is the name of a field, not {given!r}")
         names += [given] if given in columns else [part.strip() for part in given.split(",")]
     for name in names if columns else ():
         if name not in columns:

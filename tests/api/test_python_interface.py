@@ -208,3 +208,17 @@ def test_a_result_pickles_with_the_others_of_its_run():
         ["odd"],
         ["a.csv"],
     )
+
+
+def test_a_missing_date_of_pandas_is_null():
+    pandas = pytest.importorskip("pandas")
+    page = htmlql.Page({"Sold": pandas.NaT, "Made": pandas.Timestamp("2026-03-01")})
+    result = htmlql.query("o : {{Sold => $S, Made => $M}} :- $U : {?Sold => $S, Made => $M}.", page)
+    assert result.rows() == [{"Sold": None, "Made": "2026-03-01T00:00:00"}]
+
+
+def test_an_encoding_or_a_key_of_the_wrong_type_is_a_usage_error(tmp_path):
+    with pytest.raises(htmlql.UsageError, match="unknown encoding 5"):
+        htmlql.Session(encoding=5)
+    with pytest.raises(htmlql.UsageError, match="name of a field, not None"):
+        htmlql.query("o : {{A => 1}}.").changes(tmp_path / "seen.sqlite", key=None)

@@ -76,7 +76,7 @@ def check_encoding(name: str) -> None:
     """Raises `UsageError` unless documents can be read in this encoding."""
     try:
         _to_text(b"a", name)
-    except (LookupError, ValueError):
+    except (LookupError, ValueError, TypeError):
         raise UsageError(f"unknown encoding {name!r}: use a name such as utf-8 or windows-1252") from None
 
 

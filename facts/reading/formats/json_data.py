@@ -151,7 +151,7 @@ def _from_python(value: object) -> Object:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if hasattr(value, "isoformat"):
-        return str(value.isoformat())
+        return str(value.isoformat()) if value == value else None  # pandas' NaT differs from itself.
     if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
         return List(map(_from_python, value))
     raise UsageError(f"a Python {type(value).__name__} has no object: use text, a number, a list or a dict")
