@@ -10,7 +10,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from htmlql.benchmarks.report.tables import Table, conditions, tables_of
+from htmlql.benchmarks.report.tables import conditions, tables_of
 from htmlql.benchmarks.report.text import paragraph, rst_table
 from htmlql.benchmarks.results import Results, load_results
 from htmlql.facts.errors import HtmlqlError, UsageError
@@ -27,7 +27,7 @@ def refreshed(page: str, runs: Mapping[str, Results]) -> str:
         name, wanted = found.groups()
         if name not in runs:
             return found[0]
-        texts = {table.name: rst_table(_for_the_manual(table)) for table in tables_of(runs[name])}
+        texts = {table.name: rst_table(table) for table in tables_of(runs[name])}
         texts["conditions"] = paragraph(conditions(runs[name]))
         if wanted not in texts or "faults" in texts:
             raise UsageError(
@@ -36,15 +36,6 @@ def refreshed(page: str, runs: Mapping[str, Results]) -> str:
         return f".. begin {name} {wanted}\n\n{texts[wanted]}\n.. end"
 
     return _BLOCK.sub(block, page)
-
-
-def _for_the_manual(table: Table) -> Table:
-    """Without rows that repeat others: `seminaive` at full size, and all but two of the paper's queries."""
-    if table.name == "peers":
-        return table._replace(rows=[row for row in table.rows if row[:3] != ["", "", "seminaive"]])
-    if table.name == "engines":
-        return table._replace(rows=[row for row in table.rows if not re.fullmatch(r"q(?!11?$)\d+", row[0])])
-    return table
 
 
 def main(page: str, *runs: str) -> None:

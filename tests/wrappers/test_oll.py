@@ -7,7 +7,7 @@ from ply_log import build_log
 from selectolax.lexbor import LexborHTMLParser
 
 from htmlql.facts.errors import QueryError
-from htmlql.facts.reading.locators.oll import locate, parse_locator
+from htmlql.facts.reading.locators.oll import Search, parse_locator
 from htmlql.facts.reading.locators.oll.parser import Grammar
 
 PART = """
@@ -25,7 +25,7 @@ PART = """
 def found(expression, html=PART, inside=None):
     page = LexborHTMLParser(html)
     start = page.css_first(inside) if inside else page.body
-    matches = locate(parse_locator(expression), start)
+    matches = Search(start).locate(parse_locator(expression))
     return [(node.text().strip(), *numbers) if numbers else node.text().strip() for node, numbers in matches]
 
 

@@ -2,7 +2,7 @@
 
 from htmlql.facts.reading.locators.oll.outline import Node
 from htmlql.facts.reading.locators.oll.parser import parse_locator
-from htmlql.facts.reading.locators.oll.search import Search, locate
+from htmlql.facts.reading.locators.oll.search import Search
 from htmlql.facts.reading.locators.oll.syntax import Locator
 
-__all__ = ["Locator", "Node", "Search", "locate", "parse_locator"]
+__all__ = ["Locator", "Node", "Search", "parse_locator"]

@@ -32,11 +32,6 @@ Match = tuple[Node, tuple[int, ...]]
 _rank = attrgetter("rank")
 
 
-def locate(locator: Locator, start: Element) -> list[tuple[Element, tuple[int, ...]]]:
-    """What the locator reaches inside `start`, in document order, with its variables' numbers."""
-    return Search(start).locate(locator)
-
-
 class Search(Outline):
     """An outline with the indexes that locators build. Keep it to ask several things of one page."""
 
@@ -50,6 +45,7 @@ class Search(Outline):
         self._indexes: dict[tuple[str, str], dict[str, list[Node]]] = {}
 
     def locate(self, locator: Locator) -> list[tuple[Element, tuple[int, ...]]]:
+        """What the locator reaches, in document order, with its variables' numbers."""
         return [(node.element, numbers) for node, numbers in self.matches(locator)]
 
     def matches(self, locator: Locator, start: Node | None = None, within: Node | None = None) -> list[Match]:
