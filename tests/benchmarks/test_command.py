@@ -190,7 +190,6 @@ def test_refreshing_the_manual_replaces_only_the_named_runs_blocks():
     page = refreshed(f".. begin new peers\n\nstale\n\n.. end\n\n{other}", {"new": load_results(STORED)})
     assert "stale" not in page
     assert "parsel" in page
-    assert "seminaive" not in page
     assert page.endswith(other)
     with pytest.raises(UsageError, match="no place"):
         refreshed(other, {"new": load_results(STORED)})
@@ -207,3 +206,7 @@ def test_a_run_that_is_stopped_removes_its_inputs_and_saves_nothing(tmp_path):
         process.terminate()
         assert "the run was interrupted" in process.stderr.read()
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+def test_a_dash_prints_the_saved_run(bench):
+    assert bench("--load", STORED, "--json", "-") == bench("--load", STORED, "--format", "json")

@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--format", type=str.lower, choices=("text", "json", "rst"), default="text", help="of standard output"
     )
-    add("--json", type=output_file, metavar="FILE", help="save the run")
+    add("--json", type=output_file, default=False, metavar="FILE", help="save the run; - prints it")
     add("--html", type=output_file, metavar="FILE", help="write a report with charts")
     add("--compare", metavar="FILE", help="show the changes since a saved run")
     add("--load", metavar="FILE", help="report a saved run, and run nothing")
@@ -99,7 +99,8 @@ def _report(results: Results, earlier: Results | None, arguments: argparse.Names
             write_whole(arguments.html, as_html(results, earlier))
     finally:
         shown = as_rst if arguments.format == "rst" else as_text
-        write(results.to_json() if arguments.format == "json" else shown(results, earlier))
+        prints_json = arguments.format == "json" or arguments.json is None  # `output_file` makes `-` None.
+        write(results.to_json() if prints_json else shown(results, earlier))
     # A peer's fault is reported, but says nothing of htmlql.
     statuses = {timing.status for _, timing in results.faults() if timing.program not in PEERS}
     if "wrong" in statuses:
