@@ -228,6 +228,22 @@ def test_a_grid_that_draws_only_some_rows_is_doubted(parser):
     assert codes == [[], ["page-cut"]]
 
 
+@pytest.mark.parametrize(
+    ("rest", "hidden"),
+    [
+        ("<tr hidden><td>Jug<td>9<tr style='display: none'><td>Pot<td>20", [2]),
+        ("<tbody hidden><tr><td>Jug<td>9<tr><td>Pot<td>20<tr><td>Urn<td>30", [3]),
+        ("<tr hidden><td>{{name}}<td>{{price}}", []),
+        ("<tr hidden><td colspan=2>About mugs<tr hidden><td colspan=2>About cups", []),
+        ("<tr style='color: red'><td>Jug<td>9<tr style='color: red'><td>Pot<td>20", []),
+    ],
+)
+def test_rows_behind_show_more_are_doubted(rest, hidden, parser):
+    html = f"<table><tr><th>Item<th>Price<tr><td>Mug<td>6<tr><td>Cup<td>4{rest}</table>"
+    (table,) = data_tables(parsed(html, parser))
+    assert [doubt.occurrences for doubt in table.doubts if doubt.code == "rows-hidden"] == hidden
+
+
 def test_a_cell_without_words_says_what_it_shows(parser):
     cells = {
         "<svg><title>Included</title></svg>": "Included",

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from itertools import chain, islice
 
-from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import PageError
-from htmlql.facts.model.objects import Attributed, Link, List, Object, Total, members, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, members, text_of
 from htmlql.facts.reading.html.cell_values import CellReader, as_link, icon_text, without_idle_links
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import Layout, Row
@@ -17,6 +17,7 @@ from htmlql.facts.reading.html.markup import TOO_RECURSIVE, Markup
 from htmlql.facts.reading.html.nesting import check_depth
 from htmlql.facts.reading.html.outline import is_icon
 from htmlql.facts.reading.html.records import Records
+from htmlql.facts.reading.html.table_doubts import table_doubts
 from htmlql.facts.reading.html.table_parts import table_layout
 from htmlql.facts.reading.html.tags import (
     CONTROL,
@@ -104,7 +105,7 @@ def _data_table(
     flat = [List([Attributed(*field, None) for field in zip(columns, row, strict=True)]) for row in cells]
     check_depth(List(flat), markup.limits)
     name = _name(reader, element, layout.titles, heading)
-    return DataTable(name, columns, flat, [*_totals(name, cells), *_undrawn(name, element, layout)])
+    return DataTable(name, columns, flat, table_doubts(name, element, layout, cells))
 
 
 def _read(reader: CellReader, layout: Layout) -> tuple[list[str], _Rows]:
@@ -209,25 +210,3 @@ def _name(reader: CellReader, table: Element, titles: list[Row], heading: Elemen
     own = " ".join(filter(None, map(text_of, captions + plain_titles)))
     own = own or clean(table.attributes.get("aria-label") or "")
     return own or ("" if heading is None else text_of(without_tools(reader.title(heading)[0])))
-
-
-def _totals(name: str, rows: list[list[Object]]) -> list[Diagnostic]:
-    totals = [number for number, row in enumerate(rows, 1) if Total in map(type, row)]
-    if not totals:
-        return []
-    message = f"row {totals[0]} of {_called(name)} holds totals of other rows"
-    hint = "it is kept, so leave it out before adding up a column"
-    return [Diagnostic(Code.TOTALS_ROW, message, hint=hint, occurrences=len(totals))]
-
-
-def _undrawn(name: str, table: Element, layout: Layout) -> list[Diagnostic]:
-    """A grid that draws only the rows in view tells screen readers how many it has."""
-    stated, drawn = table.attributes.get("aria-rowcount") or "", len(layout.grid.rows)
-    if not stated.isdecimal() or len(stated) > 12 or int(stated) <= drawn:
-        return []
-    message = f"{_called(name)} says that it has {int(stated):,} rows, but the page holds {drawn:,}"
-    return [Diagnostic(Code.PAGE_CUT, message, hint="a script loads the others, so look for its data")]
-
-
-def _called(name: str) -> str:
-    return f"the table {name!r}" if name else "a table"
