@@ -54,7 +54,7 @@ def agreed_texts(reading, program, scope):
     return texts
 
 
-@pytest.mark.parametrize("part", ["whole", "first", "members", "links"])
+@pytest.mark.parametrize("part", ["whole", "first", "members", "links", "addresses"])
 @pytest.mark.parametrize("labels", [("a",), ("7",), ("a", "b"), ("a", "a")])
 @pytest.mark.parametrize("is_column", [False, True])
 def test_by_label(part, labels, is_column):

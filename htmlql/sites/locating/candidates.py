@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from htmlql.facts.model.objects import Attributed, List, members, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, members, text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import words_of
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
@@ -25,6 +25,12 @@ def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
         if spans(value, text_of(cell)):
             for part, cost in _PARTS:
                 yield ByLabel(headings, part, True), cost + 0.5 * any(cells_of(cell))
+        elif value in addresses_in(cell):
+            yield ByLabel(headings, "addresses", True), 0.5 * any(cells_of(cell))
+
+
+def addresses_in(cell: Object) -> list[str]:
+    return [each.url for each in members(cell) if isinstance(each, Link)]
 
 
 def by_labels(template: Template, page: Page, name: str, value: str) -> Iterator[tuple[Reading, float]]:

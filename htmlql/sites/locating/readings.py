@@ -18,8 +18,9 @@ from htmlql.sites.locating.indexed_page import Labelled, Page, marked_text, span
 from htmlql.sites.locating.proposals import label_of
 from htmlql.translator import build, syntax
 
-Part = Literal["whole", "first", "members", "links"]
-"""What to take of a label's value: all of it, its first member, each member, or each link's label."""
+Part = Literal["whole", "first", "members", "links", "addresses"]
+"""What to take of a label's value: all, the first member, each member, or each link's label or address."""
+_PART_PATTERNS = {"members": "{$X}", "links": "{$X<>}", "addresses": "{<$X>}"}
 
 
 class Hit(NamedTuple):
@@ -111,14 +112,15 @@ class ByLabel(NamedTuple):
             values = [next(iter(members(value)), None) for value in values]
         elif self.part != "whole":
             values = [member for value in values for member in members(value)]
-        if self.part == "links":
+        if self.part in ("links", "addresses"):
             # A link pattern also matches an attributed object, by its attribute.
             sides = (members(each.attribute) if isinstance(each, Attributed) else [each] for each in values)
-            values = [link.label for side in sides for link in side if isinstance(link, Link)]
+            links = (link for side in sides for link in side if isinstance(link, Link))
+            values = [link.label if self.part == "links" else link.url for link in links]
         return [Hit(marked_text(value)) for value in values]
 
     def pattern(self, variable: syntax.Node) -> syntax.Node:
-        inner = build.pattern({"members": "{$X}", "links": "{$X<>}"}.get(self.part, "$X"), X=variable)
+        inner = build.pattern(_PART_PATTERNS.get(self.part, "$X"), X=variable)
         return label_path(self.labels, inner, anywhere=not self.is_column)
 
     @property
@@ -233,7 +235,32 @@ class ByWording(NamedTuple):
         return f"near the wording {quote(self.label)}"
 
 
-Reading = ByLocator | ByLabel | ByWording | InHead | InLinkedData | InSchema
+class BeforeNamed(NamedTuple):
+    """The element with this tag that stands right before the first one of a kind, such as `p.title`."""
+
+    tag: str
+    named: str
+    label: str = ""
+
+    @property
+    def selector(self) -> str:
+        return f"{self.tag}:has(+ {self.named}):not({self.named}, {self.named} ~ *)"
+
+    def hits(self, scope: FieldScope) -> list[Hit]:
+        page = scope.page
+        inside = scope.start.element if scope.start else None
+        nodes = map(page.node_of, page.markup.select(inside, self.selector))
+        return [Hit(page.shown(node), node) for node in nodes if node]
+
+    def pattern(self, variable: syntax.Node) -> syntax.Node:
+        return build.locator("css", self.selector, variable)
+
+    @property
+    def description(self) -> str:
+        return f"by markup, before {self.named}"
+
+
+Reading = BeforeNamed | ByLocator | ByLabel | ByWording | InHead | InLinkedData | InSchema
 H1 = ByLocator(Locator((PathStep(".", True, "h1"),)))
 
 

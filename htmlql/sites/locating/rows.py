@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,6 +57,11 @@ def row_routes(template: Template, page: Page, node: Node) -> list[Route]:
     # Whatever is put in after a heading would break a route that goes on from it.
     beside = (any(step.move == "," for step in route.steps) and not label_of(route.steps) for route in routes)
     return list(dict.fromkeys(route.dearer(1.5 * each) for route, each in zip(routes, beside, strict=True)))
+
+
+def has_row_spans(nodes: Iterable[Node]) -> bool:
+    """Whether one is a cell that spans rows, so that the rows below it have fewer cells."""
+    return any((node.attributes.get("rowspan") or "1") != "1" for node in nodes)
 
 
 def _at_any_depth(router: Router, node: Node) -> list[Route]:

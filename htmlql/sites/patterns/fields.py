@@ -10,9 +10,11 @@ from htmlql.explain.places import KeptPage
 from htmlql.facts.model.objects import labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.neighbours import by_neighbour
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.ranking import ranked_readings
 from htmlql.sites.locating.readings import FieldScope, Reading
+from htmlql.sites.locating.ways import Way
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import VARIABLE, constants_in
 from htmlql.sites.patterns.elements import folded_text
@@ -133,6 +135,9 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         every = list(chain(*scopes.values()))
         tried = list(dict.fromkeys(homes[:1] + every[:: 1 + len(every) // _MOST_ROWS]))
         readings = ranked_readings(sample.template, sample.indexed[target.page], node, rows=tried)
+        beside = by_neighbour(Way(readings[0]), tried) if readings else None
+        if beside and beside.lead > 0:
+            readings.insert(0, beside.way.reading)
     shown = [folded_text(each) for each in rows.all()[:_MOST_ROWS]]
 
     def is_wording(text: str) -> bool:

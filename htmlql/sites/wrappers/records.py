@@ -9,10 +9,11 @@ from typing import NamedTuple
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
+from htmlql.sites.locating.candidates import addresses_in
 from htmlql.sites.locating.contest import first_values
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of, is_named
-from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, weighed_rows
+from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, has_row_spans, weighed_rows
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.column_headings import Headings, headings_over
@@ -20,6 +21,7 @@ from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.habits import Habits, Record, habits_of, may_shift, required_fields
 from htmlql.sites.wrappers.left_out import Witness, find_witness
 from htmlql.sites.wrappers.runs import Hops, Places, counts_once, loose_runs, part_of, regular_run
+from htmlql.sites.wrappers.second_ways import with_neighbour
 
 
 class Example(NamedTuple):
@@ -60,6 +62,9 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
     if not all(example.values for example in examples):
         return None
     columns = _by_columns(template, examples, lists)
+    if columns and _reads_addresses(columns) and not has_row_spans(examples[0].page.search.nodes):
+        # A second link in a cell would repeat its row. Where a cell spans rows, though, positions mislead.
+        return _by_markup(template, examples, lists) or columns
     if columns and not _splits_cells(columns):
         return columns
     # Where a cell holds several values, an element of its own is safer for each than a trim.
@@ -69,8 +74,17 @@ def learn_rows(template: Template, examples: Sequence[Example], lists: set[str])
 
 def _splits_cells(rows: Rows) -> bool:
     """Whether two fields come from one column."""
-    headings = [field.main_way.reading.label for field in rows.fields]
+    headings = [field.main_way.reading.label for field in rows.fields if not _is_address(field)]
     return len(set(headings)) < len(headings)
+
+
+def _reads_addresses(rows: Rows) -> bool:
+    return any(map(_is_address, rows.fields))
+
+
+def _is_address(field: Field) -> bool:
+    reading = field.main_way.reading
+    return isinstance(reading, ByLabel) and reading.part == "addresses"
 
 
 def _trims(rows: Rows) -> int:
@@ -124,7 +138,7 @@ def _table_rows(page: Page) -> Iterator[List]:
 
 
 def _row_has(row: Object, example: Example) -> bool:
-    texts = [text_of(cell) for _, cell in cells_of(row)]
+    texts = [text for _, cell in cells_of(row) for text in (text_of(cell), *addresses_in(cell))]
     return all(any(spans(value, text) for text in texts) for value in example.values)
 
 
@@ -223,7 +237,10 @@ def with_fields(
         parts = {(page, row): part_of(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
         scopes = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
-        fields.append(_field(template, here, [scopes.get(key) for key in own], examples, name, lists))
+        field = _field(template, here, [scopes.get(key) for key in own], examples, name, lists)
+        if not (rows.hops or headings or field.many) and first.record.get(name):
+            field = field._replace(rules=with_neighbour(field.rules, here))
+        fields.append(field)
         for key in read_in.keys() & scopes.keys():
             if texts := _texts_taken(scopes[key], fields[-1]):
                 read_in[key][name] = texts

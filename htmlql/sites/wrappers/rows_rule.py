@@ -123,7 +123,7 @@ def _page_pattern(rows: Rows, taken: Sequence[Taken]) -> Node:
 def _optional(reading: Reading, source: Node) -> Node:
     """Binds null where the row lacks the field, or has it empty."""
     is_text = isinstance(reading, ByLocator) and reading.locator.steps[-1].tag == TEXT
-    is_link = isinstance(reading, ByLabel) and reading.part == "links"
+    is_link = isinstance(reading, ByLabel) and reading.part in ("links", "addresses")
     inner = source if is_text or is_link else build.pattern("($X ~ */./)", X=source)
     return Maybe(NOWHERE, reading.pattern(inner))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from htmlql.sites.locating.contest import FieldRule, first_values, sound_ways
+from htmlql.sites.locating.neighbours import by_neighbour
 from htmlql.sites.locating.readings import ByLocator, FieldScope, is_by_shape, is_named
 from htmlql.sites.locating.routes import Route
 from htmlql.sites.locating.row_fields import from_the_end
@@ -41,6 +42,16 @@ def with_second_ways(
         filling = (way for way in ranking if is_by_shape(way.reading) and _fills_gaps(way, given))
         rules = rules + [FieldRule(way) for way in list(filling)[:1]]
     return rules
+
+
+def with_neighbour(rules: list[FieldRule], rows: Sequence[FieldScope]) -> list[FieldRule]:
+    """Checks a counted way by the named element after it. Where the rows show that to be right, it leads."""
+    found = by_neighbour(rules[0].way, rows) if rules else None
+    if not found:
+        return rules
+    if found.is_clear:
+        return [FieldRule(found.way), *rules[1:]] if found.lead > 0 else rules
+    return [*rules, FieldRule(found.way, is_compared=True)]
 
 
 def _is_by_label(way: Way) -> bool:
