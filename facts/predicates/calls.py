@@ -87,6 +87,8 @@ class Calls:
 
     def has_trial_warned(self) -> bool:
         """Whether a call at the site `TRIAL` has warned since this was last asked. Forgets the warning."""
+        if not (self._troubles or self._misses or self._doubts):
+            return False
         found = [notes.pop(TRIAL, None) for notes in (self._troubles, self._misses, self._doubts)]
         return any(found)
 

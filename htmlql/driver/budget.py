@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import NoneType
 
-from htmlql.engines.batches import Batch, values_in
+from htmlql.engines.batches import Batch, distinct_in, values_in
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List, Number
@@ -56,10 +56,10 @@ class Budget:
 
 def _is_light(rows: Batch, column: int) -> bool:
     """Whether it has only numbers or short texts, which weigh nothing."""
-    types = set(map(type, values_in(rows, column)))
-    if types == {str}:
-        return max(map(len, values_in(rows, column))) < _LETTERS_IN_A_FACT
-    return types <= {Number, NoneType}
+    if type(next(iter(values_in(rows, column)))) is not str:
+        return {Number, NoneType}.issuperset(map(type, values_in(rows, column)))
+    values = distinct_in(rows, column)
+    return {str}.issuperset(map(type, values)) and max(map(len, values)) < _LETTERS_IN_A_FACT
 
 
 def builds_values(program: Program, stratum: Stratum) -> bool:

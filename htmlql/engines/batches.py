@@ -11,8 +11,6 @@ from typing import Any, TypeAlias
 from htmlql.facts.regrouping.templates import Row
 
 Batch: TypeAlias = Collection[Row]
-_SMALL_SET = 6
-"""Below this size, setting up a `zip` for each set takes longer than making its rows one by one."""
 
 
 class Groups:
@@ -32,15 +30,8 @@ class Groups:
         return column - (column > self.column)
 
     def __iter__(self) -> Iterator[Row]:
-        if self._size > _SMALL_SET * len(self.sets):
-            return chain.from_iterable(map(self.rows, self.sets, self.sets.values()))
-        column, groups = self.column, self.sets.items()
-        return (key[:column] + (value,) + key[column:] for key, values in groups for value in values)  # noqa: RUF005
-
-    def rows(self, key: Row, values: Iterable[Any]) -> Iterator[Row]:
-        columns: list[Iterable[Any]] = list(map(repeat, key))
-        columns.insert(self.column, values)
-        return zip(*columns)  # noqa: B905 (a keyword doubles its cost)
+        width = len(next(iter(self.sets), ())) + 1
+        return zip(*[cells_in(self, column) for column in range(width)], strict=True)
 
     def __len__(self) -> int:
         return self._size

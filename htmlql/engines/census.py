@@ -27,30 +27,35 @@ def _numbers(values: set[Any], types: set[type]) -> Iterable[Number]:
 
 class ColumnCensus:
     def __init__(self, relation: Relation, column: int) -> None:
-        self.values: set[Any] = set()
-        self.types: frozenset[type] = frozenset()
-        """A number with decimal places counts as a `Decimal`, since `1.50` joins `1.5` but is not it."""
+        self._values: set[Any] = set()
+        self._has_fractions = False
         self._orders: frozenset[type] = frozenset()
         self._not_ordered: list[set[Any]] = []
         self._relation = relation
         self._column = column
         self._seen = 0
 
-    def refresh(self) -> ColumnCensus:
+    def types(self) -> set[type]:
+        """A number with decimal places counts as a `Decimal`, since `1.50` joins `1.5` but is not it."""
+        types = self._relation.types_in(self._column)
+        return types | {Decimal} if Number in types and self.values() and self._has_fractions else types
+
+    def values(self) -> set[Any]:
         for batch in self._relation.batches[self._seen :]:
             types = self._relation.types_in(self._column)
             new = distinct_in(batch, self._column)
-            new = new - self.values if self.values else new
-            self.types |= types
-            if Number in types and not all(map(_WHOLE.same_quantum, _numbers(new, types))):
-                self.types |= {Decimal}
-            self.values |= new
+            new = new - self._values if self._values else new
+            self._has_fractions |= Number in types and not all(map(_WHOLE.same_quantum, _numbers(new, types)))
+            self._values |= new
             self._not_ordered += [new] if new else []
         self._seen = len(self._relation.batches)
-        return self
+        return self._values
 
     def orders(self) -> frozenset[type]:
         """`order_of` its values. It reads every text as a number, so it is worked out only on demand."""
+        if self._relation.types_in(self._column) == {Number}:
+            return frozenset([Decimal])
+        self.values()
         while self._not_ordered:
             self._orders |= set(map(order_of, self._not_ordered.pop()))
         return self._orders
@@ -64,7 +69,7 @@ class Census:
     def of(self, predicate: str, column: int) -> ColumnCensus:
         if (predicate, column) not in self._columns:
             self._columns[predicate, column] = ColumnCensus(self.relations[predicate], column)
-        return self._columns[predicate, column].refresh()
+        return self._columns[predicate, column]
 
     def clear(self) -> None:
         self._columns.clear()

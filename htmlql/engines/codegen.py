@@ -148,19 +148,11 @@ class _Function(Loops):
         )
 
     def _conclude(self) -> None:
-        cells, column = list(map(self.term, self.stage.head)), self.stage.column
-        if self.ending != "collect":
-            self._line(f"yield {as_tuple(cells)}" if self.ending == "yield" else "return True")
-        elif column is None:
-            self._line(f"out[{as_tuple(cells)}] = None")
-            if self.depth > 2:
-                # The limit is checked after the innermost loop, not for each row.
-                self.lines.append(" " * (self.depth - 1) + "if len(out) > facts_left: raise TooManyFacts")
+        if self.ending == "collect":
+            self._store(self.stage.head, self.stage.column)
         else:
-            value, is_a_set = cells.pop(column), self.stage.head[column] == self.gathered
-            self._line(f"out[{as_tuple(cells)}].{'update' if is_a_set else 'add'}({value})")
-            self._line(f"room -= {f'len({value})' if is_a_set else 1}")
-            self._line("if room < 0: room = _room_left(out, facts_left)")
+            cells = as_tuple(map(self.term, self.stage.head))
+            self._line(f"yield {cells}" if self.ending == "yield" else "return True")
 
     def _fork(self, fork: Fork) -> None:
         branches, given = [], ", ".join(["view", *self.bound.values()])
@@ -204,9 +196,10 @@ class _Function(Loops):
         function = self.generator.builtin(atom, is_remembered=True)
         if not atom.site or not all(map(str.isidentifier, given)):
             return f"{function}.call({arguments})[0]"
-        # Looking in `Remembering.known` here saves a call for each hit.
-        key = as_tuple(f"id({each})" for each in given)
-        return f"({function}.known.get({key}) or {function}.call({arguments}))[0]"
+        # Looking in `Remembering.known` here saves a call for each hit. Constants need not be in the key.
+        varying = [f"id({each})" for each in given if each not in self.generator.namespace]
+        key = varying[0] if len(varying) == 1 else as_tuple(varying)
+        return f"({function}.known.get({key}) or {function}.compute({key}, {arguments}))[0]"
 
     def _order(self, atom: Atom) -> None:
         """Writes `<` or the like. Values of two kinds raise, and go to the built-in, which warns.

@@ -15,6 +15,7 @@ from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 # Costs, in turns of a Python loop.
 _SET_MEMBER = 0.15
 _STORING_A_ROW = 2.0
+_LISTING_A_MEMBER = 0.5
 _MAKING_A_SET = 8.0
 _CALL = 4.0
 SORTING_A_ROW = 10.0
@@ -39,7 +40,7 @@ def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
     relation = census.relations[atom.predicate]
     rows = max(1, len(relation))
     distinct = [
-        max(1, len(census.of(atom.predicate, column).values))
+        max(1, len(census.of(atom.predicate, column).values()))
         if isinstance(term, Const) or (uses[term] > 1 and not term.is_node)
         else rows
         for column, term in enumerate(atom.arguments)
@@ -63,6 +64,8 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
     distinct: dict[Term, float] = {}
     # `turns` is how often the innermost loop so far runs, and `members` the size of the gathered set.
     cost, turns, members = 0.0, 1.0, 1.0
+    # How often the innermost loop starts, and what is known by then.
+    starts, outside = 1.0, set[Term]()
     for atom in body:
         if is_scan(atom):
             size = sizes[atom]
@@ -88,6 +91,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
                 cost += size.rows * _STORING_A_ROW / size.rounds if keys else 0
                 loops = max(1, matches) if free else loops
             cost += turns
+            starts, outside = (turns, known.copy()) if free else (starts, outside)
             turns *= loops
             distinct = dict(zip(atom.arguments, size.distinct, strict=True)) | distinct
         elif is_sure_order(atom) and gathered in atom.arguments:
@@ -102,7 +106,11 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
         cost += turns * (_CALL if atom.site else 1)
         known.update(atom.arguments)
     members = members if gathered in stage.head else 1
-    cost += turns * (_STORING_A_ROW + members * _SET_MEMBER)
+    key = [term for column, term in enumerate(stage.head) if column != stage.column]
+    if stage.column is not None and gathered not in stage.head and outside.issuperset(variables(key)):
+        cost += min(starts, turns) * _MAKING_A_SET + turns * _LISTING_A_MEMBER
+    else:
+        cost += turns * (_STORING_A_ROW + members * _SET_MEMBER)
     counts = [distinct.get(term, turns) for term in stage.head]
     return cost, Size(max(1, min(turns * members, prod(counts))), [max(1, n) for n in counts], stage.column)
 

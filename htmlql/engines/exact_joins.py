@@ -40,7 +40,7 @@ class _Comparison(NamedTuple):
             orders = {order_of(term.value) for term in self.atom.arguments if isinstance(term, Const)}
             orders = orders.union(*(census.of(*column).orders() for column in self.columns))
             return orders in ({Decimal}, {str})
-        types = frozenset[type]().union(*(census.of(*column).types for column in self.columns))
+        types = frozenset[type]().union(*(census.of(*column).types() for column in self.columns))
         return any(types <= allowed for allowed in _EXACT_AMONG[self.atom.predicate])
 
 

@@ -37,10 +37,37 @@ class Loops:
         line = next((line for line in self._loops_at if line > self._bound_at.get(term, -1)), None)
         if line is None:
             return expression
+        return self._before(line, expression)
+
+    def _before(self, line: int, expression: str) -> str:
+        """Computes an expression before the loop at this line, and gives its name."""
         loop = self.lines[line]
         name = f"hoisted_{line}_{len(loop)}"  # Unique, since each one makes `loop` longer.
         self.lines[line] = f"{loop.removesuffix(loop.lstrip())}{name} = {expression}\n{loop}"
         return name
+
+    def _store(self, head: Sequence[Term], column: int | None) -> None:
+        """Ends the function. A row becomes a key of `out`, or its cell in `column` goes into a set there."""
+        cells = list(map(self.term, head))
+        if column is None:
+            self._line(f"out[{as_tuple(cells)}] = None")
+            if self.depth > 2:
+                self.depth -= 1  # The limit is checked after the innermost loop, not for each row.
+                self._line("if len(out) > facts_left: raise TooManyFacts")
+            return
+        value, are_many, innermost = cells.pop(column), head[column] == self.gathered, self._loops_at[-1]
+        key = [term for place, term in enumerate(head) if place != column]
+        if not are_many and all(self._bound_at.get(term, -1) < innermost for term in key):
+            # The whole loop fills one set, so that is looked up once, after it.
+            found = self._before(innermost, "[]")
+            self._line(f"{found}.append({value})")
+            self.depth -= 1
+            self._line(f"if {found}:")
+            self.depth += 1
+            value, are_many = found, True
+        self._line(f"out[{as_tuple(cells)}].{'update' if are_many else 'add'}({value})")
+        self._line(f"room -= {f'len({value})' if are_many else 1}")
+        self._line("if room < 0: room = _room_left(out, facts_left)")
 
     def _is_known(self, term: Term) -> bool:
         return term is not ANY and (isinstance(term, Const) or term in self.bound)

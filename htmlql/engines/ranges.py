@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import count, takewhile
-from typing import Any
+from itertools import compress, repeat, takewhile
+from typing import Any, TypeAlias
 
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.objects import Number, Object, text_of
@@ -27,6 +27,8 @@ _UPPER_BOUNDS = ("less", "at_most")
 _FAN_OUT = 8
 _MOST_SCANNED = 128
 _MOST_REMEMBERED = 1 << 17
+_Level: TypeAlias = list[tuple[int, Callable[[Any, Any], bool], Sequence[Any]]]
+"""For each bound: its number, its test, and a value for each block."""
 _is_known = partial(operator.is_not, None)
 
 
@@ -59,62 +61,73 @@ class Comparables(dict[Object, Any]):
 
 
 class _Tree:
-    """Rows sorted by their first bounded value, which a search bisects. For the other bounds they lie in
-    blocks of blocks. A block knows its value that is likeliest to pass, and is skipped if that one fails."""
+    """Rows sorted by their first bounded value, which a search bisects for each bound on that value. For the
+    other bounds they lie in blocks of blocks. A block knows its value that is likeliest to pass, and is
+    skipped if that one fails. A row is known by its position among those that were indexed."""
 
-    def __init__(self, entries: list[tuple[Row, Row]], orders: Sequence[str]) -> None:
+    def __init__(self, entries: list[tuple[Row, int]], orders: Sequence[str]) -> None:
         entries.sort(key=lambda entry: entry[0][0])
-        self._rows = [row for _, row in entries]
-        self._order, *others = orders
-        self._sorted, *level = map(list, zip(*(values for values, _ in entries), strict=True))
-        tests, size = [ORDERS[name] for name in others], 1
-        picks = [min if name in _UPPER_BOUNDS else max for name in others]
-        self._levels = [(size, list(zip(count(1), tests, level, strict=False)))]
-        """From the top: the rows in a block, and each bound's number, test and values."""
-        while level and len(level[0]) > _MOST_SCANNED:
-            starts, size = range(0, len(level[0]), _FAN_OUT), size * _FAN_OUT
+        self._positions = [position for _, position in entries]
+        columns = list(zip(*(values for values, _ in entries), strict=True))
+        self._sorted = columns[0]
+        self._cuts = [
+            (number, bisect_left if name in ("less", "at_least") else bisect_right, name in _UPPER_BOUNDS)
+            for number, (name, values) in enumerate(zip(orders, columns, strict=False))
+            if values == self._sorted
+        ]
+        level: _Level = [
+            (number, ORDERS[name], values)
+            for number, (name, values) in enumerate(zip(orders, columns, strict=False))
+            if values != self._sorted
+        ]
+        size, picks = 1, [min if name in _UPPER_BOUNDS else max for name in orders]
+        self._levels = [(size, level)] if level else []
+        """From the top, each with the number of rows in one of its blocks."""
+        while level and len(level[0][2]) > _MOST_SCANNED:
+            starts, size = range(0, len(level[0][2]), _FAN_OUT), size * _FAN_OUT
             level = [
-                [pick(values[start : start + _FAN_OUT]) for start in starts]
-                for pick, values in zip(picks, level, strict=False)
+                (number, test, [picks[number](values[start : start + _FAN_OUT]) for start in starts])
+                for number, test, values in level
             ]
-            self._levels.insert(0, (size, list(zip(count(1), tests, level, strict=False))))
+            self._levels.insert(0, (size, level))
 
-    def within(self, bounds: Sequence[Any]) -> list[Row]:
-        if not bounds:
-            return self._rows
-        cut = (bisect_left if self._order in ("less", "at_least") else bisect_right)(self._sorted, bounds[0])
-        start, end = (0, cut) if self._order in _UPPER_BOUNDS else (cut, len(self._rows))
-        if len(bounds) == 1:
-            return self._rows[start:end]
-        found: Iterable[int] | None = None
-        for size, tests in self._levels:
+    def within(self, bounds: Sequence[Any]) -> Iterable[int]:
+        """The positions of the rows that pass the first tests, for which there are these bounds."""
+        start, end, known = 0, len(self._sorted), len(bounds)
+        for number, bisect, is_upper in self._cuts:
+            if number < known:
+                cut = bisect(self._sorted, bounds[number], start, end)
+                start, end = (start, cut) if is_upper else (cut, end)
+        found: Sequence[int] | None = None
+        for size, level in self._levels:
             low, high = start // size, -(-end // size)
             if found is None:
                 found = range(low, high)
             else:
                 firsts = [block * _FAN_OUT for block in found]
                 found = [n for first in firsts for n in range(max(low, first), min(high, first + _FAN_OUT))]
-            for number, test, values in tests[: len(bounds) - 1]:
-                bound = bounds[number]
-                found = [n for n in found if test(values[n], bound)]
-        return list(map(self._rows.__getitem__, found or ()))
+            for number, test, values in level:
+                if number < known:
+                    own = values[low:high] if type(found) is range else map(values.__getitem__, found)
+                    found = list(compress(found, map(test, own, repeat(bounds[number]))))
+        return self._positions[start:end] if found is None else map(self._positions.__getitem__, found)
 
 
 class _Forest(NamedTuple):
-    """The index of one list of rows, made when that had `size` of them."""
+    """The index of one list of rows, as that was when the index was made."""
 
-    size: int
+    rows: list[Row]
     trees: dict[tuple[bool, ...], _Tree]
     """One for each combination of which values are texts."""
-    always: list[Row]
+    always: list[int]
     """The rows of which a function warns, which no bound may rule out."""
 
 
 class Ranges:
     """Narrows rows to those that may pass some tests, each of a value of the row against a bound.
 
-    The tests are still made. So a row is kept if they, or a function before them, could warn of it. The
-    functions are only tried here, and `has_warned` tells how that went.
+    The rows keep their order, and the tests are still made. So a row is kept if they, or a function before
+    them, could warn of it. The functions are only tried here, and `has_warned` tells how that went.
     """
 
     def __init__(
@@ -135,7 +148,7 @@ class Ranges:
         if self._has_warned():
             return rows
         forest = self._forests.get(id(rows))
-        if not forest or forest.size != len(rows):
+        if not forest or len(forest.rows) != len(rows):
             self._passes[id(rows)] += 1
             if self._passes[id(rows)] <= FEW_PASSES:
                 return rows
@@ -152,15 +165,16 @@ class Ranges:
                 usable += 1
             if usable == len(wanted) or (usable < len(are_texts) and wanted[usable] is not None):
                 found += tree.within(wanted[:usable])
-        return found
+        found.sort()
+        return list(map(forest.rows.__getitem__, found))
 
     def _indexed(self, rows: Collection[Row]) -> _Forest:
         alike, always = defaultdict(list), []
-        for row in rows:
+        for position, row in enumerate(rows):
             # A null fails its test, so the later ones are never made.
             values = tuple(takewhile(_is_known, map(self._comparable, self._values(row))))
             if self._has_warned():
-                always.append(row)
+                always.append(position)
             elif values:
-                alike[tuple([type(value) is str for value in values])].append((values, row))
-        return _Forest(len(rows), {key: _Tree(each, self._orders) for key, each in alike.items()}, always)
+                alike[tuple([type(value) is str for value in values])].append((values, position))
+        return _Forest(list(rows), {key: _Tree(each, self._orders) for key, each in alike.items()}, always)

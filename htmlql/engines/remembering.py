@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from types import NoneType
 from typing import Any
 
@@ -25,6 +25,13 @@ def is_worth_remembering(atom: Atom) -> bool:
     return is_function or atom.predicate in _MAY_READ_ALL_OF_A_VALUE
 
 
+def _are_small(values: tuple[Any, ...]) -> bool:
+    for each in values:  # noqa: SIM110 (a generator would take twice as long)
+        if len(each) > _LONG_TEXT if type(each) is str else type(each) not in _SMALL:
+            return False
+    return True
+
+
 class Remembering:
     """A function, with its recent calls. Generated code looks in `known` first, and calls it otherwise.
 
@@ -33,7 +40,7 @@ class Remembering:
 
     def __init__(self, function: Callable[..., Any], has_site: bool, numbers: dict[Number, Number]) -> None:
         """Through `numbers`, equal results become one object, so that the next function knows them too."""
-        self.known: dict[tuple[int, ...], tuple[Any, ...]] = {}
+        self.known: dict[Hashable, tuple[Any, ...]] = {}
         self._function = function
         self._has_site = has_site
         self._numbers = numbers
@@ -41,20 +48,20 @@ class Remembering:
 
     def call(self, *arguments: Any) -> tuple[Any, ...]:
         """The value, and then the arguments. Holding these keeps their identities from being used again."""
-        is_large = False
-        for each in arguments:
-            is_large |= len(each) > _LONG_TEXT if type(each) is str else type(each) not in _SMALL
-        if not is_large and not self._has_site:
+        if not self._has_site and _are_small(arguments):
             return (self._function(*arguments),)  # A test of small values is as quick as remembering it.
         key = tuple(map(id, arguments[self._has_site :]))
-        if key not in self.known:
-            self._room -= _ROOM_FOR_A_LARGE_VALUE if is_large else 1
-            if self._room < 0:
-                self._room = _ROOM
-                self.known.clear()
-                self._numbers.clear()
-            value = self._function(*arguments)
-            if type(value) is Number:
-                value = self._numbers.setdefault(value, value)
-            self.known[key] = (value, arguments)
-        return self.known[key]
+        return self.known.get(key) or self.compute(key, *arguments)
+
+    def compute(self, key: Hashable, *arguments: Any) -> tuple[Any, ...]:
+        """`call`, for a key that is not in `known`."""
+        self._room -= 1 if _are_small(arguments) else _ROOM_FOR_A_LARGE_VALUE
+        if self._room < 0:
+            self._room = _ROOM
+            self.known.clear()
+            self._numbers.clear()
+        value = self._function(*arguments)
+        if type(value) is Number:
+            value = self._numbers.setdefault(value, value)
+        found = self.known[key] = (value, arguments)
+        return found

@@ -24,9 +24,9 @@ def test_remembered_calls_give_the_same_values_and_warnings(value, room, monkeyp
         result = htmlql.query(text, [page], engine="seminaive")
         return str(result.value), [(each.code, each.message) for each in result.diagnostics]
 
-    calls, call = [], remembering.Remembering.call
+    calls, call = [], remembering.Remembering.compute
     monkeypatch.setattr(remembering, "_ROOM", room)
-    monkeypatch.setattr(remembering.Remembering, "call", lambda *given: calls.append(1) or call(*given))
+    monkeypatch.setattr(remembering.Remembering, "compute", lambda *given: calls.append(1) or call(*given))
     remembered = outcome("remembered")
     assert calls
     calls.clear()
