@@ -260,7 +260,10 @@ def _attribute(value: Attributed) -> str:
     return f"({shown})" if isinstance(value.attribute, Attributed) else shown
 
 
-def pretty(value: Object, width: int = 100) -> str:
+LINE_WIDTH = 100
+
+
+def pretty(value: Object, width: int = LINE_WIDTH) -> str:
     """The object with each list that is too long for a line broken into one member a line."""
     lines: list[str] = []
     _lay_out(value, "", "", width, lines)

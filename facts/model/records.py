@@ -38,6 +38,12 @@ def records_of(names: Iterable[Object], columns: Iterable[Sequence[Object]]) -> 
     return map(List, zip(*fields, strict=True))
 
 
+def joined_fields(columns: Columns, field: Callable[[str, Any], str], separator: str) -> Iterator[str]:
+    """Each record as a text. `field` writes a name with its value."""
+    fields = [map_distinct(partial(field, name), column) for name, column in columns.items()]
+    return map(separator.join, zip(*fields, strict=True))
+
+
 def columns_of(records: Sequence[Any], names: Collection[str] | None = None) -> Columns | None:
     """All fields, or those named. None unless the records have the same fields, and these once each."""
     if not PLAIN_LISTS.issuperset(map(type, records)) or len(set(map(len, records))) != 1:

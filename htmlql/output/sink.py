@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from htmlql.facts.model.objects import List, Object
-from htmlql.facts.model.records import Columns, records_of
+from htmlql.facts.model import records
+from htmlql.facts.model.objects import PLAIN_LISTS, List, Object, members
+from htmlql.facts.model.records import Columns, are_simple, columns_of, records_of
 from htmlql.facts.tuples import NamedTuple
 from htmlql.output.tables import Table, row_objects, table, table_of_rows
 
@@ -55,6 +56,14 @@ class InColumns(NamedTuple):
 
 
 Batch = WholeResult | SomeRows | InColumns
+
+
+def simple_columns(batch: Batch) -> Columns | None:
+    """Its columns, if it is many records with the same fields, and these hold only texts, numbers or null."""
+    columns = batch.columns if isinstance(batch, InColumns) else None
+    if not columns and type(batch.value) in PLAIN_LISTS and len(members(batch.value)) > records.FEW_VALUES:
+        columns = columns_of(members(batch.value))
+    return columns if columns and all(map(are_simple, columns.values())) else None
 
 
 class Sink(NamedTuple):

@@ -13,7 +13,6 @@ from htmlql.facts.reading.formats import csv_data
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.output import tables
 from htmlql.output.formats import render
-from htmlql.output.writers import json_text
 from htmlql.ui.command.main import main
 
 QUERIES = [
@@ -79,23 +78,22 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
     assert len(taken) > 5
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv"])
+@pytest.mark.parametrize("format", ["jsonl", "csv", "json", "text"])
 def test_columns_are_written_as_their_rows_would_be(format, monkeypatch):
     monkeypatch.setattr(records, "FEW_VALUES", 0)
-    cells = ['a "b"\n\\', "=1", "é\u200b", *VALUES]
+    cells = ['a "b"\n\\', "=1", "é\u200b", "x" * 70, *VALUES]
     for seed in range(40):
         rng = random.Random(seed)
-        names, some = rng.sample(["a", "a.b", "value", 'c"'], 2), cells[: rng.choice([12, 14, 16])]
+        names, some = rng.sample(["a", "a.b", "value", 'c"'], 2), cells[: rng.choice([3, 13, 15, 17])]
         value = from_python([{name: rng.choice(some) for name in names} for _ in range(4)])
         with pytest.MonkeyPatch.context() as patch:
-            for module in (tables, json_text):
-                patch.setattr(module, "columns_of", lambda _: None)
+            patch.setattr(tables, "columns_of", lambda _: None)
             patch.setattr(records, "FEW_VALUES", 100)
             expected = render(value, format)
         assert render(value, format) == expected
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv", "text"])
+@pytest.mark.parametrize("format", ["jsonl", "csv", "text", "json"])
 @pytest.mark.parametrize("odd", [None, ["x", 1]])
 def test_the_command_writes_many_records_as_the_library_would(format, odd, tmp_path):
     data, query, written = (tmp_path / name for name in ("data.json", "query.hql", "written"))

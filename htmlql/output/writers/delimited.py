@@ -2,17 +2,18 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from types import SimpleNamespace
 
 from htmlql.facts.errors import SourceError
 from htmlql.facts.model.decimals import PLAIN_NUMBER
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.model.records import map_distinct
-from htmlql.output.sink import Batch, Sink
-from htmlql.output.tables import Cell
+from htmlql.output.sink import Batch, InColumns, Sink, simple_columns
+from htmlql.output.tables import Cell, ordered_columns
 from htmlql.output.whole_files import whole_file
 
 
@@ -23,12 +24,12 @@ def write_csv(batches: Iterable[Batch], sink: Sink, separator: str = ",") -> Non
     in_header = 0
     try:
         for batch in batches:
-            table = batch.table()
+            names, cells_of = _columns(batch)
             known = set(columns)
             # A column that is only null so far loses nothing by being left out.
-            new = [name for name in table.columns if name not in known]
+            new = [name for name in names if name not in known]
             if in_header:
-                new = [name for name in new if any(row.get(name) is not None for row in table.rows)]
+                new = [name for name in new if any(cell is not None for cell in cells_of(name))]
             if new and in_header and not _can_be_rewritten(sink):
                 raise SourceError(
                     f"a later row has the column {new[0]!r}, which the header lacks; "
@@ -38,7 +39,7 @@ def write_csv(batches: Iterable[Batch], sink: Sink, separator: str = ",") -> Non
             header = [] if in_header else [list(map(written, columns))]
             in_header = in_header or len(columns)
             if columns:
-                cells = [map_distinct(written, [row.get(name) for row in table.rows]) for name in columns]
+                cells = [map_distinct(written, cells_of(name)) for name in columns]
                 sink.write(_lines(chain(header, zip(*cells, strict=True)), separator))
     finally:
         if len(columns) > in_header:
@@ -48,11 +49,21 @@ def write_csv(batches: Iterable[Batch], sink: Sink, separator: str = ",") -> Non
 write_tsv = partial(write_csv, separator="\t")
 
 
+def _columns(batch: Batch) -> tuple[list[str], Callable[[str], list[Cell]]]:
+    """The names of its columns, and what gives the cells of any column."""
+    if isinstance(batch, InColumns) and (columns := simple_columns(batch)):
+        return ordered_columns(
+            columns, lambda name: not {None, ""}.issuperset(columns[name])
+        ), columns.__getitem__
+    names, rows = batch.table()
+    return names, lambda name: [row.get(name) for row in rows]
+
+
 def _lines(rows: Iterable[Iterable[str]], separator: str) -> str:
     lines: list[str] = []
     # `csv` quotes a cell with CR or LF only if its line ending has them, so CRLF is changed afterwards.
     csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
-    return "".join(line[:-2] + "\n" for line in lines)
+    return "\n".join([*map(itemgetter(slice(-2)), lines), ""])
 
 
 def _can_be_rewritten(sink: Sink) -> bool:

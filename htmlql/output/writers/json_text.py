@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache
 
-from htmlql.facts.model.objects import Number, Object
+from htmlql.facts.model.objects import List, Number, Object
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
-from htmlql.facts.model.records import are_simple, columns_of, map_distinct
-from htmlql.output.sink import Batch, InColumns, Sink
+from htmlql.facts.model.records import joined_fields
+from htmlql.output.sink import Batch, InColumns, Sink, SomeRows, simple_columns
+
+_quoted_name = lru_cache(quote)
 
 
 def write_json(batches: Iterable[Batch], sink: Sink) -> None:
     for batch in batches:
-        sink.write(_written(plain_data(batch.value, _same), "\n") + "\n")
+        if columns := simple_columns(batch):
+            records = joined_fields(columns, _field, ",\n    ")
+            sink.write("[\n  {\n    " + "\n  },\n  {\n    ".join(records) + "\n  }\n]\n")
+        else:
+            sink.write(_written(plain_data(batch.value, _same), "\n") + "\n")
 
 
 def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
@@ -23,10 +29,9 @@ def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
 
 
 def _lines(batch: Batch) -> str:
-    columns = batch.columns if isinstance(batch, InColumns) else columns_of(batch.rows())
-    if columns and all(map(are_simple, columns.values())):
-        fields = [map_distinct(partial(_field, quote(name)), column) for name, column in columns.items()]
-        return "{" + "}\n{".join(map(", ".join, zip(*fields, strict=True))) + "}\n"
+    # The rows may stand under a heading.
+    if columns := simple_columns(batch if isinstance(batch, InColumns) else SomeRows("", List(batch.rows()))):
+        return "{" + "}\n{".join(joined_fields(columns, _field, ", ")) + "}\n"
     from json import JSONEncoder
 
     encode = JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -41,7 +46,7 @@ def _lines(batch: Batch) -> str:
 
 
 def _field(name: str, value: Object) -> str:
-    return f"{name}: {_written(value, '')}"
+    return f"{_quoted_name(name)}: {_written(value, '')}"
 
 
 def _same(number: Number) -> Number:
