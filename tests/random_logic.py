@@ -72,7 +72,7 @@ def random_logic(seed, everything=False):
         heads += ["{@1 => count(@2)}", "{Xs => {@1}, Ys => {@2}}", "{{K => @3, Xs => {@1}, Ys => {@2}}}"]
         heads += ["{Xs => [@1], Ys => [@2]}", "{@1, @2}", "{Lo => min(@1), N => count_distinct(@2)}"]
         heads += ["{Xs => {@1}, Ys => {@2}, Z => last(@3)}", "{{K => @1, Hi => max(@2), S => sum(@3)}}"]
-        heads += ["{{N => count(@1), K => @2, L => [@1], F => first(@3)}}"]
+        heads += ["{{N => count(@1), K => @2, L => [@1], F => first(@3)}}", "{@1 => @2}", "{@1}"]
     head = rng.choice(heads)
     for mark in ("@1", "@2", "@3"):
         head = head.replace(mark, rng.choice(bound))

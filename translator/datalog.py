@@ -82,12 +82,16 @@ class PageClause(NamedTuple):
     """The labels by which it picks one cell of a row, so that a row which has one twice is a doubt."""
 
 
-StepKind: TypeAlias = Literal["read", "page", "status", "submit", "post", "match"]
+StepKind: TypeAlias = Literal["read", "page", "status", "submit", "post", "match", "in order"]
 
 
 class RoundStep(NamedTuple):
     """The clauses of one stored predicate. `read` matches inside a result's members, `match` derives a rule's
-    head, and `page`, `status`, `submit` and `post` derive what to fetch."""
+    head, and `page`, `status`, `submit` and `post` derive what to fetch.
+
+    Only the driver makes a step `in order`. Its heads end in the place of each relation's row. Its rows are
+    the other columns, each where it first comes in the order of those places.
+    """
 
     kind: StepKind
     predicate: str

@@ -53,6 +53,8 @@ def plain_number(value: Object) -> Number | None:
     """A number, or a text that is wholly one, such as `12` or `-3.5`."""
     if type(value) is Number:
         return value
+    if type(value) is str and value.isdecimal() and value.isascii() and len(value) <= _MOST_SHARED_DIGITS:
+        return WHOLE_NUMBERS[value]
     if isinstance(value, str) and len(value) <= MAX_DIGITS and PLAIN_NUMBER.fullmatch(value):
         return as_number(value)
     return None

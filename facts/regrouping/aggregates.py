@@ -34,15 +34,17 @@ class Aggregator(NamedTuple):
 def values_of(call: Aggregate, rows: Collection[Row]) -> list[Object]:
     if isinstance(call.over, Column):
         # An engine's relation can give one column without making its rows.
-        number, column = call.over.number, getattr(rows, "column", None)
-        cells = column(number) if column else map(itemgetter(number), rows)
-        return [value for value in cells if value is not None]
+        if values_in := getattr(rows, "non_null_in", None):
+            return cast(list[Object], values_in(call.over.number))
+        return [value for value in map(itemgetter(call.over.number), rows) if value is not None]
     return [] if call.over.value is None else [call.over.value] * len(rows)
 
 
 def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> tuple[list[Any], list[Object]]:
     """The numbers, and the value that each was read from."""
-    numbers = values if set(map(type, values)) == {Number} else list(map_distinct(plain_number, values))
+    if set(map(type, values)) == {Number}:
+        return values, values
+    numbers = list(map_distinct(plain_number, values))
     if NoneType not in set(map(type, numbers)):
         return numbers, values
     for number, value in zip(numbers, values, strict=True):

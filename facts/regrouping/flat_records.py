@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
 
-from htmlql.facts.model.objects import List, Object
+from htmlql.facts.model.equality import key_of
+from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.templates import (
+    Aggregate,
     Column,
     Computed,
     Fixed,
@@ -45,18 +47,29 @@ def plain_records(template: SetTemplate | ListTemplate, rows: Collection[Row]) -
 
 
 class GroupedRecord(NamedTuple):
-    """A head such as `{{A => $X, B => sum($Y)}}`."""
+    """A head such as `{{A => $X, B => sum($Y)}}`, or with no `names`, `{$X => sum($Y)}`."""
 
     names: list[Object]
     tails: list[Summary]
     keys: list[int]
     """The columns in which a group's matches agree."""
 
+    def keeps_apart(self, keys: Collection[Object]) -> bool:
+        """Whether these groups stay apart. As attributes, `7` and `"7"` are one."""
+        return bool(self.names) or len(set(map(key_of, keys))) == len(keys)
+
+    def members(self, columns: Sequence[Sequence[Object]]) -> List:
+        """Given the value of each tail in each group."""
+        return List(records_of(self.names, columns) if self.names else map(Attributed, *columns))
+
 
 def grouped_record(head: Member) -> GroupedRecord | None:
     if head.attributes or not isinstance(head.tail, SetTemplate):
         return None
     names, tails = named_fields(head.tail) or ([], [])
+    match head.tail.members:
+        case [Member([Column() as key], Aggregate() | Computed() as tail)]:
+            tails = [key, tail]
     keys = [tail.number for tail in tails if isinstance(tail, Column)]
     has_more_keys = any(isinstance(tail, Computed) and any(grouping_columns(tail)) for tail in tails)
     if not 0 < len(keys) < len(tails) or has_more_keys or len(set(names)) < len(names):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
-from htmlql.facts.model.records import records_of
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
-from htmlql.facts.regrouping.flat_records import GroupedRecord, grouped_record, plain_records
+from htmlql.facts.regrouping.flat_records import grouped_record, plain_records
 from htmlql.facts.regrouping.groups import Matches, agreeing_in, alike_matches, without_matches
 from htmlql.facts.regrouping.templates import (
     Aggregate,
@@ -35,7 +34,7 @@ _Attributes = tuple[Object, ...]
 def regroup(matches: Sequence[tuple[Member, Matches]], calls: Calls) -> Object:
     """The result of some rules, given each one's head and its matches in order."""
     if len(matches) == 1 and (records := _grouped_records(*matches[0], calls)) is not None:
-        return List(records)
+        return records
     # Under one made-up attribute, heads that are not sets merge by the same rules as members do.
     holder = GrowingSet()
     for head, rows in matches:
@@ -88,14 +87,14 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
     return value
 
 
-def _grouped_records(head: Member, rows: Matches, calls: Calls) -> Iterator[List] | None:
+def _grouped_records(head: Member, rows: Matches, calls: Calls) -> List | None:
     """The shortcut for a `GroupedRecord`, which is right only where no other rule adds to the result."""
-    record = grouped_record(head)
-    return record and records_of_groups(record, agreeing_in(record.keys, rows), calls)
-
-
-def records_of_groups(record: GroupedRecord, groups: Collection[Matches], calls: Calls) -> Iterator[List]:
-    return records_of(record.names, [_summarise_each(tail, groups, calls) for tail in record.tails])
+    if not (record := grouped_record(head)):
+        return None
+    groups = agreeing_in(record.keys, rows)
+    if not record.keeps_apart(_summarise_each(Column(record.keys[0]), groups, calls)):
+        return None
+    return record.members([_summarise_each(tail, groups, calls) for tail in record.tails])
 
 
 def _summarise_each(summary: Summary, groups: Iterable[Matches], calls: Calls) -> list[Object]:

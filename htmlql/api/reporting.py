@@ -71,11 +71,7 @@ def checks_of(run: Run) -> list[Diagnostic]:
 
 
 def _is_empty(run: Run, name: str) -> bool:
-    """Whether no rule of the result matched. Its value may still be something, such as `{Total => 0}`."""
-    heads = run.evaluation.program.results[name].heads
-    if heads:
-        return not any(run.evaluation.relations[head.predicate] for head in heads)
-    return not run.evaluation.answers[name].size
+    return run.evaluation.answers[name].is_empty
 
 
 def _fired(run: Run, check: str, code: Code) -> list[Diagnostic]:

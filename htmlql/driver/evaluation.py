@@ -13,7 +13,6 @@ from htmlql.driver.page_loader import World
 from htmlql.driver.page_work import PageAnswer
 from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
-from htmlql.driver.round_groups import round_groups
 from htmlql.engines.auto import Auto
 from htmlql.engines.batches import Zipped
 from htmlql.engines.plans import carried_column
@@ -144,8 +143,8 @@ class Evaluation:
             self._prepare(step, {}, True)
         has_many_facts = self._limits.max_facts - self._budget.facts_left >= unordered.MANY_FACTS
         may_skip_order = has_many_facts and self._engine_name != "pydatalog"
-        members = self._unordered_members(stratum) if may_skip_order else None
-        if members is not None or (may_skip_order and self._sum_up_rounds(stratum)):
+        members = self._members_alone(stratum) if may_skip_order else None
+        if members is not None or (may_skip_order and self._sum_up(stratum)):
             return members
         for step in preparing[len(first) :]:
             self._prepare(step, {}, True)
@@ -154,8 +153,8 @@ class Evaluation:
                 self._budget.spend(self.relations[step.predicate].extend(self._derive(step, {}, True)))
         return None
 
-    def _unordered_members(self, stratum: Stratum) -> Relation | None:
-        """A large result whose order nothing needs. Its matches are derived only if they are asked for."""
+    def _members_alone(self, stratum: Stratum) -> Relation | None:
+        """Those of a large flat result. Its matches are derived only if they are asked for."""
         if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
             return None
         for step in shortcut.reads:
@@ -165,15 +164,22 @@ class Evaluation:
         for step in stratum.steps:
             if step not in unordered.fetching(stratum):
                 self._defer(step, stratum)
-        return Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
+        members = Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
+        if shortcut.places:
+            self.answers[stratum.results[0]].found_in_order = members
+        return members
 
-    def _sum_up_rounds(self, stratum: Stratum) -> bool:
-        """Answers the stratum by `round_groups` if that applies, and returns whether it did."""
-        if groups := round_groups(self.program, stratum, self.relations):
-            self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.rounds)))
-            answer = self.answers[stratum.results[0]]
-            answer.value, answer.is_summed_up = groups.value(self.calls), True
-        return groups is not None
+    def _sum_up(self, stratum: Stratum) -> bool:
+        """Answers the stratum by `group_summaries` if that applies, and returns whether it did."""
+        from htmlql.driver.group_summaries import group_summaries
+
+        groups = group_summaries(self.program, stratum, self.relations)
+        if not groups or (value := groups.value(self.calls)) is None:
+            return False
+        self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.members)))
+        answer = self.answers[stratum.results[0]]
+        answer.value, answer.is_summed_up = value, True
+        return True
 
     def _defer(self, step: RoundStep, stratum: Stratum, size: int | None = None) -> None:
         """Puts off deriving the step's rows until something reads them."""

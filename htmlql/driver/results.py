@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from functools import cached_property
-from itertools import chain, pairwise, repeat, starmap
+from itertools import chain, count, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
 from typing import Any
 
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
-from htmlql.engines.batches import Batch, Zipped
+from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
 from htmlql.engines.relations import DeferredRelation, GroupedRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
@@ -56,17 +56,30 @@ def _rises(keys: Iterable[Any]) -> bool:
     return all(starmap(lt, pairwise(keys)))
 
 
-def in_value_order(batch: Batch) -> list[Row]:
+def in_value_order(batch: Batch) -> Batch:
     """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
+    if isinstance(batch, Groups) and batch.column == len(next(iter(batch.sets))):
+        keys, rank = in_value_order(list(batch.sets)), _ranking(distinct_in(batch, batch.column))
+        sets = list(map(batch.sets.__getitem__, keys))
+        columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
+        last = (sorted(values, key=rank) for values in sets)
+        return Zipped([list(chain.from_iterable(runs)) for runs in (*columns, last)])
     rows = list(batch)
     # Dealing rows out by each column in turn compares only that column's distinct values.
     for column in reversed(range(len(rows[0]))):
         piles = defaultdict(list)
         for row in rows:
             piles[row[column]].append(row)
-        values = sorted(piles, key=None if set(map(type, piles)) == {str} else order_key)
-        rows = list(chain.from_iterable(map(piles.__getitem__, values)))
+        rows = list(chain.from_iterable(map(piles.__getitem__, _sorted(piles))))
     return rows
+
+
+def _sorted(values: Collection[Any]) -> list[Any]:
+    return sorted(values, key=None if set(map(type, values)) == {str} else order_key)
+
+
+def _ranking(values: Collection[Object]) -> Callable[[Object], int]:
+    return dict(zip(_sorted(values), count())).__getitem__
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
@@ -79,7 +92,9 @@ class Answer:
     def __init__(self, plan: ResultPlan, relations: Relations, calls: Calls) -> None:
         self.plan = plan
         self.is_summed_up = False
-        """Whether `round_groups` gave the value. Doubts then need not derive the matches."""
+        """Whether `group_summaries` gave the value. Doubts then need not derive the matches."""
+        self.found_in_order: Relation | None = None
+        """A flat result's members, if they were derived in order and without its matches."""
         self._relations = relations
         self._calls = calls
         self._merged = GrowingSet()
@@ -117,12 +132,20 @@ class Answer:
         return dict(zip(self.plan.shape.fields, self._columns(), strict=True))
 
     def _columns(self) -> list[list[Object]]:
-        return [list(map(itemgetter(column), self._rows)) for column in range(self.plan.shape.width)]
+        return [list(self._rows.column(column)) for column in range(self.plan.shape.width)]
 
     @property
     def size(self) -> int:
         is_listed = self._is_flat_records and "value" not in vars(self)
         return len(self._rows if is_listed else members(self.value))
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no rule matched. The value may still be something, such as `{Total => 0}`."""
+        if self.found_in_order is not None:
+            return not self.found_in_order
+        heads = self.plan.heads
+        return not (any(self._relations[head.predicate] for head in heads) if heads else self.size)
 
     @property
     def _is_flat_records(self) -> bool:
@@ -133,6 +156,8 @@ class Answer:
         if self._is_flat_records:
             with patient_collector() if len(self._rows) > records.FEW_VALUES else nullcontext():
                 return List(records.records_of(self.plan.shape.fields, self._columns()))
+        if self.found_in_order and self._are_members(self.found_in_order):
+            return List(map(self.plan.shape.join, self.found_in_order))
         if "growing" not in self.plan.views:
             return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
@@ -149,7 +174,7 @@ class Answer:
         return in_reading_order(head, matches) if head.shows_order or head.identity is not None else matches
 
     def abandon(self) -> None:
-        self._rounds = []
+        self._rounds, self.found_in_order = [], None
         self.value = List()
 
     def finish(self, unordered: Relation | None = None) -> Iterator[tuple[str, Relation]]:
@@ -158,6 +183,8 @@ class Answer:
         if self.is_derived_directly:
             grown = self._relations[views["growing"]]
             unordered = grown.whole() if isinstance(grown, GroupedRelation) else grown
+        elif self.found_in_order is not None:
+            unordered = self.found_in_order
         elif unordered is None and (not views or not self._is_flat):
             # Computed now, so that the warnings of its aggregates are among the run's diagnostics.
             _ = self._rows if self._is_flat_records else self.value
@@ -165,13 +192,13 @@ class Answer:
             return
         if "whole" in views:
             yield views["whole"], Relation([(self.value,)])
+        is_a_set = self.is_derived_directly or self._is_flat
         if "in_order" in views:
-            yield (
-                views["in_order"],
-                DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))])),
-            )
+            ranked = DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))]))
+            ranked.key = frozenset(range(self.plan.shape.width) if is_a_set else ())
+            yield views["in_order"], ranked
         if unordered is None or not self._are_members(unordered):
-            unordered = DeferredRelation(lambda: list(dict.fromkeys(self._rows)))
+            unordered = DeferredRelation(lambda: self._rows if is_a_set else list(dict.fromkeys(self._rows)))
         yield members_predicate(self.plan), unordered
 
     @cached_property
@@ -180,16 +207,17 @@ class Answer:
         return "growing" not in plan.views and all(flat_members(h.template, plan.shape) for h in plan.heads)
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> Relation:
         """The members' columns, in order. A flat result has them without building its objects."""
-        rows = None
+        rows = self.found_in_order
         if self.is_derived_directly:
-            batches = self._relations[self.plan.views["growing"]].batches
-            rows = list(chain.from_iterable(map(in_value_order, batches)))
-        elif self._is_flat:
-            rows = list(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
-        if rows is None or not self._are_members(Relation(rows)):
-            rows = list(map(self.plan.shape.split, members(self.value)))
+            rows = Relation()
+            for batch in self._relations[self.plan.views["growing"]].batches:
+                rows.extend(in_value_order(batch))
+        elif rows is None and self._is_flat:
+            rows = Relation(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
+        if rows is None or not self._are_members(rows):
+            rows = Relation(list(map(self.plan.shape.split, members(self.value))))
         return rows
 
     def _flat_rows(self, head: Head) -> Iterable[Row]:

@@ -1,18 +1,20 @@
-"""Finds the results whose order nothing needs, and the clauses that derive their members without it.
+"""Finds the flat results whose members can be derived without their matches, and the clauses that do so.
 
 A match carries its places, so a rule that joins has many more matches than members, and they must be sorted.
-Where a flat result is read only by recursions, negations, sums and other such results, all that can wait
-until someone asks to see it.
+Where a result is read only by recursions, negations, sums and other such results, its order can wait until
+someone asks to see it. Elsewhere, nested loops over rows that are in order often find the members in order.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from types import NoneType
 
+from htmlql.engines.plans import is_scan
 from htmlql.engines.relations import Relations
 from htmlql.facts.model.objects import Number
+from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.regrouping.dependence import flat_members
 from htmlql.facts.regrouping.templates import Column
 from htmlql.facts.tuples import NamedTuple
@@ -20,6 +22,7 @@ from htmlql.translator.datalog import (
     Atom,
     Clause,
     Const,
+    Head,
     Program,
     ResultPlan,
     RoundStep,
@@ -40,6 +43,8 @@ class Shortcut(NamedTuple):
     """The stratum's read steps, without the columns of places that only gave the order."""
     inputs: list[tuple[str, int]]
     """The columns from which it takes values."""
+    places: Sequence[tuple[str, int]] = ()
+    """For members `in order`: the columns by which the relations must be sorted already."""
 
     def suits(self, relations: Relations) -> bool:
         """Whether all inputs are plain texts and numbers.
@@ -47,7 +52,8 @@ class Shortcut(NamedTuple):
         Of two equal values that differ in a mark, such as being crossed out, only the order tells which
         one a set keeps.
         """
-        return all(relations[predicate].types_in(column) <= _PLAIN for predicate, column in self.inputs)
+        are_plain = all(relations[name].types_in(column) <= _PLAIN for name, column in self.inputs)
+        return are_plain and all(relations[name].rises_in(column) for name, column in self.places)
 
 
 def members_predicate(plan: ResultPlan) -> str:
@@ -76,6 +82,8 @@ def shortcuts(program: Program) -> dict[str, Shortcut]:
             needed.update(step.predicate for step in fetching(stratum))
         else:
             needed.update(step.predicate for step in steps)
+            if shortcut := _in_order(program, stratum, without_rank):
+                found[plan.name] = shortcut
         for step in reversed(steps):
             if step.predicate in needed:
                 needed.update(atom.predicate for atom in reachable_atoms(step.clauses, program.helpers))
@@ -120,6 +128,58 @@ def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) 
                 clauses.append(lightened(members_predicate(plan), tuple(terms), clause))
     step = RoundStep("match", members_predicate(plan), tuple(clauses))
     return Shortcut(step, reads, sorted(set(_inputs(clauses, program)))) if clauses else None
+
+
+def _in_order(program: Program, stratum: Stratum, ranked: Collection[str]) -> Shortcut | None:
+    if any(step.kind == "read" for step in stratum.steps) or not (
+        shortcut := _shortcut(program, stratum, {})
+    ):
+        return None
+    plan, steps = program.results[stratum.results[0]], {step.predicate: step for step in stratum.steps}
+    matching = [(head, clause) for head in plan.heads for clause in steps[head.predicate].clauses]
+    if not len(plan.heads) == len(matching) == len(shortcut.members.clauses):
+        return None
+    clauses, columns = [], []
+    for (head, matches), clause in zip(matching, shortcut.members.clauses, strict=True):
+        if not (loops := _loops_in_order(head, matches)):
+            return None
+        # The doubts about an answer look at its matches anyway, unless it joins results.
+        is_output = plan.name == program.shown or not plan.views or plan.kind == "file"
+        if is_output and (len(loops) < 2 or not all(atom.predicate in ranked for atom, _ in loops)):
+            return None
+        cells = (*clause.head.arguments, *(place for _, place in loops))
+        clauses.append(clause._replace(head=clause.head._replace(arguments=cells)))
+        columns += [(atom.predicate, atom.arguments.index(place)) for atom, place in loops]
+    step = RoundStep("in order", shortcut.members.predicate, tuple(clauses))
+    return shortcut._replace(members=step, places=columns)
+
+
+def _loops_in_order(head: Head, clause: Clause) -> list[tuple[Atom, Term]]:
+    """Each relation with the first of its places, if they stand in the body as their places do in the head's
+    order, and all else in it is a test or a function. Otherwise empty."""
+    order = [clause.head.arguments[column] for column in head.order]
+    scanned = {term for atom in filter(is_scan, clause.body) for term in atom.arguments}
+    loops, places, bound = [], [], set[Term]()
+    for index, atom in enumerate(clause.body):
+        new = set(variables(atom.arguments)) - bound
+        if is_scan(atom) and (own := [place for place in order if place in atom.arguments]):
+            loops.append((atom, own[0]))
+            places += own
+        elif is_scan(atom):
+            if any(not new.isdisjoint(later.arguments) for later in (clause.head, *clause.body[index + 1 :])):
+                return []
+        elif atom.predicate == "equal":
+            # An index is searched twice for a link or a line, which a function might give.
+            if not all(
+                type(t.value) in _PLAIN if isinstance(t, Const) else t in scanned for t in atom.arguments
+            ):
+                return []
+        elif atom.inputs < len(atom.arguments) and (
+            atom.kind == "helper" or mode_of(atom.predicate, len(atom.arguments))[0] in ("many", "rows")
+        ):
+            return []
+        bound |= new if atom.inputs < len(atom.arguments) or is_scan(atom) else set()
+    return loops if places == order else []
 
 
 def _used(head: Sequence[Term], body: Sequence[Atom]) -> set[Term]:

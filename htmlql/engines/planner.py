@@ -34,7 +34,11 @@ class Costed(NamedTuple):
 
 
 class Planner:
-    def __init__(self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census):
+    def __init__(
+        self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census, in_order: bool
+    ):
+        """`in_order` allows only the plans that find rows in the order in which the body's loops would."""
+        self._in_order = in_order
         self._head = head
         self._delta = delta
         self.has_places = any(var.is_node for var in variables(head))
@@ -44,7 +48,11 @@ class Planner:
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
         self.is_large = cost_as_written(head, body, self._sizes) >= WORTH_SEARCHING
         by_size = sorted(scans, key=lambda atom: self._sizes[atom].rows)
-        self._orders = list(dict.fromkeys(_orders(body, delta, by_size))) if self.is_large else [tuple(body)]
+        self._orders = (
+            list(dict.fromkeys(_orders(body, delta, by_size)))
+            if self.is_large and not in_order
+            else [tuple(body)]
+        )
         self._cheapest: dict[tuple[int | None, bool], Costed] = {}
 
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
@@ -73,7 +81,7 @@ class Planner:
             later = [atom for rest in parts[number:] for atom in rest]
             head = self._head if is_last else _still_needed(body, later, self._head)
             options = []
-            for gathered in (None, *_gatherable(head, body)):
+            for gathered in (None, *(() if self._in_order else _gatherable(head, body))):
                 place = head.index(gathered) if gathered in head else None
                 if not is_last or place in (None, column):
                     stage = Stage(head, body, delta, gathered, column if is_last else place)

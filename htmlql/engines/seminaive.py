@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from math import prod
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from htmlql.engines.batches import Batch, Groups, Rearranged
@@ -22,7 +23,8 @@ from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
-from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, reachable_atoms, variables
+from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, Var, reachable_atoms, variables
 from htmlql.translator.passes.order_literals import order_literals
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ class SeminaivePages:
 class _Variant:
     """A clause, with one of its literals ranging over a delta, or none. It serves any run."""
 
-    def __init__(self, clause: Clause, delta: Atom | None, program: Program) -> None:
+    def __init__(self, clause: Clause, delta: Atom | None, program: Program, in_order: bool = False) -> None:
         if delta and delta is not clause.body[0]:
             clause = clause._replace(body=order_literals(clause.body, first=delta))
         self.clause = clause
@@ -66,6 +68,7 @@ class _Variant:
             atom.predicate for atom in reachable_atoms([clause], program.helpers) if atom.kind == "stored"
         ]
         self._program = program
+        self._in_order = in_order
         self._as_written: dict[int | None, Code] = {}
         self._planned: dict[Plan, list[Code]] = {}
 
@@ -82,6 +85,13 @@ class _Variant:
         items = use and forked(self.clause, use, self._program.helpers, self.delta)
         return (Stage(head.arguments, items, self.delta),) if items else None
 
+    @cached_property
+    def without_places(self) -> _Variant:
+        """Of a clause of a step `in order`. Its loops give the order instead."""
+        head = self.clause.head
+        cells = tuple(term for term in head.arguments if not (isinstance(term, Var) and term.is_node))
+        return _Variant(self.clause._replace(head=head._replace(arguments=cells)), None, self._program, True)
+
     def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
         from htmlql.engines.planner import Planner
 
@@ -89,7 +99,7 @@ class _Variant:
         delta = next(
             (new for new, old in zip(atoms, self.clause.body, strict=True) if old is self.delta), None
         )
-        return Planner(head, list(filter(None, atoms)), delta, census)
+        return Planner(head, list(filter(None, atoms)), delta, census, self._in_order)
 
     def as_written(self, column: int | None) -> Code:
         if column not in self._as_written:
@@ -119,6 +129,8 @@ class Seminaive:
         self._planners: dict[Hashable, Planner] = {}
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
+        if step.kind == "in order":
+            return self._derive_in_order(step, facts_left)
         if not deltas and (columns := _rearranged_columns(step)):
             return Rearranged(self._relations[step.clauses[0].body[0].predicate].batches, columns)
         planners = {
@@ -130,19 +142,45 @@ class Seminaive:
         out = _empty(column)
         for variant, planner in planners.items():
             delta = deltas[variant.delta.predicate] if variant.delta else ()
-            if not planner:
-                self._run([variant.as_written(column)], out, facts_left, delta)
-                continue
-            plan = variant.forked or planner.cheapest(column).plan
-            try:
-                self._run(variant.code(plan), out, facts_left, delta)
-            except TooManyFacts:
-                if len(plan) == 1:
-                    raise
-                # The rows between two stages are not facts, so they must not end the run.
-                plan = planner.cheapest(column, in_stages=False).plan
-                self._run(variant.code(plan), out, facts_left, delta)
+            self._apply(variant, planner, column, out, facts_left, delta)
         return _batch(out, column)
+
+    def _derive_in_order(self, step: RoundStep, facts_left: int) -> Batch:
+        out: dict[Row, None] = {}
+        for placed in self._variants(step, {}):
+            plain = placed.without_places
+            planner = self._planner(plain)
+            other = self._planner(placed) if planner and planner.is_large and len(placed.read) > 1 else None
+            if not planner or not other or planner.cheapest(None).cost <= other.cheapest(None).cost:
+                self._apply(plain, planner, None, out, facts_left, ())
+                continue
+            matches, width = _empty(None), len(plain.clause.head.arguments)
+            self._apply(placed, other, None, matches, facts_left, ())
+            rows = sorted(matches, key=itemgetter(slice(width, None)))
+            out |= dict.fromkeys(map(itemgetter(slice(width)), rows))
+        return out
+
+    def _apply(
+        self,
+        variant: _Variant,
+        planner: Planner | None,
+        column: int | None,
+        out: Any,
+        facts_left: int,
+        delta: Batch,
+    ) -> None:
+        if not planner:
+            self._run([variant.as_written(column)], out, facts_left, delta)
+            return
+        plan = variant.forked or planner.cheapest(column).plan
+        try:
+            self._run(variant.code(plan), out, facts_left, delta)
+        except TooManyFacts:
+            if len(plan) == 1:
+                raise
+            # The rows between two stages are not facts, so they must not end the run.
+            plan = planner.cheapest(column, in_stages=False).plan
+            self._run(variant.code(plan), out, facts_left, delta)
 
     def end_stratum(self) -> None:
         for held in (self._tables, self._census, self._planners):

@@ -13,8 +13,10 @@ from random_logic import random_logic, random_tables
 from random_programs import random_case
 
 import htmlql
-from htmlql.driver import unordered
-from htmlql.engines import forks, planner, ranges, seminaive
+from htmlql.driver import group_summaries, unordered
+from htmlql.driver.doubts.merged import Merging
+from htmlql.driver.doubts.multiplied import Pairing
+from htmlql.engines import forks, planner, ranges, relations, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.facts.regrouping import regroup
@@ -24,6 +26,8 @@ THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
     (planner, "WORTH_SEARCHING"),
     (unordered, "MANY_FACTS"),
+    (relations, "WORTH_REGATHERING"),
+    (group_summaries, "REPEATS_WORTH_RANKING"),
     (forks, "FEW_MATCHES"),
     (ranges, "FEW_ROWS"),
     (ranges, "FEW_PASSES"),
@@ -92,29 +96,95 @@ def test_any_plan_compares_a_set_as_it_would_each_member(tests):
             assert run(text, pages) == expected, seed
 
 
+def held_to_the_plain_way(text, tables, seed):
+    pages, found = [htmlql.Page(value, url) for url, value in tables.items()], []
+    for size, costs in ((10**30, None), (0, seed if seed % 2 else None)):
+        with thresholds(size, costs):
+            result = htmlql.query(text, pages, engine="seminaive")
+            found.append((result.value, result.warnings))
+    assert found[0] == found[1], f"{seed}\n{text}"
+    return found[0]
+
+
+def outcomes(monkeypatch, holder, name):
+    """A list that gains what each call of this function returns."""
+    found, function = [], getattr(holder, name)
+    monkeypatch.setattr(holder, name, lambda *given: found.append(function(*given)) or found[-1])
+    return found
+
+
+F = "f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.\n"
 GROUPED = [
     "{{K => $X, N => count($Y), D => count_distinct($Z)}}",
     "{{Lo => min($X), K => $Z, Hi => max($Y)}}",
     "{{K => $Z, L => $Y, M => round(avg($X), 1), S => sum($X)}}",
+    "{{K => $Y, L => $X, N => count($Y), Hi => max($Z)}}",
     "{{K => $Y, N => count($Y), F => first($Z)}}",
     "{{K => $Y, N => 1 / (count($X) - 1), C => c}}",
+    "{$Y => count($X)}",
+    "{$X => max($Z) - min($Z)}",
 ]
 
 
 @pytest.mark.parametrize("head", GROUPED)
-def test_groups_of_a_recursion_keep_their_order_and_warnings(head):
-    text = """f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.
-        g : {{A => $X, B => $Y, C => $Z}} :- f : {{A => $X, B => $Y, C => $Z}}.
-        g : {{A => $X, B => $W, C => $Z}} :- g : {{A => $X, B => $Y}}, f : {{A => $Y, B => $W, C => $Z}}.
+def test_groups_of_a_result_keep_their_order_and_warnings(head, monkeypatch):
+    text = """g : {{A => $X, B => $Y, C => $Z}} :- f : {{A => $X, B => $Y, C => $Z}}.
+        g : {{A => $X, B => $W, C => $Z}} :- FROM : {{A => $X, B => $Y}}, f : {{A => $Y, B => $W, C => $Z}}.
         out : HEAD :- g : {{A => $X, B => $Y, C => $Z}}.""".replace("HEAD", head)
+    values = outcomes(monkeypatch, group_summaries.GroupSummaries, "value")
     for seed in range(SEEDS // 4):
         tables = random_tables(random.Random(seed), everything=True)
-        pages, found = [htmlql.Page(value, url) for url, value in tables.items()], []
-        for size in (10**30, 0):
-            with thresholds(size):
-                result = htmlql.query(text, pages, engine="seminaive")
-                found.append((result.value, result.warnings))
-        assert found[0] == found[1], seed
+        held_to_the_plain_way(F + text.replace("FROM", "g" if seed % 3 else "f"), tables, seed)
+    assert any(values) != ("first" in head)
+
+
+JOINED = [
+    "{{A => $X, B => $W}} :- f : {{A => $X, B => $Y}, {A => $Y, B => $W}}, not f : {{A => $W, C => $X}}",
+    "{$W => $X} :- f : {{A => $X, B => $Y}}, f : {{A => $Y, B => $Z}}, f : {{A => $Z, C => $W}}, $X != $W",
+    "{$W} :- f : {{A => $X, B => $Y}}, f : {{A => $Z, C => $W}}, $X <= $W, $Z < $Y",
+    "{{A => $X + $Z}} :- f : {{A => $X, B => $Y}}, f : {{C => $Y}}, f : {{A => $W, C => $Z}}, $W = $Y",
+]
+
+
+@pytest.mark.parametrize("rule", JOINED)
+def test_loops_over_rows_in_order_find_the_members_in_order(rule, monkeypatch):
+    found = outcomes(monkeypatch, seminaive.Seminaive, "_derive_in_order")
+    for seed in range(SEEDS // 5):
+        held_to_the_plain_way(f"{F} out : {rule}.", random_tables(random.Random(seed), True), seed)
+    assert any(len(rows) > 1 and len(next(iter(rows))) < 3 for rows in found)
+
+
+def test_a_recursion_changes_the_column_that_it_gathers(monkeypatch):
+    text = """p : {{A => $X, B => $Y}} :- $U : {{A => $X, B => $Y}}.
+        out : {{A => $X, B => $Y}} :- p : {{A => $X, B => $Y}}.
+        out : {{A => $X, B => $Z}} :- out : {{A => $X, B => $Y}}, p : {{A => $Y, B => $Z}}."""
+    fullness = outcomes(monkeypatch, relations.GroupedRelation, "_regather")
+    for seed in range(SEEDS // 10):
+        rng = random.Random(seed)
+        tree = [{"A": rng.randrange(n // 8 + 1), "B": n} for n in range(1, 70)]
+        held_to_the_plain_way(text, {"p": from_python(tree)}, seed)
+    assert max(fullness) > 4
+
+
+SUMMED = " out : {S => sum($X)} :- g : {{A => $X}}."
+
+
+@pytest.mark.parametrize(
+    ("watch", "code", "rules"),
+    [
+        (Pairing, "rows-multiplied", ["$U : {*A => $X, *B => $Y}", "$U : {*{A => $X, B => $Y}}"]),
+        (Merging, "rows-merged", ["$U : {{A => $X, B => $Y}}", "f : {{A => $X, B => $Y}}"]),
+    ],
+)
+def test_a_doubt_is_ruled_out_only_where_the_matches_would_not_raise_it(watch, code, rules, monkeypatch):
+    ruled_out, doubted = outcomes(monkeypatch, watch, "is_ruled_out"), set()
+    for seed in range(SEEDS // 3):
+        rng = random.Random(seed)
+        rows = [{name: rng.randrange(3) for name in "ABC"} for _ in range(rng.choice([1, 2, 6]))]
+        text = f"{F} g : {{{{A => $X, B => $Y}}}} :- {rules[seed % 2]}." + SUMMED
+        _, warnings = held_to_the_plain_way(text, {"p": from_python(rows)}, seed)
+        doubted.add(any(code in each for each in warnings))
+    assert set(ruled_out) == doubted == {True, False}
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 4))

@@ -10,10 +10,13 @@ from operator import itemgetter
 
 from htmlql.driver.doubts.finding import Finding, cells, distinct, first_page, grouped, page_of
 from htmlql.driver.doubts.survey import HeadMember, Survey, own_member, quoted
+from htmlql.engines.plans import is_scan
+from htmlql.engines.relations import Relations
 from htmlql.facts.diagnostics import Code
 from htmlql.facts.model.objects import List
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
+from htmlql.translator.datalog import Clause
 from htmlql.translator.syntax import Group, Node, is_scalar, split_member
 from htmlql.translator.unparse import unparse
 
@@ -46,6 +49,16 @@ class Merging:
                 count += lost
         if count:
             yield self.finding(count, first_page(merged, self._places))
+
+    def is_ruled_out(self, clauses: Sequence[Clause], relations: Relations) -> bool:
+        """Whether the places are all of one relation, in which no two rows have the same of these values."""
+        cells = clauses[0].head.arguments
+        places, keys = ({cells[column] for column in columns} for columns in (self._places, self._keys))
+        return len(clauses) == 1 and any(
+            relations[atom.predicate].is_unique(*(n for n, term in enumerate(atom.arguments) if term in keys))
+            for atom in clauses[0].body
+            if is_scan(atom) and places.issubset(atom.arguments)
+        )
 
     def _has_a_value(self, row: Row) -> bool:
         return any(row[column] is not None for column in self._values)

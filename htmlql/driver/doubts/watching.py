@@ -114,14 +114,16 @@ class Doubts:
                 or plan.kind == "file"
                 or any(_watches(h).mergings for h in plan.heads)
             )
-            if is_output or self._may_be_doubted(plan, stratum, evaluation.relations):
+            if self._may_be_doubted(plan, stratum, evaluation.relations, is_output):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
                 count = sum(map(len, matches))
                 is_distinct = is_output and count > 1 and count == evaluation.answers[plan.name].size
                 for number, head in enumerate(plan.heads):
                     self.note_matches(plan, head, matches[number], is_distinct)
 
-    def _may_be_doubted(self, plan: ResultPlan, stratum: Stratum, relations: Relations) -> bool:
+    def _may_be_doubted(
+        self, plan: ResultPlan, stratum: Stratum, relations: Relations, is_output: bool
+    ) -> bool:
         """False if the engine has not had to list the matches, and no doubt needs to look at them."""
         clauses = {step.predicate: step.clauses for step in stratum.steps}
         return self._is_the_users(plan) and any(
@@ -130,7 +132,7 @@ class Doubts:
             or _watches(head).has_negation
             or not all(
                 hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
-                for watch in _watches(head).others
+                for watch in (*_watches(head).others, *(_watches(head).mergings if is_output else ()))
             )
             for head in plan.heads
         )
