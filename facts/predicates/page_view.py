@@ -39,6 +39,8 @@ class PageView(Tree):
         self._origins: list[Element] = []
         self._is_numbered_in_order = True
         """True while all finds came from one search: their numbers are then in reading order already."""
+        self._attribute_places: dict[int, tuple[int, str]] = {}
+        """An attribute is numbered when it is read, but stands at its element's number."""
 
     def page(self) -> list[tuple[str, int]]:
         if self._root is None:
@@ -65,16 +67,20 @@ class PageView(Tree):
         inside, value, _, _ = self._elements[number]
         arguments = (re.compile(constants[0]),) if constants[1:] == ("regex",) else constants[:1]
         found = kind.find(self._searched, inside, *arguments) if value is None else ()
+        if kind.is_of_element:
+            if not found:
+                return None
+            self._attribute_places[node := self._node_of(found[0])] = number, found[0].key
+            return node
         if found and len(self._elements) > 1:
             self._is_numbered_in_order = False
-        if kind.is_of_element:
-            return self._node_of(found[0]) if found else None
         if kind.variables:
             return [(self._node_of(each), *map(Number, each.numbers)) for each in found]
         return list(map(self._node_of, found))
 
     def number_of(self, element: Element, attribute: str = "") -> int:
         """The node that a locator would give for an element, or for one of its attributes."""
+        self._is_numbered_in_order = False
         if not attribute:
             return self._node_of(Found(element))
         assert self._markup
@@ -111,7 +117,7 @@ class PageView(Tree):
             else:
                 start = starts[bisect_right(starts, node) - 1]
                 number = owners.get(start, start)
-                element = self.rank(number) if is_ranked else (number, "")
+                element = self.rank(number) if is_ranked else self._attribute_places.get(number, (number, ""))
                 places[node] = (*element, (node - start if start in owners else -1) - len(self.objects))
         return sorted(places, key=places.__getitem__)
 

@@ -6,6 +6,7 @@ import runpy
 import pytest
 
 import htmlql
+from htmlql.facts.predicates.page_view import PageView
 
 PAGE = htmlql.Page(
     """<!-- first --><!doctype html><?xml version="1.0"?><title>Mug</title>
@@ -78,3 +79,16 @@ def test_a_standalone_script_passes_over_a_struck_out_price(markup, capsys):
 def test_find_offers_the_wording_before_a_value():
     page = htmlql.Page("<div><span>Ships in</span> <span>2 days</span></div>")
     assert htmlql.find(page, "2 days").found[0].patterns[-1].text == '{near("Ships in") => $X}'
+
+
+def test_attributes_come_in_the_order_that_ranking_their_elements_gives(monkeypatch):
+    choose = random.Random(3).choice
+    tags = (
+        f"<{choose('bi')} {choose('yz')}=a{n} {choose('wx')}=b{n}>{choose(['', '</b>'])}" for n in range(40)
+    )
+    query = 'o : {$Z, $W} :- $U : {css("b, i") => {?@z => $Z, ?@w => $W}}.'
+    page = htmlql.Page("".join(tags))
+    quick = htmlql.query(query, page).to_python()
+    never = property(lambda view: False, lambda view, value: None)
+    monkeypatch.setattr(PageView, "_is_numbered_in_order", never, raising=False)
+    assert len(quick) > 30 and quick == htmlql.query(query, page).to_python()
