@@ -143,6 +143,10 @@ class GrowingSet:
         if (records := plain_records(template, rows)) is not None:
             self._open()
             self.entries.update(zip(records, repeat(None)))
+        elif rows and len(template.members) == 1 and (column := _bare_column(template.members[0])):
+            self._open()
+            for value in map(column.of, rows):
+                self.add_object(value)
         else:
             for alike in alike_matches(Member((), template), rows):
                 self.fill(template, alike)
@@ -245,6 +249,10 @@ class GrowingSet:
 
     def objects(self, calls: Calls) -> list[Object]:
         return [self._alone[0] if self._alone else _nest(self.attributes, self.finish(calls))]
+
+
+def _bare_column(member: Member) -> Column | None:
+    return member.tail if isinstance(member.tail, Column) and not member.attributes else None
 
 
 def _set_key(attributes: Iterable[Object]) -> Hashable:
