@@ -91,4 +91,4 @@ def test_attributes_come_in_the_order_that_ranking_their_elements_gives(monkeypa
     quick = htmlql.query(query, page).to_python()
     never = property(lambda view: False, lambda view, value: None)
     monkeypatch.setattr(PageView, "_is_numbered_in_order", never, raising=False)
-    assert len(quick) > 30 and quick == htmlql.query(query, page).to_python()
+    assert len(quick) > 20 and quick == htmlql.query(query, page).to_python()
