@@ -1,6 +1,7 @@
 """Listings whose records are not one kind of element each, or whose prices are not marked up alike."""
 
 import pytest
+from wrappers.test_uneven_records import GOODS, shop
 
 import htmlql
 from patterns.clicking import Clicking
@@ -218,3 +219,35 @@ def test_distant_values_in_flowing_text_come_with_a_warning(tmp_path):
 def test_two_clicks_in_one_column_come_with_a_warning(tmp_path):
     page = "<table>" + "".join(f"<tr><td>{name}<td>{price}" for name, price in TEAS)
     assert "take the same value" in Clicking(tmp_path, page).click("Assam", "Sencha").reply["warning"]
+
+
+def test_a_line_more_or_less_shifts_no_field(tmp_path):
+    page = Clicking(tmp_path, shop(2))
+    assert page.click(*GOODS[5]).rows() == list(map(list, GOODS))
+
+
+DAYS = {"1 May": TEAS[:2], "2 May": TEAS[2:3], "3 May": TEAS[3:]}
+
+
+def by_day(heading, row, end=""):
+    return "".join(
+        heading % day + "".join(row.format(*tea) for tea in own) + end for day, own in DAYS.items()
+    )
+
+
+def test_a_heading_goes_with_each_item_of_its_list(tmp_path):
+    page = by_day("<h2>%s</h2><ul>", "<li><b class=n>{0}</b> <i class=p>{1}</i>", "</ul>")
+    rows = Clicking(tmp_path, page).click("1 May", "Assam", "£6.10").rows()
+    assert rows == [[day, *tea] for day, own in DAYS.items() for tea in own]
+
+
+def test_a_row_that_heads_a_group_is_no_record_and_a_click_on_it_is_warned_of(tmp_path):
+    page = Clicking(tmp_path, "<table>" + by_day("<tr class=day><td colspan=2>%s", "<tr><td>{0}<td>{1}"))
+    assert page.click("Assam", "£6.10").rows() == TEAS
+    assert "Only one $V1 under each heading" in page.click("1 May", "Assam").reply["warning"]
+
+
+def test_headings_that_only_their_colour_marks_are_no_record(tmp_path):
+    page = "<table><tr style='background:yellow'><td>Tea<td>Price"
+    page += "".join(f"<tr><td>{name}<td>{price}" for name, price in TEAS)
+    assert Clicking(tmp_path, page).click("Sencha", "£9.20").rows() == TEAS

@@ -41,6 +41,8 @@ class PickGroup(NamedTuple):
     """The names that have several values in one row, as a card's tags do."""
     twins: tuple[str, ...] = ()
     """Two names that were picked at different values, and yet take the same one in each row."""
+    thinned: str = ""
+    """A name of which the pattern takes one row under each heading, where there are several."""
 
 
 def optional(members: Iterable[Node]) -> list[Node]:
@@ -74,6 +76,8 @@ def pairing_warning(groups: Sequence[PickGroup]) -> str | None:
             f"${twins[0]} and ${twins[1]} take the same value in each row. "
             "One click is enough for a column; if they are two fields, use Teach."
         )
+    if thinned := next((each.thinned for each in groups if each.thinned), None):
+        return f"Only one ${thinned} under each heading will be taken, though some have several. Use Teach."
     values = {text_of(pick.target.value): pick.name for each in groups for pick in each.picks}
     for each in groups:
         for text in constants_in(each.choices[0].pattern):

@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.predicates.tree import NO_PARENT
 from htmlql.facts.reading.html.element import Element
-from htmlql.sites.locating.readings import ByLocator, Reading
+from htmlql.sites.locating.readings import ByLocator, Reading, is_by_shape
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, by_labels, by_path
 from htmlql.sites.patterns.elements import way_up
 from htmlql.sites.patterns.selectors import (
@@ -91,6 +91,8 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
     selectors = [(twin, list(selectors_in_row(row, each))) for each in forms if (twin := target.inside(each))]
     for twin, own in selectors:
         yield from located(twin, own[:-1])
+    # A price's sign or a count's noun holds in a row with a line more, and a position does not.
+    yield from (group(each.pattern(VARIABLE)) for each in readings[:1] if is_by_shape(each))
     for twin, own in selectors:
         yield from located(twin, own[-1:])
     if target.is_address and row.tag == "a":

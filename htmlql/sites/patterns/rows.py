@@ -13,7 +13,7 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
-from htmlql.sites.locating.rows import ranked_rows
+from htmlql.sites.locating.rows import is_coloured_heading, ranked_rows
 from htmlql.sites.patterns.elements import folded_text, ids_of, way_up
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import classes_of, kind_of, selectors_of_its_kind
@@ -136,7 +136,7 @@ def rows_like(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Ele
         rows = Rows("css", css, {each: selected(each, css) for each in sample.pages})
     if _is_nested(rows, page, row):
         return Rows("css", kind_of(row), {each: selected(each, kind_of(row)) for each in sample.pages})
-    return _by_css(_without_headings(rows, row, selectors) or rows, selectors)
+    return _by_css(_without_headings(sample, page, rows, row) or rows, selectors)
 
 
 def rows_of_its_kind(sample: Sample, row: Element) -> Rows:
@@ -158,25 +158,31 @@ def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
     return rows
 
 
-def _without_headings(rows: Rows, row: Element, selectors: Sequence[str]) -> Rows | None:
-    """The rows less those of column headings, which may be built just like records. None if not needed."""
-    own = _sign_of_headings(row)
-    signs = {each.mem_id: sign for each in rows.all() if (sign := _sign_of_headings(each)) not in ("", own)}
+def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) -> Rows | None:
+    """The rows less those of headings, which may be built just like records. None if not needed."""
+    every = ((at, each) for at, elements in rows.on_page.items() for each in elements)
+    found_signs = ((each.mem_id, _sign_of_headings(sample, at, each)) for at, each in every)
+    own = _sign_of_headings(sample, page, row)
+    signs = {key: sign for key, sign in found_signs if sign not in ("", own)}
     if not signs or 2 * len(signs) > len(rows.all()):
         return None
-    records = {page: [each for each in own if each.mem_id not in signs] for page, own in rows.on_page.items()}
+    records = {at: [each for each in own if each.mem_id not in signs] for at, own in rows.on_page.items()}
     others = f":not({', '.join(dict.fromkeys(signs.values()))})"
-    found = _by_css(Rows("", "", records), (css + others for css in selectors))
+    found = _by_css(Rows("", "", records), (css + others for css in selectors_of_its_kind(row)))
     return found if found.selector else None
 
 
-def _sign_of_headings(row: Element) -> str:
+def _sign_of_headings(sample: Sample, page: KeptPage, row: Element) -> str:
     """A selector for what shows that the row holds headings, if anything does."""
     cells = list(children(row))
     if any(cell.attributes.get("role") == "columnheader" for cell in cells):
         return ":has([role=columnheader])"
     if cells and all(cell.tag == "th" for cell in cells):
         return ":not(:has(td))"
+    if len(cells) == 1 and (cells[0].attributes.get("colspan") or "1") != "1":
+        return ":has(> [colspan]:only-child)"
+    if (node := sample.node_of(page, row)) and is_coloured_heading(sample.indexed[page], node):
+        return ":first-child"
     return next((f".{name}" for name in classes_of(row) if _HEADINGS.fullmatch(name)), "")
 
 

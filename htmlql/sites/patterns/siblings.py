@@ -18,6 +18,7 @@ from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.fields import for_row
 from htmlql.sites.patterns.picks import Pick, in_one_set
+from htmlql.sites.patterns.row_writer import RowWriter
 from htmlql.sites.patterns.rows import Rows, Signs, lineage, rows_of_its_kind, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import kind_of
@@ -40,25 +41,45 @@ class _Part(NamedTuple):
         return kind_of(other) == kind_of(self.element) and self.signs.are_in(other)
 
 
-def sibling_pattern(sample: Sample, picks: Sequence[Pick], may_be_alone: bool) -> Node | None:
-    """The pattern for such records, or None. With `may_be_alone`, one that starts with a title is enough."""
+def sibling_pattern(writer: RowWriter, picks: Sequence[Pick]) -> Node | None:
+    """The pattern for such records, or None. Where rows are expected, one with a title is enough."""
+    sample = writer.sample
     parts, page = _parts(sample, picks), picks[0].target.page
     if not parts or not (lead := _lead(parts)):
         return None
     rows = rows_of_its_kind(sample, lead.element)
     rows = rows._replace(on_page={each: [*filter(lead.is_like, own)] for each, own in rows.on_page.items()})
-    if not rows.on_page[page][1:] and not (may_be_alone and lead.element.tag in _TITLES):
+    if not rows.on_page[page][1:] and not (writer.expects_rows and lead.element.tag in _TITLES):
         return None
-    patterns = []
+    patterns: dict[str, Node] = {}
     for part in parts:
+        together = [each for each in parts if each.element.mem_id == part.element.mem_id]
         if _is_kin(lead, part):
-            pattern = for_row(sample, part.pick.target, rows, rows.pattern)
+            own = for_row(sample, part.pick.target, rows, rows.pattern)
+            pattern = own and named(own, part.pick.name)
+        elif part is together[0]:
+            pattern = _after(writer, rows, lead, together)
         else:
-            pattern = _after(sample, rows, lead, part)
+            continue
         if not pattern:
             return None
-        patterns.append(named(pattern, part.pick.name))
-    return group(rows.pattern(in_one_set(patterns, patterns[parts.index(lead)])))
+        patterns[part.pick.name] = pattern
+    return group(rows.pattern(in_one_set([*patterns.values()], patterns[lead.pick.name])))
+
+
+def one_of_a_group(sample: Sample, picks: Sequence[Pick]) -> str:
+    """The name of a pick whose rows come in groups of any size, as cases do under their date.
+
+    `+` reaches only one row of each group.
+    """
+    parts = _parts(sample, picks)
+    if not parts or not (lead := _lead(parts)) or not lead.element.parent:
+        return ""
+    firsts = list(filter(lead.is_like, children(lead.element.parent)))
+    for part in (each for each in parts if kind_of(each.element) != "p" and not _is_kin(lead, each)):
+        if len({len(list(_ways(first, lead, part))) for first in firsts} - {0}) > 1:
+            return part.pick.name
+    return ""
 
 
 def _parts(sample: Sample, picks: Sequence[Pick]) -> list[_Part]:
@@ -109,8 +130,9 @@ def _is_kin(lead: _Part, part: _Part) -> bool:
     return lead.is_like(part.element) and part.is_like(lead.element)
 
 
-def _after(sample: Sample, rows: Rows, lead: _Part, part: _Part) -> Node | None:
-    """The pattern for a part, from a record's first element. Most records must have it."""
+def _after(writer: RowWriter, rows: Rows, lead: _Part, parts: Sequence[_Part]) -> Node | None:
+    """The pattern for the parts in one sibling, from a record's first element. Most records must have it."""
+    part = parts[0]
     page = part.pick.target.page
     ways = {each: [list(_ways(first, lead, part)) for first in own] for each, own in rows.on_page.items()}
     clicked = [css for own in ways[page] for css, at in own if at.mem_id == part.element.mem_id]
@@ -124,7 +146,8 @@ def _after(sample: Sample, rows: Rows, lead: _Part, part: _Part) -> Node | None:
     if not clicked or usable[_MOST_WAYS:] or 2 * len(holders[page]) <= len(rows.on_page[page]):
         return None
     hop = Rows("css", ", :scope ".join(usable), holders)
-    inner = for_row(sample, part.pick.target, hop, lambda each: rows.pattern(group(hop.pattern(each))))
+    picks = [each.pick for each in parts]
+    inner = writer.of_row(picks, hop, lambda each: rows.pattern(group(hop.pattern(each))), set())
     return inner and group(locator("css", hop.selector, inner))
 
 

@@ -21,7 +21,7 @@ from htmlql.sites.patterns.row_writer import RowWriter
 from htmlql.sites.patterns.rows import Rows, lineage
 from htmlql.sites.patterns.runs import is_in_run
 from htmlql.sites.patterns.sample import Match, Sample
-from htmlql.sites.patterns.siblings import sibling_pattern
+from htmlql.sites.patterns.siblings import one_of_a_group, sibling_pattern
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group
 from htmlql.translator.syntax import Neighbours, Node
@@ -69,7 +69,7 @@ class PatternWriter:
             if len(own) > 1 and not self._is_sound(groups[start:]):
                 for pattern in self._without_element(own, groups[start:]):
                     if joined := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
-                        return [*groups[:start], joined]
+                        return [*groups[:start], joined._replace(thinned=one_of_a_group(self.sample, own))]
             if groups[start].is_in_rows:
                 break
         return groups
@@ -79,7 +79,7 @@ class PatternWriter:
         # Where other pages show that each pick is one value of its page, like siblings are no records.
         are_own_values = self.sample.pages[1:] and all(each.choices[0].matches == 1 for each in groups)
         if self._rows.expects_rows or not are_own_values:
-            yield sibling_pattern(self.sample, picks, self._rows.expects_rows)
+            yield sibling_pattern(self._rows, picks)
         yield learned_pattern(self.sample, picks)
 
     def _is_sound(self, groups: Sequence[PickGroup]) -> bool:
@@ -94,7 +94,9 @@ class PatternWriter:
         matches = list(zip(*columns, strict=True))
         partial = [match for match in matches if None in match]
         clicked = [text_of(self.taken(each).value) for each in targets]
-        if any(text_of(value) == text for each in partial for value, text in zip(each, clicked, strict=True)):
+        # The clicked record itself is in pieces. Another may well share a value with it, such as a brand.
+        pieces = (zip(each, clicked, strict=True) for each in partial)
+        if any(all(value is None or text_of(value) == text for value, text in each) for each in pieces):
             return False
         are_apart = len(set(map(tuple, columns))) == len(columns) and not shares_a_cell
         return are_apart and 2 * len(partial) < len(matches)
