@@ -52,3 +52,69 @@ def test_a_date_that_spans_rows_goes_with_each_row_s_link():
     records = [(*case, f"http://court.test/{at}") for at, case in enumerate(CASES)]
     wrapper = taught(page, ("docket", "name", "date", "url"), records[:2])
     assert read(wrapper, Page(page)) == (records, "")
+
+
+def test_runs_with_and_without_a_link_after_a_paragraph_that_is_never_closed():
+    dockets = [f"X <a href=x>{each}</a>" if at % 2 else each for at, (each, _, _) in enumerate(CASES)]
+    page = "<p>" + "".join(
+        f"<br>EN BANC<br><b>{docket}</b><br><ul><b>{name}</b>; Affirmed</ul><hr>"
+        for docket, (_, name, _) in zip(dockets, CASES, strict=True)
+    )
+    records = [case[:2] for case in CASES]
+    assert read(taught(page, ("docket", "name"), records[3:4]), Page(page)) == (records, "")
+
+
+def test_a_link_above_the_records_is_none_but_an_odd_record_is_one():
+    line = "<p><a href=x>{1}</a>, No. {0}, Filed {2}</p>".format
+    page = "<div class=list><p><a href=y>Back to all opinions</a></p>" + "".join(line(*c) for c in CASES)
+    wrapper = taught(page, ("docket", "name", "date"), CASES[:2])
+    assert read(wrapper, Page(page)) == (CASES, "")
+    rows, _ = read(wrapper, Page(page + "<p><a href=x>In re Gum</a>, Filed 05/06/2024"))
+    assert rows[-1][1] == "In re Gum"
+
+
+def test_one_example_from_the_lines_of_a_paragraph_finds_the_others():
+    lines = "".join(f"Posted: today<br><a href=x>{n}</a>, {d}, {date}<br><br>" for d, n, date in CASES)
+    page = f"<div class=list><p>Opinions</p><p>{lines}</p><p>More</p></div>"
+    records = [case[::2] for case in CASES]
+    assert read(taught(page, ("docket", "date"), records[-1:]), Page(page)) == (records, "")
+
+
+def test_another_category_s_listing_is_recognised_despite_its_own_filters():
+    def listing(*filters):
+        side = "".join(f"<b>{each}:</b> any<br>" for each in filters)
+        return f"<div id=shop><div class=filters>{side}</div>{shop()}<div class=pager>1</div></div>"
+
+    wrapper = taught(listing("Width", "Last", "Sole", "Laces"), FIELDS, GOODS[:2])
+    assert read(wrapper, Page(listing("Volume", "Lid"))) == (GOODS, "")
+
+
+OLD = "<table><tr><th>No.<th>Case<th>Date<th>Judge" + "".join(
+    f"<tr><td>{docket}<td>{name}<td>{date}<td>{judge}"
+    for (docket, name, date), judge in zip(CASES, ["Lund", "Park", "Costa", "Lund", "Park"], strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div class=k><h4>{1}</h4><span>{0}</span> <span>Judge: {3}</span></div>",
+        "<div class=k><h4>{1}</h4><span>{0}</span> <span>Author: {3}</span></div>",
+    ],
+)
+def test_repair_finds_a_date_over_its_group_and_a_name_after_a_label(row):
+    wrapper = taught(OLD, ("docket", "name", "date", "judge"), [(*CASES[0], "Lund"), (*CASES[1], "Park")])
+    judges = ["Park", "Novak", "Lund", "Costa", "Lund"]
+    records = [(*case, judge) for case, judge in zip(CASES, judges, strict=True)]
+    days = dict.fromkeys(date for _, _, date in CASES)
+    new = "".join(f"<h3>{day}</h3>" + "".join(row.format(*r) for r in records if day in r) for day in days)
+    assert read(htmlql.repair(wrapper, Page(new)), Page(new)) == (records, "")
+
+
+def test_repair_keeps_a_price_s_raised_cents():
+    wrapper = taught(shop(), ("name", "price"), [each[1:3] for each in GOODS[:2]])
+    new = "".join(
+        f"<li><b>{name}</b><div class=p>{price[:3]}<sup>50</sup></div>" for _, name, price, _ in GOODS
+    )
+    rows, _ = read(htmlql.repair(wrapper, Page(new)), Page(new))
+    assert rows == [(name, price[:3] + "⁵⁰") for _, name, price, _ in GOODS]

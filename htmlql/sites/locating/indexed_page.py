@@ -40,6 +40,7 @@ Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 
 _DATA_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
 _TYPOGRAPHY = str.maketrans("‘’“”„–—‐−⁄×", '\'\'"""----/x')
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _rank = attrgetter("rank")
 
 
@@ -210,7 +211,8 @@ class Page:
     def holders(self, text: str, start: Node | None = None) -> list[Node]:
         """The smallest nodes that show the text as whole words, in document order."""
         text = clean(text)
-        squeezed = text.replace(" ", "")
+        # A page shows `<sup>50</sup>` as `⁵⁰`, while its nodes have the plain digits.
+        squeezed = {text.replace(" ", ""), text.replace(" ", "").translate(_LOWERED)}
         found = []
         pending = [start or self.search.root]
         while pending:
@@ -219,7 +221,7 @@ class Page:
                 child
                 for child in node.children
                 if child.tag not in ("script", "style")
-                and squeezed in self.search.contents(child).replace(" ", "")
+                and any(map(self.search.contents(child).replace(" ", "").__contains__, squeezed))
             ]
             pending += inner
             if not inner and node.parent is not None and spans(text, clean(self.shown(node))):

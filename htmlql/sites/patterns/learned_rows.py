@@ -19,7 +19,8 @@ from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.picks import Pick, optional
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
-from htmlql.sites.wrappers.records import Example, Rows, learn_rows
+from htmlql.sites.wrappers.listing import Example, Rows
+from htmlql.sites.wrappers.records import learn_rows
 from htmlql.sites.wrappers.runs import numbered, part_of
 from htmlql.translator.build import group, locator, variable
 from htmlql.translator.syntax import Node

@@ -9,6 +9,7 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import words_of
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.routes import name_words
+from htmlql.sites.locating.rows import is_coloured_heading
 from htmlql.sites.locating.template import LONGEST_LABEL
 from htmlql.sites.wrappers.runs import Places
 
@@ -46,6 +47,8 @@ def _could_head(words: str) -> bool:
 
 def _stands_out(page: Page, rows: Sequence[Node], cells: Mapping[str, int], words: Mapping[str, str]) -> bool:
     """Whether the first row is surely no record: it names a field, or alone has no figure in a column."""
+    if is_coloured_heading(page, rows[0]):
+        return True
     others = [row.children for row in rows[1:] if len(row.children) == len(rows[0].children)]
     columns = ([page.search.contents(row[at]) for row in others] for at in cells.values())
     return any(name_words(name) == name_words(each) != set() for name, each in words.items()) or (

@@ -16,8 +16,9 @@ from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_for, is_numeric
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.fields import Field
+from htmlql.sites.wrappers.listing import Example, Rows
 from htmlql.sites.wrappers.memory import Memory
-from htmlql.sites.wrappers.records import Example, Rows, blocks_of, located_rows, with_fields
+from htmlql.sites.wrappers.records import blocks_of, located_rows, with_fields
 from htmlql.sites.wrappers.runs import part_of
 
 
@@ -42,7 +43,7 @@ def learn_grouped_rows(
             continue
         if plain and (is_shared or (not plain.hops and _count_alike(first.page, blocks[0]) == plain.found)):
             continue
-        if not (found := located_rows(template, rests)):
+        if not (found := next(located_rows(template, rests), None)):
             continue
         rows, homes = found
         if (field := _heading_field(template, examples, name, rows, homes)) is None:
@@ -51,8 +52,8 @@ def learn_grouped_rows(
         rows = with_fields(template, rests, homes, lists, rows, {title.start for title in titles})
         if titles and not rows.required:
             usual = (each for each in rows.fields if each.name in rows.habits.everywhere)
-            lacked = (each.name for each in usual if not any(map(each.main_way.values, titles)))
-            rows = rows._replace(required=list(lacked)[:1] or [each.name for each in rows.fields])
+            lacked = [each.name for each in usual if not any(map(each.main_way.values, titles))]
+            rows = rows._replace(required=[lacked] if lacked else [[each.name] for each in rows.fields])
         if is_shared or _has_groups(first.page, rows, field):
             order = list(dict.fromkeys(each for example in examples for each in example.record))
             fields = {each.name: each for each in (field, *rows.fields)}

@@ -14,6 +14,8 @@ from htmlql.sites.locating.readings import ByLocator, FieldScope
 from htmlql.sites.wrappers.fields import Field
 
 Record = Mapping[str, Sequence[str]]
+Required = Sequence[Sequence[str]]
+"""Groups of fields. A record has at least one of each group."""
 
 _TELLING = 5
 """Fewer records than this show no habit."""
@@ -77,10 +79,10 @@ def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope])
     return not any(ours.text == theirs.text and ours.node is not theirs.node for ours, theirs in pairs)
 
 
-def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record]) -> list[str]:
-    """The fields that a match must have to be a record. A row that only says `March` has no docket number.
+def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record]) -> Required:
+    """What a match must have to be a record. A row that only says `March` has no docket and no judge.
 
-    `ends` are the first and last rows of tables, where one with few of the fields is a header or a pager.
+    `ends` are the rows at either end, where one with few of the fields is a header or a pager.
     """
     names = list(dict.fromkeys(name for record in taught for name in record))
     if len({sum(map(bool, record.values())) for record in taught}) > 1:
@@ -98,9 +100,7 @@ def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequ
     frame = [record for record in ends if 2 * len(record) < len(names)]
     strays += frame
     others = [record for record in partial if record not in strays]
-    telling = [name for name in names if all(name in each for each in others)]
-    if (frame or strays[1:]) and (
-        lacked := [name for name in telling if not any(name in each for each in strays)]
-    ):
-        return lacked[:1]
-    return names if sum(map(len, looks)) > 2 and median(chain(*looks)) < 0.5 else []
+    lacked = [name for name in names if not any(name in each for each in strays)]
+    if (frame or strays[1:]) and lacked and not any(set(lacked).isdisjoint(each) for each in others):
+        return [lacked]
+    return [[name] for name in names] if sum(map(len, looks)) > 2 and median(chain(*looks)) < 0.5 else []

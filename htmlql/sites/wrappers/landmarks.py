@@ -26,8 +26,12 @@ class Landmarks(NamedTuple):
     """How many of them a page must have."""
 
 
-def choose_landmarks(template: Template, texts: Mapping[Page, Sequence[str]]) -> Landmarks:
+def choose_landmarks(
+    template: Template, texts: Mapping[Page, Sequence[str]], is_listing: bool = False
+) -> Landmarks:
     """`texts` are what the user pointed at on each example page."""
+    # The labels of a lone listing, such as its filters, are often those of its own category.
+    of_wording = _WANTED - _OF_WORDING if is_listing and not template.pages[1:] else _OF_WORDING
     chosen: dict[str, Reading] = {}
     needed = _WANTED
 
@@ -39,7 +43,7 @@ def choose_landmarks(template: Template, texts: Mapping[Page, Sequence[str]]) ->
             nodes = [place.node for text in pointed for place in places_of(page, text)[:2]]
             wording = _best(template, _wording(template, page, nodes))
             markup = _best(template, _markup(page, nodes))
-            own = (wording[: max(_OF_WORDING, _WANTED - len(markup))] + markup)[:_WANTED]
+            own = (wording[: max(of_wording, _WANTED - len(markup))] + markup)[:_WANTED]
             chosen |= own
             needed = min(needed, max(1, (len(own) + 1) // 2))
     strangest = max(map(count, template.strangers), default=0)

@@ -22,7 +22,8 @@ from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.grouped_records import learn_grouped_rows
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.lessons import Lessons
-from htmlql.sites.wrappers.records import Rows, learn_rows
+from htmlql.sites.wrappers.listing import Rows
+from htmlql.sites.wrappers.records import learn_rows
 from htmlql.sites.wrappers.report import FieldReport, Report, brief
 from htmlql.sites.wrappers.truncation import cut_short_on
 from htmlql.sites.wrappers.writing import Learned, write_wrapper
@@ -77,7 +78,7 @@ def learn_parts(lessons: Lessons, sample: Sequence[Page], subject: str = "") -> 
     pointed = {page: [*values, *edits.pointed.get(page, ())] for page, values in lessons.pages.items()}
     return Learned(
         [page.address.rstrip("/").partition("?")[0].rpartition("/")[2] for page in lessons.pages],
-        choose_landmarks(template, pointed),
+        choose_landmarks(template, pointed, bool(lessons.records)),
         _page_fields(template, lessons, subject),
         _fields(template, edits.wanted, edits.lists, subject),
         list(edits.rules),

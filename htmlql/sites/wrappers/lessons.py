@@ -13,7 +13,7 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page, respelled
 from htmlql.sites.locating.ways import is_on, places_of
 from htmlql.sites.wrappers.adjusting import URL
-from htmlql.sites.wrappers.records import Example
+from htmlql.sites.wrappers.listing import Example
 
 Pairs = Sequence[tuple[str, str]]
 """Names and values in the order given. An empty value says that there is none."""

@@ -3,65 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import groupby, islice
-from typing import NamedTuple
+from itertools import groupby
 
-from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
-from htmlql.sites.locating.candidates import addresses_in
-from htmlql.sites.locating.contest import first_values
-from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of, is_named
+from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.readings import ByLabel, FieldScope, is_named
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, has_row_spans, weighed_rows
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.column_headings import Headings, headings_over
-from htmlql.sites.wrappers.fields import Field, learn_field
-from htmlql.sites.wrappers.habits import Habits, Record, habits_of, may_shift, required_fields
-from htmlql.sites.wrappers.left_out import Witness, find_witness
-from htmlql.sites.wrappers.runs import Hops, Places, counts_once, loose_runs, part_of, regular_run
+from htmlql.sites.wrappers.fields import Field
+from htmlql.sites.wrappers.habits import Record, Required, habits_of, may_shift, required_fields
+from htmlql.sites.wrappers.left_out import find_witness
+from htmlql.sites.wrappers.listing import Example, Rows, field_names, field_of, texts_taken
+from htmlql.sites.wrappers.runs import Hops, counts_once, loose_runs, part_of, regular_run, widened
 from htmlql.sites.wrappers.second_ways import with_neighbour
-
-
-class Example(NamedTuple):
-    """The values of one record, and the page that has it."""
-
-    page: Page
-    record: Record
-
-    @property
-    def values(self) -> list[str]:
-        return [value for values in self.record.values() for value in values]
-
-    def places(self, inside: Node | None = None) -> Places:
-        firsts = {name: values[0] for name, values in self.record.items() if values}
-        return {name: [each.node for each in places_of(self.page, v, inside)] for name, v in firsts.items()}
-
-
-class Rows(NamedTuple):
-    """What was learned about a listing. In this module, a *home* is the row that holds an example."""
-
-    locator: Locator | None
-    """None for the rows of a table that are known by its column headings."""
-    fields: list[Field]
-    hops: Hops
-    found: int = 0
-    """How many records the locator finds on the first example's page."""
-    required: Sequence[str] = ()
-    """Where the locator also finds things that are no records, they show by lacking one of these fields."""
-    habits: Habits = Habits()
-    headings: Headings | None = None
-    heading_text: tuple[str, str] | None = None
-    """A field, and what it reads in the row of headings if the locator finds that too."""
-    witness: Witness | None = None
+from htmlql.sites.wrappers.table_records import by_headings
 
 
 def learn_rows(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
     """By a table's headings if possible, else by the markup. `lists` are the fields with several values."""
     if not all(example.values for example in examples):
         return None
-    columns = _by_columns(template, examples, lists)
+    columns = by_headings(template, examples, lists)
     if columns and _reads_addresses(columns) and not has_row_spans(examples[0].page.search.nodes):
         # A second link in a cell would repeat its row. Where a cell spans rows, though, positions mislead.
         return _by_markup(template, examples, lists) or columns
@@ -92,70 +57,26 @@ def _trims(rows: Rows) -> int:
     return sum(not field.rules or field.main_way.cut.cost > 0 for field in rows.fields)
 
 
-def _by_columns(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    scopes = [FieldScope(page, row=row) for page in template.pages[:MOST_PAGES] for row in _table_rows(page)]
-    homes: list[FieldScope] = []
-    for example in examples:
-        fitting = (
-            s for s in scopes if s.page is example.page and s not in homes and _row_has(s.row, example)
-        )
-        homes += islice(fitting, 1)
-    if len(homes) < len(examples):
-        return None
-    cells = cells_of(homes[0].row)
-    headings = {names for names, cell in cells if any(spans(v, text_of(cell)) for v in examples[0].values)}
-    scopes = [scope for scope in scopes if headings <= {names for names, _ in cells_of(scope.row)}]
-    tried = list(dict.fromkeys(homes + scopes[: MOST_PAGES * MOST_ROWS]))
-    fields = [_field(template, tried, homes, examples, name, lists) for name in _names(examples)]
-    readings = [rule.way.reading for field in fields for rule in field.rules]
-    whole = [reading._replace(part="whole") for reading in readings if isinstance(reading, ByLabel)]
-    # A heading that two columns share cannot tell them apart.
-    if not all(field.rules for field in fields) or any(len(reading.hits(homes[0])) != 1 for reading in whole):
-        return None
-    read_in = [{f.name: texts for f in fields if (texts := _texts_taken(scope, f))} for scope in scopes]
-    return Rows(None, fields, {}, habits=habits_of(fields, read_in, [each.record for each in examples]))
-
-
-def _table_rows(page: Page) -> Iterator[List]:
-    """Rows under column headings; in data, any list of attributed objects."""
-    is_data = page.markup is not page.content
-
-    def is_cell(member: Object) -> bool:
-        return isinstance(member, Attributed) and (is_data or member.joint is None)
-
-    def search(value: Object) -> Iterator[List]:
-        if isinstance(value, Attributed):
-            yield from search(value.value)
-        elif isinstance(value, List):
-            # A title that spans all columns heads only its own table, so the row is what stands under it.
-            is_titled = len(value) == 1 and not is_data and len(list(cells_of(value))) > 2
-            if value and value is not page.value and all(map(is_cell, value)) and not is_titled:
-                yield value
-            for member in value:
-                yield from search(member)
-
-    return search(page.value)
-
-
-def _row_has(row: Object, example: Example) -> bool:
-    texts = [text for _, cell in cells_of(row) for text in (text_of(cell), *addresses_in(cell))]
-    return all(any(spans(value, text) for text in texts) for value in example.values)
-
-
 def _by_markup(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    found = located_rows(template, examples)
-    return found and with_fields(template, examples, found[1], lists, found[0])
+    best = None
+    for located, homes in located_rows(template, examples):
+        rows = with_fields(template, examples, homes, lists, located)
+        best = rows if not best or rows.found > best.found else best
+        # A paragraph that gives only the example may hold all the records, as lines.
+        if best.found > 1 or template.pages[1:]:
+            break
+    return best
 
 
-def located_rows(template: Template, examples: Sequence[Example]) -> tuple[Rows, list[Node]] | None:
-    """The rows, as yet without fields, and the one that holds each example."""
+def located_rows(template: Template, examples: Sequence[Example]) -> Iterator[tuple[Rows, list[Node]]]:
+    """The best rows as elements, then in flowing text; without fields, and with each example's home."""
     fullest = max(examples, key=lambda example: len(example.record))
     for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
         for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
             homes = _example_rows(examples, locator, hops)
             if homes and all(counts_once(page, locator) for page in template.pages[:MOST_PAGES]):
-                return Rows(locator, [], hops), homes
-    return None
+                yield Rows(locator, [], hops), homes
+                break
 
 
 def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
@@ -166,7 +87,7 @@ def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Lo
         holders = [node.parent or node if node.tag == TEXT else node for node in shown]
         for node in [run.first] if run else [block, *block.ancestors()[:-1]][:4]:
             for merit, locator in weighed_rows(template, example.page, node, holders):
-                yield merit, locator, run.hops if run else {}
+                yield (merit, widened(example.page, run, locator), run.hops) if run else (merit, locator, {})
 
 
 def _in_flow(
@@ -233,25 +154,31 @@ def with_fields(
     tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
     read_in: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
-    for name in _names(examples):
+    found_in: dict[str, dict[tuple[Page, Node], FieldScope]] = {}
+    for name in field_names(examples):
         parts = {(page, row): part_of(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
-        scopes = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
+        scopes = found_in[name] = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
-        field = _field(template, here, [scopes.get(key) for key in own], examples, name, lists)
+        field = field_of(template, here, [scopes.get(key) for key in own], examples, name, lists)
         if not (rows.hops or headings or field.many) and first.record.get(name):
             field = field._replace(rules=with_neighbour(field.rules, here))
         fields.append(field)
         for key in read_in.keys() & scopes.keys():
-            if texts := _texts_taken(scopes[key], fields[-1]):
+            if texts := texts_taken(scopes[key], fields[-1]):
                 read_in[key][name] = texts
     taught = [each.record for each in examples]
-    required = [] if lists else required_fields(list(read_in.values()), taught, _table_ends(read_in))
-    records = {key: texts for key, texts in read_in.items() if texts and set(required) <= set(texts)}
+    required = [] if lists else required_fields(list(read_in.values()), taught, _ends(read_in))
+    records = {key: read for key, read in read_in.items() if read and _has(read, required)}
     sample = [FieldScope(page, row) for page, row in tried]
     loose = [field.name for field in fields if may_shift(field, fields, sample)]
     habits = habits_of(fields, list(records.values()), taught, loose)
     found = sum(page is first.page for page, _ in records)
     rows = rows._replace(fields=fields, found=found, required=required, habits=habits)
+    if len(required) == 1:
+        needed = (field for field in fields if field.name in required[0])
+        strays = ((f, at) for f in needed for key, at in found_in[f.name].items() if key not in records)
+        hits = (hit for field, at in strays for rule in field.rules for hit in rule.way.reading.hits(at))
+        rows = rows._replace(texts_suffice=not any(hit.text for hit in hits))
     if not rows.hops and rows.locator:
         rows = rows._replace(
             witness=find_witness(template, first.page, homes[0], rows.locator, fields, habits.forms)
@@ -259,11 +186,22 @@ def with_fields(
     return _with_headings(rows, first.page, headings) if headings else rows
 
 
-def _table_ends(read_in: Mapping[tuple[Page, Node], Record]) -> list[Record]:
-    """Of each table, the first and the last row from which anything is read."""
-    rows = ((row, record) for (_, row), record in read_in.items() if record and row.tag == "tr")
-    tables = ([record for _, record in run] for _, run in groupby(rows, lambda pair: pair[0].parent))
-    return [record for table in tables if table[2:] for record in (table[0], table[-1])]
+def _has(record: Record, required: Required) -> bool:
+    return not any(set(names).isdisjoint(record) for names in required)
+
+
+def _ends(read_in: Mapping[tuple[Page, Node], Record]) -> list[Record]:
+    """Of each table, the first and last row that gives anything. Of other rows, such a one that is a link."""
+    filled = (key for key, record in read_in.items() if record)
+    runs = (list(run) for _, run in groupby(filled, lambda key: key[1].parent))
+    ends = (key for run in runs if run[2:] for key in (run[0], run[-1]))
+    return [read_in[page, row] for page, row in ends if row.tag == "tr" or _is_bare_link(row)]
+
+
+def _is_bare_link(row: Node) -> bool:
+    """As `Back to top` is. A card with nothing but a name has more markup."""
+    inner = row.children[0].children if [each.tag for each in row.children] == ["a"] else []
+    return [each.tag for each in inner] == [TEXT]
 
 
 def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:
@@ -283,24 +221,3 @@ def _with_headings(rows: Rows, page: Page, headings: Headings) -> Rows:
         fields.append(field)
     text = next(iter(read), None) if headings.row in page.find(rows.locator) else None
     return rows._replace(fields=fields, headings=headings._replace(columns=columns), heading_text=text)
-
-
-def _field(
-    template: Template,
-    scopes: Sequence[FieldScope],
-    homes: Sequence[FieldScope | None],
-    examples: Sequence[Example],
-    name: str,
-    lists: set[str],
-) -> Field:
-    pairs = zip(homes, examples, strict=True)
-    wanted = {home: example.record[name] for home, example in pairs if home and name in example.record}
-    return learn_field(template, scopes, name, wanted, name in lists)
-
-
-def _names(examples: Sequence[Example]) -> list[str]:
-    return list(dict.fromkeys(name for example in examples for name in example.record))
-
-
-def _texts_taken(scope: FieldScope, field: Field) -> tuple[str, ...]:
-    return () if field.many else tuple(first_values(field.rules, scope))

@@ -8,7 +8,7 @@ from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import ANY, EACH, TAG, WORDS, PathStep, exactly
 from htmlql.sites.locating.readings import ByLocator
 from htmlql.sites.wrappers.adjusting import DISAGREEMENT
-from htmlql.sites.wrappers.records import Rows
+from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.rows_rule import Taken, first_of, in_rows, rows_rule, taken_ways
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, condition, constant, group, regex, variable

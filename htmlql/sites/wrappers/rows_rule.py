@@ -14,7 +14,7 @@ from htmlql.sites.locating.readings import ByLabel, ByLocator, Reading
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field, variable_names
-from htmlql.sites.wrappers.records import Rows
+from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.runs import numbered
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
@@ -64,8 +64,11 @@ def rows_rule(rows: Rows) -> str:
         if rows.heading_text and rows.heading_text[0] == field.name:
             heading = build.constant(rows.heading_text[1])
             conditions.append(build.condition("not text($X) = $Heading", X=own[0].source, Heading=heading))
-    required = [present[name] for name in rows.required if name in present]
-    for needed in required or [list(chain(*present.values()))]:
+    required = [[each for name in names for each in present.get(name, ())] for names in rows.required]
+    if rows.texts_suffice:
+        texts: list[Node] = [each.source for each in taken if each.field.name in rows.required[0]]
+        required = required if texts == required[0] else [texts, list(chain(*present.values()))]
+    for needed in list(filter(None, required)) or [list(chain(*present.values()))]:
         conditions.append(build.condition("$Any != null", Any=first_of(needed)))
     rule = build.rule("rows : [$Record].", *in_rows(rows, taken), *conditions, Record=group(*head))
     comments = [printable(f"#   {field.name}: {field.description or 'lost'}.") for field in rows.fields]

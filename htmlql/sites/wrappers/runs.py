@@ -68,6 +68,19 @@ def regular_run(block: Node, places: Places) -> Run | None:
     return Run(children[first], {name: tuple(hops[: place - first]) for name, place in at.items()})
 
 
+def widened(page: Page, run: Run, rows: Locator) -> Locator:
+    """A locator that also finds the whole runs in other parents, as after a `<p>` that is never closed."""
+    assert run.first.parent
+    first, siblings, longest = run.first, run.first.parent.children, max(run.hops.values(), key=len)
+    known = set(page.find(rows))
+    leads = [each.tag for each in siblings[: siblings.index(first)][-1:] if each.tag in ("br", "hr")]
+    for wider in (Locator((PathStep(".", True, tag), _hop(first))) for tag in leads):
+        found = set(page.find(wider))
+        if known < found and all(_is_like(page, each, first, longest) for each in found - known):
+            return wider
+    return rows
+
+
 def _tells_apart(node: Node, siblings: list[Node], records: int) -> bool:
     """Whether most records have its class, and have other elements with its tag too."""
     namesakes = [kind_of(each) for each in siblings if each.tag == node.tag]

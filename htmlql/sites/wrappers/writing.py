@@ -14,7 +14,7 @@ from htmlql.sites.wrappers.adjusting import HEADER, URL
 from htmlql.sites.wrappers.choosing import choice_rules
 from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.landmarks import Landmarks
-from htmlql.sites.wrappers.records import Rows
+from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.row_checks import checked_rows
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, condition, constant, group, pair, variable

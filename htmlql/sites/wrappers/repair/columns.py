@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from os.path import commonprefix
 from statistics import mean
@@ -19,7 +19,7 @@ from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, kind_of
 from htmlql.sites.locating.ways import aside_cost
 from htmlql.sites.wrappers.repair.old_wrapper import OldField
-from htmlql.sites.wrappers.repair.shapes import Shape
+from htmlql.sites.wrappers.repair.shapes import AFTER_LABEL, Shape
 
 _MOST_TEXTS = 12
 """In one value."""
@@ -33,6 +33,8 @@ class Column(NamedTuple):
     likeness: float
     is_named: bool
     """Whether its heading, its label or its class is the field's."""
+    is_sure_code: bool = False
+    """Whether its values have just the shape of the field's dates, prices or codes."""
 
 
 def groups_of(page: Page) -> list[list[Node]]:
@@ -60,7 +62,9 @@ def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Sh
         return
     for nodes in groups:
         tried = nodes[:_TRIED]
-        pieces = [dict(shape.pieces(page.search.contents(node))) for node in tried]
+        if shape.is_code and _lacks_its_cents(page, tried[0]):
+            continue
+        pieces = [dict(shape.pieces(_text(page, node), labelled=True)) for node in tried]
         for means in dict.fromkeys(each for found in pieces for each in found):
             if 2 * sum(means in found for found in pieces) >= len(pieces):
                 values = {
@@ -69,7 +73,26 @@ def columns_for(page: Page, groups: list[list[Node]], field: OldField, shape: Sh
                 likeness = mean(map(shape.likeness, values.values())) - 0.03 * bool(means)
                 if likeness > 0.45:
                     firsts = tried[: 1 if field.many else 4]
-                    yield Column(values, likeness, all(_is_named(page, each, field) for each in firsts))
+                    is_named = all(_is_named(page, each, field) for each in firsts)
+                    if means == AFTER_LABEL and not is_named and not _recur(values.values(), field):
+                        continue
+                    yield Column(values, likeness, is_named, shape.is_code and likeness > 0.9)
+
+
+def _text(page: Page, node: Node) -> str:
+    """Its contents, in which raised cents stay raised: `$31⁵⁰` is not `$3150`."""
+    is_raised = any(text.parent and text.parent.tag == "sup" for text in page.inside(node))
+    return page.shown(node) if is_raised else page.search.contents(node)
+
+
+def _lacks_its_cents(page: Page, node: Node) -> bool:
+    following = (text for text in page.after(node, 1) if text.parent and text.parent.tag == "sup")
+    return any(re.fullmatch(r"\d\d", page.words[text]) for text in following)
+
+
+def _recur(texts: Iterable[str], field: OldField) -> bool:
+    """Whether several of the remembered values are among them, as a court's few judges would be."""
+    return len(set(texts).intersection(field.memory.values)) > 1
 
 
 def _attribute_columns(page: Page, field: OldField) -> Iterator[Column]:
@@ -109,6 +132,8 @@ def has_name_of(field: OldField, node: Node) -> bool:
 def _is_named(page: Page, node: Node, field: OldField) -> bool:
     around = [node, *node.ancestors()[: 4 if field.many else 2]]
     wordings = [page.words[text] for text in page.before(node, 3 if field.many else 1)]
+    label, colon, _ = page.search.contents(node).partition(": ")
+    wordings += [label] if colon else []
     if meaning_of(field.name) is TITLE and any(map(_is_title, around[:2])):
         return True
     cell = next((each for each in around if each.tag in _CELLS), None)
@@ -132,7 +157,7 @@ def _positions(page: Page, node: Node) -> Iterator[Hashable]:
 
     def kind(height: int, each: Node) -> Hashable:
         if each.tag in _CELLS:
-            return each.tag, page.number(each)
+            return each.tag, each.attributes.get("colspan"), page.number(each)
         # The classes of rows and outer blocks often differ within one listing.
         return each.tag if height > 2 or each.tag == "tr" else kind_of(each)
 

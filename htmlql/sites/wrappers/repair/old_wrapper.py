@@ -106,6 +106,8 @@ class OldWrapper:
             if isinstance(each, syntax.Regex)
         ]
         attribute = next((_argument(node) for node in nodes if _is_locator(node, "@")), "")
+        if any(isinstance(node, syntax.Anchored) and syntax.names_in(node.anchor) for node in nodes):
+            attribute = "href"
         is_unstruck = any(isinstance(node, syntax.Call) and node.name == "unstruck" for node in nodes)
         markup = frozenset(name_words(" ".join(names)))
         return OldField(name, many, memory, markup, trims, (), attribute, is_unstruck)

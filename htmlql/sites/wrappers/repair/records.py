@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from statistics import mean, median_high
 from typing import NamedTuple
@@ -110,10 +111,20 @@ def _surest(
         anchors = list(chosen.values())[:1]
         options = [pair for pair in free if all(_share_rows(anchor, pair[1]) for anchor in anchors)]
         for score, column in options[:1]:
+            column = _fullest([each for other, each in options if other > score - _MARGIN])
             rivals = (other for other, rival in options if not _is_same_data(column, rival, bool(chosen)))
             if score >= max(_ENOUGH - 0.07 * bool(chosen), next(rivals, 0.0) + _MARGIN):
                 sure.append((score, name, column))
+    # The first column gives the rows, so it must not be a short one, such as the dates over groups of them.
+    most = max((len(column.values) for _, _, column in sure), default=0)
+    sure = [each for each in sure if chosen or not each[2].is_sure_code or len(each[2].values) > 0.75 * most]
     return max(sure, key=lambda each: each[0])[1:] if sure else None
+
+
+def _fullest(columns: Sequence[Column]) -> Column:
+    """The first, or one with its values and more: a cell's link may be wrapped in some rows only."""
+    own = set(columns[0].values.values())
+    return max((each for each in columns if own <= set(each.values.values())), key=lambda c: len(c.values))
 
 
 def _overlap(one: Column, other: Column) -> bool:
@@ -143,7 +154,9 @@ def _is_same_data(one: Column, other: Column, in_same_rows: bool) -> bool:
 
 def _share_rows(anchor: Column, column: Column) -> bool:
     partners = _partners(anchor, column)
-    return len(partners) > 1 and 3 * len(partners) >= len(anchor.values)
+    # Few rows have an old price, but each old price has a row.
+    is_sparse = column.is_sure_code and len(partners) == len(column.values)
+    return len(partners) > 1 and (is_sparse or 3 * len(partners) >= len(anchor.values))
 
 
 def _partners(anchor: Column, column: Column) -> dict[Node, Node]:
@@ -156,10 +169,22 @@ def _partners(anchor: Column, column: Column) -> dict[Node, Node]:
             if inside := [each for each in column.values if outer.holds(each)]:
                 found[node] = inside[0]
                 break
+    if column.is_sure_code and len(found) < len(column.values):
+        found = _headings_over(list(anchor.values), list(column.values)) or found
     pairs = list(zip(anchor.values, column.values, strict=False))
     ranks = [rank for pair in pairs for rank in sorted(node.rank for node in pair)]
     # Records with no element of their own show by the two columns taking turns.
     return found or (dict(pairs) if ranks == sorted(ranks) else {})
+
+
+def _headings_over(rows: Sequence[Node], headings: Sequence[Node]) -> dict[Node, Node]:
+    """The last heading before each row. Empty unless each has rows, and they are far fewer than those."""
+    ends = [heading.end for heading in headings]
+    numbers = [bisect_left(ends, row.rank) for row in rows]
+    used = set(numbers)
+    if used != set(range(1, len(used) + 1)) or not 1 < len(used) <= 0.75 * len(rows):
+        return {}
+    return {row: headings[number - 1] for row, number in zip(rows, numbers, strict=True)}
 
 
 def _two_rows(page: Page, chosen: Mapping[str, Column], shapes: Mapping[str, Shape]) -> list[Pairs]:

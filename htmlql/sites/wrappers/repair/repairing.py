@@ -22,8 +22,8 @@ from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.learner import SAMPLE, learn_parts
 from htmlql.sites.wrappers.lessons import Lessons
+from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.memory import CUT_OFF
-from htmlql.sites.wrappers.records import Rows
 from htmlql.sites.wrappers.repair.old_wrapper import OldField, OldWrapper, field_of, needs_recognition
 from htmlql.sites.wrappers.repair.records import find_records, still_works
 from htmlql.sites.wrappers.repair.rewriting import Rewriter
@@ -211,7 +211,8 @@ class _Repair:
             return old.text
         rewriter = Rewriter(old.text, old.rules)
         if self.is_redesigned:
-            landmarks = choose_landmarks(Template(list(self._taught), self._pages), self._taught)
+            template = Template(list(self._taught), self._pages)
+            landmarks = choose_landmarks(template, self._taught, bool(self._rows))
             rewriter.replace(old.named("landmark", "recognised"), recognition(landmarks))
         for field in self.broken:
             if field in old.fields:
@@ -247,11 +248,12 @@ class _Repair:
 
 
 def _share_values(new: Sequence[Field], old: Sequence[OldField]) -> bool:
-    """Whether two fields read the same long text, as they did not before."""
+    """Whether two fields read the same long text, or the same throughout, as they did not before."""
 
     def repeats(fields: Iterable[Field | OldField]) -> bool:
-        values = [value for field in fields for value in field.memory.values if value.count(" ") > 1]
-        return len(set(values)) < len(values)
+        every = [tuple(field.memory.values) for field in fields if field.memory.values]
+        long = [value for values in every for value in values if value.count(" ") > 1]
+        return len(set(long)) < len(long) or len(set(every)) < len(every)
 
     return repeats(new) and not repeats(old)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -14,11 +15,15 @@ from htmlql.sites.wrappers.repair.old_wrapper import OldField
 
 UNKNOWN = 0.6
 """The likeness of any text, where no value is remembered."""
+AFTER_LABEL = "label"
+_LABEL = re.compile(r"[^\W\d][^\d:]{1,29}: (?=.)")
 _RUN = re.compile(r"\d+|[^\W\d]+|.")
 _LEAD_IN = re.compile(r"^(?:[-–—,;|]|[Bb]y) ")
+_RAISED_CENTS = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹]{2})")
 _SHORT, _LONG = 20, 300
 _LEAD = r"^(.+?)(?: \| |(?: \(| [-–—] )(?=.*\d)|[,;] (?=\S*\d))"
 """A name, before the codes and dates that follow it in one line."""
+_BEFORE_REMARK = r"^(.+) \([^()]*\)$"
 
 
 def outline(text: str, exact: bool = False) -> tuple[str, ...]:
@@ -49,6 +54,8 @@ class Shape:
             values and not self.is_code and not any(re.match(_LEAD, each) or each[80:] for each in values)
         )
         self._trims = [Cut(keep=each) for each in [*field.trims, *([_LEAD] if is_name else [])]]
+        if is_name and values[2:] and not any("(" in each for each in values):
+            self._trims.append(Cut(keep=_BEFORE_REMARK))
         self._searches = [Cut(keep=each) for each in dict.fromkeys(shapes)]
         self._likeness: dict[str, float] = {}
 
@@ -70,12 +77,20 @@ class Shape:
             return not any(map(str.isdigit, text))
         return text[:1].isdigit() and self._digits == {0}
 
-    def pieces(self, text: str) -> Iterator[tuple[str, str]]:
-        """The whole text, and what each old trim or a search by shape leaves of it, each after its method."""
+    def pieces(self, text: str, labelled: bool = False) -> Iterator[tuple[str, str]]:
+        """The whole text, and what each old trim or a search by shape leaves of it, each after its method.
+
+        With `labelled`, also what follows a label such as `Author:`, for a caller that checks the label.
+        """
         if not any(map(_LEAD_IN.match, self._values)):
             text = _LEAD_IN.sub("", text)
         yield "", text
-        if len(text) <= _LONG:
+        if labelled and (label := _LABEL.match(text)) and not any(map(_LABEL.match, self._values)):
+            yield AFTER_LABEL, text[label.end() :]
+        if _RAISED_CENTS.search(text):
+            # No trim or shape knows such digits, so each would cut them off.
+            yield "amount", re.sub(r"^\D+", "", text)
+        elif len(text) <= _LONG:
             for cut in self._trims:
                 yield from ((cut.keep, piece) for piece in cut.apply(text)[:1] if piece != text)
             found = (each for cut in self._searches for each in cut.apply(text) if not cuts_short(text, each))
@@ -87,6 +102,8 @@ class Shape:
         return max(self.pieces(text), key=lambda piece: self.likeness(piece[1]) - 0.05 * bool(piece[0]))[1]
 
     def _compare(self, text: str) -> float:
+        if _RAISED_CENTS.search(text):
+            text = unicodedata.normalize("NFKC", _RAISED_CENTS.sub(".", text))
         looks = max(
             resemblance(text[:100] + CUT_OFF if each.endswith(CUT_OFF) and text[100:] else text, each)
             for each in self._values
