@@ -33,8 +33,9 @@ WHOLE_NUMBERS = _WholeNumbers()
 
 def as_number(value: Decimal | int | str) -> Number:
     """The number that prints and parses back as itself. Raises `OverflowError` past `MAX_DIGITS`."""
-    if type(value) is str and value.isdecimal() and len(value) <= _MOST_SHARED_DIGITS:
-        return WHOLE_NUMBERS[value]
+    digits = str(value) if type(value) is Decimal else value
+    if type(digits) is str and digits.isdecimal() and len(digits) <= _MOST_SHARED_DIGITS:
+        return WHOLE_NUMBERS[digits]
     try:
         number = Number(value)
     except InvalidOperation:

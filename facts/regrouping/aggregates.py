@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 from htmlql.facts.model.decimals import as_number, plain_number
 from htmlql.facts.model.equality import key_of, order_key
 from htmlql.facts.model.objects import Number, Object, text_of
-from htmlql.facts.model.records import map_distinct
+from htmlql.facts.model.records import FEW_VALUES, map_distinct
 from htmlql.facts.regrouping.templates import Aggregate, Column, Row
 from htmlql.facts.tuples import NamedTuple
 
@@ -82,6 +82,8 @@ def _extreme(pick: Callable[..., Any], values: list[Object], call: Aggregate, ca
             keys, values = _numbers(values, call, calls)
         else:
             keys, equals = list(map(text_of, values)), eq
+    elif len(values) > FEW_VALUES:
+        keys = values = list(set(values))
     ties = dict.fromkeys(compress(values, map(equals, keys, repeat(pick(keys, default=None)))))
     return cast(Object, pick(ties, key=order_key) if len(ties) > 1 else next(iter(ties), None))
 

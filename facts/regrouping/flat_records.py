@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from operator import itemgetter
 
+from htmlql.facts.model import records
 from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.model.records import records_of
+from htmlql.facts.regrouping.groups import Matches, agreeing_in
 from htmlql.facts.regrouping.templates import (
     Aggregate,
     Column,
@@ -19,6 +21,7 @@ from htmlql.facts.regrouping.templates import (
     SetTemplate,
     Summary,
     grouping_columns,
+    summaries_in,
 )
 from htmlql.facts.tuples import NamedTuple
 
@@ -46,6 +49,15 @@ def plain_records(template: SetTemplate | ListTemplate, rows: Collection[Row]) -
     return records_of(names, [list(map(itemgetter(column), rows)) for column in columns])
 
 
+def plain_values(template: SetTemplate, rows: Collection[Row]) -> list[Object] | None:
+    """The members of `{$X}`, if they are texts, numbers or null, which never merge."""
+    member = template.members[0] if len(template.members) == 1 else None
+    if not member or member.attributes or not isinstance(member.tail, Column):
+        return None
+    values = list(map(itemgetter(member.tail.number), rows))
+    return values if records.are_simple(values) else None
+
+
 class GroupedRecord(NamedTuple):
     """A head such as `{{A => $X, B => sum($Y)}}`, or with no `names`, `{$X => sum($Y)}`."""
 
@@ -58,9 +70,16 @@ class GroupedRecord(NamedTuple):
         """Whether these groups stay apart. As attributes, `7` and `"7"` are one."""
         return bool(self.names) or len(set(map(key_of, keys))) == len(keys)
 
-    def members(self, columns: Sequence[Sequence[Object]]) -> List:
-        """Given the value of each tail in each group."""
-        return List(records_of(self.names, columns) if self.names else map(Attributed, *columns))
+
+class GroupColumns(NamedTuple):
+    """The result of a `GroupedRecord`, before its objects are built."""
+
+    names: list[Object]
+    columns: list[list[Object]]
+    """The value of each tail in each group."""
+
+    def members(self) -> List:
+        return List(records_of(self.names, self.columns) if self.names else map(Attributed, *self.columns))
 
 
 def grouped_record(head: Member) -> GroupedRecord | None:
@@ -75,3 +94,31 @@ def grouped_record(head: Member) -> GroupedRecord | None:
     if not 0 < len(keys) < len(tails) or has_more_keys or len(set(names)) < len(names):
         return None
     return GroupedRecord(names, tails, keys)
+
+
+def groups_for_inner_sets(template: SetTemplate, rows: Matches) -> Collection[Matches] | None:
+    """The matches by what stands outside the inner sets, if each of those can take its matches at once."""
+    keys = _keys_of_inner_sets(template) if len(rows) > records.FEW_VALUES else None
+    if keys is None:
+        return None
+    groups = agreeing_in(keys, rows)
+    firsts = map(next, map(iter, groups))
+    # As attributes, `7` and `"7"` share one inner set, whose order would change.
+    return (
+        groups if len({tuple([key_of(row[key]) for key in keys]) for row in firsts}) == len(groups) else None
+    )
+
+
+def _keys_of_inner_sets(template: SetTemplate) -> list[int] | None:
+    """None but for a set such as `{$K => {…}}` or `{{Key => $K, All => {…}}}`, with no aggregate or list."""
+    if len(template.members) != 1 or not isinstance((member := template.members[0]).tail, SetTemplate):
+        return None
+    if not all(isinstance(each, Column | Fixed) for each in summaries_in(member)):
+        return None
+    if member.attributes:
+        return [each.number for each in member.attributes if isinstance(each, Column)]
+    fields = member.tail.members
+    names = {own[0].value for own, _ in fields if len(own) == 1 and isinstance(own[0], Fixed)}
+    if len(names) < len(fields) or not any(isinstance(tail, SetTemplate) for _, tail in fields):
+        return None
+    return [tail.number for _, tail in fields if isinstance(tail, Column)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 from htmlql.facts.model.equality import key_of
 from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
-from htmlql.facts.regrouping.flat_records import grouped_record, plain_records
+from htmlql.facts.regrouping.flat_records import (
+    GroupColumns,
+    grouped_record,
+    groups_for_inner_sets,
+    plain_records,
+    plain_values,
+)
 from htmlql.facts.regrouping.groups import Matches, agreeing_in, alike_matches, without_matches
 from htmlql.facts.regrouping.templates import (
     Aggregate,
@@ -29,12 +35,11 @@ if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls
 
 _Attributes = tuple[Object, ...]
+_Fill = Callable[["GrowingSet", SetTemplate, Matches], object]
 
 
 def regroup(matches: Sequence[tuple[Member, Matches]], calls: Calls) -> Object:
     """The result of some rules, given each one's head and its matches in order."""
-    if len(matches) == 1 and (records := _grouped_records(*matches[0], calls)) is not None:
-        return records
     # Under one made-up attribute, heads that are not sets merge by the same rules as members do.
     holder = GrowingSet()
     for head, rows in matches:
@@ -87,14 +92,14 @@ def _nest(attributes: _Attributes, value: Object) -> Object:
     return value
 
 
-def _grouped_records(head: Member, rows: Matches, calls: Calls) -> List | None:
+def group_columns(head: Member, rows: Matches, calls: Calls) -> GroupColumns | None:
     """The shortcut for a `GroupedRecord`, which is right only where no other rule adds to the result."""
     if not (record := grouped_record(head)):
         return None
     groups = agreeing_in(record.keys, rows)
     if not record.keeps_apart(_summarise_each(Column(record.keys[0]), groups, calls)):
         return None
-    return record.members([_summarise_each(tail, groups, calls) for tail in record.tails])
+    return GroupColumns(record.names, [_summarise_each(tail, groups, calls) for tail in record.tails])
 
 
 def _summarise_each(summary: Summary, groups: Iterable[Matches], calls: Calls) -> list[Object]:
@@ -140,13 +145,13 @@ class GrowingSet:
         """A found `attribute => list`, and that list, while nothing has merged with it."""
 
     def fill_all(self, template: SetTemplate, rows: Matches) -> None:
-        if (records := plain_records(template, rows)) is not None:
+        if (members := plain_records(template, rows) or plain_values(template, rows)) is not None:
             self._open()
-            self.entries.update(zip(records, repeat(None)))
-        elif rows and len(template.members) == 1 and (column := _bare_column(template.members[0])):
+            self.entries.update(zip(members, repeat(None)))
+        elif groups := groups_for_inner_sets(template, rows):
             self._open()
-            for value in map(column.of, rows):
-                self.add_object(value)
+            for group in groups:
+                self.add(template.members[0], group, GrowingSet.fill_all)
         else:
             for alike in alike_matches(Member((), template), rows):
                 self.fill(template, alike)
@@ -156,8 +161,8 @@ class GrowingSet:
         self._open()
         return [self.add(member, matches) for member in template.members]
 
-    def add(self, member: Member, matches: Matches) -> Hashable:
-        """Fills one member of a template and merges it in. Returns the key of its entry."""
+    def add(self, member: Member, matches: Matches, fill: _Fill = fill) -> Hashable:
+        """Fills one member of a template, its inner sets by `fill`, and merges it in. Returns its key."""
         cells, tail = _first(matches), member.tail
         attributes = tuple([attribute.of(cells) for attribute in member.attributes])
         if isinstance(tail, Column | Fixed):
@@ -170,9 +175,9 @@ class GrowingSet:
             summaries.add(tail, matches)
             return key
         if attributes:
-            self.inner(attributes).fill(tail, matches)
+            fill(self.inner(attributes), tail, matches)
             return _set_key(attributes)
-        return self._add_record(tail, matches)
+        return self._add_record(tail, matches, fill)
 
     def add_object(self, value: Object) -> Hashable:
         """Merges a finished object in: `a => {1}` and `a => {2}` become `a => {1, 2}`."""
@@ -209,7 +214,7 @@ class GrowingSet:
             for member in members:
                 self.add_object(member)
 
-    def _add_record(self, template: SetTemplate, matches: Matches) -> Hashable:
+    def _add_record(self, template: SetTemplate, matches: Matches, fill: _Fill) -> Hashable:
         cells = _first(matches)
         fields: list[Object] = []
         keys: list[Object] = []
@@ -230,7 +235,7 @@ class GrowingSet:
         record = self.entries.get(key)
         if not isinstance(record, _Record):
             record = self.entries[key] = _Record()
-        record.fill(template, matches)
+        record.fill(template, matches, fill)
         return key
 
     def members_at(self, keys: Iterable[Hashable], calls: Calls) -> list[Object]:
@@ -265,7 +270,7 @@ class _Record:
     def __init__(self) -> None:
         self.fields: dict[Hashable, Object | GrowingSet | _Summaries] = {}
 
-    def fill(self, template: SetTemplate, matches: Matches) -> None:
+    def fill(self, template: SetTemplate, matches: Matches, fill: _Fill) -> None:
         cells, is_new = _first(matches), not self.fields
         unnamed = 0
         for index, (attributes, tail) in enumerate(template.members):
@@ -281,7 +286,7 @@ class _Record:
                 self.fields[key] = (GrowingSet if isinstance(tail, SetTemplate) else _Summaries)(names)
             field = self.fields[key]
             if isinstance(field, GrowingSet) and isinstance(tail, SetTemplate):
-                field.fill(tail, matches)
+                fill(field, tail, matches)
             elif isinstance(field, _Summaries) and not isinstance(tail, SetTemplate):
                 field.add(tail, matches)
 

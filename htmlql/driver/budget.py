@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from types import NoneType
+from typing import Any
 
-from htmlql.engines.batches import Batch, distinct_in, values_in
+from htmlql.engines.batches import Batch, values_in
+from htmlql.engines.relations import Relation
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.limits import Limits, TooManyFacts
 from htmlql.facts.model.objects import Attributed, Link, List, Number
@@ -27,10 +30,15 @@ class Budget:
         self._take(len(rows))
         return rows
 
-    def weigh(self, rows: Batch) -> None:
-        """Charges for the size of values, since a recursion that doubles a text makes few but huge rows."""
+    def weigh(self, rows: Batch, relation: Relation | None = None) -> None:
+        """Charges for the size of values, since a recursion that doubles a text makes few but huge rows.
+
+        `relation` holds them, and may know their types already.
+        """
         self._take(_FACTS_IN_A_NEW_VALUE * len(rows))
-        heavy = [column for column in range(len(next(iter(rows), ()))) if not _is_light(rows, column)]
+        relation = relation or Relation(rows)
+        columns = range(len(next(iter(rows), ())))
+        heavy = [each for each in columns if not _is_light(values_in(rows, each), relation.types_in(each))]
         level: list[object] = [row[column] for column in heavy for row in rows]
         for _ in range(self._max_depth + 2):
             inner: list[object] = []
@@ -54,12 +62,9 @@ class Budget:
             raise TooManyFacts
 
 
-def _is_light(rows: Batch, column: int) -> bool:
-    """Whether it has only numbers or short texts, which weigh nothing."""
-    if type(next(iter(values_in(rows, column)))) is not str:
-        return {Number, NoneType}.issuperset(map(type, values_in(rows, column)))
-    values = distinct_in(rows, column)
-    return {str}.issuperset(map(type, values)) and max(map(len, values)) < _LETTERS_IN_A_FACT
+def _is_light(values: Iterable[Any], types: set[type]) -> bool:
+    """Whether they are only numbers or short texts, which weigh nothing."""
+    return max(map(len, values)) < _LETTERS_IN_A_FACT if types == {str} else types <= {Number, NoneType}
 
 
 def builds_values(program: Program, stratum: Stratum) -> bool:

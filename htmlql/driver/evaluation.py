@@ -15,8 +15,9 @@ from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.batches import Zipped
+from htmlql.engines.growing import GrowingRelation
 from htmlql.engines.plans import carried_column
-from htmlql.engines.relations import Batch, DeferredRelation, Engine, GroupedRelation, Relation
+from htmlql.engines.relations import Batch, DeferredRelation, Engine, Relation
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import UsageError
@@ -174,11 +175,11 @@ class Evaluation:
         from htmlql.driver.group_summaries import group_summaries
 
         groups = group_summaries(self.program, stratum, self.relations)
-        if not groups or (value := groups.value(self.calls)) is None:
+        if not groups or (summary := groups.summary(self.calls)) is None:
             return False
         self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.members)))
         answer = self.answers[stratum.results[0]]
-        answer.value, answer.is_summed_up = value, True
+        answer.summary, answer.is_summed_up = summary, True
         return True
 
     def _defer(self, step: RoundStep, stratum: Stratum, size: int | None = None) -> None:
@@ -216,7 +217,7 @@ class Evaluation:
             deltas[growing] = ()
             if answer.is_derived_directly:
                 column = carried_column(stratum.steps, growing)
-                self.relations[growing] = GroupedRelation(column, answer.plan.shape.width)
+                self.relations[growing] = GrowingRelation(column, answer.plan.shape.width)
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
         is_building = builds_values(self.program, stratum)
@@ -245,10 +246,10 @@ class Evaluation:
             else:
                 heads = [head.predicate for head in answer.plan.heads]
                 new = {head: self.relations[head].add(matches[head]) for head in heads}
-            for rows in new.values():
+            for predicate, rows in new.items():
                 self._budget.spend(rows)
                 if is_building:
-                    self._budget.weigh(rows)
+                    self._budget.weigh(rows, self.relations[predicate])
             deltas[growing] = new[growing] if answer.is_derived_directly else answer.grow(new)
         return deltas
 

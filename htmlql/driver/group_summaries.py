@@ -19,10 +19,10 @@ from htmlql.engines.batches import Batch, Groups, cells_in, distinct_in
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import List, Number, Object
+from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
-from htmlql.facts.regrouping.flat_records import GroupedRecord, grouped_record
+from htmlql.facts.regrouping.flat_records import GroupColumns, GroupedRecord, grouped_record
 from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Summary
 from htmlql.translator.datalog import Program, Stratum, variables
 
@@ -45,7 +45,7 @@ class GroupSummaries:
         self._gathered: dict[int, dict[Any, list[Object]]] = {}
         self._distinct: dict[int, set[Object]] = {}
 
-    def value(self, calls: Calls) -> List | None:
+    def summary(self, calls: Calls) -> GroupColumns | None:
         """None if a summary needs the order, or could warn of the first value that is no number."""
         aggregates = list(_aggregates(self._record.tails))
         if not aggregates or not all(map(self._suits, aggregates)):
@@ -55,7 +55,7 @@ class GroupSummaries:
             self._gather(self._places[each.over.number])
         if not self._record.keeps_apart(self._order):
             return None
-        return self._record.members([self._column(tail, calls) for tail in self._record.tails])
+        return GroupColumns(self._record.names, [self._column(tail, calls) for tail in self._record.tails])
 
     def _suits(self, each: Summary) -> bool:
         if not isinstance(each, Aggregate) or not isinstance(each.over, Column):

@@ -50,9 +50,10 @@ class RecordClause(NamedTuple):
         lacking = [field for field in self.fields if any(map(is_, columns[field], repeat(ABSENT)))]
         tests = [[value is not ABSENT for value in columns[field]] for field in lacking]
         tests += [[label in labels_of(value) for value in columns[field]] for field, label in self.labels]
-        if tests:
-            return list(compress(rows, map(all, zip(*tests, strict=True))))
-        return rows if len(rows) > records.FEW_VALUES else list(rows)
+        kept = compress(rows, map(all, zip(*tests, strict=True))) if tests else rows
+        if all(spot.kind != "value" for spot in self.head):
+            return list(dict.fromkeys(kept))  # Without a place in them, rows can repeat.
+        return rows if not tests and len(rows) > records.FEW_VALUES else list(kept)
 
     def _cells(self, spot: _Spot, columns: Columns, url: str, first_place: int) -> Sequence[Any]:
         size, step = max(map(len, columns.values())), len(columns) + 1
@@ -97,8 +98,7 @@ def _as_record_clause(clause: Clause) -> RecordClause | None:
     kinds = [spot.kind for spot in spots.values()]
     head = [spots[term] for term in clause.head.arguments]
     is_of_one_record = kinds.count("record") == 1 and kinds.count("side") == len(labels)
-    # Without both a value and a place in it, rows could repeat.
-    if not is_of_one_record or not {"holds", "value"} <= {spot.kind for spot in head}:
+    if not is_of_one_record or all(spot.kind != "holds" for spot in head):
         return None
     fields = [spot.field for spot in spots.values() if spot.kind == "field"]
     return RecordClause(clause.head.predicate, head, fields, labels)

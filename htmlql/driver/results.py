@@ -14,7 +14,8 @@ from typing import Any
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
 from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
-from htmlql.engines.relations import DeferredRelation, GroupedRelation, Relation, Relations
+from htmlql.engines.growing import GrowingRelation
+from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
@@ -22,7 +23,8 @@ from htmlql.facts.model.records import Columns
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
 from htmlql.facts.regrouping.dependence import flat_members
-from htmlql.facts.regrouping.regroup import GrowingSet, regroup
+from htmlql.facts.regrouping.flat_records import GroupColumns, grouped_record
+from htmlql.facts.regrouping.regroup import GrowingSet, group_columns, regroup
 from htmlql.facts.regrouping.templates import Column, Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
 
@@ -92,7 +94,7 @@ class Answer:
     def __init__(self, plan: ResultPlan, relations: Relations, calls: Calls) -> None:
         self.plan = plan
         self.is_summed_up = False
-        """Whether `group_summaries` gave the value. Doubts then need not derive the matches."""
+        """Whether `group_summaries` gave the `summary`. Doubts then need not derive the matches."""
         self.found_in_order: Relation | None = None
         """A flat result's members, if they were derived in order and without its matches."""
         self._relations = relations
@@ -127,7 +129,14 @@ class Answer:
 
     def columns(self) -> Columns | None:
         """The columns, if the result is many flat records whose objects are not built yet."""
-        if "value" in vars(self) or not self._is_flat_records or len(self._rows) <= records.FEW_VALUES:
+        if "value" in vars(self):
+            return None
+        if self.summary and {type(name) for name in self.summary.names} == {str}:
+            names, columns = self.summary
+            return (
+                dict(zip(map(str, names), columns, strict=True)) if self.size > records.FEW_VALUES else None
+            )
+        if not self._is_flat_records or len(self._rows) <= records.FEW_VALUES:
             return None
         return dict(zip(self.plan.shape.fields, self._columns(), strict=True))
 
@@ -136,6 +145,8 @@ class Answer:
 
     @property
     def size(self) -> int:
+        if "value" not in vars(self) and self.summary:
+            return len(self.summary.columns[0])
         is_listed = self._is_flat_records and "value" not in vars(self)
         return len(self._rows if is_listed else members(self.value))
 
@@ -152,7 +163,20 @@ class Answer:
         return self.plan.shape.kind == "record" and (self.is_derived_directly or self._is_flat)
 
     @cached_property
+    def summary(self) -> GroupColumns | None:
+        """If the result is one rule's aggregates by group."""
+        heads = self.plan.heads
+        if len(heads) != 1 or "growing" in self.plan.views or self._is_flat:
+            return None
+        if not grouped_record(heads[0].template):
+            return None
+        return group_columns(heads[0].template, self._matches(heads[0]), self._calls)
+
+    @cached_property
     def value(self) -> Object:
+        if self.summary:
+            with patient_collector() if self.size > records.FEW_VALUES else nullcontext():
+                return self.summary.members()
         if self._is_flat_records:
             with patient_collector() if len(self._rows) > records.FEW_VALUES else nullcontext():
                 return List(records.records_of(self.plan.shape.fields, self._columns()))
@@ -182,12 +206,12 @@ class Answer:
         views = self.plan.views
         if self.is_derived_directly:
             grown = self._relations[views["growing"]]
-            unordered = grown.whole() if isinstance(grown, GroupedRelation) else grown
+            unordered = grown.whole() if isinstance(grown, GrowingRelation) else grown
         elif self.found_in_order is not None:
             unordered = self.found_in_order
         elif unordered is None and (not views or not self._is_flat):
             # Computed now, so that the warnings of its aggregates are among the run's diagnostics.
-            _ = self._rows if self._is_flat_records else self.value
+            _ = self._rows if self._is_flat_records else self.summary or self.value
         if not views:
             return
         if "whole" in views:

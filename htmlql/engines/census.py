@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from decimal import Decimal
+from types import NoneType
 from typing import Any
 
 from htmlql.engines.batches import distinct_in
-from htmlql.engines.ranges import comparable
 from htmlql.engines.relations import Relation, Relations
+from htmlql.facts.model.decimals import MAX_DIGITS, PLAIN_NUMBER
 from htmlql.facts.model.objects import Number
 
 _WHOLE = Decimal(1)
@@ -18,7 +19,9 @@ def order_of(value: Any) -> type:
     """What `<` compares it as: `Decimal`, `str`, or for anything else `NoneType`."""
     if type(value) is Number:
         return Decimal
-    return type(comparable(value) if isinstance(value, str) else None)
+    if isinstance(value, str):
+        return Decimal if len(value) <= MAX_DIGITS and PLAIN_NUMBER.fullmatch(value) else str
+    return NoneType
 
 
 def _numbers(values: set[Any], types: set[type]) -> Iterable[Number]:

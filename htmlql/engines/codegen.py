@@ -8,17 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from htmlql.engines import ranges
+from htmlql.engines.builtin_calls import BuiltinCalls, Tables
 from htmlql.engines.forks import combined
-from htmlql.engines.lookups import ZERO, Bound, Lookahead, Lookup, as_tuple
-from htmlql.engines.loops import Loops
+from htmlql.engines.lookups import ZERO, Lookahead, Lookup, as_tuple
 from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
-from htmlql.engines.remembering import is_worth_remembering
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
-from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES, PURE_PREDICATES, mode_of
 from htmlql.translator.datalog import Atom, Const, Program, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
@@ -37,17 +35,6 @@ def _room_left(out: Mapping[Any, set[Any]], facts_left: int) -> int:
 
 
 _ALWAYS_NAMED = {each.__name__: each for each in (key_of, join_keys, combined, _room_left, TooManyFacts)}
-
-
-class Tables(Protocol):
-    """What clauses across pages read, or stand-ins for it. Page clauses read their page's view instead."""
-
-    def function(self, atom: Atom, is_remembered: bool) -> object: ...
-
-    def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> object:
-        """A relation or an index of it, with sets in the column that is `gathered`."""
-
-    def ranges(self, bounds: Sequence[Bound]) -> object: ...
 
 
 class Generator:
@@ -72,13 +59,6 @@ class Generator:
         self.definitions.append(name)
         return name
 
-    def builtin(self, atom: Atom, is_remembered: bool = False) -> str:
-        if atom.predicate in PAGE_PREDICATES:
-            return f"view.{atom.predicate}"
-        if self.tables:
-            return self.named(self.tables.function(atom, is_remembered), atom.predicate)
-        return self.named(PURE_PREDICATES[atom.predicate][0], atom.predicate)
-
     def collector(self, stage: Stage) -> str:
         """A function of `(view, out, facts_left, delta)`. Rows become keys of `out`, or go into its sets."""
         return _Function(self, stage, "collect").define()
@@ -99,7 +79,7 @@ class Generator:
         return self._generated_helpers[predicate]
 
 
-class _Function(Loops):
+class _Function(BuiltinCalls):
     """Writes one function. A match is put into `out` ("collect"), yielded, or returns True ("exists")."""
 
     def __init__(
@@ -109,14 +89,11 @@ class _Function(Loops):
         ending: Literal["collect", "yield", "exists"],
         given: Iterable[Var] = (),
     ) -> None:
-        super().__init__(given, stage.gathered, generator.named)
+        super().__init__(given, stage, generator.named, generator.tables, generator.program.functions)
         self.generator = generator
-        self.stage = stage
         self.ending = ending
         self.joins: list[Atom] = []
         """The `same` and `equal` literals that wait for the next relation, whose index answers them."""
-        self.regexes: dict[Term, str] = {}
-        """For each variable that holds a compiled regular expression, the call that makes it."""
 
     def define(self) -> str:
         arguments, body = self._arguments(), self.stage.body
@@ -176,7 +153,7 @@ class _Function(Loops):
         elif atom.predicate in JOINS and not self._is_known(atom.arguments[1]):
             self.joins.append(atom)
         elif atom.predicate in ranges.ORDERS:
-            self._order(atom)
+            self._order(atom, rest)
         elif atom.predicate != DIFFERS:
             self._builtin(atom)
         elif self.gathered in atom.arguments:
@@ -186,70 +163,9 @@ class _Function(Loops):
         else:
             self._require(" != ".join(map(self.term, atom.arguments)))
 
-    def _call(self, atom: Atom, inputs: Iterable[str]) -> str:
-        given, named = list(inputs), self.generator.named
-        if atom.predicate in LOCATOR_PREDICATES:
-            return f"view.locate({', '.join([named(atom.predicate, 'name'), *given])})"
-        arguments = ", ".join([named(atom.site, "site"), *given] if atom.site else given)
-        if not self.generator.tables or not is_worth_remembering(atom):
-            return f"{self.generator.builtin(atom)}({arguments})"
-        function = self.generator.builtin(atom, is_remembered=True)
-        if not atom.site or not all(map(str.isidentifier, given)):
-            return f"{function}.call({arguments})[0]"
-        # Looking in `Remembering.known` here saves a call for each hit. Constants need not be in the key.
-        varying = [f"id({each})" for each in given if each not in self.generator.namespace]
-        key = varying[0] if len(varying) == 1 else as_tuple(varying)
-        return f"({function}.known.get({key}) or {function}.compute({key}, {arguments}))[0]"
-
-    def _order(self, atom: Atom) -> None:
-        """Writes `<` or the like. Values of two kinds raise, and go to the built-in, which warns.
-
-        `exact_joins` removes the site where that cannot happen.
-        """
-        gathered, symbol = self.gathered, ranges.SYMBOLS[atom.predicate]
-        sides = [
-            "comparables[each]"
-            if term == gathered
-            else self._hoisted(term, f"comparables[{self.term(term)}]")
-            for term in atom.arguments
-        ]
-        if gathered in atom.arguments:
-            other = 1 - atom.arguments.index(gathered)
-            self._line(f"bound = {sides[other]}")
-            sides[other] = "bound"
-            self._narrow(f"{{{{each for each in {{}} if {symbol.join(sides)}}}}}")
-        elif atom.site:
-            self._line(f"try: holds = {symbol.join(sides)}")
-            self._line(f"except TypeError: holds = {self._call(atom, map(self.term, atom.arguments))}")
-            self._require("holds", atom.negated)
-        else:
-            self._require(symbol.join(sides))
-
-    def _builtin(self, atom: Atom) -> None:
-        yields, inputs = mode_of(atom.predicate, len(atom.arguments))
-        call = self._call(atom, map(self.term, atom.arguments[:inputs]))
-        if atom.predicate == "regex":
-            self.regexes[atom.arguments[-1]] = call
-        outputs = atom.arguments[inputs:]
-        if yields == "truth":
-            self._require(call, atom.negated)
-        elif yields == "rows":
-            self._receive(outputs, call)
-        elif isinstance(outputs[0], Const) or outputs[0] in self.bound:
-            self._require(
-                f"{self.term(outputs[0])} {'in' if yields == 'many' else '=='} {call}", atom.negated
-            )
-        else:
-            if yields == "many":
-                self._loop(self._bind(outputs[0]), call)
-            else:
-                self._line(f"{self._bind(outputs[0])} = {call}")
-            if yields == "maybe":
-                self._require(f"{self.term(outputs[0])} is not None")
-
     def _stored(self, atom: Atom, rest: Sequence[Atom]) -> None:
         terms, joins, self.joins = atom.arguments, self.joins, []
-        tables = self.generator.tables
+        tables = self.tables
         if tables and atom is not self.stage.delta:
             joins = self._look_up(atom, joins, rest, tables)
         elif tables:

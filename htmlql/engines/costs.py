@@ -103,6 +103,9 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             turns /= 2
         elif gathered in atom.arguments:
             cost += turns * members * _SET_MEMBER
+        elif atom.kind == "builtin" and atom.inputs < len(atom.arguments):
+            given = prod(distinct.get(var, turns) for var in variables(atom.arguments[: atom.inputs]))
+            distinct.setdefault(atom.arguments[-1], min(turns, given))
         cost += turns * (_CALL if atom.site else 1)
         known.update(atom.arguments)
     members = members if gathered in stage.head else 1

@@ -17,14 +17,16 @@ from types import NoneType
 from htmlql.engines.census import Census, order_of
 from htmlql.engines.plans import ANY, DIFFERS, has_computed_key, is_scan
 from htmlql.engines.ranges import ORDERS
+from htmlql.engines.remembering import ARITHMETIC
 from htmlql.facts.model.objects import Number
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Clause, Const, Helper, Term, Var, variables
+from htmlql.translator.datalog import Atom, Clause, Const, Helper, Program, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
 _SIDE, _LABEL = "part_side", "part_label"
 _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
+_PLAIN = {str, Number, NoneType}
 _TEXT: list[set[type]] = [{str, NoneType}]
 _EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL, _LABEL: _TEXT}
 """A test is Python's `==` or `!=` if the types on both of its sides lie within one of these sets."""
@@ -45,8 +47,11 @@ class _Comparison(NamedTuple):
 
 
 class ExactJoins:
-    def __init__(self, clause: Clause, helpers: Mapping[str, Helper]) -> None:
-        self._clause = clause
+    def __init__(self, clause: Clause, program: Program) -> None:
+        self._clause, helpers = clause, program.helpers
+        self._arithmetic = [
+            atom for atom in clause.body if program.functions.get(atom.predicate) in ARITHMETIC
+        ]
         self._negations = {
             atom: inner for atom in clause.body if (inner := _negated_lookup(atom, helpers)) is not None
         }
@@ -59,6 +64,23 @@ class ExactJoins:
     def exact(self, census: Census) -> frozenset[Atom]:
         """The comparisons that are exact for what the relations hold now."""
         return frozenset(each.atom for each in self._comparisons if each.is_exact(census))
+
+    def plain(self, census: Census) -> frozenset[Term]:
+        """The terms of its arithmetic that can only be plain texts, numbers or null."""
+        columns, found = _columns(self._clause.body), set[Term]()
+        for atom in self._arithmetic:
+            *operands, result = atom.arguments
+            for term in operands:
+                if isinstance(term, Const):
+                    found |= {term} if type(term.value) in _PLAIN else set()
+                elif (
+                    term in columns
+                    and census.relations[columns[term][0]].types_in(columns[term][1]) <= _PLAIN
+                ):
+                    found.add(term)
+            if found.issuperset(operands) and result not in columns:
+                found.add(result)
+        return frozenset(found)
 
     def rewritten(self, exact: frozenset[Atom]) -> tuple[tuple[Term, ...], list[Atom | None]]:
         """The head, and what each atom of the body becomes: None if it is no longer needed."""
@@ -84,13 +106,18 @@ def renamed(atom: Atom, names: Mapping[Term, Term]) -> Atom:
     return atom._replace(arguments=tuple([names.get(term, term) for term in atom.arguments]))
 
 
-def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparison]:
-    columns = {
+def _columns(body: Sequence[Atom]) -> dict[Term, tuple[str, int]]:
+    """The relation and column that each variable ranges over."""
+    return {
         term: (atom.predicate, column)
-        for atom in filter(is_scan, scope)
+        for atom in filter(is_scan, body)
         for column, term in enumerate(atom.arguments)
         if isinstance(term, Var)
     }
+
+
+def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparison]:
+    columns = _columns(scope)
     return [
         _Comparison(atom, [columns[term] for term in variables(atom.arguments)])
         for atom in atoms

@@ -18,7 +18,7 @@ from htmlql.facts.regrouping.templates import Row
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Helper, Program, Term, Var, reachable_atoms, variables
 
-FEW_MATCHES = 1000
+FEW_MATCHES = 24
 """Up to so many, every combination is kept."""
 
 

@@ -83,6 +83,13 @@ class Loops:
     def _require(self, test: str, negated: bool = False) -> None:
         self._line(f"if {'' if negated else 'not '}({test}): continue")
 
+    def _require_any(self, test: str) -> None:
+        """Requires a member of the gathered set to pass the test, in which it is `each`."""
+        assert self.gathered
+        self._line(f"for each in {self.term(self.gathered)}:")
+        self._line(f" if {test}: break")
+        self._line("else: continue")
+
     def _narrow(self, operation: str) -> None:
         """Replaces the gathered set by `operation`, in which `{}` stands for it, and requires a member."""
         assert self.gathered

@@ -35,10 +35,17 @@ class Costed(NamedTuple):
 
 class Planner:
     def __init__(
-        self, head: tuple[Term, ...], body: Sequence[Atom], delta: Atom | None, census: Census, in_order: bool
+        self,
+        head: tuple[Term, ...],
+        body: Sequence[Atom],
+        delta: Atom | None,
+        census: Census,
+        in_order: bool,
+        plain: frozenset[Term],
     ):
         """`in_order` allows only the plans that find rows in the order in which the body's loops would."""
         self._in_order = in_order
+        self._plain = plain
         self._head = head
         self._delta = delta
         self.has_places = any(var.is_node for var in variables(head))
@@ -58,7 +65,7 @@ class Planner:
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
         """The cheapest plan whose rows are `Groups` by this column, or plain rows for None."""
         if not self.is_large:
-            return Costed(0, (Stage(self._head, self._orders[0], self._delta, column=column),))
+            return Costed(0, (Stage(self._head, self._orders[0], self._delta, None, column, self._plain),))
         if (column, in_stages) not in self._cheapest:
             options = (
                 self._cheapest_with(parts, column)
@@ -84,7 +91,7 @@ class Planner:
             for gathered in (None, *(() if self._in_order else _gatherable(head, body))):
                 place = head.index(gathered) if gathered in head else None
                 if not is_last or place in (None, column):
-                    stage = Stage(head, body, delta, gathered, column if is_last else place)
+                    stage = Stage(head, body, delta, gathered, column if is_last else place, self._plain)
                     options.append((*estimate(stage, body, sizes), stage))
             cost, size, stage = min(options, key=lambda option: option[0])
             total += cost

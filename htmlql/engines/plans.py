@@ -48,6 +48,8 @@ class Stage(NamedTuple):
     """No loop runs over this variable: it stands for the set of all its values at once."""
     column: int | None = None
     """The column by which its rows are `Groups`, if they are."""
+    plain: frozenset[Term] = frozenset()
+    """Operands that hold only plain texts, numbers and null."""
 
 
 Plan: TypeAlias = tuple[Stage, ...]

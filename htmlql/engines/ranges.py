@@ -24,6 +24,7 @@ FEW_ROWS = 40
 FEW_PASSES = 3
 """Sorting rows costs as much as several plain passes, so it waits for this many."""
 _UPPER_BOUNDS = ("less", "at_most")
+_MOST_DIGITS = 20
 _FAN_OUT = 8
 _MOST_SCANNED = 128
 _MOST_REMEMBERED = 1 << 17
@@ -48,10 +49,12 @@ class Comparables(dict[Object, Any]):
             return None  # Two equal lists can have different texts.
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found: Any = value if type(value) is Number else comparable(value)
-        if isinstance(found, Decimal):
-            whole = int(found)  # Quicker to compare.
-            found = whole if whole <= found <= whole else Decimal(found)  # `Number.__eq__` is slow.
+        found: Any
+        if isinstance(value, str) and value.isdecimal() and value.isascii() and len(value) <= _MOST_DIGITS:
+            found = int(value)  # Quicker to compare than a `Decimal`.
+        elif isinstance(found := value if type(value) is Number else comparable(value), Decimal):
+            whole = int(found)
+            found = whole if Decimal.__eq__(found, whole) else Decimal(found)
         self[value] = found
         return found
 

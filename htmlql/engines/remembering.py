@@ -17,6 +17,8 @@ _SMALL = frozenset([str, Number, NoneType, Link])
 _ROOM = 1 << 13
 """So many calls are remembered, and then all are forgotten."""
 _ROOM_FOR_A_LARGE_VALUE = 1 << 5
+ARITHMETIC = ("+", "-", "*", "/")
+_ROOM_BY_VALUE = 1 << 16
 
 
 def is_worth_remembering(atom: Atom) -> bool:
@@ -65,3 +67,32 @@ class Remembering:
             value = self._numbers.setdefault(value, value)
         found = self.known[key] = (value, arguments)
         return found
+
+
+class Computations(dict[Any, Any]):
+    """An operator's values as `table[left][right]`, each computed once. Its operands are plain texts, numbers
+    or null, which are quick to hash and can stand for any that equal them."""
+
+    def __init__(self, compute: Callable[[Any, Any], Any]) -> None:
+        self.compute = compute
+        self.room = _ROOM_BY_VALUE
+
+    def __missing__(self, left: Any) -> _Line:
+        line = self[left] = _Line()
+        line.table, line.left = self, left
+        return line
+
+
+class _Line(dict[Any, Any]):
+    __slots__ = ("left", "table")
+    left: Any
+    table: Computations
+
+    def __missing__(self, right: Any) -> Any:
+        table = self.table
+        value = self[right] = table.compute(self.left, right)
+        table.room -= 1 if type(value) is Number else _ROOM_FOR_A_LARGE_VALUE
+        if table.room < 0:
+            table.room = _ROOM_BY_VALUE
+            table.clear()
+        return value

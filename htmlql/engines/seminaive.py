@@ -13,6 +13,7 @@ from math import prod
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from htmlql.engines import forks
 from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
@@ -24,7 +25,7 @@ from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, Var, reachable_atoms, variables
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, Term, Var, reachable_atoms, variables
 from htmlql.translator.passes.order_literals import order_literals
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class _Variant:
     def joins(self) -> ExactJoins:
         from htmlql.engines.exact_joins import ExactJoins
 
-        return ExactJoins(self.clause, self._program.helpers)
+        return ExactJoins(self.clause, self._program)
 
     @cached_property
     def forked(self) -> Plan | None:
@@ -92,14 +93,14 @@ class _Variant:
         cells = tuple(term for term in head.arguments if not (isinstance(term, Var) and term.is_node))
         return _Variant(self.clause._replace(head=head._replace(arguments=cells)), None, self._program, True)
 
-    def planner(self, exact: frozenset[Atom], census: Census) -> Planner:
+    def planner(self, exact: frozenset[Atom], plain: frozenset[Term], census: Census) -> Planner:
         from htmlql.engines.planner import Planner
 
         head, atoms = self.joins.rewritten(exact)
         delta = next(
             (new for new, old in zip(atoms, self.clause.body, strict=True) if old is self.delta), None
         )
-        return Planner(head, list(filter(None, atoms)), delta, census, self._in_order)
+        return Planner(head, list(filter(None, atoms)), delta, census, self._in_order, plain)
 
     def as_written(self, column: int | None) -> Code:
         if column not in self._as_written:
@@ -170,7 +171,8 @@ class Seminaive:
         delta: Batch,
     ) -> None:
         if not planner:
-            self._run([variant.as_written(column)], out, facts_left, delta)
+            fork = self._combinations(variant) > forks.FEW_MATCHES and variant.forked
+            self._run(variant.code(fork) if fork else [variant.as_written(column)], out, facts_left, delta)
             return
         plan = variant.forked or planner.cheapest(column).plan
         try:
@@ -196,15 +198,18 @@ class Seminaive:
             ]
         return self._generated[key]
 
+    def _combinations(self, variant: _Variant) -> int:
+        return prod(len(self._relations[predicate]) or 1 for predicate in variant.read)
+
     def _planner(self, variant: _Variant) -> Planner | None:
         """None for small relations. A planner is kept until one grows fourfold, or gains a kind of value."""
-        sizes = [len(self._relations[predicate]) for predicate in variant.read]
-        if prod(filter(None, sizes)) < WORTH_PLANNING:
+        if self._combinations(variant) < WORTH_PLANNING:
             return None
-        exact = variant.joins.exact(self._census)
-        key = (variant, exact, *(size.bit_length() // 2 for size in sizes))
+        sizes = [len(self._relations[predicate]) for predicate in variant.read]
+        exact, plain = variant.joins.exact(self._census), variant.joins.plain(self._census)
+        key = (variant, exact, plain, *(size.bit_length() // 2 for size in sizes))
         if key not in self._planners:
-            self._planners[key] = variant.planner(exact, self._census)
+            self._planners[key] = variant.planner(exact, plain, self._census)
         return self._planners[key]
 
     def _run(self, stages: Sequence[Code], out: Any, facts_left: int, delta: Batch) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from operator import itemgetter
 from types import FunctionType
 from typing import Any
@@ -13,7 +14,7 @@ from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
 from htmlql.engines.ranges import Comparables, Ranges
 from htmlql.engines.relations import Batch, Relation, Relations
-from htmlql.engines.remembering import Remembering
+from htmlql.engines.remembering import Computations, Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Program
@@ -22,6 +23,10 @@ from htmlql.translator.datalog import Atom, Program
 class _MissingFunction(NamedTuple):
     predicate: str
     is_remembered: bool
+
+
+class _MissingComputations(NamedTuple):
+    atom: Atom
 
 
 class _MissingRows(NamedTuple):
@@ -47,12 +52,15 @@ class Code:
         self.missing = [
             (name, each)
             for name, each in self._generator.namespace.items()
-            if isinstance(each, _MissingFunction | _MissingRows | _MissingRanges)
+            if isinstance(each, _MissingFunction | _MissingComputations | _MissingRows | _MissingRanges)
         ]
         self._idle: list[dict[str, Any]] = []
 
     def function(self, atom: Atom, is_remembered: bool) -> _MissingFunction:
         return _MissingFunction(atom.predicate, is_remembered)
+
+    def computations(self, atom: Atom) -> _MissingComputations:
+        return _MissingComputations(atom)
 
     def rows(self, atom: Atom, gathered: int | None, lookup: Lookup | None) -> _MissingRows:
         keys = [lookup.key(lambda column: f"row[{column}]"), lookup.equal] if lookup else []
@@ -126,6 +134,9 @@ class Tables:
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
                 namespace[name] = self._function(*missing)
+            elif isinstance(missing, _MissingComputations):
+                function = self._calls.builtin(missing.atom.predicate, self._program.functions)
+                namespace[name] = Computations(partial(function, missing.atom.site))
             elif isinstance(missing, _MissingRanges) and self._calls.is_own("abs"):
                 namespace[name] = lambda rows, *_: rows  # The bounds may assume the language's `abs`.
             elif isinstance(missing, _MissingRanges):

@@ -13,10 +13,10 @@ from random_logic import random_logic, random_tables
 from random_programs import random_case
 
 import htmlql
-from htmlql.driver import group_summaries, unordered
+from htmlql.driver import group_summaries, results, unordered
 from htmlql.driver.doubts.merged import Merging
 from htmlql.driver.doubts.multiplied import Pairing
-from htmlql.engines import forks, planner, ranges, relations, seminaive
+from htmlql.engines import forks, growing, planner, ranges, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.facts.regrouping import regroup
@@ -26,7 +26,7 @@ THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
     (planner, "WORTH_SEARCHING"),
     (unordered, "MANY_FACTS"),
-    (relations, "WORTH_REGATHERING"),
+    (growing, "ROWS_IN_A_SAMPLE"),
     (group_summaries, "REPEATS_WORTH_RANKING"),
     (forks, "FEW_MATCHES"),
     (ranges, "FEW_ROWS"),
@@ -49,7 +49,8 @@ def thresholds(size, seed=None):
         for module, name in THRESHOLDS:
             patch.setattr(module, name, size)
         if size:
-            patch.setattr(regroup, "_grouped_records", lambda *_: None)
+            patch.setattr(results, "group_columns", lambda *_: None)
+            patch.setattr(regroup, "plain_values", lambda *_: None)
         if seed is not None:
             patch.setattr(planner, "estimate", lambda *given: (rng.random() - 0.7, estimate(*given)[1]))
         yield
@@ -131,7 +132,7 @@ def test_groups_of_a_result_keep_their_order_and_warnings(head, monkeypatch):
     text = """g : {{A => $X, B => $Y, C => $Z}} :- f : {{A => $X, B => $Y, C => $Z}}.
         g : {{A => $X, B => $W, C => $Z}} :- FROM : {{A => $X, B => $Y}}, f : {{A => $Y, B => $W, C => $Z}}.
         out : HEAD :- g : {{A => $X, B => $Y, C => $Z}}.""".replace("HEAD", head)
-    values = outcomes(monkeypatch, group_summaries.GroupSummaries, "value")
+    values = outcomes(monkeypatch, group_summaries.GroupSummaries, "summary")
     for seed in range(SEEDS // 4):
         tables = random_tables(random.Random(seed), everything=True)
         held_to_the_plain_way(F + text.replace("FROM", "g" if seed % 3 else "f"), tables, seed)
@@ -154,16 +155,28 @@ def test_loops_over_rows_in_order_find_the_members_in_order(rule, monkeypatch):
     assert any(len(rows) > 1 and len(next(iter(rows))) < 3 for rows in found)
 
 
+@pytest.mark.parametrize(
+    "head", ["{$X => {$Y}}", "{$X => {$Y => {$Z}}}", "{{K => $X, Ys => {$Y}, Zs => {{A => $Y, B => $Z}}}}"]
+)
+def test_an_inner_set_takes_its_matches_at_once_as_it_would_one_by_one(head, monkeypatch):
+    groups = outcomes(monkeypatch, regroup, "groups_for_inner_sets")
+    rule = f"out : {head} :- $U : {{{{A => $X, B => $Y, C => $Z}}}}.\n"
+    for seed in range(SEEDS // 3):
+        text = rule + rule.replace("A => $X, B => $Y", "B => $X, A => $Y") * (seed % 2)
+        held_to_the_plain_way(text, random_tables(random.Random(seed), everything=True), seed)
+    assert any(groups)
+
+
 def test_a_recursion_changes_the_column_that_it_gathers(monkeypatch):
     text = """p : {{A => $X, B => $Y}} :- $U : {{A => $X, B => $Y}}.
         out : {{A => $X, B => $Y}} :- p : {{A => $X, B => $Y}}.
         out : {{A => $X, B => $Z}} :- out : {{A => $X, B => $Y}}, p : {{A => $Y, B => $Z}}."""
-    fullness = outcomes(monkeypatch, relations.GroupedRelation, "_regather")
+    rounds = outcomes(monkeypatch, growing.GrowingRelation, "add")
     for seed in range(SEEDS // 10):
         rng = random.Random(seed)
         tree = [{"A": rng.randrange(n // 8 + 1), "B": n} for n in range(1, 70)]
         held_to_the_plain_way(text, {"p": from_python(tree)}, seed)
-    assert max(fullness) > 4
+    assert {0, 1, None} == {getattr(rows, "column", None) for rows in rounds}
 
 
 SUMMED = " out : {S => sum($X)} :- g : {{A => $X}}."

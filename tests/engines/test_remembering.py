@@ -5,7 +5,7 @@ import random
 import pytest
 
 import htmlql
-from htmlql.engines import codegen, remembering
+from htmlql.engines import builtin_calls, remembering, seminaive
 from htmlql.facts.reading.formats.json_data import from_python
 
 VALUES = [1, 1.0, 2, "1", "2.50", "x", "X", "x" * 300, "X" * 300, ["x", 1], None]
@@ -30,6 +30,21 @@ def test_remembered_calls_give_the_same_values_and_warnings(value, room, monkeyp
     remembered = outcome("remembered")
     assert calls
     calls.clear()
-    monkeypatch.setattr(codegen, "is_worth_remembering", lambda _: False)
+    monkeypatch.setattr(builtin_calls, "is_worth_remembering", lambda _: False)
     assert outcome("plain") == remembered
     assert not calls
+
+
+@pytest.mark.parametrize("value", ["$A + $B", "($A - 1) * $B", "2 / $A"])
+@pytest.mark.parametrize("room", [3, 1000])
+def test_arithmetic_in_a_table_gives_the_same_values_and_warnings(value, room, monkeypatch):
+    page = htmlql.Page(from_python([1, 1.0, 0, "1", "01", "2.50", "x", None]), "p")
+    query = htmlql.compile(PAIRS.replace("VALUE", value), engine="seminaive")
+    plain = query.run(page)
+    lines, missing = [], remembering.Computations.__missing__
+    monkeypatch.setattr(seminaive, "WORTH_PLANNING", 0)
+    monkeypatch.setattr(remembering, "_ROOM_BY_VALUE", room)
+    monkeypatch.setattr(remembering.Computations, "__missing__", lambda *a: lines.append(1) or missing(*a))
+    tabled = query.run(page)
+    assert (tabled.value, tabled.warnings) == (plain.value, plain.warnings)
+    assert lines

@@ -50,8 +50,8 @@ def json_columns(
             for name, cells in found.items():
                 kind, *others = set(map(type, cells))
                 read = read_any if others else readers.get(kind, read_any)
-                if read is readers[bytes] and all(map(bytes.isdigit, cells)):
-                    columns[name] += map(WHOLE_NUMBERS.__getitem__, map(bytes.decode, cells))
+                if read is readers[bytes] and b"".join(cells).isdigit():
+                    columns[name] += map(WHOLE_NUMBERS.__getitem__, b" ".join(cells).decode().split())
                 else:
                     columns[name] += map(read, cells)
     except (ValueError, OverflowError, RecursionError):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from htmlql.driver.doubts.finding import Finding, first_page, grouped
 from htmlql.driver.doubts.survey import Survey, quoted
 from htmlql.facts.diagnostics import Code
-from htmlql.facts.model.objects import Number, text_of
+from htmlql.facts.model.objects import text_of
 from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, plain_number
 from htmlql.facts.predicates.functions.function import Doubtful
 from htmlql.facts.regrouping.aggregates import are_mostly_numbers
@@ -33,13 +34,12 @@ class Extreme:
         self._column = survey.trace.leaves[node.arguments[0]]
         self._places = survey.places_of(survey.found_in(node.arguments))
 
+    def sees_texts(self, rows: Iterable[Row]) -> bool:
+        """False if the first values are all numbers."""
+        return any(plain_number(row[self._column]) is None for row in islice(rows, _TEXTS_TRIED))
+
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         column, pick = self._column, min if self._node.name == "min" else max
-        if all(
-            type(row[column]) is Number or plain_number(row[column]) is not None
-            for row in rows[:_TEXTS_TRIED]
-        ):
-            return
         for group in sorted(grouped(self._keys, rows), key=lambda group: first_page(group, self._places)):
             values = [row[column] for row in group if row[column] is not None]
             texts = sorted(set(filter(None, map(text_of, values))))

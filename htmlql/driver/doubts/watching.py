@@ -27,6 +27,7 @@ from htmlql.web.addresses import shown as shown_address
 
 if TYPE_CHECKING:
     from htmlql.driver.doubts.chains import Chains
+    from htmlql.driver.doubts.extremes import Extreme
     from htmlql.driver.doubts.labels import Sample
     from htmlql.driver.doubts.merged import Merging
 
@@ -67,12 +68,17 @@ class _RuleWatches:
         return list(mergings(self.survey))
 
     @cached_property
-    def others(self) -> list[_Watch]:
-        """Unlike `mergings`, these apply also to a result that is not output."""
-        from htmlql.driver.doubts.extremes import extremes
+    def multiplications(self) -> list[_Watch]:
+        """Unlike `mergings`, these and `extremes` apply also to a result that is not output."""
         from htmlql.driver.doubts.multiplied import multiplications
 
-        return [*multiplications(self.survey), *extremes(self.survey)]
+        return list(multiplications(self.survey))
+
+    @cached_property
+    def extremes(self) -> list[Extreme]:
+        from htmlql.driver.doubts.extremes import extremes
+
+        return list(extremes(self.survey))
 
 
 def _watches(head: Head) -> _RuleWatches:
@@ -130,9 +136,13 @@ class Doubts:
             not isinstance(relations[head.predicate], DeferredRelation)
             or _watches(head).optional
             or _watches(head).has_negation
+            or _watches(head).extremes
             or not all(
                 hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
-                for watch in (*_watches(head).others, *(_watches(head).mergings if is_output else ()))
+                for watch in (
+                    *_watches(head).multiplications,
+                    *(_watches(head).mergings if is_output else ()),
+                )
             )
             for head in plan.heads
         )
@@ -156,7 +166,7 @@ class Doubts:
 
     def _compare_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool) -> None:
         watches = _watches(head)
-        active = watches.others
+        active = [*watches.multiplications, *(each for each in watches.extremes if each.sees_texts(rows))]
         if self._is_output(plan):
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
             active = [*active, *(each for each in watches.mergings if not (is_exact and each.is_outermost))]

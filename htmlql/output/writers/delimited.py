@@ -52,9 +52,8 @@ write_tsv = partial(write_csv, separator="\t")
 def _columns(batch: Batch) -> tuple[list[str], Callable[[str], list[Cell]]]:
     """The names of its columns, and what gives the cells of any column."""
     if isinstance(batch, InColumns) and (columns := simple_columns(batch)):
-        return ordered_columns(
-            columns, lambda name: not {None, ""}.issuperset(columns[name])
-        ), columns.__getitem__
+        names = ordered_columns(columns, lambda name: not {None, ""}.issuperset(columns[name]))
+        return names, columns.__getitem__
     names, rows = batch.table()
     return names, lambda name: [row.get(name) for row in rows]
 

@@ -1,0 +1,96 @@
+"""The relation of a recursion, which has to tell the new rows of each round from those that it has."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import filterfalse
+from operator import itemgetter
+from typing import Any
+
+from htmlql.engines.batches import Batch, Groups, cells_at, sets_in
+from htmlql.engines.relations import Relation
+from htmlql.facts.regrouping.templates import Row
+
+_ROWS_WORTH_A_SET = 2
+_FULL_ENOUGH = 4
+"""With so many rows to a set, no other column is tried. Another is taken if its sets are so much fuller."""
+ROWS_IN_A_SAMPLE = 200
+"""A round with fewer new rows says too little about the rounds to come."""
+
+
+class GrowingRelation(Relation):
+    """Finds new rows by subtracting sets: those of the given column, unless another's turn out much fuller.
+
+    While a round has only a row or two for each set, as along a chain, one set of whole rows is quicker.
+    """
+
+    def __init__(self, column: int, width: int) -> None:
+        super().__init__()
+        self.gathered = self._column = column
+        self._width = width
+        self._known: defaultdict[Row, set[Any]] | set[Row] = defaultdict(set)
+        self._size_at_review = 0
+
+    def add(self, rows: Iterable[Row]) -> Batch:
+        if isinstance(self._known, set):
+            fresh: Batch = list(filterfalse(self._known.__contains__, rows))
+            self._known.update(fresh)
+        elif isinstance(rows, Groups):
+            fresh = self._add_sets(rows, self._known)
+        else:
+            fresh = self._add_rows(rows, self._known)
+        self.extend(fresh)
+        # A review takes a pass over the rows, so it waits until they have doubled.
+        if fresh and len(fresh) >= ROWS_IN_A_SAMPLE and len(self) >= 2 * self._size_at_review:
+            self._size_at_review = len(self)
+            self._review(fresh)
+        elif fresh and isinstance(fresh, Groups) and len(fresh) < _ROWS_WORTH_A_SET * len(fresh.sets):
+            self.gathered = None
+        return fresh
+
+    def whole(self) -> Relation:
+        """Once it is complete: the same rows in one batch, if that is quicker to read."""
+        return self if isinstance(self._known, set) else Relation(Groups(self._known, self._column))
+
+    def _others(self, column: int) -> list[int]:
+        return [each for each in range(self._width) if each != column]
+
+    def _review(self, sample: Batch) -> None:
+        column, fullness = self._column, self._fullness(sample, self._column)
+        if fullness < _FULL_ENOUGH and self._width > 1:
+            best, other = max((self._fullness(sample, each), each) for each in self._others(column))
+            if best >= _FULL_ENOUGH * fullness:
+                column, fullness = other, best
+        if fullness < _ROWS_WORTH_A_SET:
+            self.gathered = None
+            self._known = self._known if isinstance(self._known, set) else set(self)
+            return
+        if isinstance(self._known, set) or column != self._column:
+            self._known = defaultdict(set, sets_in(iter(self), column, self._others(column)))
+        self.gathered = self._column = column
+
+    def _fullness(self, rows: Batch, column: int) -> float:
+        """The mean size of the sets that these rows make in a column."""
+        if isinstance(rows, Groups) and rows.column == column:
+            return len(rows) / len(rows.sets)
+        others = self._others(column)
+        return len(rows) / (len(set(map(itemgetter(*others), rows))) if others else 1)
+
+    def _add_sets(self, rows: Groups, sets: defaultdict[Row, set[Any]]) -> Batch:
+        fresh = {}
+        for key, values in sets_in(rows, self._column, self._others(self._column)).items():
+            known = sets[key]
+            if new := values - known:
+                known |= new
+                fresh[key] = new
+        return Groups(fresh, self._column)
+
+    def _add_rows(self, rows: Iterable[Row], sets: defaultdict[Row, set[Any]]) -> Batch:
+        fresh, column, key_of = [], self._column, cells_at(self._others(self._column))
+        for row in rows:
+            known = sets[key_of(row)]
+            if row[column] not in known:
+                known.add(row[column])
+                fresh.append(row)
+        return fresh
