@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from itertools import chain
 
 from htmlql.api.learning import Wrapper, read_pages
 from htmlql.api.page import Source
@@ -10,6 +12,7 @@ from htmlql.api.session import Session, given_or_new
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.sites.wrappers.adjusting import read_wrapper
+from htmlql.sites.wrappers.lessons import Pairs
 from htmlql.sites.wrappers.repair.repairing import repair_wrapper
 
 
@@ -20,11 +23,24 @@ def repair(
 
     Its `changes` say what became of each field. One that cannot surely be found is null. No file is written.
     """
+    return repair_with_examples(text_or_path, (), sources, session)
+
+
+def repair_with_examples(
+    text_or_path: str | os.PathLike[str] | Wrapper,
+    examples: Sequence[tuple[str, Pairs]],
+    sources: Sequence[Source],
+    session: Session | None,
+) -> Wrapper:
+    """As `repair`. An example is the address of one of the sources, and values for fields that are lost."""
     text, file = _text_of(text_or_path)
     problems: list[str] = []
     with patient_collector(), given_or_new(session) as opened:
         try:
-            text, report, changes = repair_wrapper(text, file, read_pages(opened, sources, problems))
+            pages = read_pages(opened, sources, problems)
+            known = {page.address: page for page in pages} if examples else {}
+            taught = [(known[address], pairs) for address, pairs in examples]
+            text, report, changes = repair_wrapper(text, file, chain(known.values(), pages), taught)
         except UsageError:
             if problems:
                 raise SourceError("; ".join(problems)) from None

@@ -124,21 +124,25 @@ def test_the_clicked_one_of_two_equal_values_is_taught(tab, server):
 
 def test_repair(tab, server):
     (server.folder / "old.html").write_text(
-        "<table class=cases><tr><th>No.<th>Parties"
-        "<tr><td>21-1042<td>Ash v. Elm<tr><td>21-1077<td>Oak v. Fir</table>"
+        "<table class=cases><tr><th>No.<th>Parties<th>Judge"
+        "<tr><td>21-1042<td>Ash v. Elm<td>Lund<tr><td>21-1077<td>Oak v. Fir<td>Park</table>"
     )
-    lesson = ["--example", "old.html", "docket=21-1042", "name=Ash v. Elm"]
+    lesson = ["--example", "old.html", "docket=21-1042", "name=Ash v. Elm", "judge=Lund"]
     htmlql(server.folder, "learn", "--records", *lesson, "-o", "cases.hql")
     old = (server.folder / "cases.hql").read_text()
     cases = [("25-0031", "Hazel v. Larch"), ("25-0412", "Pine v. Rowan"), ("25-0500", "Lime v. Alder")]
-    cards = "".join(f"<div class=k><h3>{name}</h3><span>{docket}</span></div>" for docket, name in cases)
+    people = [("Costa", "Reyes"), ("Novak", "Ortiz"), ("Patel", "Baker")]
+    card = "<div class=k><h3>{1}</h3><span>{0}</span><p class=a>{2}<p class=b>{3}</div>"
+    cards = "".join(card.format(*case, *two) for case, two in zip(cases, people, strict=True))
     (server.folder / "pages/new.html").write_text(f"<main>{cards}</main>")
     tab.start_with("pages/new.html", "Hazel")
     tab.choose_tab("Teach")
     tab.press("Repair…")
     tab.answer("cases.hql")
-    tab.expect_cells("#yield", *(["pages/new.html", *case] for case in cases))
-    tab.expect_text("#teach-messages", "docket")
+    tab.expect_text("#teach-messages", "judge: lost")
+    teach(tab, "Ortiz", "judge")
+    judged = zip(cases, people, strict=True)
+    tab.expect_cells("#yield", *(["pages/new.html", *case, judge] for case, (_, judge) in judged))
     tab.press("Save…")
     tab.press("Save")
     tab.expect_text("#teach-messages", "htmlql run cases-repaired.hql")

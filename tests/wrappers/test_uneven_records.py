@@ -5,6 +5,7 @@ from wrappers.test_record_checks import CASES, read
 
 import htmlql
 from htmlql import Page
+from htmlql.api.repairing import repair_with_examples
 
 GOODS = [
     (["Lumo", "Halden Works"][at % 2], name, f"${20 + 7 * at}.99", None if at == 4 else f"{3 + at} reviews")
@@ -118,3 +119,13 @@ def test_repair_keeps_a_price_s_raised_cents():
     )
     rows, _ = read(htmlql.repair(wrapper, Page(new)), Page(new))
     assert rows == [(name, price[:3] + "⁵⁰") for _, name, price, _ in GOODS]
+
+
+def test_a_page_s_lost_field_is_taught_onto_the_repaired_wrapper():
+    old = Page("<div id=tea><h1>Assam</h1><table><tr><th>Origin<td>India</table></div>")
+    wrapper = htmlql.learn([(old, {"title": "Assam", "origin": "India"})])
+    page = "<main><h1>{}</h1><p class=grown>Grown in {}</p></main>".format
+    new = Page(page("Ceylon", "Sri Lanka"), url="http://teas.test/1")
+    assert [each.outcome for each in htmlql.repair(wrapper, new).changes] == ["relearned", "lost"]
+    mended = repair_with_examples(wrapper, [(new.url, [("origin", "Sri Lanka")])], [new], None)
+    assert read(mended, Page(page("Sencha", "Japan"))) == ([("Sencha", "Japan")], "")

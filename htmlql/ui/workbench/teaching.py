@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from math import ceil
 from pathlib import Path
 from typing import Any, TypedDict
@@ -50,15 +50,24 @@ def learn(desk: Desk, lessons: Sequence[BrowserLesson], sources: Sequence[str], 
     return _outcome(wrapper, pages, edits, session, problems) | {"known": known}
 
 
-def repair(desk: Desk, file: str, sources: Sequence[str]) -> dict[str, Any]:
-    """As `learn`, for the wrapper in a file once it is repaired on the sources. The file stays as it is."""
+def repair(
+    desk: Desk, file: str, sources: Sequence[str], lessons: Sequence[BrowserLesson] = ()
+) -> dict[str, Any]:
+    """As `learn`, for the wrapper in a file once it is repaired on the sources. The file stays as it is.
+
+    The lessons settle the fields that they name, such as one that the repair leaves lost.
+    """
     desk.check_option_file(file)
     if not sources:
         raise UsageError("add the redesigned pages as sources first")
     session = desk.session()
-    opened, _, known, problems = _sample(desk, sources, [])
+    opened, taught, known, problems = _sample(desk, sources, [lesson["address"] for lesson in lessons])
     pages = {address: as_source(page) for address, page in opened.items()}
-    wrapper = repairing.repair(Path(file), *pages.values(), session=session)
+    records = (
+        zip(repeat(address), lesson["records"]) for address, lesson in zip(taught, lessons, strict=True)
+    )
+    examples = [(address, _pairs(record)) for own in records for address, record in own if record]
+    wrapper = repairing.repair_with_examples(Path(file), examples, list(pages.values()), session)
     changes = [{"text": str(change), "isLost": change.outcome == "lost"} for change in wrapper.changes]
     return _outcome(wrapper, pages, [], session, problems) | {"known": known, "changes": changes}
 
@@ -110,11 +119,15 @@ def _outcome(
     }
 
 
+def _pairs(record: Sequence[Sequence[Any]]) -> list[tuple[str, str]]:
+    return [(name, Pointed(value, *ranks) if any(ranks) else value) for name, value, *ranks in record]
+
+
 def _fields(pairs: Sequence[Sequence[Any]]) -> dict[str, Any]:
     """A name that is given several values is a list."""
     values: dict[str, list[str]] = {}
-    for name, value, *ranks in pairs:
-        values.setdefault(name, []).append(Pointed(value, *ranks) if any(ranks) else value)
+    for name, value in _pairs(pairs):
+        values.setdefault(name, []).append(value)
     return {name: given if len(given) > 1 else given[0] or None for name, given in values.items()}
 
 

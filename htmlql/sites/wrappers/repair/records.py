@@ -33,6 +33,12 @@ def column_in(results: Results, name: str) -> list[list[str]]:
     return [[text_of(each) for each in members(row.get(name)) if each is not None] for row in rows]
 
 
+def records_in(results: Results, fields: Sequence[OldField]) -> list[Pairs]:
+    """As they would be taught: a list by its first three members."""
+    columns = [[[(f.name, text) for text in row[:3]] for row in column_in(results, f.name)] for f in fields]
+    return [[pair for cell in row for pair in cell] for row in zip(*columns, strict=True)]
+
+
 def still_works(field: OldField, results: Results) -> bool:
     texts = [text for values in column_in(results, field.name) for text in values]
     return bool(texts) and not results.get(ROW_DOUBT) and mean(map(Shape(field).fits, texts)) > 0.6
@@ -52,11 +58,7 @@ class Found(NamedTuple):
 def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
     """The records to teach: by the old rules if they still work, else from each field's best column."""
     if all(still_works(field, seen.results) for field in fields):
-        columns = [
-            [[(f.name, text) for text in row[:3]] for row in column_in(seen.results, f.name)] for f in fields
-        ]
-        rows: list[Pairs] = [[pair for cell in row for pair in cell] for row in zip(*columns, strict=True)]
-        return Found(sorted(rows, key=lambda row: -len(dict(row)))[:2])
+        return Found(sorted(records_in(seen.results, fields), key=lambda row: -len(dict(row)))[:2])
     groups = groups_of(seen.page)
     scored = {field.name: _scored(field, seen, groups) for field in fields}
     chosen: dict[str, Column] = {}

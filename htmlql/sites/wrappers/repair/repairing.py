@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from htmlql.driver.single import answer_page
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import members, text_of
 from htmlql.sites.locating.echoes import agree
-from htmlql.sites.locating.forms import common_form
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import TITLE, meaning_of, subject_of
 from htmlql.sites.locating.readings import H1, FieldScope
@@ -21,12 +19,14 @@ from htmlql.sites.wrappers.choosing import choice_rules
 from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.landmarks import choose_landmarks
 from htmlql.sites.wrappers.learner import SAMPLE, learn_parts
-from htmlql.sites.wrappers.lessons import Lessons
+from htmlql.sites.wrappers.lessons import Lessons, Pairs
 from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.memory import CUT_OFF
+from htmlql.sites.wrappers.repair.completing import completed
 from htmlql.sites.wrappers.repair.old_wrapper import OldField, OldWrapper, field_of, needs_recognition
-from htmlql.sites.wrappers.repair.records import find_records, still_works
+from htmlql.sites.wrappers.repair.records import records_in, still_works
 from htmlql.sites.wrappers.repair.rewriting import Rewriter
+from htmlql.sites.wrappers.repair.rows import relearn_rows, with_lost
 from htmlql.sites.wrappers.repair.shapes import Shape
 from htmlql.sites.wrappers.repair.values import (
     Clue,
@@ -45,8 +45,14 @@ from htmlql.sites.wrappers.writing import field_rules, memory_rule, recognition
 _SEARCHED = 4
 """So many pages are searched for a field. The others check the rules that are learned from them."""
 
+Examples = Sequence[tuple[Page, Pairs]]
+"""Values of a page's fields, or of one of its records."""
 
-def repair_wrapper(text: str, file: str, pages: Iterator[Page]) -> tuple[str, Report, list[Change]]:
+
+def repair_wrapper(
+    text: str, file: str, pages: Iterator[Page], examples: Examples = ()
+) -> tuple[str, Report, list[Change]]:
+    """The fields that the `examples` name are learned from those, once the others are repaired."""
     old = OldWrapper(text, file)
     if not old.fields and not old.columns:
         raise UsageError(f"{file} has no learned field to repair: edit its rules, or learn it again")
@@ -55,6 +61,9 @@ def repair_wrapper(text: str, file: str, pages: Iterator[Page]) -> tuple[str, Re
         raise UsageError("there is no page to repair the wrapper on")
     repair = _Repair(old, sample)
     text = repair.text()
+    if examples:
+        repair.teach(OldWrapper(text, file), examples)
+        text = repair.text()
     report = _report(text, repair, chain(sample, pages))
     return text, report, [repair.change(field, report) for field in (*old.fields, *old.columns)]
 
@@ -82,6 +91,33 @@ class _Repair:
                 f for f in old.columns if self.is_redesigned or self._rows or not self._column_works(f)
             ]
             self.relearned |= {f.name: f for f in self._rows.fields if f.rules} if self._rows else {}
+
+    def teach(self, repaired: OldWrapper, examples: Examples) -> None:
+        """Learns the fields that the examples name. `repaired` reads the rest of an example's row."""
+        old = {field.name: field for field in (*self.old.fields, *self.old.columns)}
+        lessons = Lessons()
+        lessons.lists |= {name for name, field in old.items() if field.many}
+        rows: dict[Page, list[Pairs]] = {}
+        for page, pairs in examples:
+            if unknown := dict(pairs).keys() - old.keys():
+                raise UsageError(f"the wrapper has no field {min(unknown)}, only {', '.join(old)}")
+            if own := [pair for pair in pairs if old[pair[0]] in self.old.fields]:
+                lessons.add_values(page, own)
+            if own := [pair for pair in pairs if old[pair[0]] in self.old.columns]:
+                rows.setdefault(page, []).append(own)
+        for page, given in rows.items():
+            for record in completed(page, given, records_in(repaired.run(page), self.old.columns)):
+                lessons.add_records(page, record)
+        learned = learn_parts(lessons, [page for page in self._pages if page not in lessons.pages])
+        new = learned.fields
+        if learned.rows:
+            self._rows = with_lost(learned.rows, self.old.columns)
+            new = [*new, *self._rows.fields]
+        self.broken += [old[field.name] for field in new if old[field.name] not in self.broken]
+        kept = {name: each for name, each in self.relearned.items() if name not in (f.name for f in new)}
+        self.relearned = kept | {field.name: field for field in new if field.rules}
+        for page, values in lessons.pages.items():
+            self._taught.setdefault(page, []).extend(values)
 
     def _mistaken(self) -> list[str]:
         """Relearned fields that now read the same as another, and did not before.
@@ -170,39 +206,15 @@ class _Repair:
         return shown > 1 and 3 * shown >= 2 * len(firsts) + 1
 
     def _relearn_rows(self) -> Rows | None:
-        fields = self.old.columns
-        found = [(seen.page, find_records(fields, seen)) for seen in self._seen]
-        page, (records, least) = max(found, key=lambda pair: pair[1].fields)
-        names = list(dict.fromkeys(name for record in records for name, _ in record))
-        # A field that keeps the others from being learned is given up, the least sure first.
-        but_one = ([each for each in names if each != name] for name in reversed(names))
-        fewer = (names[:count] for count in range(len(names) - 2, 1, -1))
-        for kept in filter(None, [names, *but_one, *fewer]):
-            lessons = Lessons()
-            lessons.lists |= {field.name for field in fields if field.many}
-            try:
-                for record in records:
-                    lessons.add_records(page, [pair for pair in record if pair[0] in kept])
-                rows = learn_parts(lessons, self._pages).rows
-            except UsageError:
-                continue
-            assert rows
-            if rows.locator and 5 * rows.found < 4 * least:
-                continue
-            learned = {field.name: field for field in rows.fields}
-            if _share_values(rows.fields, fields):
-                continue
-            if not all(_is_same_kind(f, learned[f.name], fields) for f in fields if f.name in learned):
-                continue
-            if not self.is_redesigned and any(
-                f.name not in learned and self._column_works(f) for f in fields
-            ):
-                return None
-            self._taught.setdefault(page, []).extend(lessons.pages[page])
-            return rows._replace(
-                fields=[learned.get(f.name, Field(f.name, f.many, [], f.memory)) for f in fields]
-            )
-        return None
+        found = relearn_rows(self.old.columns, self._seen, self._pages)
+        if not found:
+            return None
+        rows, page, values = found
+        lost = {field.name for field in rows.fields if not field.rules}
+        if not self.is_redesigned and any(f.name in lost and self._column_works(f) for f in self.old.columns):
+            return None
+        self._taught.setdefault(page, []).extend(values)
+        return rows
 
     def text(self) -> str:
         old = self.old
@@ -245,27 +257,6 @@ class _Repair:
         if new := self.relearned.get(field.name):
             return Change(field.name, "relearned", new.description, samples)
         return Change(field.name, "lost") if field in self.broken else Change(field.name, "kept", "", samples)
-
-
-def _share_values(new: Sequence[Field], old: Sequence[OldField]) -> bool:
-    """Whether two fields read the same long text, or the same throughout, as they did not before."""
-
-    def repeats(fields: Iterable[Field | OldField]) -> bool:
-        every = [tuple(field.memory.values) for field in fields if field.memory.values]
-        long = [value for values in every for value in values if value.count(" ") > 1]
-        return len(set(long)) < len(long) or len(set(every)) < len(every)
-
-    return repeats(new) and not repeats(old)
-
-
-def _is_same_kind(old: OldField, new: Field, fields: Sequence[OldField]) -> bool:
-    """Whether the new rule reads such values as the old one did in rows all over the page."""
-    values = new.memory.values
-    odd = [value for value in values if not re.search(common_form(old.memory.values), value)]
-    # A site may change the form of its dates, but not to that of its docket numbers in some rows.
-    forms = filter(None, (common_form(field.memory.values) for field in fields))
-    is_mixed = len(odd) < len(values) and any(re.search(form, value) for form in forms for value in odd)
-    return bool(old.attribute) or (not is_mixed and 5 * sum(map(Shape(old).fits, values)) >= 4 * len(values))
 
 
 def _alike(pages: Sequence[Page]) -> list[Page]:

@@ -14,6 +14,8 @@ import { table } from "./table.js";
 const jobs = new Jobs($("#learn-status"));
 let learned = null;
 let asked = null;
+/** The file of the wrapper under repair, the name suggested for the new one, and its fields. */
+let repairing = null;
 
 tabs($("#teach-outputs"));
 
@@ -53,6 +55,23 @@ function show(outcome, error) {
   );
 }
 
+function isAboutRepair({ records, edits }) {
+  return !edits.length && records.flat().every(([name]) => repairing.fields.includes(name));
+}
+
+/** The lessons are taught onto the repaired wrapper. */
+async function showRepaired({ file, suggested }, lessons) {
+  jobs.abandon();
+  $("#save-wrapper").disabled = true;
+  try {
+    const outcome = await jobs.run("repair", { file, sources: state.project.sources, lessons });
+    repairing = { file, suggested, fields: Object.keys(outcome.ways) };
+    show({ ...outcome, suggested });
+  } catch (error) {
+    if (!error.cancelled) show(null, error);
+  }
+}
+
 async function learn() {
   const { lessons, sources, teachesRows } = state.project;
   const given = lessons.map(({ address, records, edits }) => ({
@@ -63,11 +82,10 @@ async function learn() {
   const parameters = { lessons: given, sources, rows: teachesRows };
   if (state.mode !== "teach-mode" || asked === JSON.stringify(parameters)) return;
   asked = JSON.stringify(parameters);
-  if (
-    learned?.changes &&
-    !confirm("Set the repaired wrapper aside, and learn a new one from the lessons alone?")
-  )
+  if (repairing && given.every(isAboutRepair)) return showRepaired(repairing, given);
+  if (repairing && !confirm("Set the repaired wrapper aside, and learn a new one from the lessons alone?"))
     return;
+  repairing = null;
   jobs.abandon();
   if (!lessons.length) return show(null);
   learned = null;
@@ -81,7 +99,7 @@ async function learn() {
 }
 
 async function repair() {
-  const { wrappers, file, sources } = state.project;
+  const { wrappers, file } = state.project;
   const old = await ask({
     title: "Repair the wrapper",
     value: wrappers[0] ?? file ?? "wrapper.hql",
@@ -89,16 +107,12 @@ async function repair() {
     remark: "The fields that it has lost are learned again on the sources. The file stays as it is.",
   });
   if (!old) return;
-  jobs.abandon();
-  try {
-    const suggested = old
-      .split(/[\\/]/)
-      .at(-1)
-      .replace(/(\.hql)?$/, "-repaired.hql");
-    show({ ...(await jobs.run("repair", { file: old, sources })), suggested });
-  } catch (error) {
-    if (!error.cancelled) show(null, error);
-  }
+  const suggested = old
+    .split(/[\\/]/)
+    .at(-1)
+    .replace(/(\.hql)?$/, "-repaired.hql");
+  repairing = null;
+  await showRepaired({ file: old, suggested }, []);
 }
 
 export async function saveWrapper() {
