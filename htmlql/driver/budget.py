@@ -64,7 +64,10 @@ class Budget:
 
 def _is_light(values: Iterable[Any], types: set[type]) -> bool:
     """Whether they are only numbers or short texts, which weigh nothing."""
-    return max(map(len, values)) < _LETTERS_IN_A_FACT if types == {str} else types <= {Number, NoneType}
+    if str not in types or not types <= {str, Number, NoneType}:
+        return types <= {Number, NoneType}
+    texts = values if types == {str} else [value for value in set(values) if type(value) is str]
+    return max(map(len, texts), default=0) < _LETTERS_IN_A_FACT
 
 
 def builds_values(program: Program, stratum: Stratum) -> bool:

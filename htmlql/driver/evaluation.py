@@ -15,7 +15,6 @@ from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.batches import Zipped
-from htmlql.engines.growing import GrowingRelation
 from htmlql.engines.plans import carried_column
 from htmlql.engines.relations import Batch, DeferredRelation, Engine, Relation
 from htmlql.engines.seminaive import Seminaive
@@ -156,6 +155,8 @@ class Evaluation:
 
     def _members_alone(self, stratum: Stratum) -> Relation | None:
         """Those of a large flat result. Its matches are derived only if they are asked for."""
+        from htmlql.engines.origins import origins
+
         if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
             return None
         for step in shortcut.reads:
@@ -166,6 +167,7 @@ class Evaluation:
             if step not in unordered.fetching(stratum):
                 self._defer(step, stratum)
         members = Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
+        members.origins = origins([shortcut.members], shortcut.members.predicate, self.relations)
         if shortcut.places:
             self.answers[stratum.results[0]].found_in_order = members
         return members
@@ -210,6 +212,9 @@ class Evaluation:
             self.answers[name].abandon()
 
     def _run_recursion(self, stratum: Stratum) -> None:
+        from htmlql.engines.growing import GrowingRelation
+        from htmlql.engines.origins import origins
+
         answers = [self.answers[name] for name in stratum.results]
         deltas: dict[str, Batch] = {}
         for answer in answers:
@@ -218,6 +223,9 @@ class Evaluation:
             if answer.is_derived_directly:
                 column = carried_column(stratum.steps, growing)
                 self.relations[growing] = GrowingRelation(column, answer.plan.shape.width)
+        if all(answer.is_derived_directly for answer in answers):
+            for growing in deltas:
+                self.relations[growing].origins = origins(stratum.steps, growing, self.relations)
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
         is_building = builds_values(self.program, stratum)

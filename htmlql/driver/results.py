@@ -14,7 +14,6 @@ from typing import Any
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
 from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
-from htmlql.engines.growing import GrowingRelation
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
@@ -205,8 +204,7 @@ class Answer:
         """Gives the relations that later strata read. `unordered` has the members, if they are known."""
         views = self.plan.views
         if self.is_derived_directly:
-            grown = self._relations[views["growing"]]
-            unordered = grown.whole() if isinstance(grown, GrowingRelation) else grown
+            unordered = self._relations[views["growing"]].whole()
         elif self.found_in_order is not None:
             unordered = self.found_in_order
         elif unordered is None and (not views or not self._is_flat):
@@ -220,6 +218,8 @@ class Answer:
         if "in_order" in views:
             ranked = DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))]))
             ranked.key = frozenset(range(self.plan.shape.width) if is_a_set else ())
+            if unordered is not None and self._are_members(unordered):
+                ranked.origins = {column: [(unordered, column)] for column in range(self.plan.shape.width)}
             yield views["in_order"], ranked
         if unordered is None or not self._are_members(unordered):
             unordered = DeferredRelation(lambda: self._rows if is_a_set else list(dict.fromkeys(self._rows)))

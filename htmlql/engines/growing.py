@@ -14,22 +14,22 @@ from htmlql.facts.regrouping.templates import Row
 
 _ROWS_WORTH_A_SET = 2
 _FULL_ENOUGH = 4
-"""With so many rows to a set, no other column is tried. Another is taken if its sets are so much fuller."""
+"""With so many rows to a set, no other column is tried."""
 ROWS_IN_A_SAMPLE = 200
 """A round with fewer new rows says too little about the rounds to come."""
 
 
 class GrowingRelation(Relation):
-    """Finds new rows by subtracting sets: those of the given column, unless another's turn out much fuller.
+    """Finds new rows by subtracting sets: of the given column, or while those are small, of another.
 
-    While a round has only a row or two for each set, as along a chain, one set of whole rows is quicker.
+    At first, and while a round has about one row for each set, as along a chain, it keeps whole rows instead.
     """
 
     def __init__(self, column: int, width: int) -> None:
         super().__init__()
-        self.gathered = self._column = column
+        self._given = self._column = column
         self._width = width
-        self._known: defaultdict[Row, set[Any]] | set[Row] = defaultdict(set)
+        self._known: defaultdict[Row, set[Any]] | set[Row] = set()
         self._size_at_review = 0
 
     def add(self, rows: Iterable[Row]) -> Batch:
@@ -50,17 +50,21 @@ class GrowingRelation(Relation):
         return fresh
 
     def whole(self) -> Relation:
-        """Once it is complete: the same rows in one batch, if that is quicker to read."""
-        return self if isinstance(self._known, set) else Relation(Groups(self._known, self._column))
+        if isinstance(self._known, set):
+            return self
+        whole = Relation(Groups(self._known, self._column))
+        whole.origins = {column: [(self, column)] for column in range(self._width)}
+        return whole
 
     def _others(self, column: int) -> list[int]:
         return [each for each in range(self._width) if each != column]
 
     def _review(self, sample: Batch) -> None:
-        column, fullness = self._column, self._fullness(sample, self._column)
+        column, fullness = self._given, self._fullness(sample, self._given)
         if fullness < _FULL_ENOUGH and self._width > 1:
             best, other = max((self._fullness(sample, each), each) for each in self._others(column))
-            if best >= _FULL_ENOUGH * fullness:
+            # Sets that are of some use already are given up only for much fuller ones.
+            if best >= fullness * (_ROWS_WORTH_A_SET if fullness < _ROWS_WORTH_A_SET else _FULL_ENOUGH):
                 column, fullness = other, best
         if fullness < _ROWS_WORTH_A_SET:
             self.gathered = None
@@ -72,10 +76,13 @@ class GrowingRelation(Relation):
 
     def _fullness(self, rows: Batch, column: int) -> float:
         """The mean size of the sets that these rows make in a column."""
-        if isinstance(rows, Groups) and rows.column == column:
-            return len(rows) / len(rows.sets)
         others = self._others(column)
-        return len(rows) / (len(set(map(itemgetter(*others), rows))) if others else 1)
+        if not isinstance(rows, Groups):
+            return len(rows) / (len(set(map(itemgetter(*others), rows))) if others else 1)
+        if rows.column == column:
+            return len(rows) / len(rows.sets)
+        rest = [each for each in others if each != rows.column]
+        return len(rows) / sum(map(len, sets_in(rows, rows.column, rest).values()))
 
     def _add_sets(self, rows: Groups, sets: defaultdict[Row, set[Any]]) -> Batch:
         fresh = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise, starmap
 from operator import lt
@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from htmlql.engines.batches import Batch as Batch
 from htmlql.engines.batches import cells_in, values_in
+from htmlql.facts.model.objects import Number
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import RoundStep
 
@@ -20,6 +21,9 @@ class Relation:
     """The column by which its next rows had best be `Groups`, if by any."""
     key: frozenset[int] = frozenset()
     """Columns in which no two rows agree, if any are known."""
+
+    origins: Mapping[int, Sequence[tuple[Relation, int]]] = {}
+    """For a column that only holds values of other relations: those, each with its column."""
 
     def __init__(self, rows: Batch = ()) -> None:
         self.batches: list[Batch] = []
@@ -51,17 +55,29 @@ class Relation:
         """True only if no two rows agree in all of these."""
         if self.key and self.key.issubset(columns):
             return True
-        if len(self.batches) == 1 and any(type(values_in(self.batches[0], n)) is range for n in columns):
+        if any(map(self._counts_up_in, columns)):
             return True
         return len(set(map(hash, zip(*map(self.column, columns), strict=True)))) == len(self)
 
     def rises_in(self, column: int) -> bool:
         """Whether it holds places, each after that of the row before."""
-        if len(self.batches) == 1 and type(values_in(self.batches[0], column)) is range:
+        if self._counts_up_in(column):
             return True
         return self.types_in(column) <= {int} and all(starmap(lt, pairwise(self.column(column))))
 
+    def _counts_up_in(self, column: int) -> bool:
+        """As the places in the records of data files do, which takes no look at each row."""
+        runs: list[Any] = [values_in(batch, column) for batch in self.batches]
+        return all(type(run) is range for run in runs) and all(a[-1] < b[0] for a, b in pairwise(runs))
+
+    def whole(self) -> Relation:
+        """Once it is complete: the same rows in the form that is quickest to read."""
+        return self
+
     def types_in(self, column: int) -> set[type]:
+        inherited = set[type]().union(*(other.types_in(own) for other, own in self.origins.get(column, ())))
+        if self and inherited in ({str}, {Number}):
+            return inherited
         seen, types = self._types.get(column, (0, set()))
         types = types.union(*(map(type, values_in(batch, column)) for batch in self.batches[seen:]))
         self._types[column] = len(self.batches), types

@@ -35,6 +35,7 @@ def json_lines(rng):
         lines.append(json.dumps({name: rng.choice(VALUES[: rng.choice([9, 13])]) for name in names}))
     if rng.random() < 0.2:
         odd = ["", '"a"', '{"a": 1, "a": 2, "b": 3}', '{"a": 1} {"a": 2}', '{"a":\n1}', '{"a": 1,}', "{"]
+        odd += ['{"a": "}\n{", "b": 1}', '{"a": [1}\n{"b": 2]}', '{"a": 1}, 2']
         lines.insert(rng.randint(0, len(lines)), rng.choice(odd))
     return rng.choice(["\n", "\r\n"]).join(lines)
 

@@ -16,7 +16,7 @@ import htmlql
 from htmlql.driver import group_summaries, results, unordered
 from htmlql.driver.doubts.merged import Merging
 from htmlql.driver.doubts.multiplied import Pairing
-from htmlql.engines import forks, growing, planner, ranges, seminaive
+from htmlql.engines import forks, growing, planner, ranges, relations, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.facts.regrouping import regroup
@@ -167,6 +167,23 @@ def test_an_inner_set_takes_its_matches_at_once_as_it_would_one_by_one(head, mon
     assert any(groups)
 
 
+def test_the_types_that_a_column_inherits_are_those_in_its_rows(monkeypatch):
+    types_in, inherited = relations.Relation.types_in, []
+
+    def checked(relation, column):
+        found = types_in(relation, column)
+        assert found == set(map(type, relation.column(column)))
+        inherited.append(column in relation.origins)
+        return found
+
+    monkeypatch.setattr(relations.Relation, "types_in", checked)
+    for seed, pages, text in valid(random_logic, everything=True):
+        if seed % 2:
+            with thresholds(0):
+                run(text, pages)
+    assert any(inherited)
+
+
 def test_a_recursion_changes_the_column_that_it_gathers(monkeypatch):
     text = """p : {{A => $X, B => $Y}} :- $U : {{A => $X, B => $Y}}.
         out : {{A => $X, B => $Y}} :- p : {{A => $X, B => $Y}}.
@@ -176,7 +193,7 @@ def test_a_recursion_changes_the_column_that_it_gathers(monkeypatch):
         rng = random.Random(seed)
         tree = [{"A": rng.randrange(n // 8 + 1), "B": n} for n in range(1, 70)]
         held_to_the_plain_way(text, {"p": from_python(tree)}, seed)
-    assert {0, 1, None} == {getattr(rows, "column", None) for rows in rounds}
+    assert {getattr(rows, "column", None) for rows in rounds} == {None, 1}  # The clauses hand on column 0.
 
 
 SUMMED = " out : {S => sum($X)} :- g : {{A => $X}}."

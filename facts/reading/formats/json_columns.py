@@ -68,12 +68,22 @@ def _lines_in_pieces(text: str) -> Iterator[_Records]:
     while start < len(text):
         end = text.find("\n", start + _PIECE) + 1 or len(text)
         if lines := list(filter(None, map(str.strip, text[start:end].split("\n")))):
-            # At a line that holds no value, the scanner's StopIteration cuts this short.
-            found = list(map(DECODER.scan_once, lines, repeat(0)))  # type: ignore[attr-defined]
-            if list(map(itemgetter(1), found)) != list(map(len, lines)):
-                raise ValueError
-            yield list(map(itemgetter(0), found))
+            yield _values_of_lines(lines)
         start = end
+
+
+def _values_of_lines(lines: list[str]) -> _Records:
+    joined = ",\n".join(lines)
+    # If the only opening braces start the lines, an array of as many records has one from each line.
+    if joined[0] == "{" and joined.count("{") == joined.count("},\n{") + 1 == len(lines):
+        records: _Records = DECODER.decode(f"[{joined}]")
+        if len(records) == len(lines):
+            return records
+    # At a line that holds no value, the scanner's StopIteration cuts this short.
+    found = list(map(DECODER.scan_once, lines, repeat(0)))  # type: ignore[attr-defined]
+    if list(map(itemgetter(1), found)) != list(map(len, lines)):
+        raise ValueError
+    return list(map(itemgetter(0), found))
 
 
 def _of_like_records(records: _Records, names: Collection[str]) -> Columns | None:
