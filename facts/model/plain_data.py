@@ -20,6 +20,10 @@ def _all_attributed(listed: tuple[Object, ...]) -> TypeGuard[tuple[Attributed, .
     return _ONLY_ATTRIBUTED.issuperset(map(type, listed))
 
 
+def is_xml_attribute(value: Object) -> bool:
+    return isinstance(value, Attributed) and isinstance(value.attribute, str) and value.attribute[:1] == "@"
+
+
 def python_number(number: Number) -> int | float:
     written = str(number)
     return float(written) if "." in written else int(written)

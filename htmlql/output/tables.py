@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.model.objects import Attributed, Line, Link, List, Number, Object, members, text_of
-from htmlql.facts.model.plain_data import fields_of, to_python
+from htmlql.facts.model.plain_data import fields_of, is_xml_attribute, to_python
 from htmlql.facts.model.records import are_simple, columns_of
 from htmlql.facts.tuples import NamedTuple
 
@@ -69,7 +69,7 @@ def _row(value: Object, keyed: bool) -> dict[str, Cell]:
         inner = {text_of(field.attribute) for field in fields_of(value.value)}
         _fill(cells, "attribute" if "name" in inner else "name", value.attribute)
         value = value.value if inner else Attributed("value", value.value)
-    if not isinstance(value, List | Attributed) or (isinstance(value, Line) and not fields_of(value)):
+    if not isinstance(value, List | Attributed) or (_is_a_line(value) and not fields_of(value)):
         value = Attributed("value", value)
     for number, member in enumerate(members(value), 1):
         if isinstance(member, Attributed):
@@ -93,6 +93,11 @@ def _fill(cells: dict[str, list[Cell]], column: str, value: Object) -> None:
         _fill(cells, column, shown[0] if len(shown) == 1 < len(members(value)) else _joined(value))
 
 
+def _is_a_line(value: Object) -> bool:
+    """An XML element is not written as its text alone, which would lose its attributes."""
+    return isinstance(value, Line) and not any(map(is_xml_attribute, value[:1]))
+
+
 def _is_icon(value: Object) -> bool:
     """An image without a text, such as the flag before a country's name."""
     return isinstance(value, Attributed) and value.attribute == "Image" and not text_of(value.value)
@@ -102,9 +107,7 @@ def _joined(value: Object) -> str:
     """A line of prose keeps its wording. In any other list, members stay apart and attributes are named."""
     if isinstance(value, Attributed):
         return f"{text_of(value.attribute)}: {_joined(value.value)}"
-    if not isinstance(value, List) or (
-        isinstance(value, Line) and any(type(part) is not Link for part in value)
-    ):
+    if not isinstance(value, List) or (_is_a_line(value) and any(type(part) is not Link for part in value)):
         return text_of(value)
     return "; ".join(_joined(member) for member in value if not _is_icon(member))
 

@@ -11,7 +11,7 @@ from htmlql.facts.reading.html import CONVERTER_VERSION
 
 PAGES = json.loads(Path(__file__).with_name("pinned_pages.json").read_text("utf-8"))
 """A frozen sample of written and random pages, so that adding a case elsewhere leaves the digest alone."""
-DIGESTS = {1: "4d41ad1365c720fa", 2: "32d985df944b7358"}
+DIGESTS = {1: "4d41ad1365c720fa", 2: "32d985df944b7358", 3: "32d985df944b7358"}
 
 
 def stored_form(value):

@@ -10,7 +10,8 @@ from xml.parsers import expat
 
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
-from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.model.objects import Attributed, List, Object, line
+from htmlql.facts.model.plain_data import is_xml_attribute
 from htmlql.facts.reading.formats.plain_text import tidy
 
 _SLIP = re.compile(
@@ -78,6 +79,9 @@ class _Builder:
         self._end_text()
         contents = self.open_elements.pop() or [""]
         value = contents[0] if len(contents) == 1 else List(contents)
+        *before, last = contents
+        if before and isinstance(last, str) and all(map(is_xml_attribute, before)):
+            value = line(contents, last)  # So that `<price tax="20">6</price>` reads as 6.
         self.open_elements[-1].append(Attributed(tag, value, None))
 
     def _end_text(self) -> None:

@@ -6,5 +6,5 @@ flat run of items, which `outline` folds into nested objects. A table is first l
 page that a query needs.
 """
 
-CONVERTER_VERSION = 2
+CONVERTER_VERSION = 3
 """Grows whenever a page may convert differently, so that stored objects are made again."""

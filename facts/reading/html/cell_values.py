@@ -26,6 +26,7 @@ _is_cross = LazyRegex(_ICON % "x|times|xmark|cross|close").search
 _is_footnote = LazyRegex(r"\[[^\]]{1,12}\]").fullmatch
 _speaks_of_sorting = LazyRegex(r"(?i)\bsort|scending\b").search
 _leads_nowhere = LazyRegex(r"javascript:\s*(?:void\W*0\W*|;?)").fullmatch
+_WORDS_FOR_A_CREST = frozenset(("flag", "logo", "crest", "badge", "icon", "avatar", "photo", "of"))
 
 
 class CellReader(Reader):
@@ -126,6 +127,18 @@ def without_idle_links(value: Object) -> Object:
     if all(isinstance(part, str) for part in parts):
         return clean(text)
     return parts[0] if len(parts) == 1 else line(parts, clean(text))
+
+
+def without_crests(value: Object) -> Object:
+    """Less a flag or a logo whose alt only repeats the name beside it."""
+    if not isinstance(value, Line) or len(value) != 2:
+        return value
+    for picture, name in (value, value[::-1]):
+        if isinstance(picture, Attributed) and picture.attribute == "Image" and isinstance(name, str | Link):
+            alt, words = (set(text_of(each).casefold().split()) for each in (picture, name))
+            if alt & words and alt - words <= _WORDS_FOR_A_CREST:
+                return name
+    return value
 
 
 def as_link(value: Object) -> Object:

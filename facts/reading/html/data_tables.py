@@ -8,7 +8,13 @@ from itertools import chain, islice
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Attributed, Link, List, Object, members, text_of
-from htmlql.facts.reading.html.cell_values import CellReader, as_link, icon_text, without_idle_links
+from htmlql.facts.reading.html.cell_values import (
+    CellReader,
+    as_link,
+    icon_text,
+    without_crests,
+    without_idle_links,
+)
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import Layout, Row
 from htmlql.facts.reading.html.headings import guessed_headings
@@ -118,7 +124,7 @@ def _read(reader: CellReader, layout: Layout) -> tuple[list[str], _Rows]:
     for row, values in rows:
         for place, value in enumerate(values):
             if not isinstance(value, str):
-                values[place] = without_idle_links(value)
+                values[place] = without_crests(without_idle_links(value))
             elif not value:
                 values[place] = icon_text(row[place].node)
     return names, rows

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from htmlql.facts.reading.html.element import TEXT, Element
-from htmlql.facts.reading.html.styling import INVISIBLE, SORT_KEY, SPOKEN, UNSPOKEN, styling_of
+from htmlql.facts.reading.html.styling import ICON, INVISIBLE, SORT_KEY, SPOKEN, UNSPOKEN, styling_of
 from htmlql.facts.reading.html.tags import (
     EMPHASIS,
     IN_LINE_KINDS,
@@ -25,13 +25,17 @@ _numbers = re.compile(r"\d+").findall
 _words = re.compile(r"[^\W\d_]+").findall
 _is_padding = re.compile(r"[0,.)%$*]+").fullmatch
 """Unseen signs and noughts that line a figure up with those above it."""
+_is_icon_name = LazyRegex(r"\s*[a-z\d_]+\s*").fullmatch
 _has_currency = LazyRegex("[$€£¥₹]").search
 
 
 def is_double(node: Element, styling: int) -> bool:
-    """Whether to skip it: a neighbour says the same and is the one to read, or it only sorts or pads."""
+    """Whether to skip it: a neighbour says the same and is read, or it only sorts, pads or adorns."""
     if styling & SORT_KEY:
         return node.tag == "span" and neighbour(node, forward=True) is not None
+    if styling & ICON and _is_icon_name(node.text()):
+        # Alone, or among other icons, its name is all that there is to read.
+        return any(other.text().strip() and not _styling(other) & ICON for other in neighbours(node))
     if styling & INVISIBLE and _is_padding(_plain_text(node)):
         return node.tag in ("span", "font")
     if styling & SPOKEN:

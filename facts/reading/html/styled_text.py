@@ -8,7 +8,15 @@ from htmlql.facts.model.objects import Struck, struck, text_of
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.lines import Join, Piece
-from htmlql.facts.reading.html.styling import RAISED, STRUCK, class_styling, inline_styling, styling_of
+from htmlql.facts.reading.html.styling import (
+    RAISED,
+    STRUCK,
+    class_styling,
+    inline_styling,
+    may_hide,
+    stands_apart,
+    styling_of,
+)
 from htmlql.facts.reading.html.tags import ancestors, descendants, neighbour
 from htmlql.facts.regexes import LazyRegex
 
@@ -104,17 +112,33 @@ class _StruckJoin:
 
 
 def starts_box(before: Piece, node: Element) -> bool:
-    """Whether a `span` and the one before it are boxes, whose words only a style sheet keeps apart.
+    """Whether only a style sheet keeps the words of a `span` from those before it.
 
-    They have different classes, and meet where no word goes on, as in `$12Was $15` or `AcmeOak stool`.
+    Either a class says so, or two spans of different classes meet where no word goes on, as in `$12Was $15`.
     """
     if not isinstance(before, str) or before[-1:].isspace():
         return False
     previous, first = node.prev, node.first_child
-    if previous is None or first is None or previous.tag != "span":
+    if previous is None or first is None:
         return False
-    if not _is_junction(f"{before[-2:]:>2}\n{(first.text_content or node.text())[:2]}"):
+    classes = previous.attributes.get("class") if previous.tag == "span" else None
+    if not (classes or before[-1:].isalnum()):
         return False
-    classes = previous.attributes.get("class")
+    start = (first.text_content or node.text())[:2]
+    if (
+        before[-1:].isalnum()
+        and start[:1].isalnum()
+        and _are_kept_apart(classes, node.attributes["class"], start)
+    ):
+        return True
+    if not classes or not _is_junction(f"{before[-2:]:>2}\n{start}"):
+        return False
     is_code = any(above.tag in ("pre", "code", "math") for above in ancestors(node))
-    return bool(classes) and classes != node.attributes["class"] and not is_code
+    return classes != node.attributes["class"] and not is_code
+
+
+def _are_kept_apart(left: str | None, right: str | None, start: str) -> bool:
+    if stands_apart(right, "ls") or stands_apart(left, "re"):
+        return not class_styling(right) & RAISED
+    # One figure for wide screens, and one for narrow ones.
+    return start[:1].isdecimal() and may_hide(right) and may_hide(left)

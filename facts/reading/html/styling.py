@@ -11,7 +11,7 @@ from functools import lru_cache
 from htmlql.facts.reading.html.tags import Attributes, class_role
 from htmlql.facts.regexes import LazyRegex
 
-LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY, INVISIBLE = 1, 2, 4, 8, 16, 32, 64
+LABEL, STRUCK, RAISED, SPOKEN, UNSPOKEN, SORT_KEY, INVISIBLE, ICON = 1, 2, 4, 8, 16, 32, 64, 128
 """The bits of a *styling*. `SPOKEN` text is for screen readers only, and `UNSPOKEN` text is `aria-hidden`."""
 
 TAG_STYLINGS: dict[str | None, int] = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED}
@@ -20,16 +20,18 @@ TAG_STYLINGS |= dict.fromkeys(("small", "sub"), RAISED)  # Only where they hold 
 _CLASSES = {
     STRUCK: r"strike(?!r)|line-?through|crossed"
     r"|\b(?:old|was|compare(?:-at)?)-*price|price-+(?:old|was|compare)\b",
-    RAISED: r"\b(?:cents?|fraction|decimals?|sup|superscript)\b",
+    RAISED: r"\b(?:cents?|fraction|decimals?|sup|superscript|align-(?:top|super|text-top))\b",
     SPOKEN: r"\bsr-?only|screen-?reader|visually-?hidden|\boff-?screen|show-for-sr"
     r"|assistive-?text|\bclipped\b",
     SORT_KEY: r"\bsort-?key\b",  # The unseen `Voss, Carl` before `Carl Voss`.
+    ICON: r"\bmaterial-(?:icons|symbols)\b",  # A font that draws the word `location_on` as a pin.
 }
 _STYLES = {
     STRUCK: r"(?i)text-decoration[\w-]*\s*:[^;]*line-through",
     RAISED: r"(?i)vertical-align\s*:\s*super",
     INVISIBLE: r"(?i)visibility\s*:\s*hidden",
 }
+_BOXES = frozenset(("badge", "pill", "chip", "block", "d-block"))
 _has_telling_class = LazyRegex("|".join(_CLASSES.values())).search
 
 
@@ -45,6 +47,23 @@ def class_styling(classes: str | None) -> int:
         words = " ".join(name for name in words.split() if ":" not in name)
         styling |= sum(bit for bit, pattern in _CLASSES.items() if re.search(pattern, words))
     return styling
+
+
+@lru_cache(maxsize=4096)
+def stands_apart(classes: str | None, side: str) -> bool:
+    """Whether a badge or a margin leaves room on a side: `ls` is left or start, and `re` right or end."""
+    for name in (classes or "").split():
+        kind, _, size = name.partition("-")
+        is_margin = len(kind) == 2 and kind[0] in "mp" and kind[1] in f"x{side}"
+        if name in _BOXES or (is_margin and size != "0" and (size[:1].isdecimal() or size == "auto")):
+            return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def may_hide(classes: str | None) -> bool:
+    """Whether Tailwind or Bootstrap hides it, on all screens or some."""
+    return re.search(r"(?<!\S)(?:(?:\w+:)?hidden|d-(?:\w\w-)?none)(?!\S)", classes or "") is not None
 
 
 @lru_cache(maxsize=1024)

@@ -77,7 +77,9 @@ def emphasis_of(tag: str | None, attributes: Attributes) -> int:
 
 def is_hidden(attributes: Attributes) -> bool:
     if "hidden" in attributes:
-        return True
+        # React sends the late parts of a page hidden, at its end, and a script then puts them in place.
+        name = attributes.get("id") or ""
+        return not (name.startswith("S:") and name[2:].isalnum())
     return "style" in attributes and _is_hiding_style(attributes["style"])
 
 
