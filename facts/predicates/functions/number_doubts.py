@@ -27,6 +27,8 @@ _AFTER = {
     rf"(?<=\d)(?: ?{CURRENCY_SIGN})?-$": ("a minus after it", _PRICE),
     r"(?<=[.,]\d\d) ?(?:CR|DR|Cr|Dr)\.?$": ("CR or DR, which may be a minus", _SIGN_BY_HAND),
     r"·\d": ("a raised decimal point", 'put a plain one in its place with replace(…, "·", ".")'),
+    r"(?i: ?(?:h|hrs?|hours?)\.?,? ?(?:and )?\d\d? ?m)": ("the minutes", "take its parts with matches(…)"),
+    r"""(?: ?(?:ft|feet)\.? ?\d\d? ?in|['′] ?\d\d?["″])""": ("the inches", "take its parts with matches(…)"),
     r" (?:and|&) (?:[¼-¾⅐-⅞]|\d/\d\b)": ("a fraction", "take its parts with matches(…)"),
 }
 _ANY_AFTER = re.compile("|".join(_AFTER))

@@ -8,9 +8,10 @@ from decimal import ROUND_HALF_UP, Context, Decimal, DecimalException, Inexact, 
 
 from htmlql.facts.model.decimals import MAX_DIGITS, as_number, plain_number
 from htmlql.facts.model.objects import Number, Object, text_of
-from htmlql.facts.predicates.functions.function import NotComputable
+from htmlql.facts.predicates.functions.function import Doubtful, NotComputable
 from htmlql.facts.predicates.functions.lists import intersection, union
 from htmlql.facts.predicates.functions.texts import concat
+from htmlql.facts.regexes import LazyRegex
 
 QUOTIENT_DIGITS = 28
 
@@ -21,11 +22,12 @@ _QUOTIENT = Context(prec=QUOTIENT_DIGITS, rounding=ROUND_HALF_UP, traps=[Invalid
 
 _ON_NUMBERS = {"+": _EXACT.add, "-": _EXACT.subtract, "*": _EXACT.multiply, "/": _QUOTIENT.divide}
 _ON_LISTS: dict[str, Callable[[Object, Object], Object]] = {"∪": union, "∩": intersection}
+_is_amount = LazyRegex(r"-?(?:[$€£¥₹] ?)?(?:\d+(?:,\d{3})*(?:\.\d+)?|[\d.]+,\d\d)(?: ?[€%])?").fullmatch
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def arithmetic(op: str, left: Object, right: Object) -> Object:
-    """One of `+ - * / ∪ ∩`. Null gives null. Raises `NotComputable`."""
+    """One of `+ - * / ∪ ∩`. Null gives null. Raises `NotComputable` and `Doubtful`."""
     if left is None or right is None:
         return None
     if op in _ON_LISTS:
@@ -33,7 +35,12 @@ def arithmetic(op: str, left: Object, right: Object) -> Object:
     first, second = _numeric(left), _numeric(right)
     if first is None or second is None:
         if op == "+" and type(left) is not Number and type(right) is not Number:
-            return concat(left, " ", right)
+            joined = concat(left, " ", right)
+            if _is_amount(text_of(left)) and _is_amount(text_of(right)):
+                raise Doubtful(
+                    joined, "its value, since `+` joins texts", "add number(…) or price(…) of each"
+                )
+            return joined
         raise _not_a_number(left if first is None else right)
     if op == "/" and not second:
         raise NotComputable("division by zero")
