@@ -109,6 +109,7 @@ def read_pages(
                 visit.fail(opened.address, str(fault))
             else:
                 yield page
+    session._pass_on(visit.summary.diagnostics)
     problems += visit.summary.problems
 
 

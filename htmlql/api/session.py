@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from htmlql.api.query import Query
 from htmlql.api.result import IncompleteError, Result
 from htmlql.driver.page_work import OpenPage, PageJob
 from htmlql.driver.run import open_pages
-from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.diagnostics import Code, Diagnostic, Severity
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import NO_PROGRAM
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 
 
 _Path = str | os.PathLike[str]
+
+
+def _warn(diagnostics: Iterable[Diagnostic]) -> None:
+    for each in diagnostics:
+        if each.severity in (Severity.DOUBT, Severity.WARNING):
+            warnings.warn(str(each), stacklevel=3)
 
 
 class Session(Environment):
@@ -53,6 +60,7 @@ class Session(Environment):
             name: value for name, value in locals().items() if name not in ("self", "options", "__class__")
         }
         super().__init__(named | options)
+        self._warn = _warn
 
     def compile(
         self, text: _Path, *, params: Mapping[str, object] | None = None, file: _Path | None = None
@@ -74,7 +82,10 @@ class Session(Environment):
             return Query(text, environment, params, file).run(*sources, result=result, partial=partial)
 
     def read(self, *sources: Source) -> Iterator[tuple[str, Object]]:
-        """Each page's address and object. Raises `IncompleteError` at the end if some could not be read."""
+        """Each page's address and object. At the end it raises `IncompleteError` if some could not be read.
+
+        A doubtful page, such as one that is cut off, brings a Python warning.
+        """
         for page, value in self._open(sources):
             yield page.address, value
 
@@ -93,10 +104,11 @@ class Session(Environment):
     def __exit__(self, *details: object) -> None:
         self.close()
 
-    def _open(
-        self, sources: Sequence[Source], warn: Callable[[list[Diagnostic]], None] | None = None
-    ) -> Iterator[tuple[OpenPage, Object]]:
-        """At the end, `warn` gets what is doubtful about the pages that were read."""
+    def _pass_on(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """For the calls that give no result to hold them. Failures are raised instead."""
+        self._warn([each for each in diagnostics if each.code != Code.PAGE_FAILED])
+
+    def _open(self, sources: Sequence[Source]) -> Iterator[tuple[OpenPage, Object]]:
         job = PageJob(NO_PROGRAM, self._settings.reading, adjusters=self._settings.adjusters)
         has_read = False
         with self._web.visit(documents_of(sources), (), ".", resumes=False) as visit:
@@ -108,8 +120,7 @@ class Session(Environment):
                 else:
                     has_read = True
                     yield page, value
-        if warn:
-            warn([each for each in visit.summary.diagnostics if each.code != Code.PAGE_FAILED])
+        self._pass_on(visit.summary.diagnostics)
         if problems := visit.summary.problems:
             raise IncompleteError(problems) if has_read else SourceError("; ".join(problems))
 
@@ -147,7 +158,10 @@ def convert(html: Any, url: str | None = None, **options: Any) -> Object:
     settings = Session(**options)._settings
     job = PageJob(NO_PROGRAM, settings.reading, adjusters=settings.adjusters)
     page = html if isinstance(html, Page) else Page(html, url)
-    return OpenPage(page.url or "<page>", page._document, job, is_remote=False).whole()
+    opened = OpenPage(page.url or "<page>", page._document, job, is_remote=False)
+    value = opened.whole()
+    _warn(opened.warnings)
+    return value
 
 
 def load_facts(*sources: Source, **options: Any) -> None:

@@ -8,7 +8,7 @@ from htmlql.driver.run import Run
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import did_you_mean
 from htmlql.facts.model.notation import quote, show
-from htmlql.facts.model.objects import members
+from htmlql.facts.model.objects import members, text_of
 from htmlql.translator.datalog import Program
 from htmlql.translator.syntax import Locator, Node, OnPage, Pair, Regex, text_constant, walk
 from htmlql.translator.unparse import unparse
@@ -16,12 +16,27 @@ from htmlql.web.addresses import shown
 from htmlql.web.outcome import Cause
 
 _TYPES_NAMED = 8
+_WORDS_OF_A_SHELL = 30
+"""A page that scripts fill in has little more than a title and "Loading"."""
 _SEE_EXPLAIN = "`htmlql explain` shows what fails"
 
 
 def empty_answer_hint(run: Run) -> Diagnostic | None:
     scope = _about_scope(run)
-    return _about_labels(run, scope is not None) or scope
+    sample = Sample(run.pages.sample, run.job)
+    return _about_labels(run, sample, scope is not None) or scope or _about_scripts(sample)
+
+
+def _about_scripts(sample: Sample) -> Diagnostic | None:
+    if not sample.has_in_markup("<script") or len(sample.markups) < len(sample.addresses):
+        return None
+    if any(len(text_of(value).split()) > _WORDS_OF_A_SHELL for value in sample.values):
+        return None
+    if not all(markup.select(None, "script[src]") for markup in sample.markups):
+        return None
+    message = "the answer is empty, and the pages have scripts but almost no text"
+    hint = "--render runs the scripts, and `htmlql find` searches the data in them"
+    return Diagnostic(Code.ANSWER_EMPTY, message, hint=hint)
 
 
 def _about_scope(run: Run) -> Diagnostic | None:
@@ -32,7 +47,7 @@ def _about_scope(run: Run) -> Diagnostic | None:
     return Diagnostic(Code.OUT_OF_SCOPE, message, hint="see --allow")
 
 
-def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
+def _about_labels(run: Run, sample: Sample, has_other_cause: bool) -> Diagnostic | None:
     """The first label or schema.org type that the pages lack, with what they have instead."""
     program = run.evaluation.program
     asked = _asked_of_pages(program)
@@ -41,7 +56,6 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
         if run.pages.read and not has_other_cause and any(isinstance(node, Regex) for node in asked):
             return Diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint=_SEE_EXPLAIN)
         return None
-    sample = Sample(run.pages.sample, run.job)
     values = sample.values
     for locator in published if sample.values else ():
         if found := sample.located(locator.kind, *filter(None, map(text_constant, locator.arguments))):
@@ -51,6 +65,8 @@ def _about_labels(run: Run, has_other_cause: bool) -> Diagnostic | None:
                 texts_in(members(item)[0] for item in sample.located("schema", "Thing")) - {"@type"}
             )
             hint = f"the pages publish {', '.join(types[:_TYPES_NAMED]) or 'no schema.org data'}"
+            if not types and sample.has_in_markup(" typeof="):
+                hint = 'the pages have RDFa, which schema() does not read; try css("[property=name]")'
             return locator.span.diagnostic(Code.LABEL_UNKNOWN, "the answer is empty", hint)
     on_pages = texts_in(values)
     texts = on_pages | _texts_in_results(run)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import htmlql
 from htmlql.facts.limits import Limits
+from htmlql.ui.console import say_all
 
 if TYPE_CHECKING:
     from htmlql import Session
@@ -90,7 +91,9 @@ def session_from(arguments: argparse.Namespace, **more: Any) -> Session:
         from htmlql.ui.command.functions import load_functions
 
         given["functions"] = load_functions(arguments.functions)
-    return htmlql.Session(**(given | more))
+    session = htmlql.Session(**(given | more))
+    session._warn = say_all
+    return session
 
 
 def whole_number(text: str, least: int = 1) -> int:

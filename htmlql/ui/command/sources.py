@@ -9,7 +9,6 @@ from htmlql import IncompleteError
 from htmlql.facts.model.objects import Object
 from htmlql.ui.command.options import SOURCE_HELP, add_reading_options, session_from
 from htmlql.ui.command.output import refuse_overwriting
-from htmlql.ui.console import say_all
 
 
 def add_page_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +23,7 @@ def with_pages(arguments: argparse.Namespace, put: Callable[[dict[str, Object]],
     pages: dict[str, Object] = {}
     with session_from(arguments) as session:
         try:
-            pages.update((page.address, value) for page, value in session._open(arguments.sources, say_all))
+            pages.update((page.address, value) for page, value in session._open(arguments.sources))
         except IncompleteError:
             if pages:
                 put(pages)
