@@ -91,7 +91,9 @@ def test_own_functions_are_called_once_and_a_failure_is_a_warning(engine):
         return {"Mug": "mug"}[text]
 
     text = "out : {{N => text($N), S => slug($N)}} :- $U : {*Name => $N, *Price => $P}, $P != 0."
-    result = htmlql.query(text, htmlql.Page(TABLE), functions={"slug": slug}, engine=engine)
+    result = htmlql.query(
+        text, htmlql.Page(TABLE), functions={"slug": slug}, engine=engine, expect=["rows-multiplied"]
+    )
     assert result.rows() == [{"N": "Mug", "S": "mug"}, {"N": "Jug", "S": None}]
     assert sorted(calls) == ["Jug", "Mug"]
     assert result.warnings == ["query:1:29: slug() gave null: KeyError: 'Jug'"]

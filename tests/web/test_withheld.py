@@ -40,3 +40,23 @@ def test_an_api_that_pages_by_its_link_header(serve, tmp_path, pages, is_doubted
         result = htmlql.query("out : [$I] :- $U : {*id => $I}.", *sources, cache=tmp_path, connections=1)
         assert (result.to_python(), result.summary.cached) == (pages, cached)
         assert doubts(result) == [("chain-broken", 1)] * is_doubted
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [
+        ('{"id": 1, "links": {"next": "SITE\\/items?page=2"}}', ["chain-broken"]),
+        ('{"id": 1, "next": null}', []),
+        ('{"id": 1, "next": "SITE/posts/2"}', []),
+        ('{"ok": false, "error": "ratelimited"}', ["page-blocked"]),
+        ('{"error": {"code": 8, "message": "Quota exceeded"}}', ["page-blocked"]),
+        ('{"error": "page out of range"}', []),
+        ('{"id": 1, "error": null, "rate_limit": 60}', []),
+        ('{"logs": [{"id": 1, "error": "rate limit"}]}', []),
+    ],
+)
+def test_an_api_whose_body_names_a_next_page_or_refuses(serve, body, codes):
+    site = serve({})
+    site.routes["/items"] = reply(body.replace("SITE", site.url), content_type="application/json")
+    result = htmlql.query("out : [$I] :- $U : {*id => $I}.", f"{site.url}/items", cache=False)
+    assert [code for code, _ in doubts(result)] == codes

@@ -1,7 +1,8 @@
 """`chain-broken`: paging stopped before the last page.
 
 A chain is a recursion in which each page leads to at most one other, as by a Next link. It is broken if such
-a link is dead, if its last page looks like an error page, or if the link's label is slightly off.
+a link is dead, if its last page looks like an error page, if the link's label is slightly off, or if the last
+page has a way on that the rule did not take.
 """
 
 from __future__ import annotations
@@ -11,13 +12,14 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from htmlql.driver.doubts.pagers import BY_SCRIPT, way_not_taken
 from htmlql.engines.relations import Relations
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import Link
+from htmlql.facts.model.notation import quote, show
+from htmlql.facts.model.objects import Link, text_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import objects_inside
 from htmlql.facts.predicates.text_pages import is_text_page
@@ -32,6 +34,11 @@ if TYPE_CHECKING:
 _WAYS = "ways on"
 _says_no_more = re.compile(r"[/=](?:false|null|None|undefined)$").search
 """Of an address that was made from an API's `"next": false`."""
+_SAYS_IT_FAILED = (
+    r"(?i)something went wrong|too many requests|rate.limit|try again later|access denied"
+    r"|an error (?:has )?occurred|temporarily unavailable|(?:under|for) maintenance"
+    r"|session (?:has )?(?:expired|timed out)"
+)
 _PAGES_COMPARED = 3
 _SPELLINGS = 3
 """One page may be linked in so many spellings. A round with more members per start is a crawl, no chain."""
@@ -69,8 +76,10 @@ class Chains:
         """Each address at which a chain broke, with the reason."""
         self._postponed_trace: Callable[[], None] = lambda: None
         """Tracing costs a second evaluation, so it waits until some end is in doubt."""
+        self._asked: set[Hashable] = set()
+        """The pages that the recursion read. In a stream, only those of its latest part."""
         self._last: set[str] = set()
-        """The pages that led nowhere."""
+        """The pages that led nowhere, or only to themselves."""
         self._last_with_matches: set[str] = set()
         """Those of them on which another rule is known to have matched. In a stream, some are not known."""
 
@@ -125,8 +134,10 @@ class Chains:
         return self._of_pages.intersection(atom.predicate for clause in clauses for atom in clause.body)
 
     def _note_last_pages(self, relations: Relations) -> None:
-        leading = {row[0] for name in self._own_page_clauses() for row in relations[name]}
+        ways = (row for name in self._own_page_clauses() for row in relations[name])
+        leading = {row[0] for row in ways if row[0] not in map(_target, row[1:])}
         asked = {row[0] for clause in self._fetches for row in relations[clause.head.predicate]}
+        self._asked = asked
         self._last = {address for address in (self._last | asked) - leading if not is_text_page(address)}
         self._last_with_matches |= self._last & {row[0] for name in self._of_pages for row in relations[name]}
 
@@ -190,9 +201,27 @@ class Chains:
                 self._postponed_trace()
                 self._ends[address] = reason
         if self._is_chain and self._ends:
-            yield self._cut_off(self._link_steps[0].rule)
-        for clause in self._unmatched if self._is_chain else ():
-            yield from self._never_started(clause.rule, sample.first(_PAGES_COMPARED))
+            yield self._cut_off(self._link_steps[0].rule, sample)
+        first_pages = sample.first(_PAGES_COMPARED)
+        unmatched = self._unmatched if self._is_chain else ()
+        misspelled = [each for clause in unmatched for each in self._never_started(clause.rule, first_pages)]
+        yield from misspelled
+        if self._is_chain and not self._ends and not misspelled:
+            rule = self._link_steps[0].rule
+            followed = set() if self._unmatched else {label for label, _ in self._labels_in(rule)}
+            for address in sorted(self._last & sample.addresses):
+                if doubt := way_not_taken(rule, followed, address, sample, earlier):
+                    self._postponed_trace()
+                    yield from [doubt] if self._is_chain else []
+                    return
+
+    def repeats(self, sample: Sample) -> Iterator[Diagnostic]:
+        """A page that came twice under two addresses, as the first does when the last cursor is empty."""
+        if self._is_chain and (twins := sample.twins()) and self._asked.issuperset(twins):
+            first, again = (shown(address)[:120] for address in twins)
+            message = f"the chain of pages reached {again}, which is {first} again, so its rows count twice"
+            hint = 'stop the chain before it, with a test such as `$Next != ""`'
+            yield self._link_steps[0].rule.diagnostic(Code.ROWS_MULTIPLIED, message, hint)
 
     def _fault_of_last(self, page: Sample, earlier: Sample) -> str | None:
         """Why a page that led nowhere may not be the true last one, judged by the `earlier` pages."""
@@ -203,8 +232,11 @@ class Chains:
             if each.clause.head.predicate not in own
         )
         is_barren = page.addresses.isdisjoint(self._last_with_matches) and not page.all_match(others)
-        if is_barren and earlier.all_match(others) and _are_unlike(page, earlier):
-            return "it has nothing in common with the pages before it"
+        if is_barren and earlier.all_match(others):
+            if _are_unlike(page, earlier):
+                return "it has nothing in common with the pages before it"
+            if excuses := _excuses(page) - _excuses(earlier):
+                return f"it has no rows, and says {quote(min(excuses))}"
         for label, _ in self._labels_in(self._link_steps[0].rule):
             alike = {text for text in page.links if _bare(text) == _bare(label) != ""}
             if alike and label not in alike and label in earlier.links and (new := alike - earlier.links):
@@ -216,16 +248,19 @@ class Chains:
             if span.source == rule.source and rule.start <= span.start < rule.end:
                 yield label, span
 
-    def _cut_off(self, rule: Span) -> Diagnostic:
+    def _cut_off(self, rule: Span, sample: Sample) -> Diagnostic:
         reference, count = min(self._ends), len(self._ends)
         where = shown(self._calls.page_of(reference) or reference)[:120]
         chains = (
             "the chain of pages ends" if count == 1 else f"{count:,} chains of pages end too early, the first"
         )
-        hint = "any pages after it are missing from the answer"
+        reason, hint = self._ends[reference], "any pages after it are missing from the answer"
         if reference.lower().startswith("javascript:"):
-            hint = 'send what the script sends, with submit($Page, {…}, "") or post(url, {…})'
-        message = f"{chains} at {where} ({self._ends[reference]})"
+            hint = BY_SCRIPT
+        elif ":" not in reference.partition("?")[0] and all(each[:4] == "http" for each in sample.addresses):
+            where, reason = quote(reference[:120]), "it is no whole address"
+            hint = "url($Next, $Page) resolves a relative one, and concat(…) puts a cursor into one"
+        message = f"{chains} at {where} ({reason})"
         return rule.diagnostic(Code.CHAIN_BROKEN, message, hint)._replace(occurrences=count)
 
     def _never_started(self, rule: Span, sample: Sample) -> Iterator[Diagnostic]:
@@ -252,6 +287,10 @@ def _are_unlike(page: Sample, usual: Sample) -> bool:
     if not any(page.values) or not usual.values:
         return False
     return (page.fields | page.links).isdisjoint((usual.fields | usual.links) - {"Title"})
+
+
+def _excuses(pages: Sample) -> set[str]:
+    return {said for value in pages.values for said in re.findall(_SAYS_IT_FAILED, text_of(value))}
 
 
 def _target(cell: object) -> object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from htmlql.driver.page_work import OpenPage, PageJob, PageTask, PageWorker, as_markup
 from htmlql.facts.errors import PageError, nearest
@@ -12,6 +13,9 @@ from htmlql.facts.model.objects import Attributed, Link, Object, labels_of
 from htmlql.facts.predicates.parts import objects_inside
 from htmlql.facts.reading.locators import LOCATORS
 from htmlql.facts.reading.locators.kind import SearchedPage
+
+if TYPE_CHECKING:
+    from htmlql.facts.reading.html.markup import Markup
 
 _LONGEST_LABEL = 80
 _BYTES_TO_SEARCH = 3_000_000
@@ -60,6 +64,18 @@ class Sample:
                     return True
         return False
 
+    def twins(self) -> tuple[str, str] | None:
+        """The addresses of the first and the last page, if they are the same bytes."""
+        tasks = list(self._tasks)
+        if len(tasks) < 2:
+            return None
+        with suppress(PageError):
+            first, last = (
+                task.content.load(self._job.settings.limits).body for task in (tasks[0], tasks[-1])
+            )
+            return (tasks[0].address, tasks[-1].address) if first == last else None
+        return None
+
     @property
     def values(self) -> list[Object]:
         return [value for _, value in self._pages]
@@ -92,10 +108,15 @@ class Sample:
     def only(self, addresses: Collection[str]) -> Sample:
         return Sample([task for task in self._tasks if task.address in addresses], self._job)
 
+    @property
+    def markups(self) -> list[Markup]:
+        """Those of the pages that are HTML."""
+        return list(filter(None, (as_markup(page.parsed) for page, _ in self._pages)))
+
     def located(self, locator: str, *arguments: str) -> list[Object]:
         """What a locator finds on these pages."""
         found: list[Object] = []
-        for markup in filter(None, (as_markup(page.parsed) for page, _ in self._pages)):
+        for markup in self.markups:
             for element, value, _, _ in LOCATORS[locator].find(
                 SearchedPage(markup, {}, []), None, *arguments
             ):

@@ -59,7 +59,7 @@ class Pairing:
             # a doubt then only where the two alternate on the page, as payees and amounts do.
             if crossed := [row for block in (blocks if second in self._own else in_turns) for row in block]:
                 message = f"paired every ${first} with every ${second}"
-                hint = _kept_together(*branches) or (
+                hint = kept_together(*branches) or (
                     _as_neighbours(*branches) if in_turns else _set_apart(second)
                 )
                 page = first_page(crossed, places)
@@ -163,7 +163,7 @@ class Counting:
         if any(page and other in syntax.names_in(page) for page in pages):
             hint = f"they lead to one page: gather `{{page(${other})}}` in a result of its own, and read that"
         elif branches and other in syntax.names_in(self._survey.rule.head):
-            hint = _kept_together(*branches) or hint
+            hint = kept_together(*branches) or hint
         return Finding(Code.ROWS_MULTIPLIED, node.span, message, hint, count, page)
 
 
@@ -203,7 +203,7 @@ def _required(member: Node) -> Node:
     return member.inner if isinstance(member, Maybe) else member
 
 
-def _kept_together(first: Node, second: Node) -> str:
+def kept_together(first: Node, second: Node) -> str:
     """A hint with the pattern that takes both from one row. Empty if there is no such pattern."""
     if all(isinstance(_required(each), Locator) for each in (first, second)):
         inside = quoted(f'css("…") => {unparse(group(first, second))}')
