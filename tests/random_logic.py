@@ -43,7 +43,7 @@ def random_body(rng, widths, lower, everything):
         terms = [rng.choice([*bound, *bound, "$", "$Free"]) for _ in range(widths[name])]
         conditions.append(f"not {name} : {{{record(terms)}}}")
     while everything and rng.random() < 0.45:
-        forms = ["{}", "{}", "{}", "{}", "number({})", "{} + 1", "{} - {}", "abs({} - {})"]
+        forms = ["{}", "{}", "{}", "{}", "number({})", "{} + 1", "{} - {}", "abs({} - {})", "{} * 2"]
         left = rng.choice(forms).format(*rng.choices(bound, k=2))
         test = rng.choice(["!=", "!=", "!=", "=", "<", "<=", ">", ">="])
         conditions.append(f"{left} {test} {rng.choice([*bound, *bound, '2'])}")

@@ -9,6 +9,7 @@ import warnings
 from typing import Any
 
 from htmlql.facts.grammar_tools import token
+from htmlql.facts.model.decimals import WHOLE_NUMBERS
 from htmlql.facts.model.objects import Number
 from htmlql.facts.regexes import LazyRegex
 from htmlql.translator.syntax import Constant, Regex, Span, Variable
@@ -40,6 +41,11 @@ _ADVICE = {
     "&": "conditions are separated by commas",
     ";": "a rule ends with a full stop",
 }
+
+
+def _number(digits: str) -> Number:
+    """A short whole number is the very object that data files give, which sets and caches find at once."""
+    return WHOLE_NUMBERS[digits] if digits.isdecimal() and len(digits) < 20 else Number(digits)
 
 
 def _span(word: Any) -> Span:
@@ -116,7 +122,7 @@ class Words:
             lexer.lexpos = more.end()
         joined = unicodedata.normalize("NFC", " ".join(words))
         word.type = "CONSTANT"
-        word.value = Constant(_span(word), Number(joined) if _NUMBER.fullmatch(joined) else joined, True)
+        word.value = Constant(_span(word), _number(joined) if _NUMBER.fullmatch(joined) else joined, True)
         return word
 
     @token(r"@[\w-]+(?::[\w-]+)*")

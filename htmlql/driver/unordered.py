@@ -143,9 +143,10 @@ def _in_order(program: Program, stratum: Stratum, ranked: Collection[str]) -> Sh
     for (head, matches), clause in zip(matching, shortcut.members.clauses, strict=True):
         if not (loops := _loops_in_order(head, matches)):
             return None
-        # The doubts about an answer look at its matches anyway, unless it joins results.
+        # The doubts about an answer look at its matches anyway, unless it joins results or filters one.
         is_output = plan.name == program.shown or not plan.views or plan.kind == "file"
-        if is_output and (len(loops) < 2 or not all(atom.predicate in ranked for atom, _ in loops)):
+        is_projection = len(loops) == 1 and not {*loops[0][0].arguments[:-1]} <= {*clause.head.arguments}
+        if is_output and (is_projection or not all(atom.predicate in ranked for atom, _ in loops)):
             return None
         cells = (*clause.head.arguments, *(place for _, place in loops))
         clauses.append(clause._replace(head=clause.head._replace(arguments=cells)))

@@ -24,6 +24,10 @@ def order_of(value: Any) -> type:
     return NoneType
 
 
+def is_whole(value: object) -> bool:
+    return type(value) is Number and _WHOLE.same_quantum(value) and (bool(value) or not value.is_signed())
+
+
 def _numbers(values: set[Any], types: set[type]) -> Iterable[Number]:
     return values if types == {Number} else [value for value in values if type(value) is Number]
 

@@ -3,7 +3,8 @@
 `7` joins `"7"` and `7.0`, so a repeated variable is a `same` literal between two variables. Where both range
 over texts only, or whole numbers only, they can be one variable again, and sets of its values can meet.
 Likewise a `<` among numbers only, or among other texts only, cannot warn, and so may be tested early.
-And among texts, a constant in a pattern matches only itself, so it can stand in the relation's column.
+A sum or product of whole numbers is one too, so it can be looked up as it is.
+And among texts or whole numbers, a constant in a pattern matches only itself, so it can stand in the column.
 """
 
 from __future__ import annotations
@@ -14,8 +15,8 @@ from decimal import Decimal
 from itertools import product
 from types import NoneType
 
-from htmlql.engines.census import Census, order_of
-from htmlql.engines.plans import ANY, DIFFERS, has_computed_key, is_scan
+from htmlql.engines.census import Census, is_whole, order_of
+from htmlql.engines.plans import ANY, DIFFERS, is_scan
 from htmlql.engines.ranges import ORDERS
 from htmlql.engines.remembering import ARITHMETIC
 from htmlql.facts.model.objects import Number
@@ -28,7 +29,8 @@ _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
 _PLAIN = {str, Number, NoneType}
 _TEXT: list[set[type]] = [{str, NoneType}]
-_EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL, _LABEL: _TEXT}
+_WHOLE: list[set[type]] = [{Number}]
+_EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL}
 """A test is Python's `==` or `!=` if the types on both of its sides lie within one of these sets."""
 
 
@@ -36,6 +38,7 @@ class _Comparison(NamedTuple):
     atom: Atom
     columns: list[tuple[str, int]]
     """Where its two sides come from."""
+    among: Sequence[set[type]]
 
     def is_exact(self, census: Census) -> bool:
         if self.atom.predicate in ORDERS:
@@ -43,7 +46,7 @@ class _Comparison(NamedTuple):
             orders = orders.union(*(census.of(*column).orders() for column in self.columns))
             return orders in ({Decimal}, {str})
         types = frozenset[type]().union(*(census.of(*column).types() for column in self.columns))
-        return any(types <= allowed for allowed in _EXACT_AMONG[self.atom.predicate])
+        return any(types <= allowed for allowed in self.among)
 
 
 class ExactJoins:
@@ -55,9 +58,16 @@ class ExactJoins:
         self._negations = {
             atom: inner for atom in clause.body if (inner := _negated_lookup(atom, helpers)) is not None
         }
-        self._comparisons = [] if has_computed_key(clause.body) else _comparisons(clause.body, clause.body)
-        self._labels = {} if has_computed_key(clause.body) else _labelled_columns(clause)
-        self._comparisons += _comparisons(list(self._labels), clause.body)
+        self._comparisons: list[_Comparison] = []
+        self._labels: dict[Atom, tuple[Atom, ...]] = {}
+        if not _tests_a_function(clause.body):
+            self._labels, columns = _labelled_columns(clause), _columns(clause.body)
+            self._comparisons += _comparisons(clause.body, clause.body) + _whole_keys(clause.body, program)
+            self._comparisons += [
+                _Comparison(label, [columns[label.arguments[0]]], _WHOLE if len(atoms) > 2 else _TEXT)
+                for label, atoms in self._labels.items()
+                if label.arguments[0] in columns
+            ]
         for inner in self._negations.values():
             self._comparisons += _comparisons(inner, [*clause.body, *inner])
 
@@ -119,24 +129,73 @@ def _columns(body: Sequence[Atom]) -> dict[Term, tuple[str, int]]:
 def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparison]:
     columns = _columns(scope)
     return [
-        _Comparison(atom, [columns[term] for term in variables(atom.arguments)])
+        _Comparison(
+            atom, [columns[term] for term in variables(atom.arguments)], _EXACT_AMONG.get(atom.predicate, ())
+        )
         for atom in atoms
         if not atom.negated
         if (atom.predicate in _EXACT_AMONG and set(atom.arguments) <= columns.keys())
-        or (atom.predicate in (*ORDERS, _LABEL) and set(variables(atom.arguments)) <= columns.keys())
+        or (atom.predicate in ORDERS and set(variables(atom.arguments)) <= columns.keys())
     ]
 
 
-def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, Atom]]:
-    """Each `part_side(Column, Node), part_label(Node, "x")`, under a made-up `part_label(Column, "x")`."""
+def _tests_a_function(body: Sequence[Atom]) -> bool:
+    """Whether an `equal` after a function compares two known values.
+
+    That is looked up in an index of the function, and other joins would change which rows it is called on.
+    """
+    bound: set[Term] = set()
+    for index, atom in enumerate(body):
+        is_a_test = atom.predicate == "equal" and bound.issuperset(atom.arguments)
+        if is_a_test and any(earlier.site for earlier in body[:index]):
+            return True
+        bound.update(() if atom.predicate in JOINS else variables(atom.arguments))
+    return False
+
+
+def _whole_keys(body: Sequence[Atom], program: Program) -> list[_Comparison]:
+    """The joins such as `$Next = $N + 1`, in which a later relation is looked up by a computed value."""
+    found, sources = [], dict[Term, list[tuple[str, int]]]()
+    columns = _columns(body)
+    for atom in body:
+        *given, last = atom.arguments or (ANY,)
+        are_whole = all(term in sources or is_whole(getattr(term, "value", None)) for term in given)
+        own = [column for term in given for column in sources.get(term, ())]
+        if is_scan(atom):
+            sources |= {term: [columns[term]] for term in variables(atom.arguments)}
+        elif are_whole and program.functions.get(atom.predicate) in ("+", "-", "*"):
+            sources[last] = own
+        elif atom.predicate == "equal" and not atom.negated:
+            is_computed = given[0] in sources and given[0] not in columns
+            if is_computed and last in columns and last not in sources:
+                found.append(_Comparison(atom, [*own, columns[last]], _WHOLE))
+    return found
+
+
+def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, ...]]:
+    """Each `part_side(Column, Node), part_label(Node, "x")`, under a made-up `part_label(Column, "x")`.
+
+    For a number, the label is a variable, and a third atom tests that it is `equal`.
+    """
     uses = Counter(term for atom in (clause.head, *clause.body) for term in atom.arguments)
-    found = {}
+    numbers = {
+        atom.arguments[0]: atom
+        for atom in clause.body
+        if atom.predicate == "equal"
+        and not atom.negated
+        and is_whole(getattr(atom.arguments[1], "value", None))
+    }
+    found: dict[Atom, tuple[Atom, ...]] = {}
     for side, label in product(clause.body, repeat=2):
         if (side.predicate, label.predicate) == (_SIDE, _LABEL) and not (side.negated or label.negated):
             (column, node), (labelled, text) = side.arguments, label.arguments
-            is_text = isinstance(text, Const) and type(text.value) is str
-            if is_text and node == labelled and isinstance(column, Var) and uses[column] == uses[node] == 2:
+            if node != labelled or not isinstance(column, Var) or not uses[column] == uses[node] == 2:
+                continue
+            if isinstance(text, Const) and type(text.value) is str:
                 found[label._replace(arguments=(column, text))] = (side, label)
+            elif isinstance(text, Var) and text in numbers and uses[text] == 2:
+                test = numbers[text]
+                found[label._replace(arguments=(column, test.arguments[1]))] = (side, label, test)
     return found
 
 

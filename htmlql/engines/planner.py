@@ -55,11 +55,9 @@ class Planner:
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
         self.is_large = cost_as_written(head, body, self._sizes) >= WORTH_SEARCHING
         by_size = sorted(scans, key=lambda atom: self._sizes[atom].rows)
-        self._orders = (
-            list(dict.fromkeys(_orders(body, delta, by_size)))
-            if self.is_large and not in_order
-            else [tuple(body)]
-        )
+        self._orders = list(dict.fromkeys(_orders(body, delta, by_size))) if self.is_large else [tuple(body)]
+        if in_order:
+            self._orders = [each for each in self._orders if list(filter(is_scan, each)) == scans]
         self._cheapest: dict[tuple[int | None, bool], Costed] = {}
 
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, pairwise, starmap
+from itertools import chain, filterfalse, pairwise, starmap
 from operator import lt
 from types import NoneType
 from typing import Any, Protocol, TypeAlias
@@ -40,7 +40,7 @@ class Relation:
 
     def add(self, rows: Iterable[Row]) -> Batch:
         """Returns those that were new. It does not know of rows from `extend`, so do not mix the two."""
-        fresh = [row for row in rows if row not in self._added]
+        fresh = list(filterfalse(self._added.__contains__, rows))
         self._added.update(fresh)
         return self.extend(fresh)
 

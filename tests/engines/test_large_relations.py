@@ -16,7 +16,7 @@ import htmlql
 from htmlql.driver import group_summaries, results, unordered
 from htmlql.driver.doubts.merged import Merging
 from htmlql.driver.doubts.multiplied import Pairing
-from htmlql.engines import forks, growing, planner, ranges, relations, seminaive
+from htmlql.engines import exact_joins, forks, growing, planner, ranges, relations, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.facts.regrouping import regroup
@@ -165,6 +165,24 @@ def test_an_inner_set_takes_its_matches_at_once_as_it_would_one_by_one(head, mon
         text = rule + rule.replace("A => $X, B => $Y", "B => $X, A => $Y") * (seed % 2)
         held_to_the_plain_way(text, random_tables(random.Random(seed), everything=True), seed)
     assert any(groups)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "f : {{A => $X, B => $Y}}, f : {{A => $W, B => $Y}}, $W = $X + 1",
+        "f : {{A => $X, B => $Y}}, f : {{A => $W}}, $X * 2 - $Y = $W",
+        "f : {{A => $X, B => 1}}, f : {{A => 2, B => $W, C => $X}}",
+    ],
+)
+def test_a_whole_number_is_looked_up_as_it_is(body, monkeypatch):
+    exact = outcomes(monkeypatch, exact_joins.ExactJoins, "exact")
+    domains = [[1, 2, 3], [1, 2, 3], ["1", "2", "02"], [1, 2.0, 1.0], [1, 2, None], [1, "2", "x"]]
+    for seed in range(SEEDS // 3):
+        rng = random.Random(seed)
+        rows = [{name: rng.choice(domains[seed % 6]) for name in "ABC"} for _ in range(7)]
+        held_to_the_plain_way(f"{F} out : {{$X => $W}} :- {body}.", {"p": from_python(rows)}, seed)
+    assert {"equal", "part_label"} & {atom.predicate for atoms in exact for atom in atoms}
 
 
 def test_the_types_that_a_column_inherits_are_those_in_its_rows(monkeypatch):
