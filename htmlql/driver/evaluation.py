@@ -15,7 +15,6 @@ from htmlql.driver.prepared import Prepared
 from htmlql.driver.results import Answer
 from htmlql.engines.auto import Auto
 from htmlql.engines.batches import Zipped
-from htmlql.engines.plans import carried_column
 from htmlql.engines.relations import Batch, DeferredRelation, Engine, Relation
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Diagnostic
@@ -212,20 +211,11 @@ class Evaluation:
             self.answers[name].abandon()
 
     def _run_recursion(self, stratum: Stratum) -> None:
-        from htmlql.engines.growing import GrowingRelation
-        from htmlql.engines.origins import origins
+        from htmlql.engines.growing import start_growing
 
         answers = [self.answers[name] for name in stratum.results]
-        deltas: dict[str, Batch] = {}
-        for answer in answers:
-            growing = answer.plan.views["growing"]
-            deltas[growing] = ()
-            if answer.is_derived_directly:
-                column = carried_column(stratum.steps, growing)
-                self.relations[growing] = GrowingRelation(column, answer.plan.shape.width)
-        if all(answer.is_derived_directly for answer in answers):
-            for growing in deltas:
-                self.relations[growing].origins = origins(stratum.steps, growing, self.relations)
+        deltas: dict[str, Batch] = {answer.plan.views["growing"]: () for answer in answers}
+        start_growing(stratum.steps, [answer.plan for answer in answers], self.relations)
         matching = [step for step in stratum.steps if step.kind == "match"]
         preparing = [step for step in stratum.steps if step.kind != "match"]
         is_building = builds_values(self.program, stratum)

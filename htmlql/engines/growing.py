@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 from operator import itemgetter
 from typing import Any
 
 from htmlql.engines.batches import Batch, Groups, cells_at, sets_in
+from htmlql.engines.origins import origins
 from htmlql.engines.relations import Relation
 from htmlql.facts.regrouping.templates import Row
+from htmlql.translator.datalog import ResultPlan, RoundStep
 
 _ROWS_WORTH_A_SET = 2
 _FULL_ENOUGH = 4
@@ -101,3 +103,27 @@ class GrowingRelation(Relation):
                 known.add(row[column])
                 fresh.append(row)
         return fresh
+
+
+def start_growing(
+    steps: Sequence[RoundStep], plans: Sequence[ResultPlan], relations: dict[str, Relation]
+) -> None:
+    """Gives a relation to each of a recursion's results whose members its clauses derive directly."""
+    direct = {plan.views["growing"]: plan.shape.width for plan in plans if not plan.heads}
+    for predicate, width in direct.items():
+        relations[predicate] = GrowingRelation(_carried_column(steps, predicate), width)
+    for predicate in direct if len(direct) == len(plans) else ():
+        relations[predicate].origins = origins(steps, predicate, relations)
+
+
+def _carried_column(steps: Sequence[RoundStep], predicate: str) -> int:
+    """The column of a recursive relation that most clauses hand on untouched, and so can hand on as a set."""
+    clauses = [clause for step in steps if step.predicate == predicate for clause in step.clauses]
+    growing = {step.predicate for step in steps}
+    votes = Counter[int]()
+    for head, body, _ in clauses:
+        for column, term in enumerate(head.arguments):
+            users = [atom for atom in body if term in atom.arguments]
+            if len(users) == 1 and users[0].predicate in growing:
+                votes[column] += 1
+    return max(reversed(range(len(clauses[0].head.arguments))), key=votes.__getitem__)

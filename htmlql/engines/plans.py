@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from htmlql.engines.ranges import ORDERS
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Const, RoundStep, Term, Var
+from htmlql.translator.datalog import Atom, Const, Term, Var
 
 ANY = Const(...)  # type: ignore[arg-type]
 """Stands in a column that nothing reads."""
@@ -69,16 +68,3 @@ def has_computed_key(body: Sequence[Atom]) -> bool:
     """An `equal` after a function is looked up in an index of that function, so its joins stay as given."""
     after = next((index for index, atom in enumerate(body) if atom.site), len(body))
     return any(atom.predicate == "equal" for atom in body[after:])
-
-
-def carried_column(steps: Sequence[RoundStep], predicate: str) -> int:
-    """The column of a recursive relation that most clauses hand on untouched, and so can hand on as a set."""
-    clauses = [clause for step in steps if step.predicate == predicate for clause in step.clauses]
-    growing = {step.predicate for step in steps}
-    votes = Counter[int]()
-    for head, body, _ in clauses:
-        for column, term in enumerate(head.arguments):
-            users = [atom for atom in body if term in atom.arguments]
-            if len(users) == 1 and users[0].predicate in growing:
-                votes[column] += 1
-    return max(reversed(range(len(clauses[0].head.arguments))), key=votes.__getitem__)
