@@ -74,6 +74,25 @@ def test_words_ignore_colons_and_separators():
         assert found("*.text[words -> 'Area'], any[words -> '*']", html) == ["5"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Needs", ["egg", "milk"]),
+        ("Top", ["milk"]),
+        ("Method", ["stir"]),
+        ("Cake", ["egg", "milk", "stir", "share"]),
+    ],
+)
+def test_a_section_ends_at_its_next_heading_or_with_its_element(heading, expected):
+    html = """<h1>Cake</h1><div><header><h2>Needs:</h2></header><ul><li>egg</ul><h3>Top</h3><ul><li>milk</ul>
+        <h2>Method</h2><ol><li>stir</ol></div><ul><li>share</ul>"""
+    assert found(f"*.li[under -> '{heading}']", html) == expected
+
+
+def test_an_attribute_called_under_is_still_tested():
+    assert found("*.p[under -> 'a']", "<h2>b</h2><p under=a>1<p>2") == ["1"]
+
+
 def test_a_search_never_leaves_its_start():
     html = "<div><b>Price</b></div><i>5</i>"
     assert found("*.b, i", html) == ["5"]

@@ -9,6 +9,8 @@ from functools import lru_cache
 from htmlql.facts.tuples import NamedTuple
 
 CURRENCY_SIGN = "[$¢-¥֏؋৳฿៛\u20a0-\u20c1﷼￠￡]"
+FORMERLY = "was|rrp|msrp|uvp|statt|antes|compare at|(?:original|list|old) price"
+"""The words before a price that no longer holds."""
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SPACES = " \xa0\u202f\u2009"
 

@@ -10,6 +10,7 @@ from htmlql.facts.model.objects import Number, Object, text_of, unstruck_text
 from htmlql.facts.predicates.functions.function import Doubtful, NotComputable
 from htmlql.facts.predicates.functions.money import (
     CURRENCY_SIGN,
+    FORMERLY,
     RAISED,
     Amount,
     amounts,
@@ -37,9 +38,7 @@ _SCALES_AFTER_A_COMMA = frozenset(
 _LETTER_THEN_WORD = re.compile(r"\d [MT] [^\W\d_]$")
 """As in `$12 M size`."""
 _LAKH_OR_CRORE = re.compile(r"(?i) ?(?:cr|l)\b")
-_NOT_TO_PAY = re.compile(
-    r"(?i)\b(?:was|save|rrp|msrp|uvp|statt|antes|compare at|(?:regular|original|list|old) price)\b\D{0,8}$"
-)
+_NOT_TO_PAY = re.compile(rf"(?i)\b(?:{FORMERLY}|save|regular price)\b\D{{0,8}}$")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _LATER_NUMBER = re.compile(r"^(?! ?[-–] ?\d+$).*\d")
 """Another number after the amount, other than the end of a range such as `5-10`."""

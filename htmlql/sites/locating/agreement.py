@@ -144,7 +144,7 @@ class Agreement:
         ]
         if any(scope in self._wanted for scope in alone):
             return False
-        if isinstance(reading, InSchema) and suits(self._name, reading):
+        if (isinstance(reading, InSchema) or _is_itemprop(reading)) and suits(self._name, reading):
             return True
         if isinstance(reading, InHead | ByWording):
             return not alone and self._confirmations(way, rules) > isinstance(reading, InHead)
@@ -208,6 +208,10 @@ def _with_spares(
     early = [FieldRule(way, is_spare=True) for way in spares if isinstance(way.reading, InSchema)]
     late = [FieldRule(way, is_spare=True) for way in spares if not isinstance(way.reading, InSchema)]
     return [*rules[:safer], *early, *rules[safer:], *late]
+
+
+def _is_itemprop(reading: Reading) -> bool:
+    return isinstance(reading, InHead) and reading.selector.startswith("meta[itemprop")
 
 
 def _trust(way: Way) -> int:

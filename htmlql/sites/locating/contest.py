@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.locators.oll import Node
+from htmlql.sites.locating.amounts import ways_to_amount, ways_to_box
 from htmlql.sites.locating.damage import Damage, cell_texts
 from htmlql.sites.locating.echoes import agree, echoes
-from htmlql.sites.locating.groups import damage_to_list
-from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
+from htmlql.sites.locating.likeness import DOUBTFUL, ON_SALE, Likeness
 from htmlql.sites.locating.readings import (
     ByLabel,
     ByLocator,
@@ -29,6 +29,7 @@ from htmlql.sites.locating.readings import (
     is_named,
 )
 from htmlql.sites.locating.routes import Router
+from htmlql.sites.locating.sections import damage_to_list
 from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, NO_GROUP_NAME, WHOLE, is_numeric
 from htmlql.sites.locating.ways import (
@@ -37,9 +38,9 @@ from htmlql.sites.locating.ways import (
     likeliest,
     members_from,
     places_of,
+    shown_alone,
     ways_around,
     ways_to,
-    ways_to_amount,
 )
 
 _MOST_WAYS = 300
@@ -92,12 +93,14 @@ class Contest:
         self._published = {scope: way.values(scope) for way in publishers for scope in scopes}
         self._likeness = Likeness(template)
         self._costs: dict[Way, float] = {}
+        self._boxes: dict[Way, float] = {}
         self._damage = Damage(list(chain(*seeds.values())), are_amounts)
         self._list_damage: dict[tuple[Reading, FieldScope], float] = {}
         self._hits: dict[tuple[Reading, FieldScope], list[Hit]] = {}
         for scope, values in seeds.items():
             if values:
                 self._propose(scope, name, values)
+        self._costs |= self._boxes
         ways = [way for way in sorted(self._costs, key=self._costs.__getitem__) if self._fits_a_seed(way)]
         self._try(ways[: 2 * _MOST_WAYS], list(seeds))
         right = [way for way in self._values if any(self._gain(way, seed) > 0 for seed in seeds)]
@@ -163,16 +166,20 @@ class Contest:
     def _propose(self, scope: FieldScope, name: str, values: Sequence[str]) -> None:
         """Adds the ways to one example, and notes what the example looks like."""
         router = Router(scope.page, name, scope.start)
+        is_price_to_pay = self._are_amounts and not scope.start and not ON_SALE.match(name + " ")
         # Another example would mostly lead to the ways that are known already.
         is_settled = any(cost < 2 and self._fits_all(way) for way, cost in self._costs.items())
         found = [] if scope.start else list(ways_around(self._template, scope, name, values, self._many))
         places = places_of(scope.page, values[0], scope.start) if scope.row is None else []
+        places = shown_alone(scope.page, places, values) if self._many and not scope.start else places
         for place in likeliest(router, self._template, places, values[0]):
             self._likeness.add(scope.page, place.node)
             for member in members_from(scope.page, place.node, values)[1:3] if self._many else ():
                 if kind_of(member.parent or member) != kind_of(place.node.parent or place.node):
                     self._likeness.add(scope.page, member, place.node)
             self._damage.note_example(scope, place, values[0])
+            if is_price_to_pay:
+                self._boxes.update(ways_to_box(router, place, values[0]))
             if not is_settled:
                 found += ways_to(self._template, router, place, values, self._many)
                 if self._are_amounts:
@@ -186,8 +193,16 @@ class Contest:
             # People copy what they see, so a place that shows just the value is the likelier source.
             is_called_so = bool(router.discount(way.cut.keep)) and ":" in way.cut.keep
             cost += -0.6 if is_called_so else 1.2 * (exact and way.cut != WHOLE)
+            cost += 4.0 * (not self._many and self._is_picked_by_trim(way, scope, values[0]))
+            cost += 1.5 * (is_price_to_pay and bool(ON_SALE.match(way.reading.label)))
             way = way._replace(unstruck=self._are_amounts and can_be_struck(way.reading))
             self._costs[way] = min(cost, self._costs.get(way, cost))
+
+    def _is_picked_by_trim(self, way: Way, scope: FieldScope, value: str) -> bool:
+        """Whether only the words beside a name single it out of many texts. Those are this page's own."""
+        if not way.cut.keep or ":" in way.cut.keep or is_numeric(value) or scope.start or scope.row:
+            return False
+        return len({hit.text for hit in self._reached(way.reading, scope)}) > 2
 
     def _reached(self, reading: Reading, scope: FieldScope) -> list[Hit]:
         if (reading, scope) not in self._hits:
@@ -272,6 +287,8 @@ class Contest:
         if got == cell_texts(scope, way):
             # However odd it looks, it is what the column says.
             worth = [max(0.0, worth[0])]
+        elif way in self._boxes:
+            worth = [max(0.1, worth[0])]
         sure = sum(each > 0.3 for each in self._worth[scope].values()) if self._many else 1
         return sum(worth) / max(len(worth), min(sure, len(worth) + 2)) - 0.03 * self._costs[way]
 
@@ -288,7 +305,8 @@ class Contest:
         if not wanted or not set(wanted) <= set(got) or (extra and sum(extra) / len(extra) < 0.2):
             return _WRONG
         doubt = min(0.9, 0.6 - 0.5 * sum(extra) / len(extra) - 0.6 * min(extra)) if extra else 0.0
-        return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted))
+        skipped = min(map(got.index, wanted))
+        return _RIGHT - doubt - 0.05 * (set(got[: len(wanted)]) != set(wanted)) - 0.5 * (skipped > 1)
 
     def _merit(self, way: Way, scopes: list[FieldScope], is_fallback: bool) -> float:
         """The total score. A fallback rule pays a penalty for each page on which it matches."""
@@ -303,7 +321,7 @@ class Contest:
         """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
         values = [hit.text for hits in self._values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
-        if way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
+        if self._many or way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
             return way
         # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
         needed = 0.6 if is_counted(way.reading) else 1.0

@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from htmlql.facts.predicates.functions.money import FORMERLY
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.sites.locating.forms import ONE_AMOUNT
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of
-from htmlql.sites.locating.readings import ByLabel, FieldScope, Hit
+from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Hit, is_named
+from htmlql.sites.locating.template import singular
 from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
 from htmlql.sites.locating.ways import Occurrence, Way
 
-_FORMERLY = re.compile(r"(?i)(?:was|rrp|msrp|list price|compare at)\W*")
+_FORMERLY = re.compile(rf"(?i)(?:{FORMERLY})\W*")
 _LAST_WORD = re.compile(r"\b[a-z]+ $")
 
 
@@ -30,10 +32,11 @@ class Damage:
         shapes = (shape for value in examples for shape, _ in shapes_of(value, value))
         self._shape = "|".join(shapes) if all(map(is_numeric, examples)) else ""
         self._lead_ins: set[str] = set()
+        self._drops_words = False
         self._is_piece = self._is_cell = self._is_header = False
         self._is_old: set[bool] = set()
         self._endings: tuple[str, ...] = ()
-        self._is_labelled = False
+        self._labels: set[str] = set()
         self._page_labels: set[str] = set()
 
     def note_cell(self, cell: str, value: str) -> None:
@@ -41,6 +44,7 @@ class Damage:
         if ending := re.search(r"(, [^\W\d]{3,}?)s?$", cell.partition(value)[2]):
             self._endings += (ending[1], ending[1] + "s")
         self._is_cell |= cell == value
+        self._drops_words |= any(map(str.isalnum, cell.partition(value)[2]))
         self._note_lead_in(cell, value)
 
     def _note_lead_in(self, text: str, value: str) -> None:
@@ -68,16 +72,27 @@ class Damage:
         An author with no label may be "the paragraph after `Cost:`". On a page with no author, that is
         `Binding: board`.
         """
-        label = _label_before(page, node) if way.reading.label and not self._is_labelled else ""
+        label = _label_before(page, node) if way.reading.label and not any(self._labels) else ""
         return label in self._page_labels and label != way.reading.label
+
+    def _lacks_its_label(self, scope: FieldScope, way: Way, node: Node) -> bool:
+        """Whether a value that always had a label is found by its position, where that label is absent."""
+        reading, labels = way.reading, set(map(singular, self._labels))
+        if scope.start or not labels or "" in labels or not isinstance(reading, ByLocator):
+            return False
+        counts = any(isinstance(step.pick, int) and step.pick > 1 for step in reading.locator.steps)
+        if singular(reading.label) in labels or (is_named(reading) and not counts and not reading.label):
+            return False
+        return singular(_label_before(scope.page, node)) not in labels
 
     def note_example(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         """Notes which of the faults the example has too."""
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
+        self._drops_words |= any(map(str.isalnum, place.text.partition(value)[2]))
         self._is_old.add(is_old_price(scope.page, place.node, value))
         self._note_lead_in(place.text, value)
         self._is_header |= _is_column_header(place.node)
-        self._is_labelled |= bool(_label_before(scope.page, place.node))
+        self._labels.add(_label_before(scope.page, place.node))
         if not scope.start:
             self._page_labels |= {
                 words for text, words in scope.page.words.items() if scope.page.has_colon(text)
@@ -97,6 +112,8 @@ class Damage:
         text = reached[0].text
         if way.cut.keep and (self._follows_other_word(text, value) or _splits_brackets(text, value)):
             return 1.0
+        if way.cut.keep and not self._are_amounts and not self._drops_words and _has_digit_after(text, value):
+            return 0.5
         rests = (cell.removeprefix(value) for cell in cell_texts(scope, way))
         if self._is_cell and not way.cut.keep and any(_goes_on(rest, value) for rest in rests):
             return 0.5
@@ -108,7 +125,9 @@ class Damage:
             return 1.0
         if self._is_cell and node and _cell_has_more(scope.page, node, value):
             return 0.5
-        if node and self._is_under_other_label(scope.page, way, node):
+        if node and (
+            self._is_under_other_label(scope.page, way, node) or self._lacks_its_label(scope, way, node)
+        ):
             return 0.5
         is_cut = bool(way.cut.keep) and cuts_short(reached[0].text, value) and value in reached[0].text
         return 0.5 * (not self._is_piece and (is_cut or bool(node and _runs_on(scope.page, node, value))))
@@ -133,6 +152,10 @@ def is_old_price(page: Page, node: Node, value: str) -> bool:
 
 def _label_before(page: Page, node: Node) -> str:
     return next((page.words[text] for text in page.before(node, 1) if page.has_colon(text)), "")
+
+
+def _has_digit_after(text: str, value: str) -> bool:
+    return any(map(str.isdigit, text.partition(value)[2]))
 
 
 def _splits_brackets(text: str, value: str) -> bool:

@@ -16,7 +16,7 @@ from htmlql.sites.locating.template import Template, kind_of
 DOUBTFUL = 0.5
 """The likeness below which no value is better than this one."""
 _PLAIN_LABEL = 0.45
-_ON_SALE = re.compile(r"(?i)(?:sale|special|offer|reduced|discounted)[ _-]")
+ON_SALE = re.compile(r"(?i)(?:sale|special|offer|reduced|discounted)[ _-]")
 """What stands before the usual label or class of a price when the item is reduced."""
 _EMPHASIS = frozenset({"b", "i", "em", "strong", "sub", "sup", "mark", "u"})
 
@@ -147,7 +147,7 @@ def _off_sale(setting: Setting, example: Setting) -> Setting:
     """Takes `Sale price` for the example's `Price`, as a label or as a class."""
 
     def usual(ours: str, theirs: str) -> str:
-        return theirs if _ON_SALE.sub("", ours).casefold() == theirs.casefold() else ours
+        return theirs if ON_SALE.sub("", ours).casefold() == theirs.casefold() else ours
 
     kinds = (*map(usual, setting.kinds[:1], example.kinds[:1] or [""]), *setting.kinds[1:])
     label, before = usual(setting.label, example.label), usual(setting.before, example.before)

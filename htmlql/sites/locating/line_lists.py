@@ -6,16 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.outline import INLINE, words_of
-from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
+from htmlql.facts.reading.locators.oll.syntax import EACH, TEXT, WORDS, PathStep
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import propose
 from htmlql.sites.locating.readings import ByLocator, FieldScope, Wanted
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template
-from htmlql.sites.locating.trimming import NO_COLON, NO_GROUP_NAME, Cut, literal
+from htmlql.sites.locating.trimming import GROUP_NAME, NO_GROUP_NAME, WHOLE, Cut, literal
 from htmlql.sites.locating.ways import Way
+
+_EACH_TEXT = PathStep(".", False, TEXT, (), EACH)
 
 
 def way_to_lines(template: Template, name: str, wanted: Wanted) -> Way | None:
@@ -30,12 +32,37 @@ def way_to_lines(template: Template, name: str, wanted: Wanted) -> Way | None:
     for block, heading in _headed_blocks(template, router, values[0]):
         start = rf"(?ms)\A(?:.*?^{literal(heading)}\W*?\n|.*)"
         endings = "|".join(map(literal, _endings(template, heading, values)))
-        cut = Cut(start + rf"|^(?:{endings})(?: ?:|$).*" * bool(endings), r"\n")
+        dropped = (start, endings and rf"^(?:{endings})(?: ?:|$).*", _group_prefix(values))
+        cut = Cut("|".join(filter(None, dropped)), r"\n")
         routes = sorted(propose(template, router, block, 8, False), key=lambda route: route.cost)
         ways = [Way(ByLocator(route.locator, is_plain=True, joint="\n"), cut) for route in routes]
         if fitting := [way for way in ways if all(_begins(way.values(s), v) for s, v in wanted.items())]:
             return max(fitting, key=lambda way: sum(_is_in_one_block(way, each) for each in template.pages))
     return None
+
+
+def by_whole_lines(way: Way, wanted: Wanted) -> Way:
+    """For a way to each text between `br`, one to each whole line, since a line may have bold or a link."""
+    reading, cut, _ = way
+    if not isinstance(reading, ByLocator) or reading.locator.steps[-1:] != (_EACH_TEXT,) or cut != WHOLE:
+        return way
+    scope, values = next((scope, values) for scope, values in wanted.items() if values)
+    steps, prefix = reading.locator.steps[:-1], _group_prefix(values)
+
+    def lines(count: int) -> Way:
+        block = ByLocator(Locator(steps[:count]), is_plain=True, joint="\n")
+        return Way(block, Cut(prefix and "(?m)" + prefix, r"\n"))
+
+    has_breaks = any(map(_has_breaks, scope.page.find(Locator(steps))))
+    if not has_breaks or not _begins(found := lines(len(steps)).values(scope), values):
+        return way
+    # The widest block with the same lines, as another page may have them in several paragraphs.
+    return next(each for each in map(lines, range(1, len(steps) + 1)) if each.values(scope) == found)
+
+
+def _group_prefix(values: Sequence[str]) -> str:
+    """A pattern for a group's name, which `lines` joins to the group's member if it has only one."""
+    return f"^{GROUP_NAME}: " * (not any(re.match(GROUP_NAME, value) for value in values))
 
 
 def _headed_blocks(template: Template, router: Router, first: str) -> Iterator[tuple[Node, str]]:
@@ -99,7 +126,7 @@ def _has_breaks(node: Node | None) -> bool:
 
 def _begins(lines: Sequence[str], values: Sequence[str]) -> bool:
     """Whether the lines start with the values, passing over subheadings such as `For the top:`."""
-    members = [line for line in lines if line in values or re.match(NO_COLON, line)]
+    members = [line for line in lines if line in values or re.match(NO_GROUP_NAME, line)]
     return members[: len(values)] == list(values) if values else not lines
 
 

@@ -13,6 +13,7 @@ from htmlql.facts.reading.locators.oll.syntax import (
     EACH,
     TAG,
     TEXT,
+    UNDER,
     WORDS,
     Filter,
     PathStep,
@@ -20,7 +21,7 @@ from htmlql.facts.reading.locators.oll.syntax import (
 )
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
-from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of
+from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of, singular
 
 _BY_POSITION = 2.0
 _HEADINGS = ("h2", "h3", "h4", "h5")
@@ -69,7 +70,7 @@ def to_members(template: Template, router: Router, members: list[Node]) -> Itera
     outers = [each for each in members[0].ancestors()[:-1] if all(map(each.holds, members))]
     if len(members) < 2 or not outers or not router.start.holds(outers[0]):
         return
-    items = [_item_around(router.page, member, outers[0]) for member in members]
+    items = [item_around(router.page, member, outers[0]) for member in members]
     tags = list(dict.fromkeys(item.tag for item in items))
     if TEXT in tags:
         return
@@ -85,7 +86,7 @@ def to_members(template: Template, router: Router, members: list[Node]) -> Itera
             yield from (route.then(Route(steps, 0.1 * (depth + at + 1))) for at, steps in enumerate(endings))
 
 
-def _item_around(page: Page, node: Node, block: Node) -> Node:
+def item_around(page: Page, node: Node, block: Node) -> Node:
     """The list item, paragraph or heading that shows the node's text."""
     forms = [each for each in forms_of(page, node, block) if each.tag != TEXT] or [node]
     return next((each for each in forms if each.tag in _ITEMS), forms[0])
@@ -96,7 +97,7 @@ def label_of(steps: tuple[PathStep, ...]) -> str:
     filters = (each for step in steps for each in step.filters)
     texts = ((each.name, "".join(each.patterns[0])) for each in filters)
     # A filter on contents may give only the shape of a value. As a label, it has the colon.
-    labels = (text for name, text in texts if name == WORDS or (name == CONTENTS and text.endswith(":")))
+    labels = (text for name, text in texts if name in (WORDS, UNDER) or (name, text[-1:]) == (CONTENTS, ":"))
     return next((label for label in labels if any(map(str.isalpha, label))), "")
 
 
@@ -168,7 +169,7 @@ def spellings_of(template: Template, page: Page, text: Node) -> list[str]:
         if not any(known in index for known in found):
             for near in difflib.get_close_matches(
                 words, [each for each in index if each[:3] == words[:3]], 2, 0.85
-            ):
+            ) or [each for each in index if singular(each) == singular(words)]:
                 same_place = [kind_of(outer) for outer in index[near][0].ancestors()[:2]] == kinds
                 numbered = any(map(str.isdigit, near + words))
                 if same_place and not numbered and near not in page.search.index(TEXT, WORDS):
@@ -195,7 +196,18 @@ def _from_marks(router: Router, node: Node) -> Iterator[Route]:
             for mark in router.marks(earlier)[:1]:
                 # An `h1` is a sure place, but what follows it is not.
                 for entry in router.entries(earlier, mark._replace(cost=max(mark.cost, 0.0)))[:1]:
-                    yield from (entry.then(route).dearer(0.7) for route in router.onwards(earlier, node)[:3])
+                    yield from (
+                        entry.then(route).dearer(0.7) for route in _from_neighbour(router, earlier, node)
+                    )
+
+
+def _from_neighbour(router: Router, earlier: Node, node: Node) -> list[Route]:
+    """A route that does not name its goal costs more: where the value is absent, it reads what follows."""
+
+    def is_blind(route: Route) -> bool:
+        return all(each.name == WORDS for step in route.steps for each in step.filters)
+
+    return cheapest([route.dearer(0.4 * is_blind(route)) for route in router.onwards(earlier, node)], 4)
 
 
 def _by_own_wording(template: Template, router: Router, node: Node) -> Iterator[Route]:
@@ -208,6 +220,7 @@ def _by_own_wording(template: Template, router: Router, node: Node) -> Iterator[
         and rest.startswith(" ")
         and label[:1].isalpha()
         and len(label) < LONGEST_LABEL
+        and not template.is_data(page.words.get(node, ""))
     ):
         mark = Mark((Filter(CONTENTS, ((label + colon, ""),)),), 0.3 - router.discount(label))
         yield from router.entries(node, mark)

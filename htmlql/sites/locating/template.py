@@ -17,6 +17,7 @@ _LOOKS = {"th": 0.2, "dt": 0.2, "label": 0.2, "caption": 0.5, "legend": 0.3, "b"
 _LOOKS |= dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), 0.9)
 GENERATED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|clear\w*)$")
 """Names that a program made up, or that depend on position or state."""
+_MARKED_VALUES = ("a", "b", "strong", "time")
 _LABEL_CLASS = re.compile(r"label|lbl|\bkey\b", re.IGNORECASE)
 
 
@@ -35,17 +36,23 @@ class Template:
                 alike = any(len(build & each) >= 0.3 * len(build | each) for each in builds)
                 (self.pages if alike else self.strangers).append(page)
         self._data = set(data)
-        self._counts = Counter(stem for page in self.pages for stem in set(map(_stem, page.words.values())))
+        self._counts = Counter(
+            stem for page in self.pages for stem in set(map(singular, page.words.values()))
+        )
         self._label_costs: dict[Node, float] = {}
 
     def share(self, words: str) -> float:
         """The fraction of the other pages that have these words too; 1 if there are no other pages."""
         others = len(self.pages) - 1
-        return max(0, self._counts[_stem(words)] - 1) / others if others else 1.0
+        return max(0, self._counts[singular(words)] - 1) / others if others else 1.0
 
     def is_wording(self, words: str) -> bool:
         """Whether the words are the site's own, since most pages have them, and no example's value."""
         return len(self.pages) > 1 and self.share(words) >= 0.6 and words not in self._data
+
+    def is_data(self, words: str) -> bool:
+        """Whether the words are an example's value, and so no label."""
+        return words in self._data
 
     def occur_together(self, words: str, other: str) -> bool:
         """Whether some page has both."""
@@ -71,8 +78,17 @@ class Template:
         cost = min((_look(node) for node in own), default=1.8)
         if self.is_wording(words):
             cost = min(cost, 0.9)
+        elif len(self.pages) == 1 and _leads_in(page, text):
+            cost = min(cost, 0.6)
         cost += wordiness(words)
         return cost + 1.5 * any(map(str.isdigit, words)) + 0.4 * any(node.tag == "a" for node in own)
+
+
+def _leads_in(page: Page, text: Node) -> bool:
+    """Whether a word or two share an element with just one other, as in `<p>Published <time>…</time></p>`."""
+    siblings = text.parent.children if text.parent else []
+    is_short = re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?", page.words[text])
+    return bool(is_short) and len(siblings) == 2 and siblings[0] is text and siblings[1].tag in _MARKED_VALUES
 
 
 def wordiness(label: str) -> float:
@@ -80,8 +96,8 @@ def wordiness(label: str) -> float:
     return 0.2 * max(0, label.count(" ") - 2)
 
 
-def _stem(words: str) -> str:
-    return words.removesuffix("s")
+def singular(words: str) -> str:
+    return words[:-3] + "y" if words.endswith("ies") else words.removesuffix("s")
 
 
 def _look(node: Node) -> float:

@@ -8,21 +8,26 @@ from typing import NamedTuple
 
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Object, text_of
+from htmlql.facts.predicates.functions.money import CURRENCY_SIGN
 from htmlql.facts.predicates.functions.texts import matches, replace, split
 from htmlql.sites.locating.indexed_page import spans
 from htmlql.translator.build import call, constant, regex
 from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
-HAS_CURRENCY = r"^.*[$£€¥₹].*"
-NO_COLON = r"(?s)^.*[^:]$"
-NO_GROUP_NAME = r"(?s)^(?![A-Z]{4}\D*$|(?:For|Für|Pour|Para|Per|Voor) [^\d,.]{3,30}$).*[^:]$"
-"""Passes over `TOPPING`, `Dough:` and `For the sauce`, the last in the commonest languages."""
+HAS_CURRENCY = rf"^.*{CURRENCY_SIGN}.*"
+GROUP_NAME = r"(?:(?:For|Für|Pour|Para|Per|Voor) [^\d,.:\n]{3,30}|To (?:serve|garnish|finish|decorate))"
+"""`For the sauce`, in the commonest languages."""
+NO_COLON = r"(?s)^(?![^.]{1,60}:$).+"
+NO_GROUP_NAME = rf"(?s)^(?![A-Z]{{4}}\D*$|{GROUP_NAME}$|[^.]{{1,60}}:$).+"
+"""Passes over `TOPPING`, `Dough:` and a `GROUP_NAME`."""
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _CODE = r"[\w-]*\d(?:[-./]?\w|,\d)*"
 """One word with a digit in it, such as `DR2401-2`."""
 _INSIDE_CODE = re.compile(r"(?a)(?<=\w)(?=[-./]?\w)|(?<=\w[-./])(?=\w)|(?<=\d)(?=,\d)|(?<=\d,)(?=\d)")
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
+_BETWEEN_NAMES = rf"(?:,? and |, (?!Jr|Sr|Inc|Ltd|[A-Z]\w?[A-Z.])){_OUTSIDE_BRACKETS}"
+_NAME = re.compile(r"[^\W\d_a-z][^\s\d,:]*(?: [^\W\d_a-z][^\s\d,:]*){0,3}")
 _LONGEST_LITERAL = 50
 _MOST_COUNTED = 6
 
@@ -69,11 +74,17 @@ WHOLE = Cut()
 
 def cuts_for(text: str, values: Sequence[str], many: bool) -> list[Cut]:
     """Cuts that give the first value from this text; with `many`, those that split it too."""
-    if text == values[0]:
-        return [WHOLE]
-    found = [Cut(keep=keep, cost=0.5 + cost) for keep, cost in _keeps(text, values[0])]
-    if many:
-        found += _splits(text, values)
+    found = [WHOLE]
+    if text != values[0]:
+        found = [Cut(keep=keep, cost=0.5 + cost) for keep, cost in _keeps(text, values[0])]
+        found += _splits(text, values) if many else ()
+    if many and not values[1:] and _NAME.fullmatch(values[0]) and text.endswith(values[0]):
+        # A list with one name shows no separator, so the usual ones are expected.
+        prefix = text.removesuffix(values[0])
+        if len(prefix) < _LONGEST_LITERAL and not re.search(_BETWEEN_NAMES, prefix):
+            found.append(
+                Cut(prefix and f"^(?:{_general(prefix)}|.*)", _BETWEEN_NAMES, "", 0.5 if prefix else -0.02)
+            )
     fitting = [cut for cut in dict.fromkeys(found) if values[0] in cut.apply(text)]
     return sorted(fitting, key=lambda cut: (not set(values) <= set(cut.apply(text)), cut.cost))[:18]
 
@@ -111,7 +122,8 @@ def _splits(text: str, values: Sequence[str]) -> Iterator[Cut]:
         for separator, cost in separators:
             cut = Cut(heading, separator, "", 0.3 + heading_cost + cost)
             pieces = cut.apply(text)
-            if len(pieces) > 1:
+            # Any prose has spaces, so they part a list only if it starts with the examples.
+            if len(pieces) > 1 and (separator != " " or set(pieces[: len(values)]) <= set(values)):
                 has_full_stop = text.endswith(".") and pieces[-1] not in values
                 yield cut._replace(keep=r"^(.+?)\.?$") if has_full_stop else cut
                 longer = [piece for piece in pieces if piece != values[0] and spans(values[0], piece)]
@@ -125,13 +137,15 @@ def _keeps(text: str, value: str) -> Iterator[_Priced]:
     shapes = shapes_of(value, text)
     for start, end in spans(value, text)[:2]:
         prefix, suffix = text[:start], text[end:]
-        for left, left_cost in _lefts(prefix):
-            for rest, cost in _rests(value, suffix, shapes):
+        # In a line of parts, the comma after a link is inside it in one row, and after it in the next.
+        commas = [("^(?:, )?", 0.05)] if not prefix and suffix.startswith(", ") else []
+        for left, left_cost in [*_lefts(prefix), *commas]:
+            for rest, cost in _rests(value, suffix, shapes) if suffix else _last_rests(prefix, value):
                 yield left + rest, left_cost + cost
         for shape, cost in shapes if prefix else ():
             # Words before a value may be a part of it in another row, as in `AG No. 3`.
             yield f"^.*?({shape})", 0.35 + cost + 0.1 * any(map(str.isalpha, prefix))
-            for word in re.findall(r"^\W*[^\W\d]+", suffix):
+            for word in re.findall(r"^[^\w,;]*[^\W\d]+", suffix):
                 yield f"^.*?({shape}){literal(word)}", 0.25 + cost
 
 
@@ -158,13 +172,21 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
         yield f"^.*{literal(sign)}", 0.35 + vague
 
 
+def _last_rests(prefix: str, value: str) -> Iterator[_Priced]:
+    """For a value that ends its text. After `a | b | `, another page may well have a further `| c`."""
+    yield "(.+)$", 0.0
+    for sign in re.findall(r" [|•·] ", prefix)[-1:]:
+        if sign not in value:
+            yield f"(.+?)(?:{literal(sign)}|$)", -0.05
+
+
 def _rests(value: str, suffix: str, shapes: list[_Priced]) -> Iterator[_Priced]:
     """Expressions for the value, in a group, and for what ends it."""
-    for shape, cost in shapes if suffix else ():
+    for shape, cost in shapes:
         yield f"({shape})", cost + (0.0 if re.fullmatch(rf"\W?{_NUMBER}%?", value) else 0.3)
-    if not suffix:
-        yield "(.+)$", 0.0
-        return
+    if re.fullmatch(r" ?\([^()]+\)", suffix):
+        # Only the last brackets go: earlier ones are part of a name, as in `Acme (UK) Ltd (3 offers)`.
+        yield r"(.+?)(?: ?\([^()]*\))?$", 0.12
     word, sign = (part[::-1] for part in _ending(suffix[::-1]))
     vague = 0.5 * sign.isspace()
     if len(suffix) < _LONGEST_LITERAL:

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from htmlql.facts.model.objects import text_of, unstruck_text
-from htmlql.facts.predicates.functions.money import CURRENCY_SIGN
 from htmlql.facts.reading.html.text import clean
-from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, Filter, PathStep
+from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
-from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.proposals import propose, repeating, to_members
+from htmlql.sites.locating.proposals import forms_of, propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.readings import (
     H1,
@@ -32,8 +28,9 @@ from htmlql.sites.locating.readings import (
 )
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.row_fields import within_row
+from htmlql.sites.locating.sections import to_section
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for, shapes_of
+from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for
 from htmlql.translator import syntax
 
 _MOST_HITS = 200
@@ -41,7 +38,10 @@ _MOST_HITS = 200
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
 _ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
-_ASIDE_NAME = re.compile(r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend")
+_NAMES = ("class", "id", "itemprop")
+_ASIDE_NAME = re.compile(
+    r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend|comment|itemList"
+)
 
 
 class Way(NamedTuple):
@@ -123,12 +123,20 @@ def is_at(page: Page, reading: Reading, hit: Hit, value: str) -> bool:
 def likeliest(router: Router, template: Template, places: list[Occurrence], value: str) -> list[Occurrence]:
     """The few places that the user most probably meant."""
 
+    def is_labelled(place: Occurrence) -> bool:
+        return any(map(router.page.has_colon, router.page.before(place.node, 1)))
+
     def doubt(place: Occurrence) -> float:
         before = router.page.before(place.node, 1)
         label = min((template.label_cost(router.page, text) for text in before), default=2.0)
         marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
         return min(label, *marks, 2.0) + aside_cost(place.node)
 
+    if not router.start.parent and any(
+        place.text == value and is_labelled(place) and not aside_cost(place.node) for place in places[:200]
+    ):
+        # Beside a labelled value, an equal one in a menu or in a longer text is there by chance.
+        places = [place for place in places[:200] if place.text == value and not aside_cost(place.node)]
     exact = sorted((place for place in places[:200] if place.text == value), key=doubt)
     inexact = [place for place in places if place.text != value][:20]
     inexact.sort(key=lambda place: doubt(place) + len(place.text) / 50 - 3 * router.discount(place.text))
@@ -143,12 +151,26 @@ def ways_to(
     plain = place.text if place.attribute else page.plain(place.node)
     is_plain = len(plain) < len(clean(place.text)) and bool(spans(values[0], plain))
     cuts = cuts_for(plain if is_plain else place.text, values, many)
-    routes = propose(template, router, place.node, 60 if cuts == [WHOLE] else 14, not place.attribute)
+    if many and any(form.tag in ("a", "li") for form in forms_of(page, place.node, router.start)):
+        # A link or an item is one member, even if it is `Home and Garden`.
+        cuts = [WHOLE] if WHOLE in cuts else cuts
+    routes = propose(template, router, place.node, 60 if WHOLE in cuts else 14, not place.attribute)
     if many:
         routes += [each for route in routes for each in repeating(route)]
-        routes += to_members(template, router, members_from(page, place.node, values))
+        members = members_from(page, place.node, values)
+        routes += to_members(template, router, members)
+        for member, value in zip(members[1:], values[1:], strict=False) if cuts == [WHOLE] else ():
+            # A later member may need a trim that the first does not, as for a footnote's star.
+            trims = cuts_for(page.shown(member), [value], False)
+            cuts = [
+                *cuts,
+                *[cut for cut in trims if cut != WHOLE and cut.apply(place.text) == [values[0]]][:1],
+            ]
+        routes += to_section(template, router, members) if router.start.parent is None else ()
     elif router.start.parent is not None:
         routes = within_row(router, place.node, routes)
+    elif WHOLE not in cuts:
+        routes += [first for route in routes[:4] for first in _first_match(route)]
     aside = aside_cost(place.node)
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
@@ -157,25 +179,11 @@ def ways_to(
                 yield way, route.cost + cut.cost + aside
 
 
-def ways_to_amount(
-    template: Template, router: Router, place: Occurrence, value: str
-) -> Iterator[tuple[Way, float]]:
-    """More ways to a price: what holds its sign or the old price too, and the first amount in a row."""
-    page = router.page
-    seen = {place.text}
-    for outer in takewhile(lambda each: each is not router.start, place.node.ancestors()[:5]):
-        shown = page.shown(outer) if page.size(outer) < 8 else ""
-        if (
-            shown not in seen
-            and are_amounts("price", [standing := unstruck_text(shown)])
-            and value in standing
-        ):
-            seen.add(shown)
-            yield from ways_to(template, router, Occurrence(outer, standing), [value], False)
-    if router.start.parent and (sign := re.match(CURRENCY_SIGN, place.text)):
-        first = PathStep(".", True, ANY, (Filter(CONTENTS, ((sign[0], ""),)),), 1)
-        for shape, _ in shapes_of(value, place.text)[:1]:
-            yield Way(ByLocator(Locator((first,))), Cut(keep=f"^.*?({shape})")), 1.0
+def _first_match(route: Route) -> Iterator[Route]:
+    """The route from only the first such element, as another page may show related items after its own."""
+    first, *rest = route.steps
+    if first.deep and first.pick is None:
+        yield Route((first._replace(pick=1), *rest), route.cost + 0.6)
 
 
 def ways_around(
@@ -183,7 +191,9 @@ def ways_around(
 ) -> Iterator[tuple[Way, float]]:
     """Candidates that use labels, columns or the page's metadata, each with its cost."""
     if scope.row is None:
-        readings = [*by_labels(template, scope.page, name, values[0]), *published(scope.page)]
+        labelled = by_labels(template, scope.page, name, values[0])
+        readings = [each for each in labelled if not _is_own_heading(template, scope, each[0].label)]
+        readings += published(scope.page)
     else:
         readings = list(by_columns(scope.row, values[0]))
     for reading, cost in readings:
@@ -191,9 +201,28 @@ def ways_around(
         texts = [hit.text for hit in hits if spans(values[0], hit.text)]
         for text in sorted(texts, key=len)[:1]:
             for cut in cuts_for(text, values, many) if len(hits) <= _MOST_HITS or text == values[0] else ():
+                if cut.separator and text == values[0] and not _may_hold_several(reading, scope):
+                    continue
                 # A label says little about a value that is a small part of what it labels.
                 remainder = 0.0 if cut.separator else min((len(text) - len(values[0])) / 80, 2.0)
                 yield Way(reading, cut), cost + cut.cost + remainder
+
+
+def _is_own_heading(template: Template, scope: FieldScope, label: str) -> bool:
+    """Whether the label is this page's title or another of its values, which no other page will have."""
+    is_own = template.is_data(label) or any(label == hit.text for hit in H1.hits(scope))
+    has_markup = bool(scope.page.search.nodes)
+    return (
+        is_own
+        and has_markup
+        and not any(label in each.labelled for each in template.pages if each is not scope.page)
+    )
+
+
+def _may_hold_several(reading: Reading, scope: FieldScope) -> bool:
+    """Whether it is a label's plain text, in which another page may list several names."""
+    is_whole = isinstance(reading, ByLabel) and reading.part == "whole"
+    return is_whole and not ByLabel((reading.label,), "links").hits(FieldScope(scope.page))
 
 
 _PUBLISHED: WeakKeyDictionary[Page, list[tuple[Reading, float]]] = WeakKeyDictionary()
@@ -204,6 +233,21 @@ def published(page: Page) -> list[tuple[Reading, float]]:
     if page not in _PUBLISHED:
         _PUBLISHED[page] = [*schema_readings(page), *in_head(page)]
     return _PUBLISHED[page]
+
+
+def shown_alone(page: Page, places: list[Occurrence], values: Sequence[str]) -> list[Occurrence]:
+    """Of a list's first member, the places that show just it, if each other member has such a place too."""
+
+    def exact(found: list[Occurrence], value: str) -> list[Occurrence]:
+        return [place for place in found if place.text == value and not aside_cost(place.node)]
+
+    others = values[1:3]
+    are_apart = others and all(exact(places_of(page, value), value) for value in others)
+    return (
+        [place for place in places if place.text == values[0]]
+        if are_apart and exact(places, values[0])
+        else places
+    )
 
 
 def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
@@ -219,7 +263,7 @@ def aside_cost(node: Node) -> float:
     outers = node.ancestors()
     if any(outer.tag in _ASIDE for outer in outers):
         return 1.5
-    names = " ".join(outer.attributes.get(name) or "" for outer in outers[:6] for name in ("class", "id"))
+    names = " ".join(outer.attributes.get(name) or "" for outer in outers[:6] for name in _NAMES)
     return 0.8 * bool(_ASIDE_NAME.search(names))
 
 

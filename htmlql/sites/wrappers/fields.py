@@ -10,7 +10,7 @@ from typing import NamedTuple
 from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
 from htmlql.sites.locating.forms import are_amounts
-from htmlql.sites.locating.line_lists import way_to_lines
+from htmlql.sites.locating.line_lists import by_whole_lines, way_to_lines
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import Way, places_of
@@ -68,6 +68,8 @@ def learn_field(
         published = [FieldRule(Way(each)) for each in contest.echoes[:1]]
         rules = published or _one_by_one(template, scopes, name, wanted) or rules
     if rules and is_page and not rules[0].is_part:
+        if many:
+            rules[0] = rules[0]._replace(way=by_whole_lines(rules[0].way, wanted))
         agreement = Agreement(template, scopes, name, wanted, many)
         rules = agreement.rules(rules, contest.ranking(), contest.echoes, subject)
         disputes = agreement.disputes

@@ -10,16 +10,19 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from operator import attrgetter
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.locators.oll.headings import headings_over
 from htmlql.facts.reading.locators.oll.outline import SECTIONS, Node, Outline, words_of
 from htmlql.facts.reading.locators.oll.syntax import (
     ANY,
     CONTENTS,
     EACH,
     TAG,
+    UNDER,
     WORDS,
     Filter,
     Locator,
@@ -43,6 +46,10 @@ class Search(Outline):
         self._tagged[ANY] = [node for node in self.nodes if node.tag not in SECTIONS]
         self._pools: dict[tuple[Node | None, str, tuple[Filter, ...]], list[Node]] = {}
         self._indexes: dict[tuple[str, str], dict[str, list[Node]]] = {}
+
+    @cached_property
+    def headings_over(self) -> dict[Node, tuple[Node, ...]]:
+        return headings_over(self)
 
     def locate(self, locator: Locator) -> list[tuple[Element, tuple[int, ...]]]:
         """What the locator reaches, in document order, with its variables' numbers."""
@@ -160,6 +167,8 @@ class Search(Outline):
         if name == TAG:
             return (node.tag,)
         attributes = node.attributes
+        if name == UNDER and name not in attributes:
+            return tuple(words_of(self.contents(each)) for each in self.headings_over.get(node, ()))
         if name not in attributes:
             return ()
         value = clean(attributes[name] or "")

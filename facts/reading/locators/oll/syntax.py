@@ -13,6 +13,7 @@ LAST = "last"
 CONTENTS = "contents"
 WORDS = "words"
 TAG = "tag"
+UNDER = "under"
 EACH = "$"
 
 Wildcard = tuple[str, ...]
