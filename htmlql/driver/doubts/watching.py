@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from htmlql.driver.doubts.chains import Chains
     from htmlql.driver.doubts.extremes import Extreme
     from htmlql.driver.doubts.labels import Sample
+    from htmlql.driver.doubts.loose_tests import LooseTest
     from htmlql.driver.doubts.merged import Merging
 
 _PAGES_SAMPLED = 3
@@ -68,6 +69,18 @@ class _RuleWatches:
         return list(mergings(self.survey))
 
     @cached_property
+    def record_shapes(self) -> list[_Watch]:
+        from htmlql.driver.doubts.record_shapes import misshapen_records
+
+        return list(misshapen_records(self.survey))
+
+    @cached_property
+    def loose_tests(self) -> list[LooseTest]:
+        from htmlql.driver.doubts.loose_tests import loose_tests
+
+        return list(loose_tests(self.survey))
+
+    @cached_property
     def multiplications(self) -> list[_Watch]:
         """Unlike `mergings`, these and `extremes` apply also to a result that is not output."""
         from htmlql.driver.doubts.multiplied import multiplications
@@ -101,6 +114,8 @@ class Doubts:
         """For each `?`, the matches so far in which it was null. None once it has been found."""
         self._negating: dict[syntax.Rule, None] = {}
         """The rules with a `not` that had matches."""
+        self._loose_tests: dict[LooseTest, int] = {}
+        """Those that passed several values of one page, with their matches. A sample must confirm them."""
         self._chains: dict[tuple[str, ...], Chains] = {}
         self._totals: list[Diagnostic] = []
 
@@ -137,6 +152,8 @@ class Doubts:
             or _watches(head).optional
             or _watches(head).has_negation
             or _watches(head).extremes
+            or _watches(head).loose_tests
+            or (plan.name == self._shown and _watches(head).record_shapes)
             or not all(
                 hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
                 for watch in (
@@ -170,7 +187,12 @@ class Doubts:
         if self._is_output(plan):
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
             active = [*active, *(each for each in watches.mergings if not (is_exact and each.is_outermost))]
-        listed = list(rows) if active else []
+        if plan.name == self._shown:
+            active = [*active, *watches.record_shapes]
+        listed = list(rows) if active or watches.loose_tests else []
+        for test in watches.loose_tests:
+            if test in self._loose_tests or test.has_several_on_a_page(listed):
+                self._loose_tests[test] = self._loose_tests.get(test, 0) + len(listed)
         self._add(finding for watch in active for finding in watch.findings(listed))
         if not plan.views and (columns := _columns_with_totals(rows, watches.survey)):
             found = totals_taken(
@@ -228,11 +250,11 @@ class Doubts:
         return [head.trace.rule for plan in plans for head in plan.heads if head.trace]
 
     def _is_output(self, plan: ResultPlan) -> bool:
-        """Whether a lost row would show: the result is printed, written to a file, or added up."""
+        """Whether a lost row would show: the result is printed, written to a file, added up or listed."""
         return (
             plan.name == self._shown
             or plan.kind == "file"
-            or (bool(plan.views) and plan.name in self._summed)
+            or (bool(plan.views) and plan.name in self._summed | self._listed)
         )
 
     @cached_property
@@ -247,6 +269,21 @@ class Doubts:
             if isinstance(condition, syntax.Reads) and syntax.names_in(condition) & syntax.names_in(call)
         }
 
+    @property
+    def _shown_rules(self) -> list[syntax.Rule]:
+        return [head.trace.rule for head in self._run.program.results[self._shown].heads if head.trace]
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        """The results that the shown one only copies into a list, which is expected to keep repeats."""
+        return {
+            rule.conditions[0].result
+            for rule in self._shown_rules
+            if isinstance(rule.head, syntax.Listing)
+            and sum(isinstance(each, syntax.Reads | syntax.OnPage) for each in rule.conditions) == 1
+            and isinstance(rule.conditions[0], syntax.Reads)
+        }
+
     def _add(self, findings: Iterable[Finding]) -> None:
         for found in findings:
             if earlier := self._findings.get((found.code, found.span)):
@@ -257,7 +294,10 @@ class Doubts:
         self, diagnostics: Sequence[Diagnostic], page_numbers: Mapping[str, int]
     ) -> list[Diagnostic]:
         """The run's diagnostics with one for each kind of doubt. `page_numbers` names first pages."""
-        found = list(self._from_findings(page_numbers)) if self._findings else []
+        findings = list(self._findings.values())
+        for test, matches in self._loose_tests.items():
+            findings += test.findings(matches, self._sample)
+        found = list(self._from_findings(findings, page_numbers)) if findings else []
         if self._run.pages.warnings:
             from htmlql.driver.doubts.repeated_columns import repeated_columns
 
@@ -276,7 +316,10 @@ class Doubts:
         for chains in self._chains.values():
             from htmlql.driver.doubts.labels import Sample
 
-            found += chains.diagnostics(Sample(self._run.pages.sample, self._run.job))
+            sample = Sample(self._run.pages.sample, self._run.job)
+            found += chains.diagnostics(sample)
+            if any(isinstance(rule.head, syntax.Listing) for rule in self._shown_rules):
+                found += chains.repeats(sample)
         if not found and not diagnostics:
             return []
         by_code: dict[Code, list[Diagnostic]] = {}
@@ -292,8 +335,10 @@ class Doubts:
         tasks = sorted(self._run.pages.sample, key=lambda task: task.number)
         return Sample(tasks[:_PAGES_SAMPLED] + tasks[_PAGES_SAMPLED:][-1:], self._run.job)
 
-    def _from_findings(self, page_numbers: Mapping[str, int]) -> Iterator[Diagnostic]:
-        for found in self._findings.values():
+    def _from_findings(
+        self, findings: list[Finding], page_numbers: Mapping[str, int]
+    ) -> Iterator[Diagnostic]:
+        for found in findings:
             count = f"{found.matches:,} match{'es' * (found.matches > 1)}"
             address = next((address for address, number in page_numbers.items() if number == found.page), "")
             page = str(TextPage(address)) if is_text_page(address) else shown_address(address)
