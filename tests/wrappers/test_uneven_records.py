@@ -129,3 +129,24 @@ def test_a_page_s_lost_field_is_taught_onto_the_repaired_wrapper():
     assert [each.outcome for each in htmlql.repair(wrapper, new).changes] == ["relearned", "lost"]
     mended = repair_with_examples(wrapper, [(new.url, [("origin", "Sri Lanka")])], [new], None)
     assert read(mended, Page(page("Sencha", "Japan"))) == ([("Sencha", "Japan")], "")
+
+
+@pytest.mark.parametrize(
+    "group, row",
+    [
+        ("<h2>{}</h2><ul>{}</ul>", "<li><a href=x>{1}</a>, {0}"),
+        ("<table><tr class=day><td colspan=2>{}{}</table>", "<tr><td>{0}<td>{1}"),
+        ("<p><b>{}</b></p><p>{}</p>", "<a href=x>{0}</a> - {1}<br>"),
+    ],
+)
+def test_one_example_under_a_date_finds_all_of_each_day(group, row):
+    days = dict.fromkeys(date for _, _, date in CASES)
+    page = "".join(group.format(day, "".join(row.format(*c) for c in CASES if day in c)) for day in days)
+    records = [(date, name) for _, name, date in CASES]
+    assert read(taught(page, ("date", "name"), records[:1]), Page(page)) == (records, "")
+
+
+def test_one_cell_stands_for_its_column():
+    page = "<table>" + "".join("<tr><td>{}<td>{}<td>{}".format(*case) for case in CASES)
+    records = [case[1:2] for case in CASES]
+    assert read(taught(page, ("name",), records[:1]), Page(page)) == (records, "")

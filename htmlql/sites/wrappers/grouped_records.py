@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import mean
 
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
-from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.contest import FieldRule, first_values
+from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of, label_of
 from htmlql.sites.locating.readings import ByLocator, FieldScope
 from htmlql.sites.locating.rows import MOST_PAGES, row_routes
@@ -20,6 +24,8 @@ from htmlql.sites.wrappers.listing import Example, Rows
 from htmlql.sites.wrappers.memory import Memory
 from htmlql.sites.wrappers.records import blocks_of, located_rows, with_fields
 from htmlql.sites.wrappers.runs import part_of
+
+_ALIKE = 0.6
 
 
 def learn_grouped_rows(
@@ -35,15 +41,16 @@ def learn_grouped_rows(
             continue
         rests = [Example(page, {k: v for k, v in record.items() if k != name}) for page, record in examples]
         is_shared = len({example.record[name][0] for example in examples}) < len(examples)
-        # Beside a single field, a heading is more often the name of one record with several paragraphs.
-        if not all(rest.values for rest in rests) or (len(rests[0].record) < 2 and not is_shared):
+        if not all(rest.values for rest in rests):
+            continue
+        if not rests[0].record.keys() - set(_amounts(rests[0])) and not is_shared:
             continue
         blocks = blocks_of(rests[0])[:1]
         if not blocks or first.places(blocks[0])[name]:
             continue
         if plain and (is_shared or (not plain.hops and _count_alike(first.page, blocks[0]) == plain.found)):
             continue
-        if not (found := next(located_rows(template, rests), None)):
+        if not (found := located_rows(template, rests)):
             continue
         rows, homes = found
         if (field := _heading_field(template, examples, name, rows, homes)) is None:
@@ -54,11 +61,18 @@ def learn_grouped_rows(
             usual = (each for each in rows.fields if each.name in rows.habits.everywhere)
             lacked = [each.name for each in usual if not any(map(each.main_way.values, titles))]
             rows = rows._replace(required=[lacked] if lacked else [[each.name] for each in rows.fields])
-        if is_shared or _has_groups(first.page, rows, field):
+        if plain and not rows.fields[1:] and rows.found <= plain.found:
+            continue
+        if is_shared or _has_groups(first.page, rows, field, homes[0]):
             order = list(dict.fromkeys(each for example in examples for each in example.record))
             fields = {each.name: each for each in (field, *rows.fields)}
             return rows._replace(fields=[fields[each] for each in order])
     return None
+
+
+def _amounts(example: Example) -> list[str]:
+    """Several prices under one name are its old and new one, and no records."""
+    return [name for name, values in example.record.items() if are_amounts(name, values)]
 
 
 def _count_alike(page: Page, node: Node) -> int:
@@ -129,10 +143,28 @@ def _heading_locators(template: Template, page: Page, place: Node, rows: Sequenc
     return iter(sorted(ranks, key=ranks.__getitem__)[:3])
 
 
-def _has_groups(page: Page, rows: Rows, heading: Field) -> bool:
+def _has_lists(page: Page, rows: Rows, headings: Sequence[Node], home: Node, is_date: bool) -> bool:
+    """For records of one field: whether the headings stand over any number of like values.
+
+    Over paragraphs, or always over as many lines, a heading that is no date is rather one record's name.
+    """
+    assert rows.locator
+    (field,), found = rows.fields, page.find(rows.locator)
+    texts = {row: text for row in found for text in first_values(field.rules, FieldScope(page, row))[:1]}
+    if home not in texts or kind_of(home) == "p":
+        return False
+    sizes = Counter(_last_before(headings, row) for row in texts).values()
+    alike = sum(resemblance(text, texts[home]) > _ALIKE for text in texts.values())
+    is_any_number = len(set(sizes)) > 1 or is_date
+    return is_any_number and mean(sizes) >= 1.5 and 5 * alike >= 4 * len(texts)
+
+
+def _has_groups(page: Page, rows: Rows, heading: Field, home: Node) -> bool:
     """Whether some heading is over two different records, and not one whose parts are shown twice."""
     assert rows.locator
     headings = [hit.node for hit in heading.main_way.reading.hits(FieldScope(page)) if hit.node]
+    if not rows.fields[1:]:
+        return _has_lists(page, rows, headings, home, is_numeric(heading.memory.values[0]))
     records = set()
     for row in page.find(rows.locator):
         parts = ((field, part_of(page, row, rows.hops.get(field.name, ()))) for field in rows.fields)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.readings import ByLabel, FieldScope, is_named
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, has_row_spans, weighed_rows
 from htmlql.sites.locating.template import Template
@@ -17,7 +18,7 @@ from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.habits import Record, Required, habits_of, may_shift, required_fields
 from htmlql.sites.wrappers.left_out import find_witness
 from htmlql.sites.wrappers.listing import Example, Rows, field_names, field_of, texts_taken
-from htmlql.sites.wrappers.runs import Hops, counts_once, loose_runs, part_of, regular_run, widened
+from htmlql.sites.wrappers.runs import Hops, are_alike, counts_once, loose_runs, part_of, regular_run, widened
 from htmlql.sites.wrappers.second_ways import with_neighbour
 from htmlql.sites.wrappers.table_records import by_headings
 
@@ -58,25 +59,36 @@ def _trims(rows: Rows) -> int:
 
 
 def _by_markup(template: Template, examples: Sequence[Example], lists: set[str]) -> Rows | None:
-    best = None
-    for located, homes in located_rows(template, examples):
-        rows = with_fields(template, examples, homes, lists, located)
-        best = rows if not best or rows.found > best.found else best
-        # A paragraph that gives only the example may hold all the records, as lines.
-        if best.found > 1 or template.pages[1:]:
-            break
-    return best
+    found = located_rows(template, examples)
+    return found and with_fields(template, examples, found[1], lists, found[0])
 
 
-def located_rows(template: Template, examples: Sequence[Example]) -> Iterator[tuple[Rows, list[Node]]]:
-    """The best rows as elements, then in flowing text; without fields, and with each example's home."""
-    fullest = max(examples, key=lambda example: len(example.record))
-    for trials in (_in_blocks(template, fullest), _in_flow(template, examples, len(fullest.record))):
+def located_rows(template: Template, examples: Sequence[Example]) -> tuple[Rows, list[Node]] | None:
+    """The rows, as yet without fields, and the one that holds each example."""
+
+    def best(trials: Iterable[tuple[float, Locator, Hops]]) -> tuple[Rows, list[Node]] | None:
         for _, locator, hops in sorted(trials, key=lambda trial: -trial[0]):
             homes = _example_rows(examples, locator, hops)
             if homes and all(counts_once(page, locator) for page in template.pages[:MOST_PAGES]):
-                yield Rows(locator, [], hops), homes
-                break
+                return Rows(locator, [], hops), homes
+        return None
+
+    fullest = max(examples, key=lambda example: len(example.record))
+    blocks = best(_in_blocks(template, fullest))
+    page = examples[0].page
+    holders = page.find(blocks[0].locator) if blocks and blocks[0].locator else []
+    if blocks and not any(child.tag == "br" for holder in holders for child in holder.children):
+        return blocks
+    flow = best(_in_flow(template, examples, len(fullest.record)))
+    return flow if flow and (not blocks or _are_lines(page, holders, *flow)) else blocks
+
+
+def _are_lines(page: Page, blocks: Sequence[Node], rows: Rows, homes: Sequence[Node]) -> bool:
+    """Whether blocks, such as a paragraph for each day, hold several records that read like the example."""
+    assert rows.locator
+    own, holders = page.find(rows.locator), set(blocks)
+    lines = [row for row in own if row.parent in holders and are_alike(page, rows.hops, row, homes[0])]
+    return 5 * len(lines) >= 4 * len(own) and len(lines) >= 1.5 * len({row.parent for row in lines})
 
 
 def _in_blocks(template: Template, example: Example) -> Iterator[tuple[float, Locator, Hops]]:
@@ -106,8 +118,16 @@ def blocks_of(example: Example) -> list[Node]:
     for node in min(places, key=len)[:50]:
         outers = node.ancestors() if node.tag == TEXT else [node, *node.ancestors()]
         block = next(outer for outer in outers if all(any(map(outer.holds, nodes)) for nodes in places))
+        block = block if places[1:] else _row_of_column(example.page, block) or block
         found[block] = example.page.size(block)
     return sorted(found, key=found.__getitem__)
+
+
+def _row_of_column(page: Page, node: Node) -> Node | None:
+    """The table's row, if the node fills a cell that is unlike another: cells are then no records."""
+    cell = forms_of(page, node, page.search.root)[0]
+    others = (each for each in cell.parent.children if page.size(each)) if cell.parent else ()
+    return cell.parent if cell.tag == "td" and not all(are_alike(page, {}, cell, o) for o in others) else None
 
 
 def _example_rows(examples: Sequence[Example], locator: Locator, hops: Hops) -> list[Node]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import ANY, TAG, TEXT, WORDS, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import label_of
 from htmlql.sites.locating.routes import HAS_WORDS
 from htmlql.sites.locating.rows import row_routes
@@ -19,6 +20,7 @@ Places = Mapping[str, list[Node]]
 """The nodes that show each field's value."""
 
 _MOST_HOPS = 8
+_ALIKE = 0.65
 
 
 class Run(NamedTuple):
@@ -29,6 +31,15 @@ class Run(NamedTuple):
 def part_of(page: Page, row: Node, hops: tuple[PathStep, ...]) -> Node | None:
     """The sibling that the hops lead to."""
     return next(iter(page.find(Locator(hops), row, page.search.root)), None) if hops else row
+
+
+def are_alike(page: Page, hops: Hops, one: Node, other: Node) -> bool:
+    """Whether each part of two records has such a text as the other's."""
+    parts = ((part_of(page, one, steps), part_of(page, other, steps)) for steps in [(), *hops.values()])
+    return all(
+        ours and theirs and resemblance(page.shown(ours), page.shown(theirs)) > _ALIKE
+        for ours, theirs in parts
+    )
 
 
 def numbered(locator: Locator, name: str = "$Row") -> Locator:
