@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.indexed_page import Page
@@ -17,6 +18,7 @@ _LOOKS = {"th": 0.2, "dt": 0.2, "label": 0.2, "caption": 0.5, "legend": 0.3, "b"
 _LOOKS |= dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), 0.9)
 GENERATED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|clear\w*)$")
 """Names that a program made up, or that depend on position or state."""
+CSS_NAME = re.compile(r"-?[^\W\d][\w-]*")
 _MARKED_VALUES = ("a", "b", "strong", "time")
 _LABEL_CLASS = re.compile(r"label|lbl|\bkey\b", re.IGNORECASE)
 
@@ -116,11 +118,16 @@ def _build(page: Page) -> set[tuple[str, ...]]:
     return {*labels, *((kinds.get(node.parent or node, ""), kind) for node, kind in kinds.items())}
 
 
-def kind_of(node: Node) -> str:
-    """The tag and the first class that no program made up: `<li class="css-1x2 card">` is `li.card`."""
+def kind_of(node: Node | Element) -> str:
+    """The tag and the first class that no program made up: `<li class="css-1x2 card">` is `li.card`.
+
+    It serves as a CSS selector too, so names that would need escapes are passed over.
+    """
     return _kind(node.tag, node.attributes.get("class") or "")
 
 
 @functools.lru_cache(maxsize=4096)
-def _kind(tag: str, classes: str) -> str:
-    return next((f"{tag}.{name}" for name in classes.split() if not GENERATED.search(name)), tag)
+def _kind(tag: str | None, classes: str) -> str:
+    tag = tag if tag and CSS_NAME.fullmatch(tag) else "*"
+    names = (name for name in classes.split() if CSS_NAME.fullmatch(name) and not GENERATED.search(name))
+    return next((f"{tag}.{name}" for name in names), tag)

@@ -7,10 +7,11 @@ from itertools import groupby
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, children
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import classes_of, kind_of, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import classes_of, path_from, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping
 from htmlql.facts.model.objects import labels_of
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.columns import cell_of
 from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.lone_hits import lone_row
 from htmlql.sites.patterns.rows import lineage, rows_around
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import kind_of, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator import build
 from htmlql.translator.build import anywhere, group, locator

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import children, descendants
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.rows import LEVELS, Rows, lineage, rows_of_its_kind, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import kind_of
 from htmlql.sites.patterns.targets import Target
 
 _BLOCKS = ("div", "article", "section", "a", "p", "table", "figure")

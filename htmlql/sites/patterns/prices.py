@@ -3,30 +3,27 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from htmlql.facts.model.objects import text_of
+from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, FORMERLY
 from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.styling import STRUCK, styling_of
 from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.sites.patterns.elements import folded_text, way_up
 from htmlql.sites.patterns.rows import Rows
 from htmlql.sites.patterns.selectors import selectors_in_row
 from htmlql.sites.patterns.targets import Target
 
-_PRICE = re.compile(r"[A-Z]{0,3} ?(\W) ?\d[\d.,' ]*(?: [A-Z]{3})?|\d[\d.,' ]*(\W)")
-_STRUCK_TAGS = ("del", "s", "strike")
-_FORMER = re.compile(
-    r"(?i)(?<![a-z])(?:old|was|compare|msrp|rrp|original|strike\w*|crossed|through)(?![a-z])"
-)
+_PRICE = re.compile(rf"[A-Z]{{0,3}} ?{CURRENCY_SIGN} ?\d[\d.,' ]*(?: [A-Z]{{3}})?|\d[\d.,' ]*{CURRENCY_SIGN}")
+_FORMER_CLASS = re.compile(rf"(?i)(?<![a-z])(?:{FORMERLY}|old|original|compare)(?![a-z])")
 _UNSTRUCK = ":not(del, del *, s, s *, strike, strike *)"
 _MOST_ROWS = 200
 
 
 def _is_price(text: str) -> bool:
-    found = _PRICE.fullmatch(" ".join(text.split()))
-    return bool(found and unicodedata.category(found[1] or found[2]) == "Sc")
+    return bool(_PRICE.fullmatch(" ".join(text.split())))
 
 
 def current_prices(target: Target, rows: Rows) -> tuple[list[str], list[str]] | None:
@@ -93,5 +90,7 @@ def _is_current(element: Element, card: Element) -> bool:
     inside = (each for each in descendants(element) if _is_inside(each, element) and each.text())
     around = chain(way_up(element, card), inside)
     return _is_price(element.text()) and not any(
-        each.tag in _STRUCK_TAGS or _FORMER.search(each.attributes.get("class") or "") for each in around
+        styling_of(each.tag, each.attributes) & STRUCK
+        or _FORMER_CLASS.search(each.attributes.get("class") or "")
+        for each in around
     )

@@ -8,10 +8,10 @@ from itertools import islice, takewhile
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors
-from htmlql.sites.locating.template import GENERATED
+from htmlql.sites.locating.template import CSS_NAME
+from htmlql.sites.locating.template import kind_of as kind_of
 from htmlql.sites.patterns.elements import way_up
 
-_NAME = re.compile(r"-?[^\W\d][\w-]*")
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "type")
 _RARE_TAGS = ("h2", "h3", "time", "address", "title", "script", "noscript")
@@ -42,16 +42,9 @@ def path_selectors(element: Element) -> Iterator[str]:
     yield _path(element, None)
 
 
-def kind_of(element: Element) -> str:
-    """A selector such as `li.card`. Unlike `template.kind_of`, it avoids names that need escapes."""
-    return _tag(element) + next(
-        (f".{name}" for name in classes_of(element) if not GENERATED.search(name)), ""
-    )
-
-
 def classes_of(element: Element) -> list[str]:
     """Those that a selector can name without escapes."""
-    return list(filter(_NAME.fullmatch, (element.attributes.get("class") or "").split()))
+    return list(filter(CSS_NAME.fullmatch, (element.attributes.get("class") or "").split()))
 
 
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
@@ -86,7 +79,7 @@ def path_from(row: Element, element: Element, numbered: bool) -> str:
 
 
 def _tag(element: Element) -> str:
-    return element.tag if element.tag and _NAME.fullmatch(element.tag) else "*"
+    return element.tag if element.tag and CSS_NAME.fullmatch(element.tag) else "*"
 
 
 def _landmark(element: Element) -> list[str]:
@@ -102,7 +95,7 @@ def _names(element: Element) -> list[str]:
         if _PLAIN.fullmatch(value := attributes.get(name) or "")
     ]
     classes = [f".{name}" for name in classes_of(element)]
-    own = [f"#{name}"] if _NAME.fullmatch(name := attributes.get("id") or "") else []
+    own = [f"#{name}"] if CSS_NAME.fullmatch(name := attributes.get("id") or "") else []
     # A name with digits is often made up for one page or one build.
     return sorted([*own, *found, *classes[:_MOST_CLASSES]], key=lambda name: bool(re.search(r"\d{2}", name)))
 
