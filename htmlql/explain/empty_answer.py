@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from htmlql.driver.doubts.labels import Sample, near_labels, texts_in
 from htmlql.driver.doubts.survey import quoted
 from htmlql.driver.run import Run
@@ -18,6 +20,7 @@ from htmlql.web.outcome import Cause
 _TYPES_NAMED = 8
 _WORDS_OF_A_SHELL = 30
 """A page that scripts fill in has little more than a title and "Loading"."""
+_ROWS_OF_A_TABLE = r"(?<![\w.#-])table(?:[.#][\w-]+)* *> *tr\b"
 _SEE_EXPLAIN = "`htmlql explain` shows what fails"
 
 
@@ -52,6 +55,10 @@ def _about_labels(run: Run, sample: Sample, has_other_cause: bool) -> Diagnostic
     program = run.evaluation.program
     asked = _asked_of_pages(program)
     published = [node for node in asked if isinstance(node, Locator) and node.kind in ("schema", "jsonld")]
+    for node in (each for each in asked if isinstance(each, Locator) and each.kind == "css"):
+        if run.pages.read and re.search(_ROWS_OF_A_TABLE, text_constant(node.arguments[0]) or ""):
+            hint = "rows are inside a tbody, even if the page writes none: leave out the `>`"
+            return node.span.diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint)
     if not program.labels and not published:
         if run.pages.read and not has_other_cause and any(isinstance(node, Regex) for node in asked):
             return Diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint=_SEE_EXPLAIN)

@@ -243,6 +243,7 @@ class _Checker:
             raise node.arguments[0].span.error(fault)
         inner = node.inner
         if isinstance(inner, Locator):
+            self.locator_kind(inner)
             raise inner.span.error(
                 "a locator inside another goes in braces", f"write => {{{inner.span.text}}}"
             )
