@@ -14,6 +14,7 @@ from htmlql.sites.locating.neighbours import by_neighbour
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.ranking import ranked_readings
 from htmlql.sites.locating.readings import FieldScope, Reading
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import VARIABLE, constants_in
@@ -21,7 +22,7 @@ from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.prices import current_prices
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import kind_of, path_from
+from htmlql.sites.patterns.selectors import path_from
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import ANYTHING, NOWHERE, group, locator
 from htmlql.translator.syntax import Either, Locator, Node, replace, text_constant, with_children

@@ -13,10 +13,12 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
-from htmlql.sites.locating.rows import is_coloured_heading, ranked_rows
+from htmlql.sites.locating.rows import ranked_rows
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of, way_up
+from htmlql.sites.patterns.heading_rows import sign_of_headings
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import classes_of, kind_of, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import locator
 from htmlql.translator.syntax import Node
@@ -27,7 +29,6 @@ _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
 LEVELS = 10
 _ROWS_COMPARED = 20
 _LONGEST_TRAIL = 6
-_HEADINGS = re.compile(r"(?i)(?:.*[-_])?(?:t?head|header|headings?|hdr)(?:[-_]?row)?")
 
 
 class Rows(NamedTuple):
@@ -161,8 +162,8 @@ def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
 def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) -> Rows | None:
     """The rows less those of headings, which may be built just like records. None if not needed."""
     every = ((at, each) for at, elements in rows.on_page.items() for each in elements)
-    found_signs = ((each.mem_id, _sign_of_headings(sample, at, each)) for at, each in every)
-    own = _sign_of_headings(sample, page, row)
+    found_signs = ((each.mem_id, sign_of_headings(sample, at, each)) for at, each in every)
+    own = sign_of_headings(sample, page, row)
     signs = {key: sign for key, sign in found_signs if sign not in ("", own)}
     if not signs or 2 * len(signs) > len(rows.all()):
         return None
@@ -170,20 +171,6 @@ def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) 
     others = f":not({', '.join(dict.fromkeys(signs.values()))})"
     found = _by_css(Rows("", "", records), (css + others for css in selectors_of_its_kind(row)))
     return found if found.selector else None
-
-
-def _sign_of_headings(sample: Sample, page: KeptPage, row: Element) -> str:
-    """A selector for what shows that the row holds headings, if anything does."""
-    cells = list(children(row))
-    if any(cell.attributes.get("role") == "columnheader" for cell in cells):
-        return ":has([role=columnheader])"
-    if cells and all(cell.tag == "th" for cell in cells):
-        return ":not(:has(td))"
-    if len(cells) == 1 and (cells[0].attributes.get("colspan") or "1") != "1":
-        return ":has(> [colspan]:only-child)"
-    if (node := sample.node_of(page, row)) and is_coloured_heading(sample.indexed[page], node):
-        return ":first-child"
-    return next((f".{name}" for name in classes_of(row) if _HEADINGS.fullmatch(name)), "")
 
 
 def _is_breadcrumb(sample: Sample, item: Element) -> bool:

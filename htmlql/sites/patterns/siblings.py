@@ -14,6 +14,7 @@ from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.selectors import later_siblings
 from htmlql.facts.reading.html.tags import children
+from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.fields import for_row
@@ -21,7 +22,6 @@ from htmlql.sites.patterns.picks import Pick, in_one_set
 from htmlql.sites.patterns.row_writer import RowWriter
 from htmlql.sites.patterns.rows import Rows, Signs, lineage, rows_of_its_kind, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import kind_of
 from htmlql.translator.build import group, locator
 from htmlql.translator.syntax import Node
 
