@@ -77,18 +77,8 @@ def test_badges_margins_and_icons_do_not_run_into_words(html, text):
     assert list(htmlql.convert(f"<p>{html}")) == [text]
 
 
-@pytest.mark.parametrize(
-    ("text", "url", "kind"),
-    [
-        ("name,price\nMug,6\nJug,9\n", "http://a.test/export", "csv"),
-        ('"Item name";"Price"\r\n"Mug";6\r\n', "http://a.test/export?as=csv", "csv"),
-        ("name,price\nMug,6\nJug,9\n", "http://a.test/export.txt", "text"),
-        ("Dear Ann, hello\nWell, goodbye\n", "http://a.test/letter", "text"),
-        ("2024-03-04 10:00:00,123 INFO up\n2024-03-04 10:00:01,456 INFO down\n", "http://a.test/log", "text"),
-    ],
-)
-def test_plain_text_with_column_names_is_csv(text, url, kind):
-    assert likely_kinds(text, "text", url)[0] == kind
+def test_csv_that_is_served_as_plain_text_stays_lines_for_the_queries_that_split_them():
+    assert likely_kinds("name,price\nMug,6\nJug,9\n", "text", "http://a.test/export") == ["text"]
 
 
 def test_an_xml_elements_attributes_are_no_part_of_its_text():

@@ -83,9 +83,6 @@ _TAG = (
     r"|<(?:[abip]|[bh]r|d[dlt]|h\d|[ou]l|li|t[dhr]|div|table|html|body) ?/?>"
 )
 _JSON_START = r'[\s\[]*\{\s*"(?:[^"\\]|\\.)*"\s*:'
-# Short names with no space after the separator, which neither prose nor a log's first line has.
-_COLUMN_NAME = r'(?:"[^"\n]{1,60}"|[^\W\d][\w ()/%.#-]{0,39})'
-_COLUMN_NAMES = rf"{_COLUMN_NAME}?(?:[,;\t|]{_COLUMN_NAME})+\r?\n"
 _CM_START = r'\s*(?:#\s*htmlql objects|"[^"\n]*"\s*:\s*\{)'
 
 
@@ -144,12 +141,6 @@ def likely_kinds(text: str, declared: Kind | None, url: str | None) -> list[Kind
         if re.match(_JSON_START, start) or (declared == "html" and re.match(r'\[[\s\[]*["\d]', start)):
             return ["json", declared]
         if declared == "html" and "<" not in text and _undeclared_kinds(text, start) == ["csv"]:
-            return ["csv", declared]
-        if (
-            declared == "text"
-            and re.match(_COLUMN_NAMES, start)
-            and _undeclared_kinds(text, start) == ["csv"]
-        ):
             return ["csv", declared]
         if start.startswith("<") and _markup_kinds(start, "html")[0] == "xml":
             return ["xml", declared]
