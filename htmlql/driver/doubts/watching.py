@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from htmlql.driver.doubts.finding import Finding
+from htmlql.driver.doubts.rule_watches import watches_of
 from htmlql.driver.doubts.survey import Survey
 from htmlql.driver.run import Run
 from htmlql.engines.batches import Batch, values_in
@@ -19,88 +20,17 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import PLAIN_LISTS, Total
 from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.totals_taken import totals_taken
-from htmlql.facts.regrouping.templates import Row
 from htmlql.translator import syntax
-from htmlql.translator.datalog import Head, ResultPlan, Stratum, Trace
+from htmlql.translator.datalog import Head, ResultPlan, Stratum
 from htmlql.translator.translate import CHECKS
 from htmlql.web.addresses import shown as shown_address
 
 if TYPE_CHECKING:
     from htmlql.driver.doubts.chains import Chains
-    from htmlql.driver.doubts.extremes import Extreme
     from htmlql.driver.doubts.labels import Sample
     from htmlql.driver.doubts.loose_tests import LooseTest
-    from htmlql.driver.doubts.merged import Merging
 
 _PAGES_SAMPLED = 3
-
-
-class _Watch(Protocol):
-    def findings(self, rows: Sequence[Row]) -> Iterator[Finding]: ...
-
-
-class _RuleWatches:
-    """The watches on one rule. Each kind is set up only when the rule has matches that could raise it."""
-
-    def __init__(self, trace: Trace) -> None:
-        self._trace = trace
-
-    @cached_property
-    def survey(self) -> Survey:
-        return Survey(self._trace)
-
-    @cached_property
-    def optional(self) -> list[tuple[syntax.Maybe, int]]:
-        if not any(isinstance(node, syntax.Maybe) for node in syntax.walk(self._trace.rule)):
-            return []
-        from htmlql.driver.doubts.never_found import optional_fields
-
-        return list(optional_fields(self.survey))
-
-    @cached_property
-    def has_negation(self) -> bool:
-        """Whether the rule has a `not`, and reads a page."""
-        return {syntax.Not, syntax.OnPage} <= set(map(type, syntax.walk(self._trace.rule)))
-
-    @cached_property
-    def mergings(self) -> list[Merging]:
-        from htmlql.driver.doubts.merged import mergings
-
-        return list(mergings(self.survey))
-
-    @cached_property
-    def record_shapes(self) -> list[_Watch]:
-        from htmlql.driver.doubts.record_shapes import misshapen_records
-
-        return list(misshapen_records(self.survey))
-
-    @cached_property
-    def loose_tests(self) -> list[LooseTest]:
-        from htmlql.driver.doubts.loose_tests import loose_tests
-
-        return list(loose_tests(self.survey))
-
-    @cached_property
-    def multiplications(self) -> list[_Watch]:
-        """Unlike `mergings`, these and `extremes` apply also to a result that is not output."""
-        from htmlql.driver.doubts.multiplied import multiplications
-
-        return list(multiplications(self.survey))
-
-    @cached_property
-    def extremes(self) -> list[Extreme]:
-        from htmlql.driver.doubts.extremes import extremes
-
-        return list(extremes(self.survey))
-
-
-def _watches(head: Head) -> _RuleWatches:
-    """They are cached in the program, since a compiled query may be run on many pages, one by one."""
-    assert head.trace
-    if _RuleWatches not in head.trace.analyses:
-        head.trace.analyses[_RuleWatches] = _RuleWatches(head.trace)
-    found: _RuleWatches = head.trace.analyses[_RuleWatches]
-    return found
 
 
 class Doubts:
@@ -133,7 +63,7 @@ class Doubts:
             is_output = self._is_output(plan) and (
                 plan.name == self._shown
                 or plan.kind == "file"
-                or any(_watches(h).mergings for h in plan.heads)
+                or any(watches_of(h).mergings for h in plan.heads)
             )
             if self._may_be_doubted(plan, stratum, evaluation.relations, is_output):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
@@ -149,16 +79,16 @@ class Doubts:
         clauses = {step.predicate: step.clauses for step in stratum.steps}
         return self._is_the_users(plan) and any(
             not isinstance(relations[head.predicate], DeferredRelation)
-            or _watches(head).optional
-            or _watches(head).has_negation
-            or _watches(head).extremes
-            or _watches(head).loose_tests
-            or (plan.name == self._shown and _watches(head).record_shapes)
+            or watches_of(head).optional
+            or watches_of(head).has_negation
+            or watches_of(head).extremes
+            or watches_of(head).loose_tests
+            or (plan.name == self._shown and watches_of(head).record_shapes)
             or not all(
                 hasattr(watch, "is_ruled_out") and watch.is_ruled_out(clauses[head.predicate], relations)
                 for watch in (
-                    *_watches(head).multiplications,
-                    *(_watches(head).mergings if is_output else ()),
+                    *watches_of(head).multiplications,
+                    *(watches_of(head).mergings if is_output else ()),
                 )
             )
             for head in plan.heads
@@ -171,7 +101,7 @@ class Doubts:
         """
         if not (count := len(rows)) or not self._is_the_users(plan):
             return
-        watches, first = _watches(head), next(iter(rows))
+        watches, first = watches_of(head), next(iter(rows))
         if watches.has_negation:
             self._negating[watches.survey.rule] = None
         for maybe, column in watches.optional:
@@ -182,7 +112,7 @@ class Doubts:
             self._compare_matches(plan, head, rows, is_distinct)
 
     def _compare_matches(self, plan: ResultPlan, head: Head, rows: Batch, is_distinct: bool) -> None:
-        watches = _watches(head)
+        watches = watches_of(head)
         active = [*watches.multiplications, *(each for each in watches.extremes if each.sees_texts(rows))]
         if self._is_output(plan):
             is_exact = is_distinct and len(list(syntax.children(watches.survey.rule.head))) == 1
@@ -203,7 +133,7 @@ class Doubts:
     def note_merged(self, plan: ResultPlan, head: Head, count: int) -> None:
         """In a stream, `count` members were dropped because they equal those of an earlier batch."""
         if count and head.trace and self._is_the_users(plan) and self._is_output(plan):
-            watches = _watches(head)
+            watches = watches_of(head)
             # In any other rule the same cells may have come again, by another link: see `note_crawled`.
             if watches.survey.reads_only_sources:
                 self._add(
@@ -218,7 +148,7 @@ class Doubts:
         `is_new` remembers what it is given, and says whether this is the first time.
         """
         if rows and head.trace and self._is_the_users(plan) and self._is_output(plan):
-            watches = _watches(head)
+            watches = watches_of(head)
             for each in () if watches.survey.reads_only_sources else watches.mergings:
                 if (
                     each.is_outermost
