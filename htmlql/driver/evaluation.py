@@ -150,12 +150,17 @@ class Evaluation:
         for step in stratum.steps:
             if step.kind == "match":
                 self._budget.spend(self.relations[step.predicate].extend(self._derive(step, {}, True)))
+                if may_skip_order:
+                    self._trace_origins(step, self.relations[step.predicate])
         return None
+
+    def _trace_origins(self, step: RoundStep, derived: Relation) -> None:
+        from htmlql.engines.origins import origins
+
+        derived.origins = origins([step], step.predicate, self.relations)
 
     def _members_alone(self, stratum: Stratum) -> Relation | None:
         """Those of a large flat result. Its matches are derived only if they are asked for."""
-        from htmlql.engines.origins import origins
-
         if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
             return None
         for step in shortcut.reads:
@@ -166,7 +171,7 @@ class Evaluation:
             if step not in unordered.fetching(stratum):
                 self._defer(step, stratum)
         members = Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
-        members.origins = origins([shortcut.members], shortcut.members.predicate, self.relations)
+        self._trace_origins(shortcut.members, members)
         if shortcut.places:
             self.answers[stratum.results[0]].found_in_order = members
         return members
