@@ -9,7 +9,7 @@ from babel.numbers import format_currency, get_territory_currencies
 import htmlql
 from htmlql.facts.model.notation import parse, show
 from htmlql.facts.model.objects import struck
-from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable
+from htmlql.facts.predicates.functions import FUNCTIONS, NotComputable, numerals
 from htmlql.facts.predicates.functions.function import Doubtful
 
 
@@ -262,3 +262,12 @@ def test_a_price_whose_unit_is_uncertain_is_doubted(text, is_doubted):
 )
 def test_a_price_among_other_words_and_numbers(text, expected):
     assert outcome("price", text) == expected
+
+
+def test_a_plain_price_reads_as_it_does_the_long_way(monkeypatch):
+    draw = random.Random(4)
+    figures = ("".join(draw.choices("00159.", k=draw.randint(1, 6))) for _ in range(2000))
+    texts = [draw.choice(["", "$", "£", "€"]) + each for each in figures]
+    quick = [outcome("number", text) for text in texts]
+    monkeypatch.setattr(numerals, "_is_plain", lambda text: None)
+    assert quick == [outcome("number", text) for text in texts]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from htmlql.facts.regexes import LazyRegex
 from htmlql.facts.tuples import NamedTuple
 
 CURRENCY_SIGN = "[$¢-¥֏؋৳฿៛\u20a0-\u20c1﷼￠￡]"
@@ -29,24 +30,24 @@ _SCALES = {
     for word in words.split()
 }
 # The `T` in `$5 T-shirt` is not a scale.
-_SCALE = re.compile(
+_SCALE = LazyRegex(
     r"(?! [A-Za-z](?:[-&][^\W\d]|/[A-Z]\b)) ?([千万萬億亿천만억]|[A-Za-zõа-я]{1,10}(?![\w$]))\.?"
 )
-_COUNTED = re.compile(r" (?:views|followers|subscribers|likes|downloads|users|people|votes|shares|units)\b")
+_COUNTED = LazyRegex(r" (?:views|followers|subscribers|likes|downloads|users|people|votes|shares|units)\b")
 _PLAIN_MARKS = str.maketrans(
     "．，－￥＄（）\u2212\u2010\u2011\u2012",
     ".,-¥$()----",
     "\u200e\u200f\u061c\u202a\u202b\u202c\u2066\u2067\u2069\u200b\u2060\xad",
 )
-_DIGITS = re.compile(
+_DIGITS = LazyRegex(
     r"(?:\d{1,3}(?:[ '’]\d{3}(?!\d))++|(?:(?:(?<![\w,/])\.|(?<![^ $€(-]),)(?=\d++(?![.,]\d)))?\d++)"
     r"(?:[.,]\d++)*+"
     # Cents in an element of their own come after a space.
     r"(?:(?<![.,]\d\d)(?<![.,]\d)[.,] \d\d(?![.,]?\d|, \d))?"
 )
-_SPACE_BEFORE_CENTS = re.compile(r" (?<=\d )([.,]) ?(?=\d\d(?![\d.,]))")
-_WORD_BEFORE = re.compile(r"([^\s\d(:=+~–-]{1,12})[ (:+–-]{0,3}$")
-_WORD_AFTER = re.compile(rf"[{RAISED}]*(?:[.,] ?[-–—]+)?\)? ?([^\s\d(),;*–-]{{1,12}})")
+_SPACE_BEFORE_CENTS = LazyRegex(r" (?<=\d )([.,]) ?(?=\d\d(?![\d.,]))")
+_WORD_BEFORE = LazyRegex(r"([^\s\d(:=+~–-]{1,12})[ (:+–-]{0,3}$")
+_WORD_AFTER = LazyRegex(rf"[{RAISED}]*(?:[.,] ?[-–—]+)?\)? ?([^\s\d(),;*–-]{{1,12}})")
 
 
 class Amount(NamedTuple):

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 
 from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, amounts, plain_money, scale_at
+from htmlql.facts.regexes import LazyRegex
 
 _PRICE = "price(…) reads money as shops and accountants write it"
 _THOUSANDS = "a point that may stand between thousands", f'name the locale, as in number(…, "en"); {_PRICE}'
 # `19. 99`, but not a numbered line or a list of numbers.
-_SPLIT_CENTS = re.compile(r"\d+(?:[.,] | [.,] ?)\d\d$|\d{3,}[.,] \d\d ")
+_SPLIT_CENTS = LazyRegex(r"\d+(?:[.,] | [.,] ?)\d\d$|\d{3,}[.,] \d\d ")
 _BRACKETS = (
     "brackets, which may be a minus",
     "price(…) reads them as accountants do; for a count in brackets, write abs(price(…))",
 )
 _SIGN_BY_HAND = "test for it with a regular expression, and take the number with matches(…)"
 _SYMBOL = rf" ?(?:[A-Z]{{0,3}}{CURRENCY_SIGN}|[A-Z]{{3}})? ?"
-_is_year_or_nought = re.compile(r"(?:19|20)\d\d|[0.,]+").fullmatch
+_is_year_or_nought = LazyRegex(r"(?:19|20)\d\d|[0.,]+").fullmatch
 # Spares the slow search for currencies in texts that plainly have none.
-_MAY_BE_MONEY = re.compile(
+_MAY_BE_MONEY = LazyRegex(
     rf"{CURRENCY_SIGN}|\b(?:[A-Z]{{2,3}}|zł|Kč|kr|Ft|R[ps]|lei|euros?|руб|грн|лв)\b|[円元원]"
 )
 _AFTER = {
@@ -31,7 +32,7 @@ _AFTER = {
     r"""(?: ?(?:ft|feet)\.? ?\d\d? ?in|['′] ?\d\d?["″])""": ("the inches", "take its parts with matches(…)"),
     r" (?:and|&) (?:[¼-¾⅐-⅞]|\d/\d\b)": ("a fraction", "take its parts with matches(…)"),
 }
-_ANY_AFTER = re.compile("|".join(_AFTER))
+_ANY_AFTER = LazyRegex("|".join(_AFTER))
 
 
 def passed_over(text: str, start: int, end: int, digits: str, has_locale: bool) -> tuple[str, str] | None:

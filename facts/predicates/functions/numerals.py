@@ -13,17 +13,20 @@ from htmlql.facts.predicates.functions.locales import locale_named
 from htmlql.facts.predicates.functions.money import CURRENCY_SIGN, RAISED, SPACES, currency_in, plain_marks
 from htmlql.facts.predicates.functions.number_doubts import passed_over
 from htmlql.facts.predicates.functions.operators import arithmetic
+from htmlql.facts.regexes import LazyRegex
 from htmlql.facts.tuples import NamedTuple
 
+_is_plain = re.compile(r"[$£€]?([0-9]{1,15}(?:\.[0-9][0-9]?)?)").fullmatch
+"""Most texts are such as `£51.77`, in which there is nothing to doubt."""
 _TYPESET_FRACTION = rf"[¼-¾⅐-⅞]|[{RAISED}]{{1,2}}[/⁄][₁-₉1-9][₀-₉\d]?|\d\d?⁄[1-9]\d?(?!\d)"
 # After a whole number, only the fractions that measures use: `3 1/2`, but not `3 1/2024`.
-_FRACTION = re.compile(
+_FRACTION = LazyRegex(
     rf"[{SPACES}+-]?({_TYPESET_FRACTION})|[{SPACES}-]([1-9]\d?/(?:[2-68]|1[026]|32|64))(?![\d/]|[.,]\d)"
 )
-_SPREADSHEET_ERROR = re.compile(r"#\S{1,12}/0!|\bErr:\d{3}\b")
+_SPREADSHEET_ERROR = LazyRegex(r"#\S{1,12}/0!|\bErr:\d{3}\b")
 # A hyphen after a word or a digit is no minus, unless the word is a currency.
-_MINUS_AND_WORD = re.compile(rf"(?<![\w–-])[-–](?:([^\s\d–-][^\d–-]{{0,11}}?)[{SPACES}]?)?$")
-_WORD_AND_MINUS = re.compile(rf"([^\s\d–-]+)[-–]([{SPACES}]?)$")
+_MINUS_AND_WORD = LazyRegex(rf"(?<![\w–-])[-–](?:([^\s\d–-][^\d–-]{{0,11}}?)[{SPACES}]?)?$")
+_WORD_AND_MINUS = LazyRegex(rf"([^\s\d–-]+)[-–]([{SPACES}]?)$")
 
 
 class _Style(NamedTuple):
@@ -38,6 +41,8 @@ class _Style(NamedTuple):
 def number(value: Object, locale: Object = None) -> Number:
     if type(value) is Number:
         return value
+    if locale is None and type(value) is str and (plain := _is_plain(value)):
+        return as_number(plain[1])
     name = "en" if locale is None else text_of(locale)
     style = _style(name)
     text = plain_marks(text_of(value))
