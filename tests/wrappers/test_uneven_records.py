@@ -150,3 +150,16 @@ def test_one_cell_stands_for_its_column():
     page = "<table>" + "".join("<tr><td>{}<td>{}<td>{}".format(*case) for case in CASES)
     records = [case[1:2] for case in CASES]
     assert read(taught(page, ("name",), records[:1]), Page(page)) == (records, "")
+
+
+def test_repair_takes_no_card_s_only_price_for_its_old_one():
+    def cards(card, old):
+        struck = {at: old.format(f"${90 + at}.99") for at in (0, 1, 4)}
+        return Page("".join(card.format(*good, struck.get(at, "")) for at, good in enumerate(GOODS)))
+
+    before = cards("<li><b>{1}</b>{4}<i class=now>{2}</i>", "<del>{}</del>")
+    lessons = [{"name": GOODS[at][1], "price": GOODS[at][2], "was": f"${90 + at}.99"} for at in (0, 1)]
+    after = cards("<div class=k><h3>{1}</h3><p class=p>{4}<span>{2}</span></div>", "<s>{}</s> ")
+    rows, _ = read(htmlql.repair(htmlql.learn([(before, lessons)]), after), after)
+    assert [row[:2] for row in rows] == [good[1:3] for good in GOODS]
+    assert [rows[at][2] for at in (2, 3, 5)] == [None, None, None]

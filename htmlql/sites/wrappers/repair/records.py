@@ -49,6 +49,8 @@ class Found(NamedTuple):
     """Up to two, with the fields that it is sure of, the surest first."""
     rows: int = 0
     """The page has at least so many."""
+    sparse: frozenset[str] = frozenset()
+    """The fields that at most half the rows have, such as an old price."""
 
     @property
     def fields(self) -> int:
@@ -69,7 +71,8 @@ def find_records(fields: Sequence[OldField], seen: Sighting) -> Found:
         return Found([])
     records = _two_rows(seen.page, chosen, {field.name: Shape(field) for field in fields})
     # The longest column may have strays in it.
-    return Found(records, sorted(len(column.values) for column in chosen.values())[-2:][0])
+    rows = sorted(len(column.values) for column in chosen.values())[-2:][0]
+    return Found(records, rows, frozenset(name for name in chosen if 2 * len(chosen[name].values) <= rows))
 
 
 def _scored(field: OldField, seen: Sighting, groups: list[list[Node]]) -> list[tuple[float, Column]]:
@@ -136,7 +139,8 @@ def _overlap(one: Column, other: Column) -> bool:
         for node, text in one.values.items()
         for own, each in other.values.items()
     )
-    return 2 * max(len(ours & theirs), shared) > min(len(ours), len(theirs))
+    # A card's first price is its old one in some rows, and the very same text as its price in the others.
+    return max(2 * len(ours & theirs), 5 * shared) > min(len(ours), len(theirs))
 
 
 def _is_same_value(one: str, other: str) -> bool:

@@ -25,7 +25,7 @@ def relearn_rows(
 ) -> tuple[Rows, Page, list[str]] | None:
     """The new rows, with the page and the values that they were learned from."""
     found = [(seen.page, find_records(fields, seen)) for seen in sightings]
-    page, (records, least) = max(found, key=lambda pair: pair[1].fields)
+    page, (records, least, sparse) = max(found, key=lambda pair: pair[1].fields)
     names = list(dict.fromkeys(name for record in records for name, _ in record))
     # A field that keeps the others from being learned is given up, the least sure first.
     but_one = ([each for each in names if each != name] for name in reversed(names))
@@ -41,6 +41,9 @@ def relearn_rows(
             continue
         assert rows
         if (rows.locator and 5 * rows.found < 4 * least) or _share_values(rows.fields, fields):
+            continue
+        if not sparse.isdisjoint(rows.habits.everywhere):
+            # In the rows that lack the field, its rule reads a neighbour.
             continue
         learned = {field.name: field for field in rows.fields}
         if all(_is_same_kind(f, learned[f.name], fields) for f in fields if f.name in learned):
