@@ -1,5 +1,7 @@
 """What is learned from one page holds on pages that differ from it as real ones do."""
 
+import json
+
 import pytest
 from wrappers.wrapper_sites import run
 
@@ -11,7 +13,7 @@ def read(example, values, *pages, samples=()):
     """The taught field on each page. Only the `samples` are seen while learning."""
     wrapper = htmlql.learn([(Page(example), values)], *map(Page, samples))
     (name,) = values
-    return [run(wrapper, Page(page))[0][name] for page in pages]
+    return [record[name] for record in run(wrapper, *map(Page, pages), jobs=1)]
 
 
 def items(*members, tag="ul"):
@@ -175,3 +177,29 @@ def test_a_label_is_known_in_the_singular():
     one = page("Category", "<a href=/c>Office</a>")
     example = page("Categories", "<a href=/c>Gifts</a>, <a href=/c>Toys</a>")
     assert read(example, {"groups": ["Gifts", "Toys"]}, one, samples=[one]) == [["Office"]]
+
+
+def test_a_member_without_its_bullet_stays_and_a_group_name_with_one_goes():
+    page = "<div id=needs>{}</div>".format
+    other = page(items("▢ For the top", "▢ 1 pear", "2 figs"))
+    found = read(page(items("▢ 2 eggs", "▢ 5 g yeast")), {"needs": ["2 eggs", "5 g yeast"]}, other)
+    assert found == [["1 pear", "2 figs"]]
+
+
+def published(kind, **properties):
+    return f"<script type=application/ld+json>{json.dumps({'@type': kind, **properties})}</script>"
+
+
+def test_a_list_is_read_from_data_that_only_other_pages_publish():
+    page = "<div id=post><b>You need:</b><div>{}</div>{}</div>".format
+    needs = ["1 pear", "2 figs"]
+    card = published("Recipe", recipeIngredient=needs) + page(items("1x", "2x"), f"<p>{'<p>'.join(needs)}")
+    example = page(items("2 eggs", "5 g yeast"), "")
+    found = read(example, {"ingredients": ["2 eggs", "5 g yeast"]}, card, example, samples=[card])
+    assert found == [needs, ["2 eggs", "5 g yeast"]]
+
+
+def test_data_that_only_other_pages_publish_fills_a_gap():
+    page = "<div id=item><h1>{}</h1>{}<p><b>Stock:</b> 4</div>".format
+    other = published("Product", brand="Acme") + page("Desk by Acme", "")
+    assert read(page("Lamp", "<p><b>Make:</b> Lumo"), {"brand": "Lumo"}, other, samples=[other]) == ["Acme"]

@@ -73,8 +73,26 @@ class Agreement:
                 elif not way.needs_recognition:
                     spares.append(way)
         known = [way.reading for way in (*(rule.way for rule in rules), *spares)]
-        spares += [Way(each) for each in self._synonyms(known, subject) if each not in known]
-        return _with_spares(rules, sorted(spares, key=_trust)[:_MOST_SPARES], is_labelled, subject)
+        synonyms = [Way(each) for each in self._synonyms(known, subject) if each not in known]
+        rules = _with_spares(
+            rules, sorted([*spares, *synonyms], key=_trust)[:_MOST_SPARES], is_labelled, subject
+        )
+        return next((self._with_stand_in(way, rules) for way in synonyms if self._stands_in(way)), rules)
+
+    def _stands_in(self, way: Way) -> bool:
+        """Whether it is the field's schema.org property, which no example has but a sample page does."""
+        if not isinstance(way.reading, InSchema) or not suits(self._name, way.reading):
+            return False
+        found = {scope: values for scope in self._scopes if (values := self._values_of(way, scope))}
+        is_shown = any(scope.page.holders(values[0]) for scope, values in found.items())
+        return is_shown and not any(scope in self._wanted for scope in found)
+
+    def _with_stand_in(self, way: Way, rules: list[FieldRule]) -> list[FieldRule]:
+        """A published list leads, as its pages are built otherwise. A single value only fills gaps."""
+        if self._many:
+            later = (rule._replace(unless=(way.reading, *rule.unless)) for rule in rules if rule.way != way)
+            return [FieldRule(way), *later]
+        return [*rules, FieldRule(way, tuple(rule.way.reading for rule in rules if not rule.is_spare))]
 
     def _values_of(self, way: Way, scope: FieldScope) -> list[str]:
         if (way, scope) not in self._values:

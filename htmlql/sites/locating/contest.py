@@ -25,13 +25,13 @@ from htmlql.sites.locating.readings import (
     Wanted,
     can_be_struck,
     cells_of,
-    is_counted,
     is_named,
 )
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.sections import damage_to_list
 from htmlql.sites.locating.template import Template, kind_of
-from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, NO_GROUP_NAME, WHOLE, is_numeric
+from htmlql.sites.locating.trim_checks import cost_of_trim, guarded, is_picked_by_trim
+from htmlql.sites.locating.trimming import NO_GROUP_NAME, WHOLE
 from htmlql.sites.locating.ways import (
     Way,
     is_at,
@@ -190,19 +190,12 @@ class Contest:
             self._likeness.expect(value)
         exact = not self._many and any(way.cut == WHOLE for way, _ in found)
         for way, cost in found:
-            # People copy what they see, so a place that shows just the value is the likelier source.
-            is_called_so = bool(router.discount(way.cut.keep)) and ":" in way.cut.keep
-            cost += -0.6 if is_called_so else 1.2 * (exact and way.cut != WHOLE)
-            cost += 4.0 * (not self._many and self._is_picked_by_trim(way, scope, values[0]))
+            cost += cost_of_trim(way, router, exact)
+            if not self._many and not scope.start and not scope.row:
+                cost += 4.0 * is_picked_by_trim(way, self._reached(way.reading, scope), values[0])
             cost += 1.5 * (is_price_to_pay and bool(ON_SALE.match(way.reading.label)))
             way = way._replace(unstruck=self._are_amounts and can_be_struck(way.reading))
             self._costs[way] = min(cost, self._costs.get(way, cost))
-
-    def _is_picked_by_trim(self, way: Way, scope: FieldScope, value: str) -> bool:
-        """Whether only the words beside a name single it out of many texts. Those are this page's own."""
-        if not way.cut.keep or ":" in way.cut.keep or is_numeric(value) or scope.start or scope.row:
-            return False
-        return len({hit.text for hit in self._reached(way.reading, scope)}) > 2
 
     def _reached(self, reading: Reading, scope: FieldScope) -> list[Hit]:
         if (reading, scope) not in self._hits:
@@ -318,17 +311,10 @@ class Contest:
         )
 
     def _guarded(self, way: Way) -> Way:
-        """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
         values = [hit.text for hits in self._values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
-        if self._many or way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
-            return way
-        # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
-        needed = 0.6 if is_counted(way.reading) else 1.0
-        usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
-        is_priced = self._scopes[0].start and all(re.match(HAS_CURRENCY, each) for each in examples)
-        guard = HAS_CURRENCY if self._are_amounts and is_priced else HAS_DIGIT
-        return way._replace(cut=way.cut._replace(keep=guard)) if usual else way
+        is_in_row = self._are_amounts and bool(self._scopes[0].start)
+        return way if self._many else guarded(way, examples, values, is_in_row)
 
 
 def sound_ways(ranking: Mapping[Way, float]) -> list[Way]:
@@ -339,11 +325,6 @@ def sound_ways(ranking: Mapping[Way, float]) -> list[Way]:
 def first_values(rules: Iterable[FieldRule], scope: FieldScope) -> list[str]:
     """The values of the first rule that finds any."""
     return next(filter(None, (rule.way.values(scope) for rule in rules)), [])
-
-
-def _is_figure(value: str) -> bool:
-    """Whether it is mostly digits or starts with one, as `No. 24-7` and `5 minutes` do."""
-    return is_numeric(value) or (value[:1].isdigit() and value.count(" ") < 4)
 
 
 def _texts(hits: list[Hit]) -> set[str]:

@@ -30,7 +30,7 @@ from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.row_fields import within_row
 from htmlql.sites.locating.sections import to_section
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for
+from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for, escaped
 from htmlql.translator import syntax
 
 _MOST_HITS = 200
@@ -151,6 +151,9 @@ def ways_to(
     plain = place.text if place.attribute else page.plain(place.node)
     is_plain = len(plain) < len(clean(place.text)) and bool(spans(values[0], plain))
     cuts = cuts_for(plain if is_plain else place.text, values, many)
+    if many and (bullet := re.fullmatch(rf"(\W+){re.escape(values[0])}", plain if is_plain else place.text)):
+        # Dropped where it stands, so that a member with no bullet stays.
+        cuts = [Cut(heading="^" + escaped(bullet[1]), cost=0.3), *cuts]
     if many and any(form.tag in ("a", "li") for form in forms_of(page, place.node, router.start)):
         # A link or an item is one member, even if it is `Home and Garden`.
         cuts = [WHOLE] if WHOLE in cuts else cuts

@@ -1,0 +1,43 @@
+"""How far a way's trim is believed, and the guard that a way to a figure gets if it has no trim."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from htmlql.sites.locating.readings import Hit, is_counted, is_named
+from htmlql.sites.locating.routes import Router
+from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.ways import Way
+
+
+def cost_of_trim(way: Way, router: Router, is_shown_alone: bool) -> float:
+    """People copy what they see, so a place that shows just the value is likelier than one to be trimmed.
+
+    Not so if the trim drops a label that has the field's name.
+    """
+    is_called_so = bool(router.discount(way.cut.keep)) and ":" in way.cut.keep
+    return -0.6 if is_called_so else 1.2 * (is_shown_alone and way.cut != WHOLE)
+
+
+def is_picked_by_trim(way: Way, reached: Sequence[Hit], value: str) -> bool:
+    """Whether only the words beside a name single it out of many texts. Those are this page's own."""
+    if not way.cut.keep or ":" in way.cut.keep or is_numeric(value):
+        return False
+    return len({hit.text for hit in reached}) > 2
+
+
+def guarded(way: Way, examples: Sequence[str], values: Sequence[str], is_price_in_row: bool) -> Way:
+    """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
+    if way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
+        return way
+    # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
+    needed = 0.6 if is_counted(way.reading) else 1.0
+    usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
+    has_sign = is_price_in_row and all(re.match(HAS_CURRENCY, each) for each in examples)
+    return way._replace(cut=way.cut._replace(keep=HAS_CURRENCY if has_sign else HAS_DIGIT)) if usual else way
+
+
+def _is_figure(value: str) -> bool:
+    """Whether it is mostly digits or starts with one, as `No. 24-7` and `5 minutes` do."""
+    return is_numeric(value) or (value[:1].isdigit() and value.count(" ") < 4)
