@@ -32,7 +32,7 @@ class Damage:
         shapes = (shape for value in examples for shape, _ in shapes_of(value, value))
         self._shape = "|".join(shapes) if all(map(is_numeric, examples)) else ""
         self._lead_ins: set[str] = set()
-        self._drops_words = False
+        self._most_dropped = 0
         self._is_piece = self._is_cell = self._is_header = False
         self._is_old: set[bool] = set()
         self._endings: tuple[str, ...] = ()
@@ -44,10 +44,10 @@ class Damage:
         if ending := re.search(r"(, [^\W\d]{3,}?)s?$", cell.partition(value)[2]):
             self._endings += (ending[1], ending[1] + "s")
         self._is_cell |= cell == value
-        self._drops_words |= any(map(str.isalnum, cell.partition(value)[2]))
-        self._note_lead_in(cell, value)
+        self._note_dropped(cell, value)
 
-    def _note_lead_in(self, text: str, value: str) -> None:
+    def _note_dropped(self, text: str, value: str) -> None:
+        self._most_dropped = max(self._most_dropped, len(_words_after(text, value)))
         if value in text and not self._are_amounts:
             self._lead_ins.add(text.partition(value)[0])
 
@@ -59,6 +59,21 @@ class Damage:
             for each in self._lead_ins
             if any(map(str.isalpha, each))
         )
+
+    def _drops_other_parts(self, text: str, value: str) -> bool:
+        """Whether the sign that set the examples off stands inside this value, which loses a part by it.
+
+        `Ames v. Board, Appellant` teaches to cut at a comma, but not in `Bell v. Warden, Elm County Jail`.
+        """
+        tail = _words_after(text, value)
+        if not self._most_dropped and any(map(str.isdigit, "".join(tail))):
+            return True
+        if self._shape:
+            return False
+        sentences = max((each.count(". ") for each in self._lead_ins), default=0)
+        return (self._most_dropped == 1 and len(tail) > 3) or text.partition(value)[0].count(
+            ". "
+        ) > sentences > 0
 
     def _follows_other_word(self, text: str, value: str) -> bool:
         """Whether it ends another phrase than the examples did: `per curiam` where they had `by Lund`."""
@@ -88,9 +103,8 @@ class Damage:
     def note_example(self, scope: FieldScope, place: Occurrence, value: str) -> None:
         """Notes which of the faults the example has too."""
         self._is_piece |= cuts_short(place.text, value) or _runs_on(scope.page, place.node, value)
-        self._drops_words |= any(map(str.isalnum, place.text.partition(value)[2]))
         self._is_old.add(is_old_price(scope.page, place.node, value))
-        self._note_lead_in(place.text, value)
+        self._note_dropped(place.text, value)
         self._is_header |= _is_column_header(place.node)
         self._labels.add(_label_before(scope.page, place.node))
         if not scope.start:
@@ -112,7 +126,7 @@ class Damage:
         text = reached[0].text
         if way.cut.keep and (self._follows_other_word(text, value) or _splits_brackets(text, value)):
             return 1.0
-        if way.cut.keep and not self._are_amounts and not self._drops_words and _has_digit_after(text, value):
+        if way.cut.keep and not self._are_amounts and self._drops_other_parts(text, value):
             return 0.5
         rests = (cell.removeprefix(value) for cell in cell_texts(scope, way))
         if self._is_cell and not way.cut.keep and any(_goes_on(rest, value) for rest in rests):
@@ -154,8 +168,8 @@ def _label_before(page: Page, node: Node) -> str:
     return next((page.words[text] for text in page.before(node, 1) if page.has_colon(text)), "")
 
 
-def _has_digit_after(text: str, value: str) -> bool:
-    return any(map(str.isdigit, text.partition(value)[2]))
+def _words_after(text: str, value: str) -> list[str]:
+    return re.findall(r"\w+", text.partition(value)[2])
 
 
 def _splits_brackets(text: str, value: str) -> bool:

@@ -103,7 +103,9 @@ def cuts_short(text: str, value: str) -> bool:
 def shapes_of(value: str, text: str) -> list[_Priced]:
     """Regular expressions for values like this one, which stands in `text`."""
     if not re.fullmatch(_CODE, value) or cuts_short(text, value):
-        return [(_shape(value), 0.0)] if is_numeric(value) else []
+        # After `Case No. 20220738`, another row may have `-CA`.
+        more = r"(?:-\w+)*" * bool(re.search(r"[^\W\d].*\d$", value) and not cuts_short(text, value))
+        return [(_shape(value) + more, 0.0)] if is_numeric(value) else []
     is_amount = re.fullmatch(r"\d{1,3}|\d+(?:[.,]\d+)+", value)
     return [(_shape(value), 0.0), (_CODE, 0.2)] if is_amount else [(_CODE, 0.0), (_shape(value), 0.2)]
 
