@@ -8,8 +8,7 @@ from itertools import islice, takewhile
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors
-from htmlql.sites.locating.template import CSS_NAME
-from htmlql.sites.locating.template import kind_of as kind_of
+from htmlql.sites.locating.template import CSS_NAME, kind_of
 from htmlql.sites.patterns.elements import way_up
 
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
