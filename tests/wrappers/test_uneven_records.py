@@ -163,3 +163,17 @@ def test_repair_takes_no_card_s_only_price_for_its_old_one():
     rows, _ = read(htmlql.repair(htmlql.learn([(before, lessons)]), after), after)
     assert [row[:2] for row in rows] == [good[1:3] for good in GOODS]
     assert [rows[at][2] for at in (2, 3, 5)] == [None, None, None]
+
+
+@pytest.mark.parametrize(
+    "values, cell",
+    [
+        (["Ames v. Board", "Bell v. Warden, Elm County Jail of Ohio", "Cole v. Dunn"], "{}, Appellant"),
+        (["All concur.", "Lund, J., concurs. Park, J., absent.", "All concur."], "AFFIRMED. {}"),
+    ],
+)
+def test_a_sign_that_sets_the_example_off_may_stand_inside_another_value(values, cell):
+    records = [(docket, value) for (docket, _, _), value in zip(CASES, values, strict=False)]
+    rows = (f"<tr><td>{docket}<td>{cell.format(value)}" for docket, value in records)
+    page = "<table><tr><th>No.<th>Case" + "".join(rows)
+    assert read(taught(page, ("docket", "text"), records[:1]), Page(page)) == (records, "")
