@@ -38,6 +38,9 @@ from htmlql.translator.datalog import (
 
 ENGINES = ("auto", "pydatalog", "seminaive")
 
+_MOST_TRACED = 50
+"""Origins are followed by recursion, so a longer chain of results could pass Python's limit."""
+
 
 class Evaluation:
     def __init__(
@@ -157,7 +160,8 @@ class Evaluation:
     def _trace_origins(self, step: RoundStep, derived: Relation) -> None:
         from htmlql.engines.origins import origins
 
-        derived.origins = origins([step], step.predicate, self.relations)
+        if len(self.program.strata) <= _MOST_TRACED:
+            derived.origins = origins([step], step.predicate, self.relations)
 
     def _members_alone(self, stratum: Stratum) -> Relation | None:
         """Those of a large flat result. Its matches are derived only if they are asked for."""
