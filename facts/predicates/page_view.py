@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from htmlql.facts.reading.html.element import Element
     from htmlql.facts.reading.html.markup import Markup
 
+_FEW_FINDS = 40
+"""To order more than these, numbering the whole page is quicker."""
+
 
 class PageView(Tree):
     """Whatever a locator finds gets an empty node. `content` leads from there to the nodes of its object."""
@@ -108,7 +111,7 @@ class PageView(Tree):
         owners = {root: number for number, root in self._contents.items()}
         starts = sorted({*owners, *self._elements})
         own = self.inside(self._root) if self._root is not None else range(0)
-        is_ranked = not self._is_numbered_in_order or (interleaved and bool(own))
+        place_of = self.rank if interleaved and own else self._places_among_finds()
         places, reached = {}, -2
         for node in sorted(nodes):
             if node in own:
@@ -116,10 +119,23 @@ class PageView(Tree):
                 places[node] = (reached, "", node)
             else:
                 start = starts[bisect_right(starts, node) - 1]
-                number = owners.get(start, start)
-                element = self.rank(number) if is_ranked else self._attribute_places.get(number, (number, ""))
+                element = place_of(owners.get(start, start))
                 places[node] = (*element, (node - start if start in owners else -1) - len(self.objects))
         return sorted(places, key=places.__getitem__)
+
+    def _places_among_finds(self) -> Callable[[int], tuple[int, str]]:
+        """Like `rank`, but quicker, since its places need only be compared with each other."""
+        if self._is_numbered_in_order:
+            return lambda number: self._attribute_places.get(number, (number, ""))
+        if len(self._elements) > _FEW_FINDS:
+            return self.rank
+        from htmlql.facts.reading.html.document_order import ranks_among
+
+        ranks = ranks_among(found.element for found in self._elements.values() if found.element is not None)
+        return {
+            number: (-1 if element is None else ranks[element.mem_id], key)
+            for number, (element, _, key, _) in self._elements.items()
+        }.__getitem__
 
     def origin(self, node: int) -> int:
         """The rank of the element in which one of the page's own nodes starts."""

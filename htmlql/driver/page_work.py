@@ -76,7 +76,7 @@ class _PageEngine(Protocol):
 
 
 def as_markup(page: Markup | Object) -> Markup | None:
-    return None if page is None or isinstance(page, str | Number | Link | Attributed | List) else page
+    return None if page is None or isinstance(page, (str, Number, Link, Attributed, List)) else page
 
 
 class OpenPage:

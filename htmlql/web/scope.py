@@ -78,7 +78,9 @@ class Scope:
         return True
 
     def denies(self, address: str) -> bool:
-        return address not in self.named and any(pattern.search(address) for pattern in self._denied)
+        if not self._denied or address in self.named:
+            return False
+        return any(pattern.search(address) for pattern in self._denied)
 
     def refusal(self, address: str) -> Outcome | None:
         """None if the run may go to this address."""

@@ -11,6 +11,7 @@ from html_pages import parsed, random_page
 from htmlql.facts.model.notation import parse, show
 from htmlql.facts.model.objects import Attributed, Link, List, unstruck_text
 from htmlql.facts.reading.html.convert import page_object
+from htmlql.facts.reading.html.document_order import ranks_among
 from htmlql.facts.reading.html.origins import origins, preorder
 from htmlql.facts.reading.html.reader import Reader
 from htmlql.facts.reading.html.tags import descendants
@@ -83,3 +84,12 @@ def test_each_text_comes_from_an_element_that_shows_it():
                 assert part in " ".join(own) or len(own) > 1, (seed, part)
                 checked += 1
     assert checked > len(SEEDS) / 2
+
+
+def test_a_few_nodes_rank_as_they_do_among_all():
+    for seed in SEEDS[:60]:
+        markup = parsed(numbered(seed), ("lexbor", "html5lib")[seed % 4 == 0])
+        nodes = [markup.root, *descendants(markup.root, seen_only=False)]
+        few = random.Random(seed).choices(nodes, k=12)
+        ranks = ranks_among(few)
+        assert sorted(few, key=lambda node: ranks[node.mem_id]) == sorted(few, key=markup.rank), seed

@@ -92,3 +92,12 @@ def test_attributes_come_in_the_order_that_ranking_their_elements_gives(monkeypa
     never = property(lambda view: False, lambda view, value: None)
     monkeypatch.setattr(PageView, "_is_numbered_in_order", never, raising=False)
     assert len(quick) > 20 and quick == htmlql.query(query, page).to_python()
+
+
+def test_a_few_finds_come_in_the_order_that_numbering_the_page_gives(monkeypatch):
+    choose = random.Random(4).choice
+    page = htmlql.Page("".join(f"<{choose('biu')} z={n}>t{n}{choose(['', '</b>', '<p>'])}" for n in range(9)))
+    query = 'o : [{A => $A, B => $B}] :- $U : {css("i, u") => $A, css("b, p") => {?css("u, i") => $B}}.'
+    quick = htmlql.query(query, page).to_python()
+    monkeypatch.setattr("htmlql.facts.predicates.page_view._FEW_FINDS", 0)
+    assert len(quick) > 10 and quick == htmlql.query(query, page).to_python()

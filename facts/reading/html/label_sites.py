@@ -53,7 +53,7 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
     is_site: dict[str, bool] = {}
     for match in pattern.finditer(texts):
         if (start := match[1]) not in is_site:
-            is_site[start] = start in labels or _may_go_on(start, labels, markup, texts)
+            is_site[start] = start in labels or _may_go_on(start, labels, body, texts)
         if is_site[start]:
             node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
             passed = match.start() + 1
@@ -61,11 +61,11 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
             if node is None or not pattern.match(f"{_EDGE}{clean(node.text())}{_EDGE}"):
                 return None
             sites.append(node)
-    named = _named_elements(markup, labels, pattern)
+    named = _named_elements(body, labels, pattern)
     return sorted(sites + named, key=markup.rank) if named else sites
 
 
-def _may_go_on(start: str, labels: frozenset[str], markup: ReadablePage, texts: str) -> bool:
+def _may_go_on(start: str, labels: frozenset[str], body: Any, texts: str) -> bool:
     """Whether the page can complete a label from here: `S` begins `SKU` only if `KU` is there too."""
     begun = [label for label in labels if "".join(label.split()).startswith(start)]
     if not begun or len(start) >= _LETTERS_COMPARED:
@@ -74,7 +74,7 @@ def _may_go_on(start: str, labels: frozenset[str], markup: ReadablePage, texts: 
         return True
     rests = frozenset(label[len(start) :] for label in begun)
     pattern = _start_pattern(rests)
-    return pattern is None or bool(pattern.search(texts) or _named_elements(markup, rests, pattern))
+    return pattern is None or bool(pattern.search(texts) or _named_elements(body, rests, pattern))
 
 
 @lru_cache(maxsize=64)
@@ -106,13 +106,12 @@ def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
     return texts if is_normalized("NFC", texts.replace(_EDGE, "")) else None
 
 
-def _named_elements(markup: ReadablePage, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
-    """The pictures, frames and bare links that take such a text from an attribute."""
+def _named_elements(body: Any, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
+    """The pictures, frames and bare links that take such a text from an attribute. One may come twice."""
     initials, selector = _naming(labels)
-    candidates: list[Any] = markup.select(None, selector)
     return [
         element
-        for element in candidates
+        for element in body.css(selector)
         if (name := _NAMED_BY.get(element.tag))
         and (text := element.attrs.get(name))
         and (text.lstrip().startswith(initials) or not text.isascii())

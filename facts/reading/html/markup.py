@@ -63,6 +63,8 @@ class Markup:
 
     @property
     def body(self) -> Element | None:
+        if self.settings.parser == "lexbor":
+            return cast("Element | None", self._tree.body)
         node = self.root.first_child
         while node is not None and node.tag != "body":
             node = node.next

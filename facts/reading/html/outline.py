@@ -97,7 +97,7 @@ def fold(items: list[Item]) -> list[Item]:
 
 
 def is_line(item: Item) -> bool:
-    return isinstance(item, str | Link | Line)
+    return isinstance(item, (str, Link, Line))
 
 
 def as_lead(item: Item) -> list[Item]:
