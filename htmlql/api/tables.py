@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from htmlql.api.page import Source, documents_of
 from htmlql.api.result import IncompleteError, Result, of_values
 from htmlql.api.session import Session
 from htmlql.driver.page_work import OpenPage, PageJob, as_markup
 from htmlql.driver.run import open_pages
-from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
+from htmlql.facts.diagnostics import Diagnostic, Severity, texts
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
 from htmlql.facts.model.plain_data import fields_of
@@ -19,13 +19,8 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import NO_PROGRAM
 from htmlql.web.addresses import shown
 
-if TYPE_CHECKING:
-    from htmlql.facts.reading.html.markup import Markup
-
 _PAGE_OF_ROWS = 10
 """A shorter table, such as a blog's calendar, is not what a pager turns."""
-_SECOND_PAGE = ("age=1", "age=2", "/page/2")
-"""As in `?page=2` and `?Page=2`. Some sites count from nought."""
 
 
 class FoundTables(NamedTuple):
@@ -86,28 +81,13 @@ def _tables_of(page: OpenPage, match: str | None, *, is_alone: bool) -> Iterator
     if markup is None:
         raise PageError("it is not HTML, so it has no tables; `htmlql show` reads it")
     found = data_tables(markup, match)
-    if (
-        is_alone
-        and found
-        and len((longest := max(found, key=lambda each: len(each.rows))).rows) >= _PAGE_OF_ROWS
-    ):
-        longest.doubts.extend(_further_pages(markup))
+    longest = max(found, key=lambda table: len(table.rows), default=None)
+    if is_alone and longest and len(longest.rows) >= _PAGE_OF_ROWS:
+        from htmlql.driver.doubts.pagers import table_goes_on
+
+        longest.doubts.extend(table_goes_on(markup))
     for table in found:
         yield table._replace(doubts=[doubt._replace(place=shown(page.address)) for doubt in table.doubts])
-
-
-def _further_pages(markup: Markup) -> Iterator[Diagnostic]:
-    """Only a numbered page counts, since the "Next" of a manual leads to another subject."""
-    if not any(mark in markup.text for mark in _SECOND_PAGE):
-        return
-    from htmlql.driver.doubts.pagers import ways_on
-
-    for way in ways_on(markup):
-        if way.address and any(mark in way.address for mark in _SECOND_PAGE):
-            message = f"the table seems to go on at {shown(way.address)[:120]}"
-            hint = "give the further pages as sources, or follow the link in a query"
-            yield Diagnostic(Code.CHAIN_BROKEN, message, hint=hint)
-            return
 
 
 def _records(table: DataTable) -> Object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,21 +17,27 @@ _is_titled_as_a_check = re.compile(
     rb"|pardon our interruption|(?:ro)?bot (?:check|verification)|(?:human|security) verification"
     rb"|(?:\w{1,20} - )?are you (?:a )?(?:robot|human)|robot or human|making sure you.{1,6}re not a bot"
     rb"|(?:\w{1,20} )?captcha page|client challenge|ddos-guard|checking your browser[^<]{0,80}"
-    rb"|(?:\d{3} )?(?:too many requests|rate limit exceeded|service (?:temporarily )?unavailable)"
     rb"|request rejected|access (?:denied|to this page has been denied))[^a-z<]{0,9}</title>"
 ).search
 _LARGEST_CHECK = 50_000
-# Not `not found` or `out of range`, which are an API's ways to say that there is no more.
-_is_a_refusal = re.compile(
-    rb'(?i)\s*\{(?:[^\[]*?,)?\s*"(?:errors?|error_?m\w+|detail)"\s*:\s*(?:[\[{][^}]*?:\s*|\[\s*)?"[^"]*?'
-    rb"(?:rate.?limit|too many requests|quota|throttl|unauthori[sz]ed|invalid.(?:api.?key|token|auth)"
-    rb"|token.{1,5}expired|internal.(?:server.)?error)"
-).match
-_LARGEST_REFUSAL = 600
-_names_next_page = re.compile(
-    rb'(?i)"(?:next(?:_?page)?(?:_?url|_?link)?|@odata\.nextLink)"\s*:\s*'
-    rb'"(https?:[^"?]{1,500}\?[^"]{1,2000})"'
+_is_titled_as_an_error = re.compile(
+    rb"(?i)<title[^<>]{0,200}>\s*(?:\d{3} )?(?:too many requests|rate limit exceeded"
+    rb"|service (?:temporarily )?unavailable)[^a-z<]{0,9}</title>"
 ).search
+_LARGEST_ERROR = 5000
+"""A longer page with such a title is an article about the error."""
+# Not `not found` or `out of range`, which are an API's ways to say that there is no more.
+_says_refused = re.compile(
+    r"(?i)rate.?limit|too many requests|quota(?!t)|throttl|unauthori[sz]ed|invalid.(?:api.?key|token|auth)"
+    r"|token.{1,5}expired|internal.(?:server.)?error"
+).search
+_is_for_errors = re.compile(r"(?i)errors?|error_?m\w+|detail|message").fullmatch
+_LARGEST_REFUSAL = 600
+_next_pages_in = re.compile(
+    rb'(?i)"(?:next(?:_?page)?(?:_?url|_?link)?|@odata\.nextLink)"\s*:\s*(?:\{\s*"href"\s*:\s*)?'
+    rb'("[^"?]{0,500}\?[^"]{1,2000}")'
+).findall
+_has_rows = re.compile(rb"\[\s*[^\s\]]").search
 _ENVELOPE = 2000
 """An API says where the next page is before or after its rows, within so many bytes of either end."""
 
@@ -47,11 +54,11 @@ class Withheld:
             self._data_paths[_path(address)] += 1
             if len(body) <= _LARGEST_REFUSAL and _is_a_refusal(body):
                 self._checks.add(address)
-            if not next_page and (named := _names_next_page(body[:_ENVELOPE] + body[-_ENVELOPE:])):
-                next_page = named[1].decode(errors="replace").replace("\\/", "/").replace("\\u0026", "&")
-            if next_page and (target := canonical(next_page, address)):
+            if target := canonical(next_page, address) if next_page else _next_page_in(body, address):
                 self._next_pages[address] = target
-        elif len(body) <= _LARGEST_CHECK and _is_titled_as_a_check(body):
+        elif (len(body) <= _LARGEST_CHECK and _is_titled_as_a_check(body)) or (
+            len(body) <= _LARGEST_ERROR and _is_titled_as_an_error(body)
+        ):
             self._checks.add(address)
 
     def doubts(self) -> Iterator[Diagnostic]:
@@ -71,6 +78,32 @@ class Withheld:
     def _is_unpaged(self, pages: tuple[str, str]) -> bool:
         """A rule may spell the next page's query unlike the server, so any other reply on its path counts."""
         return sum(self._data_paths[path] for path in set(map(_path, pages))) == 1
+
+
+def _is_a_refusal(body: bytes) -> bool:
+    """A reply that has rows or an `id` is data, even if it tells of an error. JSON-RPC gives all an `id`."""
+    reply = _parsed(body)
+    if not isinstance(reply, dict) or ("id" in reply and "jsonrpc" not in reply):
+        return False
+    errors = {name: value for name, value in reply.items() if _is_for_errors(name)}
+    has_rows = any(isinstance(reply[name], list) and reply[name] for name in reply.keys() - errors)
+    return not has_rows and _says_refused(str(errors)) is not None
+
+
+def _next_page_in(body: bytes, address: str) -> str | None:
+    """It has the reply's own path. Any other `next` is that of an inner list, or another record."""
+    for quoted in _next_pages_in(body[:_ENVELOPE] + body[-_ENVELOPE:]):
+        target = canonical(str(_parsed(quoted) or ""), address)
+        if target and _path(target).rstrip("/") == _path(address).rstrip("/") and _has_rows(body):
+            return target
+    return None
+
+
+def _parsed(text: bytes) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
 
 
 def _path(address: str) -> str:

@@ -15,6 +15,7 @@ CARDS = htmlql.Page(
     "<div class=c><a href=m><img src=m.png></a><a href=m><h3>Mug</h3></a><i>6</i><b>x</b><b>x</b></div>"
     "<div class=c><a href=j><img src=j.png></a><a href=j><h3>Jug</h3></a><i>9</i><b>y</b></div>"
 )
+CRUMBS = htmlql.Page("<ul><li>Home<li>Teas</ul><h2>Sencha</h2><h2>Matcha</h2>")
 CUT = b"<html><head><title>Stock</title></head><body><div><p><b>Price:</b> 6<p><b>Size:</b> 9"
 
 
@@ -27,6 +28,7 @@ CUT = b"<html><head><title>Stock</title></head><body><div><p><b>Price:</b> 6<p><
         (STOCK, "out : {$N} :- $U : {*{Item => $N, Price => $P}}, $P > 7.", []),
         (CARDS, 'out : {$N} :- $U : {css("h3") => $N, css("i") => $P}, $P > 7.', ["rows-multiplied"]),
         (CARDS, 'out : {$N} :- $U : {css("h3") => $N, css("h1") => Pots}.', []),
+        (CRUMBS, 'out : {$N} :- $U : {css("h2") => $N, css("li") => Teas}.', []),
         (STOCK, "out : {Item => $N, Price => $P} :- $U : {*{Item => $N, Price => $P}}.", ["rows-merged"]),
         (STOCK, "out : {Item => $N, Shop => $S} :- $U : {*Item => $N, *Shop => $S}.", []),
         (
@@ -128,7 +130,9 @@ def test_a_regular_expression_in_quotes_is_pointed_out(call):
     ("rows", "pager", "codes"),
     [
         (10, '<a href="?page=2">Next</a>', ["chain-broken"]),
-        (10, '<a href="?page=2">2</a> <a href="install.html">Next</a>', []),
+        (10, '<b>1</b> <a href="?page=2">2</a>', ["chain-broken"]),
+        (10, '<a rel=next href="?start=10">Weiter</a>', ["chain-broken"]),
+        (10, '<a rel=next href="install.html">Next</a> <a href="photo?image=12">Next</a>', []),
         (10, '<li class=disabled><a href="?page=2">Next</a>', []),
         (3, '<a href="?page=2">Next</a>', []),
     ],

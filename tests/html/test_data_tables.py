@@ -233,7 +233,9 @@ def test_a_grid_that_draws_only_some_rows_is_doubted(parser):
     [
         ("<tr hidden><td>Jug<td>9<tr style='display: none'><td>Pot<td>20", [2]),
         ("<tbody hidden><tr><td>Jug<td>9<tr><td>Pot<td>20<tr><td>Urn<td>30", [3]),
-        ("<tr hidden><td>{{name}}<td>{{price}}", []),
+        ("<tr hidden><td>{{name}}<td>{{price}}<tr hidden><td>${name}<td>${price}", []),
+        ("<tr hidden><td>Loading<td><tr hidden><td><td>No results", []),
+        ("<tr hidden><td>Mug<td>6<tr hidden><td>Cup<td>4", []),
         ("<tr hidden><td colspan=2>About mugs<tr hidden><td colspan=2>About cups", []),
         ("<tr style='color: red'><td>Jug<td>9<tr style='color: red'><td>Pot<td>20", []),
     ],

@@ -45,11 +45,18 @@ def test_an_api_that_pages_by_its_link_header(serve, tmp_path, pages, is_doubted
 @pytest.mark.parametrize(
     ("body", "codes"),
     [
-        ('{"id": 1, "links": {"next": "SITE\\/items?page=2"}}', ["chain-broken"]),
+        ('{"data": [{"id": 1}], "links": {"next": "SITE\\/items?page=2"}}', ["chain-broken"]),
+        ('{"data": [{"id": 1}], "_links": {"next": {"href": "/items?page=2"}}}', ["chain-broken"]),
+        ('{"data": [], "next": "SITE/items?page=2"}', []),
+        ('{"id": 1, "replies": {"data": [7], "next": "SITE/replies?page=2"}}', []),
         ('{"id": 1, "next": null}', []),
         ('{"id": 1, "next": "SITE/posts/2"}', []),
         ('{"ok": false, "error": "ratelimited"}', ["page-blocked"]),
         ('{"error": {"code": 8, "message": "Quota exceeded"}}', ["page-blocked"]),
+        ('{"results": [], "error_message": "You have exceeded your quota"}', ["page-blocked"]),
+        ('{"jsonrpc": "2.0", "id": 1, "error": {"message": "rate limit"}}', ["page-blocked"]),
+        ('{"id": 7, "state": "failed", "error": "disk quota exceeded"}', []),
+        ('{"detail": "Quotation for a roof"}', []),
         ('{"error": "page out of range"}', []),
         ('{"id": 1, "error": null, "rate_limit": 60}', []),
         ('{"logs": [{"id": 1, "error": "rate limit"}]}', []),
@@ -59,4 +66,11 @@ def test_an_api_whose_body_names_a_next_page_or_refuses(serve, body, codes):
     site = serve({})
     site.routes["/items"] = reply(body.replace("SITE", site.url), content_type="application/json")
     result = htmlql.query("out : [$I] :- $U : {*id => $I}.", f"{site.url}/items", cache=False)
+    assert [code for code, _ in doubts(result)] == codes
+
+
+@pytest.mark.parametrize(("words", "codes"), [(5, ["page-blocked"]), (2000, [])])
+def test_an_article_about_an_error_is_not_that_error(serve, words, codes):
+    site = serve({"/": "<title>429 Too Many Requests</title>" + "word " * words})
+    result = htmlql.query("out : [$T] :- $U : {Title => $T}.", f"{site.url}/", cache=False)
     assert [code for code, _ in doubts(result)] == codes

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import Object, Total
 from htmlql.facts.reading.html.element import Element
-from htmlql.facts.reading.html.grid import Layout, cells_of
+from htmlql.facts.reading.html.grid import Layout, Row, cells_of
 from htmlql.facts.reading.html.selectors import matches
 from htmlql.facts.reading.html.tags import is_hidden
 from htmlql.facts.reading.html.text import clean
@@ -38,18 +36,27 @@ def _undrawn(name: str, table: Element, layout: Layout) -> list[Diagnostic]:
 
 
 def _hidden(name: str, table: Element, layout: Layout) -> list[Diagnostic]:
-    """Rows behind "Show more". One alone is usually a script's template, and a wide cell holds details."""
-    width = Counter(map(len, layout.body)).most_common(1)[0][0]
-    texts = {
-        clean(row.text())
-        for row in matches(table, _MAY_BE_HIDDEN)
-        if _is_hidden_in(row, table) and len(cells_of(row)) == width
-    }
-    if (count := len(texts - {""})) < 2:
+    """Rows behind "Show more". These are as full as the others, unlike a row of details or a "Loading"."""
+    hidden = [_texts(cells_of(row)) for row in matches(table, _MAY_BE_HIDDEN) if _is_hidden_in(row, table)]
+    if len(hidden) < 2:  # One alone is usually a script's template.
+        return []
+    shown = set(map(_texts, layout.body))
+    fewest = min((len(texts) for texts in shown if len(texts) > 1), default=1)
+    count = len({texts for texts in hidden if len(texts) >= fewest and not _is_template(texts)} - shown)
+    if count < 2:
         return []
     message = f"{_called(name)} has {count:,} more rows that the page hides"
     hint = 'a query reads them with css("tr") => $Row'
     return [Diagnostic(Code.ROWS_HIDDEN, message, hint=hint, occurrences=count)]
+
+
+def _texts(row: Row) -> tuple[str, ...]:
+    """Of the cells that have one."""
+    return tuple(filter(None, (clean(cell.node.text()) for cell in row)))
+
+
+def _is_template(texts: tuple[str, ...]) -> bool:
+    return any(text.startswith(("{{", "${")) for text in texts)
 
 
 def _is_hidden_in(row: Element, table: Element) -> bool:

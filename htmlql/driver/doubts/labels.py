@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from htmlql.driver.page_work import OpenPage, PageJob, PageTask, PageWorker, as_markup
 from htmlql.facts.errors import PageError, nearest
@@ -16,6 +16,8 @@ from htmlql.facts.reading.locators.kind import SearchedPage
 
 if TYPE_CHECKING:
     from htmlql.facts.reading.html.markup import Markup
+
+_Read = TypeVar("_Read")
 
 _LONGEST_LABEL = 80
 _BYTES_TO_SEARCH = 3_000_000
@@ -35,25 +37,30 @@ def near_labels(label: str, texts: Iterable[str], most: int = 1) -> list[str]:
 
 
 class Sample:
-    """A few of a run's pages. They are converted again, whole, when their objects are first needed."""
+    """A few of a run's pages. They are parsed again, and converted whole, only when that is needed."""
 
     def __init__(self, tasks: Iterable[PageTask], job: PageJob) -> None:
         self._tasks = tasks
         self._job = job._replace(store=None)
 
     @cached_property
-    def _pages(self) -> list[tuple[OpenPage, Object]]:
+    def _pages(self) -> list[OpenPage]:
         pages, bytes_left = [], _BYTES_TO_SEARCH
         for task in self._tasks:
-            try:
+            with suppress(PageError):
                 document = task.content.load(self._job.settings.limits)
                 if len(document.body) <= bytes_left:
                     bytes_left -= len(document.body)
-                    page = OpenPage(task.address, document, self._job, False)
-                    pages.append((page, page.whole()))
-            except PageError:
-                continue
+                    pages.append(OpenPage(task.address, document, self._job, False))
         return pages
+
+    def _from_each(self, read: Callable[[OpenPage], _Read]) -> list[_Read]:
+        """Passes over the pages that cannot be read."""
+        found = []
+        for page in self._pages:
+            with suppress(PageError):
+                found.append(read(page))
+        return found
 
     def has_in_markup(self, text: str) -> bool:
         """Whether a page's source has these very letters. It needs no conversion, but misses `&amp;`."""
@@ -76,9 +83,9 @@ class Sample:
             return (tasks[0].address, tasks[-1].address) if first == last else None
         return None
 
-    @property
+    @cached_property
     def values(self) -> list[Object]:
-        return [value for _, value in self._pages]
+        return self._from_each(OpenPage.whole)
 
     @cached_property
     def fields(self) -> set[str]:
@@ -111,7 +118,7 @@ class Sample:
     @property
     def markups(self) -> list[Markup]:
         """Those of the pages that are HTML."""
-        return list(filter(None, (as_markup(page.parsed) for page, _ in self._pages)))
+        return list(filter(None, self._from_each(lambda page: as_markup(page.parsed))))
 
     def located(self, locator: str, *arguments: str) -> list[Object]:
         """What a locator finds on these pages."""

@@ -1,13 +1,13 @@
 """`rows-multiplied`: a test on one field let every row through, since it was not tied to the row.
 
-In `{*Name => $N, *Price => $P}, $P > 9` one dear row gives all the names. The matches cannot show that, since
-the other prices are not among them, so the page is looked at again.
+In `{*Name => $N, *Price => $P}, $P > 9` one price above 9 lets all the names through. The matches cannot show
+that, since the other prices are not among them, so the page is looked at again.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import TYPE_CHECKING
 
 from htmlql.driver.doubts.finding import Finding, page_of
@@ -23,6 +23,7 @@ from htmlql.translator.unparse import unparse
 
 if TYPE_CHECKING:
     from htmlql.driver.doubts.labels import Sample
+    from htmlql.facts.reading.html.markup import Markup
 
 
 class LooseTest:
@@ -46,13 +47,19 @@ class LooseTest:
     def _are_fields_of_rows(self, page: Sample) -> bool:
         names = [_name_of(self._taken), _name_of(self._tested)]
         if isinstance(self._taken, syntax.Locator):
-            first, second = (len(page.located("css", str(name))) for name in names)
-            return first == second > 1
+            return any(_take_turns(markup, *map(str, names)) for markup in page.markups)
         lists = (part for value in page.values for part in objects_inside(value) if isinstance(part, List))
         fields = (
             {n for each in row if isinstance(each, Attributed) for n in labels_of(each)} for row in lists
         )
         return sum(labels.issuperset(names) for labels in fields) > 1
+
+
+def _take_turns(markup: Markup, taken: str, tested: str) -> bool:
+    """Whether the tested elements stand among the taken ones, at most one to each, as fields of cards do."""
+    found = ((each, css == tested) for css in (taken, tested) for each in markup.select(None, css))
+    in_order = [is_tested for _, is_tested in sorted(found, key=lambda each: markup.rank(each[0]))]
+    return sum(in_order) > 1 and not any(map(all, pairwise(in_order)))
 
 
 def loose_tests(survey: Survey) -> Iterator[LooseTest]:

@@ -31,7 +31,7 @@ class LooseFields:
 
 
 class Doubling:
-    """`rows-multiplied`: each card gives its record to a list again, since a selector matches twice in it."""
+    """`rows-multiplied`: a list gets each card's record twice, since a selector matches twice in it."""
 
     def __init__(self, survey: Survey, member: HeadMember, places: dict[str, int]) -> None:
         self._survey, self._places = survey, places
@@ -41,11 +41,11 @@ class Doubling:
         places = list(self._places.values())
         for place in places:
             count = distinct([place], rows)
-            if not 1 < count <= len(rows) // 2 or distinct([place, *self._values], rows) > count:
+            if not 1 < count < len(rows) / 1.5 or distinct([place, *self._values], rows) > count:
                 continue
-            cards = list(grouped([place], rows))
-            # One card with two equal values may truly have two, as an order may have two equal lines.
-            if min(map(len, cards)) > 1 and distinct(places, rows) == len(rows):
+            cards = [card for card in grouped([place], rows) if len(card) > 1]
+            # Most cards must double. A few may truly have two equal values, as an order has two equal lines.
+            if len(cards) > count / 2 and distinct(places, rows) == len(rows):
                 name = next(name for name, other in self._places.items() if distinct([other], cards[0]) > 1)
                 locator = _locators(self._survey, name)[-1]
                 message = f"repeated a record, since {quoted(unparse(locator))} finds the same ${name} again"
