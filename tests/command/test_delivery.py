@@ -82,3 +82,11 @@ def test_a_run_that_fails_replaces_the_last_report(htmlql, folder, query, source
         status,
         ["run-failed"],
     )
+
+
+def test_a_missing_query_replaces_the_report_but_a_source_is_never_one(htmlql, folder):
+    assert htmlql("run", "gone.hql", "--report", "r.json")[0] == 1
+    assert json.loads((folder / "r.json").read_text())["exit_status"] == 1
+    page = (folder / "stock.html").read_text()
+    assert htmlql("run", "-e", ROWS, "stock.html", "--report", "stock.html")[0] == 2
+    assert (folder / "stock.html").read_text() == page

@@ -38,11 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
-    given = query_from(arguments)
+    given = None
     try:
+        given = query_from(arguments)
         return _run_streamed(given, arguments) if arguments.stream else _run_whole(given, arguments)
     except (Exception, KeyboardInterrupt) as error:
-        if arguments.report:
+        # A mistake in the command writes nothing: it may be that the report would replace a source.
+        if arguments.report and (given or isinstance(error, SourceError)):
             from htmlql.ui.command.run_report import write_failure
 
             write_failure(arguments.report, error)
