@@ -11,7 +11,7 @@ from htmlql.facts.reading.html import CONVERTER_VERSION
 
 PAGES = json.loads(Path(__file__).with_name("pinned_pages.json").read_text("utf-8"))
 """A frozen sample of written and random pages, so that adding a case elsewhere leaves the digest alone."""
-DIGESTS = {1: "4d41ad1365c720fa", 2: "32d985df944b7358", 3: "32d985df944b7358"}
+DIGESTS = {2: "35aa0535af11b92e", 3: "82acdfd91559a15a"}
 
 
 def stored_form(value):
@@ -33,3 +33,4 @@ def test_the_version_grows_when_the_output_changes():
     objects = [stored_form(parsed(page, url="http://site.test/a/b.html").convert()) for page in PAGES]
     digest = hashlib.sha256(json.dumps(objects).encode()).hexdigest()[:16]
     assert DIGESTS.get(CONVERTER_VERSION) == digest, f"raise CONVERTER_VERSION, and add its digest {digest}"
+    assert list(DIGESTS.values()).count(digest) == 1, "add a page that this version converts differently"
