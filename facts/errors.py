@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable
 
 from htmlql.facts.tuples import NamedTuple
 
+INCOMPLETE = 3
+"""The exit status for an answer that may lack something."""
+
 
 class HtmlqlError(Exception):
     """The base of all htmlql errors."""

@@ -61,8 +61,6 @@ def _diagnostics(run: Run, shown: str) -> list[Diagnostic]:
 
 def checks_of(run: Run) -> list[Diagnostic]:
     """What the query's own checks say."""
-    if run.program.results.keys().isdisjoint(CHECKS):
-        return []
     return [
         *_fired(run, "warning", Code.WARNING_RULE),
         *_fired(run, "error", Code.ERROR_RULE),

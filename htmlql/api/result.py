@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, overload
 
 from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
-from htmlql.facts.errors import HtmlqlError, UsageError, did_you_mean, nearest
+from htmlql.facts.errors import INCOMPLETE, HtmlqlError, UsageError, did_you_mean, nearest
 from htmlql.facts.model.notation import pretty
 from htmlql.facts.model.objects import Object
 from htmlql.facts.model.plain_data import to_python
@@ -226,7 +226,7 @@ class _AnsweredError(HtmlqlError):
 class IncompleteError(_AnsweredError):
     """A page that was needed failed, or a limit cut the run short."""
 
-    exit_status = 3
+    exit_status = INCOMPLETE
     _opening = "the answer is incomplete: "
 
 

@@ -14,7 +14,7 @@ from htmlql.api.query import Query
 from htmlql.api.result import IncompleteError, Result
 from htmlql.driver.page_work import OpenPage, PageJob
 from htmlql.driver.run import open_pages
-from htmlql.facts.diagnostics import Code, Diagnostic, Severity
+from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
 from htmlql.facts.errors import PageError, SourceError, UsageError
 from htmlql.facts.model.objects import Object
 from htmlql.translator.datalog import NO_PROGRAM
@@ -24,12 +24,6 @@ if TYPE_CHECKING:
 
 
 _Path = str | os.PathLike[str]
-
-
-def _warn(diagnostics: Iterable[Diagnostic]) -> None:
-    for each in diagnostics:
-        if each.severity in (Severity.DOUBT, Severity.WARNING):
-            warnings.warn(str(each), stacklevel=3)
 
 
 class Session(Environment):
@@ -60,7 +54,6 @@ class Session(Environment):
             name: value for name, value in locals().items() if name not in ("self", "options", "__class__")
         }
         super().__init__(named | options)
-        self._warn = _warn
 
     def compile(
         self, text: _Path, *, params: Mapping[str, object] | None = None, file: _Path | None = None
@@ -105,8 +98,15 @@ class Session(Environment):
         self.close()
 
     def _pass_on(self, diagnostics: Iterable[Diagnostic]) -> None:
-        """For the calls that give no result to hold them. Failures are raised instead."""
-        self._warn([each for each in diagnostics if each.code != Code.PAGE_FAILED])
+        """For the calls that give no result to hold them.
+
+        Failures are raised instead. These calls ask for certain pages, so an unread next page is no doubt.
+        """
+        self._say(each for each in diagnostics if each.code not in (Code.PAGE_FAILED, Code.CHAIN_BROKEN))
+
+    def _say(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for text in texts(diagnostics, Severity.DOUBT, Severity.WARNING):
+            warnings.warn(text, stacklevel=4)
 
     def _open(self, sources: Sequence[Source]) -> Iterator[tuple[OpenPage, Object]]:
         job = PageJob(NO_PROGRAM, self._settings.reading, adjusters=self._settings.adjusters)
@@ -155,12 +155,13 @@ def query(
 
 def convert(html: Any, url: str | None = None, **options: Any) -> Object:
     """The object of whatever a `Page` can be made of."""
-    settings = Session(**options)._settings
+    session = Session(**options)
+    settings = session._settings
     job = PageJob(NO_PROGRAM, settings.reading, adjusters=settings.adjusters)
     page = html if isinstance(html, Page) else Page(html, url)
     opened = OpenPage(page.url or "<page>", page._document, job, is_remote=False)
     value = opened.whole()
-    _warn(opened.warnings)
+    session._pass_on(opened.warnings)
     return value
 
 

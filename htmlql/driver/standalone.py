@@ -12,7 +12,7 @@ from htmlql.driver.evaluation import Evaluation
 from htmlql.driver.page_work import OpenPage, PageJob, as_markup, compares_places
 from htmlql.driver.run import Run
 from htmlql.driver.single import OfflineWorld
-from htmlql.facts.errors import PageError, UsageError
+from htmlql.facts.errors import INCOMPLETE, PageError, UsageError
 from htmlql.facts.model.notation import parse, pretty, show
 from htmlql.facts.model.objects import Attributed, Line, Number, Object, Struck
 from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES
@@ -25,8 +25,6 @@ from htmlql.translator.printer import print_program
 from htmlql.translator.translate import translate
 
 FORMAT = 1
-_INCOMPLETE = 3
-"""The exit status of `htmlql run` for an incomplete answer."""
 
 _REGENERATED = (
     "warning: CLAUSES was not used, so any edit to it has no effect; the clauses were made again from QUERY. "
@@ -183,9 +181,10 @@ def _fit_the_program(clauses: str, program: Program) -> bool:
     written = {
         (name, len(re.findall(r"[^,]+", terms))) for name, terms in re.findall(r"(\w+)\(([^()]*)\)", code)
     }
-    heads = {(clause.head.predicate, len(clause.head.arguments)) for clause in program.clauses()}
-    views = {view for plan in program.results.values() for view in plan.views.values()}
-    return heads <= written and all(f"{view}(" in code for view in views)
+    asked = {clause.head.predicate for clause in program.clauses()}
+    asked.update(view for plan in program.results.values() for view in plan.views.values())
+    atoms = (atom for clause in program.clauses() for atom in (clause.head, *clause.body))
+    return written >= {(atom.predicate, len(atom.arguments)) for atom in atoms if atom.predicate in asked}
 
 
 def replay(
@@ -212,5 +211,5 @@ def replay(
         print(answer)
         for problem in evaluation.problems:
             print(f"incomplete: {problem.message}", file=sys.stderr)
-        raise SystemExit(_INCOMPLETE)
+        raise SystemExit(INCOMPLETE)
     return answer

@@ -27,7 +27,18 @@ _SEE_EXPLAIN = "`htmlql explain` shows what fails"
 def empty_answer_hint(run: Run) -> Diagnostic | None:
     scope = _about_scope(run)
     sample = Sample(run.pages.sample, run.job)
-    return _about_labels(run, sample, scope is not None) or scope or _about_scripts(sample)
+    return (
+        _about_tbody(run) or _about_labels(run, sample, scope is not None) or scope or _about_scripts(sample)
+    )
+
+
+def _about_tbody(run: Run) -> Diagnostic | None:
+    for node in _asked_of_pages(run.evaluation.program) if run.pages.read else ():
+        selector = isinstance(node, Locator) and node.kind == "css" and text_constant(node.arguments[0])
+        if selector and re.search(_ROWS_OF_A_TABLE, selector):
+            hint = "rows are inside a tbody, even if the page writes none: leave out the `>`"
+            return node.span.diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint)
+    return None
 
 
 def _about_scripts(sample: Sample) -> Diagnostic | None:
@@ -55,10 +66,6 @@ def _about_labels(run: Run, sample: Sample, has_other_cause: bool) -> Diagnostic
     program = run.evaluation.program
     asked = _asked_of_pages(program)
     published = [node for node in asked if isinstance(node, Locator) and node.kind in ("schema", "jsonld")]
-    for node in (each for each in asked if isinstance(each, Locator) and each.kind == "css"):
-        if run.pages.read and re.search(_ROWS_OF_A_TABLE, text_constant(node.arguments[0]) or ""):
-            hint = "rows are inside a tbody, even if the page writes none: leave out the `>`"
-            return node.span.diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint)
     if not program.labels and not published:
         if run.pages.read and not has_other_cause and any(isinstance(node, Regex) for node in asked):
             return Diagnostic(Code.ANSWER_EMPTY, "the answer is empty", hint=_SEE_EXPLAIN)

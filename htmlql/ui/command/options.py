@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import htmlql
+from htmlql import Session
+from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.limits import Limits
 from htmlql.ui.console import say_all
-
-if TYPE_CHECKING:
-    from htmlql import Session
 
 SOURCE_HELP = "a file, a folder, a glob, a URL, a WARC file, or - for standard input"
 
@@ -83,6 +81,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", type=whole_number, metavar="N", help=meaning)
 
 
+class _CommandSession(Session):
+    """It prints what a `Session` gives as Python warnings."""
+
+    def _say(self, diagnostics: Iterable[Diagnostic]) -> None:
+        say_all(diagnostics)
+
+
 def session_from(arguments: argparse.Namespace, **more: Any) -> Session:
     given = {name: value for name, value in vars(arguments).items() if name in _SESSION_ARGUMENTS}
     if "headers" in given:
@@ -91,9 +96,7 @@ def session_from(arguments: argparse.Namespace, **more: Any) -> Session:
         from htmlql.ui.command.functions import load_functions
 
         given["functions"] = load_functions(arguments.functions)
-    session = htmlql.Session(**(given | more))
-    session._warn = say_all
-    return session
+    return _CommandSession(**(given | more))
 
 
 def whole_number(text: str, least: int = 1) -> int:

@@ -23,7 +23,7 @@ def with_pages(arguments: argparse.Namespace, put: Callable[[dict[str, Object]],
     pages: dict[str, Object] = {}
     with session_from(arguments) as session:
         try:
-            pages.update((page.address, value) for page, value in session._open(arguments.sources))
+            pages.update(session.read(*arguments.sources))
         except IncompleteError:
             if pages:
                 put(pages)
