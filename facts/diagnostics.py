@@ -59,6 +59,7 @@ class Code(StrEnum):
     PAGE_BLOCKED = "page-blocked", Severity.DOUBT
     PAGE_CUT = "page-cut", Severity.DOUBT
     RESUMED = "resumed", Severity.DOUBT
+    ROWS_DROPPED = "rows-dropped", Severity.DOUBT
     ROWS_HIDDEN = "rows-hidden", Severity.DOUBT
     TOTALS_ROW = "totals-row", Severity.DOUBT
     WAYS_DISAGREE = "ways-disagree", Severity.DOUBT

@@ -31,6 +31,8 @@ class PageView(Tree):
         self.stored: dict[str, set[tuple[Any, ...]]] = {}
         """What this page's earlier clauses derived."""
         self.warnings: list[Diagnostic] = []
+        self.fruitless: list[tuple[Element, object]] = []
+        """Each element inside which `css` found nothing, with the selector."""
         self._markup = markup
         self._whole = whole
         self._root: int | None = None
@@ -77,6 +79,8 @@ class PageView(Tree):
             return node
         if found and len(self._elements) > 1:
             self._is_numbered_in_order = False
+        elif not found and inside is not None and predicate == "css":
+            self.fruitless.append((inside, constants[0]))
         if kind.variables:
             return [(self._node_of(each), *map(Number, each.numbers)) for each in found]
         return list(map(self._node_of, found))

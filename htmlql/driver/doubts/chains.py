@@ -12,14 +12,14 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from htmlql.driver.doubts.last_pages import changed_label, never_started, signs_of_an_error
 from htmlql.driver.doubts.pagers import BY_SCRIPT, way_not_taken
 from htmlql.engines.relations import Relations
 from htmlql.engines.seminaive import Seminaive
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.errors import did_you_mean, nearest
 from htmlql.facts.limits import Limits, TooManyFacts
-from htmlql.facts.model.notation import quote, show
-from htmlql.facts.model.objects import Link, text_of
+from htmlql.facts.model.notation import quote
+from htmlql.facts.model.objects import Link
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import objects_inside
 from htmlql.facts.predicates.text_pages import is_text_page
@@ -34,11 +34,6 @@ if TYPE_CHECKING:
 _WAYS = "ways on"
 _says_no_more = re.compile(r"[/=](?:false|null|None|undefined)$").search
 """Of an address that was made from an API's `"next": false`."""
-_SAYS_IT_FAILED = (
-    r"(?i)something went wrong|too many requests|rate.limit|try again later|access denied"
-    r"|an error (?:has )?occurred|temporarily unavailable|(?:under|for) maintenance"
-    r"|session (?:has )?(?:expired|timed out)"
-)
 _PAGES_COMPARED = 3
 _SPELLINGS = 3
 """One page may be linked in so many spellings. A round with more members per start is a crawl, no chain."""
@@ -117,6 +112,8 @@ class Chains:
             for clause in self._unmatched
             if any(atom.predicate in self._of_pages and not relations[atom.predicate] for atom in clause.body)
         ]
+        if not (self._fetches or self._unmatched):
+            return  # It reads only named files, so no chain of pages can break.
         self._note_last_pages(relations)
         if is_whole and not any(map(dead_end, self._addresses(relations))):
             self._postponed_trace = partial(self._trace, relations, dead_end)
@@ -204,7 +201,9 @@ class Chains:
             yield self._cut_off(self._link_steps[0].rule, sample)
         first_pages = sample.first(_PAGES_COMPARED)
         unmatched = self._unmatched if self._is_chain else ()
-        misspelled = [each for clause in unmatched for each in self._never_started(clause.rule, first_pages)]
+        misspelled = [
+            each for clause in unmatched for each in never_started(self._labels_in(clause.rule), first_pages)
+        ]
         yield from misspelled
         if self._is_chain and not self._ends and not misspelled:
             rule = self._link_steps[0].rule
@@ -232,16 +231,9 @@ class Chains:
             if each.clause.head.predicate not in own
         )
         is_barren = page.addresses.isdisjoint(self._last_with_matches) and not page.all_match(others)
-        if is_barren and earlier.all_match(others):
-            if _are_unlike(page, earlier):
-                return "it has nothing in common with the pages before it"
-            if excuses := _excuses(page) - _excuses(earlier):
-                return f"it has no rows, and says {quote(min(excuses))}"
-        for label, _ in self._labels_in(self._link_steps[0].rule):
-            alike = {text for text in page.links if _bare(text) == _bare(label) != ""}
-            if alike and label not in alike and label in earlier.links and (new := alike - earlier.links):
-                return f"its link is {show(min(new))}, not {show(label)}"
-        return None
+        fault = signs_of_an_error(page, earlier) if is_barren and earlier.all_match(others) else None
+        labels = (label for label, _ in self._labels_in(self._link_steps[0].rule))
+        return fault or changed_label(labels, page, earlier)
 
     def _labels_in(self, rule: Span) -> Iterator[tuple[str, Span]]:
         for label, span in self._program.labels:
@@ -263,42 +255,8 @@ class Chains:
         message = f"{chains} at {where} ({reason})"
         return rule.diagnostic(Code.CHAIN_BROKEN, message, hint)._replace(occurrences=count)
 
-    def _never_started(self, rule: Span, sample: Sample) -> Iterator[Diagnostic]:
-        """A one-page listing has no Next link, so this is a doubt only if a page has nearly that label."""
-        for label, span in self._labels_in(rule):
-            if label not in sample.links:
-                spellings = {
-                    _bare(text): text for text in sorted(sample.links | sample.fields) if text != label
-                }
-                near = (
-                    [_bare(label)]
-                    if _bare(label) in spellings
-                    else nearest(_bare(label), spellings, cutoff=0.85)
-                )
-                if near and _bare(label) and label not in sample.fields:
-                    hint = did_you_mean([spellings[near[0]]], show)
-                    message = f"the chain of pages never starts, since no page has {show(label)}"
-                    yield span.diagnostic(Code.CHAIN_BROKEN, message, hint)
-                    return
-
-
-def _are_unlike(page: Sample, usual: Sample) -> bool:
-    """Whether they share no label, as with an error page. An empty last page still has its site's menu."""
-    if not any(page.values) or not usual.values:
-        return False
-    return (page.fields | page.links).isdisjoint((usual.fields | usual.links) - {"Title"})
-
-
-def _excuses(pages: Sample) -> set[str]:
-    return {said for value in pages.values for said in re.findall(_SAYS_IT_FAILED, text_of(value))}
-
 
 def _target(cell: object) -> object:
     """The links above and below a listing are one way on, whatever their labels and fragments."""
     text = cell.url if isinstance(cell, Link) else cell
     return text.partition("#")[0] if isinstance(text, str) and is_url(text) else text
-
-
-def _bare(label: str) -> str:
-    """`Next page »` and `next_url` both give `next`."""
-    return re.sub(r"[\W_]|(?<=.)(page|url|link)", "", label.casefold())

@@ -156,6 +156,29 @@ class Survey:
         return set(self.found_in([node])) - self.bindings.sources
 
 
+def summed_results(rules: Iterable[syntax.Rule]) -> set[str]:
+    """The results that these rules add up. Counting one is the usual way to count distinct records."""
+    return {
+        condition.result
+        for rule in rules
+        for call in syntax.walk(rule.head)
+        if syntax.builtin_called(call) in ("sum", "avg")
+        for condition in rule.conditions
+        if isinstance(condition, syntax.Reads) and names_in(condition) & names_in(call)
+    }
+
+
+def listed_results(rules: Iterable[syntax.Rule]) -> set[str]:
+    """The results that these rules only copy into a list, which is expected to keep repeats."""
+    return {
+        rule.conditions[0].result
+        for rule in rules
+        if isinstance(rule.head, Listing)
+        and sum(isinstance(each, syntax.Reads | syntax.OnPage) for each in rule.conditions) == 1
+        and isinstance(rule.conditions[0], syntax.Reads)
+    }
+
+
 def _collections(tail: Node) -> Iterator[Group | Listing]:
     if isinstance(tail, Group | Listing):
         yield tail

@@ -5,25 +5,23 @@ The module for each kind of doubt is imported when it is first needed, to keep a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from htmlql.driver.doubts.finding import Finding
+from htmlql.driver.doubts.finding import Finding, one_for_each_code
 from htmlql.driver.doubts.rule_watches import watches_of
-from htmlql.driver.doubts.survey import Survey
+from htmlql.driver.doubts.survey import Survey, listed_results, summed_results
 from htmlql.driver.run import Run
 from htmlql.engines.batches import Batch, values_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import PLAIN_LISTS, Total
-from htmlql.facts.predicates.text_pages import TextPage, is_text_page
 from htmlql.facts.reading.totals_taken import totals_taken
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Head, ResultPlan, Stratum
 from htmlql.translator.translate import CHECKS
-from htmlql.web.addresses import shown as shown_address
 
 if TYPE_CHECKING:
     from htmlql.driver.doubts.chains import Chains
@@ -31,6 +29,8 @@ if TYPE_CHECKING:
     from htmlql.driver.doubts.loose_tests import LooseTest
 
 _PAGES_SAMPLED = 3
+_WORDED_HERE = (Code.COLUMN_REPEATED, Code.ROWS_DROPPED)
+"""A page's own warnings of these kinds are replaced by doubts that point into the query."""
 
 
 class Doubts:
@@ -174,45 +174,29 @@ class Doubts:
         """False for a result that the translator or a site map made, and for checks such as `warning`."""
         return plan.kind != "hidden" and plan.name not in CHECKS
 
-    def _users_rules(self) -> list[syntax.Rule]:
-        """Those that are not recursive."""
+    def _users_heads(self) -> list[Head]:
+        """Those of the rules that are not recursive."""
         plans = filter(self._is_the_users, self._run.program.results.values())
-        return [head.trace.rule for plan in plans for head in plan.heads if head.trace]
+        return [head for plan in plans for head in plan.heads if head.trace]
+
+    def _users_rules(self) -> list[syntax.Rule]:
+        return [head.trace.rule for head in self._users_heads() if head.trace]
 
     def _is_output(self, plan: ResultPlan) -> bool:
         """Whether a lost row would show: the result is printed, written to a file, added up or listed."""
         return (
             plan.name == self._shown
             or plan.kind == "file"
-            or (bool(plan.views) and plan.name in self._summed | self._listed)
+            or (bool(plan.views) and plan.name in self._summed_or_listed)
         )
 
     @cached_property
-    def _summed(self) -> set[str]:
-        """The results that a rule adds up. Counting one is the usual way to count distinct records."""
-        return {
-            condition.result
-            for rule in self._users_rules()
-            for call in syntax.walk(rule.head)
-            if syntax.builtin_called(call) in ("sum", "avg")
-            for condition in rule.conditions
-            if isinstance(condition, syntax.Reads) and syntax.names_in(condition) & syntax.names_in(call)
-        }
+    def _summed_or_listed(self) -> set[str]:
+        return summed_results(self._users_rules()) | listed_results(self._shown_rules)
 
     @property
     def _shown_rules(self) -> list[syntax.Rule]:
         return [head.trace.rule for head in self._run.program.results[self._shown].heads if head.trace]
-
-    @cached_property
-    def _listed(self) -> set[str]:
-        """The results that the shown one only copies into a list, which is expected to keep repeats."""
-        return {
-            rule.conditions[0].result
-            for rule in self._shown_rules
-            if isinstance(rule.head, syntax.Listing)
-            and sum(isinstance(each, syntax.Reads | syntax.OnPage) for each in rule.conditions) == 1
-            and isinstance(rule.conditions[0], syntax.Reads)
-        }
 
     def _add(self, findings: Iterable[Finding]) -> None:
         for found in findings:
@@ -227,11 +211,16 @@ class Doubts:
         findings = list(self._findings.values())
         for test, matches in self._loose_tests.items():
             findings += test.findings(matches, self._sample)
-        found = list(self._from_findings(findings, page_numbers)) if findings else []
-        if self._run.pages.warnings:
+        found = [each.diagnostic(page_numbers) for each in findings]
+        noticed = {warning.code for warning in self._run.pages.warnings}
+        if Code.COLUMN_REPEATED in noticed:
             from htmlql.driver.doubts.repeated_columns import repeated_columns
 
             found += repeated_columns(self._run, self._users_rules())
+        if Code.ROWS_DROPPED in noticed:
+            from htmlql.driver.doubts.dropped_cards import dropped_cards
+
+            found += dropped_cards(self._run, [watches_of(head).survey for head in self._users_heads()])
         found += self._totals
         missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
         # A locator gets no advice, and without advice one match is no reason for doubt.
@@ -250,13 +239,7 @@ class Doubts:
             found += chains.diagnostics(sample)
             if any(isinstance(rule.head, syntax.Listing) for rule in self._shown_rules):
                 found += chains.repeats(sample)
-        if not found and not diagnostics:
-            return []
-        by_code: dict[Code, list[Diagnostic]] = {}
-        for each in found:
-            by_code.setdefault(each.code, []).append(each)
-        others = [each for each in diagnostics if each.code != Code.COLUMN_REPEATED]
-        return [*others, *map(_as_one, by_code.values())]
+        return [*(each for each in diagnostics if each.code not in _WORDED_HERE), *one_for_each_code(found)]
 
     @cached_property
     def _sample(self) -> Sample:
@@ -264,16 +247,6 @@ class Doubts:
 
         tasks = sorted(self._run.pages.sample, key=lambda task: task.number)
         return Sample(tasks[:_PAGES_SAMPLED] + tasks[_PAGES_SAMPLED:][-1:], self._run.job)
-
-    def _from_findings(
-        self, findings: list[Finding], page_numbers: Mapping[str, int]
-    ) -> Iterator[Diagnostic]:
-        for found in findings:
-            count = f"{found.matches:,} match{'es' * (found.matches > 1)}"
-            address = next((address for address, number in page_numbers.items() if number == found.page), "")
-            page = str(TextPage(address)) if is_text_page(address) else shown_address(address)
-            message = f"{count} {found.message}{page and ', first on '}{page}"
-            yield found.span.diagnostic(found.code, message, found.hint)._replace(occurrences=found.matches)
 
 
 def _has_place(rows: Batch, column: int) -> bool:
@@ -296,10 +269,3 @@ def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
 
 def _place(span: syntax.Span) -> str:
     return f"{span.source.file}:{span.place}"
-
-
-def _as_one(alike: list[Diagnostic]) -> Diagnostic:
-    first = alike[0]
-    elsewhere = list(dict.fromkeys(each.place for each in alike if each.place != first.place))
-    message = f"{first.message} (also at {', '.join(elsewhere)})" if elsewhere else first.message
-    return first._replace(message=message, occurrences=sum(each.occurrences for each in alike))
