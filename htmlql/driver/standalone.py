@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from htmlql.driver.evaluation import Evaluation
@@ -153,7 +153,6 @@ class _RecordedPage(PageView):
             self._said[fact[:width]].append(fact[width:])
         self._root = next((root for (root,) in self._said["page", url]), None)
         self._elements = {fact[1]: Found(None) for fact in facts if fact[0] == "rank"}
-        self._is_numbered_in_order = False
         self._contents = {fact[1]: fact[2] for fact in facts if fact[0] == "content"}
 
     def document(self) -> list[tuple[str, int]]:
@@ -172,6 +171,9 @@ class _RecordedPage(PageView):
     def rank(self, number: int) -> tuple[int, str]:
         rank, name = self._said["rank", number][0]
         return rank, name
+
+    def _places_among_finds(self) -> Callable[[int], tuple[int, str]]:
+        return self.rank  # There are no elements to compare, only their recorded ranks.
 
 
 def _fit_the_program(clauses: str, program: Program) -> bool:
