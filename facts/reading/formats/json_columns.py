@@ -16,6 +16,7 @@ from htmlql.facts.reading.formats.json_data import DECODER, converted, read_numb
 _DEPTH_OF_A_FIELD = 3
 _PIECE = 1 << 16
 _MOST_REMEMBERED = 1 << 16
+_MOST_SHARED = 1 << 17
 
 _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
 
@@ -37,6 +38,7 @@ def json_columns(
     # Equal values become one object, which saves memory, and which sets compare at once.
     remembered = lru_cache(_MOST_REMEMBERED)
     readers: dict[type, Any] = {bytes: remembered(read_number), str: remembered(read_text)}
+    texts: dict[str, str] = {}
     columns: Columns = {name: [] for name in names}
     orders: set[tuple[str, ...]] = set()
     try:
@@ -52,6 +54,9 @@ def json_columns(
                 read = read_any if others else readers.get(kind, read_any)
                 if read is readers[bytes] and b"".join(cells).isdigit():
                     columns[name] += map(WHOLE_NUMBERS.__getitem__, b" ".join(cells).decode().split())
+                elif read is readers[str] and _are_tidy(cells):
+                    texts = texts if len(texts) < _MOST_SHARED else {}
+                    columns[name] += map(texts.setdefault, cells, cells)
                 else:
                     columns[name] += map(read, cells)
     except (ValueError, OverflowError, RecursionError):
@@ -60,6 +65,12 @@ def json_columns(
     if not orders or any(list(each) != sorted(each, key=order.index) for each in orders):
         return None
     return {name: columns[name] for name in order}
+
+
+def _are_tidy(texts: list[str]) -> bool:
+    """True only if `read_text` would change none of them. It takes one call for all."""
+    joined = " ".join(texts)
+    return joined.isprintable() and read_text(joined) == joined
 
 
 def _lines_in_pieces(text: str) -> Iterator[_Records]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import chain, islice, repeat
+from typing import Any
 
-from htmlql.facts.model.objects import List, Number, Object
+from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, List, Number, Object, text_of
 from htmlql.facts.model.plain_data import plain_data
 from htmlql.facts.model.quoting import quote, visible
-from htmlql.facts.model.records import joined_fields
+from htmlql.facts.model.records import Columns, are_simple, columns_of, joined_fields, map_distinct
 from htmlql.output.sink import Batch, InColumns, Sink, SomeRows, simple_columns
 
 _quoted_name = lru_cache(quote)
@@ -16,11 +18,38 @@ _quoted_name = lru_cache(quote)
 
 def write_json(batches: Iterable[Batch], sink: Sink) -> None:
     for batch in batches:
-        if columns := simple_columns(batch):
-            records = joined_fields(columns, _field, ",\n    ")
-            sink.write("[\n  {\n    " + "\n  },\n  {\n    ".join(records) + "\n  }\n]\n")
+        if isinstance(batch, InColumns):
+            sink.write(_bracketed("[]", _records(batch.columns, "\n  "), "\n") + "\n")
         else:
-            sink.write(_written(plain_data(batch.value, _same), "\n") + "\n")
+            sink.write(_texts([batch.value], "\n")[0] + "\n")
+
+
+def _texts(values: Sequence[Any], newline: str) -> list[str]:
+    """Each value as indented JSON. Values that are alike are written together, a level at a time."""
+    inner = newline + "  "
+    if are_simple(values):
+        return list(map_distinct(partial(_written, newline=newline), values))
+    if len(values) > 1 and (columns := columns_of(values)):
+        return _records(columns, newline)
+    if PLAIN_LISTS.issuperset(map(type, values)):
+        members = list(chain.from_iterable(values))
+        if Attributed not in (kinds := set(map(type, members))):
+            items = iter(_texts(members, inner))
+            return [_bracketed("[]", list(islice(items, len(each))), newline) for each in values]
+        if kinds == {Attributed} and len(values) == 1:
+            named = {text_of(field.attribute): field.value for field in members}
+            if len(named) == len(members):
+                pairs = zip(map(quote, named), _texts(list(named.values()), inner), strict=True)
+                return [_bracketed("{}", list(map(": ".join, pairs)), newline)]
+    return [_written(plain_data(value, _same), newline) for value in values]
+
+
+def _records(columns: Columns, newline: str) -> list[str]:
+    """Each record as indented JSON."""
+    inner, parts = newline + "  ", list[Iterable[str]]()
+    for name, values in columns.items():
+        parts += [repeat(f"{',' if parts else '{'}{inner}{quote(name)}: "), _texts(values, inner)]
+    return list(map("".join, zip(*parts, repeat(newline + "}"))))
 
 
 def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
@@ -29,7 +58,7 @@ def write_lines(batches: Iterable[Batch], sink: Sink) -> None:
 
 
 def _lines(batch: Batch) -> str:
-    # The rows may stand under a heading.
+    # `rows` looks through a lone `Answer => {…}`, and `value` does not.
     if columns := simple_columns(batch if isinstance(batch, InColumns) else SomeRows("", List(batch.rows()))):
         return "{" + "}\n{".join(joined_fields(columns, _field, ", ")) + "}\n"
     from json import JSONEncoder
@@ -64,4 +93,9 @@ def _written(data: object, newline: str) -> str:
         brackets, items = "[]", [_written(item, inner) for item in data]
     else:
         return "null" if data is None else str(data)
+    return _bracketed(brackets, items, newline)
+
+
+def _bracketed(brackets: str, items: Sequence[str], newline: str) -> str:
+    inner = newline and newline + "  "
     return brackets[0] + inner + f",{inner or ' '}".join(items) + newline + brackets[1] if items else brackets
