@@ -151,6 +151,8 @@ class ResultPlan(NamedTuple):
     """A rule in its cycle looks at several members of one inner set together."""
     is_keyed_by_file: bool = False
     """Its head is `file(name)`, so its members are `name => content`."""
+    is_flat: bool = False
+    """It has a `shape`, and no aggregate or list in it."""
 
 
 class Program(NamedTuple):

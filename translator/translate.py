@@ -117,7 +117,10 @@ class _Assembly:
         by_name: dict[str, list[Rule]] = {}
         for rule in rules:
             by_name.setdefault(rule.name, []).append(rule)
-        self.results = {name: ResultRelations(name, own, self.names) for name, own in by_name.items()}
+        in_cycles = {name for each in components if each.is_recursive for name in each.results}
+        self.results = {
+            name: ResultRelations(name, own, self.names, name in in_cycles) for name, own in by_name.items()
+        }
         self.heads: dict[str, list[Head]] = {name: [] for name in by_name}
         self.merging: set[str] = set()
         self.strata = tuple(map(self._stratum, components))
@@ -178,6 +181,7 @@ class _Assembly:
         plan = ResultPlan(
             name, "result", result.shape, tuple(self.heads[name]), result.views, name in self.merging
         )
+        plan = plan._replace(is_flat=result.is_flat)
         if name.startswith(HIDDEN):
             return plan._replace(kind="hidden")
         if result.rules[0].is_file:

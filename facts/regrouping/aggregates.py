@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from decimal import MAX_PREC, Decimal, localcontext
-from functools import lru_cache, partial
+from decimal import MAX_PREC, Context, Decimal, localcontext
+from functools import lru_cache, partial, reduce
 from itertools import compress, repeat
 from operator import eq, itemgetter
 from types import NoneType
@@ -19,6 +19,11 @@ from htmlql.facts.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from htmlql.facts.predicates.calls import Calls
+
+_EXACT = Context(prec=MAX_PREC)
+_ZERO = Decimal(0)
+_FEW_TO_ADD = 20
+"""Adding so many takes less time than entering a context does."""
 
 
 class Aggregator(NamedTuple):
@@ -55,8 +60,10 @@ def _numbers(values: list[Object], call: Aggregate, calls: Calls) -> tuple[list[
 
 
 def _exact_sum(numbers: list[Number]) -> Number:
-    with localcontext(prec=MAX_PREC):
-        return as_number(sum(numbers, Decimal(0)))
+    if len(numbers) <= _FEW_TO_ADD:
+        return as_number(reduce(_EXACT.add, numbers, _ZERO))
+    with localcontext(_EXACT):
+        return as_number(sum(numbers, _ZERO))
 
 
 def _sum(values: list[Object], call: Aggregate, calls: Calls) -> Object:

@@ -40,22 +40,39 @@ def named_fields(template: SetTemplate | ListTemplate) -> tuple[list[Object], li
     return names, tails
 
 
-def plain_records(template: SetTemplate | ListTemplate, rows: Collection[Row]) -> Iterator[List] | None:
-    """The commonest head, `{{A => $X, B => $Y}}`, built a column at a time. None for any other."""
+def _field_columns(template: SetTemplate | ListTemplate) -> tuple[list[Object], list[int]] | None:
+    """For the commonest head, `{{A => $X, B => $Y}}`: its names, and their columns."""
     names, tails = named_fields(template) or ([], [])
     columns = [tail.number for tail in tails if isinstance(tail, Column)]
-    if not columns or len(columns) < len(tails):
-        return None
-    return records_of(names, [list(map(itemgetter(column), rows)) for column in columns])
+    return (names, columns) if 0 < len(columns) == len(tails) else None
 
 
-def plain_values(template: SetTemplate, rows: Collection[Row]) -> list[Object] | None:
-    """The members of `{$X}`, if they are texts, numbers or null, which never merge."""
-    member = template.members[0] if len(template.members) == 1 else None
-    if not member or member.attributes or not isinstance(member.tail, Column):
+def plain_records(template: ListTemplate, rows: Collection[Row]) -> Iterator[List] | None:
+    """A record for each match, built a column at a time."""
+    if not (fields := _field_columns(template)):
         return None
-    values = list(map(itemgetter(member.tail.number), rows))
-    return values if records.are_simple(values) else None
+    return records_of(fields[0], [list(map(itemgetter(column), rows)) for column in fields[1]])
+
+
+def distinct_members(template: SetTemplate, rows: Collection[Row]) -> list[Object] | None:
+    """The members of a set that never merge: flat records, or texts and numbers. None for any other."""
+    if fields := _field_columns(template):
+        distinct = dict.fromkeys(zip(*[map(itemgetter(column), rows) for column in fields[1]], strict=True))
+        return list(records_of(fields[0], zip(*distinct, strict=True))) if distinct else []
+    match template.members:
+        case [Member([], Column() as column)]:
+            values = list(map(itemgetter(column.number), rows))
+            if records.are_simple(values):
+                return [value for value in dict.fromkeys(values) if value is not None]
+    return None
+
+
+def listed_record(head: Member) -> dict[Object, int] | None:
+    """The column of each field, if the head is such as `[{A => $X, B => $Y}]`."""
+    if head.attributes or not isinstance(head.tail, ListTemplate) or head.tail.identity is not None:
+        return None
+    names, columns = _field_columns(head.tail) or ([], [])
+    return dict(zip(names, columns, strict=True)) if 0 < len(set(names)) == len(names) else None
 
 
 class GroupedRecord(NamedTuple):
@@ -72,11 +89,11 @@ class GroupedRecord(NamedTuple):
 
 
 class GroupColumns(NamedTuple):
-    """The result of a `GroupedRecord`, before its objects are built."""
+    """The result of a `GroupedRecord` or a `listed_record`, before its objects are built."""
 
     names: list[Object]
     columns: list[list[Object]]
-    """The value of each tail in each group."""
+    """The value of each tail in each member."""
 
     def members(self) -> List:
         return List(records_of(self.names, self.columns) if self.names else map(Attributed, *self.columns))

@@ -12,10 +12,10 @@ from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
 from htmlql.facts.regrouping.flat_records import (
     GroupColumns,
+    distinct_members,
     grouped_record,
     groups_for_inner_sets,
     plain_records,
-    plain_values,
 )
 from htmlql.facts.regrouping.groups import Matches, agreeing_in, alike_matches, without_matches
 from htmlql.facts.regrouping.templates import (
@@ -143,15 +143,23 @@ class GrowingSet:
         """A finished member is its own key. One that still grows has a tuple for a key."""
         self._alone: tuple[Object, List] | None = None
         """A found `attribute => list`, and that list, while nothing has merged with it."""
+        self._unhashed: Sequence[Object] = ()
+        """Distinct members, which become `entries` only if others join them. Hashing a record is slow."""
+        self._are_apart = False
+        """Whether the entries are known to stay distinct, however they grew."""
 
     def fill_all(self, template: SetTemplate, rows: Matches) -> None:
-        if (members := plain_records(template, rows) or plain_values(template, rows)) is not None:
+        is_first = not (self.entries or self._unhashed or self._alone)
+        if (members := distinct_members(template, rows)) is not None:
             self._open()
-            self.entries.update(zip(members, repeat(None)))
+            self._unhashed = members
+            if not is_first:
+                self._open()
         elif groups := groups_for_inner_sets(template, rows):
             self._open()
             for group in groups:
                 self.add(template.members[0], group, GrowingSet.fill_all)
+            self._are_apart = is_first
         else:
             for alike in alike_matches(Member((), template), rows):
                 self.fill(template, alike)
@@ -208,7 +216,11 @@ class GrowingSet:
         return found
 
     def _open(self) -> None:
-        """Takes a list that stood alone apart, so that more can merge with its members."""
+        """Makes `entries` of all its members, so that more can merge with them."""
+        self._are_apart = False
+        if self._unhashed:
+            self.entries.update(zip(self._unhashed, repeat(None)))
+            self._unhashed = ()
         if self._alone:
             members, self._alone = self._alone[1], None
             for member in members:
@@ -248,16 +260,15 @@ class GrowingSet:
         return found
 
     def finish(self, calls: Calls) -> List:
+        if self._unhashed:
+            return List(self._unhashed)
         found = self.members_at(self.entries, calls)
         # Entries are distinct, but one that grew may have become identical to another.
-        return List(dict.fromkeys(found) if len(found) > 1 and any(self.entries.values()) else found)
+        may_repeat = len(found) > 1 and not self._are_apart and any(self.entries.values())
+        return List(dict.fromkeys(found) if may_repeat else found)
 
     def objects(self, calls: Calls) -> list[Object]:
         return [self._alone[0] if self._alone else _nest(self.attributes, self.finish(calls))]
-
-
-def _bare_column(member: Member) -> Column | None:
-    return member.tail if isinstance(member.tail, Column) and not member.attributes else None
 
 
 def _set_key(attributes: Iterable[Object]) -> Hashable:

@@ -13,6 +13,7 @@ from htmlql.engines.logic import assert_row, declare
 from htmlql.facts.model.objects import List, Number, Object, members
 from htmlql.facts.predicates.flatten import page_facts
 from htmlql.facts.predicates.tree import Tree
+from htmlql.facts.regrouping.templates import Shape
 from htmlql.translator.names import Names
 
 _ARITIES = {"page": 2, "node": 2, "edge": 3, "label": 2, "anchor": 2}
@@ -38,11 +39,11 @@ def load_results(run: Run) -> dict[str, int]:
     names, loaded = Names(), {}
     for name, plan in run.evaluation.program.results.items():
         if plan.kind == "result":
-            predicate = names.predicate(name)
-            declare(predicate, plan.shape.width)
+            predicate, shape = names.predicate(name), plan.shape if plan.is_flat else Shape()
+            declare(predicate, shape.width)
             for member in members(run.value(name)):
-                assert_row(predicate, map(_for_pydatalog, plan.shape.split(member)))
-            loaded[predicate] = plan.shape.width
+                assert_row(predicate, map(_for_pydatalog, shape.split(member)))
+            loaded[predicate] = shape.width
     return loaded
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, count
 from typing import Any
 
@@ -37,9 +38,6 @@ from htmlql.translator.datalog import (
 )
 
 ENGINES = ("auto", "pydatalog", "seminaive")
-
-_MOST_TRACED = 50
-"""Origins are followed by recursion, so a longer chain of results could pass Python's limit."""
 
 
 class Evaluation:
@@ -144,71 +142,36 @@ class Evaluation:
         for step in first:
             self._prepare(step, {}, True)
         has_many_facts = self._limits.max_facts - self._budget.facts_left >= unordered.MANY_FACTS
-        may_skip_order = has_many_facts and self._engine_name != "pydatalog"
-        members = self._members_alone(stratum) if may_skip_order else None
-        if members is not None or (may_skip_order and self._sum_up(stratum)):
-            return members
+        large = None
+        if has_many_facts and self._engine_name != "pydatalog":
+            from htmlql.driver.large_strata import LargeStratum
+
+            answer, later = self.answers[stratum.results[0]], partial(self._derive_later, stratum)
+            large = LargeStratum(self._prepared, stratum, answer, self.relations, self._budget, later)
+            members = large.members(self._engine)
+            if members is not None or large.sum_up(self.calls):
+                return members
         for step in preparing[len(first) :]:
             self._prepare(step, {}, True)
         for step in stratum.steps:
             if step.kind == "match":
                 self._budget.spend(self.relations[step.predicate].extend(self._derive(step, {}, True)))
-                if may_skip_order:
-                    self._trace_origins(step, self.relations[step.predicate])
+        if large:
+            large.note_origins()
         return None
 
-    def _trace_origins(self, step: RoundStep, derived: Relation) -> None:
-        from htmlql.engines.origins import origins
-
-        if len(self.program.strata) <= _MOST_TRACED:
-            derived.origins = origins([step], step.predicate, self.relations)
-
-    def _members_alone(self, stratum: Stratum) -> Relation | None:
-        """Those of a large flat result. Its matches are derived only if they are asked for."""
-        if not (shortcut := self._prepared.shortcuts.get(stratum.results[0])):
-            return None
-        for step in shortcut.reads:
-            self._defer(step, stratum)
-        if not shortcut.suits(self.relations):
-            return None
-        for step in stratum.steps:
-            if step not in unordered.fetching(stratum):
-                self._defer(step, stratum)
-        members = Relation(self._budget.spend(self._derive(shortcut.members, {}, True)))
-        self._trace_origins(shortcut.members, members)
-        if shortcut.places:
-            self.answers[stratum.results[0]].found_in_order = members
-        return members
-
-    def _sum_up(self, stratum: Stratum) -> bool:
-        """Answers the stratum by `group_summaries` if that applies, and returns whether it did."""
-        from htmlql.driver.group_summaries import group_summaries
-
-        groups = group_summaries(self.program, stratum, self.relations)
-        if not groups or (summary := groups.summary(self.calls)) is None:
-            return False
-        self._defer(stratum.steps[0], stratum, len(self._budget.spend(groups.members)))
-        answer = self.answers[stratum.results[0]]
-        answer.summary, answer.is_summed_up = summary, True
-        return True
-
-    def _defer(self, step: RoundStep, stratum: Stratum, size: int | None = None) -> None:
-        """Puts off deriving the step's rows until something reads them."""
-
-        def rows() -> Batch:
-            # An engine of its own, since the run's may be the one that asks.
-            engine = Seminaive(self.program, self.relations, self.calls, self._prepared.generated)
-            try:
-                return engine.derive(step, {}, True, self._limits.max_facts)
-            except TooManyFacts as fault:
-                if not self._is_finished:
-                    raise
-                problem = past_a_limit(stratum.results[0], fault, self._limits, "so it cannot be shown")
-                raise UsageError(f"{problem.message}: {problem.hint}") from None
-            finally:
-                engine.end_stratum()
-
-        self.relations[step.predicate] = DeferredRelation(rows, size)
+    def _derive_later(self, stratum: Stratum, step: RoundStep) -> Batch:
+        """The rows of a step that was put off. It takes a new engine, since the run's may be what asks."""
+        engine = Seminaive(self.program, self.relations, self.calls, self._prepared.generated)
+        try:
+            return engine.derive(step, {}, True, self._limits.max_facts)
+        except TooManyFacts as fault:
+            if not self._is_finished:
+                raise
+            problem = past_a_limit(stratum.results[0], fault, self._limits, "so it cannot be shown")
+            raise UsageError(f"{problem.message}: {problem.hint}") from None
+        finally:
+            engine.end_stratum()
 
     def _give_up(self, unfinished: Sequence[Stratum], fault: Exception) -> None:
         outcome = "so it and the results after it are empty"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property
-from itertools import chain, count, pairwise, repeat, starmap
+from itertools import chain, count, groupby, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
 from typing import Any
@@ -17,12 +17,12 @@ from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import Attributed, List, Object, members
+from htmlql.facts.model.objects import Attributed, List, Number, Object, members
 from htmlql.facts.model.records import Columns
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
 from htmlql.facts.regrouping.dependence import flat_members
-from htmlql.facts.regrouping.flat_records import GroupColumns, grouped_record
+from htmlql.facts.regrouping.flat_records import GroupColumns, grouped_record, listed_record
 from htmlql.facts.regrouping.regroup import GrowingSet, group_columns, regroup
 from htmlql.facts.regrouping.templates import Column, Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
@@ -30,13 +30,13 @@ from htmlql.translator.datalog import Head, ResultPlan
 
 def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     rows = list(matches)
-    if head.order and all(set(map(type, map(itemgetter(column), rows))) == {int} for column in head.order):
+    is_settled = not head.order and not head.shows_order
+    if head.order and all(matches.types_in(column) <= {int, NoneType} for column in head.order):
         key = itemgetter(*head.order)
-        if not (is_settled := _rises(map(key, rows))):
-            rows.sort(key=key)
-            is_settled = _rises(map(key, rows))
-    else:
-        is_settled = not head.order and not head.shows_order
+        with suppress(TypeError):  # The null of a `?` had to be compared with a place.
+            if not (is_settled := _rises(map(key, rows))):
+                rows = sorted(rows, key=key)
+                is_settled = _rises(map(key, rows))
     if not is_settled and len(rows) > 1:
         # Matches can share their places, as when one label is found in two ways. Values then decide.
         rest = [column for column in range(len(rows[0])) if column not in head.order]
@@ -59,12 +59,8 @@ def _rises(keys: Iterable[Any]) -> bool:
 
 def in_value_order(batch: Batch) -> Batch:
     """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
-    if isinstance(batch, Groups) and batch.column == len(next(iter(batch.sets))):
-        keys, rank = in_value_order(list(batch.sets)), _ranking(distinct_in(batch, batch.column))
-        sets = list(map(batch.sets.__getitem__, keys))
-        columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
-        last = (sorted(values, key=rank) for values in sets)
-        return Zipped([list(chain.from_iterable(runs)) for runs in (*columns, last)])
+    if isinstance(batch, Groups):
+        return _groups_in_value_order(batch)
     rows = list(batch)
     # Dealing rows out by each column in turn compares only that column's distinct values.
     for column in reversed(range(len(rows[0]))):
@@ -75,8 +71,34 @@ def in_value_order(batch: Batch) -> Batch:
     return rows
 
 
+def _groups_in_value_order(groups: Groups) -> Zipped:
+    """Sorts the keys and the distinct values, and makes no tuple for a row."""
+    keys, column = list(in_value_order(list(groups.sets))), groups.column
+    rank = _ranking(distinct_in(groups, column))
+    if column == len(keys[0]):
+        sets = list(map(groups.sets.__getitem__, keys))
+        columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
+        last = (sorted(values, key=rank) for values in sets)
+        return Zipped([list(chain.from_iterable(runs)) for runs in (*columns, last)])
+    keys_of_rows: list[Row] = []
+    gathered: list[Object] = []
+    for _, alike in groupby(keys, itemgetter(slice(column))):
+        piles = defaultdict(list)
+        for key in alike:
+            for value in groups.sets[key]:
+                piles[value].append(key)
+        for value in sorted(piles, key=rank):
+            keys_of_rows += piles[value]
+            gathered += [value] * len(piles[value])
+    others = [list(map(itemgetter(place), keys_of_rows)) for place in range(len(keys[0]))]
+    return Zipped([*others[:column], gathered, *others[column:]])
+
+
 def _sorted(values: Collection[Any]) -> list[Any]:
-    return sorted(values, key=None if set(map(type, values)) == {str} else order_key)
+    types = set(map(type, values))
+    if types == {Number} and len(set(map(hash, values))) == len(values):  # So `6` is not beside `6.0`.
+        return sorted(values)
+    return sorted(values, key=None if types == {str} else order_key)
 
 
 def _ranking(values: Collection[Object]) -> Callable[[Object], int]:
@@ -163,10 +185,13 @@ class Answer:
 
     @cached_property
     def summary(self) -> GroupColumns | None:
-        """If the result is one rule's aggregates by group."""
+        """If the result is one rule's aggregates by group, or its list of flat records."""
         heads = self.plan.heads
         if len(heads) != 1 or "growing" in self.plan.views or self._is_flat:
             return None
+        if (listed := listed_record(heads[0].template)) is not None:
+            matches = self._matches(heads[0])
+            return GroupColumns(list(listed), [list(map(itemgetter(n), matches)) for n in listed.values()])
         if not grouped_record(heads[0].template):
             return None
         return group_columns(heads[0].template, self._matches(heads[0]), self._calls)
@@ -215,14 +240,18 @@ class Answer:
         if "whole" in views:
             yield views["whole"], Relation([(self.value,)])
         is_a_set = self.is_derived_directly or self._is_flat
+        is_known = self.found_in_order is not None or self.is_summed_up
+        needs = [] if is_known else [self._relations[head.predicate] for head in self.plan.heads]
         if "in_order" in views:
-            ranked = DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))]))
+            ranked = DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))]), needs)
             ranked.key = frozenset(range(self.plan.shape.width) if is_a_set else ())
             if unordered is not None and self._are_members(unordered):
-                ranked.origins = {column: [(unordered, column)] for column in range(self.plan.shape.width)}
+                ranked.origins = {n: unordered.origins_of(n) for n in range(self.plan.shape.width)}
             yield views["in_order"], ranked
         if unordered is None or not self._are_members(unordered):
-            unordered = DeferredRelation(lambda: self._rows if is_a_set else list(dict.fromkeys(self._rows)))
+            unordered = DeferredRelation(
+                lambda: self._rows if is_a_set else list(dict.fromkeys(self._rows)), needs
+            )
         yield members_predicate(self.plan), unordered
 
     @cached_property
@@ -240,6 +269,8 @@ class Answer:
                 rows.extend(in_value_order(batch))
         elif rows is None and self._is_flat:
             rows = Relation(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
+        elif self.plan.shape.kind != "value" and self.summary:
+            rows = Relation(Zipped(self.summary.columns))
         if rows is None or not self._are_members(rows):
             rows = Relation(list(map(self.plan.shape.split, members(self.value))))
         return rows

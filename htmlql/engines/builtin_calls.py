@@ -57,7 +57,7 @@ class BuiltinCalls(Loops):
             return f"view.locate({', '.join([named(atom.predicate, 'name'), *given])})"
         is_arithmetic = self._functions.get(atom.predicate) in ARITHMETIC and atom.site != TRIAL
         if self.tables and is_arithmetic and self.stage.plain.issuperset(atom.arguments):
-            return f"{named(self.tables.computations(atom), atom.predicate)}[{given[0]}][{given[1]}]"
+            return self._arithmetic(atom, named(self.tables.computations(atom), atom.predicate), given)
         arguments = ", ".join([named(atom.site, "site"), *given] if atom.site else given)
         if not self.tables or not is_worth_remembering(atom):
             return f"{self._function(atom)}({arguments})"
@@ -70,6 +70,13 @@ class BuiltinCalls(Loops):
         ]
         key = varying[0] if len(varying) == 1 else as_tuple(varying)
         return f"({function}.known.get({key}) or {function}.compute({key}, {arguments}))[0]"
+
+    def _arithmetic(self, atom: Atom, table: str, given: Sequence[str]) -> str:
+        """Whole numbers are added as integers, and the sum's `Number` is looked up: see `Computations`."""
+        symbol, computed = self._functions[atom.predicate], f"{table}[{given[0]}][{given[1]}]"
+        if symbol == "/":
+            return computed
+        return f"(wholes.get(integers[{given[0]}] {symbol} integers[{given[1]}]) or {computed})"
 
     def _order(self, atom: Atom, rest: Sequence[Atom]) -> None:
         """Writes `<` or the like. Values of two kinds raise, and go to the built-in, which warns.

@@ -78,5 +78,8 @@ class Census:
             self._columns[predicate, column] = ColumnCensus(self.relations[predicate], column)
         return self._columns[predicate, column]
 
+    def has_one_value(self, predicate: str, column: int) -> bool:
+        return len(self.of(predicate, column).values()) == 1
+
     def clear(self) -> None:
         self._columns.clear()

@@ -17,7 +17,7 @@ from htmlql.engines.lookups import ZERO, Lookahead, Lookup, as_tuple
 from htmlql.engines.plans import ANY, DIFFERS, Fork, Stage
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.model.equality import join_keys, key_of
-from htmlql.translator.datalog import Atom, Const, Program, Term, Var, variables
+from htmlql.translator.datalog import Atom, Const, Helper, Program, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
 # Python refuses more than 20 nested blocks in one function.
@@ -32,6 +32,11 @@ def _room_left(out: Mapping[Any, set[Any]], facts_left: int) -> int:
     if room < 0:
         raise TooManyFacts
     return room + len(out)
+
+
+def _is_optional(helper: Helper) -> bool:
+    """Whether it is a `?`: one clause, and a second that gives nulls where the first has no match."""
+    return len(helper.clauses) == 2 and {*helper.clauses[1].head.arguments[helper.inputs :]} == {Const(None)}
 
 
 _ALWAYS_NAMED = {each.__name__: each for each in (key_of, join_keys, combined, _room_left, TooManyFacts)}
@@ -60,7 +65,7 @@ class Generator:
         return name
 
     def collector(self, stage: Stage) -> str:
-        """A function of `(view, out, facts_left, delta)`. Rows become keys of `out`, or go into its sets."""
+        """A function of `(view, out, facts_left, delta)`. Rows go into `out`, or into its sets."""
         return _Function(self, stage, "collect").define()
 
     def helper(self, predicate: str) -> list[str]:
@@ -126,7 +131,7 @@ class _Function(BuiltinCalls):
 
     def _conclude(self) -> None:
         if self.ending == "collect":
-            self._store(self.stage.head, self.stage.column)
+            self._store(self.stage.head, self.stage.column, self.stage.are_distinct)
         else:
             cells = as_tuple(map(self.term, self.stage.head))
             self._line(f"yield {cells}" if self.ending == "yield" else "return True")
@@ -146,7 +151,9 @@ class _Function(BuiltinCalls):
             given, outputs = atom.arguments[: atom.inputs], atom.arguments[atom.inputs :]
             arguments = ", ".join(["view", *map(self.term, given)])
             calls = [f"{name}({arguments})" for name in self.generator.helper(atom.predicate)]
-            if outputs:
+            if _is_optional(self.generator.program.helpers[atom.predicate]):
+                self._receive(outputs, f"[*{calls[0]}] or {as_tuple([as_tuple(['None'] * len(outputs))])}")
+            elif outputs:
                 self._receive(outputs, as_tuple(f"*{call}" for call in calls))
             else:
                 self._require(" or ".join(calls), atom.negated)
@@ -161,7 +168,9 @@ class _Function(BuiltinCalls):
             # As in `values - {other} if other in values else values`.
             self._narrow(f"{{0}} - {{{{{other}}}}} if {other} in {{0}} else {{0}}")
         else:
-            self._require(" != ".join(map(self.term, atom.arguments)))
+            # A set compares hashes first, whereas `!=` between numbers would call Python.
+            outer, inner = sorted(atom.arguments, key=lambda term: self._bound_at.get(term, -1))
+            self._require(f"{self.term(inner)} not in {self._hoisted(outer, f'{{{self.term(outer)}}}')}")
 
     def _stored(self, atom: Atom, rest: Sequence[Atom]) -> None:
         terms, joins, self.joins = atom.arguments, self.joins, []

@@ -15,6 +15,7 @@ from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 # Costs, in turns of a Python loop.
 _SET_MEMBER = 0.15
 _STORING_A_ROW = 2.0
+_INDEXING_A_ROW = 3.0
 _LISTING_A_MEMBER = 0.5
 _MAKING_A_SET = 8.0
 _CALL = 4.0
@@ -88,8 +89,8 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
                 cost += turns * loops * min(members, found) * _SET_MEMBER
                 members = members * min(1, found / size.distinct[column]) if gathered in known else found
             else:
-                cost += size.rows * _STORING_A_ROW / size.rounds if keys else 0
-                loops = max(1, matches) if free else loops
+                cost += size.rows * _INDEXING_A_ROW / size.rounds if keys else 0
+                loops = matches if free else loops
             cost += turns
             starts, outside = (turns, known.copy()) if free else (starts, outside)
             turns *= loops

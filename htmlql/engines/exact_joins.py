@@ -16,7 +16,8 @@ from itertools import product
 from types import NoneType
 
 from htmlql.engines.census import Census, is_whole, order_of
-from htmlql.engines.plans import ANY, DIFFERS, is_scan
+from htmlql.engines.named_files import names_a_file
+from htmlql.engines.plans import ANY, DIFFERS, is_scan, renamed
 from htmlql.engines.ranges import ORDERS
 from htmlql.engines.remembering import ARITHMETIC
 from htmlql.facts.model.objects import Number
@@ -92,7 +93,7 @@ class ExactJoins:
                 found.add(result)
         return frozenset(found)
 
-    def rewritten(self, exact: frozenset[Atom]) -> tuple[tuple[Term, ...], list[Atom | None]]:
+    def rewritten(self, exact: frozenset[Atom]) -> tuple[Atom, list[Atom | None]]:
         """The head, and what each atom of the body becomes: None if it is no longer needed."""
         names = _unified(atom for atom in self._clause.body if atom in exact)
         labels = exact.intersection(self._labels)
@@ -109,11 +110,7 @@ class ExactJoins:
             elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
                 atom = _inlined(atom, self._negations[atom])
             body.append(renamed(atom, names))
-        return renamed(self._clause.head, names).arguments, body
-
-
-def renamed(atom: Atom, names: Mapping[Term, Term]) -> Atom:
-    return atom._replace(arguments=tuple([names.get(term, term) for term in atom.arguments]))
+        return renamed(self._clause.head, names), body
 
 
 def _columns(body: Sequence[Atom]) -> dict[Term, tuple[str, int]]:
@@ -147,7 +144,7 @@ def _tests_a_function(body: Sequence[Atom]) -> bool:
     bound: set[Term] = set()
     for index, atom in enumerate(body):
         is_a_test = atom.predicate == "equal" and bound.issuperset(atom.arguments)
-        if is_a_test and any(earlier.site for earlier in body[:index]):
+        if is_a_test and any(each.site and not names_a_file(each) for each in body[:index]):
             return True
         bound.update(() if atom.predicate in JOINS else variables(atom.arguments))
     return False

@@ -55,7 +55,7 @@ class GrowingRelation(Relation):
         if isinstance(self._known, set):
             return self
         whole = Relation(Groups(self._known, self._column))
-        whole.origins = {column: [(self, column)] for column in range(self._width)}
+        whole.origins = {column: self.origins_of(column) for column in range(self._width)}
         return whole
 
     def _others(self, column: int) -> list[int]:
@@ -112,6 +112,13 @@ def start_growing(
     direct = {plan.views["growing"]: plan.shape.width for plan in plans if not plan.heads}
     for predicate, width in direct.items():
         relations[predicate] = GrowingRelation(_carried_column(steps, predicate), width)
+    for step in steps:
+        if (
+            step.kind == "read"
+            and len(direct) == len(plans)
+            and (width := len(step.clauses[0].head.arguments))
+        ):
+            relations[step.predicate] = GrowingRelation(_carried_column(steps, step.predicate), width)
     for predicate in direct if len(direct) == len(plans) else ():
         relations[predicate].origins = origins(steps, predicate, relations)
 

@@ -46,11 +46,11 @@ class Loops:
         self.lines[line] = f"{loop.removesuffix(loop.lstrip())}{name} = {expression}\n{loop}"
         return name
 
-    def _store(self, head: Sequence[Term], column: int | None) -> None:
-        """Ends the function. A row becomes a key of `out`, or its cell in `column` goes into a set there."""
+    def _store(self, head: Sequence[Term], column: int | None, are_distinct: bool) -> None:
+        """Ends the function. A row goes into `out`, or its cell in `column` into a set there."""
         cells = list(map(self.term, head))
         if column is None:
-            self._line(f"out[{as_tuple(cells)}] = None")
+            self._line(f"out.append({as_tuple(cells)})" if are_distinct else f"out[{as_tuple(cells)}] = None")
             if self.depth > 2:
                 self.depth -= 1  # The limit is checked after the innermost loop, not for each row.
                 self._line("if len(out) > facts_left: raise TooManyFacts")

@@ -38,7 +38,9 @@ def origins(
 
     traced = {number: reached((name, number)) for name, number in copied if name == predicate}
     return {
-        number: [(relations[name], own) for name, own in filter(None, columns)]
+        number: list(
+            {each for name, own in filter(None, columns) for each in relations[name].origins_of(own)}
+        )
         for number, columns in traced.items()
         if None not in columns
     }

@@ -12,8 +12,7 @@ from itertools import pairwise, permutations
 
 from htmlql.engines.census import Census
 from htmlql.engines.costs import SORTING_A_ROW, cost_as_written, estimate, size_of, unread_in
-from htmlql.engines.exact_joins import renamed
-from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan, is_sure_order
+from htmlql.engines.plans import ANY, DIFFERS, Plan, Stage, has_computed_key, is_scan, is_sure_order, renamed
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS, order_literals
@@ -49,7 +48,7 @@ class Planner:
         self._head = head
         self._delta = delta
         self.has_places = any(var.is_node for var in variables(head))
-        """Then the rows may have to be sorted, unless the loops run as they were written."""
+        """Then the rows may have to be sorted, unless the loops find them in order."""
         uses = Counter(var for atom in body for var in variables(atom.arguments))
         scans = list(filter(is_scan, body))
         self._sizes = {atom: size_of(atom, uses, census) for atom in scans}
@@ -96,8 +95,8 @@ class Planner:
             stages.append(_without_unread_columns(stage, body))
             delta = Atom(_EARLIER_STAGE, head, 0, "stored")
             sizes[delta] = size
-        is_as_written = column is None and not any(stage.gathered for stage in stages)
-        if not (is_as_written and sum(parts, ()) == self._orders[0]) and self.has_places:
+        is_by_rows = column is None and not any(stage.gathered for stage in stages)
+        if self.has_places and not (is_by_rows and _follows_places(sum(parts, ()), self._head)):
             total += size.rows * SORTING_A_ROW
         return Costed(total, tuple(stages))
 
@@ -114,6 +113,13 @@ def _orders(body: Sequence[Atom], delta: Atom | None, by_size: list[Atom]) -> It
     for order in permutations(scans) if few else ([*scans[n:], *scans[:n]] for n in range(len(scans))):
         if order and (order[0] is delta or (not delta and not order[0].inputs)):
             yield (*order_literals([*order, *others], first=order[0]), *body[end:])
+
+
+def _follows_places(body: Sequence[Atom], head: tuple[Term, ...]) -> bool:
+    """Whether its relations come in the order that their places have in the head."""
+    places = [var for var in variables(head) if var.is_node]
+    found = [[n for n, var in enumerate(places) if var in atom.arguments] for atom in filter(is_scan, body)]
+    return found[:1] != [[]] and sum(found, []) == sorted(sum(found, []))
 
 
 def _end_of_joins(body: Sequence[Atom]) -> int:

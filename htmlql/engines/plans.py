@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from htmlql.engines.ranges import ORDERS
+from htmlql.engines.relations import Relations
+from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Const, Term, Var
+from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 
+_MANY = ("many", "rows")
 ANY = Const(...)  # type: ignore[arg-type]
 """Stands in a column that nothing reads."""
 DIFFERS = "differs"
@@ -49,6 +52,8 @@ class Stage(NamedTuple):
     """The column by which its rows are `Groups`, if they are."""
     plain: frozenset[Term] = frozenset()
     """Operands that hold only plain texts, numbers and null."""
+    are_distinct: bool = False
+    """Its loops find no row twice, so `out` is a list, which spares hashing each row."""
 
 
 Plan: TypeAlias = tuple[Stage, ...]
@@ -59,9 +64,30 @@ def is_scan(atom: Atom) -> bool:
     return atom.kind == "stored" and not atom.negated
 
 
+def renamed(atom: Atom, names: Mapping[Term, Term]) -> Atom:
+    return atom._replace(arguments=tuple([names.get(term, term) for term in atom.arguments]))
+
+
 def is_sure_order(atom: Atom) -> bool:
     """Whether it is a `<` or the like that cannot warn, since the values are all of one kind."""
     return atom.predicate in ORDERS and not atom.site
+
+
+def finds_each_row_once(stage: Stage, relations: Relations) -> bool:
+    """Whether the head has a place from each loop that tells the loop's rows apart."""
+    bound: set[Term] = set()
+    for atom in stage.body:
+        if not isinstance(atom, Atom) or atom.predicate == "equal":  # Its index may give a row twice.
+            return False
+        new = [] if atom.negated or atom.predicate == "same" else set(variables(atom.arguments)) - bound
+        if new and is_scan(atom):
+            places = [atom.arguments.index(var) for var in new if var.is_node and var in stage.head]
+            if not any(map(relations[atom.predicate].rises_in, places)):
+                return False
+        elif new and (atom.kind == "helper" or mode_of(atom.predicate, len(atom.arguments))[0] in _MANY):
+            return False
+        bound.update(new)
+    return stage.gathered is None
 
 
 def has_computed_key(body: Sequence[Atom]) -> bool:

@@ -23,7 +23,7 @@ class Relation:
     """Columns in which no two rows agree, if any are known."""
 
     origins: Mapping[int, Sequence[tuple[Relation, int]]] = {}
-    """For a column that only holds values of other relations: those, each with its column."""
+    """For a column that only holds values of other relations: their columns, which have no origins."""
 
     def __init__(self, rows: Batch = ()) -> None:
         self.batches: list[Batch] = []
@@ -74,12 +74,16 @@ class Relation:
         """Once it is complete: the same rows in the form that is quickest to read."""
         return self
 
+    def origins_of(self, column: int) -> Sequence[tuple[Relation, int]]:
+        """The `origins` of a column that is copied from this one."""
+        return self.origins.get(column) or [(self, column)]
+
     def types_in(self, column: int) -> set[type]:
         inherited = set[type]().union(*(other.types_in(own) for other, own in self.origins.get(column, ())))
-        if self and inherited in ({str}, {Number}):
+        if inherited in ({str}, {Number}, {int}) and self:
             return inherited
         seen, types = self._types.get(column, (0, set()))
-        types = types.union(*(map(type, values_in(batch, column)) for batch in self.batches[seen:]))
+        types = types.union(*(_types_of(values_in(batch, column)) for batch in self.batches[seen:]))
         self._types[column] = len(self.batches), types
         return types
 
@@ -98,16 +102,31 @@ class Relation:
         return any(row in batch for batch in self.batches)
 
 
-class DeferredRelation(Relation):
-    """Complete, but worked out only if it is read."""
+def _types_of(values: Iterable[Any]) -> set[type]:
+    return set(map(type, values[:1] if type(values) is range else values))
 
-    def __init__(self, rows: Callable[[], Batch], size: int | None = None) -> None:
+
+class DeferredRelation(Relation):
+    """Complete, but worked out only if it is read. `needs` are the relations that its `rows` read."""
+
+    def __init__(self, rows: Callable[[], Batch], needs: Iterable[Relation] = (), size: int | None = None):
         self._rows = rows
+        self._needs = [each for each in needs if isinstance(each, DeferredRelation)]
         self._known_size = size
 
     @cached_property
     def batches(self) -> list[Batch]:  # type: ignore[override]
+        # What it needs is worked out first, by a loop, since a chain of results can be of any length.
+        path = [self]
+        while path[-1] is not self or self._waits_for():
+            if needed := path[-1]._waits_for():
+                path.append(needed[0])
+            else:
+                _ = path.pop().batches
         return [self._rows()]
+
+    def _waits_for(self) -> list[DeferredRelation]:
+        return [each for each in self._needs if "batches" not in vars(each)]
 
     def __len__(self) -> int:
         return len(self.batches[0]) if self._known_size is None else self._known_size

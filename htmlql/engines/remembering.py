@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from decimal import Decimal
+from math import nan
 from types import NoneType
 from typing import Any
 
@@ -19,6 +21,7 @@ _ROOM = 1 << 13
 _ROOM_FOR_A_LARGE_VALUE = 1 << 5
 ARITHMETIC = ("+", "-", "*", "/")
 _ROOM_BY_VALUE = 1 << 16
+_MOST_DIGITS = 20
 
 
 def is_worth_remembering(atom: Atom) -> bool:
@@ -69,11 +72,26 @@ class Remembering:
         return found
 
 
+class Integers(dict[Any, float]):
+    """The `int` of a short whole number, or of a text of digits. For any other value, NaN."""
+
+    def __missing__(self, value: Any) -> float:
+        if len(self) > _ROOM_BY_VALUE:
+            self.clear()
+        text = Decimal.__str__(value) if type(value) is Number else value or ""
+        digits = text.removeprefix("-")
+        is_whole = len(digits) <= _MOST_DIGITS and digits.isdecimal() and digits.isascii()
+        found = self[value] = int(text) if is_whole else nan
+        return found
+
+
 class Computations(dict[Any, Any]):
     """An operator's values as `table[left][right]`, each computed once. Its operands are plain texts, numbers
     or null, which are quick to hash and can stand for any that equal them."""
 
-    def __init__(self, compute: Callable[[Any, Any], Any]) -> None:
+    def __init__(self, compute: Callable[[Any, Any], Any], wholes: dict[int, Number]) -> None:
+        """It adds its whole values to `wholes`, where other operands with the same value can find them."""
+        self.wholes = wholes
         self.compute = compute
         self.room = _ROOM_BY_VALUE
 
@@ -91,8 +109,11 @@ class _Line(dict[Any, Any]):
     def __missing__(self, right: Any) -> Any:
         table = self.table
         value = self[right] = table.compute(self.left, right)
+        if type(value) is Number and (digits := Decimal.__str__(value)).removeprefix("-").isdecimal():
+            table.wholes[int(digits)] = value
         table.room -= 1 if type(value) is Number else _ROOM_FOR_A_LARGE_VALUE
         if table.room < 0:
             table.room = _ROOM_BY_VALUE
             table.clear()
+            table.wholes.clear()
         return value

@@ -18,7 +18,7 @@ from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
 from htmlql.engines.forks import forked, use_of, use_of_page_clause
-from htmlql.engines.plans import Plan, Stage, is_scan
+from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan
 from htmlql.engines.relations import Relations
 from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
@@ -68,6 +68,7 @@ class _Variant:
         self.read = [
             atom.predicate for atom in reachable_atoms([clause], program.helpers) if atom.kind == "stored"
         ]
+        self.of_pages = {page.clause.head.predicate for page in program.page_clauses}.intersection(self.read)
         self._program = program
         self._in_order = in_order
         self._as_written: dict[int | None, Code] = {}
@@ -93,14 +94,17 @@ class _Variant:
         cells = tuple(term for term in head.arguments if not (isinstance(term, Var) and term.is_node))
         return _Variant(self.clause._replace(head=head._replace(arguments=cells)), None, self._program, True)
 
-    def planner(self, exact: frozenset[Atom], plain: frozenset[Term], census: Census) -> Planner:
+    def planner(
+        self, exact: frozenset[Atom], plain: frozenset[Term], census: Census, calls: Calls
+    ) -> Planner:
+        from htmlql.engines.named_files import with_addresses
         from htmlql.engines.planner import Planner
 
-        head, atoms = self.joins.rewritten(exact)
+        head, atoms = with_addresses(*self.joins.rewritten(exact), census, calls.page_of)
         delta = next(
             (new for new, old in zip(atoms, self.clause.body, strict=True) if old is self.delta), None
         )
-        return Planner(head, list(filter(None, atoms)), delta, census, self._in_order, plain)
+        return Planner(head.arguments, list(filter(None, atoms)), delta, census, self._in_order, plain)
 
     def as_written(self, column: int | None) -> Code:
         if column not in self._as_written:
@@ -125,6 +129,7 @@ class Seminaive:
         self._program = program
         self._relations = relations
         self._generated = generated
+        self._calls = calls
         self._tables = Tables(program, relations, calls)
         self._census = Census(relations)
         self._planners: dict[Hashable, Planner] = {}
@@ -140,6 +145,13 @@ class Seminaive:
             if (deltas[variant.delta.predicate] if variant.delta else is_first)
         }
         column = self._relations[step.predicate].gathered if deltas else _best_column(step, planners)
+        if column is None and len(planners) == 1 and not deltas:
+            ((variant, planner),) = planners.items()
+            plan = planner.cheapest(None).plan if planner and planner.is_large and not variant.forked else ()
+            if len(plan) == 1 and finds_each_row_once(plan[0], self._relations):
+                listed: list[Row] = []
+                self._run(variant.code((plan[0]._replace(are_distinct=True),)), listed, facts_left, ())
+                return listed
         out = _empty(column)
         for variant, planner in planners.items():
             delta = deltas[variant.delta.predicate] if variant.delta else ()
@@ -202,14 +214,16 @@ class Seminaive:
         return prod(len(self._relations[predicate]) or 1 for predicate in variant.read)
 
     def _planner(self, variant: _Variant) -> Planner | None:
-        """None for small relations. A planner is kept until one grows fourfold, or gains a kind of value."""
+        """None for small relations. A planner is kept until one grows fourfold, or gains a kind of value
+        or a second page."""
         if self._combinations(variant) < WORTH_PLANNING:
             return None
         sizes = [len(self._relations[predicate]) for predicate in variant.read]
         exact, plain = variant.joins.exact(self._census), variant.joins.plain(self._census)
-        key = (variant, exact, plain, *(size.bit_length() // 2 for size in sizes))
+        of_one_page = frozenset(name for name in variant.of_pages if self._census.has_one_value(name, 0))
+        key = (variant, exact, plain, of_one_page, *(size.bit_length() // 2 for size in sizes))
         if key not in self._planners:
-            self._planners[key] = variant.planner(exact, plain, self._census)
+            self._planners[key] = variant.planner(exact, plain, self._census, self._calls)
         return self._planners[key]
 
     def _run(self, stages: Sequence[Code], out: Any, facts_left: int, delta: Batch) -> None:

@@ -14,10 +14,13 @@ from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
 from htmlql.engines.ranges import Comparables, Ranges
 from htmlql.engines.relations import Batch, Relation, Relations
-from htmlql.engines.remembering import Computations, Remembering
+from htmlql.engines.remembering import Computations, Integers, Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Program
+
+_SHARED = {"comparables": Comparables, "integers": Integers, "wholes": dict[int, Any]}
+"""The tables that generated code knows by these names, and the type of each."""
 
 
 class _MissingFunction(NamedTuple):
@@ -84,7 +87,7 @@ class Code:
             return namespace
 
     def take_back(self, namespace: dict[str, Any]) -> None:
-        for name, _ in (*self.missing, ("comparables", None)):
+        for name, _ in (*self.missing, *_SHARED.items()):
             namespace[name] = None
         self._idle.append(namespace)
 
@@ -110,7 +113,7 @@ class Tables:
         self._program = program
         self._relations = relations
         self._calls = calls
-        self._comparables = Comparables()
+        self._shared: dict[str, Any] = {name: kind() for name, kind in _SHARED.items()}
         self._numbers: dict[Any, Any] = {}
         self._runnables: dict[Code, Runnable] = {}
         self._indexes: dict[tuple[int, Lookup], Index | Keys] = {}
@@ -124,25 +127,27 @@ class Tables:
     def clear(self) -> None:
         for code, runnable in self._runnables.items():
             code.take_back(runnable.function.__globals__)
-        for held in (self._runnables, self._indexes, self._groupings, self._numbers, self._comparables):
+        for held in (self._runnables, self._indexes, self._groupings, self._numbers):
             held.clear()
+        for table in self._shared.values():
+            table.clear()
 
     def _filled_in(self, code: Code) -> Runnable:
         namespace = code.lend_namespace()
-        namespace["comparables"] = self._comparables
+        namespace |= self._shared
         refreshes: list[Callable[[], None]] = []
         for name, missing in code.missing:
             if isinstance(missing, _MissingFunction):
                 namespace[name] = self._function(*missing)
             elif isinstance(missing, _MissingComputations):
                 function = self._calls.builtin(missing.atom.predicate, self._program.functions)
-                namespace[name] = Computations(partial(function, missing.atom.site))
+                namespace[name] = Computations(partial(function, missing.atom.site), namespace["wholes"])
             elif isinstance(missing, _MissingRanges) and self._calls.is_own("abs"):
                 namespace[name] = lambda rows, *_: rows  # The bounds may assume the language's `abs`.
             elif isinstance(missing, _MissingRanges):
                 values = namespace[missing.values]
                 namespace[name] = Ranges(
-                    missing.orders, values, self._calls.has_trial_warned, self._comparables
+                    missing.orders, values, self._calls.has_trial_warned, namespace["comparables"]
                 )
             else:
                 namespace[name] = self._rows(missing, namespace, refreshes)

@@ -3,57 +3,27 @@
 HTMLQL_SEEDS sets how many programs are tried, for a long run.
 """
 
-import os
 import random
-from contextlib import contextmanager
 
 import brute_force
 import pytest
+from plain_way import SEEDS, held_to_the_plain_way, outcomes, thresholds
 from random_logic import random_logic, random_tables
 from random_programs import random_case
 
 import htmlql
-from htmlql.driver import group_summaries, results, unordered
+from htmlql.driver import group_summaries
 from htmlql.driver.doubts.merged import Merging
 from htmlql.driver.doubts.multiplied import Pairing
-from htmlql.engines import exact_joins, forks, growing, planner, ranges, relations, seminaive
-from htmlql.facts.model import records
+from htmlql.engines import exact_joins, growing, ranges, relations, seminaive
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.facts.regrouping import regroup
-
-SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
-THRESHOLDS = [
-    (seminaive, "WORTH_PLANNING"),
-    (planner, "WORTH_SEARCHING"),
-    (unordered, "MANY_FACTS"),
-    (growing, "ROWS_IN_A_SAMPLE"),
-    (group_summaries, "REPEATS_WORTH_RANKING"),
-    (forks, "FEW_MATCHES"),
-    (ranges, "FEW_ROWS"),
-    (ranges, "FEW_PASSES"),
-    (records, "FEW_VALUES"),
-]
 
 
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     """Texts that are used as pages are looked for as files."""
     monkeypatch.chdir(tmp_path)
-
-
-@contextmanager
-def thresholds(size, seed=None):
-    """With a seed, costs are drawn at random, so that any plan may be chosen."""
-    rng, estimate = random.Random(seed), planner.estimate
-    with pytest.MonkeyPatch.context() as patch:
-        for module, name in THRESHOLDS:
-            patch.setattr(module, name, size)
-        if size:
-            patch.setattr(results, "group_columns", lambda *_: None)
-            patch.setattr(regroup, "plain_values", lambda *_: None)
-        if seed is not None:
-            patch.setattr(planner, "estimate", lambda *given: (rng.random() - 0.7, estimate(*given)[1]))
-        yield
 
 
 def run(text, pages, engine="seminaive"):
@@ -95,23 +65,6 @@ def test_any_plan_compares_a_set_as_it_would_each_member(tests):
             expected = run(text, pages)
         with thresholds(0, seed):
             assert run(text, pages) == expected, seed
-
-
-def held_to_the_plain_way(text, tables, seed):
-    pages, found = [htmlql.Page(value, url) for url, value in tables.items()], []
-    for size, costs in ((10**30, None), (0, seed if seed % 2 else None)):
-        with thresholds(size, costs):
-            result = htmlql.query(text, pages, engine="seminaive")
-            found.append((result.value, result.warnings))
-    assert found[0] == found[1], f"{seed}\n{text}"
-    return found[0]
-
-
-def outcomes(monkeypatch, holder, name):
-    """A list that gains what each call of this function returns."""
-    found, function = [], getattr(holder, name)
-    monkeypatch.setattr(holder, name, lambda *given: found.append(function(*given)) or found[-1])
-    return found
 
 
 F = "f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.\n"

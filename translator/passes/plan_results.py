@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from htmlql.facts.regrouping.templates import Shape
 from htmlql.translator import syntax
 from htmlql.translator.datalog import View
@@ -10,7 +12,7 @@ from htmlql.translator.syntax import Group, Listing, Node, Pair, Rule
 
 
 class ResultRelations:
-    def __init__(self, name: str, rules: list[Rule], names: Names) -> None:
+    def __init__(self, name: str, rules: list[Rule], names: Names, is_recursive: bool) -> None:
         self.name = name
         self.rules = rules
         self.views: dict[View, str] = {}
@@ -20,12 +22,14 @@ class ResultRelations:
             for rule in rules
             for member in (rule.head.members if isinstance(rule.head, Group | Listing) else [None])
         ]
-        shapes = {_shape_of(member) if member else None for member in members}
         self.has_only_records = all(isinstance(member, Group) for member in members)
         self.may_repeat = not all(isinstance(rule.head, Group) for rule in rules)
-        shape = shapes.pop() if len(shapes) == 1 else None
+        shape = _common_shape(members, _is_leaf)
         self.is_flat = shape is not None
         """Every member is columns of one shape, with nothing to group."""
+        # The records of several rules may merge, and a recursion reads its members before they are summed.
+        if shape is None and not is_recursive and (len(members) == 1 or not self.has_only_records):
+            shape = _common_shape(members, lambda node: not isinstance(node, Group | Pair))
         self.shape = shape or Shape()
 
     def relation(self, view: View) -> str:
@@ -38,15 +42,20 @@ def _is_leaf(node: Node) -> bool:
     return not isinstance(node, Group | Pair) and not syntax.has_aggregate(node)
 
 
-def _shape_of(member: Node) -> Shape | None:
+def _common_shape(members: Iterable[Node | None], is_cell: Callable[[Node], bool]) -> Shape | None:
+    shapes = {_shape_of(member, is_cell) if member else None for member in members}
+    return shapes.pop() if len(shapes) == 1 else None
+
+
+def _shape_of(member: Node, is_cell: Callable[[Node], bool]) -> Shape | None:
     if _is_leaf(member):
         return Shape("value")
     if isinstance(member, Pair):
-        return Shape("pair") if _is_leaf(member.value) else None
+        return Shape("pair") if is_cell(member.value) else None
     if not isinstance(member, Group) or not member.members:
         return None
     fields = [
-        syntax.text_constant(field.attribute) if isinstance(field, Pair) and _is_leaf(field.value) else None
+        syntax.text_constant(field.attribute) if isinstance(field, Pair) and is_cell(field.value) else None
         for field in member.members
     ]
     distinct = tuple(field for field in dict.fromkeys(fields) if field is not None)

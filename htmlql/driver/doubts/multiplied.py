@@ -124,13 +124,14 @@ class Counting:
         self._names = survey.found_in(taken)
         self.places = survey.places_of(survey.with_their_texts(self._names))
         self.others = [(column, names) for column, names in survey.trace.places if column not in self.places]
+        self.free = {column: names for column, names in self.others if not self._is_joined_to(names)}
+        """The places of variables that nothing joins to the counted ones. Matches that differ only in these
+        give the same value again."""
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         if distinct(self.places, rows) == len(rows):
             return
-        # The places of variables that nothing joins to the counted ones. Matches that differ only in these
-        # give the same value again.
-        free = {column: names for column, names in self.others if not self._is_joined_to(names)}
+        free = self.free
         fixed = [
             *self._keys,
             *self._values,
@@ -139,7 +140,7 @@ class Counting:
         ]
         repeated = [
             alike
-            for alike in (grouped(fixed, rows) if free else ())
+            for alike in grouped(fixed, rows)
             if len(alike) > 1
             and distinct(list(free), alike) > 1
             and any(alike[0][column] is not None for column in self._values)
@@ -183,7 +184,7 @@ def multiplications(survey: Survey) -> Iterator[Pairing | Counting]:
 
 
 def _if_possible(counting: Counting) -> list[Counting]:
-    return [counting] if counting.places and counting.others else []
+    return [counting] if counting.places and counting.free else []
 
 
 def _counting_calls(tail: Node) -> Iterator[Call]:
