@@ -33,6 +33,7 @@ class PageView(Tree):
         self.warnings: list[Diagnostic] = []
         self.fruitless: list[tuple[Element, object]] = []
         """Each element inside which `css` found nothing, with the selector."""
+        self.partial_tables = markup.partial_tables if markup else []
         self._markup = markup
         self._whole = whole
         self._root: int | None = None

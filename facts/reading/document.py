@@ -38,6 +38,13 @@ class ReadSettings(NamedTuple):
     limits: Limits = Limits()
 
 
+class PartialTable(NamedTuple):
+    """A converted table that has more rows than it shows."""
+
+    rows: list[Object]
+    doubts: list[Diagnostic]
+
+
 class Focus(NamedTuple):
     """A promise that the caller only looks, at any depth, for attributed objects with these labels.
 

@@ -122,7 +122,7 @@ class OpenPage:
             value = stored[0]
         elif markup := as_markup(self.parsed):
             value = markup.convert(focus)
-            if self.store and not (focus or self.warnings or markup.refresh()):
+            if self.store and not (focus or self.warnings or markup.partial_tables or markup.refresh()):
                 self.store.put(self.key, value)
         else:
             value = self.parsed  # type: ignore[assignment]
@@ -262,6 +262,10 @@ class PageWorker:
         nodes.discard(None)
         if selection.headings:
             view.warnings += repeated_columns(view, nodes, selection.headings)
+        if view.partial_tables:
+            from htmlql.facts.predicates.partial_tables import doubts_of_tables_read
+
+            view.warnings += doubts_of_tables_read(view, nodes, view.partial_tables)
         ordered = view.in_reading_order(nodes, self._compares_places) if is_order_seen else sorted(nodes)
         places: dict[int | None, int | None] = dict(zip(ordered, count(number << PLACE_BITS)))
         places[None] = None

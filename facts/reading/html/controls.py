@@ -7,6 +7,7 @@ from typing import Protocol
 from weakref import proxy
 
 from htmlql.facts.limits import Limits
+from htmlql.facts.reading.document import PartialTable
 from htmlql.facts.reading.html.control_labels import AROUND_A_LABEL, has_heading_row, nodes_from, own_text
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.labels import could_be_label
@@ -34,6 +35,7 @@ class ReadablePage(Protocol):
 
     root: Element
     limits: Limits
+    partial_tables: list[PartialTable]
 
     @property
     def body(self) -> Element | None: ...

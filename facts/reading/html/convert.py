@@ -6,7 +6,6 @@ from htmlql.facts.model.objects import Attributed, List, Object
 from htmlql.facts.reading.html.controls import BUTTONS, ReadablePage, control_type
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.forms import control_object
-from htmlql.facts.reading.html.grid import row_groups
 from htmlql.facts.reading.html.inline import is_permalink
 from htmlql.facts.reading.html.lines import without_tools
 from htmlql.facts.reading.html.outline import fold, objects_of, value_of
@@ -76,8 +75,7 @@ def element_object(reader: Reader, element: Element) -> Object:
     if _is_struck(element):
         strike(reader, element)
     if kind == TABLE or tag in ("thead", "tbody", "tfoot"):
-        groups = row_groups(element) if kind == TABLE else [element]
-        return List(objects_of(fold(table_rows(reader, groups)[1])))
+        return List(objects_of(fold(table_rows(reader, element)[1])))
     # Reference manuals head each entry with a term, and give it a permalink as they do a heading.
     is_heading = kind == HEADING or (tag == "dt" and any(map(is_permalink, children(element))))
     if is_heading or _is_preformatted(element):
@@ -87,7 +85,7 @@ def element_object(reader: Reader, element: Element) -> Object:
             return clean(element.attributes.get("value") or "")
         return control_object(reader, element)
     if tag == "tr":
-        reader.items += table_rows(reader, [element])[1]
+        reader.items += table_rows(reader, element)[1]
     elif kind == UNSEEN or (kind in ENTERED_KINDS and kind != LIST_ITEM):
         reader.walk(element.first_child)
     else:

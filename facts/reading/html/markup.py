@@ -12,7 +12,7 @@ from typing import Any, cast
 from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.objects import List, Object
 from htmlql.facts.model.urls import resolve
-from htmlql.facts.reading.document import Focus, ReadSettings
+from htmlql.facts.reading.document import Focus, PartialTable, ReadSettings
 from htmlql.facts.reading.html.controls import Controls
 from htmlql.facts.reading.html.convert import element_object, only_text, page_object
 from htmlql.facts.reading.html.element import TEXT, Element
@@ -41,6 +41,7 @@ class Markup:
         self.encoding = encoding
         self.settings = settings
         self.limits = settings.limits
+        self.partial_tables: list[PartialTable] = []
         self._controls: dict[int | None, Controls] = {}
         self._ranks: dict[int, int] = {}
         if settings.parser == "lexbor":

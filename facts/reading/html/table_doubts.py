@@ -14,7 +14,11 @@ _MAY_BE_HIDDEN = "tr[hidden], tr[style], tbody[hidden] > tr, tbody[style] > tr"
 
 
 def table_doubts(name: str, table: Element, layout: Layout, rows: list[list[Object]]) -> list[Diagnostic]:
-    return [*_totals(name, rows), *_undrawn(name, table, layout), *_hidden(name, table, layout)]
+    return [*_totals(name, rows), *missing_rows(name, table, layout)]
+
+
+def missing_rows(name: str, table: Element, layout: Layout) -> list[Diagnostic]:
+    return [*_undrawn(name, table, layout), *_hidden(name, table, layout)]
 
 
 def _totals(name: str, rows: list[list[Object]]) -> list[Diagnostic]:
