@@ -1,6 +1,6 @@
 """Notices, while its page is open, a card that gives no row because it lacks one required `css()` field.
 
-A field that many cards lack, such as a badge, is taken for a filter. `doubts/dropped_cards` words it.
+`doubts/dropped_cards` adds up the pages, and decides whether that is a doubt.
 """
 
 from __future__ import annotations
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from htmlql.facts.reading.html.element import Element
     from htmlql.facts.reading.html.markup import Markup
 
-_WHOLE_CARDS_FOR_EACH = 3
-"""At least so many cards must have the field for each one that lacks it."""
+_CARDS_OF_A_LISTING = 4
+"""So many cards without the field are more than a stray box or two with the same class."""
 
 
 def incomplete_cards(
@@ -51,10 +51,13 @@ def _cards_in(clause: Clause) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _count_alike(markup: Markup, lacking: dict[int, Element], selector: str, fields: Sequence[str]) -> int:
-    """How many are built like the whole cards, as a menu or a card's part is not. 0 if too many lack it."""
+    """How many are built like the whole cards, as a menu or a card's part is not."""
     cards = markup.select(None, selector)
     whole = [card for card in cards if all(markup.select(card, field) for field in fields)]
-    if len(whole) < _WHOLE_CARDS_FOR_EACH * len(lacking):
+    # Where most lack it, the few whole cards are no measure for the others.
+    if (count := sum(card.mem_id in lacking for card in cards)) > max(len(whole), _CARDS_OF_A_LISTING - 1):
+        return count
+    if not whole:
         return 0
     kinds, sizes = set(map(_kind, whole)), [_size(markup, card) for card in whole]
     in_whole = {card.mem_id for card in whole}

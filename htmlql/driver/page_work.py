@@ -219,7 +219,7 @@ class PageWorker:
             return PageAnswer(task.address, redirect=target)
         view = PageView(task.address, markup, lambda: page.whole(selection.focus, stored))
         answer = self.answer_with_nodes(view, task.number, task.clauses)[0]
-        if view.fruitless and markup and answer.rows:
+        if view.fruitless and markup:
             from htmlql.driver.incomplete_cards import incomplete_cards
 
             page.warnings += incomplete_cards(selection.clauses, markup, view.fruitless)

@@ -39,6 +39,13 @@ def test_every_page_counts_also_when_stored_or_streamed(tmp_path):
         assert len(list(compiled.stream(tmp_path))) == 18
 
 
+@pytest.mark.parametrize(("whole_pages", "expected"), [(3, [("rows-dropped", 5)]), (2, [])])
+def test_a_page_on_which_no_card_has_it_counts_against_the_whole_run(whole_pages, expected):
+    pages = [listing("")] * whole_pages + [listing(UNPRICED * 5, whole=0), listing(whole=0)]
+    sources = [htmlql.Page(html, f"http://shop.test/{n}") for n, html in enumerate(pages)]
+    assert doubts(htmlql.query(query(), *sources)) == expected
+
+
 @pytest.mark.parametrize(
     ("html", "text"),
     [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
 from htmlql.driver.doubts.survey import Survey, quoted
 from htmlql.driver.run import Run, complaint_about
@@ -11,14 +11,18 @@ from htmlql.translator import syntax
 from htmlql.translator.syntax import Group, Locator, Node, names_in, text_constant, walk
 from htmlql.translator.unparse import unparse
 
+_MATCHES_FOR_EACH = 3
+"""With fewer matches than this for each card that lacks it, a field is a filter, such as a badge."""
 
-def dropped_cards(run: Run, surveys: Iterable[Survey]) -> Iterator[Diagnostic]:
+
+def dropped_cards(run: Run, match_counts: Mapping[Survey, int]) -> Iterator[Diagnostic]:
     """Finds the pattern for each warning of `incomplete_cards`, which has only the two selectors."""
-    for survey in surveys:
+    for survey, matches in match_counts.items():
         for card, field in _required_fields(survey):
             key = Code.ROWS_DROPPED, _selector(field), _selector(card)
             pages = [(each, own) for each, own in run.pages.warnings.items() if each[:3] == key]
-            if count := sum(each.occurrences * len(addresses) for each, addresses in pages):
+            count = sum(each.occurrences * len(addresses) for each, addresses in pages)
+            if 0 < count * _MATCHES_FOR_EACH <= matches:
                 were = "was left out, since it has" if count == 1 else "were left out, since they have"
                 message = f"{count:,} of {quoted(_selector(card))} {were} no {quoted(_selector(field))}"
                 message = complaint_about(message, sorted(address for _, own in pages for address in own))

@@ -42,6 +42,7 @@ class Doubts:
         self._findings: dict[tuple[Code, syntax.Span], Finding] = {}
         self._missing: dict[syntax.Maybe, int | None] = {}
         """For each `?`, the matches so far in which it was null. None once it has been found."""
+        self._match_counts: dict[Survey, int] = {}
         self._negating: dict[syntax.Rule, None] = {}
         """The rules with a `not` that had matches."""
         self._loose_tests: dict[LooseTest, int] = {}
@@ -79,6 +80,7 @@ class Doubts:
         clauses = {step.predicate: step.clauses for step in stratum.steps}
         return self._is_the_users(plan) and any(
             not isinstance(relations[head.predicate], DeferredRelation)
+            or Code.ROWS_DROPPED in self._noticed_on_pages()
             or watches_of(head).optional
             or watches_of(head).has_negation
             or watches_of(head).extremes
@@ -102,6 +104,7 @@ class Doubts:
         if not (count := len(rows)) or not self._is_the_users(plan):
             return
         watches, first = watches_of(head), next(iter(rows))
+        self._match_counts[watches.survey] = self._match_counts.get(watches.survey, 0) + count
         if watches.has_negation:
             self._negating[watches.survey.rule] = None
         for maybe, column in watches.optional:
@@ -170,17 +173,17 @@ class Doubts:
             )
         self._chains[stratum.results].note(relations, run.pages.dead_end, is_whole)
 
+    def _noticed_on_pages(self) -> set[Code]:
+        return {warning.code for warning in self._run.pages.warnings}
+
     def _is_the_users(self, plan: ResultPlan) -> bool:
         """False for a result that the translator or a site map made, and for checks such as `warning`."""
         return plan.kind != "hidden" and plan.name not in CHECKS
 
-    def _users_heads(self) -> list[Head]:
-        """Those of the rules that are not recursive."""
-        plans = filter(self._is_the_users, self._run.program.results.values())
-        return [head for plan in plans for head in plan.heads if head.trace]
-
     def _users_rules(self) -> list[syntax.Rule]:
-        return [head.trace.rule for head in self._users_heads() if head.trace]
+        """Those that are not recursive."""
+        plans = filter(self._is_the_users, self._run.program.results.values())
+        return [head.trace.rule for plan in plans for head in plan.heads if head.trace]
 
     def _is_output(self, plan: ResultPlan) -> bool:
         """Whether a lost row would show: the result is printed, written to a file, added up or listed."""
@@ -212,7 +215,7 @@ class Doubts:
         for test, matches in self._loose_tests.items():
             findings += test.findings(matches, self._sample)
         found = [each.diagnostic(page_numbers) for each in findings]
-        noticed = {warning.code for warning in self._run.pages.warnings}
+        noticed = self._noticed_on_pages()
         if Code.COLUMN_REPEATED in noticed:
             from htmlql.driver.doubts.repeated_columns import repeated_columns
 
@@ -220,7 +223,7 @@ class Doubts:
         if Code.ROWS_DROPPED in noticed:
             from htmlql.driver.doubts.dropped_cards import dropped_cards
 
-            found += dropped_cards(self._run, [watches_of(head).survey for head in self._users_heads()])
+            found += dropped_cards(self._run, self._match_counts)
         found += self._totals
         missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
         # A locator gets no advice, and without advice one match is no reason for doubt.
