@@ -18,6 +18,7 @@ from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
 from htmlql.sites.locating.ways import Occurrence, Way
 
 _FORMERLY = re.compile(rf"(?i)(?:{FORMERLY})\W*")
+_FORMER_CLASS = re.compile(rf"(?i)(?<![a-z])(?:{FORMERLY}|old|original|compare)(?![a-z])")
 _LAST_WORD = re.compile(r"\b[a-z]+ $")
 
 
@@ -155,12 +156,14 @@ def cell_texts(scope: FieldScope, way: Way) -> list[str]:
 
 
 def is_old_price(page: Page, node: Node, value: str) -> bool:
-    """Whether the value is, or begins with, a text that is struck out or follows a word such as `Was`."""
+    """Whether the value's first text is struck out, follows a word such as `Was`, or has such a class."""
     own = [text for text in page.inside(node)[:8] if page.words[text] in value or value in page.words[text]]
     for text in own[:1]:
         lead_in = page.words[text].partition(value)[0] if page.words[text] not in value else ""
         words = [lead_in] if any(map(str.isalpha, lead_in)) else map(page.words.get, page.before(text, 1))
-        return text in page.struck or any(_FORMERLY.fullmatch(each or "") for each in words)
+        classes = (each.attributes.get("class") or "" for each in text.ancestors()[:3] if page.size(each) < 2)
+        is_called_old = any(_FORMERLY.fullmatch(each or "") for each in words)
+        return text in page.struck or is_called_old or any(map(_FORMER_CLASS.search, classes))
     return False
 
 

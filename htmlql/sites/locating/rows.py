@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -63,18 +62,6 @@ def row_routes(template: Template, page: Page, node: Node) -> list[Route]:
 def has_row_spans(nodes: Iterable[Node]) -> bool:
     """Whether one is a cell that spans rows, so that the rows below it have fewer cells."""
     return any((node.attributes.get("rowspan") or "1") != "1" for node in nodes)
-
-
-def is_coloured_heading(page: Page, row: Node) -> bool:
-    """Whether it is a table's first row that alone has its colours, and alone has no figure."""
-    if row.tag != "tr" or not row.parent or page.number(row) > 1:
-        return False
-    own, *others = (
-        ([each.attributes.get(name) for name in ("style", "bgcolor")], re.search(r"\d", page.shown(each)))
-        for each in page.search.siblings(row)[:MOST_ROWS]
-    )
-    is_coloured = any(own[0]) and not own[1]
-    return is_coloured and len(others) > 2 and all(look != own[0] and figure for look, figure in others)
 
 
 def _at_any_depth(router: Router, node: Node) -> list[Route]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from htmlql.facts.model.objects import Attributed, Line, Link, List, Object, labels_of, members, text_of
+from htmlql.facts.model.objects import Attributed, List, Object, labels_of, members, text_of
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
 from htmlql.facts.reading.html.tags import ancestors
+from htmlql.sites.locating.table_rows import headings_of, is_field, is_picture, is_record
 from htmlql.sites.patterns.candidates import VARIABLE, by_path, named
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
@@ -33,7 +34,7 @@ class Cell(NamedTuple):
     @property
     def columns(self) -> tuple[Object, ...]:
         """The headings of its table, by which two cells are known to be of one."""
-        return _headings(self.target.page.view.objects[self.record], self.target.page.markup is None)
+        return headings_of(self.target.page.view.objects[self.record], self.target.page.markup is None)
 
     def row_count(self) -> int:
         """The rows beside its own, and those of the page's other tables with the same headings."""
@@ -41,9 +42,9 @@ class Cell(NamedTuple):
         own = view.parents[self.record]
         is_data = self.target.page.markup is None
         return sum(
-            _headings(value, is_data) == columns or (is_data and view.parents[node] == own)
+            headings_of(value, is_data) == columns or (is_data and view.parents[node] == own)
             for node in view.inside(self.target.page.root)
-            if _is_record(value := view.objects[node], is_data)
+            if is_record(value := view.objects[node], is_data)
             and (is_data or _is_one_of_rows(view, node, False))
         )
 
@@ -192,35 +193,6 @@ def _lineage(view: Tree, node: int) -> Iterator[int]:
         node = view.parents[node]
 
 
-def _is_field(value: Object, is_data: bool) -> bool:
-    return isinstance(value, Attributed) and (is_data or value.joint is None)
-
-
-def _is_picture(value: Object) -> bool:
-    return isinstance(value, Attributed) and value.attribute == "Image" and isinstance(value.value, Link)
-
-
-def _is_record(value: Object, is_data: bool) -> bool:
-    """Whether it is a row of fields. A list of pictures looks like one, each being `Image => link`."""
-    is_list = isinstance(value, List) and not isinstance(value, Line) and bool(value)
-    are_fields = is_list and all(_is_field(member, is_data) for member in members(value))
-    return are_fields and (is_data or not all(map(_is_picture, members(value))))
-
-
-def _headings(record: Object, is_data: bool) -> tuple[Object, ...]:
-    """A row's headings, the lowest where they are stacked. Empty ones are left out: some rows lack them."""
-    names: list[Object] = []
-    for field in (each for each in members(record) if isinstance(each, Attributed)):
-        names += _headings(field.value, False) if _is_stack(field, is_data) else [text_of(field.attribute)]
-    return tuple(filter(None, names))
-
-
-def _is_stack(field: Attributed, is_data: bool) -> bool:
-    """Whether the field is a heading above other headings."""
-    is_heading = _is_field(field.value, False) and not _is_picture(field.value)
-    return not is_data and (is_heading or _is_record(field.value, False))
-
-
 def _holder(view: Tree, field: int) -> int:
     """The list of which a field is a member. A lone field under a heading is its own."""
     parent = view.parents[field]
@@ -230,12 +202,12 @@ def _holder(view: Tree, field: int) -> int:
 def _fields_up(view: Tree, field: int, is_data: bool) -> list[int]:
     """The field, after the stacked headings above it. Empty if it is no field of a record."""
     fields: list[int] = []
-    while field != NO_PARENT and _is_field(view.objects[field], is_data):
+    while field != NO_PARENT and is_field(view.objects[field], is_data):
         fields.insert(0, field)
         holder = _holder(view, field) if view.parents[field] != NO_PARENT else field
         if holder != field and _is_one_of_rows(view, holder, is_data):
             return fields
-        if not is_data and _is_picture(view.objects[field]):
+        if not is_data and is_picture(view.objects[field]):
             break
         field = view.parents[holder]
         if field != NO_PARENT and view.value(field) != holder:
@@ -245,7 +217,7 @@ def _fields_up(view: Tree, field: int, is_data: bool) -> list[int]:
 
 def _is_one_of_rows(view: Tree, record: int, is_data: bool) -> bool:
     parent = view.parents[record]
-    if parent == NO_PARENT or not _is_record(view.objects[record], is_data):
+    if parent == NO_PARENT or not is_record(view.objects[record], is_data):
         return False
     holder = view.objects[parent]
     if not isinstance(holder, Attributed):
@@ -259,4 +231,4 @@ def _is_one_of_rows(view: Tree, record: int, is_data: bool) -> bool:
 
 def _heads_a_row(view: Tree, node: int) -> bool:
     value = view.objects[node]
-    return isinstance(value, Attributed) and value.joint is not None and _is_record(value.value, False)
+    return isinstance(value, Attributed) and value.joint is not None and is_record(value.value, False)

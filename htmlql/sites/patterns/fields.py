@@ -152,7 +152,7 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     }
     patterns = (_without_data(each, is_wording) for each in routes.in_row(target, row, readings))
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
-    if priced := current_prices(target, rows):
+    if priced := current_prices(sample, target, rows):
         selectors, prices = priced
         taken = (
             [text for page in sample.pages for text in sample.texts(page, group(located(best)))]

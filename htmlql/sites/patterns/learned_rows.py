@@ -15,13 +15,13 @@ from htmlql.facts.reading.locators.oll.syntax import PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page, Pointed
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.readings import ByLocator, FieldScope
+from htmlql.sites.locating.runs import numbered, part_of
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.picks import Pick, optional
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.wrappers.listing import Example, Rows
 from htmlql.sites.wrappers.records import learn_rows
-from htmlql.sites.wrappers.runs import numbered, part_of
 from htmlql.translator.build import group, locator, variable
 from htmlql.translator.syntax import Node
 

@@ -13,10 +13,10 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
+from htmlql.sites.locating.heading_rows import sign_of_headings
 from htmlql.sites.locating.rows import ranked_rows
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of, way_up
-from htmlql.sites.patterns.heading_rows import sign_of_headings
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
@@ -161,10 +161,14 @@ def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
 
 def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) -> Rows | None:
     """The rows less those of headings, which may be built just like records. None if not needed."""
-    every = ((at, each) for at, elements in rows.on_page.items() for each in elements)
-    found_signs = ((each.mem_id, sign_of_headings(sample, at, each)) for at, each in every)
-    own = sign_of_headings(sample, page, row)
-    signs = {key: sign for key, sign in found_signs if sign not in ("", own)}
+
+    def sign_of(at: KeptPage, element: Element) -> str:
+        node = sample.node_of(at, element)
+        return sign_of_headings(sample.indexed[at], node) if node else ""
+
+    every = ((each.mem_id, sign_of(at, each)) for at, elements in rows.on_page.items() for each in elements)
+    own = sign_of(page, row)
+    signs = {key: sign for key, sign in every if sign not in ("", own)}
     if not signs or 2 * len(signs) > len(rows.all()):
         return None
     records = {at: [each for each in own if each.mem_id not in signs] for at, own in rows.on_page.items()}

@@ -16,6 +16,7 @@ from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import forms_of, label_of
 from htmlql.sites.locating.readings import ByLocator, FieldScope
 from htmlql.sites.locating.rows import MOST_PAGES, row_routes
+from htmlql.sites.locating.runs import part_of
 from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.locating.trimming import HAS_DIGIT, WHOLE, cuts_for, is_numeric
 from htmlql.sites.locating.ways import Way
@@ -23,7 +24,6 @@ from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.listing import Example, Rows
 from htmlql.sites.wrappers.memory import Memory
 from htmlql.sites.wrappers.records import blocks_of, located_rows, with_fields
-from htmlql.sites.wrappers.runs import part_of
 
 _ALIKE = 0.6
 

@@ -11,11 +11,11 @@ from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.contest import FieldRule
 from htmlql.sites.locating.readings import ByLabel, ByLocator, Reading
+from htmlql.sites.locating.runs import numbered
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.fields import Field, variable_names
 from htmlql.sites.wrappers.listing import Rows
-from htmlql.sites.wrappers.runs import numbered
 from htmlql.translator import build
 from htmlql.translator.build import ANYTHING, NOWHERE, call, group, pair, variable
 from htmlql.translator.syntax import Maybe, Node, Variable

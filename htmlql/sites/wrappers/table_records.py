@@ -10,6 +10,7 @@ from htmlql.sites.locating.candidates import addresses_in
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS
+from htmlql.sites.locating.table_rows import is_record
 from htmlql.sites.locating.template import Template
 from htmlql.sites.wrappers.habits import habits_of
 from htmlql.sites.wrappers.listing import Example, Rows, field_names, field_of, texts_taken
@@ -43,16 +44,13 @@ def _table_rows(page: Page) -> Iterator[List]:
     """Rows under column headings; in data, any list of attributed objects."""
     is_data = page.markup is not page.content
 
-    def is_cell(member: Object) -> bool:
-        return isinstance(member, Attributed) and (is_data or member.joint is None)
-
     def search(value: Object) -> Iterator[List]:
         if isinstance(value, Attributed):
             yield from search(value.value)
         elif isinstance(value, List):
             # A title that spans all columns heads only its own table, so the row is what stands under it.
             is_titled = len(value) == 1 and not is_data and len(list(cells_of(value))) > 2
-            if value and value is not page.value and all(map(is_cell, value)) and not is_titled:
+            if value is not page.value and is_record(value, is_data) and not is_titled:
                 yield value
             for member in value:
                 yield from search(member)
