@@ -43,10 +43,6 @@ def faster_than(peer: str, times: float) -> Target:
     return Target(f"speed against {peer}", ("auto", peer), _slowdown, least=times)
 
 
-def time_against(peer: str, times: float) -> Target:
-    return Target(f"time against {peer}", (peer, "auto"), _slowdown, most=times)
-
-
 def seconds_under(seconds: float) -> Target:
     return Target("start to exit", ("auto",), lambda timing: timing.seconds, most=seconds, unit=" s")
 

@@ -182,7 +182,8 @@ def target_workloads(corpora: Path, manual: Path) -> list[Workload]:
             "factbook",
             "border countries, from the Factbook of 2011",
             partial(_factbook, corpora),
-            *(faster_than("parsel", 1), targets.time_against("parsel", 3.3), targets.memory_under(300)),
+            faster_than("parsel", 1),
+            targets.memory_under(300),
         ),
         workload(
             "books-selector",

@@ -125,8 +125,6 @@ def trial(workload="w", **figures):
     [
         (targets.faster_than("parsel", 1.3), [trial(auto=1, parsel=1.5)], "1.50×", "met"),
         (targets.faster_than("parsel", 1.3), [trial(auto=1, parsel=1.2)], "1.20×", "missed"),
-        (targets.time_against("parsel", 3.3), [trial(auto=3, parsel=1)], "3.00×", "met"),
-        (targets.time_against("parsel", 3.3), [trial(auto=4, parsel=1)], "4.00×", "missed"),
         (targets.seconds_under(0.25), [trial(auto=0.3)], "0.30 s", "missed"),
         (targets.memory_under(300), [trial(auto=2)], "200 MB", "met"),
         (targets.TENFOLD_TIME, [trial(auto=1), trial(auto=9)], "9.00×", "met"),
