@@ -9,6 +9,7 @@ from data.object_strategies import objects
 from hypothesis import given, settings
 from rich.console import Console
 
+import htmlql
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import parse, parse_cm, show
 from htmlql.facts.model.objects import Attributed, Link, List, line
@@ -163,3 +164,11 @@ def test_writing_keeps_links_and_permissions(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["link", "target"]
     with pytest.raises(SourceError, match="cannot write .*nowhere"):
         write_whole(tmp_path / "nowhere" / "a", "x")
+
+
+@pytest.mark.parametrize("count", [1, 2000, 4001])
+def test_json_that_is_written_in_pieces_is_one_array(count, tmp_path):
+    records = [{"Name": f"Mug {number}", "Price": number} for number in range(count)]
+    (source := tmp_path / "mugs.json").write_text(json.dumps(records))
+    result = htmlql.query("out : {{Name => $N, Price => $P}} :- $U : {{Name => $N, Price => $P}}.", source)
+    assert result.to_json().split("\n") == [*json.dumps(records, indent=2).split("\n"), ""]

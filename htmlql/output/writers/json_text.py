@@ -14,14 +14,24 @@ from htmlql.facts.model.records import Columns, are_simple, columns_of, joined_f
 from htmlql.output.sink import Batch, InColumns, Sink, SomeRows, simple_columns
 
 _quoted_name = lru_cache(quote)
+_RECORDS_AT_ONCE = 2000
+"""Their text is copied several times while it is put together."""
 
 
 def write_json(batches: Iterable[Batch], sink: Sink) -> None:
     for batch in batches:
         if isinstance(batch, InColumns):
-            sink.write(_bracketed("[]", _records(batch.columns, "\n  "), "\n") + "\n")
+            _write_records(batch.columns, sink)
         else:
             sink.write(_texts([batch.value], "\n")[0] + "\n")
+
+
+def _write_records(columns: Columns, sink: Sink) -> None:
+    count = max(map(len, columns.values()), default=0)
+    for start in range(0, count, _RECORDS_AT_ONCE):
+        piece = {name: values[start : start + _RECORDS_AT_ONCE] for name, values in columns.items()}
+        sink.write(("," if start else "[") + "\n  " + ",\n  ".join(_records(piece, "\n  ")))
+    sink.write("\n]\n" if count else "[]\n")
 
 
 def _texts(values: Sequence[Any], newline: str) -> list[str]:
