@@ -149,7 +149,7 @@ class Evaluation:
             answer, later = self.answers[stratum.results[0]], partial(self._derive_later, stratum)
             large = LargeStratum(self._prepared, stratum, answer, self.relations, self._budget, later)
             members = large.members(self._engine)
-            if members is not None or large.sum_up(self.calls):
+            if members is not None or large.sum_up(self.calls) or large.count_members(self.calls):
                 return members
         for step in preparing[len(first) :]:
             self._prepare(step, {}, True)

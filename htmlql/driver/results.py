@@ -67,14 +67,14 @@ def in_value_order(batch: Batch) -> Batch:
         piles = defaultdict(list)
         for row in rows:
             piles[row[column]].append(row)
-        rows = list(chain.from_iterable(map(piles.__getitem__, _sorted(piles))))
+        rows = list(chain.from_iterable(map(piles.__getitem__, sorted(piles, key=_sort_key(piles)))))
     return rows
 
 
 def _groups_in_value_order(groups: Groups) -> Zipped:
     """Sorts the keys and the distinct values, and makes no tuple for a row."""
     keys, column = list(in_value_order(list(groups.sets))), groups.column
-    rank = _ranking(distinct_in(groups, column))
+    rank = _sort_key(distinct_in(groups, column))
     if column == len(keys[0]):
         sets = list(map(groups.sets.__getitem__, keys))
         columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
@@ -94,15 +94,15 @@ def _groups_in_value_order(groups: Groups) -> Zipped:
     return Zipped([*others[:column], gathered, *others[column:]])
 
 
-def _sorted(values: Collection[Any]) -> list[Any]:
+def _sort_key(values: Collection[Any]) -> Callable[[Any], Any] | None:
+    """The quickest key that sorts these distinct values as `order_key` does."""
     types = set(map(type, values))
-    if types == {Number} and len(set(map(hash, values))) == len(values):  # So `6` is not beside `6.0`.
-        return sorted(values)
-    return sorted(values, key=None if types == {str} else order_key)
-
-
-def _ranking(values: Collection[Object]) -> Callable[[Object], int]:
-    return dict(zip(_sorted(values), count())).__getitem__
+    if types == {str}:
+        return None
+    floats = list(map(float, values)) if types == {Number} else []
+    if len(set(floats)) == len(values):  # So `6` is not beside `6.0`.
+        return dict(zip(values, floats, strict=True)).__getitem__
+    return dict(zip(sorted(values, key=order_key), count())).__getitem__
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:

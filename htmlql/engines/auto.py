@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from htmlql.engines.plans import opens_a_value
 from htmlql.engines.relations import Batch, Engine, Relations
 from htmlql.engines.seminaive import Generated, Seminaive
 from htmlql.facts.model.objects import Attributed, Link, List
-from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part
-from htmlql.translator.datalog import READABLE, SOURCE, Atom, Program, RoundStep, reachable_atoms
+from htmlql.translator.datalog import READABLE, SOURCE, Program, RoundStep, reachable_atoms
 
 BUDGET = 3000
 """Literals that pyDatalog may resolve for one query, in all of its runs together.
@@ -111,13 +111,9 @@ class Auto:
                 cells += [getattr(term, "value", None) for atom in atoms for term in atom.arguments]
                 largest = max(map(_pieces, {id(cell): cell for cell in cells}.values()), default=1)
                 total += largest * len(cells) // _PIECES_IN_A_LITERAL
-                combinations *= largest ** sum(map(_opens_a_value, atoms))
+                combinations *= largest ** sum(map(opens_a_value, atoms))
             total += _COST_OF_ASKING + combinations * len(atoms)
         return total
-
-
-def _opens_a_value(atom: Atom) -> bool:
-    return atom.kind == "builtin" and mode_of(atom.predicate, len(atom.arguments))[0] in ("many", "rows")
 
 
 def _pieces(value: Any) -> int:

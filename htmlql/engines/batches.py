@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, compress, islice, repeat
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -104,6 +104,19 @@ def cells_in(batch: Batch, column: int) -> Iterable[Any]:
     if isinstance(batch, Groups) and column != batch.column:
         return chain.from_iterable(map(repeat, values_in(batch, column), map(len, batch.sets.values())))
     return values_in(batch, column)
+
+
+def selected(batch: Batch, constants: Mapping[int, Any]) -> Batch:
+    """The rows with these values in these columns, found without a loop in Python. Sets stay whole."""
+    for column, value in constants.items():
+        passes = map({value}.__contains__, values_in(batch, column))
+        if not isinstance(batch, Groups):
+            batch = list(compress(batch, passes))
+        elif column != batch.column:
+            batch = Groups(dict(compress(batch.sets.items(), passes)), batch.column)
+        else:
+            batch = Groups({key: {value} for key, own in batch.sets.items() if value in own}, column)
+    return batch
 
 
 def sets_in(rows: Iterable[Row], column: int, kept: Sequence[int]) -> Mapping[Row, set[Any]]:

@@ -34,6 +34,8 @@ class Size(NamedTuple):
     """The mean size of a set, if the latest rows are `Groups` by the column that is `gathered`."""
     rounds: float = 1
     """How many rounds of a recursion share the cost of indexing it."""
+    least_matches: float = 0
+    """For each lookup. It is 1 where an earlier stage has kept only the keys that match."""
 
 
 def size_of(atom: Atom, uses: Counter[Var], census: Census) -> Size:
@@ -75,7 +77,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             ]
             keys = [max(n, distinct.get(t, n)) for t, n in columns if t in known or isinstance(t, Const)]
             free = [n for term, n in columns if isinstance(term, Var) and term not in known | unread]
-            matches = size.rows / prod(keys)
+            matches = max(size.least_matches, size.rows / prod(keys))
             loops = min(max(1, matches), prod(free)) if free else min(1, matches)
             if gathered in atom.arguments:
                 column = atom.arguments.index(gathered)

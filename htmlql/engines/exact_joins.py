@@ -31,6 +31,14 @@ _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
 _PLAIN = {str, Number, NoneType}
 _TEXT: list[set[type]] = [{str, NoneType}]
 _WHOLE: list[set[type]] = [{Number}]
+_OPPOSITES = {
+    "equal": "unequal",
+    "less": "at_least",
+    "at_least": "less",
+    "greater": "at_most",
+    "at_most": "greater",
+}
+"""A test under `not` is its opposite, among values that are of one kind and never null."""
 _EXACT_AMONG = {"same": _OR_NULL, "equal": _NEVER_NULL, "unequal": _NEVER_NULL}
 """A test is Python's `==` or `!=` if the types on both of its sides lie within one of these sets."""
 
@@ -95,22 +103,27 @@ class ExactJoins:
 
     def rewritten(self, exact: frozenset[Atom]) -> tuple[Atom, list[Atom | None]]:
         """The head, and what each atom of the body becomes: None if it is no longer needed."""
-        names = _unified(atom for atom in self._clause.body if atom in exact)
+        tests = {atom: _affirmed(atom) for atom in self._clause.body if atom in exact}
+        names = _unified(tests.values())
         labels = exact.intersection(self._labels)
         names |= {label.arguments[0]: label.arguments[1] for label in labels}
         body: list[Atom | None] = []
         for atom in self._clause.body:
-            is_unified = atom in exact and atom.predicate in JOINS
+            is_unified = atom in tests and tests[atom].predicate in JOINS
             if is_unified or any(atom in self._labels[label] for label in labels):
                 body.append(None)
                 continue
-            if atom in exact:
+            if test := tests.get(atom):
                 # What is left is a `<` or the like, which can no longer warn, or `unequal`.
-                atom = atom._replace(site="") if atom.site else atom._replace(predicate=DIFFERS)
+                atom = test._replace(site="") if test.site else test._replace(predicate=DIFFERS)
             elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
                 atom = _inlined(atom, self._negations[atom])
             body.append(renamed(atom, names))
         return renamed(self._clause.head, names), body
+
+
+def _affirmed(test: Atom) -> Atom:
+    return test._replace(predicate=_OPPOSITES[test.predicate], negated=False) if test.negated else test
 
 
 def _columns(body: Sequence[Atom]) -> dict[Term, tuple[str, int]]:
@@ -130,7 +143,7 @@ def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparis
             atom, [columns[term] for term in variables(atom.arguments)], _EXACT_AMONG.get(atom.predicate, ())
         )
         for atom in atoms
-        if not atom.negated
+        if not atom.negated or atom.predicate in _OPPOSITES
         if (atom.predicate in _EXACT_AMONG and set(atom.arguments) <= columns.keys())
         or (atom.predicate in ORDERS and set(variables(atom.arguments)) <= columns.keys())
     ]
@@ -217,7 +230,8 @@ def _negated_lookup(atom: Atom, helpers: Mapping[str, Helper]) -> list[Atom] | N
     names: dict[Term, Term] = {var: Var(f"{atom.predicate}_{var.name}") for var in own}
     names.update(zip(clause.head.arguments, atom.arguments, strict=True))
     *keys, lookup = body = [renamed(inner, names) for inner in clause.body]
-    are_keys = all(key.predicate in ("same", "equal") and key.arguments[0] in atom.arguments for key in keys)
+    are_keys = all(key.predicate in JOINS and key.arguments[0] in atom.arguments for key in keys)
+    are_keys = are_keys and not any(key.negated for key in keys)
     return body if are_keys and len(set(lookup.arguments)) == len(lookup.arguments) else None
 
 

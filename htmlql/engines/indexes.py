@@ -8,7 +8,7 @@ from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
-from htmlql.engines.batches import Batch, Zipped, sets_in
+from htmlql.engines.batches import Batch, Zipped, selected, sets_in
 from htmlql.engines.relations import Relation
 from htmlql.facts.model.equality import join_keys
 from htmlql.facts.model.objects import Object
@@ -70,6 +70,21 @@ class Keys:
     def refresh(self) -> None:
         for batch in self._relation.batches[self._seen :]:
             self.table.update(map(self._key, batch))
+        self._seen = len(self._relation.batches)
+
+
+class Selection:
+    """The rows of a relation that have an atom's constants, so that no other row is indexed."""
+
+    def __init__(self, relation: Relation, constants: Mapping[int, Any]) -> None:
+        self.rows = Relation()
+        self._relation = relation
+        self._constants = constants
+        self._seen = 0
+
+    def refresh(self) -> None:
+        for batch in self._relation.batches[self._seen :]:
+            self.rows.extend(selected(batch, self._constants))
         self._seen = len(self._relation.batches)
 
 

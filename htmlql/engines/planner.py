@@ -1,14 +1,16 @@
 """Chooses how to evaluate a clause, from the sizes of its relations.
 
 Three things are chosen together, by estimating the work of each combination: the order of the joins; whether
-to stop after a join and drop the variables that are no longer needed; and which variable to gather into sets.
+to stop after a join, to drop the variables that are no longer needed or to close a cycle; and which variable
+to gather into sets.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, takewhile
+from typing import TypeAlias
 
 from htmlql.engines.census import Census
 from htmlql.engines.costs import SORTING_A_ROW, cost_as_written, estimate, size_of, unread_in
@@ -25,6 +27,7 @@ _MOST_ATOMS = 14
 """A longer body stays as it is, since its loops may not fit in one Python function."""
 _ROUNDS = 4
 """How many rounds of a recursion one plan is expected to serve."""
+_Parts: TypeAlias = tuple[tuple[Atom, ...], ...]
 
 
 class Costed(NamedTuple):
@@ -58,21 +61,60 @@ class Planner:
         if in_order:
             self._orders = [each for each in self._orders if list(filter(is_scan, each)) == scans]
         self._cheapest: dict[tuple[int | None, bool], Costed] = {}
+        self._projections: dict[Atom, Atom] = {}
+        """The scan that each was made from."""
 
     def cheapest(self, column: int | None, in_stages: bool = True) -> Costed:
         """The cheapest plan whose rows are `Groups` by this column, or plain rows for None."""
         if not self.is_large:
-            return Costed(0, (Stage(self._head, self._orders[0], self._delta, None, column, self._plain),))
+            stage = Stage(self._head, self._orders[0], self._delta, None, column, self._plain)
+            return Costed(0, (_without_unread_columns(stage, self._orders[0]),))
         if (column, in_stages) not in self._cheapest:
             options = (
                 self._cheapest_with(parts, column)
                 for body in self._orders
-                for parts in dict.fromkeys([(body,), _stages(body, self._head) if in_stages else (body,)])
+                for parts in dict.fromkeys(self._cuts(body) if in_stages else [(body,)])
             )
             self._cheapest[column, in_stages] = min(options, key=lambda each: each.cost)
         return self._cheapest[column, in_stages]
 
-    def _cheapest_with(self, parts: Sequence[tuple[Atom, ...]], column: int | None) -> Costed:
+    def _cuts(self, body: tuple[Atom, ...]) -> Iterator[_Parts]:
+        yield (body,)
+        yield _stages(body, self._head)
+        if not self._in_order and not has_computed_key(body):
+            yield self._intersecting(body, set())
+
+    def _intersecting(self, body: tuple[Atom, ...], known: set[Term]) -> _Parts:
+        """The body, cut where a variable closes a cycle, as in a generic join.
+
+        The first part finds the values that all of the variable's relations allow, by intersecting sets. Only
+        for those does the next part look up the relations' other columns.
+        """
+        joins = list(takewhile(lambda atom: not _may_warn(atom) and atom.predicate not in JOINS, body))
+        for index, atom in enumerate(joins):
+            for var in variables(atom.arguments):
+                users = [] if var in known else _meeting_at(var, joins[index:], known)
+                if len(users) < 2 or users[0] is not atom:
+                    continue
+                known.add(var)
+                probes = [self._projected(each, known) for each in users]
+                if rest := tuple(each for each in body[index:] if each not in probes):
+                    return ((*body[:index], *probes), *self._intersecting(rest, known))
+            known.update(variables(atom.arguments))
+        return (body,)
+
+    def _projected(self, atom: Atom, kept: set[Term]) -> Atom:
+        """A scan that reads only these variables, since its others have names that nothing else uses."""
+        own = f"{list(self._sizes).index(atom)}_{len(kept)}"
+        names: dict[Term, Term] = {
+            var: Var(f"{var.name}_unread_{own}") for var in variables(atom.arguments) if var not in kept
+        }
+        projected = renamed(atom, names)
+        self._sizes[projected] = self._sizes[atom]
+        self._projections[projected] = atom
+        return projected
+
+    def _cheapest_with(self, parts: _Parts, column: int | None) -> Costed:
         """Makes a stage of each part of a body, and chooses the variable that each gathers."""
         total, stages, delta = 0.0, [], self._delta
         sizes = self._sizes.copy()
@@ -95,6 +137,8 @@ class Planner:
             stages.append(_without_unread_columns(stage, body))
             delta = Atom(_EARLIER_STAGE, head, 0, "stored")
             sizes[delta] = size
+            for atom in filter(None, map(self._projections.get, part)):
+                sizes[atom] = sizes[atom]._replace(least_matches=1)
         is_by_rows = column is None and not any(stage.gathered for stage in stages)
         if self.has_places and not (is_by_rows and _follows_places(sum(parts, ()), self._head)):
             total += size.rows * SORTING_A_ROW
@@ -122,12 +166,16 @@ def _follows_places(body: Sequence[Atom], head: tuple[Term, ...]) -> bool:
     return found[:1] != [[]] and sum(found, []) == sorted(sum(found, []))
 
 
+def _may_warn(atom: Atom) -> bool:
+    return bool(atom.site) or atom.in_head or atom.kind == "helper"
+
+
 def _end_of_joins(body: Sequence[Atom]) -> int:
     """Where the body first has something that could warn, or a relation that is joined to none before."""
     seen: set[Term] = set()
     end, is_started = 0, False
     for index, atom in enumerate(body):
-        if atom.site or atom.in_head or atom.kind == "helper":
+        if _may_warn(atom):
             break
         if is_scan(atom):
             if is_started and seen.isdisjoint(atom.arguments):
@@ -138,7 +186,7 @@ def _end_of_joins(body: Sequence[Atom]) -> int:
     return end
 
 
-def _stages(body: tuple[Atom, ...], head: tuple[Term, ...]) -> tuple[tuple[Atom, ...], ...]:
+def _stages(body: tuple[Atom, ...], head: tuple[Term, ...]) -> _Parts:
     """The body, cut before each relation at which a variable that was joined on has served its purpose."""
     cuts = [0]
     scans = [] if has_computed_key(body) else [index for index, atom in enumerate(body) if is_scan(atom)]
@@ -150,6 +198,14 @@ def _stages(body: tuple[Atom, ...], head: tuple[Term, ...]) -> tuple[tuple[Atom,
         if not _joined(body[cuts[-1] : start], body[:start]).issubset(needed):
             cuts.append(start)
     return tuple(body[start:end] for start, end in pairwise([*cuts, len(body)]))
+
+
+def _meeting_at(var: Var, atoms: Sequence[Atom], known: set[Term]) -> list[Atom]:
+    """The relations that reach a variable from different sides: no other has all of one's known variables."""
+    keys = {
+        atom: known.intersection(atom.arguments) for atom in filter(is_scan, atoms) if var in atom.arguments
+    }
+    return [atom for atom, own in keys.items() if sum(map(own.issubset, keys.values())) == 1]
 
 
 def _joined(part: Sequence[Atom], so_far: Sequence[Atom]) -> set[Var]:

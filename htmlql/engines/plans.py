@@ -11,7 +11,6 @@ from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, Term, Var, variables
 
-_MANY = ("many", "rows")
 ANY = Const(...)  # type: ignore[arg-type]
 """Stands in a column that nothing reads."""
 DIFFERS = "differs"
@@ -64,6 +63,11 @@ def is_scan(atom: Atom) -> bool:
     return atom.kind == "stored" and not atom.negated
 
 
+def opens_a_value(atom: Atom) -> bool:
+    """Whether it is a built-in that can have several answers."""
+    return atom.kind == "builtin" and mode_of(atom.predicate, len(atom.arguments))[0] in ("many", "rows")
+
+
 def renamed(atom: Atom, names: Mapping[Term, Term]) -> Atom:
     return atom._replace(arguments=tuple([names.get(term, term) for term in atom.arguments]))
 
@@ -84,7 +88,7 @@ def finds_each_row_once(stage: Stage, relations: Relations) -> bool:
             places = [atom.arguments.index(var) for var in new if var.is_node and var in stage.head]
             if not any(map(relations[atom.predicate].rises_in, places)):
                 return False
-        elif new and (atom.kind == "helper" or mode_of(atom.predicate, len(atom.arguments))[0] in _MANY):
+        elif new and (atom.kind == "helper" or opens_a_value(atom)):
             return False
         bound.update(new)
     return stage.gathered is None

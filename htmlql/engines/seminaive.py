@@ -18,7 +18,7 @@ from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
 from htmlql.engines.forks import forked, use_of, use_of_page_clause
-from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan
+from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan, opens_a_value
 from htmlql.engines.relations import Relations
 from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 WORTH_PLANNING = 30_000
 """A clause is planned once the product of its relations' sizes reaches this."""
+_MEMBERS_OF_A_VALUE = 5
 
 
 class SeminaivePages:
@@ -69,6 +70,8 @@ class _Variant:
             atom.predicate for atom in reachable_atoms([clause], program.helpers) if atom.kind == "stored"
         ]
         self.of_pages = {page.clause.head.predicate for page in program.page_clauses}.intersection(self.read)
+        self.spread: int = _MEMBERS_OF_A_VALUE ** sum(map(opens_a_value, clause.body))
+        """A guess at how many matches one combination of rows has."""
         self._program = program
         self._in_order = in_order
         self._as_written: dict[int | None, Code] = {}
@@ -183,7 +186,7 @@ class Seminaive:
         delta: Batch,
     ) -> None:
         if not planner:
-            fork = self._combinations(variant) > forks.FEW_MATCHES and variant.forked
+            fork = self._combinations(variant) * variant.spread > forks.FEW_MATCHES and variant.forked
             self._run(variant.code(fork) if fork else [variant.as_written(column)], out, facts_left, delta)
             return
         plan = variant.forked or planner.cheapest(column).plan

@@ -8,8 +8,9 @@ from operator import itemgetter
 from types import FunctionType
 from typing import Any
 
+from htmlql.engines.batches import selected
 from htmlql.engines.codegen import Generator
-from htmlql.engines.indexes import Grouping, Index, Keys
+from htmlql.engines.indexes import Grouping, Index, Keys, Selection
 from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
 from htmlql.engines.ranges import Comparables, Ranges
@@ -17,7 +18,7 @@ from htmlql.engines.relations import Batch, Relation, Relations
 from htmlql.engines.remembering import Computations, Integers, Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Program
+from htmlql.translator.datalog import Atom, Const, Program
 
 _SHARED = {"comparables": Comparables, "integers": Integers, "wholes": dict[int, Any]}
 """The tables that generated code knows by these names, and the type of each."""
@@ -99,10 +100,13 @@ class Runnable(NamedTuple):
     refreshes: list[Callable[[], None]]
     grouping: Grouping | None
     """Gathers the delta's rows into sets, if the stage needs them so."""
+    constants: dict[int, Any]
+    """Those that the delta's rows must have."""
 
     def run(self, out: Any, facts_left: int, delta: Batch) -> None:
         for refresh in self.refreshes:
             refresh()
+        delta = selected(delta, self.constants)
         self.function(None, out, facts_left, self.grouping.of(delta) if self.grouping else delta)
 
 
@@ -118,6 +122,7 @@ class Tables:
         self._runnables: dict[Code, Runnable] = {}
         self._indexes: dict[tuple[int, Lookup], Index | Keys] = {}
         self._groupings: dict[Hashable, Grouping] = {}
+        self._selections: dict[Hashable, Selection] = {}
 
     def runnable(self, code: Code) -> Runnable:
         if code not in self._runnables:
@@ -127,7 +132,7 @@ class Tables:
     def clear(self) -> None:
         for code, runnable in self._runnables.items():
             code.take_back(runnable.function.__globals__)
-        for held in (self._runnables, self._indexes, self._groupings, self._numbers):
+        for held in (self._runnables, self._indexes, self._groupings, self._selections, self._numbers):
             held.clear()
         for table in self._shared.values():
             table.clear()
@@ -154,7 +159,9 @@ class Tables:
         delta, gathered, grouping = code.stage.delta, code.stage.gathered, None
         if delta and gathered in delta.arguments:
             grouping = _grouping(Relation(), delta, delta.arguments.index(gathered))
-        return Runnable(namespace[code.name], list(dict.fromkeys(refreshes)), grouping)
+        return Runnable(
+            namespace[code.name], list(dict.fromkeys(refreshes)), grouping, _constants(delta) if delta else {}
+        )
 
     def _function(self, predicate: str, is_remembered: bool) -> object:
         functions = self._program.functions
@@ -166,8 +173,13 @@ class Tables:
     ) -> object:
         atom, gathered, lookup, keys = missing
         relation = self._relations[atom.predicate]
+        if constants := _constants(atom):
+            key: Hashable = (atom.predicate, *constants.items())
+            selection = self._selections.setdefault(key, Selection(relation, constants))
+            relation = selection.rows
+            refreshes.append(selection.refresh)
         if gathered is not None:
-            key = (atom.predicate, gathered, *(term is ANY for term in atom.arguments))
+            key = (id(relation), gathered, *(term is ANY for term in atom.arguments))
             grouping = self._groupings.setdefault(key, _grouping(relation, atom, gathered))
             relation = grouping.grouped
             refreshes.append(grouping.refresh)
@@ -186,6 +198,11 @@ class Tables:
             self._indexes[id(relation), lookup] = index
         refreshes.append(index.refresh)
         return index.table
+
+
+def _constants(atom: Atom) -> dict[int, Any]:
+    terms = enumerate(atom.arguments)
+    return {column: term.value for column, term in terms if isinstance(term, Const) and term is not ANY}
 
 
 def _grouping(relation: Relation, atom: Atom, gathered: int) -> Grouping:
