@@ -9,14 +9,15 @@ from data.object_strategies import objects
 from hypothesis import given, settings
 from rich.console import Console
 
-import htmlql
 from htmlql.facts.errors import SourceError, UsageError
 from htmlql.facts.model.notation import parse, parse_cm, show
 from htmlql.facts.model.objects import Attributed, Link, List, line
 from htmlql.facts.model.plain_data import to_python
 from htmlql.output import formats
 from htmlql.output.data_frames import to_pandas
+from htmlql.output.formats import write_batches
 from htmlql.output.ordering import arrange
+from htmlql.output.sink import InColumns, Sink
 from htmlql.output.tables import rows, table
 from htmlql.output.terminal import display
 from htmlql.output.whole_files import write_whole
@@ -166,9 +167,9 @@ def test_writing_keeps_links_and_permissions(tmp_path):
         write_whole(tmp_path / "nowhere" / "a", "x")
 
 
-@pytest.mark.parametrize("count", [1, 2000, 4001])
-def test_json_that_is_written_in_pieces_is_one_array(count, tmp_path):
-    records = [{"Name": f"Mug {number}", "Price": number} for number in range(count)]
-    (source := tmp_path / "mugs.json").write_text(json.dumps(records))
-    result = htmlql.query("out : {{Name => $N, Price => $P}} :- $U : {{Name => $N, Price => $P}}.", source)
-    assert result.to_json().split("\n") == [*json.dumps(records, indent=2).split("\n"), ""]
+@pytest.mark.parametrize("count", [0, 1, 2000, 4001])
+def test_json_that_is_written_in_pieces_is_one_array(count):
+    names, stream = [f"Mug {number}" for number in range(count)], io.BytesIO()
+    write_batches([InColumns("out", {"Name": names, "Price": [None] * count})], "json", Sink(stream))
+    whole = json.dumps([{"Name": name, "Price": None} for name in names], indent=2)
+    assert stream.getvalue().decode().split("\n") == [*whole.split("\n"), ""]
