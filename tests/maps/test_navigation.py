@@ -338,3 +338,19 @@ def test_a_failed_login_s_hint_offers_neither_the_password_nor_another_spelling_
     site.map(HOME + page("loans", "*Tool => $Tool") + login)
     (warning,) = site.run('out : {$T} :- shop : {{Password => "Tools99", Tool => $T}}.').warnings
     assert "has no Tool" in warning
+
+
+def test_a_pager_that_the_map_does_not_know_is_reported(site):
+    site.routes |= {
+        "/": link("Metals", "/metals"),
+        "/metals": table(("Zinc", 3)) + "<p>" + link("Next", "/metals?page=2"),
+        "/metals?page=2": table(("Tin", 5)),
+    }
+    text = HOME + page("list", "*Price => $Price") + edge("home", "list", "link = '*Metals<$To>'")
+    query = "out : {$X} :- shop : {{Price => $X}}"
+    site.map(text)
+    (warning,) = site.run(query).warnings
+    assert "a `list` page goes on, but the map has no edge" in warning
+    site.maps.clear()
+    site.map(text + edge("list", "list", NEXT))
+    assert site.answer(query) == ["3", "5"]

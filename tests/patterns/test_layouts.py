@@ -55,6 +55,26 @@ LISTINGS = {
     "sale class": ["", *[CARD % "<b class=price>{1}</b>"] * 2, CARD % "<s>£20</s> <b class=sale>{1}</b>"],
     "sale label": ["", *(CARD % f"<p class=p>{label}: <b>{{1}}</b>" for label in ("Price", "Price", "Now"))],
     "struck out": ["", *[CARD % AMOUNT % "{1}"] * 2, CARD % f"<del>{AMOUNT % '£20'}</del> {AMOUNT % '{1}'}"],
+    "a lone original": [
+        "",
+        *[CARD % "<p><b class=original>{1}</b> <i>Members £1</i>"] * 2,
+        CARD % "<p><b class=sale>{1}</b> <i class=original>£20</i>",
+    ],
+    "a larger heading": [
+        "",
+        "<div class=c><h2 class=n>{0}</h2><p>{1}</div>",
+        *["<div class=c><h3 class=n>{0}</h3><p>{1}</div>"] * 2,
+    ],
+    "a class for each state": [
+        "<ul>",
+        *(f"<li class={x}><h4 class='{x} n'>{{0}}</h4><p>{{1}}" for x in ("out", "in", "in")),
+    ],
+    "a badge in the clicked card": [
+        "<ul>",
+        *(f"<li>{x}<p>{{0}}<p>{{1}}" for x in ("", "<p>20% off!", "", "")),
+    ],
+    "cells that span rows": ["<table>", "<tr><td rowspan=2>Box 1<td>{0}<td>{1}", "<tr><td>{0}<td>{1}"],
+    "plain headings": ["<table><tr><td>Name<td>Unit price", "<tr><td>{0}<td>{1}"],
     "badge before": ["", *[CARD % "<p>{1}"] * 2, CARD % "<p>Only a few left<p>{1}"],
 }
 
@@ -251,3 +271,51 @@ def test_headings_that_only_their_colour_marks_are_no_record(tmp_path):
     page = "<table><tr style='background:yellow'><td>Tea<td>Price"
     page += "".join(f"<tr><td>{name}<td>{price}" for name, price in TEAS)
     assert Clicking(tmp_path, page).click("Sencha", "£9.20").rows() == TEAS
+
+
+def test_a_first_record_without_a_figure_is_not_taken_for_headings(tmp_path):
+    teas = [["Keemun", "sold out"], *TEAS]
+    page = "<table>" + "".join(f"<tr><td>{name}<td>{price}" for name, price in teas)
+    assert Clicking(tmp_path, page).click("Sencha", "£9.20").rows() == teas
+
+
+def test_a_second_row_that_lacks_one_value_still_gives_the_other(tmp_path):
+    entry = "<tr class=top><td><a href=x>{0}</a><tr><td>{2} <span class=p>{1}</span><tr>"
+    votes = ["1 vote", "2 votes", None, "4 votes", "5 votes"]
+    spans = [f"<span class=v>{each}</span>" * bool(each) for each in votes]
+    page = "<table>" + "".join(entry.format(*tea, span) for tea, span in zip(TEAS, spans, strict=True))
+    found = Clicking(tmp_path, page).click("Sencha", "2 votes", "£9.20")
+    assert found.rows() == [[name, own, price] for (name, price), own in zip(TEAS, votes, strict=True)]
+    assert found.reply["lacking"] == {"V1": [1, 5]}
+
+
+def test_like_cards_elsewhere_are_warned_of_and_offered_unless_in_a_sidebar(tmp_path):
+    first, second = ("".join((CARD % "<p>{1}").format(*tea) for tea in own) for own in (TEAS[:3], TEAS[3:]))
+    page = Clicking(tmp_path, f"<div class=left>{first}</div><div class=right>{second}</div>")
+    assert 'leaves out 2 more like these, such as "Mate £4.40"' in page.click(*TEAS[1]).reply["warning"]
+    page.query = page.query.replace(page.members, page.reply["patterns"][0]["choices"][1]["text"])
+    assert page.rows() == TEAS
+    page = Clicking(tmp_path, f"<div class=left>{first}</div><aside>{second}</aside>").click(*TEAS[1])
+    assert (page.rows(), page.reply["warning"]) == (TEAS[:3], None)
+
+
+def test_a_position_that_reads_another_field_in_some_row_is_warned_of(tmp_path):
+    lands = ["India", "Japan", None, "Chile", "China"]
+    rows = zip(TEAS, (f"<p>{land}" * bool(land) for land in lands), strict=True)
+    page = Clicking(
+        tmp_path, "<ul>" + "".join(f"<li><p>{name}{land}<p>{price}" for (name, price), land in rows)
+    )
+    assert "$V1 is found by its position" in page.click("Sencha", "Japan", "£9.20").reply["warning"]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<table class=box><tr><th>{0}<tr><th>Leaf<td>whole<tr><th>Price<td>{1}<tr><th>Cut<td>fine</table>"
+        "<table class=box><tr><th>Prizes</table>",
+        "<table><tr><td><a href=x>Print</a><td><a href=y>Save</a></table>"
+        "<table><tr><td><a href=x>{0}</a><td><a href=y>{1}</a></table>",
+    ],
+)
+def test_the_rows_of_a_page_s_layout_are_no_records(tmp_path, layout):
+    assert Clicking(tmp_path, *(layout.format(*tea) for tea in TEAS)).click(*TEAS[0]).rows() == TEAS

@@ -143,6 +143,18 @@ def test_a_card_s_heading_a_plain_part_and_the_space_in_a_cell_can_be_clicked(ta
     tab.expect_query(re.compile(re.escape("{*Thing => $Thing}")))
 
 
+def test_a_bold_title_abutting_spans_and_a_currency_s_sign_can_be_clicked(tab, site):
+    card = """<div class=card><b>{}</b><div><span>Stock</span><span>{} left</span></div>
+    <p class=price><span class=sign>£</span><span class=whole>{}</span></div>"""
+    cards = "".join(card.format(name, at, price) for at, (name, price) in enumerate(ALL))
+    tab.start_with(site({"/": f"<meta charset=utf-8>{cards}"}).url, "Bowl")
+    for text in ("Mug", "0 left", "£"):
+        tab.preview.get_by_text(text, exact=True).first.click()
+    tab.expect_query(re.compile(r"\$Price"))
+    tab.press("Run")
+    tab.expect_cells("#answers", *([name, f"{at} left", f"£{price}"] for at, (name, price) in enumerate(ALL)))
+
+
 def test_clicks_join_their_rule_after_other_keys_an_undo_and_a_reload(tab):
     tab.preview.get_by_text("Jug").click()
     tab.expect_query(re.compile("Name"))

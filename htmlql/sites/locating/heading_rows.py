@@ -16,6 +16,11 @@ from htmlql.sites.locating.runs import Places
 from htmlql.sites.locating.template import CSS_NAME, LONGEST_LABEL
 
 _HEADING_CLASS = re.compile(r"(?i)(?:.*[-_])?(?:th|t?head|header|headings?|hdr)(?:[-_]?row)?")
+_COLUMN_NAME = re.compile(
+    r"(?i)(?:\w+ )?(?:name|title|item|product|description|type|date|year|time|price|cost|amount|total|size"
+    r"|quantity|qty|number|no|id|code|rank|score|status|place|town|city|country)s?[.:]?"
+)
+_FIGURE = re.compile(r"\d")
 
 
 class Headings(NamedTuple):
@@ -36,28 +41,27 @@ def sign_of_headings(page: Page, row: Node) -> str:
     for name in filter(CSS_NAME.fullmatch, (row.attributes.get("class") or "").split()):
         if _HEADING_CLASS.fullmatch(name):
             return f".{name}"
-    return ":first-child" if _is_styled_apart(page, row) else ""
+    return ":first-child" if _heads_figures(page, row) else ""
 
 
 def _cells(row: Node) -> list[Node]:
     return [child for child in row.children if child.tag != TEXT]
 
 
-def _is_styled_apart(page: Page, row: Node) -> bool:
-    """Whether it is a first row that alone has its style, and alone has no figure."""
-    if not row.parent or page.number(row) > 1:
+def _heads_figures(page: Page, row: Node) -> bool:
+    """Whether it is a first row without figures above rows with some, and is no record that lacks its own."""
+    if not row.parent or page.number(row) > 1 or _FIGURE.search(page.shown(row)):
+        return False
+    others = page.search.siblings(row)[1:MOST_ROWS]
+    if len(others) < 3 or not all(_FIGURE.search(page.shown(each)) for each in others):
         return False
     # A first card may be sold out, and so have a class of its own and no price. But it has a title or a link.
     is_plain = len(_cells(row)) > 2 and not page.markup.select(row.element, "a, img, h2, h3, h4, h5, h6")
-    if row.tag != "tr" and not is_plain:
-        return False
-    styles = ("style", "bgcolor", "class") if is_plain else ("style", "bgcolor")
-    own, *others = (
-        ([each.attributes.get(name) for name in styles], re.search(r"\d", page.shown(each)))
-        for each in page.search.siblings(row)[:MOST_ROWS]
-    )
-    stands_out = any(own[0]) and not own[1]
-    return stands_out and len(others) > 2 and all(look != own[0] and figure for look, figure in others)
+    styles = ("style", "bgcolor", "class") if is_plain else ("style", "bgcolor") * (row.tag == "tr")
+    own, *looks = ([each.attributes.get(name) for name in styles] for each in (row, *others))
+    words = [page.shown(cell) for cell in _cells(row)]
+    is_named = sum(bool(_COLUMN_NAME.fullmatch(each)) for each in words) > 1 and all(map(_could_head, words))
+    return (any(own) and own not in looks) or (is_named and (is_plain or row.tag == "tr"))
 
 
 def headings_over(page: Page, rows: Sequence[Node], home: Node, places: Places) -> Headings | None:

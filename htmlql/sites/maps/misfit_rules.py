@@ -28,12 +28,12 @@ class MisfitWriter:
     def _subject(self, kind: str) -> str:
         return f"{self._site.file}: a `{kind}` page"
 
-    def arrive(self, kind: str, result: str, must_exist: bool) -> None:
+    def arrive(self, kind: str, result: str, must_exist: bool, lacks_paging: bool) -> None:
         """Notes that `result` has the pages of this kind that the plan reads."""
         column = self._rows.name(page_of(kind))
         self._pages[kind] = self._rows.read(result, [page_of(kind)])
         empty = self._site.pages[kind].empty
-        self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist))
+        self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist, lacks_paging))
 
     def _misfit(self, kind: str, conditions: list[Node], diagnostic: Diagnostic) -> None:
         result = self._rows.define([kind, "misfits"], self._rows.variable(page_of(kind)), conditions)

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from htmlql.driver.doubts.labels import Sample
+from htmlql.driver.doubts.pagers import table_goes_on
 from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import Attributed, members, text_of
 from htmlql.web.outcome import Cause
+
+_PAGES_SEARCHED = 10
 
 
 def fault(message: str, leaves_incomplete: bool) -> Diagnostic:
@@ -34,17 +38,29 @@ class Visited(NamedTuple):
     empty: str | int | None
     must_exist: bool
     """True for an entry URL that no input fills in: a 404 there cannot mean that a search found nothing."""
+    lacks_paging: bool = False
+    """Whether a pager on such a page would be news to the map's author, who saw only some of them."""
 
     def found(self, run: Run) -> Iterator[tuple[Diagnostic, str]]:
         skips = run.summary.skips
-        for row in members(run.value(self.result)) if skips else ():
+        pages = set(self._pages(run)) if skips or self.lacks_paging else set()
+        for page in pages.intersection(skips):
+            if diagnostic := self._fault(run.summary.skip_cause(page), skips[page]):
+                yield diagnostic, page
+        if self.lacks_paging:
+            yield from self._with_pagers(Sample(run.pages.sample, run.job).only(pages).first(_PAGES_SEARCHED))
+
+    def _pages(self, run: Run) -> Iterator[str]:
+        for row in members(run.value(self.result)):
             for field in members(row):
                 if isinstance(field, Attributed) and field.attribute == self.column:
-                    page = run.evaluation.calls.page_of(field.value) or ""
-                    if page in skips and (
-                        diagnostic := self._fault(run.summary.skip_cause(page), skips[page])
-                    ):
-                        yield diagnostic, page
+                    yield run.evaluation.calls.page_of(field.value) or ""
+
+    def _with_pagers(self, sample: Sample) -> Iterator[tuple[Diagnostic, str]]:
+        message = f"{self.subject} goes on, but the map has no edge that turns its pages"
+        for address in sample.addresses:
+            if any(doubt for markup in sample.only({address}).markups for doubt in table_goes_on(markup)):
+                yield fault(message, False), address
 
     def _fault(self, cause: Cause | None, reason: str) -> Diagnostic | None:
         is_absent = cause is Cause.NOT_FOUND

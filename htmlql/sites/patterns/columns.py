@@ -9,6 +9,7 @@ from htmlql.facts.model.objects import Attributed, List, Object, labels_of, memb
 from htmlql.facts.predicates.tree import NO_PARENT, Tree
 from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.table_rows import headings_of, is_field, is_picture, is_record
+from htmlql.sites.locating.template import LONGEST_LABEL
 from htmlql.sites.patterns.candidates import VARIABLE, by_path, named
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
@@ -65,7 +66,9 @@ def cell_of(target: Target) -> Cell | None:
         if fields and _is_one_of_rows(view, record := view.parents[fields[0]], is_data):
             cell = view.ends[node + 1]
             path = tuple(view.member(_holder(view, field)).index(field) for field in fields)
-            heading = " ".join(text_of(view.objects[field + 1]) for field in fields).strip()
+            *above, own = (text_of(view.objects[field + 1]) for field in fields)
+            # A long text above the headings is the table's title or a note.
+            heading = " ".join([*(each for each in above if len(each) <= LONGEST_LABEL), own]).strip()
             break
         if not is_data and _heads_a_row(view, node) and target.node in view.inside(node + 1):
             cell, record, path, heading = node + 1, view.ends[node + 1], (), ""

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from htmlql.explain.places import KeptPage
 from htmlql.facts.model.objects import labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
+from htmlql.facts.reading.locators import oll
+from htmlql.facts.reading.locators.oll.syntax import ANY, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.neighbours import by_neighbour
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.ranking import ranked_readings
-from htmlql.sites.locating.readings import FieldScope, Reading
+from htmlql.sites.locating.readings import ByLocator, FieldScope, Reading
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import VARIABLE, constants_in
+from htmlql.sites.patterns.counting import from_the_better_end
 from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.prices import current_prices
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import path_from
+from htmlql.sites.patterns.selectors import FROM_START, classes_of, path_from
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import ANYTHING, NOWHERE, group, locator
 from htmlql.translator.syntax import Either, Locator, Node, replace, text_constant, with_children
@@ -118,10 +121,11 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     cell = target.located
     if cell and kind_of(cell) in ("td", "th") and cell.parent and cell.parent.mem_id == row.mem_id:
         # In a table, a column is a position.
-        return group(locator("css", path_from(row, cell, numbered=True), target.core))
+        column = group(locator("css", path_from(row, cell, FROM_START), target.core))
+        return from_the_better_end(column, rows, target)
     if rows.are_nested() and (element := target.element) and element.mem_id != row.mem_id:
         # Only a path from child to child leaves out the values of the inner rows.
-        steps = (path_from(row, element, numbered) for numbered in (False, True))
+        steps = (path_from(row, element, counted) for counted in ("", FROM_START))
         paths = routes.located(twin, steps) if (twin := target.inside(element)) else ()
         counts = {page: len(own) for page, own in rows.on_page.items()}
         return closest(sample, target, paths, counts, lambda inner: group(located(inner)))
@@ -132,8 +136,8 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     readings: list[Reading] = []
     node = sample.node_showing(target)
     homes = [scope for scope in scopes[target.page] if node and scope.start and scope.start.holds(node)]
+    every = list(chain(*scopes.values()))
     if node and homes:
-        every = list(chain(*scopes.values()))
         tried = list(dict.fromkeys(homes[:1] + every[:: 1 + len(every) // _MOST_ROWS]))
         readings = ranked_readings(sample.template, sample.indexed[target.page], node, rows=tried)
         beside = by_neighbour(Way(readings[0]), tried) if readings else None
@@ -145,6 +149,8 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         return text in (target.label, "Image") or 2 * sum(text in each for each in shown) > len(shown)
 
     readings = [each for each in readings if not each.label or is_wording(each.label)]
+    if readings:
+        readings[:0] = islice(_by_wider_class(readings[0], target, every), 1)
     signs = signs_of(sample, target, row)
     expected = {
         page: _texts(readings[0], scopes[page]) if readings else sum(map(signs.are_in, own))
@@ -152,6 +158,7 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     }
     patterns = (_without_data(each, is_wording) for each in routes.in_row(target, row, readings))
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
+    best = best and from_the_better_end(best, rows, target)
     if priced := current_prices(sample, target, rows):
         selectors, prices = priced
         taken = (
@@ -163,6 +170,22 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
             ways = tuple(locator("css", css, VARIABLE) for css in selectors)
             return group(Either(NOWHERE, ways) if ways[1:] else ways[0])
     return best
+
+
+def _by_wider_class(reading: Reading, target: Target, rows: Sequence[FieldScope]) -> Iterator[Reading]:
+    """By one of the value's classes under any tag, if that only fills the reading's gaps.
+
+    A featured card may have a larger heading, and a status may have a further class for each state.
+    """
+    taken = [_texts(reading, [row]) for row in rows]
+    if all(taken) or reading.label or not target.element:
+        return
+    for name in classes_of(target.element):
+        wider = ByLocator(oll.Locator((PathStep(".", True, ANY, (exactly("class", name),)),)))
+        pairs = zip(taken, (_texts(wider, [row]) for row in rows), strict=True)
+        changed = [(own, other) for own, other in pairs if own != other]
+        if changed and not any(own or other[1:] for own, other in changed):
+            yield wider
 
 
 def _digits(text: str) -> str:

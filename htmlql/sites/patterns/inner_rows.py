@@ -20,7 +20,7 @@ def rows_within(outer: Rows, inner: Rows, target: Target) -> Rows:
     holder, row, markup = outer.around(target), inner.around(target), target.page.markup
     assert holder and row and markup
     own = set(ids_of(inner.on_page[target.page]))
-    selectors = [*selectors_of_its_kind(row), path_from(holder, row, numbered=False)]
+    selectors = [*selectors_of_its_kind(row), path_from(holder, row)]
     for css in selectors:
         found = [each for around in outer.on_page[target.page] for each in markup.select(around, css)]
         if row.mem_id in ids_of(found) and own.issuperset(ids_of(found)):

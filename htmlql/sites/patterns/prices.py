@@ -17,21 +17,19 @@ from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import selectors_in_row
 from htmlql.sites.patterns.targets import Target
 
-_PRICE = re.compile(rf"[A-Z]{{0,3}} ?{CURRENCY_SIGN} ?\d[\d.,' ]*(?: [A-Z]{{3}})?|\d[\d.,' ]*{CURRENCY_SIGN}")
-"""An amount and nothing else: `Save $5` is no price."""
+_AMOUNT = rf"(?:[A-Z]{{0,3}} ?{CURRENCY_SIGN} ?\d[\d.,' ]*(?: [A-Z]{{3}})?|\d[\d.,' ]*{CURRENCY_SIGN})"
+_PRICE = re.compile(rf"{_AMOUNT}(?: ?[-–] ?{_AMOUNT})?")
+"""An amount or a range, and nothing else: `Save $5` is no price."""
 _UNSTRUCK = ":not(del, del *, s, s *, strike, strike *)"
 _MOST_ROWS = 200
-
-
-def is_current_price(sample: Sample, target: Target) -> bool:
-    element, is_price = target.element, target.is_text and _PRICE.fullmatch(text_of(target.value))
-    return bool(element and is_price and _is_current(sample, target.page, element))
 
 
 def current_prices(sample: Sample, target: Target, rows: Rows) -> tuple[list[str], list[str]] | None:
     """If the target is a card's current price: selectors for each card's own, and what they find."""
     row, element = rows.around(target), target.element
-    if not (row and element and element.mem_id != row.mem_id and is_current_price(sample, target)):
+    if not (row and element and target.is_text and _PRICE.fullmatch(text_of(target.value))):
+        return None
+    if element.mem_id == row.mem_id or not _is_current(sample, target.page, element):
         return None
     cards = [(page, card) for page, own in rows.on_page.items() for card in own]
     cards.sort(key=lambda each: each[1].mem_id != row.mem_id)
@@ -80,6 +78,11 @@ def _current_in(sample: Sample, page: KeptPage, card: Element) -> list[Element]:
 
 
 def _is_current(sample: Sample, page: KeptPage, element: Element) -> bool:
-    text = folded_text(element)
-    node = sample.node_of(page, element) if _PRICE.fullmatch(text) else None
-    return node is not None and not is_old_price(sample.indexed[page], node, text)
+    text, indexed = folded_text(element), sample.indexed[page]
+    if (node := sample.node_of(page, element) if _PRICE.fullmatch(text) else None) is None:
+        return False
+    # Some shops call a price `original` even where no other stands beside it.
+    line = next((each for each in ancestors(element) if folded_text(each) != text), element)
+    prices = set(filter(_PRICE.fullmatch, map(folded_text, descendants(line))))
+    is_alone = prices <= {text} and indexed.struck.isdisjoint(indexed.inside(node))
+    return is_alone or not is_old_price(indexed, node, text)

@@ -60,6 +60,8 @@ class RowWriter:
     def lone(self, picks: Sequence[Pick]) -> list[tuple[list[Pick], Rows | None]]:
         """The picks in the innermost element that holds two and looks like a page's only hit."""
         page = picks[0].target.page
+        if self.sample.pages[1:] and not (self.expects_rows or any(pick.target.is_address for pick in picks)):
+            return []  # No other page has several either.
         own = [
             pick
             for pick in picks

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from htmlql.explain.places import KeptPage
@@ -14,6 +14,7 @@ from htmlql.facts.reading.html.origins import preorder
 from htmlql.facts.reading.html.tags import BLOCK_KINDS, KINDS, ancestors, children, descendants
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.heading_rows import sign_of_headings
+from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.rows import ranked_rows
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of, way_up
@@ -29,6 +30,7 @@ _BARE_INLINE = ("a", "b", "i", "em", "strong", "span", "font")
 LEVELS = 10
 _ROWS_COMPARED = 20
 _LONGEST_TRAIL = 6
+_ALIKE = 0.7
 
 
 class Rows(NamedTuple):
@@ -97,14 +99,18 @@ def _wording_before(sample: Sample, target: Target, row: Element) -> str:
 
 def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
+    labels: set[str] = set()
     for row in lineage(target)[:LEVELS]:
         if not _may_be_row(row) or row.parent is None or _is_breadcrumb(sample, row):
             continue
-        is_filled = _filled_like(row, signs_of(sample, target, row))
+        is_filled = _filled_like(row, signs_of(sample, target, row), labels)
         beside = list(filter(is_filled, children(row.parent)))
-        recurs = len(beside) > 1 or _recurs_elsewhere(sample, row, is_filled)
-        if recurs and (not _goes_by_labels(target, row) or _has_usual_labels(sample, target.page, row)):
-            yield rows_like(sample, target.page, row, beside)
+        if not beside[1:] and not _recurs_elsewhere(sample, row, is_filled):
+            continue
+        if under := _labels_under_title(sample, target.page, row, beside):
+            labels = under
+        elif not _goes_by_labels(target, row) or _has_usual_labels(sample, target.page, row):
+            yield rows_like(sample, target.page, row, [*beside, *_in_other_states(row)])
 
 
 def plain_cell(target: Target) -> Target | None:
@@ -151,6 +157,15 @@ def rows_of_its_kind(sample: Sample, row: Element) -> Rows:
     )
 
 
+def rows_with(sample: Sample, rows: Rows, others: Sequence[Element]) -> Rows:
+    """The rows and these others of their kind, by the selector that takes the fewest besides."""
+    wanted = set(ids_of([*rows.all(), *others]))
+    surroundings = ([*selectors_of_its_kind(each)][-1] for each in [*rows.all(), *others])
+    selectors = [*selectors_of_its_kind(others[0]), ", ".join(dict.fromkeys(surroundings))]
+    trials = (Rows("css", css, {page: selected(page, css) for page in sample.pages}) for css in selectors)
+    return min(trials, key=lambda each: len(wanted.symmetric_difference(ids_of(each.all()))))
+
+
 def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
     """The same rows with the first selector that finds just them on every page, if there is one."""
     for css in selectors:
@@ -159,15 +174,16 @@ def _by_css(rows: Rows, selectors: Iterable[str]) -> Rows:
     return rows
 
 
+def row_sign(sample: Sample, page: KeptPage, row: Element) -> str:
+    """A selector for what shows that the row holds headings. Empty if nothing does."""
+    node = sample.node_of(page, row)
+    return sign_of_headings(sample.indexed[page], node) if node else ""
+
+
 def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) -> Rows | None:
     """The rows less those of headings, which may be built just like records. None if not needed."""
-
-    def sign_of(at: KeptPage, element: Element) -> str:
-        node = sample.node_of(at, element)
-        return sign_of_headings(sample.indexed[at], node) if node else ""
-
-    every = ((each.mem_id, sign_of(at, each)) for at, elements in rows.on_page.items() for each in elements)
-    own = sign_of(page, row)
+    every = ((each.mem_id, row_sign(sample, at, each)) for at, own in rows.on_page.items() for each in own)
+    own = row_sign(sample, page, row)
     signs = {key: sign for key, sign in every if sign not in ("", own)}
     if not signs or 2 * len(signs) > len(rows.all()):
         return None
@@ -175,6 +191,32 @@ def _without_headings(sample: Sample, page: KeptPage, rows: Rows, row: Element) 
     others = f":not({', '.join(dict.fromkeys(signs.values()))})"
     found = _by_css(Rows("", "", records), (css + others for css in selectors_of_its_kind(row)))
     return found if found.selector else None
+
+
+def _labels_under_title(sample: Sample, page: KeptPage, row: Element, beside: Sequence[Element]) -> set[str]:
+    """The site's wording that starts most rows beside it, if they are built otherwise, as in a fact box."""
+    indexed, parts = sample.indexed[page], _worded_parts(row)
+    nodes = (sample.node_of(page, each) for each in beside if _worded_parts(each) != parts)
+    starts = {indexed.words[text] for node in nodes if node for text in indexed.inside(node)[:1]}
+    labels = set(filter(sample.is_wording, starts))
+    return labels if 2 * len(labels) > len(beside) else set()
+
+
+def _in_other_states(row: Element) -> Iterator[Element]:
+    """Siblings that only a class such as `sold` sets apart: they have the same elements, and like texts."""
+
+    def build(element: Element) -> list[str | None]:
+        return [each.tag for each in descendants(element) if each.text().strip()]
+
+    def texts(element: Element) -> list[str]:
+        return list(filter(None, map(folded_text, children(element))))
+
+    assert row.parent
+    own_build, own_texts = build(row), texts(row)
+    for other in children(row.parent) if own_texts[1:] else ():
+        is_built_alike = kind_of(other) != kind_of(row) and build(other) == own_build
+        if is_built_alike and min(map(resemblance, texts(other), own_texts), default=0) > _ALIKE:
+            yield other
 
 
 def _is_breadcrumb(sample: Sample, item: Element) -> bool:
@@ -227,8 +269,8 @@ def _may_be_row(element: Element) -> bool:
     return is_entry or (element.tag == "table" and len(list(children(parts[0]))) > 1)
 
 
-def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:
-    """The test for another row that is built like this one, and has such a value."""
+def _filled_like(row: Element, signs: Signs, labels: Collection[str]) -> Callable[[Element], bool]:
+    """The test for another row that is built like this one, and has such a value and most of the labels."""
     is_plain = row.tag not in _ROWS and kind_of(row) == row.tag
     parts = _worded_parts(row)
     # Some sites give each card a class of its own, such as the product's name.
@@ -237,7 +279,8 @@ def _filled_like(row: Element, signs: Signs) -> Callable[[Element], bool]:
     def is_filled(other: Element) -> bool:
         is_built_alike = not is_plain or _worded_parts(other) == parts
         is_kin = kind_of(other) == kind_of(row) or (is_told_by_parts and other.tag == row.tag)
-        return is_kin and is_built_alike and signs.are_in(other)
+        has_labels = 2 * sum(label in folded_text(other) for label in labels) >= len(labels)
+        return is_kin and is_built_alike and has_labels and signs.are_in(other)
 
     return is_filled
 

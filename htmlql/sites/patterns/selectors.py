@@ -17,6 +17,7 @@ _RARE_TAGS = ("h2", "h3", "time", "address", "title", "script", "noscript")
 _LANDMARKS = ("nav", "header", "footer", "aside", "main", "h1", "h2", "h3", "h4")
 _COMMON_TAGS = ("a", "div", "li", "p", "span")
 """Alone, these may select the right elements on the pages tried, but hardly on the next."""
+FROM_START, FROM_END = "nth-of-type", "nth-last-of-type"
 _MOST_CLASSES = 3
 _MOST_ANCESTORS = 3
 
@@ -63,15 +64,16 @@ def selectors_in_row(row: Element, element: Element) -> Iterator[str]:
     yield _tag(element)
     between = takewhile(lambda outer: outer.mem_id != row.mem_id, ancestors(element))
     yield from (f"{name} {kind_of(element)}" for outer in between for name in _landmark(outer))
-    yield path_from(row, element, numbered=False)
-    yield path_from(row, element, numbered=True)
+    yield path_from(row, element)
+    yield path_from(row, element, FROM_START)
 
 
-def path_from(row: Element, element: Element, numbered: bool) -> str:
-    """Child by child. If any step is `numbered` all are, since other rows may have more children."""
+def path_from(row: Element, element: Element, counted: str = "") -> str:
+    """Child by child. If any step is `counted` all are, since other rows may have more children."""
+    side = "next" if counted == FROM_END else "prev"
 
     def step_to(each: Element) -> str:
-        return f"{_tag(each)}:nth-of-type({_siblings_alike(each, 'prev') + 1})" if numbered else kind_of(each)
+        return f"{_tag(each)}:{counted}({_siblings_alike(each, side) + 1})" if counted else kind_of(each)
 
     steps = way_up(element, row)
     return " ".join([f"> {step_to(step)}" for step in steps][::-1])

@@ -67,8 +67,8 @@ def sibling_pattern(writer: RowWriter, picks: Sequence[Pick]) -> Node | None:
     return group(rows.pattern(in_one_set([*patterns.values()], patterns[lead.pick.name])))
 
 
-def one_of_a_group(sample: Sample, picks: Sequence[Pick]) -> str:
-    """The name of a pick whose rows come in groups of any size, as cases do under their date.
+def thinned_groups(sample: Sample, picks: Sequence[Pick]) -> str:
+    """A doubt about a pick whose rows come in groups of any size, as cases do under their date.
 
     `+` reaches only one row of each group.
     """
@@ -77,8 +77,9 @@ def one_of_a_group(sample: Sample, picks: Sequence[Pick]) -> str:
         return ""
     firsts = list(filter(lead.is_like, children(lead.element.parent)))
     for part in (each for each in parts if kind_of(each.element) != "p" and not _is_kin(lead, each)):
-        if len({len(list(_ways(first, lead, part))) for first in firsts} - {0}) > 1:
-            return part.pick.name
+        if len({len(list(_ways(first, lead, [part]))) for first in firsts} - {0}) > 1:
+            name = part.pick.name
+            return f"Only one ${name} under each heading will be taken, though some have several. Use Teach."
     return ""
 
 
@@ -134,7 +135,7 @@ def _after(writer: RowWriter, rows: Rows, lead: _Part, parts: Sequence[_Part]) -
     """The pattern for the parts in one sibling, from a record's first element. Most records must have it."""
     part = parts[0]
     page = part.pick.target.page
-    ways = {each: [list(_ways(first, lead, part)) for first in own] for each, own in rows.on_page.items()}
+    ways = {each: [list(_ways(first, lead, parts)) for first in own] for each, own in rows.on_page.items()}
     clicked = [css for own in ways[page] for css, at in own if at.mem_id == part.element.mem_id]
     every = [record for own in ways.values() for record in own]
     # Where a record has several such siblings, only the position tells which is meant.
@@ -151,10 +152,10 @@ def _after(writer: RowWriter, rows: Rows, lead: _Part, parts: Sequence[_Part]) -
     return inner and group(locator("css", hop.selector, inner))
 
 
-def _ways(first: Element, lead: _Part, part: _Part) -> Iterator[tuple[str, Element]]:
-    """The siblings of one record that are like the part, each with its selector."""
+def _ways(first: Element, lead: _Part, parts: Sequence[_Part]) -> Iterator[tuple[str, Element]]:
+    """The siblings of one record that hold any of the parts, each with its selector."""
     steps = []
     for each in takewhile(lambda other: not lead.is_like(other), islice(later_siblings(first), _LONGEST_RUN)):
         steps.append(f"+ {kind_of(each)}")
-        if part.is_like(each):
+        if any(part.is_like(each) for part in parts):
             yield " ".join(steps), each

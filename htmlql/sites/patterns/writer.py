@@ -7,21 +7,20 @@ kind get one pattern for the row, in which all fields but the fullest are option
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object, text_of
-from htmlql.sites.patterns import routes
+from htmlql.sites.patterns import doubts, routes
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, table_pattern
 from htmlql.sites.patterns.fields import closest, for_page, reaching
 from htmlql.sites.patterns.learned_rows import learned_pattern
 from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
 from htmlql.sites.patterns.row_writer import RowWriter
-from htmlql.sites.patterns.rows import Rows, lineage
+from htmlql.sites.patterns.rows import Rows, lineage, rows_with
 from htmlql.sites.patterns.runs import is_in_run
-from htmlql.sites.patterns.sample import Match, Sample
-from htmlql.sites.patterns.siblings import one_of_a_group, sibling_pattern
+from htmlql.sites.patterns.sample import Sample
+from htmlql.sites.patterns.siblings import sibling_pattern, thinned_groups
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group
 from htmlql.translator.syntax import Neighbours, Node
@@ -69,7 +68,8 @@ class PatternWriter:
             if len(own) > 1 and not self._is_sound(groups[start:]):
                 for pattern in self._without_element(own, groups[start:]):
                     if joined := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
-                        return [*groups[:start], joined._replace(thinned=one_of_a_group(self.sample, own))]
+                        doubt = joined.doubt or thinned_groups(self.sample, own)
+                        return [*groups[:start], joined._replace(doubt=doubt)]
             if groups[start].is_in_rows:
                 break
         return groups
@@ -127,28 +127,43 @@ class PatternWriter:
         for pick in picks:
             ways += [(self._rows.sharing(pick, rows, picks), rows) for rows in self._rows.around(pick.target)]
         for own, rows in sorted(ways or self._rows.lone(picks), key=lambda way: -len(way[0])):
-            if len(own) > 1 and (together := self._together(own, rows)):
+            together = self._together(own, rows) if own[1:] else None
+            # Further matches beside a page's only hit are parts of its layout.
+            if together and (ways or together.choices[0].matches == 1):
                 return together
         pick = picks[0]
         if not (choices := self.choices(pick.target)):
             raise UsageError(_UNREACHED)
-        is_in_rows = bool(cell_of(pick.target) or self._rows.for_one(pick.target)) or is_in_run(
-            self.sample, pick.target
-        )
+        is_cell = bool(cell_of(pick.target))
+        rows = None if is_cell else self._rows.for_one(pick.target)
         renamed = [each._replace(pattern=named(each.pattern, pick.name)) for each in choices]
-        return PickGroup([pick], renamed, is_in_rows)
+        alone = PickGroup([pick], renamed, is_cell or bool(rows) or is_in_run(self.sample, pick.target))
+        return self._checked(alone, rows) if rows else alone
 
     def _together(self, picks: list[Pick], rows: Rows | None) -> PickGroup | None:
+        if not rows:
+            cells = [(name, cell) for name, target in picks if (cell := cell_of(target))]
+            pattern = table_pattern(self.sample, cells)
+            return self._confirmed(picks, pattern, frozenset()) if pattern else None
         lists: set[str] = set()
-        pattern: Node | None
-        if rows:
-            inner = self._rows.of_row(picks, rows, rows.pattern, lists)
-            pattern = inner and group(rows.pattern(inner))
-        else:
-            pattern = table_pattern(
-                self.sample, [(name, cell) for name, target in picks if (cell := cell_of(target))]
-            )
-        return self._confirmed(picks, pattern, frozenset(lists)) if pattern else None
+        inner = self._rows.of_row(picks, rows, rows.pattern, lists)
+        found = self._confirmed(picks, group(rows.pattern(inner)), frozenset(lists)) if inner else None
+        return found and self._checked(found, rows)
+
+    def _checked(self, found: PickGroup, rows: Rows) -> PickGroup:
+        """With any doubt about its rows. If it leaves some out, a further choice takes those too."""
+        sample, picks, best = self.sample, found.picks, found.choices[0]
+        target, names = picks[0].target, [pick.name for pick in picks]
+        matches = [match for page in sample.pages for match in sample.matches(page, best.pattern, names)]
+        doubt = found.doubt or doubts.stray(picks, rows, best.pattern, matches)
+        if doubt or not (others := doubts.left_out(sample, picks, rows)):
+            return found._replace(doubt=doubt)
+        every = rows_with(sample, rows, others)
+        inner = self._rows.of_row(picks, every, every.pattern, set())
+        wider = [group(every.pattern(inner))] if inner else []
+        more = [Choice(each, len(sample.matches(target.page, each, names))) for each in wider]
+        choices = [best, *more, *found.choices[1:]]
+        return found._replace(choices=choices, doubt=doubts.leaving_out(others, bool(more)))
 
     def _confirmed(
         self, picks: list[Pick], pattern: Node, lists: frozenset[str], as_clicked: bool = False
@@ -160,17 +175,7 @@ class PatternWriter:
             if text_of((target if as_clicked else self.taken(target)).value) not in found:
                 return None
         matches = self.sample.matches(picks[0].target.page, pattern, names)
-        return PickGroup(picks, [Choice(pattern, len(matches))], True, lists, _twins(picks, matches))
-
-
-def _twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[str, ...]:
-    """Two picks that were clicked at different values, but take the same in every match."""
-    for (one, first), (other, second) in combinations(enumerate(picks), 2):
-        both = [(each[one], each[other]) for each in matches if None not in (each[one], each[other])]
-        differ = text_of(first.target.value) != text_of(second.target.value)
-        if differ and both and all(text_of(left) == text_of(right) for left, right in both):
-            return first.name, second.name
-    return ()
+        return PickGroup(picks, [Choice(pattern, len(matches))], True, lists, doubts.twins(picks, matches))
 
 
 def _is_set(pattern: Node) -> bool:

@@ -11,9 +11,10 @@ from htmlql.facts.errors import PageError, UsageError
 from htmlql.facts.model.objects import Object, text_of
 from htmlql.sites.patterns import links
 from htmlql.sites.patterns.candidates import as_members, named
+from htmlql.sites.patterns.doubts import warning_about
 from htmlql.sites.patterns.fields import reaching
 from htmlql.sites.patterns.heads import field_for
-from htmlql.sites.patterns.picks import Choice, optional, pairing_warning
+from htmlql.sites.patterns.picks import Choice, optional
 from htmlql.sites.patterns.sample import matches_on
 from htmlql.translator import build, syntax
 from htmlql.translator.unparse import unparse
@@ -36,7 +37,7 @@ class Written(TypedDict):
 def patterns(
     desk: Desk, page: str, picks: Sequence[Click], around: Surroundings | None = None
 ) -> dict[str, Any]:
-    """`fields` has each pick as a field of a head. `lacking` names those that some row lacks."""
+    """`fields` has each pick as a field of a head. `lacking` has how many rows of how many lack one."""
     with desk.pointing():
         pointing = Pointing(desk, page, picks, around)
         groups = pointing.writer.groups(pointing.picks)
@@ -56,9 +57,9 @@ def patterns(
             name: unparse(build.pair(title if title and titles.count(title) == 1 else name, value))
             for name, (title, _, value) in fields.items()
         },
-        "lacking": [name for name, own in values.items() if None in own],
+        "lacking": {name: [own.count(None), len(own)] for name, own in values.items() if None in own},
         "forms": {name: field.form for name, field in fields.items()},
-        "warning": pairing_warning(groups),
+        "warning": warning_about(groups),
     }
 
 
@@ -83,9 +84,8 @@ def link_patterns(
         pager = list(reaching(sample, link, links.paging_patterns(link)))[:1] if is_paging else []
         single = [Choice(each, len(sample.matches(link.page, each))) for each in pager]
         single += writer.choices(links.by_label(link))[:1]
-        alike = [
-            _choice_data(each) | {"covers": [pick.name for pick in own.picks]} for each in own.choices[:1]
-        ]
+        of_rows = (each for each in own.choices if each.matches >= own.choices[0].matches)
+        alike = [_choice_data(each) | {"covers": [pick.name for pick in own.picks]} for each in of_rows]
         alone = [_choice_data(each._replace(pattern=named(each.pattern, name))) for each in single]
         leads_to = _addresses(writer.values(own)[name]) if is_one_of_many else [str(link.value)]
     choices: dict[str, dict[str, Any]] = {}
@@ -96,7 +96,7 @@ def link_patterns(
         "isPaging": is_paging,
         "isOneOfMany": is_one_of_many,
         "leadsTo": leads_to,
-        "warning": pairing_warning(groups) if is_one_of_many else None,
+        "warning": warning_about(groups) if is_one_of_many else None,
     }
 
 

@@ -3,6 +3,12 @@
 import { latestOnly } from "./api.js";
 import { alertOf, counted, fill, h, number, withoutSharedFolder } from "./dom.js";
 
+/** Gaps may be true ones, or adverts, or rows that are marked up otherwise. Only a reader can tell. */
+export const gapsIn = (lacking) =>
+  Object.entries(lacking ?? {}).map(
+    ([name, [gaps, rows]]) => `$${name} is null in ${number(gaps)} of ${counted(rows, "row")} tried.`,
+  );
+
 export class Fit {
   #call = latestOnly();
   element = h("div.fit", { role: "status" });

@@ -3,7 +3,7 @@
 import { latestOnly } from "./api.js";
 import { $, alertOf, counted, empty, fill, h, message, remover, unused } from "./dom.js";
 import { edit } from "./editor.js";
-import { Fit } from "./fit.js";
+import { Fit, gapsIn } from "./fit.js";
 import { formsPanel, showForms } from "./forms.js";
 import { tabs } from "./frame.js";
 import { listing } from "./highlight.js";
@@ -118,6 +118,7 @@ function kindGroup(kind, map) {
     {},
     h("div.entry", {}, name, kind === kindHere() ? h("span.note", {}, "you are here") : go),
     kind.fields.map(({ patterns }) => patterns.map((pattern) => patternEntry(pattern, kind))),
+    gapsIn(kind.fields[0]?.lacking).map((text) => h("div.entry.note", {}, text)),
     map.edges.filter(({ from }) => from === kind.id).map((edge) => edgeEntry(edge, map)),
   );
 }

@@ -39,13 +39,23 @@ const tagOf = (element) => page.preview[element][1];
 const isHeading = (node) =>
   page.origins && elementsAround(page.origins[node]).some((each) => /^h\d$/.test(tagOf(each)));
 
+/** Bold words that open a named card, or one of several like blocks. A true label's value can still be clicked itself. */
+function opensCard(node) {
+  const [own, outer] = page.origins ? elementsAround(page.origins[node]) : [];
+  if (!outer || /^(td|th|dt|label)$/.test(tagOf(own)) || !/^(div|li|article)$/.test(tagOf(outer))) return false;
+  const kindOf = ([parent, tag, attributes]) => [parent, tag, attributes?.class].join();
+  const [name, card] = [own, outer].map((each) => page.preview[each][2].class);
+  if (name && card) return !/label|lbl|key/i.test(name);
+  return page.preview.filter((other) => kindOf(other) === kindOf(page.preview[outer])).length > 2;
+}
+
 /** A click on a label means its value. A heading, such as a card's title, is a value itself. */
 function isLabel(node) {
   const { objects } = page;
   const outer = objects.parents[node];
   if (objects.kind(outer) !== "attributed" || node !== outer + 1 || objects.kind(node) === "link")
     return false;
-  return objects.own(outer) !== "heading" || !isHeading(node);
+  return objects.own(outer) !== "heading" || !(isHeading(node) || opensCard(node));
 }
 
 /** What is nowhere on the page, such as a name that an edit gave, has the page itself as its origin. */
@@ -78,12 +88,24 @@ function nodeAt({ elements, text }) {
   return (texts.sort((a, b) => closeness(b) - closeness(a))[0] ?? whole) || null;
 }
 
-/** Whether no sibling is bare text or has the same tag, as in `<b>Mug</b> <i>6</i>`. Never in a cell. */
+/**
+ * Whether no sibling is bare text or has the same tag, as in `<b>Mug</b> <i>6</i>`. Never in a cell.
+ * Worded spans with no space between them stand apart too, since only a style sheet can make them readable.
+ */
 function standsApart(element) {
   const [outer, tag] = page.preview[element];
   const beside = page.preview.filter(([parent], other) => parent === outer && other !== element);
   const isInWhole = elementsAround(element).some((each) => /^(td|th|h\d)$/.test(tagOf(each)));
-  return !isInWhole && beside.every(([, name, attributes]) => (attributes ? name !== tag : !name.trim()));
+  const abut = beside.every(([, , attributes]) => attributes) && /\p{L}{2}/u.test(preview.textOf(outer));
+  const differs = ([, name, attributes]) => (attributes ? name !== tag : !name.trim());
+  return !isInWhole && (abut || beside.every(differs));
+}
+
+/** A currency's sign, or some of an amount's digits, which shops set in elements of their own. */
+function isPieceOfAmount(element) {
+  const isAmount = /^(\p{Sc} ?\d[\d.,' ]*|\d[\d.,' ]*\p{Sc})$/u;
+  const [own, ...outer] = elementsAround(element).slice(0, 3).map(preview.textOf);
+  return /^\p{Sc}$/u.test(own) || outer.some((text) => text !== own && isAmount.test(text));
 }
 
 /** An element that the page's author has named or set apart, if it holds only a part of the node's text. */
@@ -93,7 +115,7 @@ function partAt(spot, node) {
   const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
   const isNamed = (each) =>
     page.preview[each][2].class || page.preview[each][2].itemprop || tagOf(each) === "time";
-  const parts = inner.filter((element) => isPart(preview.textOf(element)));
+  const parts = inner.filter((element) => isPart(preview.textOf(element)) && !isPieceOfAmount(element));
   return parts.find(isNamed) ?? parts.findLast(standsApart);
 }
 

@@ -2,7 +2,7 @@
 
 import { $, alertOf, counted, fill, h } from "./dom.js";
 import { area, edit } from "./editor.js";
-import { Fit } from "./fit.js";
+import { Fit, gapsIn } from "./fit.js";
 import {
   pageVariableAt,
   placeOf,
@@ -73,6 +73,7 @@ function showChoices(selection, number, via) {
   fill(
     $("#choices"),
     warningsOf(selection).map((text) => h("p.doubt", {}, text)),
+    gapsIn(step.reply.lacking).map((text) => h("p.note", {}, text)),
     h("span.note", {}, "Inserted"),
     h("select", { ariaLabel: "Other patterns", onchange }, pattern.choices.map(option)),
     h("button", { title: "The next click starts a rule of its own", onclick: startAnother }, "New rule"),

@@ -31,11 +31,17 @@ export const takenNames = () => [
   ...fieldsOf(state.project.map?.kinds ?? []),
 ];
 
-/** The pages known to be of this kind. The reply to a search may have one hit where the next has many. */
+const followsInput = ({ from, ...edge }, seen = []) =>
+  inputsOf(edge).length > 0 ||
+  (!edge.clicked &&
+    !seen.includes(from) &&
+    edges().some((each) => each.to === from && followsInput(each, [...seen, from])));
+
+/** The pages known to be of this kind. After a search or a login, one may have one row where the next has many. */
 export function surroundingsOf(kind) {
   const arrivals = edges().filter(({ to }) => to === kind?.id);
   const alike = [...(kind?.addresses ?? []), ...arrivals.flatMap(({ leadsTo }) => leadsTo ?? [])];
-  const isSearched = arrivals.some((edge) => inputsOf(edge).length > 0 && !edge.logsIn);
+  const isSearched = arrivals.some((edge) => followsInput(edge));
   return surroundings([...new Set(alike)], isSearched);
 }
 
@@ -162,7 +168,7 @@ async function setPicks(address, picks) {
     const patterns =
       reply && reply.patterns.map((each) => ({ ...each, chosen: chosen.get(String(each.names)) }));
     kindOf(map, address).fields = reply
-      ? [{ picks, patterns, forms: reply.forms, warning: reply.warning }]
+      ? [{ picks, patterns, forms: reply.forms, lacking: reply.lacking, warning: reply.warning }]
       : [];
   });
 }

@@ -66,9 +66,7 @@ export function warningsOf({ steps }) {
   const warnings = steps.map(({ reply, paging, from, link }) => [
     reply.warning,
     link && paging && "Only the first page behind this link is read. Map mode records paging.",
-    link &&
-      steps[from].reply.lacking.includes(link) &&
-      "Rows without this link are left out. Map mode keeps them.",
+    link && steps[from].reply.lacking[link] && "Rows without this link are left out. Map mode keeps them.",
   ]);
   return warnings.flat().filter(Boolean);
 }
