@@ -100,7 +100,7 @@ def test_the_next_card_is_a_new_row_and_gaps_are_tinted(tab, site):
     tab.press("Its address")
     tab.page.keyboard.press("Enter")
     teach(tab, "Thales", "Author")
-    tab.expect_text("#lessons", "Know thyself×Author => Thales")
+    tab.expect_text("#lessons", "Row 1Text => Know thyself×Author => Thales×Row 2")
     rows = (
         [f"{shop.url}/", text, by or "null", f"{shop.url}/about/{len(text)}", "" if by else "no Author"]
         for text, by in quotes

@@ -13,6 +13,11 @@ const fieldNames = () => [
 ];
 /** The click that the form asks about. */
 let offered = null;
+/** The earlier row that a click went back to. It keeps its place, so that the fields keep their order. */
+let resumed = null;
+
+const rowsHere = () => state.project.lessons.find(({ address }) => address === page?.address)?.records ?? [];
+const currentRow = () => (rowsHere().includes(resumed) ? resumed : (rowsHere().at(-1) ?? []));
 
 function lessonHere() {
   const { lessons } = state.project;
@@ -33,10 +38,11 @@ function changed() {
 /** `rank` is the clicked element's place in the page's markup. */
 function teach(name, value, rank, inNewRow = false) {
   const { records } = lessonHere();
-  if (inNewRow) records.push([]);
+  if (inNewRow) records.push((resumed = []));
+  const row = currentRow();
   // "None here" and a value contradict each other, and the later one stands.
-  const kept = records.pop().filter((pair) => pair[0] !== name || (value && pair[1] && pair[1] !== value));
-  records.push([...kept, [name, value, rank]]);
+  const kept = row.filter((pair) => pair[0] !== name || (value && pair[1] && pair[1] !== value));
+  row.splice(0, row.length, ...kept, [name, value, rank]);
   changed();
 }
 
@@ -79,7 +85,7 @@ function isInAnotherCard(element, record) {
 
 /** A repeated name, or a value in another card, may start the next row. Enter takes the likelier answer. */
 function drawButtons() {
-  const record = state.project.lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
+  const record = currentRow();
   const twin =
     state.project.teachesRows && record.find(([name, value]) => value && name === form.field.value.trim());
   const earlier = twin && page.ranked?.[twin[2]];
@@ -94,12 +100,13 @@ function drawButtons() {
 
 /** A click in the card of an earlier row goes on with that row. */
 function resumeRowAround(element) {
-  const { records = [] } = state.project.lessons.find(({ address }) => address === page.address) ?? {};
+  const records = rowsHere();
   const own = elementsAround(element);
   const shared = (rank) => elementsAround(page.ranked?.[rank]).filter((outer) => own.includes(outer)).length;
   const nearness = records.map((record) => Math.max(0, ...record.map(([, , rank]) => shared(rank))));
   const nearest = nearness.lastIndexOf(Math.max(...nearness));
-  if (nearness.at(-1)) records.push(...records.splice(nearest, 1));
+  const current = nearness[records.indexOf(currentRow())];
+  if (current && current < nearness[nearest]) resumed = records[nearest];
 }
 
 function offer(picked) {
@@ -185,7 +192,7 @@ function group(lesson) {
 
 function draw() {
   const { lessons, teachesRows } = state.project;
-  const here = lessons.find(({ address }) => address === page?.address)?.records.at(-1) ?? [];
+  const here = currentRow();
   const lacking = page ? fieldNames().filter((name) => !here.some((pair) => pair[0] === name)) : [];
   const none = (name) => [
     " ",
@@ -233,7 +240,7 @@ $("#teach-kind").onchange = ({ target }) => {
   changed();
 };
 $("#next-row").onclick = () => {
-  lessonHere().records.push([]);
+  lessonHere().records.push((resumed = []));
   draw();
 };
 $("#forget").onclick = () => {
