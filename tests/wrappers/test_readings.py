@@ -14,14 +14,8 @@ from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.locators.oll import Locator, parse_locator
 from htmlql.sites.locating.candidates import in_head
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.readings import (
-    ByLabel,
-    ByLocator,
-    ByWording,
-    FieldScope,
-    InSchema,
-    text_expression,
-)
+from htmlql.sites.locating.readings import ByLabel, ByLocator, ByWording, FieldScope, InSchema
+from htmlql.sites.locating.traits import text_expression
 from htmlql.translator import build
 from htmlql.translator.translate import translate_rules
 

@@ -115,9 +115,10 @@ def test_columns_that_change_places_are_doubted_and_repaired():
 
 
 def test_a_neighbour_that_moves_into_a_field_s_place_is_reported():
-    cards = "".join(f"<div class=card><p>{name[::-1]} Estate<p class=name>{name}</div>" for name in TEAS)
+    card = "<div class=card><i>{} Estate</i> <i class=name>{}</i></div>".format
+    cards = "".join(card(name[::-1], name) for name in TEAS)
     wrapper = htmlql.learn([(Page(cards), [{"grower": "massA Estate", "name": "Assam"}])])
-    said = read(wrapper, Page(cards + "<div class=card><p class=name>Chai</div>"))[1]
+    said = read(wrapper, Page(cards + "<div class=card><i class=name>Chai</i></div>"))[1]
     assert "grower has another field's value" in said
 
 

@@ -9,8 +9,8 @@ Take `6.50`, on a page that shows `Price: £6.50`:
 - *Wording* is text that most of the site's pages have, as against one page's data (`template`).
 - A *cost* guesses how easily a change of layout breaks a way. Lower is safer.
 
-`proposals` and `candidates` make hundreds of ways to the example. `contest` tries each on the other pages,
-and scores its values by `likeness` less `damage`. `agreement` then adds ways that check the winner.
+`proposals` and `candidates` make hundreds of ways to the example. `trial` runs each on the other pages, and
+scores its values by `likeness` less `damage`. `contest` picks the winners, and `agreement` adds checks.
 
 The weights were tuned on the accuracy workloads of `htmlql bench`. Run those after changing one.
 """

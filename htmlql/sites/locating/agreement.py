@@ -19,10 +19,9 @@ from htmlql.sites.locating.readings import (
     InSchema,
     Reading,
     Wanted,
-    is_named,
-    rests_on_layout,
 )
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.traits import is_named, rests_on_layout
 from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.locating.ways import Way, places_of
 

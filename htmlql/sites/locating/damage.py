@@ -11,9 +11,12 @@ from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.sites.locating.forms import ONE_AMOUNT
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
+from htmlql.sites.locating.panels import Panel
 from htmlql.sites.locating.proposals import forms_of
-from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Hit, is_named
+from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Hit
+from htmlql.sites.locating.teasers import in_teasers
 from htmlql.sites.locating.template import singular
+from htmlql.sites.locating.traits import is_named
 from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
 from htmlql.sites.locating.ways import Occurrence, Way
 
@@ -35,10 +38,12 @@ class Damage:
         self._lead_ins: set[str] = set()
         self._most_dropped = 0
         self._is_piece = self._is_cell = self._is_header = False
+        self.is_teaser = False
         self._is_old: set[bool] = set()
         self._endings: tuple[str, ...] = ()
         self._labels: set[str] = set()
         self._page_labels: set[str] = set()
+        self._panel = Panel()
 
     def note_cell(self, cell: str, value: str) -> None:
         """An ending that the user left out of a cell, such as `, Ltd`, is unwanted in other rows too."""
@@ -108,7 +113,9 @@ class Damage:
         self._note_dropped(place.text, value)
         self._is_header |= _is_column_header(place.node)
         self._labels.add(_label_before(scope.page, place.node))
+        self._panel.note_example(scope, place.node)
         if not scope.start:
+            self.is_teaser |= place.node in in_teasers(scope.page)
             self._page_labels |= {
                 words for text, words in scope.page.words.items() if scope.page.has_colon(text)
             }
@@ -120,6 +127,10 @@ class Damage:
         if not values:
             return 0.6 * any(cell_texts(scope, way))
         value, node = values[0]
+        if not scope.start and not self.is_teaser and node in in_teasers(scope.page):
+            return 1.0
+        if self._panel.is_other_fact(scope.page, reached[0], value):
+            return 1.0
         if value.endswith(self._endings):
             return 0.5
         if way.cut.keep and (self._drops_more(reached[0].text, value) or not re.search(self._shape, value)):

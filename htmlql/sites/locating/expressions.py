@@ -13,6 +13,7 @@ from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import DOUBTFUL, Likeness
 from htmlql.sites.locating.proposals import forms_of, propose
 from htmlql.sites.locating.routes import Mark, Route, Router
+from htmlql.sites.locating.spelling import absent
 from htmlql.sites.locating.template import Template
 
 MOST_PLACES = 10
@@ -37,7 +38,7 @@ def locate_text(page: Page, text: str, samples: Sequence[Page] = ()) -> list[Loc
         raise UsageError("the text to locate is empty")
     holders = page.holders(text)
     if not holders:
-        raise page.absent(text, "the text")
+        raise absent(page, text, "the text")
     nodes = [node for node in holders if clean(page.shown(node)) == text] or holders
     template = Template([page], samples, [text])
     pages = template.pages + template.strangers

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 
-from htmlql.facts.errors import PageError, UsageError, nearest
-from htmlql.facts.model.notation import quote
+from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import (
     Attributed,
     Link,
@@ -39,7 +36,6 @@ from htmlql.web.addresses import shown
 Labelled = dict[str, list[tuple[Attributed, tuple[str, ...]]]]
 
 _DATA_ATTRIBUTES = ("href", "src", "content", "datetime", "title", "alt", "value", "class")
-_TYPOGRAPHY = str.maketrans("‘’“”„–—‐−⁄×", '\'\'"""----/x')
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _rank = attrgetter("rank")
 
@@ -228,31 +224,19 @@ class Page:
                 found.append(node)
         return sorted(found, key=_rank)
 
-    def spelling_of(self, text: str) -> str | None:
-        """The page's own text, where `text` is that but for spaces and typography: `1/2` for `½`."""
-        wanted = _typed(text)
-        sizes = range(len(wanted) // 2, 2 * len(wanted) + 1)
-        texts = (self.search.contents(node) for node in self.search.nodes if 0 < self.size(node) < 30)
-        return next((each for each in texts if len(each) in sizes and _typed(each) == wanted), None)
-
-    def absent(self, text: str, what: str) -> UsageError:
-        """The error for a text that the page does not show."""
-        texts = sorted({*map(self.search.contents, self.wordy), *_leaves(self.value)})
-        near = nearest(text, texts, 3, 0.5)
-        near += sorted((each for each in texts if text.casefold() in each.casefold()), key=len)[:3]
-        listed = "".join(f"\n  {quote(each[:120])}" for each in dict.fromkeys(near))
-        advice = f"; the nearest texts are:{listed}" if near else ", nor is anything like it"
-        return UsageError(f"{what} {quote(text)} is not on {self.name}{advice}")
+    def attribute_holders(self, value: str, start: Node | None = None) -> list[tuple[Node, str]]:
+        """The elements that have the value in an attribute, with its name."""
+        found = []
+        for node, name, text in self.attributes:
+            if value in text and (start is None or start.holds(node)) and spans(value, text):
+                found.append((node, name))
+        return found
 
 
 def marked_text(value: Object) -> str:
     """`text_of`, in a form from which `unstruck_text` can still drop what is struck out."""
     text, standing = text_of(value), unstruck_text(value)
     return text if text == standing else struck(text, standing)
-
-
-def _typed(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
 
 
 def _blank() -> Markup:
@@ -303,11 +287,3 @@ def _cuts(text: str, at: int) -> bool:
 
 def _place(nodes: list[Node], rank: int) -> int:
     return bisect_left(nodes, rank, key=_rank)
-
-
-def _leaves(value: Object) -> Iterable[str]:
-    if isinstance(value, List):
-        return (leaf for member in value for leaf in _leaves(member))
-    if isinstance(value, Attributed):
-        return (*_leaves(value.attribute), *_leaves(value.value))
-    return _leaves(value.label) if isinstance(value, Link) else (text_of(value),)

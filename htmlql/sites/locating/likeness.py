@@ -35,6 +35,10 @@ class Setting(NamedTuple):
     """The tag of the element that holds its text."""
     kinds: tuple[str, ...]
     """`kind_of` each element around its text, innermost first, without bare links and emphasis."""
+    classes: str
+    """The tag and the whole `class` of the element that holds its text, made-up names included."""
+    beside: frozenset[str]
+    """The same for that element's siblings."""
     places: tuple[int, ...]
     """The number among its siblings of its text, and of each element around that."""
     size: int
@@ -58,7 +62,8 @@ class Likeness:
         """Notes an example's place."""
         setting = self._setting(page, node, first or node)
         around = [outer for outer in node.ancestors()[:3] if page.size(outer) < 200]
-        self._neighbours |= {kind_of(each.parent or each) for outer in around for each in page.inside(outer)}
+        holders = {text.parent or text for outer in around for text in page.inside(outer)}
+        self._neighbours |= {describe(each) for each in holders for describe in (kind_of, _classes)}
         label = page.before(first or node, 1)
         self._examples.append(
             (setting, spellings_of(self._template, page, label[0]) if setting.label else [])
@@ -102,6 +107,11 @@ class Likeness:
         # Likewise an element of the kind that holds another text near the example.
         kind = setting.kinds[0] if setting.kinds else ""
         shifted = "." in kind and kind not in example.kinds and kind in self._neighbours
+        if setting.classes != example.classes and "." in example.classes:
+            # Made-up classes say little, unless the example's stands beside this, or this one beside it.
+            is_made_up = "." in setting.classes and "." not in kind
+            shifted |= example.classes in setting.beside
+            shifted |= is_made_up and setting.classes in self._neighbours
         return _agreement(setting, example, labels) - 0.25 * rival - 0.4 * shifted
 
     def _setting(self, page: Page, node: Node, first: Node) -> Setting:
@@ -131,10 +141,16 @@ class Likeness:
             after,
             outers[0].tag if outers else "",
             tuple(kind for kind in map(kind_of, outers) if kind not in INLINE),
+            _classes(outers[0]) if outers else "",
+            frozenset(_classes(each) for outer in outers[1:2] for each in outer.children[:20]),
             tuple(page.number(outer) for outer in [texts[0] if texts else node, *outers]),
             len(texts),
             any(each.tag in _EMPHASIS for each in following),
         )
+
+
+def _classes(node: Node) -> str:
+    return ".".join([node.tag, *(node.attributes.get("class") or "").split()])
 
 
 def _unwrapped(setting: Setting, other: Setting) -> Setting:

@@ -21,7 +21,7 @@ from htmlql.facts.reading.locators.oll.syntax import (
 )
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.routes import Mark, Route, Router, cheapest
-from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, kind_of, singular
+from htmlql.sites.locating.template import LONGEST_LABEL, NOT_A_LABEL, Template, is_unit, kind_of, singular
 
 _BY_POSITION = 2.0
 _HEADINGS = ("h2", "h3", "h4", "h5")
@@ -112,6 +112,7 @@ def _from_labels(template: Template, router: Router, node: Node) -> Iterator[Rou
             # Blocks get moved whole, so a label is safest in a small block that it shares with the node.
             cost += min(0.2 * math.log2(max(1, page.size(common) - page.size(node))), 1.0) * (cost > 0.3)
             cost += 1.0 + 0.15 * distance if distance else 0.0
+            cost += 2.0 * is_unit(page, text)
             namesakes = page.search.index(TEXT, WORDS)[page.words[text]]
             # A weak label that recurs, like "buy" in each row, may as well belong to the item before.
             cost += 1.5 * (
@@ -229,7 +230,13 @@ def _by_own_wording(template: Template, router: Router, node: Node) -> Iterator[
         cost = template.label_cost(page, text)
         small = page.size(common) == page.size(node) + 1 and router.start.holds(common)
         if small and cost < NOT_A_LABEL and not page.has_colon(text):
-            ending = Filter(WORDS, (("", page.words[text]),))
-            mark = Mark((ending,), 0.4 + 0.6 * cost - router.discount(page.words[text]))
+            words = page.words[text]
+            spellings, cost = [words], 0.4 + 0.6 * cost
+            if is_unit(page, text):
+                # It is as good as a label, but may be singular on one page and plural on the next.
+                spellings += [singular(words), singular(words) + "s"] * (" " not in words)
+                cost = min(cost, 0.5)
+            ending = Filter(WORDS, tuple(("", each) for each in dict.fromkeys(spellings)))
+            mark = Mark((ending,), cost - router.discount(words))
             for entry in router.entries(common, mark):
                 yield from map(entry.then, router.descents(common, node)[:2])

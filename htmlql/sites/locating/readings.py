@@ -13,14 +13,15 @@ from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.predicates.functions.embedded import html
 from htmlql.facts.reading.locators.oll import Locator, Node
-from htmlql.facts.reading.locators.oll.syntax import CONTENTS, TAG, WORDS, PathStep
-from htmlql.sites.locating.indexed_page import Labelled, Page, marked_text, spans
+from htmlql.facts.reading.locators.oll.syntax import CONTENTS, PathStep
+from htmlql.sites.locating.indexed_page import Labelled, Page, marked_text
 from htmlql.sites.locating.proposals import label_of
 from htmlql.translator import build, syntax
 
 Part = Literal["whole", "first", "members", "links", "addresses"]
 """What to take of a label's value: all, the first member, each member, or each link's label or address."""
 _PART_PATTERNS = {"members": "{$X}", "links": "{$X<>}", "addresses": "{<$X>}"}
+ITEMS = Locator((PathStep(".", True, "li"),))
 
 
 class Hit(NamedTuple):
@@ -52,10 +53,14 @@ class ByLocator(NamedTuple):
     """Whether pictures and controls are left out of the text."""
     joint: str = " "
     """What stands between the lines of a plain text."""
+    is_innermost: bool = False
+    """Whether it passes over the items that hold a list of their own."""
 
     def hits(self, scope: FieldScope) -> list[Hit]:
         page = scope.page
         nodes = page.find(self.locator, scope.start)
+        if self.is_innermost:
+            nodes = [node for node in nodes if not page.find(ITEMS, node)]
         if self.is_plain:
             return [Hit(page.plain(node, self.joint), node) for node in nodes]
         if not self.attribute:
@@ -65,6 +70,10 @@ class ByLocator(NamedTuple):
 
     def pattern(self, variable: syntax.Node) -> syntax.Node:
         inner = build.group(build.locator("@", self.attribute, variable)) if self.attribute else variable
+        if self.is_innermost:
+            inner = build.pattern(
+                "($X ~ {not $Item})", X=inner, Item=ByLocator(ITEMS).pattern(build.ANYTHING)
+            )
         # OLL starts at the body, and has no expression for the body itself.
         kind, path = ("oll", str(self.locator)) if self.locator.steps else ("css", "body")
         return build.locator(kind, path, inner)
@@ -295,42 +304,6 @@ def is_by_shape(reading: Reading) -> bool:
     return len(steps) == 1 and [each.name for each in steps[0].filters] == [CONTENTS]
 
 
-def rests_on_layout(reading: Reading) -> bool:
-    """Whether it means something only on pages that are built like the examples."""
-    return isinstance(reading, ByLocator) and not reading.label and reading != H1
-
-
-def is_named(reading: Reading) -> bool:
-    """Whether it selects the value itself by a name, such as a column or a class, and not by a neighbour."""
-    if isinstance(reading, ByLocator):
-        return any(
-            each.name not in (WORDS, CONTENTS, TAG)
-            for step in reading.locator.steps[-1:]
-            for each in step.filters
-        )
-    return reading.is_column if isinstance(reading, ByLabel) else not isinstance(reading, ByWording)
-
-
-def can_be_struck(reading: Reading) -> bool:
-    """Whether its texts keep track of what is struck out. Attributes and metadata do not."""
-    if isinstance(reading, ByLocator):
-        return not reading.attribute and not reading.is_plain
-    return isinstance(reading, ByLabel | ByWording)
-
-
-def text_expression(reading: Reading, variable: syntax.Node, unstruck: bool = False) -> syntax.Node:
-    """The HTML-QL expression that gives the text of a hit, from the variable that the pattern binds."""
-    function = "unstruck" if unstruck else "text"
-    text = f"{function}($X)"
-    if isinstance(reading, ByLabel) and reading.part == "first":
-        text = f"{function}(nth($X, 1))"
-    elif isinstance(reading, ByLocator) and reading.is_plain:
-        return build.term("join(lines($X), $Joint)", X=variable, Joint=build.constant(reading.joint))
-    elif isinstance(reading, InSchema) and reading.may_have_tags:
-        text = "text(html($X))"
-    return build.term(text, X=variable)
-
-
 def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
     """What stands under each column heading of a row, and under each stack of headings."""
     for member in members(row):
@@ -338,12 +311,3 @@ def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
             for heading in labels_of(member)[:1]:
                 yield (*above, heading), member.value
                 yield from cells_of(member.value, (*above, heading))
-
-
-def attribute_holders(page: Page, value: str, start: Node | None = None) -> list[tuple[Node, str]]:
-    """The elements that have the value in an attribute, with its name."""
-    found = []
-    for node, name, text in page.attributes:
-        if value in text and (start is None or start.holds(node)) and spans(value, text):
-            found.append((node, name))
-    return found

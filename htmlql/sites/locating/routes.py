@@ -23,6 +23,8 @@ _NAMING |= {"name": 1.2, "headers": 0.8, "data-label": 0.3, "data-th": 0.3, "rol
 _STYLING = ("color", "size", "bgcolor", "style", "width", "align")
 _RARE_TAGS = {"h1": -0.7, "h2": 1.3, "h3": 1.6, "address": 0.7, "time": 1.0, "main": 0.7, "article": 1.0}
 _SHAPES = (("www.", ""), ("http", "://", ""), ("", "@", ".", ""))
+_MODULE_CLASS = re.compile(r"([A-Za-z][\w-]*?[A-Za-z]_+[A-Za-z-]+__)(?=.*[\dA-Z])[\w-]{5,8}")
+"""As `Card_price__x7Kq2`, whose ending changes whenever the site is built anew."""
 _LINK_KIND = re.compile(r"(?:https?://[^/]+)?[./]*[A-Za-z_-]+/|[^?]*\?[\w-]+=")
 
 
@@ -79,6 +81,9 @@ class Router:
         for name, cost in (_NAMING | dict.fromkeys(_STYLING, 2.0)).items():
             whole = clean(attributes.get(name) or "")
             for value in whole.split()[:3] if name == "class" else [whole][: 0 < len(whole) < 80]:
+                if name == "class" and (module := _MODULE_CLASS.fullmatch(value)):
+                    found.append(Mark((Filter(name, ((module[1], ""),)),), cost - self.discount(module[1])))
+                    continue
                 odd = 1.2 if GENERATED.search(value) and name in _NAMING else 0.0
                 found.append(Mark((exactly(name, value),), cost + odd - self.discount(value)))
         if node.tag == "a" and (kind := _LINK_KIND.match(clean(attributes.get("href") or ""))):

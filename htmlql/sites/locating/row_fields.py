@@ -32,9 +32,9 @@ def within_row(router: Router, node: Node, routes: list[Route]) -> list[Route]:
 
 
 def _by_shape(router: Router, node: Node, forms: list[Node]) -> Iterator[Route]:
-    """The first thing in the row that has the signs of a price or a date, or the noun of `12 reviews`."""
+    """The first thing in the row with the signs of a price, date or address, or the noun of `12 reviews`."""
     # A code's signs, such as a hyphen, may turn up in a name too.
-    vague = 0.0 if re.search(CURRENCY_SIGN, router.page.search.contents(node)) else 1.8
+    vague = 0.0 if re.search(f"@|{CURRENCY_SIGN}", router.page.search.contents(node)) else 1.8
     marks = [mark._replace(cost=mark.cost + vague) for mark in router.by_shape(node)]
     if counted := _COUNT.fullmatch(router.page.search.contents(node)):
         marks.append(Mark((Filter(CONTENTS, (("", counted[1], ""),)),), 0.3))

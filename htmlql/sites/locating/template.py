@@ -19,6 +19,8 @@ _LOOKS |= dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), 0.9)
 GENERATED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|clear\w*)$")
 """Names that a program made up, or that depend on position or state."""
 CSS_NAME = re.compile(r"-?[^\W\d][\w-]*")
+_FIGURE = re.compile(r"\d[\d.,]*[kKM+]?")
+_UNIT = re.compile(r"[^\W\d]\D{0,19}")
 _MARKED_VALUES = ("a", "b", "strong", "time")
 _LABEL_CLASS = re.compile(r"label|lbl|\bkey\b", re.IGNORECASE)
 
@@ -91,6 +93,15 @@ def _leads_in(page: Page, text: Node) -> bool:
     siblings = text.parent.children if text.parent else []
     is_short = re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?", page.words[text])
     return bool(is_short) and len(siblings) == 2 and siblings[0] is text and siblings[1].tag in _MARKED_VALUES
+
+
+def is_unit(page: Page, text: Node) -> bool:
+    """Whether it labels the figure before it, and not what follows, as in `<p><b>3</b> beds</p>`."""
+    for figure in page.before(text, 1):
+        if _FIGURE.fullmatch(page.words[figure]) and _UNIT.fullmatch(page.words[text]):
+            block = next(outer for outer in text.ancestors() if outer.holds(figure))
+            return page.size(block) == 2 and not page.has_colon(text)
+    return False
 
 
 def wordiness(label: str) -> float:

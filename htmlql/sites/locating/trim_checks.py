@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from htmlql.sites.locating.readings import Hit, is_counted, is_named
+from htmlql.sites.locating.readings import Hit, is_counted
 from htmlql.sites.locating.routes import Router
-from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, WHOLE, is_numeric
+from htmlql.sites.locating.traits import is_named
+from htmlql.sites.locating.trimming import HAS_CURRENCY, HAS_DIGIT, PLAIN_FIGURE, WHOLE, is_numeric
 from htmlql.sites.locating.ways import Way
 
 
@@ -27,15 +28,19 @@ def is_picked_by_trim(way: Way, reached: Sequence[Hit], value: str) -> bool:
     return len({hit.text for hit in reached}) > 2
 
 
-def guarded(way: Way, examples: Sequence[str], values: Sequence[str], is_price_in_row: bool) -> Way:
+def guarded(
+    way: Way, examples: Sequence[str], values: Sequence[str], are_amounts: bool, is_in_row: bool
+) -> Way:
     """Makes a numeric field require a digit, so that a missing value is not replaced by its neighbour."""
     if way.cut.keep or is_named(way.reading) or not all(map(_is_figure, examples)):
         return way
     # Under a label, "n/a" is a value like another. Found by counting, it is probably a neighbour.
     needed = 0.6 if is_counted(way.reading) else 1.0
     usual = sum(any(map(str.isdigit, value)) for value in values) >= needed * len(values)
-    has_sign = is_price_in_row and all(re.match(HAS_CURRENCY, each) for each in examples)
-    return way._replace(cut=way.cut._replace(keep=HAS_CURRENCY if has_sign else HAS_DIGIT)) if usual else way
+    have_signs = [re.match(HAS_CURRENCY, each) for each in examples]
+    keep = HAS_DIGIT if are_amounts or any(have_signs) or way.reading.label else PLAIN_FIGURE
+    keep = HAS_CURRENCY if are_amounts and is_in_row and all(have_signs) else keep
+    return way._replace(cut=way.cut._replace(keep=keep)) if usual else way
 
 
 def _is_figure(value: str) -> bool:

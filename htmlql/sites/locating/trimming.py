@@ -15,6 +15,7 @@ from htmlql.translator.build import call, constant, regex
 from htmlql.translator.syntax import Node
 
 HAS_DIGIT = r"^.*\d.*"
+PLAIN_FIGURE = rf"^(?!.*(?:@|{CURRENCY_SIGN})).*\d.*"
 HAS_CURRENCY = rf"^.*{CURRENCY_SIGN}.*"
 GROUP_NAME = r"(?:(?:For|Für|Pour|Para|Per|Voor) [^\d,.:\n]{3,30}|To (?:serve|garnish|finish|decorate))"
 """`For the sauce`, in the commonest languages."""
@@ -62,6 +63,7 @@ class Cut(NamedTuple):
     def description(self) -> str:
         guards = {
             HAS_DIGIT: ", if it has a digit",
+            PLAIN_FIGURE: ", if it is a plain figure",
             HAS_CURRENCY: ", if it has a currency",
             **dict.fromkeys((NO_COLON, NO_GROUP_NAME), ", less headings"),
         }
@@ -166,7 +168,8 @@ def _lefts(prefix: str) -> Iterator[_Priced]:
         yield f"^.*?{_general(word + sign)}", 0.15 if ":" in sign else 0.45
     if label := re.search(r"(?<=[|;•·] )[^\W\d]+(?: [^\W\d]+){1,2}: $", prefix):
         yield f"^.*?{literal(label[0])}", 0.1
-    if sign:
+    # Among several labels, only its own tells a value from the others.
+    if sign and not (word and ":" in sign and prefix.count(": ") > 1):
         count, vague = prefix.count(sign), 0.5 * sign.isspace()
         through = f".*?{literal(sign)}"
         if count <= _MOST_COUNTED:

@@ -9,27 +9,19 @@ from weakref import WeakKeyDictionary
 
 from htmlql.facts.model.objects import text_of, unstruck_text
 from htmlql.facts.reading.html.text import clean
-from htmlql.facts.reading.locators.oll import Node
+from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll.syntax import EACH
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
 from htmlql.sites.locating.indexed_page import Page, spans
 from htmlql.sites.locating.proposals import forms_of, propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
-from htmlql.sites.locating.readings import (
-    H1,
-    ByLabel,
-    ByLocator,
-    FieldScope,
-    Hit,
-    InHead,
-    Reading,
-    attribute_holders,
-    rests_on_layout,
-    text_expression,
-)
+from htmlql.sites.locating.readings import H1, ByLabel, ByLocator, FieldScope, Hit, InHead, Reading
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.row_fields import within_row
 from htmlql.sites.locating.sections import to_section
+from htmlql.sites.locating.teasers import in_teasers
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.traits import rests_on_layout, text_expression
 from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for, escaped
 from htmlql.translator import syntax
 
@@ -80,7 +72,19 @@ class Way(NamedTuple):
 
     @property
     def description(self) -> str:
-        return self.reading.description + self.cut.description
+        is_innermost = isinstance(self.reading, ByLocator) and self.reading.is_innermost
+        return self.reading.description + ", innermost items" * is_innermost + self.cut.description
+
+    def innermost(self) -> Way | None:
+        """For a way to a list's items, one that takes an inner list's items in place of their holder."""
+        reading = self.reading
+        if not isinstance(reading, ByLocator) or reading.attribute or not reading.locator.steps:
+            return None
+        *lead_in, last = reading.locator.steps
+        if last.tag != "li" or last.move != "." or last.pick != (None if last.deep else EACH):
+            return None
+        locator = Locator((*lead_in, last._replace(deep=True, pick=None)))
+        return self._replace(reading=reading._replace(locator=locator, is_innermost=True))
 
 
 class Occurrence(NamedTuple):
@@ -97,7 +101,7 @@ def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurre
     for inside in (pointed, start) if pointed and (not start or start.holds(pointed)) else (start,):
         found = [Occurrence(node, page.shown(node)) for node in page.holders(value, inside)] or [
             Occurrence(node, page.markup.attribute(node.element, name) or "", name)
-            for node, name in attribute_holders(page, value, inside)
+            for node, name in page.attribute_holders(value, inside)
         ]
         if found:
             break
@@ -132,6 +136,8 @@ def likeliest(router: Router, template: Template, places: list[Occurrence], valu
         marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
         return min(label, *marks, 2.0) + aside_cost(place.node)
 
+    if not router.start.parent:
+        places = [place for place in places if place.node not in in_teasers(router.page)] or places
     if not router.start.parent and any(
         place.text == value and is_labelled(place) and not aside_cost(place.node) for place in places[:200]
     ):
@@ -175,11 +181,14 @@ def ways_to(
     elif WHOLE not in cuts:
         routes += [first for route in routes[:4] for first in _first_match(route)]
     aside = aside_cost(place.node)
+    is_nested = many and sum(outer.tag == "li" for outer in [place.node, *place.node.ancestors()]) > 1
     for route in routes:
         if not (place.attribute and _reads_own_value(route, place.attribute, values[0])):
             for cut in cuts:
                 way = Way(ByLocator(route.locator, place.attribute, is_plain), cut)
                 yield way, route.cost + cut.cost + aside
+                if is_nested and (innermost := way.innermost()):
+                    yield innermost, route.cost + cut.cost + aside
 
 
 def _first_match(route: Route) -> Iterator[Route]:

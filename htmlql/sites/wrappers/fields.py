@@ -8,15 +8,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from htmlql.sites.locating.agreement import Agreement
-from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule
+from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule, sound_ways
 from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.line_lists import by_whole_lines, way_to_lines
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.ways import Way, places_of
-from htmlql.sites.wrappers.lists import polished
+from htmlql.sites.wrappers.lists import polished, with_inner_items
 from htmlql.sites.wrappers.memory import Memory, remember
-from htmlql.sites.wrappers.second_ways import with_second_ways
+from htmlql.sites.wrappers.second_ways import with_second_ways, with_steadier_way
 
 _RESERVED = ("U", "Row", "A", "B")
 """The variables that stand beside the fields' own in the written rules."""
@@ -40,7 +40,8 @@ class Field(NamedTuple):
     def description(self) -> str:
         if self.heads_group:
             return f"from the heading over its group, {self.main_way.description}"
-        return "; or ".join(dict.fromkeys(rule.way.description for rule in self.rules if not rule.is_spare))
+        usual = (rule for rule in self.rules if not rule.is_spare and not rule.is_check)
+        return "; or ".join(dict.fromkeys(rule.way.description for rule in usual))
 
 
 def variable_names(fields: Sequence[Field]) -> dict[str, str]:
@@ -58,7 +59,8 @@ def learn_field(
     """The rules that give the wanted values. `subject` is the schema.org type that the pages are about."""
     examples = list(chain(*wanted.values()))
     is_money = not many and are_amounts(name, examples)
-    contest = Contest(template, scopes, name, wanted, wanted, many, is_money and not _are_struck(wanted))
+    is_old = is_money and _are_struck(wanted)
+    contest = Contest(template, scopes, name, wanted, wanted, many, is_money and not is_old)
     rules, given = contest.winners()
     is_page = not any(scope.start or scope.row for scope in scopes)
     disputes = []
@@ -71,10 +73,15 @@ def learn_field(
         if many:
             rules[0] = rules[0]._replace(way=by_whole_lines(rules[0].way, wanted))
         agreement = Agreement(template, scopes, name, wanted, many)
-        rules = agreement.rules(rules, contest.ranking(), contest.echoes, subject)
+        # A price that is published as the old one here is the only price of an item that is not reduced.
+        rules = agreement.rules(rules, contest.ranking(), [] if is_old else contest.echoes, subject)
         disputes = agreement.disputes
+        if many:
+            rules = with_inner_items(rules, sound_ways(contest.ranking()), scopes, wanted)
+        else:
+            rules = with_steadier_way(rules, sorted(scopes, key=lambda scope: not wanted.get(scope)))
     if rules and not is_page and not many:
-        rules = with_second_ways(rules, contest.ranking(), scopes, is_money)
+        rules = with_second_ways(rules, contest.ranking(), scopes, is_money and not is_old)
     if many and is_page:
         rules = [polished(rule, scopes, examples) for rule in rules]
     return Field(name, many, rules, remember(template, scopes, wanted, rules), disputes)

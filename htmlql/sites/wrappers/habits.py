@@ -28,6 +28,8 @@ class Habits(NamedTuple):
     """The fields that could take another's value, and are not small numbers that may well be equal."""
     forms: Mapping[str, str] = {}
     """For a field of prices, codes or dates, a regular expression that its values match."""
+    one_word: Sequence[str] = ()
+    """The fields whose codes never have another word beside them."""
 
 
 def habits_of(
@@ -44,6 +46,11 @@ def habits_of(
         [field.name for field in singles if all(field.name in record for record in records)],
         [name for name in loose if name not in counts and all(_is_distinct(name, each) for each in taught)],
         forms,
+        [
+            name
+            for name, form in forms.items()
+            if form != ONE_AMOUNT and not any(" " in each[name][0] for each in records if name in each)
+        ],
     )
 
 
@@ -79,10 +86,13 @@ def may_shift(field: Field, fields: Sequence[Field], rows: Sequence[FieldScope])
     return not any(ours.text == theirs.text and ours.node is not theirs.node for ours, theirs in pairs)
 
 
-def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record]) -> Required:
+def required_fields(
+    read: Sequence[Record], taught: Sequence[Record], ends: Sequence[Record], labelled: Sequence[str]
+) -> Required:
     """What a match must have to be a record. A row that only says `March` has no docket and no judge.
 
-    `ends` are the rows at either end, where one with few of the fields is a header or a pager.
+    `ends` are the rows at either end, where one with few of the fields is a header or a pager. `labelled`
+    are the fields that are read by their labels: a paragraph with none of several is not about a record.
     """
     names = list(dict.fromkeys(name for record in taught for name in record))
     if len({sum(map(bool, record.values())) for record in taught}) > 1:
@@ -99,6 +109,8 @@ def required_fields(read: Sequence[Record], taught: Sequence[Record], ends: Sequ
     strays = [record for record, own in zip(partial, looks, strict=True) if max(own) < 0.5]
     frame = [record for record in ends if 2 * len(record) < len(names)]
     strays += frame
+    if labelled[1:]:
+        strays += (each for each in partial if len(each) == 1 and each.keys().isdisjoint(labelled))
     others = [record for record in partial if record not in strays]
     lacked = [name for name in names if not any(name in each for each in strays)]
     if (frame or strays[1:]) and lacked and not any(set(lacked).isdisjoint(each) for each in others):

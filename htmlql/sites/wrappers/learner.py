@@ -65,6 +65,8 @@ def learn_wrapper(lessons: Lessons, others: Iterator[Page]) -> tuple[str, Report
         if learned.edits:
             for reason in adjust(results | {"warning": List()}, page.value)[1]:
                 report.unfit.setdefault(reason, []).append(page.address)
+    if learned.rows and report.records == 1:
+        report.warnings.append("no other record is built like the example: give the values of two records")
     return text, report
 
 

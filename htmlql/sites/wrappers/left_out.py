@@ -13,10 +13,11 @@ from htmlql.sites.locating.forms import ONE_AMOUNT
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.proposals import propose
-from htmlql.sites.locating.readings import ByLocator, is_named
+from htmlql.sites.locating.readings import ByLocator
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.rows import MOST_PAGES
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.traits import is_named
 from htmlql.sites.wrappers.fields import Field
 
 

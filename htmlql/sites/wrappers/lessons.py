@@ -11,6 +11,7 @@ from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page, respelled
+from htmlql.sites.locating.spelling import absent, spelling_of
 from htmlql.sites.locating.ways import is_on, places_of
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.listing import Example
@@ -84,9 +85,9 @@ def _as_on(page: Page, name: str, value: str) -> str:
             return address if any(place.text == address for place in places_of(page, address)) else spelling
     if is_on(page, address := resolve(page.markup.base, html.unescape(value))):
         return address
-    if (own := page.spelling_of(value)) and is_on(page, own):
+    if (own := spelling_of(page, value)) and is_on(page, own):
         return own
-    raise page.absent(value, f"{name}: the value")
+    raise absent(page, value, f"{name}: the value")
 
 
 def _grouped(pairs: Pairs) -> dict[str, list[str]]:

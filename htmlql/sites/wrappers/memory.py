@@ -8,7 +8,7 @@ from typing import NamedTuple
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.contest import FieldRule, first_values
 from htmlql.sites.locating.readings import FieldScope, Wanted
-from htmlql.sites.locating.template import LONGEST_LABEL, Template
+from htmlql.sites.locating.template import LONGEST_LABEL, Template, is_unit
 
 _MOST_VALUES = 6
 _LONGEST_VALUE = 100
@@ -49,5 +49,6 @@ def _headings(template: Template, wanted: Wanted, rules: Sequence[FieldRule]) ->
             # What stands before a record's value is its label only if other records have it too.
             if scope.start and not (scope.start.holds(text) and page.search.index(TEXT, WORDS)[words][2:]):
                 continue
-            if len(words) <= LONGEST_LABEL and (template.label_cost(page, text) < 1.0 or is_heading):
+            is_label = template.label_cost(page, text) < 1.0 and not is_unit(page, text)
+            if len(words) <= LONGEST_LABEL and (is_label or is_heading):
                 yield words

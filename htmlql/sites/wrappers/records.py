@@ -10,16 +10,18 @@ from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.heading_rows import Headings, headings_over
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.proposals import forms_of
-from htmlql.sites.locating.readings import ByLabel, FieldScope, is_named
+from htmlql.sites.locating.readings import ByLabel, FieldScope
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, has_row_spans, weighed_rows
 from htmlql.sites.locating.runs import Hops, are_alike, counts_once, loose_runs, part_of, regular_run, widened
 from htmlql.sites.locating.template import Template
+from htmlql.sites.locating.traits import is_named
 from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.habits import Record, Required, habits_of, may_shift, required_fields
+from htmlql.sites.wrappers.intruders import intruders_among, lacked_by
 from htmlql.sites.wrappers.left_out import find_witness
 from htmlql.sites.wrappers.listing import Example, Rows, field_names, field_of, texts_taken
-from htmlql.sites.wrappers.second_ways import with_neighbour
+from htmlql.sites.wrappers.second_ways import with_steadier_way
 from htmlql.sites.wrappers.table_records import by_headings
 
 
@@ -171,6 +173,9 @@ def with_fields(
     if headings:
         title = first.page.search.contents(headings.row)
         every = [(page, row) for page, row in every if page.search.contents(row) != title]
+    intruders = set() if rows.hops else intruders_among(every, first, homes[0]) - set(own)
+    every = [row for row in every if row not in intruders]
+    blanks = [FieldScope(*row) for row in sorted(intruders, key=lambda row: row[1].rank)[:MOST_ROWS]]
     tried = dict.fromkeys(own + every[:: 1 + len(every) // (3 * MOST_ROWS)])
     fields = []
     read_in: dict[tuple[Page, Node], dict[str, tuple[str, ...]]] = {key: {} for key in every}
@@ -179,15 +184,24 @@ def with_fields(
         parts = {(page, row): part_of(page, row, rows.hops.get(name, ())) for page, row in [*own, *every]}
         scopes = found_in[name] = {key: FieldScope(key[0], part) for key, part in parts.items() if part}
         here = [scopes[key] for key in tried if key in scopes]
-        field = field_of(template, here, [scopes.get(key) for key in own], examples, name, lists)
+        known = [scopes.get(key) for key in own]
+        field = field_of(template, here, known, examples, name, lists)
+        if any(texts_taken(blank, field) for blank in blanks):
+            # Taught that the intruders lack it, it may get a rule that passes them over at no loss.
+            lacking = [*examples, *(Example(blank.page, {name: []}) for blank in blanks)]
+            strict = field_of(template, [*here, *blanks], [*known, *blanks], lacking, name, lists)
+            if all(texts_taken(scope, strict) == texts_taken(scope, field) for scope in here):
+                field = strict
         if not (rows.hops or headings or field.many) and first.record.get(name):
-            field = field._replace(rules=with_neighbour(field.rules, here))
+            field = field._replace(rules=with_steadier_way(field.rules, here))
         fields.append(field)
         for key in read_in.keys() & scopes.keys():
             if texts := texts_taken(scopes[key], fields[-1]):
                 read_in[key][name] = texts
     taught = [each.record for each in examples]
-    required = [] if lists else required_fields(list(read_in.values()), taught, _ends(read_in))
+    labelled = [field.name for field in fields if field.rules and field.main_way.reading.label]
+    required = [] if lists else required_fields(list(read_in.values()), taught, _ends(read_in), labelled)
+    required = required or lacked_by(blanks, fields, read_in.values())
     records = {key: read for key, read in read_in.items() if read and _has(read, required)}
     sample = [FieldScope(page, row) for page, row in tried]
     loose = [field.name for field in fields if may_shift(field, fields, sample)]

@@ -70,7 +70,7 @@ def _repeats(rows: Rows) -> Iterator[str]:
 def _failed_trims(rows: Rows, taken: Sequence[Taken]) -> Iterator[str]:
     """Warns where an optional field has a text, but its trim leaves nothing of it."""
     for field in rows.fields:
-        own = [each for each in taken if each.field is field]
+        own = [each for each in taken if each.field is field and not each.rule.is_check]
         is_trimmed = any(rule.way.cut.keep for rule in field.rules) and not any(
             each.conditions for each in own
         )
@@ -86,6 +86,9 @@ def _failed_trims(rows: Rows, taken: Sequence[Taken]) -> Iterator[str]:
 
 def _other_forms(rows: Rows) -> Iterator[str]:
     for name, form in rows.habits.forms.items():
+        if name in rows.habits.one_word:
+            # Every word must have the form, so that `24-7, 24-8` passes, and `24-7 (2 MB)` does not.
+            form = rf"^(?>\S*?(?:{form})\S*(?: |$))+$"
         yield _check(
             ROW_WARNING,
             f"{name} is unlike the examples in some records{_ADVICE}",

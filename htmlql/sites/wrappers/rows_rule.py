@@ -47,7 +47,7 @@ def taken_ways(rows: Rows) -> list[Taken]:
 
 
 def rows_rule(rows: Rows) -> str:
-    taken = taken_ways(rows)
+    taken = [each for each in taken_ways(rows) if not each.rule.is_check]
     head = [pair(URL, variable("U"))]
     conditions = [condition for each in taken for condition in each.conditions]
     present: dict[str, list[Node]] = {}

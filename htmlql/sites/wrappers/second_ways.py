@@ -1,4 +1,4 @@
-"""Independent ways to a record's field, which check the first and answer in rows where it fails."""
+"""Independent ways to a field, which check the first and answer where it fails."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from htmlql.sites.locating.contest import FieldRule, first_values, sound_ways
 from htmlql.sites.locating.neighbours import by_neighbour
-from htmlql.sites.locating.readings import ByLocator, FieldScope, is_by_shape, is_named
+from htmlql.sites.locating.readings import ByLocator, FieldScope, is_by_shape
 from htmlql.sites.locating.routes import Route
 from htmlql.sites.locating.row_fields import from_the_end
+from htmlql.sites.locating.traits import is_named
 from htmlql.sites.locating.ways import Way
 
 _MOST_CLASHES = 0.1
@@ -44,14 +45,19 @@ def with_second_ways(
     return rules
 
 
-def with_neighbour(rules: list[FieldRule], rows: Sequence[FieldScope]) -> list[FieldRule]:
-    """Checks a counted way by the named element after it. Where the rows show that to be right, it leads."""
-    found = by_neighbour(rules[0].way, rows) if rules else None
-    if not found:
+def with_steadier_way(rules: list[FieldRule], scopes: Sequence[FieldScope]) -> list[FieldRule]:
+    """Pairs a way that counts with one that an inserted line does not move. The first scope is taught."""
+    at, counted = next(((at, rule) for at, rule in enumerate(rules) if not rule.is_spare), (0, None))
+    found = counted and not counted.unless and by_neighbour(counted.way, scopes)
+    if not counted or not found or any(rule.way.reading == found.way.reading for rule in rules):
         return rules
     if found.is_clear:
-        return [FieldRule(found.way), *rules[1:]] if found.lead > 0 else rules
-    return [*rules, FieldRule(found.way, is_compared=True)]
+        pair = [FieldRule(found.way)] if found.lead > 0 else [counted]
+    else:
+        first, second = (found.way, counted.way) if found.is_named else (counted.way, found.way)
+        # Where the value is absent, a count from either end gives a neighbour.
+        pair = [FieldRule(first), FieldRule(second, is_compared=True, is_check=True)]
+    return [*rules[:at], *pair, *rules[at + 1 :]]
 
 
 def _is_by_label(way: Way) -> bool:

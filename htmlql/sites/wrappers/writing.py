@@ -8,6 +8,7 @@ from typing import NamedTuple
 from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import List, Number
 from htmlql.sites.locating.contest import FieldRule
+from htmlql.sites.locating.forms import ONE_AMOUNT, are_amounts
 from htmlql.sites.locating.readings import InSchema
 from htmlql.sites.locating.trimming import WHOLE
 from htmlql.sites.wrappers.adjusting import HEADER, URL
@@ -84,11 +85,14 @@ def recognition(landmarks: Landmarks) -> str:
 def field_rules(field: Field) -> str:
     lines = []
     number = 0
-    for rule in field.rules:
+    for at, rule in enumerate(field.rules):
         number += not (rule.is_part and number)
         spare = ", on pages that are not recognised" * rule.is_spare
-        lines.append(printable(f"# {field.name}{' (a list)' * field.many}: {rule.way.description}{spare}."))
-        lines.append(_way(field.name, number, rule))
+        check = ", as a check" * rule.is_check
+        lines.append(
+            printable(f"# {field.name}{' (a list)' * field.many}: {rule.way.description}{spare}{check}.")
+        )
+        lines.append(_way(field.name, number, rule, field.rules[at - 1]))
     return "\n".join(lines)
 
 
@@ -98,12 +102,14 @@ def memory_rule(field: Field) -> str:
     return _rule(text, Name=constant(field.name), Values=values, Wording=wording)
 
 
-def _way(name: str, number: int, rule: FieldRule) -> str:
+def _way(name: str, number: int, rule: FieldRule, previous: FieldRule) -> str:
     reading, cut, _ = rule.way
     conditions = [condition("$U : {$P}", P=reading.pattern(variable("X")))]
     if rule.is_spare or rule.way.needs_recognition:
         conditions.append(condition("not " * rule.is_spare + "recognised : {$U}"))
     conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
+    if rule.is_check:
+        conditions.append(condition("$U : {$P}", P=previous.way.reading.pattern(ANYTHING)))
     text = rule.way.pieces(variable("X"))
     if cut.keep:
         steps = (
@@ -132,6 +138,9 @@ def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None)
         yield _warning(
             TWICE, single, "way : {{Url => $U, Field => $F}}", "not found : {{Url => $U, Field => $F}}"
         )
+    if prices := [field for field in single if are_amounts(field.name, field.memory.values)]:
+        value = "value : {{Url => $U, Field => $F, Value => $V}}"
+        yield _warning(" is not one amount", prices, value, f"match($V, /{ONE_AMOUNT}/) = null")
     if rows:
         yield 'warning : {"there are no records" => {$U}} :- recognised : {$U}, not rows : {{Url => $U}}.'
 

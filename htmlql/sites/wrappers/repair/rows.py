@@ -15,9 +15,7 @@ from htmlql.sites.wrappers.listing import Rows
 from htmlql.sites.wrappers.repair.old_wrapper import OldField
 from htmlql.sites.wrappers.repair.records import find_records
 from htmlql.sites.wrappers.repair.shapes import Shape
-from htmlql.sites.wrappers.repair.values import (
-    Sighting,
-)
+from htmlql.sites.wrappers.repair.values import Sighting
 
 
 def relearn_rows(

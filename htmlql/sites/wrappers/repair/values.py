@@ -13,6 +13,9 @@ from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.published import gist, meaning_of
 from htmlql.sites.locating.readings import H1, ByWording, FieldScope
+from htmlql.sites.locating.routes import name_words
+from htmlql.sites.locating.teasers import in_teasers
+from htmlql.sites.locating.template import LONGEST_LABEL
 from htmlql.sites.locating.ways import Way, aside_cost
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.memory import CUT_OFF
@@ -162,8 +165,9 @@ def _from_texts(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     wordings = {gist(each): each for each in (field.name, *field.memory.wording)}
     for wording in filter(gist, wordings.values()):
         yield Clue(Way(ByWording(wording)).values(FieldScope(page)), 0.6)
+    yield from _from_new_wording(field, page)
     body = [node for node in page.search.nodes if node.tag != TEXT and 0 < page.size(node) < 8]
-    named = [node for node in body if has_name_of(field, node) and not aside_cost(node)]
+    named = [node for node in body if has_name_of(field, node) and _is_own(page, node)]
     innermost = [
         node for node in named[:50] if not any(node.holds(each) for each in named[:50] if each is not node)
     ]
@@ -180,12 +184,8 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     found: dict[str, None] = {}
     for text, words in page.words.items():
         piece = shape.best_piece(words) if len(words) < 60 else ""
-        if (
-            piece
-            and shape.likeness(piece) >= 0.8
-            and not aside_cost(text)
-            and not is_old_price(page, text, piece)
-        ):
+        is_alike = piece and shape.likeness(piece) >= 0.8
+        if is_alike and _is_own(page, text) and not is_old_price(page, text, piece):
             before = [each for each in page.before(text, 1) if page.has_colon(each) or _is_heading_cell(each)]
             labels = [words.partition(":")[0]] if ": " in words else [page.words[each] for each in before]
             if all(is_wording_of(field, label) for label in labels):
@@ -193,6 +193,29 @@ def _from_shape(field: OldField, page: Page, shape: Shape) -> Iterator[Clue]:
     yield from (
         Clue([text], (0.2 if text.isdigit() and len(text) < 6 else 0.5) / len(found)) for text in found
     )
+
+
+def _from_new_wording(field: OldField, page: Page) -> Iterator[Clue]:
+    """What follows a kindred word, as `Bedrooms` for `beds` or `Edited by` for `editor`, or a phrase with it.
+
+    A phrase may name something else, as `Shipping weight` does, so alone it is not enough.
+    """
+    known = {word for each in (field.name, *field.memory.wording) for word in name_words(each)}
+    for text, words in page.words.items():
+        own = name_words(words) if len(words) <= LONGEST_LABEL and words.count(" ") < 3 else set()
+        is_longer = " " not in words and any(each.startswith(tuple(known)) for each in own - known)
+        is_doer = words.endswith("ed by") and not known.isdisjoint(
+            words.lower()[:-5] + e for e in ("er", "or")
+        )
+        if (is_longer or is_doer) and (page.has_colon(text) or _is_heading_cell(text)):
+            yield Clue(Way(ByWording(words)).values(FieldScope(page)), 0.5)
+        elif own & known and own - known and _is_own(page, text):
+            yield Clue(Way(ByWording(words)).values(FieldScope(page)), 0.4)
+
+
+def _is_own(page: Page, node: Node) -> bool:
+    """Whether it is about the page's own item."""
+    return not aside_cost(node) and node not in in_teasers(page)
 
 
 def _is_heading_cell(text: Node) -> bool:
