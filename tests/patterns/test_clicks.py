@@ -224,6 +224,21 @@ def test_find_tries_its_patterns_on_the_other_sources(tmp_path):
     assert htmlql.query(f"out : {{$X}} :- $U : {pattern}.", *page.paths).to_python() == ["£1", "£3", "£4"]
 
 
+def test_find_says_on_how_many_pages_its_pattern_fails(tmp_path):
+    Clicking(tmp_path, book("Emma", "£1"), book("It", "£3"), book("Ada", ""))
+    assert htmlql.find(tmp_path, "£1").found[0].remark == "no match on 1 of the 3 pages tried"
+
+
+def test_two_clicks_in_one_cell_are_two_fields(tmp_path):
+    teas = [["Assam", "India", "£6"], ["Sencha", "Japan", "£9"], ["Puer", None, "£3"]]
+    row = "<tr><td><a href=x>{}</a>{}<td>{}"
+    rows = (
+        row.format(name, f"<div class=land>{land}</div>" * bool(land), price) for name, land, price in teas
+    )
+    page = Clicking(tmp_path, "<table><tr><th>Tea<th>Price" + "".join(rows)).click(*teas[1])
+    assert (page.rows(), page.reply["warning"]) == (teas, None)
+
+
 @pytest.mark.parametrize(
     ("pager", "label", "followed"),
     [

@@ -11,6 +11,7 @@ from htmlql.facts.reading.html.tags import ancestors
 from htmlql.sites.locating.table_rows import headings_of, is_field, is_picture, is_record
 from htmlql.sites.locating.template import LONGEST_LABEL
 from htmlql.sites.patterns.candidates import VARIABLE, by_path, named
+from htmlql.sites.patterns.picks import Pick
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator import build
@@ -80,6 +81,18 @@ def cell_of(target: Target) -> Cell | None:
     if target.is_text or target.node not in view.inside(cell):
         return Cell(Target.whole(page, cell), record, path, VARIABLE, heading)
     return Cell(target, record, path, _within(view, cell, target), heading)
+
+
+def cell_parts(picks: Sequence[Pick]) -> list[Pick]:
+    """The picks by their own elements and not by their columns, if two texts are in one cell. Else empty."""
+    cells = {name: cell for name, target in picks if target.is_text and (cell := cell_of(target))}
+    nodes = [cell.target.node for cell in cells.values()]
+    parts = []
+    for name, target in picks if len(set(nodes)) < len(nodes) else ():
+        own = cells[name].target if name in cells and nodes.count(cells[name].target.node) == 1 else target
+        element = own.element if name in cells else None
+        parts.append(Pick(name, Target.of_element(target.page, element) if element else target))
+    return parts
 
 
 def table_pattern(sample: Sample, cells: Sequence[tuple[str, Cell]]) -> Node | None:

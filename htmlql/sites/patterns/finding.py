@@ -20,6 +20,7 @@ from htmlql.facts.reading.html.tags import descendants
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, named, part_of_text
 from htmlql.sites.patterns.picks import Choice
 from htmlql.sites.patterns.routes import is_jsonld
+from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.scripts import data_patterns
 from htmlql.sites.patterns.targets import Target
 from htmlql.sites.patterns.writer import PatternWriter
@@ -191,7 +192,14 @@ class Finder:
             parts = writer.choices(target._replace(core=core, value=text[slice(*sighting.part)]), is_node)
             parts = _by_wording(writer, target, text, *sighting.part) or parts
             patterns += [Pattern(unparse(each.pattern), each.matches, True) for each in parts[:1]]
-        return Finding(Place(self._page, sighting.node), patterns, taken.value, sighting.remark)
+        remarks = sighting.remark, _misfits(writer.sample, choices[0]) if choices else ""
+        place = Place(self._page, sighting.node)
+        return Finding(place, patterns, taken.value, "; ".join(filter(None, remarks)))
+
+
+def _misfits(sample: Sample, choice: Choice) -> str:
+    count = sum(not sample.matches(page, choice.pattern) for page in sample.pages)
+    return f"no match on {count} of the {len(sample.pages)} pages tried" if count else ""
 
 
 def _by_wording(writer: PatternWriter, target: Target, text: str, start: int, end: int) -> list[Choice]:

@@ -12,7 +12,8 @@ from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.columns import cell_of
 from htmlql.sites.patterns.elements import folded_text
 from htmlql.sites.patterns.lone_hits import lone_row
-from htmlql.sites.patterns.rows import lineage, rows_around
+from htmlql.sites.patterns.recurring import rows_around
+from htmlql.sites.patterns.rows import lineage
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.selectors import selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target

@@ -12,7 +12,8 @@ from htmlql.sites.patterns.fields import for_row, reaching
 from htmlql.sites.patterns.inner_rows import are_fields_of, counts_within, rows_within
 from htmlql.sites.patterns.lone_hits import lone_row, lone_rows
 from htmlql.sites.patterns.picks import Pick, in_one_set
-from htmlql.sites.patterns.rows import Rows, lineage, plain_cell, rows_around, signs_of
+from htmlql.sites.patterns.recurring import plain_cell, rows_around
+from htmlql.sites.patterns.rows import Rows, lineage, signs_of
 from htmlql.sites.patterns.sample import Sample
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import group

@@ -12,7 +12,7 @@ from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object, text_of
 from htmlql.sites.patterns import doubts, routes
 from htmlql.sites.patterns.candidates import named
-from htmlql.sites.patterns.columns import cell_of, table_pattern
+from htmlql.sites.patterns.columns import cell_of, cell_parts, table_pattern
 from htmlql.sites.patterns.fields import closest, for_page, reaching
 from htmlql.sites.patterns.learned_rows import learned_pattern
 from htmlql.sites.patterns.picks import Choice, Pick, PickGroup
@@ -62,6 +62,10 @@ class PatternWriter:
     def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
         """The picks, grouped by the pattern that binds them, in the order of each group's first pick."""
         groups = self._by_elements(picks)
+        if any(each.doubt for each in groups) and (parts := cell_parts(picks)):
+            by_markup = self._by_elements(parts)
+            if len(by_markup) == len(groups) and not any(each.doubt for each in by_markup):
+                return by_markup
         # A page's own values, such as its heading, come before the records and are left out in turn.
         for start in range(len(groups)):
             own = [pick for pick in picks if any(pick in each.picks for each in groups[start:])]
