@@ -305,7 +305,7 @@ def test_a_position_that_reads_another_field_in_some_row_is_warned_of(tmp_path):
     page = Clicking(
         tmp_path, "<ul>" + "".join(f"<li><p>{name}{land}<p>{price}" for (name, price), land in rows)
     )
-    assert "$V1 is found by its position" in page.click("Sencha", "Japan", "£9.20").reply["warning"]
+    assert 'value, such as "Puer"' in page.click("Sencha", "Japan", "£9.20").reply["warning"]
 
 
 @pytest.mark.parametrize(
@@ -319,3 +319,14 @@ def test_a_position_that_reads_another_field_in_some_row_is_warned_of(tmp_path):
 )
 def test_the_rows_of_a_page_s_layout_are_no_records(tmp_path, layout):
     assert Clicking(tmp_path, *(layout.format(*tea) for tea in TEAS)).click(*TEAS[0]).rows() == TEAS
+
+
+def test_unlike_values_in_like_items_of_a_card_are_its_fields(tmp_path):
+    lands = ["India", "Japan", None, "Chile", "China"]
+    item = "<div><dt>{}</dt><dd>{}</dd></div>".format
+    cards = (
+        f"<div class=t><h2>{name}</h2><dl>{item('From', land) * bool(land)}{item('Cost', price)}</dl></div>"
+        for (name, price), land in zip(TEAS, lands, strict=True)
+    )
+    page = Clicking(tmp_path, *["".join(cards)] * 2).click("Sencha", "Japan", "£9.20")
+    assert page.rows() == [[name, land, price] for (name, price), land in zip(TEAS, lands, strict=True)] * 2

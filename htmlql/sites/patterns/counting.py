@@ -69,13 +69,13 @@ def _compared(selectors: list[str], rows: Rows, clicked: str) -> list[_Count]:
         for markup, row in every[:_MOST_ROWS]
     ]
     sure = {clicked, *(one for one, other in texts if one and one == other)}
-    clashes = [pair for pair in texts if all(pair) and pair[0] != pair[1]]
+    clashes = [pair for pair in texts if pair[0] != pair[1]]
 
     def likeness(text: str) -> float:
         return (text in sure) + max(resemblance(text, each) for each in sure)
 
     return [
-        _Count(css, [(likeness(pair[end]), pair[end]) for pair in clashes])
+        _Count(css, [(likeness(pair[end]), pair[end]) for pair in clashes if pair[end]])
         for end, css in enumerate(selectors)
     ]
 

@@ -27,31 +27,33 @@ _LONGEST_QUOTE = 40
 
 def warning_about(groups: Sequence[PickGroup]) -> str | None:
     """The gravest doubt about one selection's groups."""
+    if pair := next((each.twins for each in groups if each.twins), None):
+        return (
+            f"${pair[0].name} and ${pair[1].name} take the same value in each row. "
+            "One click is enough for a column; if they are two fields, use Teach."
+        )
     return _pairing(groups) or next((each.doubt for each in groups if each.doubt), None)
 
 
-def twins(picks: Sequence[Pick], matches: Sequence[Match]) -> str:
-    """A doubt if two picks were clicked at different values, but take the same in every match."""
+def twins(picks: Sequence[Pick], matches: Sequence[Match]) -> tuple[Pick, ...]:
+    """Two picks that were clicked at different values, but take the same in every match."""
     for (one, first), (other, second) in combinations(enumerate(picks), 2):
         both = [(each[one], each[other]) for each in matches if None not in (each[one], each[other])]
         differ = text_of(first.target.value) != text_of(second.target.value)
         if differ and both and all(text_of(left) == text_of(right) for left, right in both):
-            return (
-                f"${first.name} and ${second.name} take the same value in each row. "
-                "One click is enough for a column; if they are two fields, use Teach."
-            )
-    return ""
+            return first, second
+    return ()
 
 
 def stray(picks: Sequence[Pick], rows: Rows, pattern: Node, matches: Sequence[Match]) -> str:
     """A doubt if the pattern seems to take a wrong part of some rows."""
     texts = ([text_of(value) for value in match if value is not None] for match in matches)
     shared = {text for own in texts for text in own if own.count(text) > 1}
-    for name, target in picks:
+    for _, target in picks:
         if text := stray_value(pattern, rows, target, shared):
             return (
-                f"${name} is found by its position, but the rows differ in their parts, so it also takes "
-                f"{_quoted(text)}. If that is another field, use Teach."
+                "The rows differ in their parts, so a position may give another field's value, "
+                f"such as {_quoted(text)}. If it does, use Teach."
             )
     return ""
 

@@ -34,6 +34,8 @@ class PickGroup(NamedTuple):
     is_in_rows: bool
     lists: frozenset[str] = frozenset()
     """The names that have several values in one row, as a card's tags do."""
+    twins: tuple[Pick, ...] = ()
+    """Two picks at different values that yet take the same one in each row."""
     doubt: str = ""
     """Why the first choice may not give what was meant."""
 

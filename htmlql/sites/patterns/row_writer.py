@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import named
@@ -21,9 +21,10 @@ from htmlql.translator.syntax import Node
 
 
 class RowWriter:
-    def __init__(self, sample: Sample, expects_rows: bool) -> None:
+    def __init__(self, sample: Sample, expects_rows: bool, no_rows: Collection[str]) -> None:
         self.sample = sample
         self.expects_rows = expects_rows
+        self._no_rows = no_rows
         self._levels: dict[tuple[object, int, bool], list[Rows]] = {}
 
     def taken(self, target: Target) -> Target:
@@ -44,7 +45,7 @@ class RowWriter:
             return []
         key = target.page, target.node, target.is_address
         if key not in self._levels:
-            levels = list(rows_around(self.sample, target))
+            levels = [each for each in rows_around(self.sample, target) if each.selector not in self._no_rows]
             if levels[1:] and any(are_fields_of(self.sample, each, levels[0], target) for each in levels[1:]):
                 del levels[0]
             cell = cell_of(target)

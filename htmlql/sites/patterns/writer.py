@@ -6,10 +6,11 @@ kind get one pattern for the row, in which all fields but the fullest are option
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from htmlql.facts.errors import UsageError
 from htmlql.facts.model.objects import Object, text_of
+from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.patterns import doubts, routes
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, cell_parts, table_pattern
@@ -26,13 +27,18 @@ from htmlql.translator.build import group
 from htmlql.translator.syntax import Neighbours, Node
 
 _UNREACHED = "no pattern reaches this; try a value next to it"
+_ALIKE = 0.7
+"""Twins that are more alike than this are taken for two clicks in one column."""
 
 
 class PatternWriter:
-    def __init__(self, sample: Sample, expects_rows: bool = False) -> None:
-        """With `expects_rows`, as in a search's reply, a page may have one hit where others have many."""
+    def __init__(self, sample: Sample, expects_rows: bool = False, no_rows: Collection[str] = ()) -> None:
+        """With `expects_rows`, as in a search's reply, a page may have one hit where others have many.
+
+        `no_rows` are the selectors of elements that recur, but are known to be fields.
+        """
         self.sample = sample
-        self._rows = RowWriter(sample, expects_rows)
+        self._rows = RowWriter(sample, expects_rows, no_rows)
 
     def taken(self, target: Target) -> Target:
         """What the patterns for this place bind: a cell is read whole."""
@@ -61,22 +67,35 @@ class PatternWriter:
 
     def groups(self, picks: Sequence[Pick]) -> list[PickGroup]:
         """The picks, grouped by the pattern that binds them, in the order of each group's first pick."""
+        groups = self._as_records(picks)
+        twins = next((each.twins for each in groups if each.twins), None)
+        return (twins and self._as_two_fields(picks, twins)) or groups
+
+    def _as_records(self, picks: Sequence[Pick]) -> list[PickGroup]:
         groups = self._by_elements(picks)
-        if any(each.doubt for each in groups) and (parts := cell_parts(picks)):
-            by_markup = self._by_elements(parts)
-            if len(by_markup) == len(groups) and not any(each.doubt for each in by_markup):
-                return by_markup
         # A page's own values, such as its heading, come before the records and are left out in turn.
         for start in range(len(groups)):
             own = [pick for pick in picks if any(pick in each.picks for each in groups[start:])]
             if len(own) > 1 and not self._is_sound(groups[start:]):
                 for pattern in self._without_element(own, groups[start:]):
                     if joined := pattern and self._confirmed(own, pattern, frozenset(), as_clicked=True):
-                        doubt = joined.doubt or thinned_groups(self.sample, own)
+                        doubt = thinned_groups(self.sample, own)
                         return [*groups[:start], joined._replace(doubt=doubt)]
             if groups[start].is_in_rows:
                 break
         return groups
+
+    def _as_two_fields(self, picks: Sequence[Pick], twins: Sequence[Pick]) -> list[PickGroup] | None:
+        """Groups in which the twins differ: as parts of a cell, or as fields that only looked like rows."""
+        if parts := cell_parts(picks):
+            groups = self._by_elements(parts)
+        elif resemblance(*(text_of(each.target.value) for each in twins)) < _ALIKE:
+            inner = {rows.selector for each in twins for rows in self._rows.around(each.target)[:1]}
+            groups = PatternWriter(self.sample, self._rows.expects_rows, inner)._by_elements(picks)
+        else:
+            return None
+        is_apart = not doubts.warning_about([each._replace(doubt="") for each in groups])
+        return groups if is_apart else None
 
     def _without_element(self, picks: Sequence[Pick], groups: Sequence[PickGroup]) -> Iterator[Node | None]:
         """Patterns for records that no one element holds."""
@@ -159,7 +178,7 @@ class PatternWriter:
         sample, picks, best = self.sample, found.picks, found.choices[0]
         target, names = picks[0].target, [pick.name for pick in picks]
         matches = [match for page in sample.pages for match in sample.matches(page, best.pattern, names)]
-        doubt = found.doubt or doubts.stray(picks, rows, best.pattern, matches)
+        doubt = doubts.stray(picks, rows, best.pattern, matches)
         if doubt or not (others := doubts.left_out(sample, picks, rows)):
             return found._replace(doubt=doubt)
         every = rows_with(sample, rows, others)
