@@ -7,8 +7,9 @@ from itertools import chain, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from htmlql.facts.model import records
 from htmlql.facts.model.equality import key_of
-from htmlql.facts.model.objects import Attributed, List, Object
+from htmlql.facts.model.objects import Attributed, LargeList, List, Object
 from htmlql.facts.regrouping.aggregates import AGGREGATORS, values_of
 from htmlql.facts.regrouping.flat_records import (
     GroupColumns,
@@ -64,15 +65,15 @@ def _summarise(summary: Summary, rows: Matches, calls: Calls) -> Object:
         arguments = [_summarise(argument, rows, calls) for argument in summary.arguments]
         return calls.function(summary.function)(summary.site, *arguments)
     if isinstance(summary, ListTemplate):
-        return List(_listed(summary, rows, calls))
+        return _inner_list(_listed(summary, rows, calls))
     if isinstance(summary, Aggregate):
         return AGGREGATORS[summary.name].compute(values_of(summary, rows), summary, calls)
     return summary.of(_first(rows))
 
 
 def _listed(template: ListTemplate, rows: Matches, calls: Calls) -> Iterable[Object]:
-    if template.identity is None and (records := plain_records(template, rows)) is not None:
-        return records
+    if template.identity is None and (plain := plain_records(template, rows)) is not None:
+        return plain
     found: list[Object] = []
     for matches in zip(rows) if template.identity is None else agreeing_in(template.identity, rows):
         for member in template.members:
@@ -84,6 +85,12 @@ def _listed(template: ListTemplate, rows: Matches, calls: Calls) -> Iterable[Obj
                 alone.fill_all(SetTemplate((member,)), matches)
                 found += alone.finish(calls)
     return [member for member in found if member is not None]
+
+
+def _inner_list(members: Iterable[Object]) -> List:
+    """A rule that reads it may carry it in a row for each member, and must not hash all of it each time."""
+    found = members if type(members) is List else List(members)
+    return LargeList(found) if len(found) > records.FEW_VALUES else found
 
 
 def _nest(attributes: _Attributes, value: Object) -> Object:
@@ -130,7 +137,7 @@ class _Summaries:
                 lists.append(_listed(summary, rows, calls))
             else:
                 others.append(_summarise(summary, rows, calls))
-        values = [List(chain(*lists))] if lists else []
+        values = [_inner_list(chain(*lists))] if lists else []
         return [_nest(self.attributes, value) for value in (*values, *dict.fromkeys(others))]
 
 
@@ -268,7 +275,7 @@ class GrowingSet:
         return List(dict.fromkeys(found) if may_repeat else found)
 
     def objects(self, calls: Calls) -> list[Object]:
-        return [self._alone[0] if self._alone else _nest(self.attributes, self.finish(calls))]
+        return [self._alone[0] if self._alone else _nest(self.attributes, _inner_list(self.finish(calls)))]
 
 
 def _set_key(attributes: Iterable[Object]) -> Hashable:

@@ -118,6 +118,8 @@ class Answer:
         """Whether `group_summaries` gave the `summary`. Doubts then need not derive the matches."""
         self.found_in_order: Relation | None = None
         """A flat result's members, if they were derived in order and without its matches."""
+        self._unordered: Relation | None = None
+        """Its members in any order, if they were derived without its matches."""
         self._relations = relations
         self._calls = calls
         self._merged = GrowingSet()
@@ -174,8 +176,8 @@ class Answer:
     @property
     def is_empty(self) -> bool:
         """Whether no rule matched. The value may still be something, such as `{Total => 0}`."""
-        if self.found_in_order is not None:
-            return not self.found_in_order
+        if self._unordered is not None:
+            return not self._unordered
         heads = self.plan.heads
         return not (any(self._relations[head.predicate] for head in heads) if heads else self.size)
 
@@ -222,12 +224,12 @@ class Answer:
         return in_reading_order(head, matches) if head.shows_order or head.identity is not None else matches
 
     def abandon(self) -> None:
-        self._rounds, self.found_in_order = [], None
+        self._rounds, self.found_in_order, self._unordered = [], None, None
         self.value = List()
 
     def finish(self, unordered: Relation | None = None) -> Iterator[tuple[str, Relation]]:
         """Gives the relations that later strata read. `unordered` has the members, if they are known."""
-        views = self.plan.views
+        views, self._unordered = self.plan.views, unordered
         if self.is_derived_directly:
             unordered = self._relations[views["growing"]].whole()
         elif self.found_in_order is not None:

@@ -107,3 +107,11 @@ def test_a_relation_that_only_has_to_have_a_row_is_not_looped_over(monkeypatch):
         value = htmlql.query(text, [htmlql.Page(from_python(["b", "a"]), "p")], engine="seminaive").value
     assert list(value) == ["b", "a"]
     assert any({*stage.body[-1].arguments} == {ANY} for stage in stages)
+
+
+@pytest.mark.parametrize("inner", ["{$X}", "[$X]"])
+def test_an_inner_set_is_not_hashed_again_for_each_member_that_is_read(inner, monkeypatch):
+    hashes = outcomes(monkeypatch, Number, "__hash__")
+    text = f"g : {{a => {inner}}} :- $U : {{$X}}. out : {{N => count($X)}} :- g : {{$K => $L}}, $X in $L."
+    result = htmlql.query(text, [htmlql.Page(from_python(list(range(300))), "p")], engine="seminaive")
+    assert result.to_python() == {"N": 300} and 0 < len(hashes) < 300 * 30
