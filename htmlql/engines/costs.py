@@ -69,7 +69,7 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
     cost, turns, members = 0.0, 1.0, 1.0
     # How often the innermost loop starts, and what is known by then.
     starts, outside = 1.0, set[Term]()
-    for atom in body:
+    for index, atom in enumerate(body):
         if is_scan(atom):
             size = sizes[atom]
             columns = [
@@ -99,7 +99,10 @@ def estimate(stage: Stage, body: Sequence[Atom], sizes: dict[Atom, Size]) -> tup
             distinct = dict(zip(atom.arguments, size.distinct, strict=True)) | distinct
         elif is_sure_order(atom) and gathered in atom.arguments:
             comparing = members * _COMPARING_A_MEMBER if members <= _MOST_COMPARED else inf
-            cost += turns * (_MAKING_A_SET + comparing)
+            is_needed = gathered in stage.head or any(
+                gathered in each.arguments for each in body[index + 1 :]
+            )
+            cost += turns * (_MAKING_A_SET + comparing if is_needed else _CALL)
             members /= 2
         elif is_sure_order(atom):
             cost += turns

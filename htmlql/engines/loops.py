@@ -84,9 +84,9 @@ class Loops:
         self._line(f"if {'' if negated else 'not '}({test}): continue")
 
     def _require_any(self, test: str) -> None:
-        """Requires a member of the gathered set to pass the test, in which it is `each`."""
+        """Requires a member of the gathered set to pass a `<` or the like, in which it is `each`."""
         assert self.gathered
-        self._line(f"for each in {self.term(self.gathered)}:")
+        self._line(f"for each in ends.of({self.term(self.gathered)}, comparables):")
         self._line(f" if {test}: break")
         self._line("else: continue")
 

@@ -45,22 +45,42 @@ class Comparables(dict[Object, Any]):
     """`comparable` of texts and numbers, each read only once. Anything else gives None."""
 
     def __missing__(self, value: Object) -> Any:
-        if not isinstance(value, str | Number):
-            return None  # Two equal lists can have different texts.
+        found: Any = value
+        if type(value) is not Number:
+            if not isinstance(value, str):
+                return None  # Two equal lists can have different texts.
+            is_digits = value.isdecimal() and value.isascii() and len(value) <= _MOST_DIGITS
+            found = int(value) if is_digits else comparable(value)
+        if isinstance(found, Decimal):
+            whole = int(found)  # Quicker to compare than a `Decimal`.
+            found = whole if Decimal.__eq__(found, whole) else Decimal(found)
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        found: Any
-        if isinstance(value, str) and value.isdecimal() and value.isascii() and len(value) <= _MOST_DIGITS:
-            found = int(value)  # Quicker to compare than a `Decimal`.
-        elif isinstance(found := value if type(value) is Number else comparable(value), Decimal):
-            whole = int(found)
-            found = whole if Decimal.__eq__(found, whole) else Decimal(found)
         self[value] = found
         return found
 
     def of_any(self, value: Object) -> Any:
         found = self[value]
         return comparable(value) if found is None else found
+
+
+class Ends(dict[int, tuple[set[Object], int, tuple[Object, Object]]]):
+    """The least and greatest members of sets. If any member passes a `<` or the like, one of them does."""
+
+    room = _MOST_REMEMBERED
+
+    def of(self, values: set[Object], comparables: Comparables) -> Iterable[Object]:
+        if len(values) <= FEW_ROWS:
+            return values
+        known = self.get(id(values))
+        if not known or known[1] != len(values):  # A recursion's sets grow in place.
+            if self.room < 0:
+                self.clear()
+                self.room = _MOST_REMEMBERED
+            self.room -= len(values)
+            key = comparables.__getitem__
+            known = self[id(values)] = (values, len(values), (min(values, key=key), max(values, key=key)))
+        return known[2]
 
 
 class _Tree:

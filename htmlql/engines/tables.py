@@ -13,14 +13,14 @@ from htmlql.engines.codegen import Generator
 from htmlql.engines.indexes import Grouping, Index, Keys, Selection
 from htmlql.engines.lookups import Bound, Lookup, as_tuple
 from htmlql.engines.plans import ANY, Stage
-from htmlql.engines.ranges import Comparables, Ranges
+from htmlql.engines.ranges import Comparables, Ends, Ranges
 from htmlql.engines.relations import Batch, Relation, Relations
 from htmlql.engines.remembering import Computations, Integers, Remembering
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Const, Program
 
-_SHARED = {"comparables": Comparables, "integers": Integers, "wholes": dict[int, Any]}
+_SHARED = {"comparables": Comparables, "ends": Ends, "integers": Integers, "wholes": dict[int, Any]}
 """The tables that generated code knows by these names, and the type of each."""
 
 

@@ -9,7 +9,7 @@ from random_logic import DOMAINS, random_tables
 import htmlql
 from htmlql.driver.large_strata import LargeStratum
 from htmlql.driver.results import in_value_order
-from htmlql.engines import exact_joins, named_files, planner
+from htmlql.engines import exact_joins, named_files, planner, ranges
 from htmlql.engines.batches import Groups, Zipped, selected, sets_in
 from htmlql.engines.plans import ANY
 from htmlql.facts.model.equality import order_key
@@ -115,3 +115,18 @@ def test_an_inner_set_is_not_hashed_again_for_each_member_that_is_read(inner, mo
     text = f"g : {{a => {inner}}} :- $U : {{$X}}. out : {{N => count($X)}} :- g : {{$K => $L}}, $X in $L."
     result = htmlql.query(text, [htmlql.Page(from_python(list(range(300))), "p")], engine="seminaive")
     assert result.to_python() == {"N": 300} and 0 < len(hashes) < 300 * 30
+
+
+def test_the_ends_of_a_set_follow_it_as_it_grows():
+    values, ends = set(map(str, range(5, 100))), ranges.Ends()
+    assert ends.of(values, ranges.Comparables()) == ("5", "99")
+    values.add("100")
+    assert ends.of(values, ranges.Comparables()) == ("5", "100")
+
+
+def test_a_maximum_by_negation_does_not_compare_every_pair(monkeypatch):
+    tried = outcomes(monkeypatch, ranges.Ends, "of")
+    text = """n : {$X} :- $U : {$X}. beaten : {$X} :- n : {$X}, n : {$Y}, $X < $Y.
+        out : {$X} :- n : {$X}, not beaten : {$X}."""
+    assert htmlql.query(text, [htmlql.Page(from_python(list(range(600))), "p")]).to_python() == [599]
+    assert list(map(len, tried)) == [2] * 600
