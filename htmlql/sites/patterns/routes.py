@@ -15,7 +15,9 @@ from htmlql.sites.locating.readings import ByLocator, Reading, is_by_shape
 from htmlql.sites.patterns.candidates import VARIABLE, as_members, by_labels, by_path
 from htmlql.sites.patterns.elements import way_up
 from htmlql.sites.patterns.selectors import (
+    FROM_END,
     named_selectors,
+    path_from,
     path_selectors,
     selectors_in_row,
     selectors_of_its_kind,
@@ -95,6 +97,9 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
     yield from (group(each.pattern(VARIABLE)) for each in readings[:1] if is_by_shape(each))
     for twin, own in selectors:
         yield from located(twin, own[-1:])
+    for form in forms:
+        if twin := target.inside(form):
+            yield from located(twin, [path_from(row, form, FROM_END)])
     if target.is_address and row.tag == "a":
         yield build.pattern("{@href => $X}")
     yield from (group(each.pattern(VARIABLE)) for each in readings[:_MOST_READINGS] if _is_inside_row(each))
