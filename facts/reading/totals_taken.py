@@ -17,7 +17,10 @@ def totals_taken(rows: Collection[Sequence[object]]) -> list[Diagnostic]:
     for column in zip(*rows, strict=True) if len(rows) > 2 else ():
         kinds = set(map(type, column))
         if Total in kinds or kinds & PLAIN_LISTS:
-            totals = sum(map(_is_total, column))
+            # One long list can stand in every match, so each object is looked at once.
+            objects = dict(zip(map(id, column), column, strict=True))
+            are_totals = {key for key, value in objects.items() if _is_total(value)}
+            totals = sum(map(are_totals.__contains__, map(id, column)))
             if 0 < 3 * totals <= len(column):
                 message = "a table's totals row was matched like the rows that it adds up"
                 hint = "leave it out with a test of its label, as in `$Name != Total`"

@@ -98,7 +98,7 @@ class GroupSummaries:
 
     def _in_order(self, new: list[Any], batch: Batch) -> Iterable[Any]:
         """The groups that first appear in this batch, which are given from last to first."""
-        if not self._is_in_rounds:
+        if not self._is_in_rounds or len(new) == 1:
             return new[::-1]
         if self._keys[-1] < len(self._keys):  # The keys are the first columns, so they alone decide.
             rows: Batch = new if len(self._keys) > 1 else list(zip(new))

@@ -138,6 +138,8 @@ class Counting:
             *self.places,
             *(column for column, _ in self.others if column not in free),
         ]
+        if len(set(map(hash, map(itemgetter(*fixed), rows)))) == len(rows):
+            return
         repeated = [
             alike
             for alike in grouped(fixed, rows)

@@ -14,7 +14,7 @@ from htmlql.driver.doubts.finding import Finding, one_for_each_code
 from htmlql.driver.doubts.rule_watches import watches_of
 from htmlql.driver.doubts.survey import Survey, listed_results, summed_results
 from htmlql.driver.run import Run
-from htmlql.engines.batches import Batch, values_in
+from htmlql.engines.batches import Batch
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.model.objects import PLAIN_LISTS, Total
@@ -72,6 +72,9 @@ class Doubts:
                 is_distinct = is_output and count > 1 and count == evaluation.answers[plan.name].size
                 for number, head in enumerate(plan.heads):
                     self.note_matches(plan, head, matches[number], is_distinct)
+            elif self._is_the_users(plan) and not evaluation.answers[plan.name].is_empty:
+                watches = map(watches_of, plan.heads)
+                self._negating |= dict.fromkeys(each.survey.rule for each in watches if each.has_negation)
 
     def _may_be_doubted(
         self, plan: ResultPlan, stratum: Stratum, relations: Relations, is_output: bool
@@ -82,7 +85,7 @@ class Doubts:
             not isinstance(relations[head.predicate], DeferredRelation)
             or Code.ROWS_DROPPED in self._noticed_on_pages()
             or watches_of(head).optional
-            or watches_of(head).has_negation
+            or (watches_of(head).has_negation and len(plan.heads) > 1)
             or watches_of(head).extremes
             or watches_of(head).loose_tests
             or (plan.name == self._shown and watches_of(head).record_shapes)
@@ -258,15 +261,12 @@ def _has_place(rows: Batch, column: int) -> bool:
 
 def _columns_with_totals(rows: Batch, survey: Survey) -> list[int]:
     """The columns with a value that comes from a table's totals row, or a list that could hold one."""
-    first, batches = next(iter(rows)), rows.batches if isinstance(rows, Relation) else [rows]
+    first, relation = next(iter(rows)), rows if isinstance(rows, Relation) else Relation(rows)
     places = {column for column, _ in survey.trace.places if type(first[column]) is int}
     return [
         column
         for column in range(len(first))
-        if column not in places
-        and not all(
-            {Total, *PLAIN_LISTS}.isdisjoint(map(type, values_in(batch, column))) for batch in batches
-        )
+        if column not in places and not {Total, *PLAIN_LISTS}.isdisjoint(relation.types_in(column))
     ]
 
 
