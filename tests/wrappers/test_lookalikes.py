@@ -162,3 +162,47 @@ def test_a_class_is_known_without_the_ending_that_each_build_changes():
     page = "<main><h1>Tea</h1><div><p>Fresh</p>{}<p class=Item_grower__{}>{}</p></div></main>".format
     wrapper = learned(page("", "x7Kq2", "Elm Estate"), {"grower": "Elm Estate"})
     assert read(wrapper, Page(page("<p>New</p>", "9PzWa", "Fir Estate")))[0] == [("Fir Estate",)]
+
+
+def test_a_name_that_a_card_shortens_is_read_from_the_attribute():
+    teas = [(f"{name} of the first flush", price) for name, price in TEAS.items()]
+    card = "<article><img src=x.png alt='{0}'><h3>{0:.9}...</h3><p>{1}</p></article>"
+    page = "".join(card.format(*tea) for tea in teas)
+    assert read(learned(page, [{"name": teas[0][0], "price": teas[0][1]}]), Page(page)) == (teas, "")
+
+
+def test_a_list_taught_by_its_only_member_takes_more():
+    def film(*countries):
+        return {"Country": list(countries) if countries[1:] else countries[0], "Year": "1999"}
+
+    wrapper = learned(film("Norway"), {"countries": ["Norway"]}, film("Norway", "UK"))
+    assert read(wrapper, Page(film("Norway", "UK")))[0] == [(["Norway", "UK"],)]
+
+
+def test_a_price_does_not_stand_in_for_a_missing_text():
+    dish = "<div class=dish><h4>{}</h4><p>{}</p><p>{}</p></div>".format
+    page = "".join(dish(name, f"Grown in {name[::-1]}", price) for name, price in TEAS.items())
+    wrapper = learned(page, [{"about": "Grown in massA", "price": "£6.10"}])
+    plain = Page(page + "<div class=dish><h4>Chai</h4><p>£2.00</p></div>")
+    assert read(wrapper, plain)[0][-1] == (None, "£2.00")
+
+
+def test_a_trim_holds_no_other_field_s_value():
+    post = "<h1>Tea</h1><p class=by>By {} on {}</p>".format
+    wrapper = learned(post("Ada Byrne", "1 May 2025"), {"author": "Ada Byrne", "date": "1 May 2025"})
+    assert read(wrapper, Page(post("Mei Lin", "3 June 2024"))) == ([("Mei Lin", "3 June 2024")], "")
+
+
+def test_a_value_goes_by_its_row_s_first_cell():
+    book = "<main><h1>Emma</h1><table id=price>{}<tr><td>Paperback<td>£5.00".format
+    wrapper = learned(book("<tr><td>Hardcover<td>£9.00"), {"price": "£9.00"})
+    assert read(wrapper, Page(book("")))[0] == [(None,)]
+
+
+def test_a_fact_goes_by_the_picture_before_it():
+    def car(**facts):
+        lines = "".join(f"<div><img src=/{icon}.svg alt=''><p>{text}</div>" for icon, text in facts.items())
+        return f"<main><h1>Coupe</h1><div class=facts>{lines}</div>"
+
+    wrapper = learned(car(paint="Red", fuel="Petrol", gear="Manual"), {"fuel": "Petrol"})
+    assert read(wrapper, Page(car(paint="Blue", gear="Automatic")))[0] == [(None,)]

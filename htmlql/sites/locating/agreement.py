@@ -8,6 +8,7 @@ from htmlql.sites.locating.candidates import wording_before
 from htmlql.sites.locating.contest import FieldRule, sound_ways
 from htmlql.sites.locating.echoes import agree, nearly_says, says, suits
 from htmlql.sites.locating.indexed_page import Pointed
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.published import MEANINGS, TITLE, gist, in_schema, meaning_of
 from htmlql.sites.locating.readings import (
     H1,
@@ -23,7 +24,7 @@ from htmlql.sites.locating.readings import (
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.traits import is_named, rests_on_layout
 from htmlql.sites.locating.trimming import WHOLE
-from htmlql.sites.locating.ways import Way, places_of
+from htmlql.sites.locating.ways import Way
 
 _SURE_LABEL = 0.5
 """The cost below which a way goes by a label beyond doubt."""

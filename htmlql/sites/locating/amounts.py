@@ -11,11 +11,12 @@ from htmlql.facts.predicates.functions.money import CURRENCY_SIGN
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, Filter, PathStep
 from htmlql.sites.locating.forms import ONE_AMOUNT, are_amounts
+from htmlql.sites.locating.places import Occurrence, aside_cost
 from htmlql.sites.locating.readings import ByLocator
 from htmlql.sites.locating.routes import Router, name_words
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.trimming import Cut, shapes_of
-from htmlql.sites.locating.ways import Occurrence, Way, aside_cost, ways_to
+from htmlql.sites.locating.ways import Way, ways_to
 
 _MOST_TEXTS = 8
 _LONGEST_BOX = 60

@@ -5,18 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from htmlql.facts.model.objects import Attributed, Link, List, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, Link, List, Object, labels_of, members, text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import words_of
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.readings import ByLabel, ByWording, InHead, InLinkedData, Part, Reading, cells_of
+from htmlql.sites.locating.readings import ByLabel, ByWording, InHead, InLinkedData, Part, Reading
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, Template, wordiness
 
 _LONGEST_TEXT = 3000
 _PARTS: tuple[tuple[Part, float], ...] = (("whole", 0.0), ("links", 0.1), ("first", 0.15), ("members", 0.2))
 _LEAD_IN = re.compile(r"[^\W\d]{2,}\.?(?: [^\W\d]+\.?){0,3}")
+
+
+def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
+    """What stands under each column heading of a row, and under each stack of headings."""
+    for member in members(row):
+        if isinstance(member, Attributed) and member.attribute != "Image":
+            for heading in labels_of(member)[:1]:
+                yield (*above, heading), member.value
+                yield from cells_of(member.value, (*above, heading))
 
 
 def by_columns(row: List, value: str) -> Iterator[tuple[Reading, float]]:
@@ -61,7 +70,7 @@ def wording_before(template: Template, page: Page, node: Node, value: str) -> By
     """The few words that lead in to the value, in its own text or the one before, if they are the site's."""
     own = words_of(page.shown(node).partition(value)[0])
     if own:
-        return ByWording(own) if _LEAD_IN.fullmatch(own) else None
+        return ByWording(own) if _LEAD_IN.fullmatch(own) and not template.has_data(own) else None
     for text in page.before(node, 1):
         if template.label_cost(page, text) < 1.0 and _LEAD_IN.fullmatch(page.words[text]):
             return ByWording(page.words[text])

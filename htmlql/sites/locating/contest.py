@@ -9,34 +9,26 @@ from typing import NamedTuple
 
 from htmlql.facts.model.objects import text_of
 from htmlql.sites.locating.amounts import ways_to_amount, ways_to_box
+from htmlql.sites.locating.candidates import cells_of
 from htmlql.sites.locating.damage import Damage
 from htmlql.sites.locating.echoes import echoes
 from htmlql.sites.locating.likeness import ON_SALE, Likeness
+from htmlql.sites.locating.places import is_at, likeliest, members_from, places_of, shown_alone
 from htmlql.sites.locating.readings import (
     FieldScope,
     Hit,
     InSchema,
     Reading,
     Wanted,
-    cells_of,
 )
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.teasers import cost_of_teasers
 from htmlql.sites.locating.template import Template, kind_of
 from htmlql.sites.locating.traits import can_be_struck, is_named
 from htmlql.sites.locating.trial import WRONG, Trial
-from htmlql.sites.locating.trim_checks import cost_of_trim, guarded, is_picked_by_trim
+from htmlql.sites.locating.trim_checks import cost_of_trim, guarded, guarded_from_prices, is_picked_by_trim
 from htmlql.sites.locating.trimming import WHOLE
-from htmlql.sites.locating.ways import (
-    Way,
-    is_at,
-    likeliest,
-    members_from,
-    places_of,
-    shown_alone,
-    ways_around,
-    ways_to,
-)
+from htmlql.sites.locating.ways import Way, ways_around, ways_to
 
 _MOST_WAYS = 300
 MOST_RULES = 4
@@ -180,7 +172,7 @@ class Contest:
             self._likeness.expect(value)
         exact = not self._many and any(way.cut == WHOLE for way, _ in found)
         for way, cost in found:
-            cost += cost_of_trim(way, router, exact)
+            cost += cost_of_trim(way, self._template, router, exact)
             if not self._many and not scope.start and not scope.row:
                 cost += 4.0 * is_picked_by_trim(way, self._trial.reached(way.reading, scope), values[0])
             cost += 1.5 * (is_price_to_pay and bool(ON_SALE.match(way.reading.label)))
@@ -207,7 +199,11 @@ class Contest:
         values = [hit.text for hits in self._trial.values[way].values() for hit in hits]
         examples = [value for values in self._wanted.values() for value in values]
         is_in_row = bool(self._scopes[0].start)
-        return way if self._many else guarded(way, examples, values, self._are_amounts, is_in_row)
+        if self._many:
+            return way
+        seed = next(scope for scope, given in self._seeds.items() if given)
+        hits = self._trial.values[way][seed]
+        return guarded_from_prices(guarded(way, examples, values, self._are_amounts, is_in_row), seed, hits)
 
 
 def sound_ways(ranking: Mapping[Way, float]) -> list[Way]:

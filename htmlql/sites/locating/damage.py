@@ -12,13 +12,14 @@ from htmlql.sites.locating.forms import ONE_AMOUNT
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.locating.panels import Panel
+from htmlql.sites.locating.places import Occurrence
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Hit
 from htmlql.sites.locating.teasers import in_teasers
 from htmlql.sites.locating.template import singular
 from htmlql.sites.locating.traits import is_named
 from htmlql.sites.locating.trimming import cuts_short, is_numeric, shapes_of
-from htmlql.sites.locating.ways import Occurrence, Way
+from htmlql.sites.locating.ways import Way
 
 _FORMERLY = re.compile(rf"(?i)(?:{FORMERLY})\W*")
 _FORMER_CLASS = re.compile(rf"(?i)(?<![a-z])(?:{FORMERLY}|old|original|compare)(?![a-z])")

@@ -1,21 +1,18 @@
-"""Panels of facts with no labels, which a unit or an icon tells apart: `3 beds`, `2 baths`.
+"""Panels of facts, which a *sign* tells apart: a unit as in `3 beds`, an icon, or words such as `Sold by`.
 
 Where a page leaves one fact out, a way that counts reads the next.
 """
 
 from __future__ import annotations
 
-import re
-
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page
 from htmlql.sites.locating.readings import FieldScope, Hit
-from htmlql.sites.locating.template import is_unit, singular
+from htmlql.sites.locating.template import ICON, is_unit, leads_in, singular
 
 _NEAR = 8
 """So many texts on either side of a fact may be of the same panel."""
-_ICONS = ("i", "svg", "span")
-_ICON_CLASS = re.compile(r"(?i)icon|\b(?:fa|bi|lucide)-")
+_ICONS = ("i", "svg", "span", "img")
 
 
 class Panel:
@@ -31,7 +28,8 @@ class Panel:
         if sign := _sign(page, node):
             self._own.setdefault(scope, set()).add(sign)
             near = (*page.before(node, _NEAR), *page.after(node, _NEAR))
-            self._around |= {sign, *(_sign(page, text) for text in near)} - {""}
+            texts = filter((scope.start or page.search.root).holds, near)
+            self._around |= {sign, *(_sign(page, text) for text in texts)} - {""}
 
     def is_other_fact(self, page: Page, reached: Hit, value: str) -> bool:
         """Whether the value has the sign of one of the facts around the examples."""
@@ -43,7 +41,7 @@ class Panel:
 
 
 def _sign(page: Page, node: Node) -> str:
-    """The unit after the node's only text, or else the classes of an icon right before it."""
+    """The unit after the node's only text, or else the icon or the few words that open its line."""
     if page.size(node) != 1:
         return ""
     (text,) = page.inside(node)
@@ -53,7 +51,7 @@ def _sign(page: Page, node: Node) -> str:
     for each in (text, text.parent or text):
         siblings = each.parent.children if each.parent and page.size(each.parent) == 1 else [each]
         icon = siblings[0]
-        classes = icon.attributes.get("class") or ""
-        if icon is not each and icon.tag in _ICONS and _ICON_CLASS.search(classes):
-            return classes
-    return ""
+        name = icon.attributes.get("src" if icon.tag == "img" else "class") or ""
+        if icon is not each and icon.tag in _ICONS and ICON.search(name):
+            return name
+    return next((page.words[each] for each in page.before(text, 1) if leads_in(page, each)), "")

@@ -6,7 +6,7 @@ thousands of trials affordable; a property test holds it to the engine.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from htmlql.facts.model.notation import quote
@@ -302,12 +302,3 @@ def is_by_shape(reading: Reading) -> bool:
     """Whether it takes the first text that has the signs of the value, such as `£*`."""
     steps = reading.locator.steps if isinstance(reading, ByLocator) and not reading.label else ()
     return len(steps) == 1 and [each.name for each in steps[0].filters] == [CONTENTS]
-
-
-def cells_of(row: Object, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Object]]:
-    """What stands under each column heading of a row, and under each stack of headings."""
-    for member in members(row):
-        if isinstance(member, Attributed) and member.attribute != "Image":
-            for heading in labels_of(member)[:1]:
-                yield (*above, heading), member.value
-                yield from cells_of(member.value, (*above, heading))

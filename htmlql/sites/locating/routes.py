@@ -15,7 +15,7 @@ from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.outline import SECTIONS
 from htmlql.facts.reading.locators.oll.syntax import ANY, CONTENTS, TEXT, WORDS, Filter, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.template import GENERATED
+from htmlql.sites.locating.template import GENERATED, ICON
 
 HAS_WORDS = Filter(WORDS, (("", ""),))
 _NAMING = {"itemprop": 0.4, "property": 0.5, "data-testid": 0.6, "id": 0.8, "class": 1.0, "rel": 1.1}
@@ -88,6 +88,8 @@ class Router:
                 found.append(Mark((exactly(name, value),), cost + odd - self.discount(value)))
         if node.tag == "a" and (kind := _LINK_KIND.match(clean(attributes.get("href") or ""))):
             found.append(Mark((Filter("href", ((kind[0], ""),)),), 1.2 - self.discount(kind[0])))
+        if node.tag == "img" and ICON.search(icon := (attributes.get("src") or "").rpartition("/")[2][-40:]):
+            found.append(Mark((Filter("src", (("", icon),)),), 0.8 - self.discount(icon)))
         return sorted(found, key=lambda mark: mark.cost)[:3]
 
     def step(

@@ -19,9 +19,11 @@ _LOOKS |= dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), 0.9)
 GENERATED = re.compile(r"\d{3}|\d[a-zA-Z]+\d|^(?:css|sc|jsx)-|^(?:odd|even|first|last|active|clear\w*)$")
 """Names that a program made up, or that depend on position or state."""
 CSS_NAME = re.compile(r"-?[^\W\d][\w-]*")
+ICON = re.compile(r"(?i)icon|\b(?:fa|bi|lucide)-|\.svg$")
+"""In the class or the address of a small picture that stands for a label."""
 _FIGURE = re.compile(r"\d[\d.,]*[kKM+]?")
 _UNIT = re.compile(r"[^\W\d]\D{0,19}")
-_MARKED_VALUES = ("a", "b", "strong", "time")
+_MARKED_VALUES = ("a", "b", "strong", "time", "td")
 _LABEL_CLASS = re.compile(r"label|lbl|\bkey\b", re.IGNORECASE)
 
 
@@ -58,6 +60,10 @@ class Template:
         """Whether the words are an example's value, and so no label."""
         return words in self._data
 
+    def has_data(self, text: str) -> bool:
+        """Whether an example's value of several words stands in the text, which so fits only its page."""
+        return any(" " in value and value in text for value in self._data)
+
     def occur_together(self, words: str, other: str) -> bool:
         """Whether some page has both."""
         indexes = (page.search.index(TEXT, WORDS) for page in self.pages)
@@ -82,17 +88,18 @@ class Template:
         cost = min((_look(node) for node in own), default=1.8)
         if self.is_wording(words):
             cost = min(cost, 0.9)
-        elif len(self.pages) == 1 and _leads_in(page, text):
+        elif len(self.pages) == 1 and leads_in(page, text):
             cost = min(cost, 0.6)
         cost += wordiness(words)
         return cost + 1.5 * any(map(str.isdigit, words)) + 0.4 * any(node.tag == "a" for node in own)
 
 
-def _leads_in(page: Page, text: Node) -> bool:
-    """Whether a word or two share an element with just one other, as in `<p>Published <time>…</time></p>`."""
-    siblings = text.parent.children if text.parent else []
-    is_short = re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?", page.words[text])
-    return bool(is_short) and len(siblings) == 2 and siblings[0] is text and siblings[1].tag in _MARKED_VALUES
+def leads_in(page: Page, text: Node) -> bool:
+    """Whether a word or two open a line or a row with one more part: `<p>Published <time>…</time></p>`."""
+    own = text.parent if text.parent and text.parent.tag == "td" and not text.parent.children[1:] else text
+    first, *rest = own.parent.children if own.parent else [own]
+    is_pair = first is own and len(rest) == 1 and rest[0].tag in _MARKED_VALUES
+    return is_pair and bool(re.fullmatch(r"[^\W\d]+(?: [^\W\d]+)?", page.words[text]))
 
 
 def is_unit(page: Page, text: Node) -> bool:

@@ -17,6 +17,7 @@ from htmlql.translator.syntax import Node
 HAS_DIGIT = r"^.*\d.*"
 PLAIN_FIGURE = rf"^(?!.*(?:@|{CURRENCY_SIGN})).*\d.*"
 HAS_CURRENCY = rf"^.*{CURRENCY_SIGN}.*"
+NO_AMOUNT = rf"^(?!(?:{CURRENCY_SIGN} ?[\d.,]+|[\d.,]+ ?{CURRENCY_SIGN})$)(?s:.+)"
 GROUP_NAME = r"(?:(?:For|Für|Pour|Para|Per|Voor) [^\d,.:\n]{3,30}|To (?:serve|garnish|finish|decorate))"
 """`For the sauce`, in the commonest languages."""
 NO_COLON = r"(?s)^(?![^.]{1,60}:$).+"
@@ -64,6 +65,7 @@ class Cut(NamedTuple):
         guards = {
             HAS_DIGIT: ", if it has a digit",
             PLAIN_FIGURE: ", if it is a plain figure",
+            NO_AMOUNT: ", unless it is a price",
             HAS_CURRENCY: ", if it has a currency",
             **dict.fromkeys((NO_COLON, NO_GROUP_NAME), ", less headings"),
         }

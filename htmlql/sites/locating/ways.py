@@ -9,17 +9,22 @@ from weakref import WeakKeyDictionary
 
 from htmlql.facts.model.objects import text_of, unstruck_text
 from htmlql.facts.reading.html.text import clean
-from htmlql.facts.reading.locators.oll import Locator, Node
+from htmlql.facts.reading.locators.oll import Locator
 from htmlql.facts.reading.locators.oll.syntax import EACH
 from htmlql.sites.locating.candidates import by_columns, by_labels, in_head
 from htmlql.sites.locating.indexed_page import Page, spans
+from htmlql.sites.locating.places import (
+    Occurrence,
+    aside_cost,
+    members_from,
+    places_of,
+)
 from htmlql.sites.locating.proposals import forms_of, propose, repeating, to_members
 from htmlql.sites.locating.published import schema_readings
 from htmlql.sites.locating.readings import H1, ByLabel, ByLocator, FieldScope, Hit, InHead, Reading
 from htmlql.sites.locating.routes import Route, Router
 from htmlql.sites.locating.row_fields import within_row
 from htmlql.sites.locating.sections import to_section
-from htmlql.sites.locating.teasers import in_teasers
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.traits import rests_on_layout, text_expression
 from htmlql.sites.locating.trimming import WHOLE, Cut, cuts_for, escaped
@@ -27,13 +32,6 @@ from htmlql.translator import syntax
 
 _MOST_HITS = 200
 """A label or a property that a page has more often than this is not worth trimming."""
-_MOST_PLACES = 8
-_MOST_TRIMMED_PLACES = 3
-_ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
-_NAMES = ("class", "id", "itemprop")
-_ASIDE_NAME = re.compile(
-    r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend|comment|itemList"
-)
 
 
 class Way(NamedTuple):
@@ -85,68 +83,6 @@ class Way(NamedTuple):
             return None
         locator = Locator((*lead_in, last._replace(deep=True, pick=None)))
         return self._replace(reading=reading._replace(locator=locator, is_innermost=True))
-
-
-class Occurrence(NamedTuple):
-    """A node that has a value in its text, or in an attribute."""
-
-    node: Node
-    text: str
-    attribute: str = ""
-
-
-def places_of(page: Page, value: str, start: Node | None = None) -> list[Occurrence]:
-    """The nodes that hold the value, shortest text first. For a `Pointed`, only those at its place."""
-    pointed = page.place_of(value)
-    for inside in (pointed, start) if pointed and (not start or start.holds(pointed)) else (start,):
-        found = [Occurrence(node, page.shown(node)) for node in page.holders(value, inside)] or [
-            Occurrence(node, page.markup.attribute(node.element, name) or "", name)
-            for node, name in page.attribute_holders(value, inside)
-        ]
-        if found:
-            break
-    return sorted(found, key=lambda place: len(place.text))
-
-
-def is_at(page: Page, reading: Reading, hit: Hit, value: str) -> bool:
-    """Whether the reading takes a `Pointed` value from its own place, and not an equal one elsewhere."""
-    pointed = page.place_of(value)
-    if pointed is None:
-        return True
-    if hit.node:
-        return hit.node.holds(pointed) or pointed.holds(hit.node)
-    if not isinstance(reading, ByLabel) or reading.is_column:
-        return True
-    # The page's object has no places, so no equal value may stand between the label and this place.
-    own, *_ = [place.node for place in places_of(page, value)] or [pointed]
-    earlier = [node.rank for node in page.holders(str(value)) if node.end < own.rank]
-    labels = [node.rank for node in page.holders(reading.label)]
-    return not labels or any(max(earlier, default=0) < rank <= own.rank for rank in labels)
-
-
-def likeliest(router: Router, template: Template, places: list[Occurrence], value: str) -> list[Occurrence]:
-    """The few places that the user most probably meant."""
-
-    def is_labelled(place: Occurrence) -> bool:
-        return any(map(router.page.has_colon, router.page.before(place.node, 1)))
-
-    def doubt(place: Occurrence) -> float:
-        before = router.page.before(place.node, 1)
-        label = min((template.label_cost(router.page, text) for text in before), default=2.0)
-        marks = [mark.cost for outer in place.node.ancestors()[:2] for mark in router.marks(outer)]
-        return min(label, *marks, 2.0) + aside_cost(place.node)
-
-    if not router.start.parent:
-        places = [place for place in places if place.node not in in_teasers(router.page)] or places
-    if not router.start.parent and any(
-        place.text == value and is_labelled(place) and not aside_cost(place.node) for place in places[:200]
-    ):
-        # Beside a labelled value, an equal one in a menu or in a longer text is there by chance.
-        places = [place for place in places[:200] if place.text == value and not aside_cost(place.node)]
-    exact = sorted((place for place in places[:200] if place.text == value), key=doubt)
-    inexact = [place for place in places if place.text != value][:20]
-    inexact.sort(key=lambda place: doubt(place) + len(place.text) / 50 - 3 * router.discount(place.text))
-    return exact[:_MOST_PLACES] + inexact[: _MOST_TRIMMED_PLACES - bool(exact)]
 
 
 def ways_to(
@@ -209,6 +145,8 @@ def ways_around(
     else:
         readings = list(by_columns(scope.row, values[0]))
     for reading, cost in readings:
+        if many and scope.row is None and _hides_members(template, scope, reading):
+            continue
         hits = reading.hits(scope)
         texts = [hit.text for hit in hits if spans(values[0], hit.text)]
         for text in sorted(texts, key=len)[:1]:
@@ -231,6 +169,14 @@ def _is_own_heading(template: Template, scope: FieldScope, label: str) -> bool:
     )
 
 
+def _hides_members(template: Template, scope: FieldScope, reading: Reading) -> bool:
+    """Whether it takes a label's first member, or all as one, where only other pages have several."""
+    if not isinstance(reading, ByLabel) or reading.part not in ("first", "whole"):
+        return False
+    each = reading._replace(part="members")
+    return not each.hits(scope)[1:] and any(each.hits(FieldScope(page))[1:] for page in template.pages)
+
+
 def _may_hold_several(reading: Reading, scope: FieldScope) -> bool:
     """Whether it is a label's plain text, in which another page may list several names."""
     is_whole = isinstance(reading, ByLabel) and reading.part == "whole"
@@ -245,38 +191,6 @@ def published(page: Page) -> list[tuple[Reading, float]]:
     if page not in _PUBLISHED:
         _PUBLISHED[page] = [*schema_readings(page), *in_head(page)]
     return _PUBLISHED[page]
-
-
-def shown_alone(page: Page, places: list[Occurrence], values: Sequence[str]) -> list[Occurrence]:
-    """Of a list's first member, the places that show just it, if each other member has such a place too."""
-
-    def exact(found: list[Occurrence], value: str) -> list[Occurrence]:
-        return [place for place in found if place.text == value and not aside_cost(place.node)]
-
-    others = values[1:3]
-    are_apart = others and all(exact(places_of(page, value), value) for value in others)
-    return (
-        [place for place in places if place.text == values[0]]
-        if are_apart and exact(places, values[0])
-        else places
-    )
-
-
-def members_from(page: Page, first: Node, values: Sequence[str]) -> list[Node]:
-    """The place of each value that is nearest after the one before."""
-    found = [first]
-    for value in values[1:5]:
-        found += [node for node in page.holders(value) if node.rank > found[-1].end][:1]
-    return found
-
-
-def aside_cost(node: Node) -> float:
-    """What it costs to take a value from a menu or a footer."""
-    outers = node.ancestors()
-    if any(outer.tag in _ASIDE for outer in outers):
-        return 1.5
-    names = " ".join(outer.attributes.get(name) or "" for outer in outers[:6] for name in _NAMES)
-    return 0.8 * bool(_ASIDE_NAME.search(names))
 
 
 def _reads_own_value(route: Route, attribute: str, value: str) -> bool:

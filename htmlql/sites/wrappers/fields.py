@@ -11,9 +11,10 @@ from htmlql.sites.locating.agreement import Agreement
 from htmlql.sites.locating.contest import MOST_RULES, Contest, FieldRule, sound_ways
 from htmlql.sites.locating.forms import are_amounts
 from htmlql.sites.locating.line_lists import by_whole_lines, way_to_lines
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.readings import FieldScope, Wanted
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.ways import Way, places_of
+from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.lists import polished, with_inner_items
 from htmlql.sites.wrappers.memory import Memory, remember
 from htmlql.sites.wrappers.second_ways import with_second_ways, with_steadier_way

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.readings import ByLabel, ByLocator, FieldScope, Reading
 from htmlql.sites.locating.template import GENERATED, LONGEST_LABEL, Template
-from htmlql.sites.locating.ways import places_of
 
 _WANTED = 6
 _OF_WORDING = 4

@@ -11,11 +11,12 @@ from htmlql.facts.model.equality import same
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import List, Object, members, text_of
 from htmlql.sites.locating.indexed_page import Page, Pointed
+from htmlql.sites.locating.places import likeliest, places_of
 from htmlql.sites.locating.published import gist, subject_of
 from htmlql.sites.locating.readings import FieldScope
 from htmlql.sites.locating.routes import Router
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.ways import Way, likeliest, places_of
+from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import Adjuster, adjust, records_of
 from htmlql.sites.wrappers.edit_rules import EditRules
 from htmlql.sites.wrappers.fields import Field, learn_field

@@ -11,8 +11,9 @@ from htmlql.facts.model.urls import resolve
 from htmlql.facts.reading.html.text import clean
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page, respelled
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.spelling import absent, spelling_of
-from htmlql.sites.locating.ways import is_on, places_of
+from htmlql.sites.locating.ways import is_on
 from htmlql.sites.wrappers.adjusting import URL
 from htmlql.sites.wrappers.listing import Example
 

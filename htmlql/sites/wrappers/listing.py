@@ -9,10 +9,10 @@ from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.sites.locating.contest import first_values
 from htmlql.sites.locating.heading_rows import Headings
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.readings import FieldScope
 from htmlql.sites.locating.runs import Hops, Places
 from htmlql.sites.locating.template import Template
-from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.fields import Field, learn_field
 from htmlql.sites.wrappers.habits import Habits, Record, Required
 from htmlql.sites.wrappers.left_out import Witness

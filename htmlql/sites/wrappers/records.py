@@ -9,13 +9,13 @@ from htmlql.facts.reading.locators.oll import Locator, Node
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.heading_rows import Headings, headings_over
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.proposals import forms_of
 from htmlql.sites.locating.readings import ByLabel, FieldScope
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS, has_row_spans, weighed_rows
 from htmlql.sites.locating.runs import Hops, are_alike, counts_once, loose_runs, part_of, regular_run, widened
 from htmlql.sites.locating.template import Template
 from htmlql.sites.locating.traits import is_named
-from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.fields import Field
 from htmlql.sites.wrappers.habits import Record, Required, habits_of, may_shift, required_fields
 from htmlql.sites.wrappers.intruders import intruders_among, lacked_by

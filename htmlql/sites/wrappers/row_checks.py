@@ -120,6 +120,8 @@ def _clashes(rows: Rows, taken: Sequence[Taken]) -> Iterator[str]:
             ROW_DOUBT,
             f"two ways to {other.field.name} give different values in some records",
             *in_rows(rows, [first, other]),
+            *first.conditions,
+            *other.conditions,
             condition("$A = $Value", Value=first.value),
             condition("$B = $Value", Value=other.value),
             *map(condition, ("$A != null", "$B != null", "not $A in $B", "not $B in $A")),

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from htmlql.facts.model.objects import Attributed, List, Object, text_of
-from htmlql.sites.locating.candidates import addresses_in
+from htmlql.sites.locating.candidates import addresses_in, cells_of
 from htmlql.sites.locating.indexed_page import Page, spans
-from htmlql.sites.locating.readings import ByLabel, FieldScope, cells_of
+from htmlql.sites.locating.readings import ByLabel, FieldScope
 from htmlql.sites.locating.rows import MOST_PAGES, MOST_ROWS
 from htmlql.sites.locating.table_rows import is_record
 from htmlql.sites.locating.template import Template

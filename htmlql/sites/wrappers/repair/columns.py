@@ -14,10 +14,10 @@ from htmlql.facts.reading.locators.oll import Node
 from htmlql.facts.reading.locators.oll.outline import INLINE
 from htmlql.facts.reading.locators.oll.syntax import TEXT
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import aside_cost
 from htmlql.sites.locating.published import TITLE, gist, meaning_of
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.template import LONGEST_LABEL, kind_of
-from htmlql.sites.locating.ways import aside_cost
 from htmlql.sites.wrappers.repair.old_wrapper import OldField
 from htmlql.sites.wrappers.repair.shapes import AFTER_LABEL, Shape
 

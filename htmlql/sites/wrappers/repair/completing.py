@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.indexed_page import Page
-from htmlql.sites.locating.ways import places_of
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.wrappers.lessons import Pairs
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "caption")

@@ -11,9 +11,9 @@ from htmlql.facts.model.objects import members, text_of
 from htmlql.facts.reading.locators.oll import Node
 from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import places_of
 from htmlql.sites.locating.published import gist
 from htmlql.sites.locating.trimming import is_numeric
-from htmlql.sites.locating.ways import places_of
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.lessons import Pairs
 from htmlql.sites.wrappers.repair.columns import Column, columns_for, groups_of

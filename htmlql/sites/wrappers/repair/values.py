@@ -11,12 +11,13 @@ from htmlql.facts.reading.locators.oll.syntax import TEXT, WORDS
 from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.locating.echoes import nearly_says
 from htmlql.sites.locating.indexed_page import Page
+from htmlql.sites.locating.places import aside_cost
 from htmlql.sites.locating.published import gist, meaning_of
 from htmlql.sites.locating.readings import H1, ByWording, FieldScope
 from htmlql.sites.locating.routes import name_words
 from htmlql.sites.locating.teasers import in_teasers
 from htmlql.sites.locating.template import LONGEST_LABEL
-from htmlql.sites.locating.ways import Way, aside_cost
+from htmlql.sites.locating.ways import Way
 from htmlql.sites.wrappers.adjusting import records_of
 from htmlql.sites.wrappers.memory import CUT_OFF
 from htmlql.sites.wrappers.repair.columns import columns_for, groups_of, has_name_of, is_wording_of
