@@ -28,6 +28,16 @@ def test_a_teaser_does_not_supply_a_missing_price():
     assert rows == [(None,)] and "price is missing" in said
 
 
+def test_labelled_lines_with_links_are_no_teasers():
+    film = (
+        "<h1>{}</h1><div><h4>{}:</h4><a href=a>{}</a></div><div><h4>Writer:</h4><a href=b>Al</a></div>".format
+    )
+    menu = "<div><p>Ada Byrne</p></div>"
+    other = film("Dune", "Directors", "Mei Lin")
+    wrapper = learned(film("Emma", "Director", "Ada Byrne") + menu, {"director": "Ada Byrne"}, other)
+    assert read(wrapper, Page(other))[0] == [("Mei Lin",)]
+
+
 def test_teasers_do_not_keep_a_repair_from_finding_the_price():
     old = learned("<div id=tea><h2>Chai</h2><span class=price>£2.20</span></div>", {"price": "£2.20"})
     new = [Page(product(name, TEAS[name], "amount")) for name in ("Puer", "Mate")]

@@ -57,10 +57,17 @@ def cost_of_teasers(pages: Sequence[Page], reading: Reading) -> float:
 
 
 def _is_card(page: Page, block: Node) -> bool:
-    """Whether it has a few texts and a picture or heading, but not the page's title."""
+    """Whether it has a few texts and a picture or linked heading, but not the page's title.
+
+    A heading with no link is a label, as in `<h4>Director</h4><a>…</a>`.
+    """
     choices = page.search.choices
-    is_small = 1 < page.size(block) <= _MOST_TEXTS
-    return is_small and bool(choices(_EYE_CATCHERS, block)) and not choices(_TITLES, block)
+    if not 1 < page.size(block) <= _MOST_TEXTS or choices(_TITLES, block):
+        return False
+    return any(
+        each.tag == "img" or choices(_LINKS, each) or any(outer.tag == "a" for outer in each.ancestors())
+        for each in choices(_EYE_CATCHERS, block)
+    )
 
 
 def _is_named_so(page: Page, block: Node) -> bool:
