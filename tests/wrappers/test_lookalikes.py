@@ -212,7 +212,8 @@ def test_a_value_goes_by_its_row_s_first_cell():
 def test_a_fact_goes_by_the_picture_before_it():
     def car(**facts):
         lines = "".join(f"<div><img src=/{icon}.svg alt=''><p>{text}</div>" for icon, text in facts.items())
-        return f"<main><h1>Coupe</h1><div class=facts>{lines}</div>"
+        return f"<main><h1>{facts['paint']} coupe</h1><div class=facts>{lines}</div>"
 
-    wrapper = learned(car(paint="Red", fuel="Petrol", gear="Manual"), {"fuel": "Petrol"})
-    assert read(wrapper, Page(car(paint="Blue", gear="Automatic")))[0] == [(None,)]
+    other = car(paint="Blue", gear="Automatic")
+    wrapper = learned(car(paint="Red", fuel="Petrol", gear="Manual"), {"fuel": "Petrol"}, other)
+    assert read(wrapper, Page(other))[0] == [(None,)]
