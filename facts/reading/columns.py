@@ -17,11 +17,18 @@ ABSENT: Any = object()
 """Where a record lacks the field."""
 
 
-def columns_of(page: object, names: Collection[str]) -> Columns | None:
-    return records.columns_of(page, names) if type(page) is List else None
+def columns_of(page: object, names: Collection[str], only_flat: bool) -> Columns | None:
+    """With `only_flat`, None if a record might have another inside it."""
+    if type(page) is not List or not (columns := records.columns_of(page, None if only_flat else names)):
+        return None
+    if only_flat and not (set(names) <= set(columns) and all(map(records.are_simple, columns.values()))):
+        return None
+    return {name: column for name, column in columns.items() if name in names}
 
 
-def columns_in_file(document: Document, settings: ReadSettings, names: Collection[str]) -> Columns | None:
+def columns_in_file(
+    document: Document, settings: ReadSettings, names: Collection[str], only_flat: bool
+) -> Columns | None:
     """Reads the columns without making records. None unless the file is CSV or JSON and needs no warning."""
     kind = declared_kind(document.content_type, document.url)
     if document.converted is not None or kind not in ("csv", "tsv", "json", "jsonl"):
@@ -39,4 +46,6 @@ def columns_in_file(document: Document, settings: ReadSettings, names: Collectio
         return csv_columns(text, "," if kind == "csv" else "\t", names, settings.limits)
     from htmlql.facts.reading.formats.json_columns import json_columns
 
-    return json_columns(text, kind == "jsonl", names, ABSENT, settings.limits)
+    columns = json_columns(text, kind == "jsonl", names, ABSENT, settings.limits)
+    # Each record has one opening brace of its own.
+    return None if columns and only_flat and text.count("{") > max(map(len, columns.values())) else columns

@@ -231,8 +231,9 @@ class PageWorker:
         if self.job.adjusters or self.job.clauses_text or self._compares_places:
             return None
         names = {name for clause in clauses for name in clause.fields}
-        columns = columns_in_file(page.document, self.job.settings, names)
-        if not (columns := columns or columns_of(page.parsed, names)):
+        only_flat = any(clause.is_starred for clause in clauses)
+        columns = columns_in_file(page.document, self.job.settings, names, only_flat)
+        if not (columns := columns or columns_of(page.parsed, names, only_flat)):
             return None
         found = []
         for clause in clauses:
@@ -291,7 +292,7 @@ class PageWorker:
                 reads_markup,
                 Focus(labels, any(focus.together for focus in known)) if is_focused else None,
                 frozenset[str]().union(*(page.headings for page in chosen)),
-                record_clauses([page.clause for page in chosen]),
+                record_clauses([page.clause for page in chosen], self.job.program.helpers),
             )
         return self._selections[indexes]
 

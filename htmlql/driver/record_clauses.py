@@ -1,11 +1,12 @@
 """Answers page clauses such as `{{Region => $R, Amount => $A}}` from the columns of a data file.
 
 This spares numbering the file's nodes and visiting each. Tests check that both ways give the same answer.
+Where no record has another inside it, `*{Region => $R, Amount => $A}` finds the same rows.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress, repeat
 from operator import is_
 from typing import Any
@@ -16,7 +17,7 @@ from htmlql.facts.model.objects import List, labels_of
 from htmlql.facts.reading.columns import ABSENT, Columns
 from htmlql.facts.regrouping.templates import Row
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Clause, Const, Term
+from htmlql.translator.datalog import Atom, Clause, Const, Helper, Term
 
 
 class _Spot(NamedTuple):
@@ -32,7 +33,11 @@ _STEPS = {
     ("field", "record"): "field",
     ("value", "field"): "value",
     ("holds", "value"): "holds",
+    ("inside", "root"): "record",
+    ("labelled", "root"): "field",
+    ("member_of", "field"): "record",
 }
+_SEARCHES = ("inside", "labelled")
 
 
 class RecordClause(NamedTuple):
@@ -41,6 +46,8 @@ class RecordClause(NamedTuple):
     fields: list[str]
     labels: list[tuple[str, Any]]
     """The fields whose value must have a label, each with that label."""
+    is_starred: bool
+    """It searches at any depth, so the columns answer it only if the records are flat."""
 
     def rows(self, columns: Columns, url: str, first_place: int) -> Sequence[Row] | None:
         """None if a label is asked of a list, which its members could answer."""
@@ -70,19 +77,32 @@ def places_in(columns: Columns) -> int:
     return 1 + (len(columns) + 1) * max(map(len, columns.values()))
 
 
-def record_clauses(clauses: Sequence[Clause]) -> list[RecordClause]:
+def record_clauses(clauses: Sequence[Clause], helpers: Mapping[str, Helper]) -> list[RecordClause]:
     """Empty unless all of them only take fields from each record."""
-    found = list(filter(None, map(_as_record_clause, clauses)))
+    found = list(filter(None, (_as_record_clause(clause, helpers) for clause in clauses)))
     return found if len(found) == len(clauses) else []
 
 
-def _as_record_clause(clause: Clause) -> RecordClause | None:
+def _holds_below(atom: Atom, helpers: Mapping[str, Helper]) -> bool:
+    """Whether this test of a list and a node passes whenever the node is not that list itself."""
+    if atom.kind != "helper" or not atom.negated:
+        return atom.predicate == "below" and not atom.negated
+    return all(
+        any(test.predicate == "below" and test.negated and test.arguments == head.arguments for test in body)
+        for head, body, _ in helpers[atom.predicate].clauses
+    )
+
+
+def _as_record_clause(clause: Clause, helpers: Mapping[str, Helper]) -> RecordClause | None:
     start, *body = clause.body
     if start.predicate != "page":
         return None
     spots: dict[Term, _Spot] = dict(zip(start.arguments, (_Spot("url"), _Spot("root")), strict=True))
     labels = []
     for atom in body:
+        is_of_a_record = list(map(spots.get, atom.arguments)) == [_Spot("root"), _Spot("record")]
+        if is_of_a_record and _holds_below(atom, helpers):
+            continue
         if atom.kind != "builtin" or atom.negated or not (spot := spots.get(atom.arguments[0])):
             return None
         made = atom.arguments[-1]
@@ -92,13 +112,19 @@ def _as_record_clause(clause: Clause) -> RecordClause | None:
         elif (atom.predicate, spot.kind) == ("label", "side") and constant is not None:
             labels.append((spot.field, constant))
         elif (kind := _STEPS.get((atom.predicate, spot.kind))) and made not in spots:
-            spots[made] = _Spot(kind, spot.field if constant is None else str(constant))
+            field = spot.field if constant is None else str(constant)
+            spots[made] = _Spot(kind, "" if kind == "record" else field)
         else:
             return None
     kinds = [spot.kind for spot in spots.values()]
     head = [spots[term] for term in clause.head.arguments]
-    is_of_one_record = kinds.count("record") == 1 and kinds.count("side") == len(labels)
+    starts = [atom.predicate for atom in body if (atom.predicate, "root") in _STEPS]
+    is_of_one_record = len(starts) == 1 and kinds.count("record") <= 1 and kinds.count("side") == len(labels)
     if not is_of_one_record or all(spot.kind != "holds" for spot in head):
         return None
+    is_starred = starts[0] in _SEARCHES
+    # A search also takes a cell's text for a field without a value, and a field for a record of one.
+    if is_starred and (kinds.count("field") != kinds.count("value") or _Spot("record") in head):
+        return None
     fields = [spot.field for spot in spots.values() if spot.kind == "field"]
-    return RecordClause(clause.head.predicate, head, fields, labels)
+    return RecordClause(clause.head.predicate, head, fields, labels, is_starred)

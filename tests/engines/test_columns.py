@@ -24,6 +24,11 @@ QUERIES = [
     "out : {{A => $A, C => $C}} :- $U : {{a => $A}, {c => $C}}.",
     "out : {{A => $A, C => $C}} :- $U : {{a => $A, b => $B}, {a => $B, c => $C}}.",
     "out : [$A] :- $U : {{a => $A, b => $B}}, not $U : {{a => $B, c => $A}}.",
+    "out : [{A => $A, B => $B}] :- $U : {*{a => $A, b => $B}}.",
+    "out : [{B => $B, C => $C}] :- $U : *{c => $C, a => x, b => $B}.",
+    "out : {$A => count($B)} :- $U : {*{b => $B, a => $A}}, not $U : {*{a => $B, c => $}}.",
+    "out : [{A => $A, B => $B}] :- $U : {*a => $A, *{b => $B}}.",
+    "out : {N => count($A)} :- $U : *{a => $A, a => $B}.",
 ]
 VALUES = ["x", "x", "y", " x ", "", "1", 1, 2, 1.50, True, None, ["x", 1], {"a": "x"}]
 
@@ -78,6 +83,15 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
             expected = outcome(query, file)
         assert outcome(query, file) == expected, file.read_text()
     assert len(taken) > 5
+
+
+@pytest.mark.parametrize("name", ["data.json", "data.jsonl", None])
+def test_a_star_finds_a_record_inside_a_field_that_it_does_not_name(name, tmp_path):
+    data = [{"a": "1", "b": "2", "c": [{"a": "3", "b": "4"}]}, {"a": "5", "b": "6", "c": None}]
+    (tmp_path / "data.json").write_text(json.dumps(data))
+    (tmp_path / "data.jsonl").write_text("\n".join(map(json.dumps, data)))
+    source = tmp_path / name if name else htmlql.Page(from_python(data))
+    assert htmlql.query("out : [$A] :- $U : {*{a => $A, b => $}}.", source).rows() == ["1", "3", "5"]
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv", "json", "text"])
