@@ -7,13 +7,15 @@ from plain_way import SEEDS, held_to_the_plain_way, outcomes, thresholds
 from random_logic import DOMAINS, random_tables
 
 import htmlql
+from htmlql.driver.doubts.watching import Doubts
 from htmlql.driver.large_strata import LargeStratum
 from htmlql.driver.results import in_value_order
 from htmlql.engines import exact_joins, named_files, planner, ranges
 from htmlql.engines.batches import Groups, Zipped, selected, sets_in
 from htmlql.engines.plans import ANY
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import Number
+from htmlql.facts.model.objects import Attributed, List, Number, Total
+from htmlql.facts.reading import totals_taken
 from htmlql.facts.reading.formats.json_data import from_python
 
 F = "f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.\n"
@@ -130,3 +132,24 @@ def test_a_maximum_by_negation_does_not_compare_every_pair(monkeypatch):
         out : {$X} :- n : {$X}, not beaten : {$X}."""
     assert htmlql.query(text, [htmlql.Page(from_python(list(range(600))), "p")]).to_python() == [599]
     assert list(map(len, tried)) == [2] * 600
+
+
+@pytest.mark.parametrize(("label", "is_doubted"), [("Target", False), ("Targets", True)])
+@pytest.mark.parametrize("has_matches", [True, False])
+def test_a_negation_is_doubted_alike_without_its_matches(label, is_doubted, has_matches, monkeypatch):
+    needed = outcomes(monkeypatch, Doubts, "_may_be_doubted")
+    table = from_python([{"From": a, "Target": b} for a, b in ["ab", "bc", "cd"]])
+    text = f"""g : {{$X => $Y}} :- $U : {{{{From => $X, Target => $Y}}}}, not $U : {{{{{label} => $X}}}},
+            $X {"<" if has_matches else ">"} $Y.
+        out : {{N => count($X)}} :- g : {{$X => $Y}}."""
+    _, warnings = held_to_the_plain_way(text, {"p": table}, 0)
+    assert any("`not` excludes nothing" in each for each in warnings) == (is_doubted and has_matches)
+    assert needed[0] and False in needed
+
+
+def test_a_list_that_stands_in_every_match_is_searched_for_totals_once(monkeypatch):
+    searched = outcomes(monkeypatch, totals_taken, "_is_total")
+    plain, total = List(["1", "2"]), List([Attributed("B", Total("3"))])
+    assert totals_taken.totals_taken([(plain,)] * 4 + [(total,)] * 2)
+    assert not totals_taken.totals_taken([(plain,)] * 3 + [(total,)] * 3)
+    assert len(searched) < 12
