@@ -1,6 +1,7 @@
 """Taking columns from a data file is held to visiting its nodes, and writing columns to writing rows."""
 
 import json
+import operator
 import os
 import random
 
@@ -8,8 +9,10 @@ import pytest
 
 import htmlql
 from htmlql.driver import page_work
-from htmlql.facts.model import records
+from htmlql.facts.limits import Limits
+from htmlql.facts.model import decimals, records
 from htmlql.facts.reading.formats import csv_data
+from htmlql.facts.reading.formats.json_columns import json_columns
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.output import tables
 from htmlql.output.formats import render
@@ -83,6 +86,15 @@ def test_columns_give_the_rows_of_the_nodes(text, tmp_path, monkeypatch):
             expected = outcome(query, file)
         assert outcome(query, file) == expected, file.read_text()
     assert len(taken) > 5
+
+
+def test_a_large_file_shares_more_numbers_than_the_table_would_keep(monkeypatch):
+    monkeypatch.setattr(decimals, "_MOST_SHARED", 10)
+    decimals.WHOLE_NUMBERS.clear()
+    text = json.dumps([{"from": n, "to": n + 1} for n in range(100)])
+    columns = json_columns(text, False, ["from", "to"], None, Limits())
+    assert columns["from"] == list(from_python(range(100)))
+    assert all(map(operator.is_, columns["from"][1:], columns["to"]))
 
 
 @pytest.mark.parametrize("name", ["data.json", "data.jsonl", None])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import filterfalse, repeat
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import WHOLE_NUMBERS
+from htmlql.facts.model.objects import Number
 from htmlql.facts.model.records import Columns
 from htmlql.facts.reading.formats.json_data import DECODER, converted, read_number, read_text
 
@@ -17,6 +18,8 @@ _DEPTH_OF_A_FIELD = 3
 _PIECE = 1 << 16
 _MOST_REMEMBERED = 1 << 16
 _MOST_SHARED = 1 << 17
+_LETTERS_TO_A_SHARED_NUMBER = 16
+_DIGITS_OF_AN_ID = 20
 
 _Records: TypeAlias = Sequence[tuple[tuple[str, Any], ...]]
 
@@ -53,7 +56,7 @@ def json_columns(
                 kind, *others = set(map(type, cells))
                 read = read_any if others else readers.get(kind, read_any)
                 if read is readers[bytes] and b"".join(cells).isdigit():
-                    columns[name] += map(WHOLE_NUMBERS.__getitem__, b" ".join(cells).decode().split())
+                    columns[name] += _whole_numbers(cells, len(text) // _LETTERS_TO_A_SHARED_NUMBER)
                 elif read is readers[str] and _are_tidy(cells):
                     texts = texts if len(texts) < _MOST_SHARED else {}
                     columns[name] += map(texts.setdefault, cells, cells)
@@ -65,6 +68,17 @@ def json_columns(
     if not orders or any(list(each) != sorted(each, key=order.index) for each in orders):
         return None
     return {name: columns[name] for name in order}
+
+
+def _whole_numbers(cells: list[bytes], most_shared: int) -> Iterator[Number]:
+    """A large file may share more numbers than the table keeps by itself, since joins on ids that are equal
+    but not one object call `Number.__eq__`."""
+    texts = b" ".join(cells).decode().split()
+    if len(WHOLE_NUMBERS) < most_shared:
+        new = dict.fromkeys(filterfalse(WHOLE_NUMBERS.__contains__, texts))
+        if max(map(len, new), default=0) <= _DIGITS_OF_AN_ID:
+            WHOLE_NUMBERS.update(zip(new, map(Number, new), strict=True))
+    return map(WHOLE_NUMBERS.__getitem__, texts)
 
 
 def _are_tidy(texts: list[str]) -> bool:
