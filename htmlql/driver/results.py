@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, count, groupby, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
@@ -26,6 +26,9 @@ from htmlql.facts.regrouping.flat_records import GroupColumns, grouped_record, l
 from htmlql.facts.regrouping.regroup import GrowingSet, group_columns, regroup
 from htmlql.facts.regrouping.templates import Column, Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
+
+if TYPE_CHECKING:
+    from htmlql.driver.grouped_rounds import GroupedRounds
 
 
 def in_reading_order(head: Head, matches: Relation) -> list[Row]:
@@ -109,6 +112,11 @@ def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
     return (-1, place_key(cell)) if isinstance(cell, int | Part) else order_key(cell)
 
 
+def _set_of(head: Head) -> SetTemplate:
+    assert isinstance(head.template.tail, SetTemplate)
+    return head.template.tail
+
+
 class Answer:
     """One result, from its first member to its object."""
 
@@ -122,8 +130,9 @@ class Answer:
         """Its members in any order, if they were derived without its matches."""
         self._relations = relations
         self._calls = calls
-        self._merged = GrowingSet()
-        self._rounds: list[list[tuple[SetTemplate, Row, List]]] = []
+        self._merged = GrowingSet() if plan.merges_while_growing else None
+        self._found: list[tuple[SetTemplate, Batch]] = []
+        """A recursion's matches, in order."""
 
     @property
     def is_derived_directly(self) -> bool:
@@ -132,23 +141,37 @@ class Answer:
 
     def grow(self, new_matches: Mapping[str, Batch]) -> Batch:
         """Takes one round's matches of a recursive result, and gives its new members to the next round."""
+        growing = self._relations[self.plan.views["growing"]]
+        if grouped := self._grouped:
+            rows = grouped.add(new_matches)
+            growing.ungrouped = None if self._merged else grouped.rows
+            if len(rows) > records.FEW_VALUES and records.are_simple(chain.from_iterable(rows)):
+                self._found.append((grouped.template, rows := in_value_order(rows)))
+                return growing.add(zip(grouped.members(rows, self._calls, self._merged)))
+            matches = [(grouped.template, rows)]
+        else:
+            matches = [(_set_of(head), new_matches[head.predicate]) for head in self.plan.heads]
         filled = []
-        for head in self.plan.heads:
-            template = head.template.tail
-            assert isinstance(template, SetTemplate)
-            for row in new_matches[head.predicate]:
+        for template, rows in matches:
+            for row in rows:
                 alone = GrowingSet()
                 alone.fill(template, [row])
                 filled.append((template, row, alone.finish(self._calls)))
-        self._rounds.append(filled)
         found = [member for _, _, alone in filled for member in alone]
-        if self.plan.merges_while_growing:
-            filled.sort(key=lambda entry: order_key(entry[2]))
+        filled.sort(key=lambda entry: order_key(entry[2]))
+        self._found += [(template, [row]) for template, row, _ in filled]
+        if self._merged:
             touched = dict.fromkeys(
                 key for template, row, _ in filled for key in self._merged.fill(template, [row])
             )
             found = self._merged.members_at(touched, self._calls)
-        return self._relations[self.plan.views["growing"]].add({(member,) for member in found})
+        return growing.add({(member,) for member in found})
+
+    @cached_property
+    def _grouped(self) -> GroupedRounds | None:
+        from htmlql.driver.grouped_rounds import grouped_rounds
+
+        return grouped_rounds(self.plan) if self.plan.heads else None
 
     def columns(self) -> Columns | None:
         """The columns, if the result is many flat records whose objects are not built yet."""
@@ -214,9 +237,8 @@ class Answer:
         for batch in self._relations[self.plan.views["growing"]].batches if self.is_derived_directly else ():
             for row in in_value_order(batch):
                 whole.add_object(self.plan.shape.join(row))
-        for filled in self._rounds:
-            for template, row, _ in sorted(filled, key=lambda entry: order_key(entry[2])):
-                whole.fill(template, [row])
+        for template, alike in groupby(self._found, itemgetter(0)):
+            whole.fill_all(template, [row for _, rows in alike for row in rows])
         return whole.finish(self._calls)
 
     def _matches(self, head: Head) -> Batch:
@@ -224,7 +246,7 @@ class Answer:
         return in_reading_order(head, matches) if head.shows_order or head.identity is not None else matches
 
     def abandon(self) -> None:
-        self._rounds, self.found_in_order, self._unordered = [], None, None
+        self._found, self.found_in_order, self._unordered = [], None, None
         self.value = List()
 
     def finish(self, unordered: Relation | None = None) -> Iterator[tuple[str, Relation]]:
