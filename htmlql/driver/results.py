@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from functools import cached_property
-from itertools import chain, groupby, pairwise, repeat, starmap
+from itertools import chain, count, groupby, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
-from htmlql.driver.value_order import in_value_order
-from htmlql.engines.batches import Batch, Zipped
+from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import Attributed, List, Object, members
+from htmlql.facts.model.objects import Attributed, List, Number, Object, members
 from htmlql.facts.model.records import Columns
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
@@ -58,6 +58,54 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
 
 def _rises(keys: Iterable[Any]) -> bool:
     return all(starmap(lt, pairwise(keys)))
+
+
+def in_value_order(batch: Batch) -> Batch:
+    """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
+    if isinstance(batch, Groups):
+        return _groups_in_value_order(batch)
+    rows = list(batch)
+    # Dealing rows out by each column in turn compares only that column's distinct values.
+    for column in reversed(range(len(rows[0]))):
+        piles = defaultdict(list)
+        for row in rows:
+            piles[row[column]].append(row)
+        rows = list(chain.from_iterable(map(piles.__getitem__, sorted(piles, key=_sort_key(piles)))))
+    return rows
+
+
+def _groups_in_value_order(groups: Groups) -> Zipped:
+    """Sorts the keys and the distinct values, and makes no tuple for a row."""
+    keys, column = list(in_value_order(list(groups.sets))), groups.column
+    rank = _sort_key(distinct_in(groups, column))
+    if column == len(keys[0]):
+        sets = list(map(groups.sets.__getitem__, keys))
+        columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
+        last = (sorted(values, key=rank) for values in sets)
+        return Zipped([list(chain.from_iterable(runs)) for runs in (*columns, last)])
+    keys_of_rows: list[Row] = []
+    gathered: list[Object] = []
+    for _, alike in groupby(keys, itemgetter(slice(column))):
+        piles = defaultdict(list)
+        for key in alike:
+            for value in groups.sets[key]:
+                piles[value].append(key)
+        for value in sorted(piles, key=rank):
+            keys_of_rows += piles[value]
+            gathered += [value] * len(piles[value])
+    others = [list(map(itemgetter(place), keys_of_rows)) for place in range(len(keys[0]))]
+    return Zipped([*others[:column], gathered, *others[column:]])
+
+
+def _sort_key(values: Collection[Any]) -> Callable[[Any], Any] | None:
+    """The quickest key that sorts these distinct values as `order_key` does."""
+    types = set(map(type, values))
+    if types == {str}:
+        return None
+    floats = list(map(float, values)) if types == {Number} else []
+    if len(set(floats)) == len(values):  # So `6` is not beside `6.0`.
+        return dict(zip(values, floats, strict=True)).__getitem__
+    return dict(zip(sorted(values, key=order_key), count())).__getitem__
 
 
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
