@@ -97,6 +97,12 @@ def test_a_fact_that_is_counted_is_doubted_where_one_is_left_out(engine):
     )
 
 
+def test_a_check_does_not_answer_where_the_first_way_refuses_a_price():
+    job = "<h1>Cook</h1><div id=facts>{}</div>".format
+    wrapper = learned(job(items("Lumo", "Leeds", "£30,000", "Nights")), {"city": "Leeds"})
+    assert read(wrapper, Page(job(items("Acme", "£39,000", "Days"))))[0] == [(None,)]
+
+
 def test_a_count_from_the_end_does_not_supply_a_missing_value():
     cards = "".join(f"<div class=card><p>{name}<p>{name[::-1]} Estate</div>" for name in TEAS)
     wrapper = learned(cards, [{"grower": "massA Estate", "name": "Assam"}])

@@ -48,7 +48,7 @@ class FieldRule(NamedTuple):
     is_compared: bool = False
     """Of a record's field: whether it must agree with the first rule."""
     is_check: bool = False
-    """Whether it gives no answer where the rule before it reaches nothing."""
+    """Whether it gives no answer where the rule before it finds nothing."""
 
 
 class Contest:

@@ -109,7 +109,7 @@ def _way(name: str, number: int, rule: FieldRule, previous: FieldRule) -> str:
         conditions.append(condition("not " * rule.is_spare + "recognised : {$U}"))
     conditions += [condition("not $U : {$P}", P=earlier.pattern(ANYTHING)) for earlier in rule.unless]
     if rule.is_check:
-        conditions.append(condition("$U : {$P}", P=previous.way.reading.pattern(ANYTHING)))
+        conditions += _has_value(previous)
     text = rule.way.pieces(variable("X"))
     if cut.keep:
         steps = (
@@ -125,6 +125,16 @@ def _way(name: str, number: int, rule: FieldRule, previous: FieldRule) -> str:
     head = "way : {{Url => $U, Field => $Name, Way => $N, Values => $Values}}."
     values = (build.listing if rule.repeats else group)(variable("V"))
     return _rule(head, *conditions, Name=constant(name), N=constant(Number(number)), Values=values)
+
+
+def _has_value(rule: FieldRule) -> Iterator[Node]:
+    """The conditions that the rule reaches a text, and that its trim leaves something of it."""
+    reading, cut, _ = rule.way
+    is_trimmed = bool(cut.keep) and not cut.separator
+    yield condition("$U : {$P}", P=reading.pattern(variable("First") if is_trimmed else ANYTHING))
+    if is_trimmed:
+        text = rule.way.pieces(variable("First"))
+        yield condition("match($Text, $Keep) != null", Text=text, Keep=build.regex(cut.keep))
 
 
 def _checks(fields: Sequence[Field], single: Sequence[Field], rows: Rows | None) -> Iterator[str]:
