@@ -343,7 +343,7 @@ def test_a_failed_login_s_hint_offers_neither_the_password_nor_another_spelling_
 def test_a_pager_that_the_map_does_not_know_is_reported(site):
     site.routes |= {
         "/": link("Metals", "/metals"),
-        "/metals": table(("Zinc", 3)) + "<p>" + link("Next", "/metals?page=2"),
+        "/metals": table(("Zinc", 3), ("Lead", 4)) + "<p>" + link("Next", "/metals?page=2"),
         "/metals?page=2": table(("Tin", 5)),
     }
     text = HOME + page("list", "*Price => $Price") + edge("home", "list", "link = '*Metals<$To>'")
@@ -353,4 +353,17 @@ def test_a_pager_that_the_map_does_not_know_is_reported(site):
     assert "a `list` page goes on, but the map has no edge" in warning
     site.maps.clear()
     site.map(text + edge("list", "list", NEXT))
-    assert site.answer(query) == ["3", "5"]
+    assert site.answer(query) == ["3", "4", "5"]
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        '<h2>Questions</h2><p>Is it pure?<p class="pagination"><a href="?page=2">2</a>',
+        '<nav><a rel="next" href="/?p=123">Next</a></nav>',
+    ],
+)
+def test_a_pager_on_a_page_about_one_thing_is_not_reported(site, beside):
+    site.routes |= {"/": link("Zinc", "/zinc"), "/zinc": f"<p><b>Price:</b> 3</p>{beside}"}
+    site.map(HOME + page("item", "*Price => $Price") + edge("home", "item", "link = '*Zinc<$To>'"))
+    assert not site.run("out : {$X} :- shop : {{Price => $X}}").warnings

@@ -162,6 +162,11 @@ def test_columns_are_named_by_their_aria_headings(tmp_path):
     assert page.reply["fields"] == {"V0": "Price => $V0", "V1": "Tea => $V1"}
 
 
+def test_a_column_is_not_named_after_the_clicked_term(tmp_path):
+    page = Clicking(tmp_path, "<dl>" + "".join(f"<dt>{name}<dd>{price}" for name, price in TEAS))
+    assert page.click("Sencha", "£9.20").reply["fields"]["V1"] == "V1 => $V1"
+
+
 def test_a_run_of_siblings_may_follow_a_value_of_the_page(tmp_path):
     page = Clicking(tmp_path, "<h1>Shop</h1>" + listing("flat grid"), "<h1>Closed</h1>")
     assert page.click("Shop", "Sencha", "£9.20").rows() == [["Shop", *tea] for tea in TEAS] + [
@@ -330,3 +335,74 @@ def test_unlike_values_in_like_items_of_a_card_are_its_fields(tmp_path):
     )
     page = Clicking(tmp_path, *["".join(cards)] * 2).click("Sencha", "Japan", "£9.20")
     assert page.rows() == [[name, land, price] for (name, price), land in zip(TEAS, lands, strict=True)] * 2
+
+
+@pytest.mark.parametrize("names", ["data-qa=%s", "class='line %s'", "class='line css-1%s'"])
+def test_a_name_is_preferred_to_a_position_that_reads_a_neighbour(tmp_path, names):
+    rows = [["Assam", "India", "Bold"], ["Sencha", "Japan", "Green"], ["Puer", None, "Aged"]] * 2
+    line = f"<p {names}>%s</p>"
+    cards = (CARD % (line % ("land", "{1}") * bool(row[1]) + line % ("taste", "{2}")) for row in rows)
+    page = Clicking(tmp_path, "".join(card.format(*row) for card, row in zip(cards, rows, strict=True)))
+    page.click(*rows[1])
+    assert "nth-" not in page.members and page.reply["warning"] is None
+    assert page.rows()[:3] == rows[:3]
+
+
+def test_a_figure_with_its_unit_is_a_field_and_not_one_of_a_list(tmp_path):
+    flats = [["Loft", "1", "40"], ["Barn", "3", "120"], ["Shed", None, "9"], ["Mill", "4", "200"]]
+    cards = (CARD % f"<ul>{'<li><b>{1}</b> beds' * bool(flat[1])}<li><b>{{2}}</b> m²</ul>" for flat in flats)
+    page = "".join(card.format(*flat) for card, flat in zip(cards, flats, strict=True))
+    assert Clicking(tmp_path, page).click("Barn", "120").rows() == [flat[::2] for flat in flats]
+
+
+@pytest.mark.parametrize("step", ["<li><a href=x>%s</a></li>", "<a href=x>%s</a> / "])
+def test_the_last_link_of_a_trail_is_the_last_at_any_depth(tmp_path, step):
+    trails = (["Home", *["Leaf"] * (at % 2), name] for at, (name, _) in enumerate(TEAS))
+    navs = ("".join(step % each for each in trail) for trail in trails)
+    pages = (f"<ol class=breadcrumb>{nav}Box {at}</ol><h1>{TEAS[at][1]}</h1>" for at, nav in enumerate(navs))
+    assert Clicking(tmp_path, *pages).click(*TEAS[0]).rows() == TEAS
+
+
+def test_a_page_s_price_is_the_current_one_in_a_sale(tmp_path):
+    forms = [AMOUNT % "{1}", f"<del>{AMOUNT % '£20'}</del> <ins>{AMOUNT % '{1}'}</ins>", AMOUNT % "{1}"] * 2
+    related = f"<ul><li>Cup {AMOUNT % '£1'}<li>Pot {AMOUNT % '£2'}</ul>"
+    pages = (f"<h1>{{0}}</h1><p class=price>{forms[at]}</p>{related}".format(*x) for at, x in enumerate(TEAS))
+    assert Clicking(tmp_path, *pages).click(*TEAS[0]).rows() == TEAS
+
+
+def test_a_title_s_pattern_does_not_hold_the_year_beside_it(tmp_path):
+    title = "<h1>{} <span>(<a href=y>{}</a>)</span></h1><p>Good"
+    page = Clicking(tmp_path, *(title.format(name, 1990 + at) for at, (name, _) in enumerate(TEAS)))
+    assert page.click("Assam (").rows() == [[f"{name} ({1990 + at})"] for at, (name, _) in enumerate(TEAS)]
+
+
+def test_other_text_in_the_same_style_is_not_said_to_be_left_out(tmp_path):
+    items = "".join(f"<span class=item><span class=text>{name}</span></span>" for name, _ in TEAS)
+    page = Clicking(tmp_path, f"<h2><span class=text>By Ann</span></h2><div>{items}</div>").click("Sencha")
+    assert (page.rows(), page.reply["warning"]) == ([tea[:1] for tea in TEAS], None)
+
+
+def pages_with_a_gap(land, price):
+    rows = [
+        [*tea, place] for tea, place in zip(TEAS, ["India", "Japan", None, "Chile", "China"], strict=True)
+    ]
+    return rows, [f"<h1>{{0}}</h1><div>{land * bool(row[2])}{price}</div>".format(*row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("land", "price"),
+    [
+        ("<div class='fact land'>{2}</div>", "<div class='fact cost'>{1}</div>"),
+        ("<div data-qa=land>{2}</div>", "<div data-qa=cost>{1}</div>"),
+        ("<p><i class='fa fa-globe'></i> {2}", "<p><i class='fa fa-tag'></i> {1}"),
+    ],
+)
+def test_a_page_that_lacks_a_value_does_not_give_its_neighbour(tmp_path, land, price):
+    rows, pages = pages_with_a_gap(land, price)
+    page = Clicking(tmp_path, *pages).click(*rows[0])
+    assert (page.rows(), page.reply["warning"]) == (rows, None), page.query
+
+
+def test_two_values_that_take_one_place_on_some_page_are_warned_of(tmp_path):
+    rows, pages = pages_with_a_gap("<p>{2}", "<p>{1}")
+    assert 'both take "£3.30"' in Clicking(tmp_path, *pages).click(*rows[0]).reply["warning"]

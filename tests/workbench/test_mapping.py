@@ -127,6 +127,38 @@ def test_a_search_with_one_hit_is_replayed_with_several_over_https(tab, site, se
     assert "https://" in (server.folder / "acme.toml").read_text()
 
 
+def test_one_row_behind_a_login_stands_for_another_user_s_several(tab, site, server):
+    owned = {"ann": ["bolt"], "bob": ["nut", "screw"]}
+
+    def log_in(handler):
+        (user,) = parse_qs(handler.body.decode())["u"]
+        # The tests share a workbench and a host, so the path keeps this login from the others.
+        redirect("/account", 303, set_cookie=f"buyer={user}; Path=/orders")(handler)
+
+    def orders(handler):
+        order = "<div class=order><div class=what>{}</div><div class=sum>{} EUR</div></div>"
+        names = owned[re.search(r"buyer=(\w+)", handler.headers["Cookie"])[1]]
+        handler.reply("<h1>Bought</h1>" + "".join(order.format(name, PARTS[name][0]) for name in names))
+
+    routes = {"/": LOGIN, "/login": log_in, "/account": '<a href="/orders">Orders</a>', "/orders": orders}
+    start(tab, site(routes).url, "Sign in")
+    tab.page.get_by_label("User", exact=True).fill("ann")
+    tab.page.get_by_label("Password", exact=True).fill("hunter2")
+    tab.press("Enter")
+    tab.preview.get_by_text("Orders").click()
+    offer(tab, "bolt", "What")
+    offer(tab, "2 EUR", "Sum")
+    tab.press("Query it")
+    tab.answer("orders.toml")
+    tab.expect_text("#answers", "2 EUR")
+
+    query = (
+        "out : [{W => $W, S => $S}] :- site : {{User => bob, Password => $Password, What => $W, Sum => $S}}."
+    )
+    found = replayed(server, "orders.toml", query, "--set", "Password=letmein")
+    assert found == [{"W": "nut", "S": "1 EUR"}, {"W": "screw", "S": "3 EUR"}]
+
+
 def test_a_login_behind_a_link_is_replayed_for_another_user(tab, site, server):
     def member(handler):
         return handler.headers.get("Cookie", "").removeprefix("user=")

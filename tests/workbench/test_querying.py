@@ -155,6 +155,16 @@ def test_a_bold_title_abutting_spans_and_a_currency_s_sign_can_be_clicked(tab, s
     tab.expect_cells("#answers", *([name, f"{at} left", f"£{price}"] for at, (name, price) in enumerate(ALL)))
 
 
+def test_spans_that_only_data_attributes_name_are_clicked_apart(tab, site):
+    card = "<div class=card><p><span data-field=name>{}</span> <span data-field=cost>{}</span></div>"
+    tab.start_with(site({"/": "".join(card.format(*row) for row in ALL)}).url, "Bowl")
+    for text in ALL[0]:
+        tab.preview.get_by_text(text, exact=True).click()
+    tab.expect_query(re.compile("cost"))
+    tab.press("Run")
+    tab.expect_cells("#answers", *ALL)
+
+
 def test_clicks_join_their_rule_after_other_keys_an_undo_and_a_reload(tab):
     tab.preview.get_by_text("Jug").click()
     tab.expect_query(re.compile("Name"))

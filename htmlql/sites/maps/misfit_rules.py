@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Number
 from htmlql.sites.maps.fragments import pattern
 from htmlql.sites.maps.graph import Move, Offer, is_private
-from htmlql.sites.maps.misfits import Misfit, Visited, fault
+from htmlql.sites.maps.misfits import Check, Misfit, Unpaged, Visited, fault
 from htmlql.sites.maps.model import SiteMap
 from htmlql.sites.maps.nodes import compare, make_rule, record
 from htmlql.sites.maps.rows import Rows, page_of
@@ -20,7 +20,7 @@ from htmlql.translator.unparse import unparse
 
 class MisfitWriter:
     def __init__(self, site: SiteMap, rows: Rows) -> None:
-        self.checks: list[Misfit | Visited] = []
+        self.checks: list[Check] = []
         self._site = site
         self._rows = rows
         self._pages: dict[str, Node] = {}
@@ -28,12 +28,17 @@ class MisfitWriter:
     def _subject(self, kind: str) -> str:
         return f"{self._site.file}: a `{kind}` page"
 
-    def arrive(self, kind: str, result: str, must_exist: bool, lacks_paging: bool) -> None:
+    def arrive(self, kind: str, result: str, must_exist: bool) -> None:
         """Notes that `result` has the pages of this kind that the plan reads."""
         column = self._rows.name(page_of(kind))
         self._pages[kind] = self._rows.read(result, [page_of(kind)])
         empty = self._site.pages[kind].empty
-        self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist, lacks_paging))
+        self.checks.append(Visited(result, column, self._subject(kind), empty, must_exist))
+
+    def unpaged(self, kind: str, result: str, offers: Sequence[Offer]) -> None:
+        """Notes that these patterns read the pages in `result`, and that no edge turns those."""
+        if patterns := [offer.fragment for offer in offers if offer.fields]:
+            self.checks.append(Unpaged(result, self._rows.name(page_of(kind)), self._subject(kind), patterns))
 
     def _misfit(self, kind: str, conditions: list[Node], diagnostic: Diagnostic) -> None:
         result = self._rows.define([kind, "misfits"], self._rows.variable(page_of(kind)), conditions)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from htmlql.driver.doubts.labels import Sample
 from htmlql.driver.doubts.pagers import table_goes_on
+from htmlql.driver.page_work import OpenPage
 from htmlql.driver.run import Run, complaint_about
+from htmlql.explain.places import KeptPage
 from htmlql.facts.diagnostics import Code, Diagnostic
+from htmlql.facts.errors import PageError
 from htmlql.facts.model.objects import Attributed, members, text_of
+from htmlql.sites.maps.fragments import Fragment
+from htmlql.translator.unparse import unparse
 from htmlql.web.outcome import Cause
 
 _PAGES_SEARCHED = 10
@@ -29,6 +35,38 @@ class Misfit(NamedTuple):
         return ((self.diagnostic, text_of(page)) for page in members(run.value(self.result)))
 
 
+def _pages_in(run: Run, result: str, column: str) -> Iterator[str]:
+    for row in members(run.value(result)):
+        for field in members(row):
+            if isinstance(field, Attributed) and field.attribute == column:
+                yield run.evaluation.calls.page_of(field.value) or ""
+
+
+class Unpaged(NamedTuple):
+    """`result` has, in its `column`, pages that `patterns` read, and that no edge of the map turns."""
+
+    result: str
+    column: str
+    subject: str
+    patterns: Sequence[Fragment]
+
+    def found(self, run: Run) -> Iterator[tuple[Diagnostic, str]]:
+        message = f"{self.subject} goes on, but the map has no edge that turns its pages"
+        pages = set(_pages_in(run, self.result, self.column))
+        for task in [task for task in run.pages.sample if task.address in pages][:_PAGES_SEARCHED]:
+            page = KeptPage(task.address, partial(OpenPage.of, task, run.job), run.settings.reading)
+            with suppress(PageError):
+                if page.markup and any(table_goes_on(page.markup)) and self._has_rows(run, page):
+                    yield fault(message, False), task.address
+
+    def _has_rows(self, run: Run, page: KeptPage) -> bool:
+        """On a page about one thing, a pager turns something else, such as its comments."""
+        from htmlql.sites.patterns.sample import matches_on  # Slow to import, and seldom needed.
+
+        found = (matches_on(page, unparse(each.node), each.fields, run.settings) for each in self.patterns)
+        return any(matches[1:] for matches in found)
+
+
 class Visited(NamedTuple):
     """A column of pages that the plan reads. Rules cannot see a skipped page, so this looks for them."""
 
@@ -38,29 +76,12 @@ class Visited(NamedTuple):
     empty: str | int | None
     must_exist: bool
     """True for an entry URL that no input fills in: a 404 there cannot mean that a search found nothing."""
-    lacks_paging: bool = False
-    """Whether a pager on such a page would be news to the map's author, who saw only some of them."""
 
     def found(self, run: Run) -> Iterator[tuple[Diagnostic, str]]:
         skips = run.summary.skips
-        pages = set(self._pages(run)) if skips or self.lacks_paging else set()
-        for page in pages.intersection(skips):
-            if diagnostic := self._fault(run.summary.skip_cause(page), skips[page]):
+        for page in _pages_in(run, self.result, self.column) if skips else ():
+            if page in skips and (diagnostic := self._fault(run.summary.skip_cause(page), skips[page])):
                 yield diagnostic, page
-        if self.lacks_paging:
-            yield from self._with_pagers(Sample(run.pages.sample, run.job).only(pages).first(_PAGES_SEARCHED))
-
-    def _pages(self, run: Run) -> Iterator[str]:
-        for row in members(run.value(self.result)):
-            for field in members(row):
-                if isinstance(field, Attributed) and field.attribute == self.column:
-                    yield run.evaluation.calls.page_of(field.value) or ""
-
-    def _with_pagers(self, sample: Sample) -> Iterator[tuple[Diagnostic, str]]:
-        message = f"{self.subject} goes on, but the map has no edge that turns its pages"
-        for address in sample.addresses:
-            if any(doubt for markup in sample.only({address}).markups for doubt in table_goes_on(markup)):
-                yield fault(message, False), address
 
     def _fault(self, cause: Cause | None, reason: str) -> Diagnostic | None:
         is_absent = cause is Cause.NOT_FOUND
@@ -70,7 +91,10 @@ class Visited(NamedTuple):
         return fault(f"{self.subject} was skipped ({reason})", is_certain or self.must_exist)
 
 
-def faults_of(checks: Iterable[Misfit | Visited], run: Run) -> list[Diagnostic]:
+Check = Misfit | Unpaged | Visited
+
+
+def faults_of(checks: Iterable[Check], run: Run) -> list[Diagnostic]:
     pages: dict[Diagnostic, set[str]] = {}
     for check in checks:
         for diagnostic, page in check.found(run):

@@ -11,7 +11,7 @@ from htmlql.facts.errors import QueryError
 from htmlql.facts.model.objects import Object
 from htmlql.sites.maps.binding import BoundRead, View, bind, views_for
 from htmlql.sites.maps.graph import Graph, reachable
-from htmlql.sites.maps.misfits import Misfit, Visited, faults_of
+from htmlql.sites.maps.misfits import Check, Misfit, faults_of
 from htmlql.sites.maps.model import SiteMap
 from htmlql.sites.maps.nodes import FreshNames, make_rule, record
 from htmlql.sites.maps.pushdown import Pushdown
@@ -38,7 +38,7 @@ class Plan(NamedTuple):
     """The rules to explain. Those that derive misfits are left out, as they should match nothing."""
     text: str
     """A query that needs no map, and has the same answer."""
-    checks: list[Misfit | Visited]
+    checks: list[Check]
 
     def add_faults(self, run: Run) -> None:
         run.diagnostics += faults_of(self.checks, run)
@@ -123,7 +123,7 @@ class _Planner:
             for name, fields in graph.views().items():
                 self.views.setdefault(name, []).append(View(graph, fields))
         self.edits: dict[Span, list[Node]] = {}
-        self.checks: list[Misfit | Visited] = []
+        self.checks: list[Check] = []
         self.warnings: list[Diagnostic] = []
         self._by_file: dict[str, list[Rule]] = {site.file: [] for site in sites}
         self._planned: dict[Node, list[Node]] = {}

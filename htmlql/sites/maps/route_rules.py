@@ -125,9 +125,10 @@ class RouteWriter:
                 rows.settle("rows", {page, *live})
             rows.join(arrival, [page], [page_of(kind)], is_optional)
         is_fixed = not move.edge and not {*move.needs} - self._starts
-        is_read = any(offer.page == kind for offer in self._offers)
-        lacks_paging = is_read and not is_fixed and kind not in self._paging
-        self.checker.arrive(kind, arrival, must_exist=is_fixed, lacks_paging=lacks_paging)
+        self.checker.arrive(kind, arrival, must_exist=is_fixed)
+        # The map's author saw a fixed page, and so chose not to turn it.
+        if not is_fixed and kind not in self._paging:
+            self.checker.unpaged(kind, arrival, [offer for offer in self._offers if offer.page == kind])
 
     def _turn_pages(self, kind: str, first: str, arrival: str) -> str:
         """The transitive closure of paging. It is a result of its own so that rows keep their order."""

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from statistics import mean
 from typing import NamedTuple, TypeGuard
 
+from htmlql.facts.reading.html.element import Element
 from htmlql.sites.locating.likeness import resemblance
 from htmlql.sites.patterns.elements import folded_text, way_up
+from htmlql.sites.patterns.marks import Taken, surer_mark
 from htmlql.sites.patterns.rows import Rows
 from htmlql.sites.patterns.selectors import FROM_END, FROM_START, path_from
 from htmlql.sites.patterns.targets import Target
@@ -23,6 +25,8 @@ class _Count(NamedTuple):
     """Counting from one end of the row."""
 
     selector: str
+    element: Element
+    """What it takes in the clicked row."""
     doubtful: list[tuple[float, str]]
     """What it takes where the other end gives something else, each after its likeness to the sure values."""
 
@@ -31,9 +35,11 @@ class _Count(NamedTuple):
         return mean([likeness for likeness, _ in self.doubtful] or [0.0])
 
 
-def from_the_better_end(pattern: Node, rows: Rows, target: Target) -> Node:
-    """Counts from the row's end if that gives likelier values, as when some cards start with a badge."""
+def without_shifts(pattern: Node, rows: Rows, target: Target) -> Node:
+    """Goes by a name, or counts from the row's end, if that gives likelier values than the position does."""
     match _counts(pattern, rows, target):
+        case [used, _] if name := surer_mark(used.element, _in_each_row(rows, used.selector)):
+            return _with_selector(pattern, used.selector, name)
         case [used, other] if used.doubtful and other.likeness > used.likeness + _CLEAR_LEAD:
             return _with_selector(pattern, used.selector, other.selector)
     return pattern
@@ -48,6 +54,13 @@ def stray_value(pattern: Node, rows: Rows, target: Target, shared: Collection[st
     return next((text for likeness, text in doubtful if likeness < _ALIKE or text in shared), "")
 
 
+def _in_each_row(rows: Rows, css: str) -> list[Taken]:
+    every = [(page.markup, row) for page, own in rows.on_page.items() for row in own if page.markup]
+    return [
+        Taken(markup, row, [*map(folded_text, markup.select(row, css))]) for markup, row in every[:_MOST_ROWS]
+    ]
+
+
 def _counts(pattern: Node, rows: Rows, target: Target) -> list[_Count]:
     """The count by which the pattern reaches the target, and the one from the other end. Empty if none."""
     row, element = rows.around(target), target.element
@@ -57,25 +70,22 @@ def _counts(pattern: Node, rows: Rows, target: Target) -> list[_Count]:
     for form in way_up(element, row):
         ends = [path_from(row, form, end) for end in (FROM_START, FROM_END)]
         if used.intersection(ends):
-            return _compared(ends if ends[0] in used else ends[::-1], rows, folded_text(form))
+            return _compared(ends if ends[0] in used else ends[::-1], rows, form)
     return []
 
 
-def _compared(selectors: list[str], rows: Rows, clicked: str) -> list[_Count]:
+def _compared(selectors: list[str], rows: Rows, clicked: Element) -> list[_Count]:
     """Where both ends give one text, that is sure."""
-    every = [(page.markup, row) for page, own in rows.on_page.items() for row in own if page.markup]
-    texts = [
-        [" ".join(map(folded_text, markup.select(row, css))) for css in selectors]
-        for markup, row in every[:_MOST_ROWS]
-    ]
-    sure = {clicked, *(one for one, other in texts if one and one == other)}
+    taken = zip(*(_in_each_row(rows, css) for css in selectors), strict=True)
+    texts = [[" ".join(each.texts) for each in row] for row in taken]
+    sure = {folded_text(clicked), *(one for one, other in texts if one and one == other)}
     clashes = [pair for pair in texts if pair[0] != pair[1]]
 
     def likeness(text: str) -> float:
         return (text in sure) + max(resemblance(text, each) for each in sure)
 
     return [
-        _Count(css, [(likeness(pair[end]), pair[end]) for pair in clashes if pair[end]])
+        _Count(css, clicked, [(likeness(pair[end]), pair[end]) for pair in clashes if pair[end]])
         for end, css in enumerate(selectors)
     ]
 

@@ -58,6 +58,23 @@ def stray(picks: Sequence[Pick], rows: Rows, pattern: Node, matches: Sequence[Ma
     return ""
 
 
+def shared_place(sample: Sample, groups: Sequence[PickGroup]) -> str:
+    """A doubt if two of a page's own values, which were clicked apart, come from one place on another."""
+    single = [(each.picks[0], each.choices[0].pattern) for each in groups if not each.is_in_rows]
+    for pair in combinations(single, 2):
+        (first, one), (second, other) = (pick for pick, _ in pair)
+        if one.label or other.label or text_of(one.value) == text_of(other.value):
+            continue
+        for page in sample.pages:
+            left, right = (sample.matches(page, pattern, [pick.name]) for pick, pattern in pair)
+            text = text_of(left[0][0]) if left and left == right else ""
+            if text and page.markup and folded_text(page.markup.root).count(text) == 1:
+                return (
+                    f"${first} and ${second} both take {_quoted(text)} on a page that lacks one. Use Teach."
+                )
+    return ""
+
+
 def leaving_out(others: Sequence[Element], has_choice: bool) -> str:
     texts = (each.text_content or "" for each in descendants(others[0]) if each.tag == TEXT)
     example = _quoted(" ".join(" ".join(texts).split()))
@@ -73,8 +90,11 @@ def left_out(sample: Sample, picks: Sequence[Pick], rows: Rows) -> list[Element]
     """Elements with the rows' kind and values in another part of a page: a second column, or suggestions."""
     own = [(target, row) for _, target in picks if (row := rows.around(target))]
     signs, row = [signs_of(sample, *each) for each in own], own[0][1]
-    if kind_of(row) == row.tag and len({each.kinds for each in signs} - {()}) < 2:
+    if (css := kind_of(row)) == row.tag and len({each.kinds for each in signs} - {()}) < 2:
         return []  # Too little would tell such rows from any other element with their tag.
+    if not any(each.kinds for each in signs) and row.parent and folded_text(row.parent) == folded_text(row):
+        # The class may be a mere style of text. It is the element around that makes the value what it is.
+        css = f"{kind_of(row.parent)} > {css}"
     taken = set(ids_of(rows.all()))
     holders = {outer.mem_id for each in rows.all() for outer in ancestors(each)}
 
@@ -87,7 +107,7 @@ def left_out(sample: Sample, picks: Sequence[Pick], rows: Rows) -> list[Element]
     alike = (
         each
         for page in sample.pages
-        for each in selected(page, kind_of(row))
+        for each in selected(page, css)
         if all(sign.are_in(each) for sign in signs) and is_apart(each) and not row_sign(sample, page, each)
     )
     # Some sites have each row twice, for wide screens and for narrow ones.

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from htmlql.explain.places import KeptPage
 from htmlql.facts.model.objects import labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
+from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.facts.reading.locators import oll
 from htmlql.facts.reading.locators.oll.syntax import ANY, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
@@ -20,12 +21,14 @@ from htmlql.sites.locating.template import kind_of
 from htmlql.sites.locating.ways import Way
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import VARIABLE, constants_in
-from htmlql.sites.patterns.counting import from_the_better_end
+from htmlql.sites.patterns.counting import without_shifts
 from htmlql.sites.patterns.elements import folded_text
-from htmlql.sites.patterns.prices import current_prices
-from htmlql.sites.patterns.rows import Rows, signs_of
+from htmlql.sites.patterns.marks import Taken, surer_mark
+from htmlql.sites.patterns.prices import current_prices, price_box
+from htmlql.sites.patterns.recurring import is_breadcrumb
+from htmlql.sites.patterns.rows import Rows, lineage, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import FROM_START, classes_of, path_from
+from htmlql.sites.patterns.selectors import FROM_END, FROM_START, classes_of, named_selectors, path_from
 from htmlql.sites.patterns.targets import Target
 from htmlql.translator.build import ANYTHING, NOWHERE, group, locator
 from htmlql.translator.syntax import Either, Locator, Node, replace, text_constant, with_children
@@ -82,6 +85,9 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
         is_usual = counts[1] > counts[0] or all(map(sample.is_wording, constants_in(pattern)))
         if max(counts) == 1 and is_usual:
             return pattern
+    for pattern in reaching(sample, target, _by_end_of_trail(sample, target)):
+        if all(len(sample.matches(page, pattern)) < 2 for page in sample.pages):
+            return pattern
     node = None if target.is_hidden else sample.node_showing(target)
     indexed = sample.indexed[target.page]
     readings = ranked_readings(sample.template, indexed, node) if node else _published(indexed, target)
@@ -92,7 +98,35 @@ def for_page(sample: Sample, target: Target, is_allowed: Callable[[Node], bool])
     }
     best = closest(sample, target, filter(admits, routes.on_page(target, readings)), expected)
     # A value may equal a label that every way to it passes.
-    return best or closest(sample, target, filter(is_allowed, routes.on_page(target, readings)), expected)
+    best = best or closest(sample, target, filter(is_allowed, routes.on_page(target, readings)), expected)
+    if best and node and not (readings and readings[0].label):
+        best = next(reaching(sample, target, _by_surer_mark(sample, target, best)), best)
+    box = price_box(sample, target)
+    price = box and _current_price(sample, target, box, best)
+    return group(box.pattern(price)) if box and price else best
+
+
+def _by_surer_mark(sample: Sample, target: Target, rival: Node) -> Iterator[Node]:
+    """In case the rival takes a neighbour on the pages that lack the value."""
+    texts = {page: sample.texts(page, rival) for page in sample.pages}
+    taken = [Taken(page.markup, None, own) for page, own in texts.items() if page.markup and own]
+    for form in routes.forms_of(target, None):
+        if (twin := target.inside(form)) and (css := surer_mark(form, taken)):
+            yield from routes.located(twin, [css])
+
+
+def _by_end_of_trail(sample: Sample, target: Target) -> Iterator[Node]:
+    """For the last link of a breadcrumb, since other pages lie deeper or less deep."""
+    link = next((each for each in lineage(target)[:2] if each.tag == "a"), None)
+    if not link or not is_breadcrumb(sample, link) or not (twin := target.inside(link)):
+        return
+    for trail in islice(ancestors(link), 2):
+        links = [each for each in descendants(trail) if each.tag == "a"]
+        if links[1:]:
+            if links[-1].mem_id == link.mem_id:
+                path = path_from(trail, link, FROM_END)
+                yield from routes.located(twin, (f"{css} {path}" for css in named_selectors(trail)))
+            return
 
 
 def _published(page: Page, target: Target) -> list[Reading]:
@@ -122,7 +156,7 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     if cell and kind_of(cell) in ("td", "th") and cell.parent and cell.parent.mem_id == row.mem_id:
         # In a table, a column is a position.
         column = group(locator("css", path_from(row, cell, FROM_START), target.core))
-        return from_the_better_end(column, rows, target)
+        return without_shifts(column, rows, target)
     if rows.are_nested() and (element := target.element) and element.mem_id != row.mem_id:
         # Only a path from child to child leaves out the values of the inner rows.
         steps = (path_from(row, element, counted) for counted in ("", FROM_START))
@@ -158,18 +192,18 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     }
     patterns = (_without_data(each, is_wording) for each in routes.in_row(target, row, readings))
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
-    best = best and from_the_better_end(best, rows, target)
-    if priced := current_prices(sample, target, rows):
-        selectors, prices = priced
-        taken = (
-            [text for page in sample.pages for text in sample.texts(page, group(located(best)))]
-            if best
-            else []
-        )
-        if Counter(map(_digits, prices)) - Counter(map(_digits, taken)):
-            ways = tuple(locator("css", css, VARIABLE) for css in selectors)
-            return group(Either(NOWHERE, ways) if ways[1:] else ways[0])
-    return best
+    best = best and without_shifts(best, rows, target)
+    return _current_price(sample, target, rows, best and group(located(best))) or best
+
+
+def _current_price(sample: Sample, target: Target, rows: Rows, rival: Node | None) -> Node | None:
+    """A pattern for each row's current price, if the target is one and the rival misses some."""
+    selectors, prices = current_prices(sample, target, rows) or ([], [])
+    taken = [text for page in sample.pages for text in sample.texts(page, rival)] if rival and prices else []
+    if not Counter(map(_digits, prices)) - Counter(map(_digits, taken)):
+        return None
+    ways = tuple(locator("css", css, VARIABLE) for css in selectors)
+    return group(Either(NOWHERE, ways) if ways[1:] else ways[0])
 
 
 def _by_wider_class(reading: Reading, target: Target, rows: Sequence[FieldScope]) -> Iterator[Reading]:

@@ -33,6 +33,8 @@ def field_for(writer: PatternWriter, group: PickGroup, pick: Pick) -> Field:
     form = _form(writer.taken(target), writer.values(group)[name])
     value = expression(form, name)
     title = "" if target.is_address else cell.heading if (cell := cell_of(target)) else target.label
+    if not cell_of(target) and title in (text_of(each.target.value) for each in group.picks):
+        title = ""  # A term above its definition is one record's own.
     title = title or _aria_heading(target)
     return Field(title, form, build.term("[$Each]", Each=value) if name in group.lists else value)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from itertools import groupby
+from itertools import chain, groupby
 
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, children
@@ -11,7 +12,7 @@ from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import classes_of, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import classes_of, data_names, path_from, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 
 
@@ -43,11 +44,21 @@ def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> b
     """Whether the inner elements are different fields of a card, as three `span` may be, and not a list."""
     row, counts = inner.around(target), counts_within(sample, outer, inner, target)
     assert row and target.element
-    if folded_text(row) != folded_text(target.element) or len(counts) < 3 or max(counts) == 1:
+    if len(counts) < 3 or max(counts) == 1:
         return False
+    if unit := folded_text(row).replace(folded_text(target.element), "", 1):
+        return _is_unit_of_a_field(outer, inner, unit)
     is_line = row.tag in ("div", "p", "span") or (row.tag == "li" and target.element.tag != "a")
     is_regular = is_line and len(set(counts)) == 1
     return is_regular or _is_apart_from_its_kind(row) or _has_class_of_a_field(outer, inner, target)
+
+
+def _is_unit_of_a_field(outer: Rows, inner: Rows, unit: str) -> bool:
+    """Whether words such as `beds` follow a figure in most cards, and in none twice."""
+    cards, figure = set(ids_of(outer.all())), re.compile(rf"\d[\d.,]*{re.escape(unit)}")
+    own = (each for each in inner.all() if figure.fullmatch(folded_text(each)))
+    counts = Counter(card.mem_id for each in own for card in ancestors(each) if card.mem_id in cards)
+    return any(map(str.isalpha, unit)) and 2 * len(counts) > len(cards) and max(counts.values()) == 1
 
 
 def _is_apart_from_its_kind(row: Element) -> bool:
@@ -61,8 +72,8 @@ def _has_class_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:
     """Whether it has a class, such as `price--old`, that many cards have and none has twice."""
     row, cards = inner.around(target), set(ids_of(outer.all()))
     assert row
-    for name in classes_of(row):
-        own = (each for each in inner.all() if name in classes_of(each))
+    for name in [*classes_of(row), *data_names(row)]:
+        own = (each for each in inner.all() if name in chain(classes_of(each), data_names(each)))
         counts = Counter(card.mem_id for each in own for card in ancestors(each) if card.mem_id in cards)
         # A tag's link may have a class of its own too, but most cards lack that tag.
         is_usual = len(counts) > (len(cards) / 2 if row.tag == "a" else 1)

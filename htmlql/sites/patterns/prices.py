@@ -12,9 +12,9 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, descendants
 from htmlql.sites.locating.damage import is_old_price
 from htmlql.sites.patterns.elements import folded_text, ids_of
-from htmlql.sites.patterns.rows import Rows
+from htmlql.sites.patterns.rows import Rows, lineage, selected
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import selectors_in_row
+from htmlql.sites.patterns.selectors import named_selectors, selectors_in_row
 from htmlql.sites.patterns.targets import Target
 
 _AMOUNT = rf"(?:[A-Z]{{0,3}} ?{CURRENCY_SIGN} ?\d[\d.,' ]*(?: [A-Z]{{3}})?|\d[\d.,' ]*{CURRENCY_SIGN})"
@@ -22,6 +22,7 @@ _PRICE = re.compile(rf"{_AMOUNT}(?: ?[-–] ?{_AMOUNT})?")
 """An amount or a range, and nothing else: `Save $5` is no price."""
 _UNSTRUCK = ":not(del, del *, s, s *, strike, strike *)"
 _MOST_ROWS = 200
+_BOX_LEVELS = 3
 
 
 def current_prices(sample: Sample, target: Target, rows: Rows) -> tuple[list[str], list[str]] | None:
@@ -59,6 +60,16 @@ def current_prices(sample: Sample, target: Target, rows: Rows) -> tuple[list[str
                 best, found = [*best, css], both
                 break
     return best, [folded_text(each) for own in found for each in own]
+
+
+def price_box(sample: Sample, target: Target) -> Rows | None:
+    """If the target is a price: a close element that each page has once, and that serves as its card."""
+    for box in lineage(target)[1:_BOX_LEVELS] if _PRICE.fullmatch(text_of(target.value)) else ():
+        for css in named_selectors(box):
+            boxes = {page: selected(page, css) for page in sample.pages}
+            if all(len(own) == 1 for own in boxes.values()):
+                return Rows("css", css, boxes)
+    return None
 
 
 def _selectors(card: Element, element: Element) -> Iterator[str]:

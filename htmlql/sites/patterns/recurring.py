@@ -29,7 +29,7 @@ def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
     """For each element around the target that recurs with such a value in it, innermost first."""
     labels: set[str] = set()
     for row in lineage(target)[:LEVELS]:
-        if not _may_be_row(row) or row.parent is None or _is_breadcrumb(sample, row):
+        if not _may_be_row(row) or row.parent is None or is_breadcrumb(sample, row):
             continue
         is_filled = _filled_like(row, signs_of(sample, target, row), labels)
         beside = list(filter(is_filled, children(row.parent)))
@@ -81,7 +81,7 @@ def _in_other_states(row: Element) -> Iterator[Element]:
             yield other
 
 
-def _is_breadcrumb(sample: Sample, item: Element) -> bool:
+def is_breadcrumb(sample: Sample, item: Element) -> bool:
     """Whether it is a step of a trail such as `Home > Teas > Assam`, which are fields and not rows."""
     around = [item, *ancestors(item)][:3]
     if any("crumb" in (value or "").lower() for each in around for value in _names_of(each)):

@@ -55,7 +55,7 @@ def by_names(target: Target) -> Iterator[Node]:
     """By its own label, or by what the page's author calls an element that shows just this."""
     yield from islice(by_own_label(target), 1)
     element = target.element
-    for form in _forms(target, None) if element and element.tag != "html" else ():
+    for form in forms_of(target, None) if element and element.tag != "html" else ():
         if twin := target.inside(form):
             yield from located(twin, islice(selectors_of_its_kind(form), _MOST_NAMES))
 
@@ -89,7 +89,7 @@ def in_row(target: Target, row: Element, readings: Sequence[Reading] = ()) -> It
     if alone and target.label:
         yield from (group(*as_members(each)) for each in by_labels(view, alone.node, alone.core))
     yield from _without_markup(readings)
-    forms = _forms(target, row)
+    forms = forms_of(target, row)
     selectors = [(twin, list(selectors_in_row(row, each))) for each in forms if (twin := target.inside(each))]
     for twin, own in selectors:
         yield from located(twin, own[:-1])
@@ -124,7 +124,7 @@ def _is_inside_row(reading: Reading) -> bool:
     return not isinstance(reading, ByLocator) or bool(reading.locator.steps)
 
 
-def _forms(target: Target, row: Element | None) -> list[Element]:
+def forms_of(target: Target, row: Element | None) -> list[Element]:
     """The elements inside the row that show just the target. Outermost first: other rows may have no link."""
     element, markup = target.element, target.page.markup
     assert element and markup

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 
+from htmlql.facts.model.objects import Line
 from htmlql.sites.patterns import routes
 from htmlql.sites.patterns.candidates import named
 from htmlql.sites.patterns.columns import cell_of, table_pattern
@@ -37,6 +38,8 @@ class RowWriter:
             rows = self.around(target)
             is_row = any((row := each.around(target)) and row.mem_id == element.mem_id for each in rows)
             whole = None if is_row or target.is_hidden else Target.of_element(target.page, element)
+            if whole and isinstance(whole.value, Line):
+                return whole  # Only its neighbours on the line, which are data, would tell it on a page too.
         return whole if whole and self.around(whole) else target
 
     def around(self, target: Target) -> list[Rows]:

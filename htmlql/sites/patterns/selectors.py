@@ -13,6 +13,7 @@ from htmlql.sites.patterns.elements import way_up
 
 _PLAIN = re.compile(r"[\w :./+-]{1,60}")
 _NAMING_ATTRIBUTES = ("itemprop", "property", "name", "rel", "data-testid", "type")
+_WORDS = re.compile(r"[A-Za-z][A-Za-z _-]{2,40}")
 _RARE_TAGS = ("h2", "h3", "time", "address", "title", "script", "noscript")
 _LANDMARKS = ("nav", "header", "footer", "aside", "main", "h1", "h2", "h3", "h4")
 _COMMON_TAGS = ("a", "div", "li", "p", "span")
@@ -24,7 +25,7 @@ _MOST_ANCESTORS = 3
 
 def named_selectors(element: Element) -> Iterator[str]:
     """By what the author calls the element, or the elements close around it."""
-    own = _names(element)
+    own = names_of(element)
     if element.tag == "h1":
         yield "h1"
     yield from own
@@ -36,7 +37,7 @@ def named_selectors(element: Element) -> Iterator[str]:
 
 def path_selectors(element: Element) -> Iterator[str]:
     """By position. The last one picks this element alone."""
-    named = ((holder, names[0]) for holder in ancestors(element) if (names := _names(holder)))
+    named = ((holder, names[0]) for holder in ancestors(element) if (names := names_of(holder)))
     for holder, name in islice(named, _MOST_ANCESTORS):
         yield f"{name} > {_path(element, holder)}"
     yield _path(element, None)
@@ -49,7 +50,7 @@ def classes_of(element: Element) -> list[str]:
 
 def selectors_of_its_kind(element: Element) -> Iterator[str]:
     """For the element and others like it: by the author's names, then by more and more around it."""
-    yield from _names(element)
+    yield from names_of(element)
     if element.tag not in _COMMON_TAGS:
         yield _tag(element)
     kinds = [kind_of(each) for each in (element, *ancestors(element))][: _MOST_ANCESTORS + 1]
@@ -60,7 +61,7 @@ def selectors_of_its_kind(element: Element) -> Iterator[str]:
 
 def selectors_in_row(row: Element, element: Element) -> Iterator[str]:
     """Relative to the row: by the author's names, by the tag, and last by position."""
-    yield from _names(element)
+    yield from names_of(element)
     yield _tag(element)
     between = takewhile(lambda outer: outer.mem_id != row.mem_id, ancestors(element))
     yield from (f"{name} {kind_of(element)}" for outer in between for name in _landmark(outer))
@@ -84,10 +85,10 @@ def _tag(element: Element) -> str:
 
 
 def _landmark(element: Element) -> list[str]:
-    return _names(element)[:1] or [_tag(element)] * (element.tag in _LANDMARKS)
+    return names_of(element)[:1] or [_tag(element)] * (element.tag in _LANDMARKS)
 
 
-def _names(element: Element) -> list[str]:
+def names_of(element: Element) -> list[str]:
     """Selectors by the element's id, its naming attributes and its classes."""
     attributes = element.attributes
     found = [
@@ -98,7 +99,18 @@ def _names(element: Element) -> list[str]:
     classes = [f".{name}" for name in classes_of(element)]
     own = [f"#{name}"] if CSS_NAME.fullmatch(name := attributes.get("id") or "") else []
     # A name with digits is often made up for one page or one build.
-    return sorted([*own, *found, *classes[:_MOST_CLASSES]], key=lambda name: bool(re.search(r"\d{2}", name)))
+    names = [*own, *found, *classes[:_MOST_CLASSES], *(data_names(element) if not found else ())]
+    return sorted(names, key=lambda name: bool(re.search(r"\d{2}", name)))
+
+
+def data_names(element: Element) -> Iterator[str]:
+    """Selectors by `data-*` attributes that name the element, and are no switch and no copy of its text."""
+    for name, value in element.attributes.items():
+        is_word = name.startswith("data-") and CSS_NAME.fullmatch(name) and _WORDS.fullmatch(value or "")
+        if is_word and value and value not in ("true", "false"):
+            first = re.split("[ _-]", value)[0]
+            if not element.text().lstrip().lower().startswith(first.lower()):
+                yield f"{_tag(element)}[{name}='{value}']"
 
 
 def _path(element: Element, holder: Element | None) -> str:

@@ -69,7 +69,10 @@ class PatternWriter:
         """The picks, grouped by the pattern that binds them, in the order of each group's first pick."""
         groups = self._as_records(picks)
         twins = next((each.twins for each in groups if each.twins), None)
-        return (twins and self._as_two_fields(picks, twins)) or groups
+        groups = (twins and self._as_two_fields(picks, twins)) or groups
+        if doubt := doubts.shared_place(self.sample, groups):
+            groups[-1] = groups[-1]._replace(doubt=groups[-1].doubt or doubt)
+        return groups
 
     def _as_records(self, picks: Sequence[Pick]) -> list[PickGroup]:
         groups = self._by_elements(picks)

@@ -17,6 +17,7 @@ from htmlql.facts.reading.document import Document
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.markup import Markup
 from htmlql.facts.reading.html.tags import descendants
+from htmlql.sites.patterns.selectors import data_names
 from htmlql.web.addresses import is_remote, origin_of
 from htmlql.web.visit import Visit
 
@@ -78,6 +79,8 @@ class Preview:
         attributes = {name: value or "" for name, value in node.attributes.items() if name in _ATTRIBUTES}
         if name := node.attributes.get("name"):
             attributes["data-name"] = name
+        if any(data_names(node)):
+            attributes["data-part"] = "named"
         if tag == "link":
             sheet = self._style_sheet(self._markup.attribute(node, "href") or "")
             self.nodes += [(parent, "style", attributes), (number, sheet)]

@@ -114,7 +114,7 @@ function partAt(spot, node) {
   const inner = spot.elements.slice(0, Math.max(0, spot.elements.indexOf(page.origins[node])));
   const isPart = (text) => text && text !== page.objects.own(node) && page.objects.own(node).includes(text);
   const isNamed = (each) =>
-    page.preview[each][2].class || page.preview[each][2].itemprop || tagOf(each) === "time";
+    ["class", "itemprop", "data-part"].some((name) => page.preview[each][2][name]) || tagOf(each) === "time";
   const parts = inner.filter((element) => isPart(preview.textOf(element)) && !isPieceOfAmount(element));
   return parts.find(isNamed) ?? parts.findLast(standsApart);
 }
