@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ply_log import build_log
 from selectolax.lexbor import LexborHTMLParser
@@ -148,6 +148,7 @@ def parses_back_or_is_refused(text):
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.text(max_size=30))
+@example("İ")
 def test_any_text_parses_or_is_refused(text):
     parses_back_or_is_refused(text)
     parses_back_or_is_refused(f"*.td[contents -> '{text}']")

@@ -45,7 +45,8 @@ class Tokens:
     tokens = ("NAME", "NUMBER", "VARIABLE", "PATTERN", "ARROW")
     literals = ".,*()[]|"
     t_ignore = " \t\r\n"
-    t_NAME = r"[^\W\d](?:[\w:]|-(?!>))*"  # noqa: N815
+    # A dotted capital I has a combining dot in lower case, and a printed locator must parse again.
+    t_NAME = r"[^\W\d](?:[\w:\u0307]|-(?!>))*"  # noqa: N815
     t_NUMBER = r"-?[0-9]{1,18}"  # noqa: N815
     t_VARIABLE = r"\$(?:[^\W\d]\w*'*)?"  # noqa: N815
     t_ARROW = "->|→"  # noqa: N815
