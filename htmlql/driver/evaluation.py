@@ -224,7 +224,10 @@ class Evaluation:
         return deltas
 
     def _derive_new(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
-        return self._budget.spend(self.relations[step.predicate].add(self._derive(step, deltas, is_first)))
+        relation, rows = self.relations[step.predicate], self._derive(step, deltas, is_first)
+        # Outside a recursion a read runs once, so its rows are new, and hashing their objects is slow.
+        is_once = step.kind == "read" and not deltas
+        return self._budget.spend(relation.extend(list(rows)) if is_once else relation.add(rows))
 
     def _prepare(self, step: RoundStep, deltas: dict[str, Batch], is_first: bool) -> None:
         new = self._derive_new(step, deltas, is_first)
