@@ -406,3 +406,12 @@ def test_a_page_that_lacks_a_value_does_not_give_its_neighbour(tmp_path, land, p
 def test_two_values_that_take_one_place_on_some_page_are_warned_of(tmp_path):
     rows, pages = pages_with_a_gap("<p>{2}", "<p>{1}")
     assert 'both take "£3.30"' in Clicking(tmp_path, *pages).click(*rows[0]).reply["warning"]
+
+
+@pytest.mark.parametrize("fact", ["<div class=fact><i class='fa %s'></i> ", "<div class=fact data-label=%s>"])
+def test_like_items_of_a_card_with_marks_of_their_own_are_its_fields(tmp_path, fact):
+    flats = [["Loft", "1 bed", "40 ft"], ["Barn", "3 bed", "12 ft"], ["Shed", None, "9 ft"]]
+    flats += [["Mill", "4 bed", "20 ft"], ["Dock", "2 bed", "30 ft"]]
+    rooms, size = fact % "rooms" + "{1}</div>", fact % "size" + "{2}</div>"
+    page = "".join((CARD % f"<div>{rooms * bool(flat[1])}{size}</div>").format(*flat) for flat in flats)
+    assert Clicking(tmp_path, page).click(*flats[1]).rows() == flats

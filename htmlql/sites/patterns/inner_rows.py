@@ -10,9 +10,10 @@ from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import ancestors, children
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.elements import folded_text, ids_of
+from htmlql.sites.patterns.marks import marks_of
 from htmlql.sites.patterns.rows import Rows, signs_of
 from htmlql.sites.patterns.sample import Sample
-from htmlql.sites.patterns.selectors import classes_of, data_names, path_from, selectors_of_its_kind
+from htmlql.sites.patterns.selectors import classes_of, path_from, selectors_of_its_kind
 from htmlql.sites.patterns.targets import Target
 
 
@@ -50,7 +51,7 @@ def are_fields_of(sample: Sample, outer: Rows, inner: Rows, target: Target) -> b
         return _is_unit_of_a_field(outer, inner, unit)
     is_line = row.tag in ("div", "p", "span") or (row.tag == "li" and target.element.tag != "a")
     is_regular = is_line and len(set(counts)) == 1
-    return is_regular or _is_apart_from_its_kind(row) or _has_class_of_a_field(outer, inner, target)
+    return is_regular or _is_apart_from_its_kind(row) or _has_mark_of_a_field(outer, inner, target)
 
 
 def _is_unit_of_a_field(outer: Rows, inner: Rows, unit: str) -> bool:
@@ -68,12 +69,12 @@ def _is_apart_from_its_kind(row: Element) -> bool:
     return [kind for kind, _ in groupby(kinds)].count(kind_of(row)) == 2 and row.tag != "a"
 
 
-def _has_class_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:
-    """Whether it has a class, such as `price--old`, that many cards have and none has twice."""
+def _has_mark_of_a_field(outer: Rows, inner: Rows, target: Target) -> bool:
+    """Whether it has a name or an icon, such as `price--old`, that many cards have and none has twice."""
     row, cards = inner.around(target), set(ids_of(outer.all()))
     assert row
-    for name in [*classes_of(row), *data_names(row)]:
-        own = (each for each in inner.all() if name in chain(classes_of(each), data_names(each)))
+    for name in [*classes_of(row), *marks_of(row)]:
+        own = (each for each in inner.all() if name in chain(classes_of(each), marks_of(each)))
         counts = Counter(card.mem_id for each in own for card in ancestors(each) if card.mem_id in cards)
         # A tag's link may have a class of its own too, but most cards lack that tag.
         is_usual = len(counts) > (len(cards) / 2 if row.tag == "a" else 1)

@@ -27,7 +27,7 @@ class Taken(NamedTuple):
 
 def surer_mark(element: Element, taken: Sequence[Taken]) -> str:
     """A selector for one value in each, if all else that was taken is marked like one of its neighbours."""
-    for css in _marks(element):
+    for css in marks_of(element):
         found = [each.select(css) for each in taken]
         own = set(ids_of(chain(*found)))
         if len(own) < 2 or any(each[1:] for each in found):
@@ -35,7 +35,7 @@ def surer_mark(element: Element, taken: Sequence[Taken]) -> str:
         pairs = ((each, [*map(folded_text, marked)]) for each, marked in zip(taken, found, strict=True))
         differing = [(each, texts) for each, texts in pairs if _bare(each.texts) != _bare(texts)]
         beside = (other for each in chain(*found) if each.parent for other in children(each.parent))
-        neighbours = {_marks(each): kind_of(each) for each in beside if each.mem_id not in own}
+        neighbours = {marks_of(each): kind_of(each) for each in beside if each.mem_id not in own}
         if differing and all(
             _bare(each.texts) <= _bare([*texts, *_texts_of(each, neighbours)]) for each, texts in differing
         ):
@@ -43,7 +43,8 @@ def surer_mark(element: Element, taken: Sequence[Taken]) -> str:
     return ""
 
 
-def _marks(element: Element) -> tuple[str, ...]:
+def marks_of(element: Element) -> tuple[str, ...]:
+    """Selectors by its names, and by those of an icon in it."""
     icons = (each for each in children(element) if each.tag in ("i", "svg") and not each.text().strip())
     by_icon = (f"{kind_of(element)}:has(> {name})" for icon in icons for name in names_of(icon))
     return (*names_of(element), *by_icon)
@@ -52,7 +53,7 @@ def _marks(element: Element) -> tuple[str, ...]:
 def _texts_of(scope: Taken, neighbours: dict[tuple[str, ...], str]) -> list[str]:
     """`neighbours` has the marks of each, and its kind."""
     alike = (each for kind in set(neighbours.values()) for each in scope.select(kind))
-    return [folded_text(each) for each in alike if _marks(each) in neighbours]
+    return [folded_text(each) for each in alike if marks_of(each) in neighbours]
 
 
 def _bare(texts: Sequence[str]) -> set[str]:
