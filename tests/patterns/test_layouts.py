@@ -415,3 +415,10 @@ def test_like_items_of_a_card_with_marks_of_their_own_are_its_fields(tmp_path, f
     rooms, size = fact % "rooms" + "{1}</div>", fact % "size" + "{2}</div>"
     page = "".join((CARD % f"<div>{rooms * bool(flat[1])}{size}</div>").format(*flat) for flat in flats)
     assert Clicking(tmp_path, page).click(*flats[1]).rows() == flats
+
+
+def test_an_item_whose_text_is_in_pieces_stays_one_value(tmp_path):
+    items = [["1 onion"], ["2 cups ", "whole milk"], ["3 eggs"], ["4 leeks"]]
+    spans = ("".join(f"<span class=text>{piece}</span>" for piece in item) for item in items)
+    page = Clicking(tmp_path, "".join(f"<div class=item>{own}</div>" for own in spans)).click("3 eggs")
+    assert page.rows() == [["".join(item)] for item in items], page.query

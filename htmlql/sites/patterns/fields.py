@@ -9,7 +9,8 @@ from itertools import chain, islice
 from htmlql.explain.places import KeptPage
 from htmlql.facts.model.objects import labels_of, text_of
 from htmlql.facts.predicates.tree import NO_PARENT
-from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.facts.reading.html.element import Element
+from htmlql.facts.reading.html.tags import ancestors, children, descendants
 from htmlql.facts.reading.locators import oll
 from htmlql.facts.reading.locators.oll.syntax import ANY, PathStep, exactly
 from htmlql.sites.locating.indexed_page import Page
@@ -157,6 +158,8 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
         # In a table, a column is a position.
         column = group(locator("css", path_from(row, cell, FROM_START), target.core))
         return without_shifts(column, rows, target)
+    if _is_text_in_pieces(target, row, rows):
+        return VARIABLE
     if rows.are_nested() and (element := target.element) and element.mem_id != row.mem_id:
         # Only a path from child to child leaves out the values of the inner rows.
         steps = (path_from(row, element, counted) for counted in ("", FROM_START))
@@ -194,6 +197,15 @@ def for_row(sample: Sample, target: Target, rows: Rows, located: Callable[[Node]
     best = closest(sample, target, patterns, expected, lambda inner: group(located(inner)))
     best = best and without_shifts(best, rows, target)
     return _current_price(sample, target, rows, best and group(located(best))) or best
+
+
+def _is_text_in_pieces(target: Target, row: Element, rows: Rows) -> bool:
+    """Whether the target is all its row's text, which other rows have in several such spans."""
+    span = target.element
+    if not (span and span.tag == "span" and target.is_text and folded_text(row) == text_of(target.value)):
+        return False
+    kinds = [[kind_of(part) for part in children(each)] for each in rows.all()]
+    return kind_of(span) != "span" and any(own.count(kind_of(span)) > 1 for own in kinds)
 
 
 def _current_price(sample: Sample, target: Target, rows: Rows, rival: Node | None) -> Node | None:

@@ -33,7 +33,7 @@ def rows_around(sample: Sample, target: Target) -> Iterator[Rows]:
             continue
         is_filled = _filled_like(row, signs_of(sample, target, row), labels)
         beside = list(filter(is_filled, children(row.parent)))
-        if not beside[1:] and not _recurs_elsewhere(sample, row, is_filled):
+        if not beside[1:] and (_fills_an_item(row) or not _recurs_elsewhere(sample, row, is_filled)):
             continue
         if under := _labels_under_title(sample, target.page, row, beside):
             labels = under
@@ -139,6 +139,14 @@ def _filled_like(row: Element, signs: Signs, labels: Collection[str]) -> Callabl
 def _worded_parts(element: Element) -> list[str | None]:
     """An empty anchor or a picture may be in some rows only."""
     return [child.tag for child in children(element) if child.text().strip()]
+
+
+def _fills_an_item(element: Element) -> bool:
+    """Whether it is all the text of one item of several. Other items may have their text in pieces."""
+    item = element.parent
+    if element.tag != "span" or not (item and item.parent) or folded_text(item) != folded_text(element):
+        return False
+    return sum(kind_of(each) == kind_of(item) for each in children(item.parent)) > 2
 
 
 def _recurs_elsewhere(sample: Sample, row: Element, is_filled: Callable[[Element], bool]) -> bool:
