@@ -127,7 +127,7 @@ function drawSteps() {
   const { map } = state.project;
   const controls = () => [...steps.querySelectorAll("input, select, button")];
   const focused = controls().indexOf(document.activeElement);
-  $("#map-name").value = map?.name ?? "site";
+  if (document.activeElement !== $("#map-name")) $("#map-name").value = map?.name ?? "site";
   $("#map-undo").disabled = !canUndo();
   $("#map-start").disabled = !page || Boolean(kindHere());
   const advice =
