@@ -134,6 +134,7 @@ def test_a_regular_expression_in_quotes_is_pointed_out(call):
         (10, '<a rel=next href="?start=10">Weiter</a>', ["chain-broken"]),
         (10, '<a rel=next href="install.html">Next</a> <a href="photo?image=12">Next</a>', []),
         (10, '<li class=disabled><a href="?page=2">Next</a>', []),
+        (10, '<aside><h3>News</h3><a href="?page=2">Next</a></aside>', []),
         (3, '<a href="?page=2">Next</a>', []),
     ],
 )

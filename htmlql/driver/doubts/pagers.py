@@ -88,7 +88,12 @@ def way_not_taken(
 def table_goes_on(markup: Markup) -> Iterator[Diagnostic]:
     """Only a numbered page counts, since the "Next" of a manual leads to another subject."""
     links = markup.select(None, 'a[href*="?"], a[href*="page" i]')
-    numbered = [link for link in links if _page_number(link.attributes["href"] or "") is not None]
+    numbered = [
+        link
+        for link in links
+        if _page_number(link.attributes["href"] or "") is not None
+        and all(each.tag != "aside" for each in _around(link, _LEVELS_OF_A_WIDGET))
+    ]
     for way in _ways_among(numbered, markup):
         if way.address:
             message = f"the table seems to go on at {shown(way.address)[:120]}"
