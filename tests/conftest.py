@@ -25,7 +25,7 @@ QUICK = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="only the quick tier: under a minute on one core")
+    parser.addoption("--quick", action="store_true", help="only the quick tier: about a minute on one core")
 
 
 def pytest_configure(config):

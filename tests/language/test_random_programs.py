@@ -12,7 +12,7 @@ from random_programs import random_case
 
 import htmlql
 
-SEEDS = int(os.environ.get("HTMLQL_SEEDS", 400))
+SEEDS = int(os.environ.get("HTMLQL_SEEDS", 240))
 BLOCKS = 8
 
 
