@@ -34,6 +34,7 @@ LOOKUPS = {
 
 CANCELLED, PAGES_DONE, PAGES_KNOWN = range(3)
 """Places in the numbers that both processes share. The first holds the number of a call."""
+_SECONDS_TO_RETRY = 0.05
 
 
 class ActionCall(NamedTuple):
@@ -95,7 +96,16 @@ class _Worker:
             self._running = None
             raise KeyboardInterrupt
 
+    def _on_ignored_error(self, ignored: sys.UnraisableHookArgs) -> None:
+        """Python ignores an interrupt that lands in a finaliser, so that one is sent again."""
+        if ignored.exc_type is KeyboardInterrupt:
+            self._running = self._shared[CANCELLED]
+            threading.Timer(_SECONDS_TO_RETRY, _interrupt_job).start()
+        else:
+            sys.__unraisablehook__(ignored)
+
     def serve(self, desk: Desk) -> None:
+        sys.unraisablehook = self._on_ignored_error
         threading.Thread(target=self._listen, args=(desk,), daemon=True).start()
         while call := self._jobs.get():
             try:
