@@ -64,6 +64,8 @@ class Page:
         self.content = content
         self.value = value
         self._shown: dict[Node, str] = {}
+        self._holders: dict[tuple[str, Node | None], list[Node]] = {}
+        self._attribute_holders: dict[str, list[tuple[Node, str]]] = {}
         self._plain: dict[Node, list[str]] = {}
         self._found: dict[tuple[Locator, Node | None, Node | None], list[Node]] = {}
 
@@ -206,7 +208,11 @@ class Page:
 
     def holders(self, text: str, start: Node | None = None) -> list[Node]:
         """The smallest nodes that show the text as whole words, in document order."""
-        text = clean(text)
+        if (text, start) not in self._holders:
+            self._holders[text, start] = self._find_holders(clean(text), start)
+        return self._holders[text, start].copy()
+
+    def _find_holders(self, text: str, start: Node | None) -> list[Node]:
         # A page shows `<sup>50</sup>` as `⁵⁰`, while its nodes have the plain digits.
         squeezed = {text.replace(" ", ""), text.replace(" ", "").translate(_LOWERED)}
         found = []
@@ -226,11 +232,11 @@ class Page:
 
     def attribute_holders(self, value: str, start: Node | None = None) -> list[tuple[Node, str]]:
         """The elements that have the value in an attribute, with its name."""
-        found = []
-        for node, name, text in self.attributes:
-            if value in text and (start is None or start.holds(node)) and spans(value, text):
-                found.append((node, name))
-        return found
+        if value not in self._attribute_holders:
+            self._attribute_holders[value] = [
+                (node, name) for node, name, text in self.attributes if value in text and spans(value, text)
+            ]
+        return [each for each in self._attribute_holders[value] if start is None or start.holds(each[0])]
 
 
 def marked_text(value: Object) -> str:
