@@ -8,7 +8,7 @@ import pytest
 HEAVY = """ada_url bs4 concurrent dataclasses hashlib multiprocessing pathlib pyDatalog
     requests rich shutil sqlite3 tempfile urllib.parse htmlql.explain htmlql.sites htmlql.web.fetching
     htmlql.web.forms htmlql.driver.pool htmlql.driver.streaming htmlql.engines.planner"""
-MOST_OWN_MODULES = 215
+MOST_OWN_MODULES = 210
 CALLS = {
     "command": "from htmlql.__main__ import main; sys.argv[1:1] = ['run', '-e']; main()",
     "script": "import htmlql; print(htmlql.query(*sys.argv[1:]))",
@@ -26,3 +26,12 @@ def test_a_run_on_one_local_page_imports_nothing_heavy(call, pattern, tmp_path):
     assert "6.50" in answer
     assert set(modules.split()) & set(HEAVY.split()) == set()
     assert sum(name.startswith("htmlql") for name in modules.split()) <= MOST_OWN_MODULES
+
+
+def test_a_file_that_the_users_function_left_open_is_written_at_exit(tmp_path):
+    (tmp_path / "tea.html").write_text("<p><b>Price:</b> 6.50")
+    (tmp_path / "own.py").write_text("log = open('log', 'w')\ndef noted(text): return log.write(text)")
+    query = "out : {noted($P)} :- $U : {*Price => $P}."
+    words = [sys.executable, "-m", "htmlql", "run", "--functions", "own.py", "-e", query, "tea.html"]
+    subprocess.run(words, cwd=tmp_path, capture_output=True, check=True)
+    assert (tmp_path / "log").read_text() == "6.50"
