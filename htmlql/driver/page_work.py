@@ -21,6 +21,7 @@ from htmlql.facts.predicates.repeated_columns import repeated_columns
 from htmlql.facts.predicates.text_pages import TextPage
 from htmlql.facts.reading.columns import columns_in_file, columns_of
 from htmlql.facts.reading.document import Document, Focus, Loadable, ReadSettings
+from htmlql.facts.reading.formats.kinds import declared_kind
 from htmlql.facts.reading.read import NoStructure, read
 from htmlql.facts.regrouping.templates import Row
 from htmlql.facts.tuples import NamedTuple
@@ -106,6 +107,10 @@ class OpenPage:
         # Not a `cached_property`, whose one lock would let only one thread parse at a time.
         self._parsed = self._parsed or (read(self.document, self._job.settings, self.warnings),)
         return self._parsed[0]
+
+    @property
+    def is_declared_html(self) -> bool:
+        return declared_kind(self.document.content_type, self.document.url) == "html"
 
     @cached_property
     def key(self) -> str:
@@ -211,6 +216,7 @@ class PageWorker:
         if (
             selection.records
             and not stored
+            and not page.is_declared_html
             and (answer := self._from_columns(page, task.number, selection.records))
         ):
             return answer

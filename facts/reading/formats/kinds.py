@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from htmlql.facts.errors import PageError
@@ -108,6 +109,7 @@ def is_script(content_type: str) -> bool:
     return content_type.partition(";")[0].strip().lower().endswith("javascript")
 
 
+@lru_cache(maxsize=16)
 def _extension(url: str | None) -> str:
     name = (url or "").partition("#")[0].partition("?")[0].rpartition("/")[2].lower().removesuffix(".gz")
     return name.rpartition(".")[2] if "." in name else ""

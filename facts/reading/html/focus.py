@@ -19,7 +19,6 @@ from htmlql.facts.reading.html.doubles import is_double
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.forms import FORM_NAMES, enter_form
 from htmlql.facts.reading.html.grid import row_groups
-from htmlql.facts.reading.html.headings import may_be_rearranged
 from htmlql.facts.reading.html.inline import MEDIA_NAMES
 from htmlql.facts.reading.html.label_sites import label_sites
 from htmlql.facts.reading.html.layout_tables import cell_items
@@ -48,6 +47,7 @@ from htmlql.facts.reading.html.tags import (
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
+_PLAIN_BLOCKS = frozenset({"div", "p", "section", "article", "main", "tbody", "tr", "td"})
 _MOST_RETRIES = 2
 _identity = attrgetter("mem_id")
 
@@ -88,11 +88,14 @@ class _Regions:
         self._markup = markup
         self._focus = focus
         self._rewrites: dict[int, bool] = {}
+        self._seen: dict[int, tuple[list[Element], int]] = {cast("Element", markup.body).mem_id: ([], 0)}
+        """The elements that a reader is known to see, each with a path through it and its depth there."""
+        self._suspects: set[int] = set()
+        """Those of them that might change how their contents are read. Most are plain blocks, which don't."""
 
     def read(self, sites: list[Element]) -> list[list[Item]]:
         """The items of blocks that hold all the sites, none inside another, in document order."""
-        seen: dict[int, tuple[list[Element], int]] = {cast(Element, self._markup.body).mem_id: ([], 0)}
-        paths = [path for site in sites if (path := _path_to(site, seen)) is not None]
+        paths = [path for site in sites if (path := self._path_to(site)) is not None]
         if self._focus.together and len(paths) > 1:
             paths = [_shared_start(paths[0], paths[-1])]
         regions: dict[int, tuple[list[Element], list[Item]]] = {}
@@ -106,12 +109,36 @@ class _Regions:
             if len(regions) == 1 or regions.keys().isdisjoint(map(_identity, path[:-1]))
         ]
 
+    def _path_to(self, site: Element) -> list[Element] | None:
+        """From just inside `body` down to the site's parent, or `None` if a reader does not see it."""
+        seen, climbed = self._seen, []
+        element = site.parent
+        while element is not None and (key := element.mem_id) not in seen:
+            climbed.append((element, key))
+            element = element.parent
+        if element is None:
+            raise _UnsureError
+        through, depth = seen[key]
+        path = through[:depth]
+        for element, key in reversed(climbed):
+            tag, attributes = element.tag, element.attributes
+            if KINDS.get(tag) == UNSEEN or (attributes and is_hidden(attributes)):
+                return None
+            styling = styling_of(None, attributes) if attributes else 0
+            if styling & (SPOKEN | UNSPOKEN) and is_double(element, styling):
+                raise _UnsureError
+            if styling or tag not in _PLAIN_BLOCKS:
+                self._suspects.add(key)
+            path.append(element)
+            seen[key] = path, len(path)
+        return path.copy()
+
     def _settle(self, path: list[Element]) -> list[Item]:
         """Shorten the path until it ends at a block that `is_settled`, and give that block's items."""
         while path and path[-1].tag in _TABLE_PARTS:
             path.pop()
-        for depth in range(len(path) - 1):
-            if self._rewrites_contents(path, depth):
+        for depth, element in enumerate(path[:-1]):
+            if element.mem_id in self._suspects and self._rewrites_contents(path, depth):
                 del path[depth + 1 :]
                 break
         retries = 0
@@ -145,6 +172,8 @@ class _Regions:
         key = element.mem_id
         if key not in self._rewrites:
             if kind == TABLE:
+                from htmlql.facts.reading.html.headings import may_be_rearranged
+
                 self._rewrites[key] = may_be_rearranged(
                     self._reader_inside(path[:depth]), row_groups(element)
                 )
@@ -177,34 +206,6 @@ class _Regions:
         ending = ",".join(f"h{higher}" for higher in range(1, rank + 1))
         last_in_outer, last_in_inner = (matches(each, ending)[-1:] for each in (outer, inner))
         return list(map(_identity, last_in_outer)) == list(map(_identity, last_in_inner))
-
-
-def _path_to(site: Element, seen: dict[int, tuple[list[Element], int]]) -> list[Element] | None:
-    """From just inside `body` down to the site's parent, or `None` if a reader does not see it.
-
-    `seen` gathers the elements that are known to be seen, each with a path through it and its depth there.
-    """
-    climbed = []
-    element = site.parent
-    while element is not None and element.mem_id not in seen:
-        climbed.append(element)
-        element = element.parent
-    if element is None:
-        raise _UnsureError
-    through, depth = seen[element.mem_id]
-    path = through[:depth]
-    for element in reversed(climbed):
-        if KINDS.get(element.tag) == UNSEEN:
-            return None
-        if attributes := element.attributes:
-            if is_hidden(attributes):
-                return None
-            styling = styling_of(None, attributes)
-            if styling & (SPOKEN | UNSPOKEN) and is_double(element, styling):
-                raise _UnsureError
-        path.append(element)
-        seen[element.mem_id] = path, len(path)
-    return path.copy()
 
 
 def _shared_start(first: list[Element], last: list[Element]) -> list[Element]:
