@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from htmlql.facts.model.notation import printable, quote, show
-from htmlql.facts.model.objects import Attributed
+from htmlql.facts.model.objects import Attributed, show
+from htmlql.facts.model.quoting import printable, quote
 from htmlql.facts.regexes import LazyRegex
 from htmlql.translator import syntax
 from htmlql.translator.syntax import Anchored, Call, Constant, Group, Node, Rule, Variable

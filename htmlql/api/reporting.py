@@ -10,8 +10,7 @@ from htmlql.driver.doubts import Doubts
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.run import Run, complaint_about
 from htmlql.facts.diagnostics import Code, Diagnostic
-from htmlql.facts.model.notation import show
-from htmlql.facts.model.objects import Attributed, List, Object, members, text_of
+from htmlql.facts.model.objects import Attributed, List, Object, members, show, text_of
 from htmlql.facts.model.records import Columns
 from htmlql.translator.datalog import Program
 from htmlql.translator.translate import CHECKS

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from htmlql.facts.diagnostics import Code, Diagnostic, Severity, texts
 from htmlql.facts.errors import INCOMPLETE, HtmlqlError, UsageError, did_you_mean, nearest
-from htmlql.facts.model.notation import pretty
-from htmlql.facts.model.objects import Object
+from htmlql.facts.model.objects import Object, pretty
 from htmlql.facts.model.plain_data import to_python
 from htmlql.facts.model.records import Columns
 from htmlql.facts.tuples import NamedTuple

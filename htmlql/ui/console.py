@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, TextIO
 
 from htmlql.facts.diagnostics import Diagnostic, Severity
 from htmlql.facts.errors import HtmlqlError, QueryError, SourceError
-from htmlql.facts.model.notation import printable
 from htmlql.facts.model.objects import Object
+from htmlql.facts.model.quoting import printable
 
 if TYPE_CHECKING:
     from htmlql import Result

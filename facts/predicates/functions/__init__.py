@@ -7,7 +7,7 @@ from typing import Any
 
 from htmlql.facts.model.decimals import as_number, plain_number
 from htmlql.facts.model.objects import text_of, unstruck_text
-from htmlql.facts.predicates.functions import addresses, embedded, lines, lists, operators, texts
+from htmlql.facts.predicates.functions import addresses, embedded, lists, operators, texts
 from htmlql.facts.predicates.functions.function import Function, NotComputable
 from htmlql.facts.predicates.functions.operators import arithmetic, compare
 
@@ -31,7 +31,7 @@ FUNCTIONS = {
     "split": Function(2, 2, texts.split, regex_at=1),
     "matches": Function(2, 2, texts.matches, regex_at=1),
     "match": Function(2, 2, texts.match, regex_at=1),
-    "lines": Function(1, 1, lines.lines),
+    "lines": Function(1, 1, _late("lines", "lines")),
     "join": Function(2, 2, texts.join),
     "json": Function(1, 2, embedded.json, takes_settings=True),
     "html": Function(1, 2, embedded.html, takes_settings=True),

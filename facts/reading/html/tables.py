@@ -7,11 +7,8 @@ from htmlql.facts.reading.document import PartialTable
 from htmlql.facts.reading.html.base_reader import BaseReader
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.grid import row_groups
-from htmlql.facts.reading.html.headings import lay_out
 from htmlql.facts.reading.html.layout_tables import plain_pairs, read_rows
 from htmlql.facts.reading.html.outline import Item, fold, fold_labels, objects_of, under
-from htmlql.facts.reading.html.records import Records
-from htmlql.facts.reading.html.table_doubts import missing_rows
 from htmlql.facts.reading.html.tags import children
 
 
@@ -30,6 +27,11 @@ def table_rows(reader: BaseReader, node: Element) -> tuple[list[tuple[Object, st
     if len(groups) == 1 and groups[0].tag == "tbody" and (pairs := plain_pairs(reader, groups[0])):
         reader.slots += 2 * len(pairs)
         return [], pairs
+    # Most of today's pages have no other kind of table, and start sooner without these.
+    from htmlql.facts.reading.html.headings import lay_out
+    from htmlql.facts.reading.html.records import Records
+    from htmlql.facts.reading.html.table_doubts import missing_rows
+
     slots, emphasis = reader.slots, reader.emphasis
     reader.slots = reader.emphasis = 0
     layout = lay_out(reader, groups)
