@@ -7,10 +7,11 @@ from contextlib import contextmanager
 import pytest
 
 import htmlql
-from htmlql.driver import group_summaries, grouped_rounds, results, unordered
+from htmlql.driver import group_summaries, results, unordered
 from htmlql.engines import forks, growing, planner, ranges, seminaive
 from htmlql.facts.model import records
 from htmlql.facts.regrouping import regroup
+from htmlql.translator.passes import plan_results
 
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
@@ -35,7 +36,7 @@ def thresholds(size, seed=None):
             patch.setattr(module, name, size)
         if size:
             patch.setattr(results, "group_columns", lambda *_: None)
-            patch.setattr(grouped_rounds, "grouped_rounds", lambda _: None)
+            patch.setattr(plan_results, "_common_nesting", lambda _: None)
             patch.setattr(regroup, "distinct_members", lambda *_: None)
         if seed is not None:
             patch.setattr(planner, "estimate", lambda *given: (rng.random() - 0.7, estimate(*given)[1]))

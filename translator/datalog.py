@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from htmlql.facts.diagnostics import Diagnostic
 from htmlql.facts.model.objects import Object
 from htmlql.facts.reading.document import Focus
-from htmlql.facts.regrouping.templates import Member, Shape
+from htmlql.facts.regrouping.templates import Member, Nesting, Shape
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.syntax import Node, Rule, Span
 
@@ -136,7 +136,7 @@ class Head(NamedTuple):
     trace: Trace | None = None
 
 
-View: TypeAlias = Literal["growing", "members", "in_order", "whole"]
+View: TypeAlias = Literal["growing", "members", "in_order", "whole", "unnested", "unnested_in_order"]
 
 
 class ResultPlan(NamedTuple):
@@ -153,6 +153,12 @@ class ResultPlan(NamedTuple):
     """Its head is `file(name)`, so its members are `name => content`."""
     is_flat: bool = False
     """It has a `shape`, and no aggregate or list in it."""
+    nesting: Nesting | None = None
+    """Of a recursion into a head such as `{$A => {$B}}`, if it derives flat rows and groups them last."""
+
+    @property
+    def growing_width(self) -> int:
+        return (self.nesting or self.shape).width
 
 
 class Program(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from htmlql.facts.model.notation import show
 from htmlql.facts.model.objects import Number, Object
@@ -42,7 +43,13 @@ _STEP_NOTES = {
     "submit": "The driver sends these forms, and answers with submitted(Page, Fields, Button, Reply).",
     "post": "The driver sends these requests, and answers with posted(Address, Data, Encoding, Reply).",
 }
-_VIEW_NOTES = {"members": "each member", "in_order": "each member and its rank", "whole": "all of it"}
+_VIEW_NOTES = {
+    "members": "each member",
+    "in_order": "each member and its rank",
+    "whole": "all of it",
+    "unnested": "a row for each inner member",
+    "unnested_in_order": "a row for each inner member, with ranks,",
+}
 
 
 class Section(NamedTuple):
@@ -123,6 +130,10 @@ class _Printer:
 
 def _view_notes(plan: ResultPlan) -> Iterator[str]:
     name = _comment_safe(plan.name)
+    if plan.nesting:
+        columns = [f"X{column + 1}" for column in range(plan.nesting.width)]
+        head = _comment_safe(_written(plan.nesting.template(), columns))
+        yield f"# After the last round, {plan.views['growing']}({', '.join(columns)}) becomes {head}."
     for view, predicate in plan.views.items():
         if view != "growing":
             yield f"# Once {name} is complete, the driver gives {_VIEW_NOTES[view]} as {predicate}."
@@ -134,23 +145,25 @@ def _regrouping(head: Head, clause: Clause) -> str:
     spelling = _variable_names(clause)[0]
     names = [spelling[var] for var in variables(clause.head.arguments)]
 
-    def written(part: Member | SetTemplate | Summary) -> str:
-        if isinstance(part, Member):
-            return " => ".join(map(written, (*part.attributes, part.tail)))
-        if isinstance(part, SetTemplate):
-            return "{" + ", ".join(map(written, part.members)) + "}"
-        if isinstance(part, ListTemplate):
-            each = ", ".join(names[column] for column in part.identity or ())
-            return f"[{', '.join(map(written, part.members))}{each and ' for each '}{each}]"
-        if isinstance(part, Aggregate):
-            return f"{part.name}({written(part.over)})"
-        if isinstance(part, Computed):
-            return f"{part.function}({', '.join(map(written, part.arguments))})"
-        return f"${names[part.number]}" if isinstance(part, Column) else show(part.value)
-
     order = f",\n# in the order of {', '.join(names[column] for column in head.order)}" if head.order else ""
-    note = f"# Regrouped as {_comment_safe(written(head.template))}{order}."
+    note = f"# Regrouped as {_comment_safe(_written(head.template, names))}{order}."
     return note if len(note) > _WIDTH else note.replace("\n#", "")
+
+
+def _written(part: Member | SetTemplate | Summary, names: list[str]) -> str:
+    written = partial(_written, names=names)
+    if isinstance(part, Member):
+        return " => ".join(map(written, (*part.attributes, part.tail)))
+    if isinstance(part, SetTemplate):
+        return "{" + ", ".join(map(written, part.members)) + "}"
+    if isinstance(part, ListTemplate):
+        each = ", ".join(names[column] for column in part.identity or ())
+        return f"[{', '.join(map(written, part.members))}{each and ' for each '}{each}]"
+    if isinstance(part, Aggregate):
+        return f"{part.name}({written(part.over)})"
+    if isinstance(part, Computed):
+        return f"{part.function}({', '.join(map(written, part.arguments))})"
+    return f"${names[part.number]}" if isinstance(part, Column) else show(part.value)
 
 
 def _variable_names(clause: Clause) -> tuple[dict[Var, str], Names]:

@@ -117,9 +117,12 @@ class _Assembly:
         by_name: dict[str, list[Rule]] = {}
         for rule in rules:
             by_name.setdefault(rule.name, []).append(rule)
-        in_cycles = {name for each in components if each.is_recursive for name in each.results}
+        cyclic_reads: dict[str, list[syntax.Node]] = {name: [] for name in by_name}
+        for component in components:
+            for _, read in (each for rule in component.rules for each in reads_of(rule)):
+                cyclic_reads[read.result] += [read.pattern] if read.result in component.results else []
         self.results = {
-            name: ResultRelations(name, own, self.names, name in in_cycles) for name, own in by_name.items()
+            name: ResultRelations(name, own, self.names, cyclic_reads[name]) for name, own in by_name.items()
         }
         self.heads: dict[str, list[Head]] = {name: [] for name in by_name}
         self.merging: set[str] = set()
@@ -181,7 +184,7 @@ class _Assembly:
         plan = ResultPlan(
             name, "result", result.shape, tuple(self.heads[name]), result.views, name in self.merging
         )
-        plan = plan._replace(is_flat=result.is_flat)
+        plan = plan._replace(is_flat=result.is_flat, nesting=result.nesting)
         if name.startswith(HIDDEN):
             return plan._replace(kind="hidden")
         if result.rules[0].is_file:

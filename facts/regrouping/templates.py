@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 from htmlql.facts.model.objects import Attributed, List, Object
@@ -116,3 +116,38 @@ class Shape(NamedTuple):
             return List(map(Attributed, self.fields, row))
         member: Object = Attributed(*row) if self.kind == "pair" else row[0]
         return member
+
+    def template(self, tails: Sequence[Column | SetTemplate]) -> SetTemplate:
+        """Of a set of such members, with these in their columns."""
+        if self.kind == "record":
+            fields = zip(self.fields, tails, strict=True)
+            return SetTemplate((Member((), SetTemplate(tuple(Member((Fixed(n),), t) for n, t in fields))),))
+        attributes = tuple(each for each in tails[:-1] if isinstance(each, Column))
+        return SetTemplate((Member(attributes, tails[-1]),))
+
+
+class Nesting(NamedTuple):
+    """How members such as `$A => {$B}` lie in flat rows: one for each member of an inner set."""
+
+    outer: Shape
+    column: int
+    """The column of `outer` that holds the set. In a row, the columns of `inner` take its place."""
+    inner: Shape
+
+    @property
+    def width(self) -> int:
+        return self.outer.width - 1 + self.inner.width
+
+    @property
+    def inner_columns(self) -> range:
+        return range(self.column, self.column + self.inner.width)
+
+    @property
+    def key_columns(self) -> list[int]:
+        return [column for column in range(self.width) if column not in self.inner_columns]
+
+    def template(self) -> SetTemplate:
+        """It groups the rows into members."""
+        tails: list[Column | SetTemplate] = list(map(Column, self.key_columns))
+        tails.insert(self.column, self.inner.template(list(map(Column, self.inner_columns))))
+        return self.outer.template(tails)

@@ -208,9 +208,9 @@ class Evaluation:
         deltas = {}
         for answer in answers:
             growing = answer.plan.views["growing"]
-            if answer.is_derived_directly:
+            if not answer.plan.heads:
                 rows = matches[growing]
-                if answer.plan.shape.kind == "value" and (None,) in rows:
+                if answer.is_derived_directly and answer.plan.shape.kind == "value" and (None,) in rows:
                     rows = set(rows) - {(None,)}
                 new = {growing: self.relations[growing].add(rows)}
             else:
@@ -220,7 +220,7 @@ class Evaluation:
                 self._budget.spend(rows)
                 if is_building:
                     self._budget.weigh(rows, self.relations[predicate])
-            deltas[growing] = new[growing] if answer.is_derived_directly else answer.grow(new)
+            deltas[growing] = answer.grow(new) if answer.plan.heads else new[growing]
         return deltas
 
     def _derive_new(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:

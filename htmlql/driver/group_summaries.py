@@ -14,7 +14,7 @@ from operator import itemgetter
 from types import NoneType
 from typing import Any
 
-from htmlql.driver.results import in_value_order
+from htmlql.driver.value_order import in_value_order
 from htmlql.engines.batches import Batch, Groups, cells_in, distinct_in
 from htmlql.engines.relations import Relation, Relations
 from htmlql.facts.model.decimals import plain_number

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from functools import cached_property
-from itertools import chain, count, groupby, pairwise, repeat, starmap
+from itertools import chain, groupby, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
-from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
+from htmlql.engines.batches import Batch, Zipped
 from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
-from htmlql.facts.model.objects import Attributed, List, Number, Object, members
+from htmlql.facts.model.objects import Attributed, List, Object, members
 from htmlql.facts.model.records import Columns
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.parts import Part, place_key
@@ -26,9 +25,6 @@ from htmlql.facts.regrouping.flat_records import GroupColumns, grouped_record, l
 from htmlql.facts.regrouping.regroup import GrowingSet, group_columns, regroup
 from htmlql.facts.regrouping.templates import Column, Row, SetTemplate
 from htmlql.translator.datalog import Head, ResultPlan
-
-if TYPE_CHECKING:
-    from htmlql.driver.grouped_rounds import GroupedRounds
 
 
 def in_reading_order(head: Head, matches: Relation) -> list[Row]:
@@ -60,54 +56,6 @@ def _rises(keys: Iterable[Any]) -> bool:
     return all(starmap(lt, pairwise(keys)))
 
 
-def in_value_order(batch: Batch) -> Batch:
-    """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
-    if isinstance(batch, Groups):
-        return _groups_in_value_order(batch)
-    rows = list(batch)
-    # Dealing rows out by each column in turn compares only that column's distinct values.
-    for column in reversed(range(len(rows[0]))):
-        piles = defaultdict(list)
-        for row in rows:
-            piles[row[column]].append(row)
-        rows = list(chain.from_iterable(map(piles.__getitem__, sorted(piles, key=_sort_key(piles)))))
-    return rows
-
-
-def _groups_in_value_order(groups: Groups) -> Zipped:
-    """Sorts the keys and the distinct values, and makes no tuple for a row."""
-    keys, column = list(in_value_order(list(groups.sets))), groups.column
-    rank = _sort_key(distinct_in(groups, column))
-    if column == len(keys[0]):
-        sets = list(map(groups.sets.__getitem__, keys))
-        columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
-        last = (sorted(values, key=rank) for values in sets)
-        return Zipped([list(chain.from_iterable(runs)) for runs in (*columns, last)])
-    keys_of_rows: list[Row] = []
-    gathered: list[Object] = []
-    for _, alike in groupby(keys, itemgetter(slice(column))):
-        piles = defaultdict(list)
-        for key in alike:
-            for value in groups.sets[key]:
-                piles[value].append(key)
-        for value in sorted(piles, key=rank):
-            keys_of_rows += piles[value]
-            gathered += [value] * len(piles[value])
-    others = [list(map(itemgetter(place), keys_of_rows)) for place in range(len(keys[0]))]
-    return Zipped([*others[:column], gathered, *others[column:]])
-
-
-def _sort_key(values: Collection[Any]) -> Callable[[Any], Any] | None:
-    """The quickest key that sorts these distinct values as `order_key` does."""
-    types = set(map(type, values))
-    if types == {str}:
-        return None
-    floats = list(map(float, values)) if types == {Number} else []
-    if len(set(floats)) == len(values):  # So `6` is not beside `6.0`.
-        return dict(zip(values, floats, strict=True)).__getitem__
-    return dict(zip(sorted(values, key=order_key), count())).__getitem__
-
-
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
     return (-1, place_key(cell)) if isinstance(cell, int | Part) else order_key(cell)
 
@@ -131,47 +79,32 @@ class Answer:
         self._relations = relations
         self._calls = calls
         self._merged = GrowingSet() if plan.merges_while_growing else None
-        self._found: list[tuple[SetTemplate, Batch]] = []
+        self._found: list[tuple[SetTemplate, Row]] = []
         """A recursion's matches, in order."""
 
     @property
     def is_derived_directly(self) -> bool:
         """A flat recursive result: its clauses derive its members as rows, with no regrouping."""
-        return not self.plan.heads
+        return not self.plan.heads and not self.plan.nesting
 
     def grow(self, new_matches: Mapping[str, Batch]) -> Batch:
         """Takes one round's matches of a recursive result, and gives its new members to the next round."""
         growing = self._relations[self.plan.views["growing"]]
-        if grouped := self._grouped:
-            rows = grouped.add(new_matches)
-            growing.ungrouped = None if self._merged else grouped.rows
-            if len(rows) > records.FEW_VALUES and records.are_simple(chain.from_iterable(rows)):
-                self._found.append((grouped.template, rows := in_value_order(rows)))
-                return growing.add(zip(grouped.members(rows, self._calls, self._merged)))
-            matches = [(grouped.template, rows)]
-        else:
-            matches = [(_set_of(head), new_matches[head.predicate]) for head in self.plan.heads]
         filled = []
-        for template, rows in matches:
-            for row in rows:
+        for head in self.plan.heads:
+            for row in new_matches[head.predicate]:
                 alone = GrowingSet()
-                alone.fill(template, [row])
-                filled.append((template, row, alone.finish(self._calls)))
+                alone.fill(_set_of(head), [row])
+                filled.append((_set_of(head), row, alone.finish(self._calls)))
         found = [member for _, _, alone in filled for member in alone]
         filled.sort(key=lambda entry: order_key(entry[2]))
-        self._found += [(template, [row]) for template, row, _ in filled]
+        self._found += [(template, row) for template, row, _ in filled]
         if self._merged:
             touched = dict.fromkeys(
                 key for template, row, _ in filled for key in self._merged.fill(template, [row])
             )
             found = self._merged.members_at(touched, self._calls)
         return growing.add({(member,) for member in found})
-
-    @cached_property
-    def _grouped(self) -> GroupedRounds | None:
-        from htmlql.driver.grouped_rounds import grouped_rounds
-
-        return grouped_rounds(self.plan) if self.plan.heads else None
 
     def columns(self) -> Columns | None:
         """The columns, if the result is many flat records whose objects are not built yet."""
@@ -234,12 +167,19 @@ class Answer:
         if "growing" not in self.plan.views:
             return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
-        for batch in self._relations[self.plan.views["growing"]].batches if self.is_derived_directly else ():
-            for row in in_value_order(batch):
-                whole.add_object(self.plan.shape.join(row))
+        if self.plan.nesting:
+            with patient_collector():
+                whole.fill_all(self.plan.nesting.template(), self._by_round())
+        for row in self._by_round() if self.is_derived_directly else ():
+            whole.add_object(self.plan.shape.join(row))
         for template, alike in groupby(self._found, itemgetter(0)):
-            whole.fill_all(template, [row for _, rows in alike for row in rows])
+            whole.fill_all(template, [row for _, row in alike])
         return whole.finish(self._calls)
+
+    def _by_round(self) -> Relation:
+        from htmlql.driver.value_order import in_order_of_rounds
+
+        return in_order_of_rounds(self._relations[self.plan.views["growing"]])
 
     def _matches(self, head: Head) -> Batch:
         matches = self._relations[head.predicate]
@@ -254,6 +194,10 @@ class Answer:
         views, self._unordered = self.plan.views, unordered
         if self.is_derived_directly:
             unordered = self._relations[views["growing"]].whole()
+        elif self.plan.nesting:
+            from htmlql.driver.nested_results import unnested_views
+
+            yield from unnested_views(self.plan, self._relations[views["growing"]], lambda: self.value)
         elif self.found_in_order is not None:
             unordered = self.found_in_order
         elif unordered is None and (not views or not self._is_flat):
@@ -288,9 +232,7 @@ class Answer:
         """The members' columns, in order. A flat result has them without building its objects."""
         rows = self.found_in_order
         if self.is_derived_directly:
-            rows = Relation()
-            for batch in self._relations[self.plan.views["growing"]].batches:
-                rows.extend(in_value_order(batch))
+            rows = self._by_round()
         elif rows is None and self._is_flat:
             rows = Relation(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
         elif self.plan.shape.kind != "value" and self.summary:

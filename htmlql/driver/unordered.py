@@ -60,6 +60,10 @@ def members_predicate(plan: ResultPlan) -> str:
     return plan.views.get("members") or f"members of {plan.name}"
 
 
+def unnested_predicate(plan: ResultPlan) -> str:
+    return plan.views.get("unnested") or f"unnested {plan.name}"
+
+
 def fetching(stratum: Stratum) -> list[RoundStep]:
     return [step for step in stratum.steps if step.kind not in ("read", "match")]
 
@@ -70,6 +74,11 @@ def shortcuts(program: Program) -> dict[str, Shortcut]:
         plan.views["in_order"]: members_predicate(plan)
         for plan in program.results.values()
         if "in_order" in plan.views
+    }
+    without_rank |= {
+        plan.views["unnested_in_order"]: unnested_predicate(plan)
+        for plan in program.results.values()
+        if "unnested_in_order" in plan.views
     }
     needed: set[str] = set()
     for stratum in reversed(program.strata):
@@ -104,7 +113,7 @@ def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) 
             kept = tuple(
                 term for term in atom.arguments if term in used or not getattr(term, "is_node", False)
             )
-            if atom.predicate in without_rank and kept == atom.arguments[:-1]:
+            if atom.predicate in without_rank and not any(var.is_node for var in variables(kept)):
                 atom = atom._replace(predicate=without_rank[atom.predicate], arguments=kept)
             elif atom.predicate in steps and kept != atom.arguments:
                 name = f"{atom.predicate} {len(reads)}"
@@ -145,7 +154,8 @@ def _in_order(program: Program, stratum: Stratum, ranked: Collection[str]) -> Sh
             return None
         # The doubts about an answer look at its matches anyway, unless it joins results or filters one.
         is_output = plan.name == program.shown or not plan.views or plan.kind == "file"
-        is_projection = len(loops) == 1 and not {*loops[0][0].arguments[:-1]} <= {*clause.head.arguments}
+        values = {var for var in variables(loops[0][0].arguments) if not var.is_node}
+        is_projection = len(loops) == 1 and not values <= {*clause.head.arguments}
         if is_output and (is_projection or not all(atom.predicate in ranked for atom, _ in loops)):
             return None
         cells = (*clause.head.arguments, *(place for _, place in loops))

@@ -25,7 +25,7 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.translator.datalog import Atom, Clause, Const, Helper, Program, Term, Var, variables
 from htmlql.translator.passes.order_literals import JOINS
 
-_SIDE, _LABEL = "part_side", "part_label"
+_SIDE, _LABEL, _IS_NULL = "part_side", "part_label", "is_null"
 _NEVER_NULL: list[set[type]] = [{str}, {Number}]
 _OR_NULL: list[set[type]] = [{str, NoneType}, {Number, NoneType}]
 _PLAIN = {str, Number, NoneType}
@@ -77,6 +77,7 @@ class ExactJoins:
                 for label, atoms in self._labels.items()
                 if label.arguments[0] in columns
             ]
+        self._comparisons += _tests_for_null(clause.body)
         for inner in self._negations.values():
             self._comparisons += _comparisons(inner, [*clause.body, *inner])
 
@@ -103,14 +104,15 @@ class ExactJoins:
 
     def rewritten(self, exact: frozenset[Atom]) -> tuple[Atom, list[Atom | None]]:
         """The head, and what each atom of the body becomes: None if it is no longer needed."""
-        tests = {atom: _affirmed(atom) for atom in self._clause.body if atom in exact}
+        always_true = {atom for atom in exact if atom.predicate == _IS_NULL}
+        tests = {atom: _affirmed(atom) for atom in self._clause.body if atom in exact - always_true}
         names = _unified(tests.values())
         labels = exact.intersection(self._labels)
         names |= {label.arguments[0]: label.arguments[1] for label in labels}
         body: list[Atom | None] = []
         for atom in self._clause.body:
             is_unified = atom in tests and tests[atom].predicate in JOINS
-            if is_unified or any(atom in self._labels[label] for label in labels):
+            if is_unified or atom in always_true or any(atom in self._labels[label] for label in labels):
                 body.append(None)
                 continue
             if test := tests.get(atom):
@@ -146,6 +148,17 @@ def _comparisons(atoms: Sequence[Atom], scope: Sequence[Atom]) -> list[_Comparis
         if not atom.negated or atom.predicate in _OPPOSITES
         if (atom.predicate in _EXACT_AMONG and set(atom.arguments) <= columns.keys())
         or (atom.predicate in ORDERS and set(variables(atom.arguments)) <= columns.keys())
+    ]
+
+
+def _tests_for_null(body: Sequence[Atom]) -> list[_Comparison]:
+    """Each `!= null` of a column. Where the column has no null, it can be left out."""
+    columns = _columns(body)
+    tests = [atom for atom in body if atom.predicate == _IS_NULL and atom.negated]
+    return [
+        _Comparison(atom, [columns[atom.arguments[0]]], _NEVER_NULL)
+        for atom in tests
+        if atom.arguments[0] in columns
     ]
 
 

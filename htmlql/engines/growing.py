@@ -109,7 +109,7 @@ def start_growing(
     steps: Sequence[RoundStep], plans: Sequence[ResultPlan], relations: dict[str, Relation]
 ) -> None:
     """Gives a relation to each of a recursion's results whose members its clauses derive directly."""
-    direct = {plan.views["growing"]: plan.shape.width for plan in plans if not plan.heads}
+    direct = {plan.views["growing"]: plan.growing_width for plan in plans if not plan.heads}
     for predicate, width in direct.items():
         relations[predicate] = GrowingRelation(_carried_column(steps, predicate), width)
     for step in steps:
@@ -130,7 +130,7 @@ def _carried_column(steps: Sequence[RoundStep], predicate: str) -> int:
     votes = Counter[int]()
     for head, body, _ in clauses:
         for column, term in enumerate(head.arguments):
-            users = [atom for atom in body if term in atom.arguments]
+            users = [atom for atom in body if term in atom.arguments and atom.predicate != "is_null"]
             if len(users) == 1 and users[0].predicate in growing:
                 votes[column] += 1
     return max(reversed(range(len(clauses[0].head.arguments))), key=votes.__getitem__)

@@ -21,9 +21,6 @@ class Relation:
     """The column by which its next rows had best be `Groups`, if by any."""
     key: frozenset[int] = frozenset()
     """Columns in which no two rows agree, if any are known."""
-    ungrouped: Relation | None = None
-    """If one of its rows can hold many members of a recursion: a row for each, in the batch of its round."""
-
     origins: Mapping[int, Sequence[tuple[Relation, int]]] = {}
     """For a column that only holds values of other relations: their columns, which have no origins."""
 

@@ -9,7 +9,7 @@ from random_logic import DOMAINS, random_tables
 import htmlql
 from htmlql.driver.doubts.watching import Doubts
 from htmlql.driver.large_strata import LargeStratum
-from htmlql.driver.results import in_value_order
+from htmlql.driver.value_order import in_value_order
 from htmlql.engines import exact_joins, named_files, planner, ranges
 from htmlql.engines.batches import Groups, Zipped, selected, sets_in
 from htmlql.engines.plans import ANY

@@ -6,20 +6,19 @@ from collections.abc import Collection, Mapping
 
 from htmlql.facts.predicates.text_pages import TEXT_READERS
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
-from htmlql.facts.regrouping.templates import Member, Shape
+from htmlql.facts.regrouping.templates import Member
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
-from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Trace, Var, View
-from htmlql.translator.formula import Goal, Item, Negation, Reading
-from htmlql.translator.passes.body import Body, MatchPlace
+from htmlql.translator.datalog import DOWNLOADED, SOURCE, Atom, Const, Origins, Term, Trace, Var
+from htmlql.translator.formula import Goal, Item, Negation
+from htmlql.translator.passes.body import Body
 from htmlql.translator.passes.check_safety import Bindings, local_source, without_not
 from htmlql.translator.passes.lower_expressions import Callables, ExpressionLowering
 from htmlql.translator.passes.lower_heads import HeadLowering, set_members
 from htmlql.translator.passes.lower_patterns import PatternLowering
-from htmlql.translator.passes.pattern_shapes import seeks_fields
-from htmlql.translator.passes.plan_results import ResultRelations, columns_of
-from htmlql.translator.passes.spots import MEMBER, SIDE, Spot
-from htmlql.translator.syntax import Comparison, Constant, Group, Node, OnPage, Pair, Rule, Variable
+from htmlql.translator.passes.plan_results import ResultRelations
+from htmlql.translator.passes.spots import SIDE, Spot
+from htmlql.translator.syntax import Comparison, Node, OnPage, Pair, Rule, Variable
 
 _TESTS = {"=": "equal", "!=": "unequal"}
 _ORDERS = {"<": "less", "<=": "at_most", ">": "greater", ">=": "at_least"}
@@ -84,11 +83,9 @@ class RuleLowering:
                     self._range_over_sources(variable)
             self._condition(condition)
         self.expressions.in_head = True
-        result = self.results[self.rule.name]
-        if self.cycle and result.is_flat and isinstance(self.rule.head, Group):
-            members = [columns_of(member, result.shape) for member in self.rule.head.members]
+        if self.cycle and (rows := self.results[self.rule.name].rows_of(self.rule.head)) is not None:
             return LoweredRule(
-                self.body.scope.items, [tuple(map(self.expressions.value, each)) for each in members]
+                self.body.scope.items, [tuple(map(self.expressions.value, row)) for row in rows]
             )
         head = HeadLowering(self.rule, self.bindings, self.expressions)
         template = head.template(self.rule.head)
@@ -143,7 +140,10 @@ class RuleLowering:
             else:
                 self.patterns.on_page(url, origins, node.pattern)
         elif isinstance(node, syntax.Reads):
-            self._read(self.results[node.result], node.pattern)
+            from htmlql.translator.passes.lower_reads import ReadLowering
+
+            reads = ReadLowering(self.patterns, self.cycle, self.is_ordered)
+            reads.read(self.results[node.result], node.pattern)
         elif isinstance(node, syntax.Matches):
             self.patterns.match(node.pattern, Spot(self.expressions.value(node.subject)), SIDE)
         elif isinstance(node, Comparison):
@@ -195,86 +195,6 @@ class RuleLowering:
             self.body.call("contains", sides[::-1])
         else:
             self.body.call(_TESTS[node.operator], sides)
-
-    def _read(self, result: ResultRelations, pattern: Node) -> None:
-        if isinstance(pattern, Group):
-            self.patterns.members(pattern.members, lambda member: self._read_member(result, member))
-        else:
-            self.patterns.match(pattern, self._whole(result), SIDE)
-
-    def _whole(self, result: ResultRelations) -> Spot:
-        whole = Spot(self.body.fresh("Whole"), Reading(result=result.name))
-        atom = Atom(result.relation("whole"), (whole.term,), 0, "stored")
-        self.body.scope.items.append(Goal(atom, whole.reading, opens=True))
-        return whole
-
-    def _read_member(self, result: ResultRelations, pattern: Node) -> None:
-        if seeks_fields(pattern) and not result.has_only_records and result.name not in self.cycle:
-            # The fields may be the result's own members.
-            self.patterns.member(pattern, self._whole(result))
-            return
-        scope, reading, shape = self.body.scope, Reading(result=result.name), result.shape
-        first_item, first_place, were_bound = len(scope.items), len(scope.places), set(scope.bound)
-        rank = self.body.fresh("Rank", is_node=True)
-        is_ranked = (self.is_ordered or result.may_repeat) and result.name not in self.cycle
-        by_column = _by_column(pattern, shape)
-        stems = shape.fields or (("Attribute", "Value") if shape.kind == "pair" else ("Member",))
-        columns = [Var("")] * shape.width
-        # In the order written, since the first occurrence of a variable is the one that binds it.
-        for index, part in by_column or []:
-            if not columns[index].name and isinstance(part, Variable):
-                columns[index] = self.body.target(part, rank if is_ranked else None)
-                continue
-            columns[index] = columns[index] if columns[index].name else self.body.fresh(stems[index])
-            self.patterns.match(
-                part, Spot(columns[index], reading), MEMBER if shape.kind == "value" else SIDE
-            )
-        columns = [
-            column if column.name else self.body.fresh(stem)
-            for column, stem in zip(columns, stems, strict=True)
-        ]
-        if by_column is None:
-            self.patterns.match(pattern, Spot(self._rebuilt(shape, columns, reading), reading), MEMBER)
-        binds = frozenset(scope.bound.keys() - were_bound)
-        view: View = (
-            "growing" if result.name in self.cycle else "in_order" if is_ranked and binds else "members"
-        )
-        arguments = (*columns, rank) if view == "in_order" else tuple(columns)
-        scope.items.insert(
-            first_item, Goal(Atom(result.relation(view), arguments, 0, "stored"), reading, opens=True)
-        )
-        if binds:
-            # Members are distinct, so where their order is of no use, their columns tell them apart.
-            scope.places[first_place:first_place] = [
-                MatchPlace(place, binds) for place in ([rank] if view == "in_order" else columns)
-            ]
-
-    def _rebuilt(self, shape: Shape, columns: list[Var], reading: Reading) -> Var:
-        fields: list[Term] = []
-        for name, column in zip(shape.fields, columns, strict=False):
-            fields.append(self.body.fresh("Field"))
-            self.body.call("make_pair", (Const(name), column), fields[-1], reading=reading)
-        member = self.body.fresh("Member")
-        self.body.call("make_list" if fields else "make_pair", fields or columns, member, reading=reading)
-        return member
-
-
-def _by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | None:
-    """The patterns for the columns of a member, if the pattern follows its shape."""
-    if shape.kind == "value":
-        return [(0, pattern)]
-    if shape.kind == "pair":
-        return [(0, pattern.attribute), (1, pattern.value)] if isinstance(pattern, Pair) else None
-    if not isinstance(pattern, Group):
-        return None
-    found = [
-        (shape.fields.index(field.attribute.value), field.value)
-        for field in pattern.members
-        if isinstance(field, Pair)
-        and isinstance(field.attribute, Constant)
-        and field.attribute.value in shape.fields
-    ]
-    return found if len(found) == len(pattern.members) else None
 
 
 def _shows_order(head: Node) -> bool:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from htmlql.facts.regrouping.templates import Shape
+from htmlql.facts.regrouping.templates import Nesting, Shape
+from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import View
 from htmlql.translator.names import Names
-from htmlql.translator.syntax import Group, Listing, Node, Pair, Rule
+from htmlql.translator.syntax import Constant, Group, Listing, Node, Pair, Rule, Variable
 
 
 class ResultRelations:
-    def __init__(self, name: str, rules: list[Rule], names: Names, is_recursive: bool) -> None:
+    def __init__(self, name: str, rules: list[Rule], names: Names, cyclic_reads: Sequence[Node]) -> None:
+        """`cyclic_reads` are the patterns by which rules of its own cycle read it."""
         self.name = name
         self.rules = rules
         self.views: dict[View, str] = {}
@@ -28,9 +30,22 @@ class ResultRelations:
         self.is_flat = shape is not None
         """Every member is columns of one shape, with nothing to group."""
         # The records of several rules may merge, and a recursion reads its members before they are summed.
-        if shape is None and not is_recursive and (len(members) == 1 or not self.has_only_records):
+        if shape is None and not cyclic_reads and (len(members) == 1 or not self.has_only_records):
             shape = _common_shape(members, lambda node: not isinstance(node, Group | Pair))
         self.shape = shape or Shape()
+        nesting = _common_nesting(rules) if cyclic_reads else None
+        parts = (part for pattern in cyclic_reads for part in syntax.children(pattern))
+        is_read_by_rows = nesting and all(patterns_in_rows(part, nesting) is not None for part in parts)
+        self.nesting = nesting if is_read_by_rows else None
+
+    def rows_of(self, head: Node) -> list[list[Node]] | None:
+        """In a recursion: the expressions of each row that a head derives, if it derives rows directly."""
+        if self.nesting:
+            (member,) = syntax.children(head)
+            cells, column = _columns_of(member, self.nesting.outer), self.nesting.column
+            (inner,) = syntax.children(cells[column])
+            return [[*cells[:column], *_columns_of(inner, self.nesting.inner), *cells[column + 1 :]]]
+        return [_columns_of(member, self.shape) for member in syntax.children(head)] if self.is_flat else None
 
     def relation(self, view: View) -> str:
         if view not in self.views:
@@ -62,8 +77,72 @@ def _shape_of(member: Node, is_cell: Callable[[Node], bool]) -> Shape | None:
     return Shape("record", distinct) if len(distinct) == len(fields) else None
 
 
-def columns_of(member: Node, shape: Shape) -> list[Node]:
+def _common_nesting(rules: list[Rule]) -> Nesting | None:
+    found = {_nesting_of(rule.head) for rule in rules}
+    return found.pop() if len(found) == 1 else None
+
+
+def _nesting_of(head: Node) -> Nesting | None:
+    """None unless the head has one member, that has one set, and that has one flat member."""
+    member = _only_member(head)
+    if not member or not (outer := _shape_of(member, lambda node: isinstance(node, Group) or _is_leaf(node))):
+        return None
+    cells = _columns_of(member, outer)
+    sets = [column for column, cell in enumerate(cells) if not _is_leaf(cell)]
+    if len(sets) != 1 or (outer.kind == "pair" and sets != [1]):
+        return None
+    inner = _common_shape([_only_member(cells[sets[0]])], _is_leaf)
+    return inner and Nesting(outer, sets[0], inner)
+
+
+def _only_member(node: Node) -> Node | None:
+    return node.members[0] if isinstance(node, Group) and len(node.members) == 1 else None
+
+
+def _columns_of(member: Node, shape: Shape) -> list[Node]:
     """The expressions of a flat member, one for each column."""
     if isinstance(member, Group):
         return [field.value for field in member.members if isinstance(field, Pair)]
     return [member.attribute, member.value] if isinstance(member, Pair) and shape.kind == "pair" else [member]
+
+
+def patterns_by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | None:
+    """The patterns for the columns of a member, if the pattern follows its shape."""
+    if shape.kind == "value":
+        return [(0, pattern)]
+    if shape.kind == "pair":
+        return [(0, pattern.attribute), (1, pattern.value)] if isinstance(pattern, Pair) else None
+    if not isinstance(pattern, Group):
+        return None
+    found = [
+        (shape.fields.index(field.attribute.value), field.value)
+        for field in pattern.members
+        if isinstance(field, Pair)
+        and isinstance(field.attribute, Constant)
+        and field.attribute.value in shape.fields
+    ]
+    return found if len(found) == len(pattern.members) else None
+
+
+class RowPatterns(NamedTuple):
+    cells: list[tuple[int, Node]]
+    """The variables and constants, in the order written, each with its column."""
+    opens_the_set: bool
+
+
+def patterns_in_rows(pattern: Node, nesting: Nesting) -> RowPatterns | None:
+    """None unless the pattern only takes keys of a member, and at most one member of its set."""
+    if (outer := patterns_by_column(pattern, nesting.outer)) is None:
+        return None
+    cells, opens_the_set = [], False
+    for column, part in outer:
+        if column != nesting.column:
+            cells.append((nesting.key_columns[column - (column > nesting.column)], part))
+        elif not isinstance(part, Variable) or part.name:
+            member = _only_member(part)
+            if opens_the_set or not member or (inner := patterns_by_column(member, nesting.inner)) is None:
+                return None
+            cells += [(column + own, cell) for own, cell in inner]
+            opens_the_set = True
+    are_plain = all(isinstance(cell, Variable | Constant) for _, cell in cells)
+    return RowPatterns(cells, opens_the_set) if are_plain else None

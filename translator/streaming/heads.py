@@ -20,6 +20,8 @@ from htmlql.translator.passes.stratify import HIDDEN
 from htmlql.translator.syntax import Span
 
 _Part = Summary | SetTemplate
+_STILL_GROWING = "other rules or rounds may add to its inner set"
+_HINT = "give each record its page as a field, as in {{Page => $U, …}}, or make the head a list: [{…}]"
 
 
 def refusal(place: Span, result: str, reason: str, hint: str = "") -> QueryError:
@@ -78,6 +80,9 @@ def check_heads(
 
     `growing` has the `inputs`, and what is read from inside their members.
     """
+    if (plan := program.results[name]).nesting:
+        first = next(step.clauses[0] for step in stratum.steps if step.predicate == plan.views["growing"])
+        raise refusal(first.rule, name, _STILL_GROWING, _HINT)
     for head in heads:
         tail = head.template.tail
         if head.template.attributes or not isinstance(tail, SetTemplate | ListTemplate):
@@ -89,7 +94,7 @@ def check_heads(
         parts = [part for member in tail.members for part in _open_parts(member)]
         is_alone = sum(len(_members(each.template)) for each in heads) == 1
         if stratum.is_recursive or not (is_alone or is_list(head)):
-            raise _too_early(program, name, head, parts, "other rules or rounds may add to its inner set")
+            raise _too_early(program, name, head, parts, _STILL_GROWING)
         for clause in (c for step in stratum.steps if step.predicate == head.predicate for c in step.clauses):
             arriving = [atom for atom in clause.body if atom.predicate in growing]
             if not _is_found_at_once(program, clause, tail, parts, arriving, inputs):
@@ -192,11 +197,10 @@ def _is_found_at_once(
 
 
 def _too_early(program: Program, name: str, head: Head, parts: Sequence[_Part], reason: str) -> QueryError:
-    hint = "give each record its page as a field, as in {{Page => $U, …}}, or make the head a list: [{…}]"
     for each in (each for part in parts for each in _inside(part)):
         if isinstance(each, Aggregate):
             place = program.sites.get(each.site, head.rule)
             return refusal(
-                place, name, f"{each.name}() needs the whole run", f"run it without --stream; or {hint}"
+                place, name, f"{each.name}() needs the whole run", f"run it without --stream; or {_HINT}"
             )
-    return refusal(head.rule, name, reason, hint)
+    return refusal(head.rule, name, reason, _HINT)

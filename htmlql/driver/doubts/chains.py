@@ -103,8 +103,7 @@ class Chains:
         `dead_end` gives the reason why an address could not be read, if it could not.
         """
         if is_whole and self._is_chain:
-            found = [relations[name].ungrouped or relations[name] for name in self._growing]
-            rounds = [list(map(len, members.batches)) or [0] for members in found]
+            rounds = [list(map(len, relations[name].batches)) or [0] for name in self._growing]
             self._is_chain = max(map(max, rounds)) <= _SPELLINGS * sum(sizes[0] for sizes in rounds)
         if not self._is_chain:
             return

@@ -1,33 +1,41 @@
-"""A recursion with a grouped head offers each round in groups, and is held to offering each match alone."""
+"""A recursion with a grouped head derives flat rows, and is held to one that derives each member whole."""
 
 import random
 
 import pytest
-from plain_way import SEEDS, held_to_the_plain_way, outcomes, thresholds
+from plain_way import SEEDS, held_to_the_plain_way, thresholds
 from random_logic import DOMAINS
 
 import htmlql
-from htmlql.driver.grouped_rounds import GroupedRounds
 from htmlql.facts.reading.formats.json_data import from_python
+from htmlql.translator.streaming.plan import plan_stream
+from htmlql.translator.translate import translate
 
 EDGE = "$U : {{A => $X, B => $Y}}"
 CLOSURE = "p : {$X => {$Y}} :- EDGE. p : {$X => {$Z}} :- EDGE, p : {$Y => {$Z}}."
-IN_GROUPS = [
-    CLOSURE,
+RECORDS = """p : {{To => {$Y}, From => $X}} :- EDGE.
+    p : {{To => {$Z}, From => $X}} :- p : {{From => $X, To => {$Y}}, {From => $Y, To => {$Z}}}."""
+IN_ROWS = [
     CLOSURE + " p : {$X => {$X}} :- EDGE. p : {a => {b}}. p : {$Z => {$X}} :- p : {$X => {$Y}, $Y => {$Z}}.",
-    CLOSURE + " p : {$X => {number($Y)}} :- p : {$X => *$}, p : {$X => {$Y}}. q : [$L] :- p : {$X => $L}.",
+    CLOSURE + " p : {$X => {number($Y)}} :- p : {$X => {$Y}}. p : {c => {$X}} :- p : {$X => $}.",
+    CLOSURE + " q : {$Y => count($X)} :- p : {$X => {$Y}}, not p : {$Y => {$X}}.",
+    CLOSURE + " q : {Xs => [$X], Ys => [$Y]} :- p : {$X => {$Y}}.",
+    CLOSURE + " q : {Sum => sum($X)} :- p : {$X => {$Y}}.",
+    CLOSURE + " q : {{X => $X}} :- p : {$X => {$Y}, $Y => {1}}. r : {N => count($X)} :- q : {{X => $X}}.",
+    CLOSURE + " q : [{X => $X, Z => $Z, L => $L}] :- EDGE, p : {?$Y => {$Z}, $X => $L}.",
+    RECORDS + " q : {{X => $X, Y => $Y}} :- p : {{From => $X, To => {$Y}}}.",
     """p : {{To => {$Y}, From => $X}} :- q : {$X => {$Y}}. q : {$X => {$Y}} :- EDGE.
        q : {$X => {$Z}} :- EDGE, p : {{From => $Y, To => {$Z}}}. r : [$R] :- p : {$R}.""",
     """p : {$X => {{To => $Y, By => $X}}} :- EDGE.
-       p : {$X => {{To => $Z, By => $Y}}} :- EDGE, p : {$Y => {{To => $Z, By => $}}}.""",
-    """p : {$X => $Y => {$X}} :- EDGE. q : {$Y => {$Z}} :- EDGE, p : {$X => $Y => {$Z}}.
-       p : {$X => $Y => {$Z}} :- EDGE, q : {$X => {$Z}}.""",
-    CLOSURE + " p : {$Y => {$Z}} :- p : {$X => {$Y, $Z}}.",
-    """p : {{To => {$Y}, From => $X}} :- EDGE.
-       p : {{To => {$Z}, From => $X}} :- p : {{From => $X, To => {$Y}}, {From => $Y, To => {$Z}}}.""",
+       p : {$X => {{To => $Z, By => $Y}}} :- EDGE, p : {$Y => {{To => $Z}}}.
+       q : [$Y] :- p : {$ => {{By => $Y}}}.""",
+    """p : {$X => {$Y => $X}} :- EDGE. p : {$Z => {$X => $Y}} :- p : {$X => {$Y => $Z}}.
+       q : {N => count($X)} :- p : {$X => {$Y => $}}.""",
 ]
-ALONE = [
+WHOLE = [
     CLOSURE + " p : {$X => $Y} :- EDGE.",
+    CLOSURE + " p : {$Y => {$Z}} :- p : {$X => {$Y, $Z}}.",
+    CLOSURE + " p : {$X => {$X}} :- p : {$X => *a}.",
     "p : {$X => {$Y => {$X}}} :- EDGE. p : {$Z => {$X => {$Y}}} :- p : {$X => {$Y => {$Z}}}.",
 ]
 
@@ -37,12 +45,22 @@ def edges(seed):
     return {"p": from_python([{name: rng.choice(domain) for name in "AB"} for _ in range(7)])}
 
 
-@pytest.mark.parametrize("rules", IN_GROUPS + ALONE)
-def test_groups_give_the_answer_of_single_matches(rules, monkeypatch):
-    offered = outcomes(monkeypatch, GroupedRounds, "members")
+@pytest.mark.parametrize("rules", IN_ROWS)
+def test_rows_give_the_answer_of_whole_members(rules):
+    text = rules.replace("EDGE", EDGE)
+    assert translate(text).results["p"].nesting
     for seed in range(SEEDS // 3):
-        held_to_the_plain_way(rules.replace("EDGE", EDGE), edges(seed), seed)
-    assert bool(offered) == (rules in IN_GROUPS)
+        held_to_the_plain_way(text, edges(seed), seed)
+
+
+@pytest.mark.parametrize("rules", WHOLE)
+def test_a_recursion_that_needs_more_than_rows_derives_whole_members(rules):
+    assert not translate(rules.replace("EDGE", EDGE)).results["p"].nesting
+
+
+def test_it_cannot_stream():
+    with pytest.raises(htmlql.QueryError, match="1:1.*`p` cannot stream: other rules or rounds may add"):
+        plan_stream(translate(CLOSURE.replace("EDGE", EDGE)), "p")
 
 
 def test_a_closure_in_groups_is_not_taken_for_a_chain_of_pages(tmp_path):
