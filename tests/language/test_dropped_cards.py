@@ -30,6 +30,20 @@ def test_a_card_without_its_price(options):
     assert warning.endswith('`?css(".price") => $P` keeps such a record, with null [rows-dropped]')
 
 
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        (listing(), query('css("h3") => $N, css(".price") => /(?P<P>\\d+)/')),
+        (listing(), query(FIELDS + ', css("b.price") => $B', head="{$N, $P, $B}")),
+        (listing(UNPRICED.replace("=card", "='sold card'")), query()),
+        (listing(UNPRICED.replace("=card", "='post-7 card'")).replace("=card", "='post-1 card'"), query()),
+    ],
+    ids=["part of a text", "two fields", "another first class", "numbered classes"],
+)
+def test_other_ways_to_lose_a_card(html, text):
+    assert doubts(htmlql.query(text, htmlql.Page(html))) == [("rows-dropped", 1)]
+
+
 def test_every_page_counts_also_when_stored_or_streamed(tmp_path):
     for number in range(3):
         (tmp_path / f"{number}.html").write_text(listing(UNPRICED * number))
@@ -55,6 +69,8 @@ def test_a_page_on_which_no_card_has_it_counts_against_the_whole_run(whole_pages
         (listing(), query(head="$N")),
         (listing(), query(FIELDS + ', not css(".sale") => $')),
         (listing(), query(FIELDS + ', css(".price") => $')),
+        (listing(), query() + "\n" + query(FIELDS.replace("price", "sale"))),
+        (listing(), query(FIELDS + ', css("h3") => ($H ~ /Mug/)')),
         (listing(UNPRICED * 3), query()),
         (listing("<div class=card><img src=advert.png></div>"), query()),
         (listing("") + f"<footer>{UNPRICED}</footer>", query()),

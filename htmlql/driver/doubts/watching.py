@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from htmlql.driver.doubts.finding import Finding, one_for_each_code
-from htmlql.driver.doubts.rule_watches import watches_of
+from htmlql.driver.doubts.rule_watches import RuleWatches, watches_of
 from htmlql.driver.doubts.survey import Survey, listed_results, summed_results
 from htmlql.driver.run import Run
 from htmlql.engines.batches import Batch
@@ -42,9 +42,8 @@ class Doubts:
         self._findings: dict[tuple[Code, syntax.Span], Finding] = {}
         self._missing: dict[syntax.Maybe, int | None] = {}
         """For each `?`, the matches so far in which it was null. None once it has been found."""
-        self._match_counts: dict[Survey, int] = {}
-        self._negating: dict[syntax.Rule, None] = {}
-        """The rules with a `not` that had matches."""
+        self._match_counts: dict[RuleWatches, int] = {}
+        """For the rules that had matches. 0 if no doubt needed to have them listed."""
         self._loose_tests: dict[LooseTest, int] = {}
         """Those that passed several values of one page, with their matches. A sample must confirm them."""
         self._chains: dict[tuple[str, ...], Chains] = {}
@@ -52,6 +51,7 @@ class Doubts:
 
     def note_finished_run(self) -> None:
         evaluation = self._run.evaluation
+        has_dropped_cards = Code.ROWS_DROPPED in self._noticed_on_pages()
         for stratum in evaluation.program.strata:
             if stratum.is_recursive:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
@@ -66,24 +66,24 @@ class Doubts:
                 or plan.kind == "file"
                 or any(watches_of(h).mergings for h in plan.heads)
             )
-            if self._may_be_doubted(plan, stratum, evaluation.relations, is_output):
+            if self._is_the_users(plan) and (
+                has_dropped_cards or self._may_be_doubted(plan, stratum, evaluation.relations, is_output)
+            ):
                 matches = [evaluation.relations[head.predicate] for head in plan.heads]
                 count = sum(map(len, matches))
                 is_distinct = is_output and count > 1 and count == evaluation.answers[plan.name].size
                 for number, head in enumerate(plan.heads):
                     self.note_matches(plan, head, matches[number], is_distinct)
             elif self._is_the_users(plan) and not evaluation.answers[plan.name].is_empty:
-                watches = map(watches_of, plan.heads)
-                self._negating |= dict.fromkeys(each.survey.rule for each in watches if each.has_negation)
+                self._match_counts |= dict.fromkeys(map(watches_of, plan.heads), 0)
 
     def _may_be_doubted(
         self, plan: ResultPlan, stratum: Stratum, relations: Relations, is_output: bool
     ) -> bool:
         """False if the engine has not had to list the matches, and no doubt needs to look at them."""
         clauses = {step.predicate: step.clauses for step in stratum.steps}
-        return self._is_the_users(plan) and any(
+        return any(
             not isinstance(relations[head.predicate], DeferredRelation)
-            or Code.ROWS_DROPPED in self._noticed_on_pages()
             or watches_of(head).optional
             or (watches_of(head).has_negation and len(plan.heads) > 1)
             or watches_of(head).extremes
@@ -107,9 +107,7 @@ class Doubts:
         if not (count := len(rows)) or not self._is_the_users(plan):
             return
         watches, first = watches_of(head), next(iter(rows))
-        self._match_counts[watches.survey] = self._match_counts.get(watches.survey, 0) + count
-        if watches.has_negation:
-            self._negating[watches.survey.rule] = None
+        self._match_counts[watches] = self._match_counts.get(watches, 0) + count
         for maybe, column in watches.optional:
             if (before := self._missing.get(maybe, 0)) is not None:
                 is_found = first[column] is not None or (count > 1 and _has_place(rows, column))
@@ -226,7 +224,7 @@ class Doubts:
         if Code.ROWS_DROPPED in noticed:
             from htmlql.driver.doubts.dropped_cards import dropped_cards
 
-            found += dropped_cards(self._run, self._match_counts)
+            found += dropped_cards(self._run, {each.survey: n for each, n in self._match_counts.items()})
         found += self._totals
         missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
         # A locator gets no advice, and without advice one match is no reason for doubt.
@@ -234,7 +232,7 @@ class Doubts:
             from htmlql.driver.doubts.never_found import never_found
 
             found += never_found(missing, {label for label, _ in self._run.program.labels}, self._sample)
-        for rule in self._negating:
+        for rule in dict.fromkeys(each.survey.rule for each in self._match_counts if each.has_negation):
             from htmlql.driver.doubts.idle_negations import idle_negations
 
             found += idle_negations(rule, self._sample)
