@@ -135,6 +135,8 @@ def test_a_regular_expression_in_quotes_is_pointed_out(call):
         (10, '<a rel=next href="install.html">Next</a> <a href="photo?image=12">Next</a>', []),
         (10, '<li class=disabled><a href="?page=2">Next</a>', []),
         (10, '<aside><h3>News</h3><a href="?page=2">Next</a></aside>', []),
+        (10, '<form class=filters><a href="?page=2">Next</a></form>', []),
+        (10, '<aside class=pager><a href="?page=2">Next</a></aside>', ["chain-broken"]),
         (3, '<a href="?page=2">Next</a>', []),
     ],
 )

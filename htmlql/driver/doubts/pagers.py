@@ -43,7 +43,7 @@ _turns_something_else = LazyRegex(
     r"(?i)carousel|slick|swiper|slide|splide|flickity|\bowl-|galler|lightbox|modal|dialog|review|comment"
     r"|calendar|player"
 ).search
-_is_beside_the_listing = LazyRegex(r"(?i)\b(?:aside|filters?|facets?|sign-?up|wizard)\b").search
+_is_a_side_box = LazyRegex(r"(?i)\b(?:aside|filters?|facets?|sign-?up|wizard)\b").search
 _LEVELS_OF_A_CONTROL = 3
 _LEVELS_OF_A_PAGER = 6
 _LEVELS_OF_A_WIDGET = 8
@@ -91,8 +91,7 @@ def table_goes_on(markup: Markup) -> Iterator[Diagnostic]:
     numbered = [
         link
         for link in links
-        if _page_number(link.attributes["href"] or "") is not None
-        and all(each.tag != "aside" for each in _around(link, _LEVELS_OF_A_WIDGET))
+        if _page_number(link.attributes["href"] or "") is not None and not _is_beside_the_listing(link)
     ]
     for way in _ways_among(numbered, markup):
         if way.address:
@@ -157,12 +156,16 @@ def _is_turned_by_a_script(node: Element, label: str) -> bool:
     """It has no address to judge by. Outside a pager, an arrow without words is a carousel's."""
     if label == "2":
         return _is_in_a_pager(node) or "Page$2" in (node.attributes.get("href") or "")  # ASP.NET's grids.
-    if not _says_next(label):
-        return False
-    if _is_in_a_pager(node):
-        return True
+    is_worded = _says_next(label) and (node.text().strip() or _is_in_a_pager(node))
+    return bool(is_worded) and not _is_beside_the_listing(node)
+
+
+def _is_beside_the_listing(node: Element) -> bool:
+    """A sidebar may have a pager of its own. A class such as `has-filters` may be around the listing's."""
     around = _around(node, _LEVELS_OF_A_WIDGET)
-    return bool(node.text().strip()) and not any(_is_beside_the_listing(_names(each)) for each in around)
+    if _is_in_a_pager(node):
+        return any(each.tag == "aside" and not _is_a_pager(_names(each)) for each in around)
+    return any(_is_a_side_box(_names(each)) for each in around)
 
 
 def _selector_of(node: Element) -> str | None:

@@ -15,7 +15,9 @@ from htmlql.sites.locating.template import Template
 
 _MOST_PLACES = 8
 _MOST_TRIMMED_PLACES = 3
-_ASIDE = frozenset({"option", "nav", "footer", "noscript", "button", "textarea", "aside"})
+BESIDE_THE_CONTENT = frozenset({"nav", "footer", "aside"})
+"""Not `header`, which holds an article's title as often as a site's."""
+_ASIDE = BESIDE_THE_CONTENT | {"option", "noscript", "button", "textarea"}
 _NAMES = ("class", "id", "itemprop")
 _ASIDE_NAME = re.compile(
     r"(?i)(?<![a-z])(?:nav|menu)|crumb|dropdown|footer|related|similar|recommend|comment|itemList"

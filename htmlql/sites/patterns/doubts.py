@@ -9,6 +9,7 @@ from htmlql.facts.model.notation import quote
 from htmlql.facts.model.objects import text_of
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import ancestors, descendants, is_unseen
+from htmlql.sites.locating.places import BESIDE_THE_CONTENT
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.candidates import constants_in
 from htmlql.sites.patterns.counting import stray_value
@@ -21,7 +22,7 @@ from htmlql.translator.syntax import Node
 
 _NEAR = 12
 """In nodes of the page's object: about one record."""
-_BESIDE_THE_CONTENT = ("nav", "header", "footer", "aside")
+_HOLD_NO_ROWS = BESIDE_THE_CONTENT | {"header"}
 _LONGEST_QUOTE = 40
 
 
@@ -100,7 +101,7 @@ def left_out(sample: Sample, picks: Sequence[Pick], rows: Rows) -> list[Element]
 
     def is_apart(element: Element) -> bool:
         return element.mem_id not in holders and not any(
-            each.mem_id in taken or each.tag in _BESIDE_THE_CONTENT or is_unseen(each)
+            each.mem_id in taken or each.tag in _HOLD_NO_ROWS or is_unseen(each)
             for each in (element, *ancestors(element))
         )
 
