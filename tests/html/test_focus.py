@@ -105,3 +105,11 @@ def test_a_label_is_found_however_it_is_written(label):
     focus = Focus(frozenset(["Net weight"]))
     found, _ = promised(parsed(f"<p>Intro</p><div>{label} 5 g</div>").convert(focus), focus)
     assert [value.value for value, *_ in found] == ["5 g"]
+
+
+def test_a_label_in_a_struck_block_is_struck():
+    page = parsed("<p>Intro</p><div class=old-price><div><p><b>Price:</b> 5</p></div></div>")
+    focus = Focus(frozenset(["Price"]))
+    found = promised(page.convert(focus), focus)
+    assert found == promised(page.convert(), focus)
+    assert [(text, unstruck) for _, text, unstruck in found[0]] == [("Price: 5", "Price:")]
