@@ -56,3 +56,8 @@ class Focus(NamedTuple):
 
     labels: frozenset[str]
     together: bool = False
+    title: bool = False
+    """Whether the caller also looks for `Title` among the members of the page's top list."""
+
+    def union(self, other: Focus) -> Focus:
+        return Focus(self.labels | other.labels, self.together or other.together, self.title or other.title)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -284,7 +284,6 @@ class PageWorker:
             chosen = [self.job.program.page_clauses[index] for index in indexes]
             focuses = [page.focus for page in chosen if page.reads_object]
             known = [focus for focus in focuses if focus]
-            labels = frozenset[str]().union(*(focus.labels for focus in known))
             reads_markup = any(atom.predicate == "document" for page in chosen for atom in page.clause.body)
             # Tracing objects to their elements takes the whole page.
             is_focused = len(known) == len(focuses) and not (reads_markup and self._compares_places)
@@ -296,7 +295,7 @@ class PageWorker:
                 ],
                 bool(focuses),
                 reads_markup,
-                Focus(labels, any(focus.together for focus in known)) if is_focused else None,
+                reduce(Focus.union, known, Focus(frozenset())) if is_focused else None,
                 frozenset[str]().union(*(page.headings for page in chosen)),
                 record_clauses([page.clause for page in chosen], self.job.program.helpers),
             )

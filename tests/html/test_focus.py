@@ -4,9 +4,12 @@ import random
 
 import pytest
 from html_pages import corpus_pages, needs_corpora, parsed, random_page
+from plain_way import outcomes
 
+import htmlql
 from htmlql.facts.model.objects import Attributed, List, labels_of, text_of, unstruck_text
 from htmlql.facts.reading.document import Focus
+from htmlql.facts.reading.html import markup as markup_module
 from htmlql.facts.reading.html.focus import focused_object
 from htmlql.facts.reading.html.origins import preorder
 
@@ -66,6 +69,29 @@ def test_random_pages_of_headings():
     assert (
         sum(check_focus(parsed(f"<div>{page_of_headings(p)}<h1>End</h1></div>"), p, 4) for p in picks) > 300
     )
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Title => $X",
+        "Title => $X, *{Area => $Y, Net => $}",
+        "Title => $X, *Title => $Y",
+        "*(Area | Net | Title) => $X",
+        "*(Area => $X | total => {$X})",
+        '*{(Area | total) => $X, (Net | "Net weight") => $Y}',
+    ],
+)
+def test_a_query_finds_what_it_finds_in_whole_pages(pattern, monkeypatch):
+    bodies = [random_page(seed).replace("Größe", "Title") for seed in range(150)]
+    pages = [htmlql.Page(f"<title>Tea</title>{body}", f"p{seed}") for seed, body in enumerate(bodies)]
+    query = f"out : [[$U, $X{', $Y' * ('$Y' in pattern)}]] :- $U : {{{pattern}}}."
+    shortcuts = outcomes(monkeypatch, markup_module, "focused_object")
+    found = htmlql.query(query, pages, jobs=1).value
+    assert found
+    assert sum(page is not None for page in shortcuts) > 20
+    monkeypatch.setattr(markup_module, "focused_object", lambda *_: None)
+    assert htmlql.query(query, pages, jobs=1).value == found
 
 
 @needs_corpora

@@ -91,7 +91,10 @@ class PatternLowering:
             elif isinstance(member, Either):
                 self.body.either(member.options, lambda option: self.members([option], leaf))
             else:
-                self.member(member, root(), is_page)
+                spot = root()
+                if is_page and spot.reading:
+                    spot.reading.focus = focus_of(member)
+                self.member(member, spot, is_page)
 
         if isinstance(pattern, Group):
             self.members(pattern.members, leaf, None if is_page else element())
@@ -189,7 +192,6 @@ class PatternLowering:
 
     def _from_label(self, pattern: Node, root: Spot, admit: Callable[[Spot], None]) -> bool:
         """Starts `*pattern` at the nodes with its label, instead of walking the whole page."""
-        assert root.reading
         if (label := label_of(pattern)) is not None:
             found = self.step(root, "labelled", pattern, Const(label))
             self.match(pattern, found, Where("inside", root, is_labelled=True))
@@ -205,7 +207,6 @@ class PatternLowering:
             self.members(pattern.members[1:], lambda member: self.member(member, row, star=root), row)
         else:
             return False
-        root.reading.focus = focus_of(pattern)
         return True
 
     def match(self, pattern: Node, spot: Spot, where: Where) -> None:

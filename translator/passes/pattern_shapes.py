@@ -50,10 +50,23 @@ def is_whole_list_group(member: Node) -> bool:
 
 
 def focus_of(pattern: Node) -> Focus | None:
-    fields = pattern.members if isinstance(pattern, Group) else (pattern,)
-    labels = [text_constant(field.attribute) if isinstance(field, Pair) else None for field in fields]
-    found = frozenset(label for label in labels if label is not None)
-    return None if None in labels else Focus(found, together=len(fields) > 1)
+    """For a member of a page's set: the part of the page that it needs, unless that is all of it."""
+    if isinstance(pattern, Pair) and label_of(pattern) == "Title":
+        return Focus(frozenset(), title=True)
+    if not isinstance(pattern, Anywhere) or pattern.depth is not None:
+        return None
+    fields = pattern.inner.members if isinstance(pattern.inner, Group) else (pattern.inner,)
+    pairs = [option for field in fields for option in _options(field)]
+    names = [name for pair in pairs if isinstance(pair, Pair) for name in _options(pair.attribute)]
+    labels = frozenset(filter(None, map(text_constant, names)))
+    is_known = names and all(isinstance(pair, Pair) for pair in pairs) and all(map(text_constant, names))
+    return Focus(labels, together=len(fields) > 1) if is_known else None
+
+
+def _options(pattern: Node) -> list[Node]:
+    if isinstance(pattern, Either):
+        return [each for option in pattern.options for each in _options(option)]
+    return [pattern]
 
 
 def seeks_fields(pattern: Node) -> bool:
@@ -71,9 +84,7 @@ def _is_field(pattern: Node) -> bool:
 
 
 def _is_label(pattern: Node) -> bool:
-    if isinstance(pattern, Either):
-        return all(map(_is_label, pattern.options))
-    return isinstance(pattern, Constant | Regex)
+    return all(isinstance(option, Constant | Regex) for option in _options(pattern))
 
 
 def without_tests(pattern: Node) -> Node:

@@ -46,6 +46,7 @@ from htmlql.facts.reading.html.tags import (
 )
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
+_TITLE = frozenset({"Title"})
 _TABLE_PARTS = ("tr", "tbody", "thead", "tfoot", "th", "caption")
 _PLAIN_BLOCKS = frozenset({"div", "p", "section", "article", "main", "tbody", "tr", "td"})
 _MOST_RETRIES = 2
@@ -59,15 +60,20 @@ class _UnsureError(Exception):
 def focused_object(markup: ReadablePage, focus: Focus) -> List | None:
     """An object that keeps the promise of `focus`, or `None` if the whole page must be converted."""
     labels = focus.labels
-    if not labels or not labels.isdisjoint(_ADDED_NAMES) or (focus.together and "Title" in labels):
+    if not (labels or focus.title) or not labels.isdisjoint(_ADDED_NAMES):
         return None
-    if (sites := label_sites(markup, labels)) is None:
+    if focus.together and "Title" in labels:
+        return None
+    # Only the whole page tells whether a `Title` in its body belongs to the top list.
+    if focus.title and label_sites(markup, _TITLE) != []:
+        return None
+    if (sites := label_sites(markup, labels) if labels else []) is None:
         return None
     try:
         parts = _Regions(markup, focus).read(sites) if sites else []
     except _UnsureError:
         return None
-    title = title_of(Reader(markup)) if "Title" in labels else []
+    title = title_of(Reader(markup)) if focus.title or "Title" in labels else []
     return List(title + [List(_without_others(objects_of(items), labels)) for items in parts])
 
 
