@@ -16,6 +16,7 @@ from htmlql.translator.passes import plan_results
 SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
+    (seminaive, "WORTH_SELECTING"),
     (planner, "WORTH_SEARCHING"),
     (unordered, "MANY_FACTS"),
     (growing, "ROWS_IN_A_SAMPLE"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, groupby, pairwise, repeat, starmap
 from operator import itemgetter, lt
 from types import NoneType
@@ -13,7 +13,7 @@ from typing import Any
 from htmlql.driver.garbage_collection import patient_collector
 from htmlql.driver.unordered import members_predicate
 from htmlql.engines.batches import Batch, Zipped
-from htmlql.engines.relations import DeferredRelation, Relation, Relations
+from htmlql.engines.relations import DeferredRelation, RankedRelation, Relation, Relations
 from htmlql.facts.model import records
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Object, members
@@ -211,7 +211,12 @@ class Answer:
         is_known = self.found_in_order is not None or self.is_summed_up
         needs = [] if is_known else [self._relations[head.predicate] for head in self.plan.heads]
         if "in_order" in views:
-            ranked = DeferredRelation(lambda: Zipped([*self._columns(), range(len(self._rows))]), needs)
+            ranked = DeferredRelation(self._with_ranks, needs)
+            if self.is_derived_directly and unordered and self._are_members(unordered):
+                from htmlql.driver.value_order import ranked_among
+
+                among = partial(ranked_among, self._relations[views["growing"]])
+                ranked = RankedRelation(self._with_ranks, unordered, among)
             ranked.key = frozenset(range(self.plan.shape.width) if is_a_set else ())
             if unordered is not None and self._are_members(unordered):
                 ranked.origins = {n: unordered.origins_of(n) for n in range(self.plan.shape.width)}
@@ -221,6 +226,9 @@ class Answer:
                 lambda: self._rows if is_a_set else list(dict.fromkeys(self._rows)), needs
             )
         yield members_predicate(self.plan), unordered
+
+    def _with_ranks(self) -> Batch:
+        return Zipped([*self._columns(), range(len(self._rows))])
 
     @cached_property
     def _is_flat(self) -> bool:

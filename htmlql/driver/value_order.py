@@ -14,12 +14,26 @@ from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.regrouping.templates import Row
 
+_ROWS_IN_A_SEARCH = 4
+"""Looking for one row in `Groups` takes as long as going through so many."""
+
 
 def in_order_of_rounds(growing: Relation) -> Relation:
     rows = Relation()
     for batch in growing.batches:
         rows.extend(in_value_order(batch))
     return rows
+
+
+def ranked_among(growing: Relation, members: Batch) -> Batch:
+    """Some of a recursion's members in order, each with its rank among them."""
+    left, ranked = set(members), []
+    for batch in growing.batches:
+        is_searched = isinstance(batch, Groups) and len(left) * _ROWS_IN_A_SEARCH < len(batch)
+        if found := set(filter(batch.__contains__, left)) if is_searched else left.intersection(batch):
+            ranked += in_value_order(found)
+            left -= found
+    return [(*row, rank) for rank, row in enumerate(ranked)]
 
 
 def in_value_order(batch: Batch) -> Batch:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import product
+from itertools import permutations, product, takewhile
 from types import NoneType
 
 from htmlql.engines.census import Census, is_whole, order_of
@@ -72,6 +72,7 @@ class ExactJoins:
         if not _tests_a_function(clause.body):
             self._labels, columns = _labelled_columns(clause), _columns(clause.body)
             self._comparisons += _comparisons(clause.body, clause.body) + _whole_keys(clause.body, program)
+            self._comparisons += _tests_of_constants(clause.body)
             self._comparisons += [
                 _Comparison(label, [columns[label.arguments[0]]], _WHOLE if len(atoms) > 2 else _TEXT)
                 for label, atoms in self._labels.items()
@@ -111,11 +112,13 @@ class ExactJoins:
         names |= {label.arguments[0]: label.arguments[1] for label in labels}
         body: list[Atom | None] = []
         for atom in self._clause.body:
-            is_unified = atom in tests and tests[atom].predicate in JOINS
+            is_a_join = atom in tests and tests[atom].predicate in JOINS
+            # One variable may have been compared with two constants. That test stays.
+            is_unified = is_a_join and len(set(renamed(atom, names).arguments)) == 1
             if is_unified or atom in always_true or any(atom in self._labels[label] for label in labels):
                 body.append(None)
                 continue
-            if test := tests.get(atom):
+            if not is_a_join and (test := tests.get(atom)):
                 # What is left is a `<` or the like, which can no longer warn, or `unequal`.
                 atom = test._replace(site="") if test.site else test._replace(predicate=DIFFERS)
             elif atom in self._negations and exact.issuperset(self._negations[atom][:-1]):
@@ -160,6 +163,17 @@ def _tests_for_null(body: Sequence[Atom]) -> list[_Comparison]:
         for atom in tests
         if atom.arguments[0] in columns
     ]
+
+
+def _tests_of_constants(body: Sequence[Atom]) -> list[_Comparison]:
+    """Each `=` or `!=` between a column and a text or a whole number, up to the first call that may warn."""
+    columns, found = _columns(body), []
+    for atom in takewhile(lambda atom: not atom.site or names_a_file(atom), body):
+        for own, other in permutations(atom.arguments) if atom.predicate in ("equal", "unequal") else ():
+            value = other.value if own in columns and isinstance(other, Const) and not atom.negated else None
+            if type(value) is str or is_whole(value):
+                found.append(_Comparison(atom, [columns[own]], [{type(value)}]))
+    return found
 
 
 def _tests_a_function(body: Sequence[Atom]) -> bool:
@@ -227,8 +241,9 @@ def _unified(comparisons: Iterable[Atom]) -> dict[Term, Term]:
     names: dict[Term, Term] = {}
     for atom in comparisons:
         if atom.predicate in JOINS:
-            kept, dropped = renamed(atom, names).arguments
-            names = {old: kept if new == dropped else new for old, new in names.items()} | {dropped: kept}
+            kept, dropped = sorted(renamed(atom, names).arguments, key=lambda term: isinstance(term, Var))
+            if isinstance(dropped, Var):
+                names = {old: kept if new == dropped else new for old, new in names.items()} | {dropped: kept}
     return names
 
 

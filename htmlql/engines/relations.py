@@ -125,10 +125,34 @@ class DeferredRelation(Relation):
         return [self._rows()]
 
     def _waits_for(self) -> list[DeferredRelation]:
-        return [each for each in self._needs if "batches" not in vars(each)]
+        return [each for each in self._needs if not each.is_worked_out]
+
+    @property
+    def is_worked_out(self) -> bool:
+        return "batches" in vars(self)
 
     def __len__(self) -> int:
         return len(self.batches[0]) if self._known_size is None else self._known_size
+
+
+class RankedRelation(DeferredRelation):
+    """A recursion's `members` in order, each with its rank. `ranked` does the same for only some of them.
+
+    The rank follows the columns of the `key`.
+    """
+
+    def __init__(
+        self, rows: Callable[[], Batch], members: Relation, ranked: Callable[[Batch], Batch]
+    ) -> None:
+        super().__init__(rows, size=len(members))
+        self.members = members
+        self.ranked = ranked
+
+    def rises_in(self, column: int) -> bool:
+        return column == len(self.key) or super().rises_in(column)
+
+    def types_in(self, column: int) -> set[type]:
+        return {int} if column == len(self.key) else self.members.types_in(column)
 
 
 Relations: TypeAlias = Mapping[str, Relation]

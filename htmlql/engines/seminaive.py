@@ -19,7 +19,7 @@ from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
 from htmlql.engines.forks import forked, use_of, use_of_page_clause
 from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan, opens_a_value
-from htmlql.engines.relations import Relations
+from htmlql.engines.relations import RankedRelation, Relation, Relations
 from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 WORTH_PLANNING = 30_000
 """A clause is planned once the product of its relations' sizes reaches this."""
+WORTH_SELECTING = 20_000
+"""A recursion with fewer members is sorted whole, however few of them a rule takes."""
 _MEMBERS_OF_A_VALUE = 5
 
 
@@ -138,6 +140,14 @@ class Seminaive:
         self._planners: dict[Hashable, Planner] = {}
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
+        for atom in () if deltas else filter(is_scan, step.clauses[0].body):
+            if _is_worth_selecting(self._relations[atom.predicate]):
+                from htmlql.engines.selected_ranks import with_selected_ranks
+
+                if selected := with_selected_ranks(
+                    step, atom, self._program, self._relations, self._derive_over
+                ):
+                    return self._derive_over(step, selected, facts_left)
         if step.kind == "in order":
             return self._derive_in_order(step, facts_left)
         if not deltas and (columns := _rearranged_columns(step)):
@@ -160,6 +170,13 @@ class Seminaive:
             delta = deltas[variant.delta.predicate] if variant.delta else ()
             self._apply(variant, planner, column, out, facts_left, delta)
         return _batch(out, column)
+
+    def _derive_over(self, step: RoundStep, relations: Relations, facts_left: int) -> Batch:
+        engine = Seminaive(self._program, relations, self._calls, self._generated)
+        try:
+            return engine.derive(step, {}, True, facts_left)
+        finally:
+            engine.end_stratum()
 
     def _derive_in_order(self, step: RoundStep, facts_left: int) -> Batch:
         out: dict[Row, None] = {}
@@ -235,6 +252,12 @@ class Seminaive:
             self._tables.runnable(code).run(between, facts_left, delta)
             delta = _batch(between, code.stage.column)
         self._tables.runnable(stages[-1]).run(out, facts_left, delta)
+
+
+def _is_worth_selecting(relation: Relation) -> bool:
+    return (
+        type(relation) is RankedRelation and not relation.is_worked_out and len(relation) >= WORTH_SELECTING
+    )
 
 
 def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
