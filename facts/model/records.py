@@ -18,9 +18,23 @@ _SIMPLE = frozenset([str, Number, NoneType])
 _Made = TypeVar("_Made")
 
 
+class TypedColumn(list[Any]):
+    """A column whose reader knows the `types` in it. That spares a pass over values all over the memory."""
+
+    def __init__(self, values: Iterable[Any] = (), types: Iterable[type] = ()) -> None:
+        super().__init__(values)
+        self.types = set(types)
+
+
+def types_of(values: Iterable[object]) -> set[type]:
+    if type(values) is TypedColumn:
+        return values.types
+    return set(map(type, values[:1] if type(values) is range else values))
+
+
 def are_simple(values: Iterable[object]) -> bool:
     """Whether all are plain texts, numbers or null, so that one can stand for any that equals it."""
-    return _SIMPLE.issuperset(map(type, values))
+    return _SIMPLE.issuperset(values.types if type(values) is TypedColumn else map(type, values))
 
 
 def map_distinct(function: Callable[[Any], _Made], values: Sequence[Any]) -> Iterator[_Made]:

@@ -6,9 +6,9 @@ Where no record has another inside it, `*{Region => $R, Amount => $A}` finds the
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, repeat
-from operator import is_
+from operator import eq, is_not
 from typing import Any
 
 from htmlql.engines.batches import Zipped
@@ -51,12 +51,13 @@ class RecordClause(NamedTuple):
 
     def rows(self, columns: Columns, url: str, first_place: int) -> Sequence[Row] | None:
         """None if a label is asked of a list, which its members could answer."""
-        if any(isinstance(value, List) for field, _ in self.labels for value in columns[field]):
+        types = {field: records.types_of(columns[field]) for field in self.fields}
+        if any(issubclass(kind, List) for field, _ in self.labels for kind in types[field]):
             return None
         rows = Zipped([self._cells(spot, columns, url, first_place) for spot in self.head])
-        lacking = [field for field in self.fields if any(map(is_, columns[field], repeat(ABSENT)))]
-        tests = [[value is not ABSENT for value in columns[field]] for field in lacking]
-        tests += [[label in labels_of(value) for value in columns[field]] for field, label in self.labels]
+        lacking = [field for field in self.fields if type(ABSENT) in types[field]]
+        tests: list[Iterable[bool]] = [map(is_not, columns[field], repeat(ABSENT)) for field in lacking]
+        tests += [_have_label(columns[field], label) for field, label in self.labels]
         kept = compress(rows, map(all, zip(*tests, strict=True))) if tests else rows
         if all(spot.kind != "value" for spot in self.head):
             return list(dict.fromkeys(kept))  # Without a place in them, rows can repeat.
@@ -70,6 +71,12 @@ class RecordClause(NamedTuple):
             return columns[spot.field]
         start = first_place + 1 + (list(columns).index(spot.field) + 1 if spot.field else 0)
         return range(start, start + size * step, step)
+
+
+def _have_label(column: Sequence[Any], label: str) -> Iterable[bool]:
+    if records.types_of(column) == {str}:
+        return map(eq, column, repeat(label))
+    return (label in labels_of(value) for value in column)
 
 
 def places_in(columns: Columns) -> int:

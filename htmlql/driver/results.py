@@ -56,6 +56,11 @@ def _rises(keys: Iterable[Any]) -> bool:
     return all(starmap(lt, pairwise(keys)))
 
 
+def _distinct(rows: Iterable[Row], width: int) -> Batch:
+    # A lone value is quicker to hash and keep than a tuple of it.
+    return dict.fromkeys(rows) if width > 1 else Zipped([list(dict.fromkeys(map(itemgetter(0), rows)))])
+
+
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
     return (-1, place_key(cell)) if isinstance(cell, int | Part) else order_key(cell)
 
@@ -242,7 +247,8 @@ class Answer:
         if self.is_derived_directly:
             rows = self._by_round()
         elif rows is None and self._is_flat:
-            rows = Relation(dict.fromkeys(chain.from_iterable(map(self._flat_rows, self.plan.heads))))
+            found = chain.from_iterable(map(self._flat_rows, self.plan.heads))
+            rows = Relation(_distinct(found, self.plan.shape.width))
         elif self.plan.shape.kind != "value" and self.summary:
             rows = Relation(Zipped(self.summary.columns))
         if rows is None or not self._are_members(rows):
@@ -250,13 +256,13 @@ class Answer:
         return rows
 
     def _flat_rows(self, head: Head) -> Iterable[Row]:
-        matches = in_reading_order(head, self._relations[head.predicate])
+        matches = self._relations[head.predicate]
+        if not (head.order and matches.rises_in(head.order[0])):
+            matches = Relation(in_reading_order(head, matches))
         by_member = []
         for leaves in flat_members(head.template, self.plan.shape) or ():
             columns = [
-                map(itemgetter(leaf.number), matches)
-                if isinstance(leaf, Column)
-                else repeat(leaf.value, len(matches))
+                matches.column(leaf.number) if isinstance(leaf, Column) else repeat(leaf.value, len(matches))
                 for leaf in leaves
             ]
             by_member.append(zip(*columns, strict=True))

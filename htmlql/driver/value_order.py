@@ -27,7 +27,7 @@ def in_order_of_rounds(growing: Relation) -> Relation:
 
 def ranked_among(growing: Relation, members: Batch) -> Batch:
     """Some of a recursion's members in order, each with its rank among them."""
-    left, ranked = set(members), []
+    left, ranked = set(members), list[Row]()
     for batch in growing.batches:
         is_searched = isinstance(batch, Groups) and len(left) * _ROWS_IN_A_SEARCH < len(batch)
         if found := set(filter(batch.__contains__, left)) if is_searched else left.intersection(batch):

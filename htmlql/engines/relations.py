@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeAlias
 from htmlql.engines.batches import Batch as Batch
 from htmlql.engines.batches import cells_in, values_in
 from htmlql.facts.model.objects import Number
+from htmlql.facts.model.records import types_of
 from htmlql.facts.regrouping.templates import Row
 from htmlql.translator.datalog import RoundStep
 
@@ -82,7 +83,7 @@ class Relation:
         if inherited in ({str}, {Number}, {int}) and self:
             return inherited
         seen, types = self._types.get(column, (0, set()))
-        types = types.union(*(_types_of(values_in(batch, column)) for batch in self.batches[seen:]))
+        types = types.union(*(types_of(values_in(batch, column)) for batch in self.batches[seen:]))
         self._types[column] = len(self.batches), types
         return types
 
@@ -99,10 +100,6 @@ class Relation:
 
     def __contains__(self, row: object) -> bool:
         return any(row in batch for batch in self.batches)
-
-
-def _types_of(values: Iterable[Any]) -> set[type]:
-    return set(map(type, values[:1] if type(values) is range else values))
 
 
 class DeferredRelation(Relation):

@@ -16,7 +16,7 @@ from htmlql.facts.diagnostics import Code, Diagnostic
 from htmlql.facts.errors import PageError
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.objects import List, Total
-from htmlql.facts.model.records import Columns, records_of
+from htmlql.facts.model.records import Columns, TypedColumn, records_of
 from htmlql.facts.reading.formats.csv_header import SAMPLE_ROWS, Row, column_names, find_header, misfits
 from htmlql.facts.reading.formats.plain_text import tidy, unfenced, unix_lines
 from htmlql.facts.reading.formats.totals import mark_totals
@@ -65,7 +65,9 @@ def csv_columns(text: str, usual_separator: str, wanted: Collection[str], limits
         return columns
     # Equal texts become one object, which sets compare at once.
     texts: dict[str, str] = {}
-    return {name: list(map(texts.setdefault, column, column)) for name, column in columns.items()}
+    return {
+        name: TypedColumn(map(texts.setdefault, column, column), {str}) for name, column in columns.items()
+    }
 
 
 def _table(

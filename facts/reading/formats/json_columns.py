@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from htmlql.facts.limits import Limits
 from htmlql.facts.model.decimals import WHOLE_NUMBERS
 from htmlql.facts.model.objects import Number
-from htmlql.facts.model.records import Columns
+from htmlql.facts.model.records import Columns, TypedColumn
 from htmlql.facts.reading.formats.json_data import DECODER, converted, read_number, read_text
 
 _DEPTH_OF_A_FIELD = 3
@@ -42,7 +42,7 @@ def json_columns(
     remembered = lru_cache(_MOST_REMEMBERED)
     readers: dict[type, Any] = {bytes: remembered(read_number), str: remembered(read_text)}
     texts: dict[str, str] = {}
-    columns: Columns = {name: [] for name in names}
+    columns = {name: TypedColumn() for name in names}
     orders: set[tuple[str, ...]] = set()
     try:
         for records in _lines_in_pieces(text) if is_by_line else [DECODER.decode(text)]:
@@ -57,11 +57,14 @@ def json_columns(
                 read = read_any if others else readers.get(kind, read_any)
                 if read is readers[bytes] and b"".join(cells).isdigit():
                     columns[name] += _whole_numbers(cells, len(text) // _LETTERS_TO_A_SHARED_NUMBER)
+                    columns[name].types.add(Number)
                 elif read is readers[str] and _are_tidy(cells):
                     texts = texts if len(texts) < _MOST_SHARED else {}
                     columns[name] += map(texts.setdefault, cells, cells)
+                    columns[name].types.add(str)
                 else:
-                    columns[name] += map(read, cells)
+                    columns[name] += (cells := list(map(read, cells)))
+                    columns[name].types.update(map(type, cells))
     except (ValueError, OverflowError, RecursionError):
         return None
     order = list(dict.fromkeys([*max(sorted(orders), key=len, default=()), *sorted(names)]))

@@ -19,7 +19,7 @@ def tidy(text: str) -> str:
 
 
 def unix_lines(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def unfenced(text: str) -> str:
