@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if gone := [pattern for pattern in QUICK if not any(TESTS.glob(pattern))]:
         raise pytest.UsageError(f"QUICK in tests/conftest.py names files that do not exist: {gone}")
+    # With Python's own thresholds, looking for cycles takes a seventh of the tests' time.
+    gc.set_threshold(5_000, 20, 100)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -6,7 +6,6 @@ import pytest
 
 import htmlql
 from htmlql.benchmarks.cluster import local_cluster
-from htmlql.benchmarks.processes import Launcher
 from htmlql.driver import cluster as reaching
 
 distributed = pytest.importorskip("distributed")
@@ -16,9 +15,9 @@ def ask(client):
     return htmlql.query("out : {$P} :- $U : {Price => $P}.", htmlql.Page("<b>Price:</b> 6"), scheduler=client)
 
 
-def test_a_cluster_that_falls_apart(tmp_path, monkeypatch):
+def test_a_cluster_that_falls_apart(launcher, tmp_path, monkeypatch):
     with (
-        local_cluster(Launcher(tmp_path, 60), tmp_path, workers=1) as cluster,
+        local_cluster(launcher, tmp_path, workers=1) as cluster,
         distributed.Client(cluster.address, timeout=2, set_as_default=False) as client,
     ):
         assert ask(client).rows() == ["6"]

@@ -14,8 +14,8 @@ import htmlql
 from htmlql.benchmarks.cluster import local_cluster
 from htmlql.benchmarks.generated.manual import write_manual
 from htmlql.benchmarks.generated.shop import write_shop, write_shop_archive
-from htmlql.benchmarks.processes import Launcher
 from htmlql.ui.command.functions import load_functions
+from htmlql.ui.command.main import main
 
 distributed = pytest.importorskip("distributed")
 
@@ -28,22 +28,17 @@ def truth(products):
 
 
 @contextmanager
-def started(folder, bytecode, workers):
+def started(folder, launcher, workers):
     with (
-        local_cluster(Launcher(bytecode, timeout=60), folder, workers) as cluster,
+        local_cluster(launcher, folder, workers) as cluster,
         distributed.Client(cluster.address, set_as_default=False) as client,
     ):
         yield cluster, client
 
 
 @pytest.fixture(scope="module")
-def bytecode(tmp_path_factory):
-    return tmp_path_factory.mktemp("launcher")
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory, bytecode):
-    with started(tmp_path_factory.mktemp("cluster"), bytecode, workers=2) as pair:
+def running(tmp_path_factory, launcher):
+    with started(tmp_path_factory.mktemp("cluster"), launcher, workers=2) as pair:
         yield pair
 
 
@@ -127,17 +122,23 @@ def test_a_page_that_a_worker_cannot_read_makes_the_answer_incomplete(client, tm
     assert caught.value.result.rows() == truth(products)
 
 
-def test_an_address_with_no_scheduler_is_named(inputs):
+def test_an_address_with_no_scheduler_is_named(inputs, monkeypatch, capsys):
+    class Impatient(distributed.Client):
+        def __init__(self, address, timeout, **options):
+            super().__init__(address, timeout=timeout / 20, **options)
+
+    monkeypatch.setattr(distributed, "Client", Impatient)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        done = run_command(inputs[0], "files", "--scheduler", address)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert f"no Dask scheduler answers at {address}" in done.stderr
-    assert "Traceback" not in done.stderr
+        status = main(["run", "-e", CODES, str(inputs[0] / "files"), "--scheduler", address])
+    printed, errors = capsys.readouterr()
+    assert (status, printed) == (1, "")
+    assert f"no Dask scheduler answers at {address}" in errors
+    assert "Traceback" not in errors
 
 
-def test_workers_that_are_killed_midway_lose_nothing(tmp_path, bytecode, inputs):
+def test_workers_that_are_killed_midway_lose_nothing(tmp_path, launcher, inputs):
     class KilledAtWork(distributed.WorkerPlugin):
         def transition(self, key, start, finish, **details):
             if finish == "executing":
@@ -147,7 +148,7 @@ def test_workers_that_are_killed_midway_lose_nothing(tmp_path, bytecode, inputs)
         dask_worker.plugins["killed-at-work"] = KilledAtWork()
 
     folder, rows = inputs
-    with started(tmp_path, bytecode, workers=4) as (cluster, client):
+    with started(tmp_path, launcher, workers=4) as (cluster, client):
         addresses = {pid: address for address, pid in client.run(os.getpid).items()}
         for victim, source in zip(cluster.workers, ("files", "shop.warc.gz"), strict=False):
             client.run(doom, workers=[addresses[victim.pid]])
