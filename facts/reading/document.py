@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import or_
 from typing import Protocol
 
 from htmlql.facts.diagnostics import Diagnostic
@@ -58,6 +59,8 @@ class Focus(NamedTuple):
     together: bool = False
     title: bool = False
     """Whether the caller also looks for `Title` among the members of the page's top list."""
+    words: frozenset[str] = frozenset()
+    """In small ASCII letters. A label that contains one, in any case, counts as one of `labels`."""
 
     def union(self, other: Focus) -> Focus:
-        return Focus(self.labels | other.labels, self.together or other.together, self.title or other.title)
+        return Focus._make(map(or_, self, other))

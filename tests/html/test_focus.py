@@ -1,6 +1,8 @@
 """A focused conversion is held to the plain one."""
 
 import random
+import re
+from contextlib import suppress
 
 import pytest
 from html_pages import corpus_pages, needs_corpora, parsed, random_page
@@ -12,13 +14,16 @@ from htmlql.facts.reading.document import Focus
 from htmlql.facts.reading.html import markup as markup_module
 from htmlql.facts.reading.html.focus import focused_object
 from htmlql.facts.reading.html.origins import preorder
+from htmlql.translator.passes.pattern_shapes import required_words
 
 
 def promised(page, focus):
     """The wanted objects in order, with their texts, and for `together` the groups that share a list."""
 
     def wanted(value):
-        return isinstance(value, Attributed) and not focus.labels.isdisjoint(labels_of(value))
+        names = labels_of(value) if isinstance(value, Attributed) else ()
+        has_word = any(re.search(word, name, re.IGNORECASE) for word in focus.words for name in names)
+        return has_word or not focus.labels.isdisjoint(names)
 
     found = [(value, text_of(value), unstruck_text(value)) for value in preorder(page) if wanted(value)]
     lists = (value for value in preorder(page) if isinstance(value, List) and focus.together)
@@ -36,6 +41,9 @@ def check_focus(markup, pick, tries):
     for _ in range(tries):
         labels = pick.sample([*known, "Area"], pick.randint(1, 2 if known else 1))
         focus = Focus(frozenset(labels), together=pick.random() < 0.5)
+        if pick.random() < 0.25 and (runs := re.findall("[a-z]{3,}", labels[0].lower())):
+            run = pick.choice(runs)
+            focus = Focus(frozenset(labels[1:]), words=frozenset([run[pick.randrange(len(run) - 2) :]]))
         focused = focused_object(markup, focus)
         if focused is not None:
             expected = promised(whole, focus)
@@ -78,6 +86,7 @@ def test_random_pages_of_headings():
         "Title => $X, *{Area => $Y, Net => $}",
         "Title => $X, *Title => $Y",
         "*(Area | Net | Title) => $X",
+        "*/^net|eigh(t)$|TITLE?/i => $X",
         "*(Area => $X | total => {$X})",
         '*{(Area | total) => $X, (Net | "Net weight") => $Y}',
     ],
@@ -127,8 +136,10 @@ def test_a_long_word_is_found():
         "<h2><img src=i alt='Net weight'></h2>",
     ],
 )
-def test_a_label_is_found_however_it_is_written(label):
-    focus = Focus(frozenset(["Net weight"]))
+@pytest.mark.parametrize(
+    "focus", [Focus(frozenset(["Net weight"])), Focus(frozenset(), words=frozenset(["net"]))]
+)
+def test_a_label_is_found_however_it_is_written(label, focus):
     found, _ = promised(parsed(f"<p>Intro</p><div>{label} 5 g</div>").convert(focus), focus)
     assert [value.value for value, *_ in found] == ["5 g"]
 
@@ -139,3 +150,40 @@ def test_a_label_in_a_struck_block_is_struck():
     found = promised(page.convert(focus), focus)
     assert found == promised(page.convert(), focus)
     assert [(text, unstruck) for _, text, unstruck in found[0]] == [("Price: 5", "Price:")]
+
+
+@pytest.mark.parametrize("label", ["PRİCE", "PRI\u0307CE", "prıce", "<i>P</i>r<span hidden>x</span>ice"])
+def test_a_word_is_found_wherever_a_regular_expression_finds_it(label):
+    page = htmlql.Page(f"<p>Intro</p><h2>Our {label}</h2><p>5</p><h2>End</h2>")
+    assert htmlql.query("out : {$P} :- $U : {*/price/i => $P}.", page).value == List(["5"])
+
+
+def test_every_match_of_a_regular_expression_has_one_of_its_required_words():
+    pick, checked = random.Random(1), 0
+    parts = [
+        "abc",
+        "ab",
+        "c",
+        "cab",
+        "?",
+        "*",
+        "+",
+        "|",
+        "(",
+        "(?:",
+        ")",
+        "[ab]",
+        "[)|]",
+        r"\|",
+        r"\x61",
+        "{0,2}",
+    ]
+    parts += ["{", "}", "(?x)", " ", "#", "(?!", "."]
+    texts = ["".join(pick.choices(["a", "b", "c", "ab", "abc", "|", "{"], k=n % 6)) for n in range(60)]
+    for regex in ("".join(pick.choices(parts, k=pick.randint(1, 6))) for _ in range(8000)):
+        with suppress(re.error):
+            matched = list(filter(re.compile(regex).search, texts))
+            if all(words := required_words(regex)):
+                assert all(any(word in text for word in words) for text in matched), regex
+                checked += len(matched)
+    assert checked > 1000

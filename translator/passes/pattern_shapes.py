@@ -58,9 +58,27 @@ def focus_of(pattern: Node) -> Focus | None:
     fields = pattern.inner.members if isinstance(pattern.inner, Group) else (pattern.inner,)
     pairs = [option for field in fields for option in _options(field)]
     names = [name for pair in pairs if isinstance(pair, Pair) for name in _options(pair.attribute)]
-    labels = frozenset(filter(None, map(text_constant, names)))
-    is_known = names and all(isinstance(pair, Pair) for pair in pairs) and all(map(text_constant, names))
-    return Focus(labels, together=len(fields) > 1) if is_known else None
+    labels = [text_constant(name) for name in names if not isinstance(name, Regex)]
+    words = [
+        word for name in names if isinstance(name, Regex) for word in required_words(name.pattern.pattern)
+    ]
+    if not (names and all(isinstance(pair, Pair) for pair in pairs) and all(labels) and all(words)):
+        return None
+    return Focus(frozenset(filter(None, labels)), together=len(fields) > 1, words=frozenset(words))
+
+
+def required_words(regex: str) -> list[str]:
+    """For each alternative, a run of letters that any match of it contains, or else an empty text."""
+    # Flags and numbered characters change what the letters around them mean.
+    if re.search(r"\(\?(?!:|P<)|\\[xuUN\d]", regex):
+        return [""]
+    bare, groups = re.sub(r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]", " ", regex), 1
+    while groups:
+        bare, groups = re.subn(r"\([^()]*\)", " ", bare)
+    required = re.sub(r"[A-Za-z](?=[?*{])", " ", bare)
+    return [
+        max(re.findall("[A-Za-z]{3,}", each), key=len, default="").lower() for each in required.split("|")
+    ]
 
 
 def _options(pattern: Node) -> list[Node]:

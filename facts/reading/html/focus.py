@@ -44,6 +44,7 @@ from htmlql.facts.reading.html.tags import (
     is_card,
     is_hidden,
 )
+from htmlql.facts.reading.html.word_sites import LabelsOrWords
 
 _ADDED_NAMES = FORM_NAMES | {"Frameset", *MEDIA_NAMES.values()}
 _TITLE = frozenset({"Title"})
@@ -59,15 +60,21 @@ class _UnsureError(Exception):
 
 def focused_object(markup: ReadablePage, focus: Focus) -> List | None:
     """An object that keeps the promise of `focus`, or `None` if the whole page must be converted."""
-    labels = focus.labels
-    if not (labels or focus.title) or not labels.isdisjoint(_ADDED_NAMES):
+    constants = labels = focus.labels
+    if focus.words:
+        labels = LabelsOrWords(constants)
+        labels.words = focus.words
+        focus = focus._replace(labels=labels)
+    is_sought = bool(constants or focus.words)
+    if not (is_sought or focus.title) or not labels.isdisjoint(_ADDED_NAMES):
         return None
-    if focus.together and "Title" in labels:
+    # A word is in prose too, so the block that holds all its sites would be most of the page.
+    if focus.together and (focus.words or "Title" in labels):
         return None
     # Only the whole page tells whether a `Title` in its body belongs to the top list.
     if focus.title and label_sites(markup, _TITLE) != []:
         return None
-    if (sites := label_sites(markup, labels) if labels else []) is None:
+    if (sites := label_sites(markup, constants, focus.words) if is_sought else []) is None:
         return None
     try:
         parts = _Regions(markup, focus).read(sites) if sites else []

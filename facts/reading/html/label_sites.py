@@ -7,6 +7,7 @@ one string, with an edge character between them.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, islice
 from operator import attrgetter, methodcaller
@@ -17,12 +18,12 @@ from htmlql.facts.reading.html.controls import ReadablePage
 from htmlql.facts.reading.html.element import Element
 from htmlql.facts.reading.html.tags import KINDS, UNSEEN
 from htmlql.facts.reading.html.text import clean
+from htmlql.facts.reading.html.word_sites import EDGE, edges_before, folded, signs_of
 
-_EDGE = "\x01"
 _LETTERS_COMPARED = 24
 _UNSEEN = "\xad\u200b\ufeff"
-_BECOME_ASCII = "\u037e\u1fef\u212a"
-"""The only characters that NFC turns into ASCII."""
+_BECOME_ASCII = "\u037e\u1fef\u212a\u0307"
+"""The only characters that NFC turns into ASCII, and the dot of `İ`, which `/i/i` matches."""
 _NAMED_BY: dict[str | None, str] = {
     "img": "alt",
     "area": "alt",
@@ -30,11 +31,14 @@ _NAMED_BY: dict[str | None, str] = {
     "iframe": "name",
     "a": "aria-label",
 }
+_ALL_NAMED = "[alt],[aria-label],iframe"
 _filled_nodes = methodcaller("traverse", include_text=True, skip_empty=True)
 
 
-def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] | None:
-    """In document order, or `None` if a label may begin somewhere else."""
+def label_sites(
+    markup: ReadablePage, labels: frozenset[str], words: frozenset[str] = frozenset()
+) -> list[Element] | None:
+    """In document order, or `None` if a label may be somewhere else. `words` are those of a `Focus`."""
     pattern = _start_pattern(labels)
     body: Any = markup.body
     if pattern is None or body is None:
@@ -43,26 +47,41 @@ def label_sites(markup: ReadablePage, labels: frozenset[str]) -> list[Element] |
     parts = {
         part: text
         for part in body.iter(include_text=True, skip_empty=True)
-        if KINDS.get(part.tag) != UNSEEN and (text := part.text(separator=_EDGE, strip=True, skip_empty=True))
+        if KINDS.get(part.tag) != UNSEEN and (text := part.text(separator=EDGE, strip=True, skip_empty=True))
     }
-    if (texts := _as_seen(_EDGE.join(["", *parts.values(), ""]), labels)) is None:
+    if (texts := _as_seen(EDGE.join(["", *parts.values(), ""]), labels)) is None:
         return None
-    nodes = filter(attrgetter("is_text_node"), chain.from_iterable(map(_filled_nodes, parts)))
-    sites: list[Element] = []
-    passed = 0
+    edges = []
     is_site: dict[str, bool] = {}
     for match in pattern.finditer(texts):
         if (start := match[1]) not in is_site:
             is_site[start] = start in labels or _may_go_on(start, labels, body, texts)
         if is_site[start]:
-            node = next(islice(nodes, texts.count(_EDGE, passed, match.start()), None), None)
-            passed = match.start() + 1
-            # The count is off if the page itself has the edge character.
-            if node is None or not pattern.match(f"{_EDGE}{clean(node.text())}{_EDGE}"):
-                return None
-            sites.append(node)
-    named = _named_elements(body, labels, pattern)
-    return sorted(sites + named, key=markup.rank) if named else sites
+            edges.append(match.start())
+    named = _named_elements(body, labels, pattern) if labels else []
+    if words:
+        names = {each: folded(clean(_name_of(each) or "")) + EDGE for each in body.css(_ALL_NAMED)}
+        small = folded(texts)
+        signs = list(signs_of(words, "".join([small, *names.values()])))
+        edges = sorted({*edges, *edges_before(signs, small)})
+        named += [each for each, name in names.items() if any(map(name.__contains__, signs))]
+    sites = _nodes_after(edges, texts, parts)
+    return sorted(sites + named, key=markup.rank) if named and sites is not None else sites
+
+
+def _nodes_after(edges: list[int], texts: str, parts: Iterable[Element]) -> list[Element] | None:
+    """The text node after each of these edges of `texts`, which are those of `parts`."""
+    nodes = filter(attrgetter("is_text_node"), chain.from_iterable(map(_filled_nodes, parts)))
+    found = []
+    passed = 0
+    for edge in edges:
+        node = next(islice(nodes, texts.count(EDGE, passed, edge), None), None)
+        passed = edge + 1
+        # The count is off if the page itself has the edge character.
+        if node is None or clean(node.text()) != clean(texts[passed : texts.find(EDGE, passed)]):
+            return None
+        found.append(node)
+    return found
 
 
 def _may_go_on(start: str, labels: frozenset[str], body: Any, texts: str) -> bool:
@@ -84,13 +103,13 @@ def _start_pattern(labels: frozenset[str]) -> re.Pattern[str] | None:
     for label in sorted(labels):
         letters = "".join(label.split())
         # Raised digits are written in another way on the page.
-        if not letters or any(each in f"{_EDGE}¹²³" or "⁰" <= each <= "⁻" for each in letters):
+        if not letters or any(each in f"{EDGE}¹²³" or "⁰" <= each <= "⁻" for each in letters):
             return None
         pattern = r"(?!\s*+[^\W_])" if len(letters) <= _LETTERS_COMPARED else ""
         for letter in reversed(letters[1:_LETTERS_COMPARED]):
-            pattern = rf"\s*+(?:(?={_EDGE})|{re.escape(letter)}{pattern})"
+            pattern = rf"\s*+(?:(?={EDGE})|{re.escape(letter)}{pattern})"
         choices.append(re.escape(letters[0]) + pattern)
-    return re.compile(f"{_EDGE}({'|'.join(choices)})")
+    return re.compile(f"{EDGE}({'|'.join(choices) or '(?!)'})")
 
 
 def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
@@ -99,11 +118,11 @@ def _as_seen(texts: str, labels: frozenset[str]) -> str | None:
         return texts
     if any(map(texts.__contains__, _UNSEEN)):
         texts = re.sub(
-            f"{_EDGE}\\s+", _EDGE, texts.replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
+            f"{EDGE}\\s+", EDGE, texts.replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
         )
     if all(map(str.isascii, labels)):
         return None if any(map(texts.__contains__, _BECOME_ASCII)) else texts
-    return texts if is_normalized("NFC", texts.replace(_EDGE, "")) else None
+    return texts if is_normalized("NFC", texts.replace(EDGE, "")) else None
 
 
 def _named_elements(body: Any, labels: frozenset[str], pattern: re.Pattern[str]) -> list[Element]:
@@ -112,11 +131,15 @@ def _named_elements(body: Any, labels: frozenset[str], pattern: re.Pattern[str])
     return [
         element
         for element in body.css(selector)
-        if (name := _NAMED_BY.get(element.tag))
-        and (text := element.attrs.get(name))
+        if (text := _name_of(element))
         and (text.lstrip().startswith(initials) or not text.isascii())
-        and pattern.match(f"{_EDGE}{clean(text)}{_EDGE}")
+        and pattern.match(f"{EDGE}{clean(text)}{EDGE}")
     ]
+
+
+def _name_of(element: Any) -> str | None:
+    name = _NAMED_BY.get(element.tag)
+    return name and element.attrs.get(name)
 
 
 @lru_cache(maxsize=64)
