@@ -87,6 +87,7 @@ def test_random_pages_of_headings():
         "Title => $X, *Title => $Y",
         "*(Area | Net | Title) => $X",
         "*/^net|eigh(t)$|TITLE?/i => $X",
+        "*{Area => $X, ?Net => $Y, not total => $}",
         "*(Area => $X | total => {$X})",
         '*{(Area | total) => $X, (Net | "Net weight") => $Y}',
     ],

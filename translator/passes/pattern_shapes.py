@@ -56,7 +56,9 @@ def focus_of(pattern: Node) -> Focus | None:
     if not isinstance(pattern, Anywhere) or pattern.depth is not None:
         return None
     fields = pattern.inner.members if isinstance(pattern.inner, Group) else (pattern.inner,)
-    pairs = [option for field in fields for option in _options(field)]
+    # The first field must be there, or any list at all would match.
+    sought = [*fields[:1], *(each.inner if isinstance(each, Not | Maybe) else each for each in fields[1:])]
+    pairs = [option for field in sought for option in _options(field)]
     names = [name for pair in pairs if isinstance(pair, Pair) for name in _options(pair.attribute)]
     labels = [text_constant(name) for name in names if not isinstance(name, Regex)]
     words = [
