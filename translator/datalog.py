@@ -154,11 +154,12 @@ class ResultPlan(NamedTuple):
     is_flat: bool = False
     """It has a `shape`, and no aggregate or list in it."""
     nesting: Nesting | None = None
-    """Of a recursion into a head such as `{$A => {$B}}`, if it derives flat rows and groups them last."""
+    """Of a head such as `{$A => {$B}}`, if rules read it as flat rows."""
 
     @property
-    def growing_width(self) -> int:
-        return (self.nesting or self.shape).width
+    def layout(self) -> Shape | Nesting:
+        """Of the flat rows that its rules can derive."""
+        return self.nesting or self.shape
 
 
 class Program(NamedTuple):

@@ -130,7 +130,7 @@ class _Printer:
 
 def _view_notes(plan: ResultPlan) -> Iterator[str]:
     name = _comment_safe(plan.name)
-    if plan.nesting:
+    if plan.nesting and not plan.heads:
         columns = [f"X{column + 1}" for column in range(plan.nesting.width)]
         head = _comment_safe(_written(plan.nesting.template(), columns))
         yield f"# After the last round, {plan.views['growing']}({', '.join(columns)}) becomes {head}."

@@ -13,6 +13,7 @@ from htmlql.facts.regrouping.templates import (
     Leaf,
     ListTemplate,
     Member,
+    Nesting,
     SetTemplate,
     Shape,
     Summary,
@@ -21,16 +22,19 @@ from htmlql.facts.regrouping.templates import (
 )
 
 
-def flat_members(head: Member, shape: Shape) -> list[list[Leaf]] | None:
+def flat_members(head: Member, layout: Shape | Nesting) -> list[list[Leaf]] | None:
     """The leaves of each member, if the head is a set of members of this shape that hold only leaves."""
     if head.attributes or not isinstance(head.tail, SetTemplate):
         return None
-    found = []
+    found, shape = [], layout.outer if isinstance(layout, Nesting) else layout
     for attributes, tail in head.tail.members:
         is_record = shape.kind == "record" and isinstance(tail, SetTemplate)
         parts = [field.tail for field in tail.members] if is_record else [*attributes, tail]  # type: ignore[union-attr]
+        if isinstance(layout, Nesting):
+            (inner,) = flat_members(Member((), parts[layout.column]), layout.inner) or [[]]
+            parts[layout.column : layout.column + 1] = inner
         leaves = [part for part in parts if isinstance(part, Column | Fixed)]
-        if not len(parts) == len(leaves) == shape.width:
+        if not len(parts) == len(leaves) == layout.width:
             return None
         found.append(leaves)
     return found

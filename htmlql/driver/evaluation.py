@@ -33,6 +33,7 @@ from htmlql.translator.datalog import (
     STATUS,
     SUBMITTED,
     Program,
+    ResultPlan,
     RoundStep,
     Stratum,
 )
@@ -57,7 +58,7 @@ class Evaluation:
         self.relations: defaultdict[str, Relation] = defaultdict(Relation)
         self.calls = calls or Calls(world.address, functions, limits.max_facts)
         self.answers = {
-            name: Answer(plan, self.relations, self.calls) for name, plan in program.results.items()
+            name: _kind_of(plan)(plan, self.relations, self.calls) for name, plan in program.results.items()
         }
         self.problems: list[Diagnostic] = []
         self.page_numbers: dict[str, int] = {}
@@ -207,20 +208,12 @@ class Evaluation:
     def _store(self, matches: dict[str, Batch], answers: list[Answer], is_building: bool) -> dict[str, Batch]:
         deltas = {}
         for answer in answers:
-            growing = answer.plan.views["growing"]
-            if not answer.plan.heads:
-                rows = matches[growing]
-                if answer.is_derived_directly and answer.plan.shape.kind == "value" and (None,) in rows:
-                    rows = set(rows) - {(None,)}
-                new = {growing: self.relations[growing].add(rows)}
-            else:
-                heads = [head.predicate for head in answer.plan.heads]
-                new = {head: self.relations[head].add(matches[head]) for head in heads}
+            new = answer.add(matches)
             for predicate, rows in new.items():
                 self._budget.spend(rows)
                 if is_building:
                     self._budget.weigh(rows, self.relations[predicate])
-            deltas[growing] = answer.grow(new) if answer.plan.heads else new[growing]
+            deltas[answer.plan.views["growing"]] = answer.grow(new)
         return deltas
 
     def _derive_new(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool) -> Batch:
@@ -295,6 +288,14 @@ class Evaluation:
         requests = {row: request for row in rows if (request := self._request(*row))[0]}
         replies = dict(zip(requests, send(list(requests.values())), strict=True))
         self.relations[predicate].add([(*row, replies.get(row)) for row in rows])
+
+
+def _kind_of(plan: ResultPlan) -> type[Answer]:
+    if not plan.nesting:
+        return Answer
+    from htmlql.driver.nested_results import NestedAnswer
+
+    return NestedAnswer
 
 
 def in_fetching_order(wanted: Batch) -> list[str]:

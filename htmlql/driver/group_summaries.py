@@ -14,9 +14,10 @@ from operator import itemgetter
 from types import NoneType
 from typing import Any
 
+from htmlql.driver.unordered import unnested_predicate
 from htmlql.driver.value_order import in_value_order
 from htmlql.engines.batches import Batch, Groups, cells_in, distinct_in
-from htmlql.engines.relations import Relation, Relations
+from htmlql.engines.relations import DeferredRelation, Relation, Relations
 from htmlql.facts.model.decimals import plain_number
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object
@@ -24,7 +25,7 @@ from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.regrouping.aggregates import AGGREGATORS
 from htmlql.facts.regrouping.flat_records import GroupColumns, GroupedRecord, grouped_record
 from htmlql.facts.regrouping.templates import Aggregate, Column, Computed, Fixed, Summary
-from htmlql.translator.datalog import Program, Stratum, variables
+from htmlql.translator.datalog import Program, ResultPlan, Stratum, variables
 
 _PLAIN = {str, Number, NoneType}
 _EXTREMES = {"min": min, "max": max}
@@ -148,17 +149,32 @@ def group_summaries(program: Program, stratum: Stratum, relations: Relations) ->
     if not len(heads) == len(stratum.steps) == len(clauses) == len(clauses[0].body) == 1:
         return None
     (head,), (atom,), cells = heads, clauses[0].body, clauses[0].head.arguments
-    read = [plan for plan in program.results.values() if plan.views.get("in_order") == atom.predicate]
+    read = next((plan for plan in program.results.values() if atom.predicate in _ranked_views(plan)), None)
     record, columns = grouped_record(head.template), atom.arguments
     if not record or not read or atom.negated or head.identity is not None:
         return None
+    is_nested = atom.predicate == read.views.get("unnested_in_order")
+    width = len(columns) - 1 - is_nested
     is_every_row = len(set(variables(columns))) == len(columns) and set(cells) <= set(columns)
-    if not is_every_row or [cells[column] for column in head.order] != [columns[-1]]:
+    if not is_every_row or [cells[column] for column in head.order] != [*reversed(columns[width:])]:
         return None
-    is_in_rounds = not read[0].heads
-    members = relations[read[0].views["growing" if is_in_rounds else "in_order"]]
+    places, is_in_rounds = list(map(columns.index, cells)), not read.heads
+    if read.nesting:
+        keys = read.nesting.key_columns
+        taken = (each.over for each in _aggregates(record.tails) if isinstance(each, Aggregate))
+        # A key is taken once for each member of its set, which raises a doubt.
+        if not is_nested or any(isinstance(each, Column) and places[each.number] in keys for each in taken):
+            return None
+        # Putting each set's rows together does not change where a key first appears.
+        are_as_derived = not isinstance(relations[unnested_predicate(read)], DeferredRelation)
+        is_in_rounds &= are_as_derived and all(places[key] in keys for key in record.keys)
+    members = relations[read.views["growing"] if is_in_rounds else atom.predicate]
     # A set drops a lone null and merges lists, and keeps the first of two equal texts if one is marked.
-    kinds = [members.types_in(column) for column in range(len(columns) - 1)]
-    if not all(each <= _PLAIN for each in kinds) or (read[0].shape.kind == "value" and NoneType in kinds[0]):
+    kinds = [members.types_in(column) for column in range(width)]
+    if not all(each <= _PLAIN for each in kinds) or (read.shape.kind == "value" and NoneType in kinds[0]):
         return None
-    return GroupSummaries(record, list(map(columns.index, cells)), members, is_in_rounds)
+    return GroupSummaries(record, places, members, is_in_rounds)
+
+
+def _ranked_views(plan: ResultPlan) -> list[str]:
+    return [name for view, name in plan.views.items() if view in ("in_order", "unnested_in_order")]

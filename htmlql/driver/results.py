@@ -56,11 +56,6 @@ def _rises(keys: Iterable[Any]) -> bool:
     return all(starmap(lt, pairwise(keys)))
 
 
-def _distinct(rows: Iterable[Row], width: int) -> Batch:
-    # A lone value is quicker to hash and keep than a tuple of it.
-    return dict.fromkeys(rows) if width > 1 else Zipped([list(dict.fromkeys(map(itemgetter(0), rows)))])
-
-
 def _any_key(cell: Object | int | Part) -> tuple[object, ...]:
     return (-1, place_key(cell)) if isinstance(cell, int | Part) else order_key(cell)
 
@@ -92,8 +87,18 @@ class Answer:
         """A flat recursive result: its clauses derive its members as rows, with no regrouping."""
         return not self.plan.heads and not self.plan.nesting
 
+    def add(self, derived: Mapping[str, Batch]) -> dict[str, Batch]:
+        """Stores the rows of one round of a recursion, and gives those that are new."""
+        growing = self.plan.views["growing"]
+        if self.is_derived_directly and self.plan.shape.kind == "value" and (None,) in derived[growing]:
+            derived = {growing: set(derived[growing]) - {(None,)}}
+        predicates = [head.predicate for head in self.plan.heads] or [growing]
+        return {predicate: self._relations[predicate].add(derived[predicate]) for predicate in predicates}
+
     def grow(self, new_matches: Mapping[str, Batch]) -> Batch:
-        """Takes one round's matches of a recursive result, and gives its new members to the next round."""
+        """Takes what `add` gave, and gives the new members to the next round."""
+        if not self.plan.heads:
+            return new_matches[self.plan.views["growing"]]
         growing = self._relations[self.plan.views["growing"]]
         filled = []
         for head in self.plan.heads:
@@ -154,7 +159,7 @@ class Answer:
             return None
         if (listed := listed_record(heads[0].template)) is not None:
             matches = self._matches(heads[0])
-            return GroupColumns(list(listed), [list(map(itemgetter(n), matches)) for n in listed.values()])
+            return GroupColumns(list(listed), [list(matches.column(n)) for n in listed.values()])
         if not grouped_record(heads[0].template):
             return None
         return group_columns(heads[0].template, self._matches(heads[0]), self._calls)
@@ -172,9 +177,6 @@ class Answer:
         if "growing" not in self.plan.views:
             return regroup([(head.template, self._matches(head)) for head in self.plan.heads], self._calls)
         whole = GrowingSet()
-        if self.plan.nesting:
-            with patient_collector():
-                whole.fill_all(self.plan.nesting.template(), self._by_round())
         for row in self._by_round() if self.is_derived_directly else ():
             whole.add_object(self.plan.shape.join(row))
         for template, alike in groupby(self._found, itemgetter(0)):
@@ -186,9 +188,10 @@ class Answer:
 
         return in_order_of_rounds(self._relations[self.plan.views["growing"]])
 
-    def _matches(self, head: Head) -> Batch:
+    def _matches(self, head: Head) -> Relation:
         matches = self._relations[head.predicate]
-        return in_reading_order(head, matches) if head.shows_order or head.identity is not None else matches
+        is_in_order = not head.shows_order or (head.order and matches.rises_in(head.order[0]))
+        return matches if is_in_order and head.identity is None else Relation(in_reading_order(head, matches))
 
     def abandon(self) -> None:
         self._found, self.found_in_order, self._unordered = [], None, None
@@ -199,22 +202,24 @@ class Answer:
         views, self._unordered = self.plan.views, unordered
         if self.is_derived_directly:
             unordered = self._relations[views["growing"]].whole()
-        elif self.plan.nesting:
-            from htmlql.driver.nested_results import unnested_views
-
-            yield from unnested_views(self.plan, self._relations[views["growing"]], lambda: self.value)
         elif self.found_in_order is not None:
             unordered = self.found_in_order
         elif unordered is None and (not views or not self._is_flat):
             # Computed now, so that the warnings of its aggregates are among the run's diagnostics.
             _ = self._rows if self._is_flat_records else self.summary or self.value
-        if not views:
-            return
+        if views:
+            yield from self._views(unordered)
+
+    def _needs(self) -> list[Relation]:
+        """The relations from which its members are yet to be worked out."""
+        is_known = self.found_in_order is not None or self.is_summed_up
+        return [] if is_known else [self._relations[head.predicate] for head in self.plan.heads]
+
+    def _views(self, unordered: Relation | None) -> Iterator[tuple[str, Relation]]:
+        views, needs = self.plan.views, self._needs()
         if "whole" in views:
             yield views["whole"], Relation([(self.value,)])
         is_a_set = self.is_derived_directly or self._is_flat
-        is_known = self.found_in_order is not None or self.is_summed_up
-        needs = [] if is_known else [self._relations[head.predicate] for head in self.plan.heads]
         if "in_order" in views:
             ranked = DeferredRelation(self._with_ranks, needs)
             if self.is_derived_directly and unordered and self._are_members(unordered):
@@ -247,20 +252,23 @@ class Answer:
         if self.is_derived_directly:
             rows = self._by_round()
         elif rows is None and self._is_flat:
-            found = chain.from_iterable(map(self._flat_rows, self.plan.heads))
-            rows = Relation(_distinct(found, self.plan.shape.width))
+            rows = self._distinct_rows()
         elif self.plan.shape.kind != "value" and self.summary:
             rows = Relation(Zipped(self.summary.columns))
         if rows is None or not self._are_members(rows):
             rows = Relation(list(map(self.plan.shape.split, members(self.value))))
         return rows
 
+    def _distinct_rows(self) -> Relation:
+        rows = chain.from_iterable(map(self._flat_rows, self.plan.heads))
+        if self.plan.layout.width > 1:
+            return Relation(dict.fromkeys(rows))
+        # A lone value is quicker to hash and keep than a tuple of it.
+        return Relation(Zipped([list(dict.fromkeys(map(itemgetter(0), rows)))]))
+
     def _flat_rows(self, head: Head) -> Iterable[Row]:
-        matches = self._relations[head.predicate]
-        if not (head.order and matches.rises_in(head.order[0])):
-            matches = Relation(in_reading_order(head, matches))
-        by_member = []
-        for leaves in flat_members(head.template, self.plan.shape) or ():
+        matches, by_member = self._matches(head), []
+        for leaves in flat_members(head.template, self.plan.layout) or ():
             columns = [
                 matches.column(leaf.number) if isinstance(leaf, Column) else repeat(leaf.value, len(matches))
                 for leaf in leaves

@@ -165,7 +165,7 @@ class Run:
 
     def _holds_both(self, name: str, text: str, address: str) -> bool:
         plan = self.program.results[name]
-        if plan.growing_width != 1 or address not in self.evaluation.page_numbers:
+        if plan.layout.width != 1 or address not in self.evaluation.page_numbers:
             return False
         members = self.evaluation.relations[plan.views["growing"]]
         return (text,) in members and (address,) in members

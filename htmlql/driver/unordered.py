@@ -83,7 +83,9 @@ def shortcuts(program: Program) -> dict[str, Shortcut]:
     needed: set[str] = set()
     for stratum in reversed(program.strata):
         plan, steps = program.results[stratum.results[0]], list(stratum.steps)
-        is_seen = plan.name == program.shown or "whole" in plan.views or plan.views.get("in_order") in needed
+        ordered = ("in_order", "unnested_in_order", "members") if plan.nesting else ("in_order",)
+        is_seen = plan.name == program.shown or "whole" in plan.views
+        is_seen |= any(name in needed for view, name in plan.views.items() if view in ordered)
         if plan.views and not is_seen and (shortcut := _shortcut(program, stratum, without_rank)):
             found[plan.name] = shortcut
             steps += [*shortcut.reads, shortcut.members]
@@ -124,9 +126,9 @@ def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) 
             body.append(atom)
         return Clause(Atom(predicate, head, 0, "stored"), tuple(body), clause.rule)
 
-    clauses = []
+    clauses, derived = [], f"rows of {plan.name}" if plan.nesting else members_predicate(plan)
     for head in plan.heads:
-        if (members := flat_members(head.template, plan.shape)) is None:
+        if (members := flat_members(head.template, plan.layout)) is None:
             return None
         for clause in steps[head.predicate].clauses:
             for leaves in members:
@@ -134,8 +136,8 @@ def _shortcut(program: Program, stratum: Stratum, without_rank: dict[str, str]) 
                 terms = (
                     cells[leaf.number] if isinstance(leaf, Column) else Const(leaf.value) for leaf in leaves
                 )
-                clauses.append(lightened(members_predicate(plan), tuple(terms), clause))
-    step = RoundStep("match", members_predicate(plan), tuple(clauses))
+                clauses.append(lightened(derived, tuple(terms), clause))
+    step = RoundStep("match", derived, tuple(clauses))
     return Shortcut(step, reads, sorted(set(_inputs(clauses, program)))) if clauses else None
 
 

@@ -83,7 +83,8 @@ class Zipped(Sequence[Row]):
 def values_in(batch: Batch, column: int) -> Iterable[Any]:
     """Each value of a column, at least once."""
     if isinstance(batch, Rearranged):
-        return chain.from_iterable(values_in(each, batch.columns[column]) for each in batch.batches)
+        parts = [values_in(each, batch.columns[column]) for each in batch.batches]
+        return parts[0] if len(parts) == 1 else chain.from_iterable(parts)
     if not isinstance(batch, Groups):
         return batch.columns[column] if type(batch) is Zipped else map(itemgetter(column), batch)
     if column == batch.column:

@@ -109,7 +109,7 @@ def start_growing(
     steps: Sequence[RoundStep], plans: Sequence[ResultPlan], relations: dict[str, Relation]
 ) -> None:
     """Gives a relation to each of a recursion's results whose members its clauses derive directly."""
-    direct = {plan.views["growing"]: plan.growing_width for plan in plans if not plan.heads}
+    direct = {plan.views["growing"]: plan.layout.width for plan in plans if not plan.heads}
     for predicate, width in direct.items():
         relations[predicate] = GrowingRelation(_carried_column(steps, predicate), width)
     for step in steps:

@@ -1,9 +1,9 @@
-"""A recursion with a grouped head derives flat rows, and is held to one that derives each member whole."""
+"""A result with a grouped head is read as flat rows, which is held to opening each of its members."""
 
 import random
 
 import pytest
-from plain_way import SEEDS, held_to_the_plain_way, thresholds
+from plain_way import held_to_the_plain_way, thresholds
 from random_logic import DOMAINS
 
 import htmlql
@@ -15,7 +15,16 @@ EDGE = "$U : {{A => $X, B => $Y}}"
 CLOSURE = "p : {$X => {$Y}} :- EDGE. p : {$X => {$Z}} :- EDGE, p : {$Y => {$Z}}."
 RECORDS = """p : {{To => {$Y}, From => $X}} :- EDGE.
     p : {{To => {$Z}, From => $X}} :- p : {{From => $X, To => {$Y}}, {From => $Y, To => {$Z}}}."""
+SETS = "p : {$X => {$Y}} :- EDGE. "
 IN_ROWS = [
+    SETS + "q : [{Y => $Y, Z => $Z}] :- p : {$ => {$Y, $Z}}, not p : {$Y => {$Z, a}}.",
+    SETS + "p : {$Y => {$X}} :- EDGE. q : {$X => count($Y)} :- p : {$X => {$Y}}.",
+    SETS + "q : {$X => sum($X)} :- p : {$X => {$Y}}.",
+    SETS + "q : {$X => $Z} :- p : {$X => {1, $Z}}. r : {N => count($X)} :- q : {$X => $}, p : {$X => $L}.",
+    """e : {$X => $Y} :- EDGE. p : {{To => {$Y}, From => $X}} :- e : {$Z => $X, $Z => $Y}.
+       q : [{X => $X, Z => $Z}] :- p : {{From => $X, To => {$Y, $Z}}}, $Y != $Z.""",
+    CLOSURE + " q : {{X => $X, N => count($Y)}} :- p : {$X => {$Y}}.",
+    CLOSURE + " q : {$Y => count($Y)} :- p : {$X => {$Y}}.",
     CLOSURE + " p : {$X => {$X}} :- EDGE. p : {a => {b}}. p : {$Z => {$X}} :- p : {$X => {$Y}, $Y => {$Z}}.",
     CLOSURE + " p : {$X => {number($Y)}} :- p : {$X => {$Y}}. p : {c => {$X}} :- p : {$X => $}.",
     CLOSURE + " q : {$Y => count($X)} :- p : {$X => {$Y}}, not p : {$Y => {$X}}.",
@@ -34,6 +43,8 @@ IN_ROWS = [
 ]
 WHOLE = [
     CLOSURE + " p : {$X => $Y} :- EDGE.",
+    "p : {$U => {$Y}} :- EDGE. q : {$Y} :- p : {$ => {$Y}}.",
+    SETS + "q : {$X => $L} :- p : {$X => $L}.",
     CLOSURE + " p : {$Y => {$Z}} :- p : {$X => {$Y, $Z}}.",
     CLOSURE + " p : {$X => {$X}} :- p : {$X => *a}.",
     "p : {$X => {$Y => {$X}}} :- EDGE. p : {$Z => {$X => {$Y}}} :- p : {$X => {$Y => {$Z}}}.",
@@ -49,16 +60,27 @@ def edges(seed):
 def test_rows_give_the_answer_of_whole_members(rules):
     text = rules.replace("EDGE", EDGE)
     assert translate(text).results["p"].nesting
-    for seed in range(SEEDS // 3):
+    for seed in range(len(DOMAINS)):
         held_to_the_plain_way(text, edges(seed), seed)
 
 
 @pytest.mark.parametrize("rules", WHOLE)
-def test_a_recursion_that_needs_more_than_rows_derives_whole_members(rules):
+def test_other_heads_and_patterns_keep_whole_members(rules):
     assert not translate(rules.replace("EDGE", EDGE)).results["p"].nesting
 
 
-def test_it_cannot_stream():
+def test_a_stream_hands_on_the_rows_of_each_set(tmp_path):
+    (tmp_path / "sizes.csv").write_text("Tea,Size\na,1\nb,3\na,2\n")
+    query = htmlql.compile(
+        f"""p : {{{{Tea => $T, Sizes => {{$S}}}}}} :- $U : {{{{Name => $T}}}},
+            "{tmp_path.as_posix()}/sizes.csv" : {{{{Tea => $T, Size => $S}}}}."""
+        " out : [{Tea => $T, Size => $S}] :- p : {{Tea => $T, Sizes => {$S}}}."
+    )
+    pages = [htmlql.Page(from_python([{"Name": name}]), name) for name in "ab"]
+    assert sorted(row["Tea"] + row["Size"] for row in query.stream(*pages)) == ["a1", "a2", "b3"]
+
+
+def test_a_recursion_cannot_stream():
     with pytest.raises(htmlql.QueryError, match="1:1.*`p` cannot stream: other rules or rounds may add"):
         plan_stream(translate(CLOSURE.replace("EDGE", EDGE)), "p")
 

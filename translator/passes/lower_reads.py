@@ -43,8 +43,8 @@ class ReadLowering:
 
     def _read_member(self, result: ResultRelations, pattern: Node) -> None:
         cells = result.nesting and patterns_in_rows(pattern, result.nesting)
-        if cells and (cells.opens_the_set or result.name in self.cycle):
-            self._read_row(result, cells)
+        if cells and (cells.members or result.name in self.cycle):
+            self._read_rows(result, cells)
             return
         if seeks_fields(pattern) and not result.has_only_records and result.name not in self.cycle:
             # The fields may be the result's own members.
@@ -73,31 +73,35 @@ class ReadLowering:
                 MatchPlace(place, binds) for place in ([rank] if view == "in_order" else columns)
             ]
 
-    def _read_row(self, result: ResultRelations, patterns: RowPatterns) -> None:
-        """Joins with the flat rows of a result that has a `nesting`."""
+    def _read_rows(self, result: ResultRelations, patterns: RowPatterns) -> None:
+        """Joins with a flat row for each inner member of the pattern. The rows share their keys."""
         scope, reading, nesting = self.body.scope, Reading(result=result.name), result.nesting
         assert nesting
-        first_item, were_bound, inside = len(scope.items), set(scope.bound), nesting.inner_columns
+        first_item, were_bound, count = len(scope.items), set(scope.bound), patterns.members or 1
         stems, kinds = list(_stems(nesting.outer)), [SIDE] * nesting.width
         stems[nesting.column : nesting.column + 1] = _stems(nesting.inner)
         kinds[nesting.column] = MEMBER if nesting.inner.kind == "value" else SIDE
-        columns = self._columns(patterns.cells, stems, kinds, reading, None)
+        columns = self._columns(patterns.cells, stems * count, kinds * count, reading, None)
         binds = frozenset(scope.bound.keys() - were_bound)
-        group, member = [columns[each] for each in nesting.key_columns], [columns[each] for each in inside]
-        of_member = frozenset(name for name in binds if self.body.variable(name) in member)
-        view: View = "growing" if result.name in self.cycle else "unnested"
-        if view == "growing" and patterns.opens_the_set and nesting.inner.kind == "value":
-            # A row with a null stands for a member whose set is empty.
-            scope.items.append(Negation([Goal(Atom("is_null", (member[0],), 1))]))
-        elif view == "unnested" and self.is_ordered and binds:
-            view = "unnested_in_order"
-            group, member = ([self.body.fresh(stem, is_node=True)] for stem in ("Group_rank", "Rank"))
-            columns += [*group, *member]
-        atom = Atom(result.relation(view), tuple(columns), 0, "stored")
-        scope.items.insert(first_item, Goal(atom, reading, opens=True))
-        # The rank of an inner member counts through all the sets, so it alone can give the order.
-        scope.places += [MatchPlace(place, of_member) for place in member if of_member]
-        scope.places += [MatchPlace(place, binds) for place in group if binds]
+        inner = [[columns[n * nesting.width + each] for each in nesting.inner_columns] for n in range(count)]
+        names = [frozenset(name for name in binds if self.body.variable(name) in own) for own in inner]
+        leading = next((number for number in range(count) if names[number]), 0)
+        keys = [columns[each] for each in nesting.key_columns]
+        for number, member in enumerate(inner):
+            row, group = [*keys[: nesting.column], *member, *keys[nesting.column :]], keys
+            view: View = "growing" if result.name in self.cycle else "unnested"
+            if view == "growing" and patterns.members and nesting.inner.kind == "value":
+                # A row with a null stands for a member whose set is empty.
+                scope.items.append(Negation([Goal(Atom("is_null", (member[0],), 1))]))
+            elif view == "unnested" and self.is_ordered and (binds if number == leading else names[number]):
+                view = "unnested_in_order"
+                group, member = ([self.body.fresh(stem, is_node=True)] for stem in ("Set_rank", "Rank"))
+                row += [*group, *member]
+            atom = Atom(result.relation(view), tuple(row), 0, "stored")
+            scope.items.insert(first_item + number, Goal(atom, reading, opens=True))
+            # The rank of an inner member counts through all the sets, so it alone can give the order.
+            scope.places += [MatchPlace(place, names[number]) for place in member if names[number]]
+            scope.places += [MatchPlace(place, binds) for place in group if binds and number == leading]
 
     def _columns(
         self,

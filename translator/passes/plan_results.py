@@ -9,6 +9,7 @@ from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import View
 from htmlql.translator.names import Names
+from htmlql.translator.passes.check_safety import page_variable
 from htmlql.translator.syntax import Constant, Group, Listing, Node, Pair, Rule, Variable
 
 
@@ -33,10 +34,10 @@ class ResultRelations:
         if shape is None and not cyclic_reads and (len(members) == 1 or not self.has_only_records):
             shape = _common_shape(members, lambda node: not isinstance(node, Group | Pair))
         self.shape = shape or Shape()
-        nesting = _common_nesting(rules) if cyclic_reads else None
-        parts = (part for pattern in cyclic_reads for part in syntax.children(pattern))
-        is_read_by_rows = nesting and all(patterns_in_rows(part, nesting) is not None for part in parts)
-        self.nesting = nesting if is_read_by_rows else None
+        self.nesting = _common_nesting(rules)
+        """None if rules must read its members whole."""
+        if self.nesting and not _suits_rows(self.nesting, rules, cyclic_reads):
+            self.nesting = None
 
     def rows_of(self, head: Node) -> list[list[Node]] | None:
         """In a recursion: the expressions of each row that a head derives, if it derives rows directly."""
@@ -80,6 +81,16 @@ def _shape_of(member: Node, is_cell: Callable[[Node], bool]) -> Shape | None:
 def _common_nesting(rules: list[Rule]) -> Nesting | None:
     found = {_nesting_of(rule.head) for rule in rules}
     return found.pop() if len(found) == 1 else None
+
+
+def _suits_rows(nesting: Nesting, rules: list[Rule], cyclic_reads: Sequence[Node]) -> bool:
+    if cyclic_reads:
+        # A pattern on two inner members sees them after merging, which rows do not know of before the end.
+        found = [patterns_in_rows(part, nesting) for each in cyclic_reads for part in syntax.children(each)]
+        return all(each and each.members <= 1 for each in found)
+    # A set for each page is small, and a stream hands it on as one member.
+    pages = ((rule, page_variable(condition)) for rule in rules for condition in rule.conditions)
+    return not any(page and page.name in syntax.names_in(rule.head) for rule, page in pages)
 
 
 def _nesting_of(head: Node) -> Nesting | None:
@@ -126,23 +137,26 @@ def patterns_by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | 
 
 class RowPatterns(NamedTuple):
     cells: list[tuple[int, Node]]
-    """The variables and constants, in the order written, each with its column."""
-    opens_the_set: bool
+    """The variables and constants, in the order written, each with its column. Those of a second inner
+    member have the columns of a second row, which follow those of the first."""
+    members: int
+    """How many inner members it matches."""
 
 
 def patterns_in_rows(pattern: Node, nesting: Nesting) -> RowPatterns | None:
-    """None unless the pattern only takes keys of a member, and at most one member of its set."""
+    """None unless the pattern only takes a member's keys, and the columns of members of its set."""
     if (outer := patterns_by_column(pattern, nesting.outer)) is None:
         return None
-    cells, opens_the_set = [], False
+    cells, members = [], 0
     for column, part in outer:
         if column != nesting.column:
             cells.append((nesting.key_columns[column - (column > nesting.column)], part))
-        elif not isinstance(part, Variable) or part.name:
-            member = _only_member(part)
-            if opens_the_set or not member or (inner := patterns_by_column(member, nesting.inner)) is None:
+        elif not isinstance(part, Group) and (not isinstance(part, Variable) or part.name):
+            return None
+        for member in syntax.children(part) if column == nesting.column else ():
+            if (inner := patterns_by_column(member, nesting.inner)) is None:
                 return None
-            cells += [(column + own, cell) for own, cell in inner]
-            opens_the_set = True
+            cells += [(members * nesting.width + column + own, cell) for own, cell in inner]
+            members += 1
     are_plain = all(isinstance(cell, Variable | Constant) for _, cell in cells)
-    return RowPatterns(cells, opens_the_set) if are_plain else None
+    return RowPatterns(cells, members) if are_plain else None

@@ -49,7 +49,8 @@ def _separate(
     reading: Reading, items: list[Item], needed: set[Var], store: Store, context: dict[Reading, list[Goal]]
 ) -> list[Item]:
     local = _local_items(reading, items)
-    if not local or (reading.url is None and len(local) == 1):
+    is_a_plain_join = reading.url is None and all(isinstance(item, Goal) and item.opens for item in local)
+    if not local or is_a_plain_join:
         return items
     is_local = set(map(id, local))
     rest = [item for item in items if id(item) not in is_local]

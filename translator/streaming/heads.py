@@ -80,7 +80,7 @@ def check_heads(
 
     `growing` has the `inputs`, and what is read from inside their members.
     """
-    if (plan := program.results[name]).nesting:
+    if (plan := program.results[name]).nesting and not plan.heads:
         first = next(step.clauses[0] for step in stratum.steps if step.predicate == plan.views["growing"])
         raise refusal(first.rule, name, _STILL_GROWING, _HINT)
     for head in heads:
@@ -174,11 +174,14 @@ def _is_found_at_once(
         plan.views.get("in_order") for plan in program.results.values() if any(map(is_list, plan.heads))
     }
 
+    # One member of a result gives many of these rows, with one rank for their set.
+    inner = {plan.views.get("unnested_in_order") for plan in program.results.values()}
+
     def is_one_row(atom: Atom) -> bool:
         ranks = {var for var in variables(atom.arguments) if var.is_node}
         values = set(variables(atom.arguments)) - ranks
         is_told = bool(ranks & key) or (values <= key and atom.predicate not in repeating)
-        return is_told and atom.predicate in inputs
+        return is_told and atom.predicate in inputs and atom.predicate not in inner
 
     others = [atom for atom in arriving if not is_one_row(atom)]
     gathered = [each for part in parts for each in _inside(part)]

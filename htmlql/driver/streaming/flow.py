@@ -8,6 +8,7 @@ from itertools import count
 
 from htmlql.driver.budget import Budget, TooDeep, builds_values, endless, past_a_limit
 from htmlql.driver.doubts import Doubts
+from htmlql.driver.nested_results import by_group, unnested
 from htmlql.driver.streaming.increments import Increments, Pace
 from htmlql.driver.streaming.members import Members
 from htmlql.driver.streaming.scratch import Scratch
@@ -126,6 +127,13 @@ class Flow:
                 self._offer(predicate, rows)
             elif view == "in_order":
                 self._offer(predicate, [(*row, rank) for rank, row in enumerate(rows, first)])
+        if nesting := members.plan.nesting:
+            inner = unnested(found, nesting)
+            ranked = list(by_group(inner, nesting, members.inner_count))
+            members.inner_count += len(inner)
+            for view, predicate in members.plan.views.items():
+                if view in ("unnested", "unnested_in_order"):
+                    self._offer(predicate, list(inner) if view == "unnested" else ranked)
 
     def _offer(self, predicate: str, rows: Batch) -> None:
         for stage in self._stages:

@@ -25,6 +25,8 @@ class Members:
         self.seen = Seen(scratch)
         self.count = 0
         """How many have been given."""
+        self.inner_count = 0
+        """How many members their inner sets had, if rules read those as rows."""
         self._cells_seen = Seen(scratch)
         self._heads = heads
         self._calls = calls
