@@ -5,4 +5,4 @@ pages : {$Next} :- pages : {$Page}, $Page : {*Next<$Next>}.
 teas : {{Tea => $Name, Origin => $Origin, Price => number($Price)}} :-
     pages : {$Page},
     $Page : {*$Name<$Tea>},
-    $Tea : {*Origin => $Origin, *Price => $Price}.
+    $Tea : {*Origin => $Origin, ?*Price => $Price}.

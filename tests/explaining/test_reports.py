@@ -119,7 +119,8 @@ def test_an_empty_result_is_named():
 
 
 def test_the_pages_that_a_matching_rule_misses():
-    last = htmlql.compile(Path("teas.hql")).explain().rules[-1].conditions[-1]
+    text = Path("teas.hql").read_text("utf-8").replace("?*Price", "*Price")
+    last = htmlql.compile(text).explain().rules[-1].conditions[-1]
     part, pages = last.misses[-1]
     assert (last.matches, part.text, [Path(page).name for page in pages]) == (5, "Price", ["oolong.html"])
 

@@ -87,7 +87,7 @@ def test_saved_rules_run_from_another_folder(shell, folder):
     (folder / "kept").mkdir()
     _, out, _ = shell(".load teas.hql\n.run\n.save kept/mine.hql\n.export teas.csv")
     result = htmlql.query(folder / "kept/mine.hql")
-    assert len(result) == 5 and out == f"{result}\n" == shell(".run", "kept/mine.hql")[1]
+    assert len(result) == 6 and out == f"{result}\n" == shell(".run", "kept/mine.hql")[1]
     assert "Dragon Well,China,12.40" in (folder / "teas.csv").read_text("utf-8-sig")
 
 

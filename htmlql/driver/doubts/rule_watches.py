@@ -5,9 +5,9 @@ Each kind's module is imported when it is first needed, to keep a small run's st
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from htmlql.driver.doubts.survey import Survey
 from htmlql.translator import syntax
@@ -17,8 +17,12 @@ if TYPE_CHECKING:
     from htmlql.driver.doubts.finding import Finding
     from htmlql.driver.doubts.loose_tests import LooseTest
     from htmlql.driver.doubts.merged import Merging
+    from htmlql.engines.relations import Relations
     from htmlql.facts.regrouping.templates import Row
-    from htmlql.translator.datalog import Head, Trace
+    from htmlql.translator.datalog import Head, ResultPlan, Stratum, Term, Trace
+
+PageRead: TypeAlias = "tuple[Head, Term, dict[str, set[str]]]"
+"""A rule, one of its page variables, and the pages on which each page clause for that variable matched."""
 
 
 class Watch(Protocol):
@@ -87,3 +91,17 @@ def watches_of(head: Head) -> RuleWatches:
         head.trace.analyses[RuleWatches] = RuleWatches(head.trace)
     found: RuleWatches = head.trace.analyses[RuleWatches]
     return found
+
+
+def page_reads(
+    plan: ResultPlan, stratum: Stratum, page_clauses: Collection[str], relations: Relations
+) -> Iterator[PageRead]:
+    bodies = {step.predicate: step.clauses[0].body for step in stratum.steps if len(step.clauses) == 1}
+    for head in plan.heads:
+        by_page: dict[Term, list[str]] = {}
+        for atom in bodies.get(head.predicate, ()):
+            if atom.predicate in page_clauses and not atom.negated:
+                by_page.setdefault(atom.arguments[0], []).append(atom.predicate)
+        for page, names in by_page.items():
+            if len(names) > 1 or len(plan.heads) > 1:
+                yield head, page, {name: set(relations[name].column(0)) for name in names}

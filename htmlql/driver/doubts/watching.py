@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from htmlql.driver.doubts.finding import Finding, one_for_each_code
-from htmlql.driver.doubts.rule_watches import RuleWatches, watches_of
+from htmlql.driver.doubts.rule_watches import RuleWatches, page_reads, watches_of
 from htmlql.driver.doubts.survey import Survey, listed_results, summed_results
 from htmlql.driver.run import Run
 from htmlql.engines.batches import Batch
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from htmlql.driver.doubts.loose_tests import LooseTest
 
 _PAGES_SAMPLED = 3
+_FEW_PAGES = 4
+"""Among fewer, no page is an exception."""
 _WORDED_HERE = (Code.COLUMN_REPEATED, Code.ROWS_DROPPED)
 """A page's own warnings of these kinds are replaced by doubts that point into the query."""
 
@@ -47,7 +50,8 @@ class Doubts:
         self._loose_tests: dict[LooseTest, int] = {}
         """Those that passed several values of one page, with their matches. A sample must confirm them."""
         self._chains: dict[tuple[str, ...], Chains] = {}
-        self._totals: list[Diagnostic] = []
+        self._worded: list[Diagnostic] = []
+        """The doubts that need no more counting."""
 
     def note_finished_run(self) -> None:
         evaluation = self._run.evaluation
@@ -57,6 +61,7 @@ class Doubts:
                 self.note_recursion(stratum, evaluation.relations, is_whole=True)
                 continue
             plan = evaluation.program.results[stratum.results[0]]
+            self._note_pages(stratum, evaluation.relations)
             if evaluation.answers[plan.name].is_summed_up:
                 continue
             # Asking for a result's size builds it. For one that is only summed, that is worth the cost only
@@ -132,7 +137,20 @@ class Doubts:
             found = totals_taken(
                 list(zip(*(map(itemgetter(column), rows) for column in columns), strict=True))
             )
-            self._totals += [each._replace(place=_place(head.rule)) for each in found]
+            self._worded += [each._replace(place=_place(head.rule)) for each in found]
+
+    def _note_pages(self, stratum: Stratum, relations: Relations) -> None:
+        """Looks for pages on which only some of a rule's page clauses matched."""
+        program = self._run.program
+        plan = program.results[stratum.results[0]]
+        if self._run.pages.read < _FEW_PAGES or len(program.page_clauses) < 2 or not self._is_the_users(plan):
+            return
+        clauses = {page.clause.head.predicate: page.clause for page in program.page_clauses}
+        reads = list(page_reads(plan, stratum, clauses, relations))
+        if any(each != other for _, _, pages in reads for each, other in pairwise(pages.values())):
+            from htmlql.driver.doubts.dropped_pages import dropped_pages
+
+            self._worded += dropped_pages(stratum, reads, clauses, relations)
 
     def note_merged(self, plan: ResultPlan, head: Head, count: int) -> None:
         """In a stream, `count` members were dropped because they equal those of an earlier batch."""
@@ -225,7 +243,7 @@ class Doubts:
             from htmlql.driver.doubts.dropped_cards import dropped_cards
 
             found += dropped_cards(self._run, {each.survey: n for each, n in self._match_counts.items()})
-        found += self._totals
+        found += self._worded
         missing = [(maybe, matches) for maybe, matches in self._missing.items() if matches]
         # A locator gets no advice, and without advice one match is no reason for doubt.
         if any(matches > 1 or not isinstance(maybe.inner, syntax.Locator) for maybe, matches in missing):
