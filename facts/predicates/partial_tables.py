@@ -20,6 +20,8 @@ def doubts_of_tables_read(
         while node != NO_PARENT and node not in reached:
             reached.add(node)
             node = tree.parents[node]
+    # A variable that takes the table, or a section around it, takes all of its rows.
+    reached.update(*map(tree.inside, matched))
     taken = {id(tree.objects[node]) for node in reached}
     for table in tables:
         # Equal texts may be one object, so only a row and its fields tell which row was reached.

@@ -21,6 +21,7 @@ def doubts(result):
     [
         ROWS,
         "out : [$P] :- $U : {*/Pric/ => $P}.",
+        'out : $T :- $U : {css("table:first-of-type") => $T}.',
         "out : [$Row] :- $U : {*($Row ~ {Item => $})}.",
         'out : [$P] :- $U : {css("table") => {{Price => $P}}}.',
     ],
@@ -36,6 +37,8 @@ def test_hidden_rows_are_counted(query, options):
         ("*Updated => $X", 1),
         ("*/Shop/ => $X", 2),
         ("*{Item => Mug, Price => $X}", 1),
+        ("*($X ~ {Item => Mug, Price => $})", 1),
+        ('css("table") => {{Item => Mug, Price => $X}}', 1),
         ('css("tr") => $X', 9),
     ],
 )
