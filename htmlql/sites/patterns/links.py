@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from htmlql.facts.model.objects import labels_of
 from htmlql.facts.reading.html.element import TEXT, Element
 from htmlql.facts.reading.html.tags import ancestors, descendants
+from htmlql.sites.locating.places import BESIDE_THE_CONTENT
 from htmlql.sites.locating.template import kind_of
 from htmlql.sites.patterns.columns import cell_of
 from htmlql.sites.patterns.elements import folded_text
@@ -30,7 +31,6 @@ _ONWARD = re.compile(
 _PAGE_NUMBER = re.compile(r"(?i)[?&][\w.\[\]%-]+=\d+(?=&|$)|[/_-]?page[/_-]?\d+")
 _ENDING = re.compile(r"/?(?:index)?(?:\.html?)?$")
 _WORDS_IN_PAGER = 6
-_MENUS = ("nav", "footer", "aside")
 # The first page is the one that the series starts from, and often has another address than its link gives.
 _LATER_PAGE = build.pattern(r"/^(?!1$)\d+$/<$X>")
 
@@ -89,7 +89,7 @@ def is_one_of_many(sample: Sample, link: Target) -> bool:
     element = link.element
     if element is None:
         return cell_of(link) is not None
-    if any(outer.tag in _MENUS for outer in ancestors(element)):
+    if any(outer.tag in BESIDE_THE_CONTENT for outer in ancestors(element)):
         return False
     rows = next(rows_around(sample, link), None)
     row = rows.around(link) if rows else lone_row([link], False)
