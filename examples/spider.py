@@ -7,7 +7,7 @@ import scrapy
 import htmlql
 
 TEA = htmlql.compile("""
-    tea : [{Origin => $Origin, Price => number($Price)}] :- $U : {*Origin => $Origin, *Price => $Price}.
+    tea : [{Origin => $Origin, Price => number($Price)}] :- $U : {*Origin => $Origin, ?*Price => $Price}.
     links : {page($Link)} :- $U : {*<$Link>}.
 """)
 

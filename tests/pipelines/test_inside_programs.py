@@ -5,6 +5,7 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -83,5 +84,5 @@ def test_the_manual_s_spider(tmp_path):
     command = [sys.executable, "-m", "scrapy", "runspider", examples / "spider.py", "-o", "teas.jsonl"]
     subprocess.run([*command, "-s", "TELNETCONSOLE_ENABLED=0"], cwd=tmp_path, check=True, capture_output=True)
     found = [tuple(json.loads(line).values()) for line in (tmp_path / "teas.jsonl").read_text().splitlines()]
-    teas = [(tea["Origin"], tea["Price"]) for tea in htmlql.query(examples / "teas.hql") if tea["Price"]]
-    assert sorted(found) == sorted(teas) and teas
+    teas = [(tea["Origin"], tea["Price"]) for tea in htmlql.query(examples / "teas.hql")]
+    assert Counter(found) == Counter(teas) and teas
