@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from operator import itemgetter
 
 from htmlql.facts.model import records
@@ -47,8 +47,11 @@ def _field_columns(template: SetTemplate | ListTemplate) -> tuple[list[Object], 
     return (names, columns) if 0 < len(columns) == len(tails) else None
 
 
-def plain_records(template: ListTemplate, rows: Collection[Row]) -> Iterator[List] | None:
-    """A record for each match, built a column at a time."""
+def plain_members(template: ListTemplate, rows: Collection[Row]) -> Iterable[Object] | None:
+    """A value or a flat record for each match, built a column at a time."""
+    match template.members:
+        case [Member([], Column(number=number))]:
+            return [row[number] for row in rows if row[number] is not None]
     if not (fields := _field_columns(template)):
         return None
     return records_of(fields[0], [list(map(itemgetter(column), rows)) for column in fields[1]])
@@ -104,7 +107,7 @@ def grouped_record(head: Member) -> GroupedRecord | None:
         return None
     names, tails = named_fields(head.tail) or ([], [])
     match head.tail.members:
-        case [Member([Column() as key], Aggregate() | Computed() as tail)]:
+        case [Member([Column() as key], Aggregate() | Computed() | ListTemplate() as tail)]:
             tails = [key, tail]
     keys = [tail.number for tail in tails if isinstance(tail, Column)]
     has_more_keys = any(isinstance(tail, Computed) and any(grouping_columns(tail)) for tail in tails)

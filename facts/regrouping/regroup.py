@@ -16,7 +16,7 @@ from htmlql.facts.regrouping.flat_records import (
     distinct_members,
     grouped_record,
     groups_for_inner_sets,
-    plain_records,
+    plain_members,
 )
 from htmlql.facts.regrouping.groups import Matches, agreeing_in, alike_matches, without_matches
 from htmlql.facts.regrouping.templates import (
@@ -72,7 +72,7 @@ def _summarise(summary: Summary, rows: Matches, calls: Calls) -> Object:
 
 
 def _listed(template: ListTemplate, rows: Matches, calls: Calls) -> Iterable[Object]:
-    if template.identity is None and (plain := plain_records(template, rows)) is not None:
+    if template.identity is None and (plain := plain_members(template, rows)) is not None:
         return plain
     found: list[Object] = []
     for matches in zip(rows) if template.identity is None else agreeing_in(template.identity, rows):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from itertools import chain, groupby, pairwise, repeat, starmap
-from operator import itemgetter, lt
+from operator import attrgetter, itemgetter, lt
 from types import NoneType
 from typing import Any
 
@@ -30,12 +30,13 @@ from htmlql.translator.datalog import Head, ResultPlan
 def in_reading_order(head: Head, matches: Relation) -> list[Row]:
     rows = list(matches)
     is_settled = not head.order and not head.shows_order
-    if head.order and all(matches.types_in(column) <= {int, NoneType} for column in head.order):
-        key = itemgetter(*head.order)
+    kinds = {column: matches.types_in(column) for column in head.order}
+    if kinds and all(each <= {int, NoneType} or each == {Part} for each in kinds.values()):
         with suppress(TypeError):  # The null of a `?` had to be compared with a place.
-            if not (is_settled := _rises(map(key, rows))):
-                rows = sorted(rows, key=key)
-                is_settled = _rises(map(key, rows))
+            if not (is_settled := _rises(_places(rows, kinds))):
+                keys = list(_places(rows, kinds))
+                ranks = sorted(range(len(rows)), key=keys.__getitem__)
+                rows, is_settled = list(map(rows.__getitem__, ranks)), _rises(map(keys.__getitem__, ranks))
     if not is_settled and len(rows) > 1:
         # Matches can share their places, as when one label is found in two ways. Values then decide.
         rest = [column for column in range(len(rows[0])) if column not in head.order]
@@ -50,6 +51,15 @@ def in_reading_order(head: Head, matches: Relation) -> list[Row]:
             {tuple([row[column] for column in head.identity]): row for row in reversed(rows)}.values()
         )[::-1]
     return rows
+
+
+def _places(rows: list[Row], kinds: Mapping[int, set[type]]) -> Iterable[Any]:
+    """Each row's places in these columns, as a key to sort by."""
+    if {Part} not in kinds.values():
+        return map(itemgetter(*kinds), rows)
+    columns = {column: map(itemgetter(column), rows) for column in kinds}
+    paths = (map(attrgetter("path"), cells) if kinds[n] == {Part} else cells for n, cells in columns.items())
+    return zip(*paths, strict=True)
 
 
 def _rises(keys: Iterable[Any]) -> bool:

@@ -14,6 +14,9 @@ from htmlql.facts.predicates.builtins import LOCATOR_PREDICATES, PAGE_PREDICATES
 from htmlql.facts.predicates.calls import TRIAL
 from htmlql.translator.datalog import Atom, Const, Term, Var
 
+_BETWEEN_TEXTS = {"same": "==", "equal": "==", "unequal": "!="}
+"""What these tests come to for two plain texts, which spares a call."""
+
 
 class Tables(Protocol):
     """What clauses across pages read, or stand-ins for it. Page clauses read their page's view instead."""
@@ -112,6 +115,10 @@ class BuiltinCalls(Loops):
             self.regexes[atom.arguments[-1]] = call
         if atom.predicate == "address" and type(getattr(atom.arguments[0], "value", None)) is str:
             call = self._hoisted(atom.arguments[0], call)  # A quoted file is the same one for each row.
+        if atom.predicate in _BETWEEN_TEXTS:
+            left, right = map(self.term, atom.arguments)
+            test = f"{left} {_BETWEEN_TEXTS[atom.predicate]} {right}"
+            call = f"{test} if {left}.__class__ is str is {right}.__class__ else {call}"
         outputs = atom.arguments[inputs:]
         if yields == "truth":
             self._require(call, atom.negated)

@@ -7,6 +7,7 @@ from plain_way import SEEDS, held_to_the_plain_way, outcomes, thresholds
 from random_logic import DOMAINS, random_tables
 
 import htmlql
+from htmlql.driver import results
 from htmlql.driver.doubts.watching import Doubts
 from htmlql.driver.large_strata import LargeStratum
 from htmlql.driver.value_order import in_value_order
@@ -17,6 +18,7 @@ from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Attributed, List, Number, Total
 from htmlql.facts.reading import totals_taken
 from htmlql.facts.reading.formats.json_data import from_python
+from htmlql.facts.regrouping import regroup
 
 F = "f : {{A => $X, B => $Y, C => $Z}} :- $U : {{A => $X, B => $Y, C => $Z}}.\n"
 CYCLE = "{{A => $X, B => $Y, C => $S}, {A => $Y, B => $Z, C => $T}, {A => $Z, B => $X, C => $V}}"
@@ -153,3 +155,20 @@ def test_a_list_that_stands_in_every_match_is_searched_for_totals_once(monkeypat
     assert totals_taken.totals_taken([(plain,)] * 4 + [(total,)] * 2)
     assert not totals_taken.totals_taken([(plain,)] * 3 + [(total,)] * 3)
     assert len(searched) < 12
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "out : {$X => [$Y]} :- $U : {{A => $X, B => $Y}}.",
+        "g : {$X => [$Y]} :- $U : {{A => $X, B => $Y}}. out : [{X => $X, Y => $Y}] :- g : {$X => {$Y, $Z}}.",
+        "r : {$R} :- $U : {$R}. out : [$Z] :- r : {{A => $X, B => $Y}, {A => $Y, C => $Z}}, $X != $Z.",
+    ],
+)
+def test_lists_and_whole_records_come_in_the_order_of_their_places(rules, monkeypatch):
+    for seed in range(len(DOMAINS)):
+        found, _ = held_to_the_plain_way(rules, one_table(seed), seed)
+        with monkeypatch.context() as patch:
+            patch.setattr(results, "_rises", lambda _: False)
+            patch.setattr(regroup, "plain_members", lambda *_: None)
+            assert held_to_the_plain_way(rules, one_table(seed), seed)[0] == found
