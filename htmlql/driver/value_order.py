@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Iterable
 from itertools import chain, count, groupby, repeat
-from operator import itemgetter
-from typing import Any
+from operator import add, itemgetter, mul
+from typing import Any, TypeAlias
 
-from htmlql.engines.batches import Batch, Groups, Zipped, distinct_in
+from htmlql.engines.batches import Batch, Groups, Zipped, values_in
 from htmlql.engines.relations import Relation
 from htmlql.facts.model.equality import order_key
 from htmlql.facts.model.objects import Number, Object
 from htmlql.facts.regrouping.templates import Row
 
+_Ranks: TypeAlias = dict[Object, int]
 _ROWS_IN_A_SEARCH = 4
 """Looking for one row in `Groups` takes as long as going through so many."""
 
 
 def in_order_of_rounds(growing: Relation) -> Relation:
-    rows = Relation()
+    ranks, rows = _ranks_in(growing.batches), Relation()
     for batch in growing.batches:
-        rows.extend(in_value_order(batch))
+        rows.extend(in_value_order(batch, ranks))
     return rows
 
 
@@ -36,24 +37,23 @@ def ranked_among(growing: Relation, members: Batch) -> Batch:
     return [(*row, rank) for rank, row in enumerate(ranked)]
 
 
-def in_value_order(batch: Batch) -> Batch:
+def in_value_order(batch: Batch, ranks: _Ranks | None = None) -> Batch:
     """Sorts the members that one round of a recursion found, which have no places to be sorted by."""
+    ranks = ranks or _ranks_in([batch])
     if isinstance(batch, Groups):
-        return _groups_in_value_order(batch)
+        return _groups_in_value_order(batch, ranks)
     rows = list(batch)
-    # Dealing rows out by each column in turn compares only that column's distinct values.
-    for column in reversed(range(len(rows[0]))):
-        piles = defaultdict(list)
-        for row in rows:
-            piles[row[column]].append(row)
-        rows = list(chain.from_iterable(map(piles.__getitem__, sorted(piles, key=_sort_key(piles)))))
-    return rows
+    # The ranks of a row's values are the digits of one number, which is quicker to compare than a tuple.
+    numbers: Iterable[int] = repeat(0, len(rows))
+    for column in range(len(rows[0])):
+        digits = map(ranks.__getitem__, map(itemgetter(column), rows))
+        numbers = map(add, map(mul, numbers, repeat(len(ranks))), digits) if column else digits
+    return list(map(rows.__getitem__, sorted(range(len(rows)), key=list(numbers).__getitem__)))
 
 
-def _groups_in_value_order(groups: Groups) -> Zipped:
+def _groups_in_value_order(groups: Groups, ranks: _Ranks) -> Zipped:
     """Sorts the keys and the distinct values, and makes no tuple for a row."""
-    keys, column = list(in_value_order(list(groups.sets))), groups.column
-    rank = _sort_key(distinct_in(groups, column))
+    keys, column, rank = list(in_value_order(list(groups.sets), ranks)), groups.column, ranks.__getitem__
     if column == len(keys[0]):
         sets = list(map(groups.sets.__getitem__, keys))
         columns = [map(repeat, cells, map(len, sets)) for cells in zip(*keys, strict=True)]
@@ -73,12 +73,14 @@ def _groups_in_value_order(groups: Groups) -> Zipped:
     return Zipped([*others[:column], gathered, *others[column:]])
 
 
-def _sort_key(values: Collection[Any]) -> Callable[[Any], Any] | None:
-    """The quickest key that sorts these distinct values as `order_key` does."""
+def _ranks_in(batches: list[Batch]) -> _Ranks:
+    """The rank of each value in any column, by `order_key`."""
+    values: set[Any] = set()
+    for batch in batches:
+        for column in range(len(next(iter(batch)))):
+            values.update(values_in(batch, column))
     types = set(map(type, values))
-    if types == {str}:
-        return None
-    floats = list(map(float, values)) if types == {Number} else []
-    if len(set(floats)) == len(values):  # So `6` is not beside `6.0`.
-        return dict(zip(values, floats, strict=True)).__getitem__
-    return dict(zip(sorted(values, key=order_key), count())).__getitem__
+    floats = dict(zip(values, map(float, values), strict=True)) if types == {Number} else {}
+    # Unless `6` is beside `6.0`, floats sort numbers alike and much faster.
+    key: Any = floats.__getitem__ if len(set(floats.values())) == len(values) else order_key
+    return dict(zip(sorted(values) if types == {str} else sorted(values, key=key), count()))
