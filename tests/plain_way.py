@@ -17,6 +17,7 @@ SEEDS = int(os.environ.get("HTMLQL_SEEDS", 40))
 THRESHOLDS = [
     (seminaive, "WORTH_PLANNING"),
     (seminaive, "WORTH_SELECTING"),
+    (seminaive, "MANY_RECORDS"),
     (planner, "WORTH_SEARCHING"),
     (unordered, "MANY_FACTS"),
     (growing, "ROWS_IN_A_SAMPLE"),

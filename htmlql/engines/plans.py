@@ -9,7 +9,7 @@ from htmlql.engines.ranges import ORDERS
 from htmlql.engines.relations import Relations
 from htmlql.facts.predicates.builtins import mode_of
 from htmlql.facts.tuples import NamedTuple
-from htmlql.translator.datalog import Atom, Const, Term, Var, variables
+from htmlql.translator.datalog import Atom, Const, RoundStep, Term, Var, variables
 
 ANY = Const(...)  # type: ignore[arg-type]
 """Stands in a column that nothing reads."""
@@ -98,3 +98,13 @@ def has_computed_key(body: Sequence[Atom]) -> bool:
     """An `equal` after a function is looked up in an index of that function, so its joins stay as given."""
     after = next((index for index, atom in enumerate(body) if atom.site), len(body))
     return any(atom.predicate == "equal" for atom in body[after:])
+
+
+def rearranged_columns(step: RoundStep) -> list[int] | None:
+    """The new column order, if the step only permutes one relation. Its rows are then distinct already."""
+    head, body, _ = step.clauses[0]
+    if len(step.clauses) != 1 or len(body) != 1 or not is_scan(body[0]):
+        return None
+    columns = body[0].arguments
+    is_plain = 0 < len(columns) == len(head.arguments) == len(set(variables(columns)))
+    return list(map(columns.index, head.arguments)) if is_plain and {*head.arguments} == {*columns} else None

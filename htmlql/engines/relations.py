@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, filterfalse, pairwise, starmap
@@ -153,6 +154,10 @@ class RankedRelation(DeferredRelation):
 
 
 Relations: TypeAlias = Mapping[str, Relation]
+
+
+def with_relation(relations: Relations, predicate: str, relation: Relation) -> Relations:
+    return ChainMap({predicate: relation}, relations)  # type: ignore[arg-type]
 
 
 class Engine(Protocol):

@@ -6,11 +6,10 @@ ranks, to find the members that take part. Their ranks among themselves give the
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable
 
 from htmlql.engines.batches import Batch
-from htmlql.engines.relations import RankedRelation, Relation, Relations
+from htmlql.engines.relations import RankedRelation, Relation, Relations, with_relation
 from htmlql.facts.limits import TooManyFacts
 from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, reachable_atoms
 
@@ -47,12 +46,12 @@ def with_selected_ranks(
         head, tuple(unranked if each is ranked else each for each in body if not each.in_head), rule
     )
     try:
-        members = _with(relations, unranked.predicate, relation.members)
+        members = with_relation(relations, unranked.predicate, relation.members)
         rows = derive(RoundStep("match", head.predicate, (selecting,)), members, most)
     except TooManyFacts:
         return None
-    return _with(relations, ranked.predicate, Relation(relation.ranked(rows))) if len(rows) <= most else None
-
-
-def _with(relations: Relations, predicate: str, relation: Relation) -> Relations:
-    return ChainMap({predicate: relation}, relations)  # type: ignore[arg-type]
+    return (
+        with_relation(relations, ranked.predicate, Relation(relation.ranked(rows)))
+        if len(rows) <= most
+        else None
+    )

@@ -18,14 +18,14 @@ from htmlql.engines.batches import Batch, Groups, Rearranged
 from htmlql.engines.census import Census
 from htmlql.engines.codegen import Generator
 from htmlql.engines.forks import forked, use_of, use_of_page_clause
-from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan, opens_a_value
-from htmlql.engines.relations import RankedRelation, Relation, Relations
+from htmlql.engines.plans import Plan, Stage, finds_each_row_once, is_scan, opens_a_value, rearranged_columns
+from htmlql.engines.relations import RankedRelation, Relations
 from htmlql.engines.tables import Code, Tables
 from htmlql.facts.limits import TooManyFacts
 from htmlql.facts.predicates.calls import Calls
 from htmlql.facts.predicates.page_view import PageView
 from htmlql.facts.regrouping.templates import Row
-from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, Term, Var, reachable_atoms, variables
+from htmlql.translator.datalog import Atom, Clause, Program, RoundStep, Term, Var, reachable_atoms
 from htmlql.translator.passes.order_literals import order_literals
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ WORTH_PLANNING = 30_000
 """A clause is planned once the product of its relations' sizes reaches this."""
 WORTH_SELECTING = 20_000
 """A recursion with fewer members is sorted whole, however few of them a rule takes."""
+MANY_RECORDS = 500
+"""Fewer are opened one by one."""
 _MEMBERS_OF_A_VALUE = 5
 
 
@@ -140,17 +142,11 @@ class Seminaive:
         self._planners: dict[Hashable, Planner] = {}
 
     def derive(self, step: RoundStep, deltas: Mapping[str, Batch], is_first: bool, facts_left: int) -> Batch:
-        for atom in () if deltas else filter(is_scan, step.clauses[0].body):
-            if _is_worth_selecting(self._relations[atom.predicate]):
-                from htmlql.engines.selected_ranks import with_selected_ranks
-
-                if selected := with_selected_ranks(
-                    step, atom, self._program, self._relations, self._derive_over
-                ):
-                    return self._derive_over(step, selected, facts_left)
+        if is_first and (other := self._narrowed(step, deltas)):
+            return self._derive_over(*other, facts_left)
         if step.kind == "in order":
             return self._derive_in_order(step, facts_left)
-        if not deltas and (columns := _rearranged_columns(step)):
+        if not deltas and (columns := rearranged_columns(step)):
             return Rearranged(self._relations[step.clauses[0].body[0].predicate].batches, columns)
         planners = {
             variant: self._planner(variant)
@@ -170,6 +166,27 @@ class Seminaive:
             delta = deltas[variant.delta.predicate] if variant.delta else ()
             self._apply(variant, planner, column, out, facts_left, delta)
         return _batch(out, column)
+
+    def _narrowed(self, step: RoundStep, deltas: Mapping[str, Batch]) -> tuple[RoundStep, Relations] | None:
+        """The step over a part of a large result: the members that it uses, or the fields."""
+        for atom in filter(is_scan, step.clauses[0].body):
+            relation = self._relations[atom.predicate]
+            if (
+                type(relation) is RankedRelation
+                and not (deltas or relation.is_worked_out)
+                and len(relation) >= WORTH_SELECTING
+            ):
+                from htmlql.engines.selected_ranks import with_selected_ranks
+
+                if selected := with_selected_ranks(
+                    step, atom, self._program, self._relations, self._derive_over
+                ):
+                    return step, selected
+            if step.kind == "read" and atom.predicate not in deltas and len(relation) >= MANY_RECORDS:
+                from htmlql.engines.record_fields import with_fields_in_columns
+
+                return with_fields_in_columns(step, self._relations)
+        return None
 
     def _derive_over(self, step: RoundStep, relations: Relations, facts_left: int) -> Batch:
         engine = Seminaive(self._program, relations, self._calls, self._generated)
@@ -254,12 +271,6 @@ class Seminaive:
         self._tables.runnable(stages[-1]).run(out, facts_left, delta)
 
 
-def _is_worth_selecting(relation: Relation) -> bool:
-    return (
-        type(relation) is RankedRelation and not relation.is_worked_out and len(relation) >= WORTH_SELECTING
-    )
-
-
 def _deltas_of(clause: Clause, deltas: Mapping[str, Batch]) -> Sequence[Atom | None]:
     growing: list[Atom | None] = [atom for atom in clause.body if atom.predicate in deltas]
     return growing or [None]
@@ -283,13 +294,3 @@ def _best_column(step: RoundStep, planners: Mapping[_Variant, Planner | None]) -
         return None
     columns = (None, *range(len(step.clauses[0].head.arguments)))
     return min(columns, key=lambda column: sum(planner.cheapest(column).cost for planner in large))
-
-
-def _rearranged_columns(step: RoundStep) -> list[int] | None:
-    """The new column order, if the step only permutes one relation. Its rows are then distinct already."""
-    head, body, _ = step.clauses[0]
-    if len(step.clauses) != 1 or len(body) != 1 or not is_scan(body[0]):
-        return None
-    columns = body[0].arguments
-    is_plain = 0 < len(columns) == len(head.arguments) == len(set(variables(columns)))
-    return list(map(columns.index, head.arguments)) if is_plain and {*head.arguments} == {*columns} else None

@@ -11,7 +11,7 @@ from htmlql.driver import results
 from htmlql.driver.doubts.watching import Doubts
 from htmlql.driver.large_strata import LargeStratum
 from htmlql.driver.value_order import in_value_order
-from htmlql.engines import exact_joins, named_files, planner, ranges
+from htmlql.engines import exact_joins, named_files, planner, ranges, record_fields
 from htmlql.engines.batches import Groups, Zipped, selected, sets_in
 from htmlql.engines.plans import ANY
 from htmlql.facts.model.equality import order_key
@@ -172,3 +172,22 @@ def test_lists_and_whole_records_come_in_the_order_of_their_places(rules, monkey
             patch.setattr(results, "_rises", lambda _: False)
             patch.setattr(regroup, "plain_members", lambda *_: None)
             assert held_to_the_plain_way(rules, one_table(seed), seed)[0] == found
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_by_columns"),
+    [
+        ("[{X => $X, Y => $Y}] :- r : {{B => $Y, A => $X, C => $Y}}, not r : {{A => $Y, B => 1}}", True),
+        ("{$X => count($Y)} :- r : {{A => $X, C}, {B => $Y, not C => a}}", True),
+        ("{N => count($X)} :- r : {{A => $X, B => /[a1]/, C => $Z}}", True),
+        ("{{X => $X, R => $R}} :- r : {($R ~ {A => $X})}", True),
+        ("[$X] :- r : {{A => {$X}}}", False),
+        ("[{X => $X, Y => $Y}] :- r : {{A => $X, ?B => $Y}}", False),
+        ("[$X] :- r : {{A => $X, D => $}}", False),
+    ],
+)
+def test_the_fields_of_whole_records_are_read_by_column(rule, is_by_columns, monkeypatch):
+    rewritten = outcomes(monkeypatch, record_fields, "with_fields_in_columns")
+    for seed, head in enumerate(["{$R}", "[$R]"] * len(DOMAINS)):
+        held_to_the_plain_way(f"r : {head} :- $U : {{$R}}. out : {rule}.", one_table(seed // 2), seed)
+    assert any(rewritten) == is_by_columns
