@@ -101,15 +101,21 @@ class Shape(NamedTuple):
     kind: str = "value"
     """`value`: the member whole. `pair`: attribute and value. `record`: the values of `fields`."""
     fields: tuple[str, ...] = ()
+    attributes: int = 1
+    """Of a pair. Only a `Nesting`, which needs no `join`, can have more, as in `$A => $B => {$C}`."""
 
     @property
     def width(self) -> int:
-        return {"value": 1, "pair": 2}.get(self.kind, len(self.fields))
+        return {"value": 1, "pair": self.attributes + 1}.get(self.kind, len(self.fields))
 
     def split(self, member: Any) -> Row:
         if self.kind == "record":
             return tuple([field.value for field in member])
-        return (member.attribute, member.value) if self.kind == "pair" else (member,)
+        cells = []
+        for _ in range(self.attributes if self.kind == "pair" else 0):
+            cells.append(member.attribute)
+            member = member.value
+        return (*cells, member)
 
     def join(self, row: Row) -> Object:
         if self.kind == "record":

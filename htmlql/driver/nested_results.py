@@ -68,9 +68,12 @@ def _survive_grouping(rows: Relation, nesting: Nesting) -> bool:
     """A set drops a null and merges lists of one name. As attributes, `7` and `"7"` become one."""
     if not all(rows.types_in(column) <= {str, Number} for column in range(nesting.width)):
         return False
-    if nesting.outer.kind == "record" or rows.types_in(0) == {str}:
-        return True
-    keys = set().union(*(distinct_in(batch, 0) for batch in rows.batches))
+    attributes = nesting.key_columns if nesting.outer.kind == "pair" else []
+    return all(rows.types_in(column) == {str} or _stay_apart(rows, column) for column in attributes)
+
+
+def _stay_apart(rows: Relation, column: int) -> bool:
+    keys = set().union(*(distinct_in(batch, column) for batch in rows.batches))
     return len(set(map(key_of, keys))) == len(keys)
 
 

@@ -32,6 +32,8 @@ IN_ROWS = [
     CLOSURE + " q : {Sum => sum($X)} :- p : {$X => {$Y}}.",
     CLOSURE + " q : {{X => $X}} :- p : {$X => {$Y}, $Y => {1}}. r : {N => count($X)} :- q : {{X => $X}}.",
     CLOSURE + " q : [{X => $X, Z => $Z, L => $L}] :- EDGE, p : {?$Y => {$Z}, $X => $L}.",
+    """p : {$X => $Y => {$X}} :- EDGE. q : {$Y => {$Z}} :- EDGE, p : {$X => $Y => {$Z}}.
+       p : {$X => $Y => {$Z}} :- EDGE, q : {$X => {$Z}}. r : [$Z] :- p : {$X => $X => {$Z}, $X => $Pair}.""",
     RECORDS + " q : {{X => $X, Y => $Y}} :- p : {{From => $X, To => {$Y}}}.",
     """p : {{To => {$Y}, From => $X}} :- q : {$X => {$Y}}. q : {$X => {$Y}} :- EDGE.
        q : {$X => {$Z}} :- EDGE, p : {{From => $Y, To => {$Z}}}. r : [$R] :- p : {$R}.""",

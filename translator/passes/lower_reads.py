@@ -133,4 +133,6 @@ class ReadLowering:
 
 
 def _stems(shape: Shape) -> Sequence[str]:
-    return shape.fields or (("Attribute", "Value") if shape.kind == "pair" else ("Member",))
+    return shape.fields or (
+        (*["Attribute"] * shape.attributes, "Value") if shape.kind == "pair" else ("Member",)
+    )

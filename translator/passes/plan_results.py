@@ -96,11 +96,14 @@ def _suits_rows(nesting: Nesting, rules: list[Rule], cyclic_reads: Sequence[Node
 def _nesting_of(head: Node) -> Nesting | None:
     """None unless the head has one member, that has one set, and that has one flat member."""
     member = _only_member(head)
-    if not member or not (outer := _shape_of(member, lambda node: isinstance(node, Group) or _is_leaf(node))):
+    outer = member and _shape_of(member, lambda node: isinstance(node, Group) or _is_leaf(node))
+    if isinstance(member, Pair):
+        outer = Shape("pair", (), len(syntax.split_member(member)[0]))
+    if not member or not outer:
         return None
     cells = _columns_of(member, outer)
     sets = [column for column, cell in enumerate(cells) if not _is_leaf(cell)]
-    if len(sets) != 1 or (outer.kind == "pair" and sets != [1]):
+    if len(sets) != 1 or (outer.kind == "pair" and sets != [outer.attributes]):
         return None
     inner = _common_shape([_only_member(cells[sets[0]])], _is_leaf)
     return inner and Nesting(outer, sets[0], inner)
@@ -114,7 +117,10 @@ def _columns_of(member: Node, shape: Shape) -> list[Node]:
     """The expressions of a flat member, one for each column."""
     if isinstance(member, Group):
         return [field.value for field in member.members if isinstance(field, Pair)]
-    return [member.attribute, member.value] if isinstance(member, Pair) and shape.kind == "pair" else [member]
+    cells = [member]
+    while len(cells) < shape.width and isinstance(last := cells[-1], Pair):
+        cells[-1:] = last.attribute, last.value
+    return cells
 
 
 def patterns_by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | None:
@@ -122,7 +128,8 @@ def patterns_by_column(pattern: Node, shape: Shape) -> list[tuple[int, Node]] | 
     if shape.kind == "value":
         return [(0, pattern)]
     if shape.kind == "pair":
-        return [(0, pattern.attribute), (1, pattern.value)] if isinstance(pattern, Pair) else None
+        cells = _columns_of(pattern, shape) if isinstance(pattern, Pair) else []
+        return list(enumerate(cells)) if len(cells) == shape.width else None
     if not isinstance(pattern, Group):
         return None
     found = [
