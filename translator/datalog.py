@@ -152,7 +152,7 @@ class ResultPlan(NamedTuple):
     is_keyed_by_file: bool = False
     """Its head is `file(name)`, so its members are `name => content`."""
     is_flat: bool = False
-    """It has a `shape`, and no aggregate or list in it."""
+    """Its members are values, records or single pairs of one `shape`, with no aggregate or list."""
     nesting: Nesting | None = None
     """Of a head such as `{$A => {$B}}`, if rules read it as flat rows."""
 

@@ -185,7 +185,10 @@ class _Assembly:
             name, "result", result.shape, tuple(self.heads[name]), result.views, name in self.merging
         )
         is_read_as_rows = not result.views.keys().isdisjoint(["growing", "unnested", "unnested_in_order"])
-        plan = plan._replace(is_flat=result.is_flat, nesting=result.nesting if is_read_as_rows else None)
+        plan = plan._replace(
+            is_flat=result.is_flat and result.shape.attributes == 1,
+            nesting=result.nesting if is_read_as_rows else None,
+        )
         if name.startswith(HIDDEN):
             return plan._replace(kind="hidden")
         if result.rules[0].is_file:

@@ -102,7 +102,7 @@ class Shape(NamedTuple):
     """`value`: the member whole. `pair`: attribute and value. `record`: the values of `fields`."""
     fields: tuple[str, ...] = ()
     attributes: int = 1
-    """Of a pair. Only a `Nesting`, which needs no `join`, can have more, as in `$A => $B => {$C}`."""
+    """Of a pair. `$A => $B => $C` has two."""
 
     @property
     def width(self) -> int:
@@ -120,7 +120,9 @@ class Shape(NamedTuple):
     def join(self, row: Row) -> Object:
         if self.kind == "record":
             return List(map(Attributed, self.fields, row))
-        member: Object = Attributed(*row) if self.kind == "pair" else row[0]
+        member: Object = row[-1]
+        for attribute in row[-2::-1]:
+            member = Attributed(attribute, member)
         return member
 
     def template(self, tails: Sequence[Column | SetTemplate]) -> SetTemplate:

@@ -104,3 +104,12 @@ def test_each_group_has_its_members_by_round_and_then_by_value(engine):
     with thresholds(0):
         found = htmlql.query(CLOSURE.replace("EDGE", EDGE), [page], engine=engine).to_python()
     assert list(found.items()) == [("b", ["a"]), ("c", list("bdac")), ("d", list("cbda"))]
+
+
+@pytest.mark.parametrize("engine", ["seminaive", "pydatalog"])
+def test_a_chain_of_attributes_is_a_flat_row(engine):
+    page = htmlql.Page(from_python([{"A": a, "B": b} for a, b in ["bc", "ab"]]), "p")
+    text = f"""p : {{$X => $Y => 1}} :- {EDGE}. p : {{$X => $Z => $N + 1}} :- {EDGE}, p : {{$Y => $Z => $N}}.
+        out : [$X => $Rest] :- p : {{$X => $Rest, $X => c => 2}}."""
+    assert translate(text).results["p"].shape.width == 3
+    assert str(htmlql.query(text, [page], engine=engine).value) == "{a => b => 1, a => c => 2}"

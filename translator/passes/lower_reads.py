@@ -56,7 +56,9 @@ class ReadLowering:
         is_ranked = (self.is_ordered or result.may_repeat) and result.name not in self.cycle
         by_column = patterns_by_column(pattern, shape)
         kinds = [MEMBER if shape.kind == "value" else SIDE] * shape.width
-        columns = self._columns(by_column or [], _stems(shape), kinds, reading, rank if is_ranked else None)
+        # What stands under a second attribute is a part of a member, and so has no position.
+        place = rank if is_ranked and shape.attributes == 1 else None
+        columns = self._columns(by_column or [], _stems(shape), kinds, reading, place)
         if by_column is None:
             self.patterns.match(pattern, Spot(self._rebuilt(shape, columns, reading), reading), MEMBER)
         binds = frozenset(scope.bound.keys() - were_bound)
@@ -127,8 +129,14 @@ class ReadLowering:
         for name, column in zip(shape.fields, columns, strict=False):
             fields.append(self.body.fresh("Field"))
             self.body.call("make_pair", (Const(name), column), fields[-1], reading=reading)
+        value = columns[-1]
+        for attribute in () if fields else columns[-2:0:-1]:
+            pair = self.body.fresh("Pair")
+            self.body.call("make_pair", (attribute, value), pair, reading=reading)
+            value = pair
         member = self.body.fresh("Member")
-        self.body.call("make_list" if fields else "make_pair", fields or columns, member, reading=reading)
+        parts = fields or [columns[0], value]
+        self.body.call("make_list" if fields else "make_pair", parts, member, reading=reading)
         return member
 
 

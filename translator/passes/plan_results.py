@@ -67,7 +67,8 @@ def _shape_of(member: Node, is_cell: Callable[[Node], bool]) -> Shape | None:
     if _is_leaf(member):
         return Shape("value")
     if isinstance(member, Pair):
-        return Shape("pair") if is_cell(member.value) else None
+        attributes, tail = syntax.split_member(member)
+        return Shape("pair", (), len(attributes)) if is_cell(tail) else None
     if not isinstance(member, Group) or not member.members:
         return None
     fields = [
@@ -97,8 +98,6 @@ def _nesting_of(head: Node) -> Nesting | None:
     """None unless the head has one member, that has one set, and that has one flat member."""
     member = _only_member(head)
     outer = member and _shape_of(member, lambda node: isinstance(node, Group) or _is_leaf(node))
-    if isinstance(member, Pair):
-        outer = Shape("pair", (), len(syntax.split_member(member)[0]))
     if not member or not outer:
         return None
     cells = _columns_of(member, outer)
