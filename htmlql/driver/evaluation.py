@@ -208,8 +208,7 @@ class Evaluation:
     def _store(self, matches: dict[str, Batch], answers: list[Answer], is_building: bool) -> dict[str, Batch]:
         deltas = {}
         for answer in answers:
-            new = answer.add(matches)
-            for predicate, rows in new.items():
+            for predicate, rows in (new := answer.add(matches)).items():
                 self._budget.spend(rows)
                 if is_building:
                     self._budget.weigh(rows, self.relations[predicate])
