@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice, repeat
+from operator import methodcaller
 from typing import Any
 
 from htmlql.facts.model.objects import PLAIN_LISTS, Attributed, List, Number, Object, text_of
@@ -14,6 +15,8 @@ from htmlql.facts.model.records import Columns, are_simple, columns_of, joined_f
 from htmlql.output.sink import Batch, InColumns, Sink, SomeRows, simple_columns
 
 _quoted_name = lru_cache(quote)
+_in_full = methodcaller("__format__", "f")
+"""`str` of a number, without a call of Python code."""
 _RECORDS_AT_ONCE = 2000
 """Their text is copied several times while it is put together."""
 
@@ -37,6 +40,8 @@ def _write_records(columns: Columns, sink: Sink) -> None:
 def _texts(values: Sequence[Any], newline: str) -> list[str]:
     """Each value as indented JSON. Values that are alike are written together, a level at a time."""
     inner = newline + "  "
+    if {Number}.issuperset(map(type, values)):
+        return list(map_distinct(_in_full, values))
     if are_simple(values):
         return list(map_distinct(partial(_written, newline=newline), values))
     if len(values) > 1 and (columns := columns_of(values)):
