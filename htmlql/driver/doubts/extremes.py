@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from htmlql.driver.doubts.finding import Finding, first_page, grouped
@@ -40,9 +41,14 @@ class Extreme:
 
     def findings(self, rows: Sequence[Row]) -> Iterator[Finding]:
         column, pick = self._column, min if self._node.name == "min" else max
-        for group in sorted(grouped(self._keys, rows), key=lambda group: first_page(group, self._places)):
+        groups = []
+        for group in grouped(self._keys, rows):
             values = [row[column] for row in group if row[column] is not None]
-            texts = sorted(set(filter(None, map(text_of, values))))
+            groups.append(
+                (first_page(group, self._places), sorted(set(filter(None, map(text_of, values)))), values)
+            )
+        # Rows come in no fixed order, so the texts decide among the groups of one page.
+        for page, texts, values in sorted(groups, key=itemgetter(0, 1)):
             texts = list(dict.fromkeys(texts[:_TEXTS_TRIED] + texts[-_TEXTS_TRIED:]))
             if len(texts) < 2 or are_mostly_numbers(values) or not all(map(_NUMERAL.search, texts)):
                 continue
@@ -53,7 +59,6 @@ class Extreme:
                 message = (
                     f"went into {quoted(unparse(self._node))} as texts, so {pick(texts)!r} won over {best!r}"
                 )
-                page = first_page(group, self._places)
                 yield Finding(
                     Code.ORDER_DOUBTFUL, self._node.span, message, f"write {fixed}", len(values), page
                 )
