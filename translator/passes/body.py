@@ -9,7 +9,7 @@ from typing import Literal
 from htmlql.facts.tuples import NamedTuple
 from htmlql.translator import syntax
 from htmlql.translator.datalog import Atom, Const, Term, Var
-from htmlql.translator.formula import Choice, Goal, Item, Negation, Reading
+from htmlql.translator.formula import Choice, Goal, Item, Negation, Reading, free
 from htmlql.translator.names import Names
 from htmlql.translator.passes.check_safety import bound_by
 from htmlql.translator.syntax import Node, Rule, Variable
@@ -130,7 +130,9 @@ class Body:
 
     def optionally(self, node: Node, lower: Callable[[Node], None]) -> None:
         inner = self._within(node, set(filter(self.binds, bound_by(node) - self.scope.certain)), lower)
-        outputs = (*map(self.variable, inner.bound), *(place.term for place in inner.places))
+        # The list in `{?$X}` is a place of `$X`, but is found outside the `?`, so it is never null.
+        places = [place.term for place in inner.places if place.term not in free(inner.items)]
+        outputs = (*map(self.variable, inner.bound), *places)
         if outputs := tuple(dict.fromkeys(outputs)):
             self.scope.items.append(Choice([(inner.items, outputs)], outputs, is_optional=True))
             self.scope.bound |= inner.bound
