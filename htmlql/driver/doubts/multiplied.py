@@ -151,7 +151,9 @@ class Counting:
             if any(distinct([column], alike) > 1 for alike in repeated):
                 count = sum(distinct(list(free), alike) - 1 for alike in repeated)
                 page = first_page((alike[0] for alike in repeated), self.places)
-                yield self._finding(min(names), count, page)
+                # The columns of one row share a place. One that the head groups by is not what differs.
+                unshown = names - syntax.names_in(self._survey.rule.head)
+                yield self._finding(min(unshown or names), count, page)
                 return
 
     def _is_joined_to(self, others: frozenset[str]) -> bool:
