@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import permutations, product, takewhile
+from itertools import permutations, takewhile
 from types import NoneType
 
 from htmlql.engines.census import Census, is_whole, order_of
@@ -74,8 +74,10 @@ class ExactJoins:
             self._comparisons += _comparisons(clause.body, clause.body) + _whole_keys(clause.body, program)
             self._comparisons += _tests_of_constants(clause.body)
             self._comparisons += [
-                _Comparison(label, [columns[label.arguments[0]]], _WHOLE if len(atoms) > 2 else _TEXT)
-                for label, atoms in self._labels.items()
+                _Comparison(
+                    label, [columns[label.arguments[0]]], _TEXT if last.predicate == _LABEL else _WHOLE
+                )
+                for label, (*_, last) in self._labels.items()
                 if label.arguments[0] in columns
             ]
         self._comparisons += _tests_for_null(clause.body)
@@ -212,7 +214,7 @@ def _whole_keys(body: Sequence[Atom], program: Program) -> list[_Comparison]:
 def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, ...]]:
     """Each `part_side(Column, Node), part_label(Node, "x")`, under a made-up `part_label(Column, "x")`.
 
-    For a number, the label is a variable, and a third atom tests that it is `equal`.
+    A set's member has no `part_side`. For a number, the label is a variable, which a last atom tests.
     """
     uses = Counter(term for atom in (clause.head, *clause.body) for term in atom.arguments)
     numbers = {
@@ -222,17 +224,20 @@ def _labelled_columns(clause: Clause) -> dict[Atom, tuple[Atom, ...]]:
         and not atom.negated
         and is_whole(getattr(atom.arguments[1], "value", None))
     }
+    affirmed = [atom for atom in clause.body if not atom.negated]
+    sides = {atom.arguments[1]: atom for atom in affirmed if atom.predicate == _SIDE}
     found: dict[Atom, tuple[Atom, ...]] = {}
-    for side, label in product(clause.body, repeat=2):
-        if (side.predicate, label.predicate) == (_SIDE, _LABEL) and not (side.negated or label.negated):
-            (column, node), (labelled, text) = side.arguments, label.arguments
-            if node != labelled or not isinstance(column, Var) or not uses[column] == uses[node] == 2:
-                continue
-            if isinstance(text, Const) and type(text.value) is str:
-                found[label._replace(arguments=(column, text))] = (side, label)
-            elif isinstance(text, Var) and text in numbers and uses[text] == 2:
-                test = numbers[text]
-                found[label._replace(arguments=(column, test.arguments[1]))] = (side, label, test)
+    for label in (atom for atom in affirmed if atom.predicate == _LABEL):
+        node, text = label.arguments
+        atoms = (sides[node], label) if node in sides else (label,)
+        column = atoms[0].arguments[0]
+        if not isinstance(column, Var) or not uses[column] == uses[node] == 2:
+            continue
+        if isinstance(text, Const) and type(text.value) is str:
+            found[label._replace(arguments=(column, text))] = atoms
+        elif isinstance(text, Var) and text in numbers and uses[text] == 2:
+            test = numbers[text]
+            found[label._replace(arguments=(column, test.arguments[1]))] = (*atoms, test)
     return found
 
 

@@ -3,10 +3,11 @@
 import random
 
 import pytest
-from plain_way import held_to_the_plain_way, thresholds
+from plain_way import held_to_the_plain_way, outcomes, thresholds
 from random_logic import DOMAINS
 
 import htmlql
+from htmlql.engines import exact_joins
 from htmlql.facts.reading.formats.json_data import from_python
 from htmlql.translator.streaming.plan import plan_stream
 from htmlql.translator.translate import translate
@@ -17,10 +18,10 @@ RECORDS = """p : {{To => {$Y}, From => $X}} :- EDGE.
     p : {{To => {$Z}, From => $X}} :- p : {{From => $X, To => {$Y}}, {From => $Y, To => {$Z}}}."""
 SETS = "p : {$X => {$Y}} :- EDGE. "
 IN_ROWS = [
-    SETS + "q : [{Y => $Y, Z => $Z}] :- p : {$ => {$Y, $Z}}, not p : {$Y => {$Z, a}}.",
+    SETS + "q : [{Y => $Y, Z => $Z}] :- p : {$ => {$Y, $Z}}, not p : {a => {$Y, $Z}}.",
     SETS + "p : {$Y => {$X}} :- EDGE. q : {$X => count($Y)} :- p : {$X => {$Y}}.",
     SETS + "q : {$X => sum($X)} :- p : {$X => {$Y}}.",
-    SETS + "q : {$X => $Z} :- p : {$X => {1, $Z}}. r : {N => count($X)} :- q : {$X => $}, p : {$X => $L}.",
+    SETS + "q : {$X => $Z} :- p : {$X => {$X, $Z}}. r : {N => count($X)} :- q : {$X => $}, p : {$X => $L}.",
     """e : {$X => $Y} :- EDGE. p : {{To => {$Y}, From => $X}} :- e : {$Z => $X, $Z => $Y}.
        q : [{X => $X, Z => $Z}] :- p : {{From => $X, To => {$Y, $Z}}}, $Y != $Z.""",
     CLOSURE + " q : {{X => $X, N => count($Y)}} :- p : {$X => {$Y}}.",
@@ -47,6 +48,7 @@ WHOLE = [
     CLOSURE + " p : {$X => $Y} :- EDGE.",
     "p : {$U => {$Y}} :- EDGE. q : {$Y} :- p : {$ => {$Y}}.",
     SETS + "q : {$X => $L} :- p : {$X => $L}.",
+    SETS + "q : {$X} :- p : {$X => {1, 2}}.",
     CLOSURE + " p : {$Y => {$Z}} :- p : {$X => {$Y, $Z}}.",
     CLOSURE + " p : {$X => {$X}} :- p : {$X => *a}.",
     "p : {$X => {$Y => {$X}}} :- EDGE. p : {$Z => {$X => {$Y}}} :- p : {$X => {$Y => {$Z}}}.",
@@ -69,6 +71,15 @@ def test_rows_give_the_answer_of_whole_members(rules):
 @pytest.mark.parametrize("rules", WHOLE)
 def test_other_heads_and_patterns_keep_whole_members(rules):
     assert not translate(rules.replace("EDGE", EDGE)).results["p"].nesting
+
+
+@pytest.mark.parametrize("constant", ["a", "1"])
+def test_a_constant_in_an_inner_set_is_looked_up(constant, monkeypatch):
+    exact = outcomes(monkeypatch, exact_joins.ExactJoins, "exact")
+    text = f"{CLOSURE} q : [$X] :- p : {{$X => {{{constant}}}}}.".replace("EDGE", EDGE)
+    for seed in range(len(DOMAINS)):
+        held_to_the_plain_way(text, edges(seed), seed)
+    assert "part_label" in {atom.predicate for atoms in exact for atom in atoms}
 
 
 def test_a_stream_hands_on_the_rows_of_each_set(tmp_path):

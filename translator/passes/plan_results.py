@@ -164,5 +164,10 @@ def patterns_in_rows(pattern: Node, nesting: Nesting) -> RowPatterns | None:
                 return None
             cells += [(members * nesting.width + column + own, cell) for own, cell in inner]
             members += 1
-    are_plain = all(isinstance(cell, Variable | Constant) for _, cell in cells)
+    # Rows would pair each member of a set with every other before testing one for a constant.
+    are_plain = all(
+        isinstance(cell, Variable)
+        or (isinstance(cell, Constant) and (members < 2 or column in nesting.key_columns))
+        for column, cell in cells
+    )
     return RowPatterns(cells, members) if are_plain else None
