@@ -235,11 +235,11 @@ def test_a_run_outlasts_the_help_but_not_a_reload(tab):
 
 def test_an_example_that_is_saved_elsewhere_gives_the_same_answer(tab, server):
     tab.page.select_option("#project", label="Example: Crawl a catalogue")
-    tab.expect_text("#pager", "5 rows")
+    tab.expect_text("#pager", "6 rows")
     tab.press("Save…")
     tab.answer("crawl")
     done = htmlql(server.folder, "run", "crawl.hql", "--format", "jsonl")
-    assert (done.returncode, len(done.stdout.splitlines())) == (0, 5)
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 6)
 
 
 def test_work_outlasts_the_server(browser_page, tmp_path):
