@@ -162,8 +162,10 @@ def group_summaries(program: Program, stratum: Stratum, relations: Relations) ->
     if read.nesting:
         keys = read.nesting.key_columns
         taken = (each.over for each in _aggregates(record.tails) if isinstance(each, Aggregate))
-        # A key is taken once for each member of its set, which raises a doubt.
-        if not is_nested or any(isinstance(each, Column) and places[each.number] in keys for each in taken):
+        takes_key = any(isinstance(each, Column) and places[each.number] in keys for each in taken)
+        # A key is taken once for each member of its set. That raises a doubt, unless each has its own group.
+        is_by_member = {places[key] for key in record.keys}.issuperset(read.nesting.inner_columns)
+        if not is_nested or (takes_key and not is_by_member):
             return None
         # Putting each set's rows together does not change where a key first appears.
         are_as_derived = not isinstance(relations[unnested_predicate(read)], DeferredRelation)

@@ -26,6 +26,8 @@ IN_ROWS = [
        q : [{X => $X, Z => $Z}] :- p : {{From => $X, To => {$Y, $Z}}}, $Y != $Z.""",
     CLOSURE + " q : {{X => $X, N => count($Y)}} :- p : {$X => {$Y}}.",
     CLOSURE + " q : {$Y => count($Y)} :- p : {$X => {$Y}}.",
+    CLOSURE + " q : {{Y => $Y, N => count($X), Least => min($X)}} :- p : {$X => {$Y}}.",
+    SETS + "q : {$Y => sum($X)} :- p : {$X => {$Y}}.",
     CLOSURE + " p : {$X => {$X}} :- EDGE. p : {a => {b}}. p : {$Z => {$X}} :- p : {$X => {$Y}, $Y => {$Z}}.",
     CLOSURE + " p : {$X => {number($Y)}} :- p : {$X => {$Y}}. p : {c => {$X}} :- p : {$X => $}.",
     CLOSURE + " q : {$Y => count($X)} :- p : {$X => {$Y}}, not p : {$Y => {$X}}.",
