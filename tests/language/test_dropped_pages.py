@@ -40,6 +40,13 @@ def test_a_page_without_its_price(engine):
     assert len(htmlql.query(query("*Code => $C, ?*Price => $P"), shop(UNPRICED, INDEX))) == 7
 
 
+def test_a_page_whose_field_has_another_form():
+    pages = [f"<dl><dt>Code<dd>{n}<dt>Maker<dd>{'<a href=k>' if n else ''}Kiln</dl>" for n in range(6)]
+    sources = [htmlql.Page(html, f"http://shop.test/{number}") for number, html in enumerate(pages)]
+    (warning,) = htmlql.query(query("*Code => $C, *Maker => $P<>"), sources).warnings
+    assert "since it has no `*Maker => $P<>`: http://shop.test/0" in warning
+
+
 @pytest.mark.parametrize(
     ("other", "text"),
     [

@@ -17,6 +17,7 @@ from htmlql.translator import syntax
 from htmlql.translator.datalog import SOURCE, Clause, Const, Head, Stratum, Term
 from htmlql.translator.passes.pattern_shapes import label_of
 from htmlql.translator.syntax import Anywhere, Group, Locator, Node, OnPage, Pair, names_in, text_constant
+from htmlql.translator.unparse import unparse
 
 
 def dropped_pages(
@@ -45,7 +46,7 @@ def dropped_pages(
                     and required.issuperset(missing)
                     and _mark_a_record(having.keys() - missing, missing)
                 ):
-                    fields = {field: _sought(field) for field in missing}
+                    fields = {field: _lacked(field) for field in missing}
                     yield left_out(count, "page" if count == 1 else "pages", fields, addresses)
 
 
@@ -111,6 +112,12 @@ def _sought(field: Node) -> str:
     if isinstance(field, Locator):
         return (text_constant(field.arguments[0]) or "") if field.arguments else ""
     return (label_of(field) or "") if isinstance(field, Pair) else ""
+
+
+def _lacked(field: Node) -> str:
+    """A page may have the label of `*Maker => $Name<$Url>` but no link, so such a field is quoted whole."""
+    *_, value = syntax.children(field.inner if isinstance(field, Anywhere) else field)
+    return _sought(field) if isinstance(value, syntax.Variable) else unparse(field)
 
 
 def _seeks(clause: Clause, text: str) -> bool:
