@@ -118,7 +118,7 @@ def grouped_record(head: Member) -> GroupedRecord | None:
 
 def groups_for_inner_sets(template: SetTemplate, rows: Matches) -> Collection[Matches] | None:
     """The matches by what stands outside the inner sets, if each of those can take its matches at once."""
-    keys = keys_of_inner_sets(template) if len(rows) > records.FEW_VALUES else None
+    keys = _keys_of_inner_sets(template) if len(rows) > records.FEW_VALUES else None
     if keys is None:
         return None
     groups = agreeing_in(keys, rows)
@@ -129,7 +129,7 @@ def groups_for_inner_sets(template: SetTemplate, rows: Matches) -> Collection[Ma
     )
 
 
-def keys_of_inner_sets(template: SetTemplate) -> list[int] | None:
+def _keys_of_inner_sets(template: SetTemplate) -> list[int] | None:
     """None but for a set such as `{$K => {…}}` or `{{Key => $K, All => {…}}}`, with no aggregate or list."""
     if len(template.members) != 1 or not isinstance((member := template.members[0]).tail, SetTemplate):
         return None

@@ -20,6 +20,7 @@ SETS = "p : {$X => {$Y}} :- EDGE. "
 IN_ROWS = [
     SETS + "q : [{Y => $Y, Z => $Z}] :- p : {$ => {$Y, $Z}}, not p : {a => {$Y, $Z}}.",
     SETS + "p : {$Y => {$X}} :- EDGE. q : {$X => count($Y)} :- p : {$X => {$Y}}.",
+    SETS + "q : [$X => $Y] :- p : {$X => {$}, $Y => {$Z}}, not p : {$X => {$Y}}.",
     SETS + "q : {$X => sum($X)} :- p : {$X => {$Y}}.",
     SETS + "q : {$X => $Z} :- p : {$X => {$X, $Z}}. r : {N => count($X)} :- q : {$X => $}, p : {$X => $L}.",
     """e : {$X => $Y} :- EDGE. p : {{To => {$Y}, From => $X}} :- e : {$Z => $X, $Z => $Y}.
@@ -82,6 +83,12 @@ def test_a_constant_in_an_inner_set_is_looked_up(constant, monkeypatch):
     for seed in range(len(DOMAINS)):
         held_to_the_plain_way(text, edges(seed), seed)
     assert "part_label" in {atom.predicate for atoms in exact for atom in atoms}
+
+
+def test_a_set_that_only_has_to_have_a_member_is_joined_once():
+    text = f"{SETS} q : {{$X => $Y}} :- p : {{$X => {{$}}, $Y => {{$}}}}.".replace("EDGE", EDGE)
+    (joining,) = translate(text).strata[-1].steps[-1].clauses
+    assert [len(atom.arguments) for atom in joining.body] == [2, 2]  # A key, and the rank of its set.
 
 
 def test_a_stream_hands_on_the_rows_of_each_set(tmp_path):

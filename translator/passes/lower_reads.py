@@ -84,6 +84,9 @@ class ReadLowering:
         stems[nesting.column : nesting.column + 1] = _stems(nesting.inner)
         kinds[nesting.column] = MEMBER if nesting.inner.kind == "value" else SIDE
         columns = self._columns(patterns.cells, stems * count, kinds * count, reading, None)
+        reading.takes_only_keys = not any(
+            self.body.matters(cell) for column, cell in patterns.cells if column not in nesting.key_columns
+        )
         binds = frozenset(scope.bound.keys() - were_bound)
         inner = [[columns[n * nesting.width + each] for each in nesting.inner_columns] for n in range(count)]
         names = [frozenset(name for name in binds if self.body.variable(name) in own) for own in inner]

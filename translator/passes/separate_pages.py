@@ -50,12 +50,12 @@ def _separate(
 ) -> list[Item]:
     local = _local_items(reading, items)
     is_a_plain_join = reading.url is None and all(isinstance(item, Goal) and item.opens for item in local)
-    if not local or is_a_plain_join:
+    if not local or (is_a_plain_join and not reading.takes_only_keys):
         return items
     is_local = set(map(id, local))
     rest = [item for item in items if id(item) not in is_local]
     used = needed.union(*map(inputs, rest))
-    exported = [var for item in local for var in outputs(item) if var in used]
+    exported = list(dict.fromkeys(var for item in local for var in outputs(item) if var in used))
     exported.sort(key=lambda var: var.is_node)
     # Inside a `not` or `?` that looks beyond the page, the enclosing clause gives the nodes to start at.
     given = tuple(dict.fromkeys([reading.url, *free(local)])) if reading.url else ()
