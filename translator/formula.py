@@ -21,8 +21,8 @@ class Reading:
         self.origins = origins or Origins()
         self.result = result
         self.focus: Focus | None = None
-        self.takes_only_keys = False
-        """It reads a row for each member of an inner set, but needs each set only once."""
+        self.drops_columns = False
+        """Many of the rows that it reads give one match, so its matches are stored before any join."""
 
 
 class Goal(NamedTuple):

@@ -91,6 +91,14 @@ def test_a_set_that_only_has_to_have_a_member_is_joined_once():
     assert [len(atom.arguments) for atom in joining.body] == [2, 2]  # A key, and the rank of its set.
 
 
+def test_a_recursion_joins_a_member_of_several_sets_once():
+    text = f"{SETS} p : {{$X => {{$Z}}}} :- EDGE, p : {{$ => {{$Z}}}}.".replace("EDGE", EDGE)
+    (read,) = (step for step in translate(text).strata[-1].steps if step.kind == "read")
+    assert len(read.clauses[0].head.arguments) == 1
+    for seed in range(len(DOMAINS)):
+        held_to_the_plain_way(text, edges(seed), seed)
+
+
 def test_a_stream_hands_on_the_rows_of_each_set(tmp_path):
     (tmp_path / "sizes.csv").write_text("Tea,Size\na,1\nb,3\na,2\n")
     query = htmlql.compile(

@@ -84,8 +84,10 @@ class ReadLowering:
         stems[nesting.column : nesting.column + 1] = _stems(nesting.inner)
         kinds[nesting.column] = MEMBER if nesting.inner.kind == "value" else SIDE
         columns = self._columns(patterns.cells, stems * count, kinds * count, reading, None)
-        reading.takes_only_keys = not any(
-            self.body.matters(cell) for column, cell in patterns.cells if column not in nesting.key_columns
+        taken = {column for column, cell in patterns.cells if self.body.matters(cell)}
+        # Outside a recursion, the same member in two sets is two matches.
+        reading.drops_columns = taken.issubset(nesting.key_columns) or (
+            result.name in self.cycle and taken.isdisjoint(nesting.key_columns)
         )
         binds = frozenset(scope.bound.keys() - were_bound)
         inner = [[columns[n * nesting.width + each] for each in nesting.inner_columns] for n in range(count)]

@@ -50,7 +50,7 @@ def _separate(
 ) -> list[Item]:
     local = _local_items(reading, items)
     is_a_plain_join = reading.url is None and all(isinstance(item, Goal) and item.opens for item in local)
-    if not local or (is_a_plain_join and not reading.takes_only_keys):
+    if not local or (is_a_plain_join and not reading.drops_columns):
         return items
     is_local = set(map(id, local))
     rest = [item for item in items if id(item) not in is_local]
