@@ -19,15 +19,17 @@ def main() -> int:
 
 def main_and_exit() -> NoReturn:
     statuses: list[int] = []
-    # Handlers run last to first, after threads have ended, so all other cleaning up comes before this.
-    atexit.register(_exit_at_once, statuses)
+    # Handlers run last to first, so this one follows the command's own, and would cut off any earlier one.
+    if not getattr(atexit, "_ncallbacks", lambda: 1)():
+        atexit.register(_exit_at_once, statuses)
     statuses.append(main())
     sys.exit(statuses[0])
 
 
 def _exit_at_once(statuses: list[int]) -> None:
-    """Taking the interpreter apart is a tenth of a short run. Only a user's own functions may count on it."""
-    if statuses and "htmlql.ui.command.functions" not in sys.modules:
+    """Taking the interpreter apart is a tenth of a short run. Only code that is not ours may count on it."""
+    is_the_program = vars(sys.modules["__main__"]).get("main_and_exit") is main_and_exit
+    if statuses and is_the_program and "htmlql.ui.command.functions" not in sys.modules:
         with suppress(OSError, ValueError):
             for stream in filter(None, (sys.stdout, sys.stderr)):
                 stream.flush()

@@ -35,3 +35,16 @@ def test_a_file_that_the_users_function_left_open_is_written_at_exit(tmp_path):
     words = [sys.executable, "-m", "htmlql", "run", "--functions", "own.py", "-e", query, "tea.html"]
     subprocess.run(words, cwd=tmp_path, capture_output=True, check=True)
     assert (tmp_path / "log").read_text() == "6.50"
+
+
+def test_a_program_that_runs_the_command_ends_in_its_own_way():
+    script = (
+        "import runpy\ntry: runpy.run_module('htmlql', run_name='__main__')\nfinally: raise SystemExit(7)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True).returncode == 7
+
+
+def test_an_earlier_exit_handler_still_runs():
+    script = "from htmlql.__main__ import *; atexit.register(print, 'handled'); main_and_exit()"
+    done = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True)
+    assert done.stdout.endswith("handled\n")
