@@ -46,6 +46,8 @@ def test_a_page_stays_inert(tab, site, server):
         tab.preview.get_by_text(words).click()
     tab.preview.get_by_text("Script link").click(modifiers=["Control"])
     tab.expect_text("#alert", "is not a page")
+    # A click whose pattern came late would be written into the next query.
+    tab.expect_count("#choices[aria-busy]", 0)
 
     shown = MARKUP.partition("\x1b")[0]
     tab.run("out : {{$T => $N}} :- $U : {Title => $T, *Note => $N}. warning : {$T} :- $U : {Title => $T}.")
