@@ -27,7 +27,7 @@ def main_and_exit() -> NoReturn:
 
 
 def _exit_at_once(statuses: list[int]) -> None:
-    """Taking the interpreter apart is a tenth of a short run. Only code that is not ours may count on it."""
+    """Taking the interpreter apart delays the end, and only code that is not ours may count on it."""
     is_the_program = vars(sys.modules["__main__"]).get("main_and_exit") is main_and_exit
     if statuses and is_the_program and "htmlql.ui.command.functions" not in sys.modules:
         with suppress(OSError, ValueError):

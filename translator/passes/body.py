@@ -131,7 +131,8 @@ class Body:
     def optionally(self, node: Node, lower: Callable[[Node], None]) -> None:
         inner = self._within(node, set(filter(self.binds, bound_by(node) - self.scope.certain)), lower)
         # The list in `{?$X}` is a place of `$X`, but is found outside the `?`, so it is never null.
-        places = [place.term for place in inner.places if place.term not in free(inner.items)]
+        outside = set(free(inner.items))
+        places = [place.term for place in inner.places if place.term not in outside]
         outputs = (*map(self.variable, inner.bound), *places)
         if outputs := tuple(dict.fromkeys(outputs)):
             self.scope.items.append(Choice([(inner.items, outputs)], outputs, is_optional=True))

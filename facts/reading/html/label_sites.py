@@ -31,7 +31,8 @@ _NAMED_BY: dict[str | None, str] = {
     "iframe": "name",
     "a": "aria-label",
 }
-_ALL_NAMED = "[alt],[aria-label],iframe"
+_NAMED = "[alt{0}],[aria-label{0}],iframe"
+"""A selector of those elements, with room for a test of the name."""
 _filled_nodes = methodcaller("traverse", include_text=True, skip_empty=True)
 
 
@@ -60,7 +61,7 @@ def label_sites(
             edges.append(match.start())
     named = _named_elements(body, labels, pattern) if labels else []
     if words:
-        names = {each: folded(clean(_name_of(each) or "")) + EDGE for each in body.css(_ALL_NAMED)}
+        names = {each: folded(clean(_name_of(each) or "")) + EDGE for each in body.css(_NAMED.format(""))}
         small = folded(texts)
         signs = list(signs_of(words, "".join([small, *names.values()])))
         edges = sorted({*edges, *edges_before(signs, small)})
@@ -148,4 +149,4 @@ def _naming(labels: frozenset[str]) -> tuple[tuple[str, ...], str]:
     initials = first, *others = tuple({label.lstrip()[0] for label in labels})
     # Each further test would cost more than it saves. A Kelvin sign is read as `K`.
     test = f'*="{first}"' if not others and first.isascii() and first.isalnum() and first != "K" else ""
-    return initials, f"[alt{test}],[aria-label{test}],iframe"
+    return initials, _NAMED.format(test)
